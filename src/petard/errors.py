@@ -1,0 +1,18 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Refused(ValueError):
+    """Input that Petard will not act on. The message names the fix, and nothing has changed."""
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Prefix any refusal raised inside with the file, key or argument it concerns."""
+    try:
+        yield
+    except Refused as refusal:
+        refusal.args = (f"{place}: {refusal}",)
+        raise
