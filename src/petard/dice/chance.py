@@ -1,0 +1,205 @@
+"""The one way a rule asks for chance, and the ways a table can answer."""
+
+import random
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping
+from typing import Literal, Protocol, Self
+
+from msgspec import Struct
+
+from petard.dice.expression import bounds, pools
+from petard.dice.notation import parse
+from petard.dice.rolling import Roll, Thrower, roll_with, thrower
+from petard.errors import Refused
+from petard.words import listed, quoted
+
+Roller = Literal["party", "others", "secret"]
+"""Who holds the dice. An attack's own rolls count as the party's."""
+
+Asking = Literal["party", "all"]
+
+_NUMBER = re.compile(r"[-+]?[0-9]{1,13}")
+
+
+class Ask(Struct, frozen=True):
+    """A roll that a rule needs."""
+
+    dice: str
+    what: str
+    who: str = ""
+    roller: Roller = "party"
+    round: int = 0
+    verdicts: tuple[str, ...] = ()
+    """Words that a GM may answer with in place of the dice."""
+    needs_faces: bool = False
+    """The rule reads `Roll.maxima`, so a total is not enough."""
+
+
+class Chance(Protocol):
+    def answer(self, ask: Ask) -> Roll: ...
+
+
+class Dice(Struct, frozen=True):
+    """What a rule rolls with: a source of chance, and whose roll it is.
+
+    >>> Dice.typed(3, 4).roll("2d6+1", "damage").total
+    8
+    """
+
+    chance: Chance
+    who: str = ""
+    roller: Roller = "party"
+    round: int = 0
+
+    @classmethod
+    def seeded(cls, seed: int | None = None) -> Self:
+        return cls(Cup(seed))
+
+    @classmethod
+    def typed(cls, *faces: int | str) -> Self:
+        return cls(Cup(faces=faces))
+
+    def of(self, who: str, roller: Roller = "party") -> "Dice":
+        return Dice(self.chance, who, roller, self.round)
+
+    def in_round(self, round: int) -> "Dice":
+        return Dice(self.chance, self.who, self.roller, round)
+
+    def secret(self) -> "Dice":
+        return self.of(self.who, "secret")
+
+    def roll(
+        self, dice: str, what: str, *, verdicts: tuple[str, ...] = (), needs_faces: bool = False
+    ) -> Roll:
+        term = parse(dice)
+        if isinstance(term, int):
+            return Roll(dice, term)
+        ask = Ask(dice, what, self.who, self.roller, self.round, verdicts, needs_faces)
+        return self.chance.answer(ask)
+
+
+class RollNeeded(Exception):
+    """An action waits for a physical roll. Run it again with `answers[key]` filled in."""
+
+    def __init__(self, key: str, ask: Ask) -> None:
+        super().__init__(f"{ask.dice} for {ask.what}")
+        self.key = key
+        self.ask = ask
+
+
+class Cup:
+    """The dice of one action: typed faces first, then answers to prompts, then the program."""
+
+    def __init__(
+        self,
+        seed: int | str | None = None,
+        faces: str | Iterable[int | str] = (),
+        ask: Asking | None = None,
+        answers: Mapping[str, str] | None = None,
+    ) -> None:
+        self.seed = random.SystemRandom().getrandbits(128) if seed is None else seed
+        self.rolls: list[tuple[Ask, Roll]] = []
+        self._faces = _words(faces if isinstance(faces, str) else " ".join(map(str, faces)))
+        self._asked = {None: (), "party": ("party",), "all": ("party", "others")}[ask]
+        self._answers = answers or {}
+        self._made: Counter[str] = Counter()
+
+    def answer(self, ask: Ask) -> Roll:
+        # Each roll has its own stream. So a secret roll cannot shift the open dice, and an hour
+        # passed at once rolls what it would have rolled round by round.
+        label = f"{ask.round}/{ask.who}/{ask.what}/{ask.dice}"
+        self._made[label] += 1
+        key = f"{label}/{self._made[label]}"
+        program = thrower(random.Random(f"{self.seed}/{key}"))
+        if ask.roller != "secret" and self._faces:
+            roll = _typed(ask, self._faces, program)
+        elif ask.roller in self._asked and key not in self._answers:
+            raise RollNeeded(key, ask)
+        elif ask.roller in self._asked and self._answers[key].strip():
+            roll = answered(ask, self._answers[key])
+        else:
+            roll = roll_with(ask.dice, program)
+        self.rolls.append((ask, roll))
+        return roll
+
+    def finish(self) -> None:
+        """Refuse faces that no roll used: the GM and the rules disagree about what was rolled."""
+        if self._faces:
+            used = [f"{a.dice} for {a.what}" for a, _ in self.rolls if a.roller != "secret"]
+            rolled = f"The rolls were {listed(used[:12])}" if used else "Nothing was rolled"
+            raise Refused(f"dice left over: {quoted(', '.join(self._faces))}. {rolled}.")
+
+
+_UNSEEDED = thrower(random.Random())
+
+
+def roll(dice: str, seed: int | None = None) -> Roll:
+    """Roll dice notation.
+
+    >>> print(roll("4d6kh3 + 2", seed=1))
+    4d6kh3 (6, 5, 1, 6 → 5, 6, 6) + 2 = 19
+    """
+    return roll_with(dice, _UNSEEDED) if seed is None else Dice.seeded(seed).roll(dice, "the roll")
+
+
+def answered(ask: Ask, text: str) -> Roll:
+    """Read the answer to a prompt: faces, a total, or a verdict.
+
+    One number is a face if one die was asked for, else the total. `=11` is always a total.
+    """
+    words = _words(text.strip().removeprefix("="))
+    term = parse(ask.dice)
+    one_die = sum(pool.count for pool in pools(term)) == 1
+    is_total = len(words) == 1 and _NUMBER.fullmatch(words[0]) is not None
+    if is_total and one_die and "=" not in text:
+        is_total = _face(words[0], pools(term)[0].faces) is None
+    if is_total:
+        low, high = bounds(term)
+        if ask.needs_faces:
+            raise Refused(f"critical dice explode one by one, so give each face of {ask.dice}.")
+        if not low <= int(words[0]) <= high:
+            raise Refused(f"{ask.dice} cannot total {words[0]}. It gives {low} to {high}.")
+        return Roll(ask.dice, int(words[0]))
+
+    def too_few(count: int, faces: range) -> list[int]:
+        if count:
+            raise Refused(f"too few faces for {ask.dice}. Give every face, or just the total.")
+        return []
+
+    roll = _typed(ask, words, too_few)
+    if words:
+        raise Refused(f"too many faces for {ask.dice}: {quoted(', '.join(words))} left over.")
+    return roll
+
+
+def _words(text: str) -> deque[str]:
+    return deque(text.lower().replace("−", "-").replace(",", " ").split())
+
+
+def _face(word: str, faces: range) -> int | None:
+    if not _NUMBER.fullmatch(word):
+        return None
+    # Real d10s and percentile dice print their highest face as 0.
+    face = len(faces) if int(word) == 0 and len(faces) in (10, 100) else int(word)
+    return face if face in faces else None
+
+
+def _typed(ask: Ask, words: deque[str], missing: Thrower) -> Roll:
+    if words and words[0] in ask.verdicts:
+        return Roll(ask.dice, 0, verdict=words.popleft())
+
+    def throw(count: int, faces: range) -> list[int]:
+        thrown: list[int] = []
+        while words and len(thrown) < count:
+            face = _face(words[0], faces)
+            if face is None:
+                fits = listed([f"{faces[0]} to {faces[-1]}", *ask.verdicts], "or")
+                raise Refused(
+                    f"{quoted(words[0])} does not fit {ask.dice} for {ask.what}. Give {fits}."
+                )
+            words.popleft()
+            thrown.append(face)
+        return thrown + missing(count - len(thrown), faces)
+
+    return roll_with(ask.dice, throw)

@@ -1,0 +1,99 @@
+"""A parsed dice expression, and what its modifiers mean."""
+
+import math
+import operator
+from collections.abc import Callable, Collection
+from typing import Literal
+
+from msgspec import Struct
+
+Operator = Literal["+", "-", "*", "/"]
+Cut = Literal["kh", "kl", "dh", "dl"]
+
+OPERATIONS: dict[Operator, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+}
+FATE = range(-1, 2)
+
+
+class Pool(Struct, frozen=True):
+    """Dice of one size. They are rerolled, exploded, clamped, kept and counted, in that order."""
+
+    text: str
+    count: int
+    faces: range
+    reroll: Collection[int] = ()
+    reroll_once: bool = False
+    explode: Collection[int] = ()
+    explode_once: bool = False
+    floor: int | None = None
+    cap: int | None = None
+    cuts: tuple[tuple[Cut, int], ...] = ()
+    successes: Collection[int] | None = None
+
+    def clamp(self, face: int) -> int:
+        face = face if self.floor is None else max(face, self.floor)
+        return face if self.cap is None else min(face, self.cap)
+
+    def kept(self, dice: int) -> range:
+        """Which of this many dice count, as places from the lowest to the highest."""
+        places = range(dice)
+        for cut, number in self.cuts:
+            from_top = max(0, places.stop - places.start - number)
+            match cut:
+                case "kh":
+                    places = places[from_top:]
+                case "kl":
+                    places = places[:number]
+                case "dh":
+                    places = places[:from_top]
+                case "dl":
+                    places = places[number:]
+        return places
+
+
+class Chain(Struct, frozen=True):
+    """Terms combined from left to right. Brackets and precedence nest chains."""
+
+    first: "Term"
+    rest: tuple[tuple[Operator, "Term"], ...]
+
+
+Term = int | Pool | Chain
+
+_ENDLESS = 10**30
+
+
+def pools(term: Term) -> list[Pool]:
+    """The dice in a term, in the order they are rolled."""
+    if isinstance(term, Chain):
+        return [*pools(term.first), *(pool for _, part in term.rest for pool in pools(part))]
+    return [term] if isinstance(term, Pool) else []
+
+
+def bounds(term: Term) -> tuple[float, float]:
+    """Limits that no total passes. They are infinite where dice explode without end."""
+    low, high = _bounds(term)
+    far = math.isqrt(_ENDLESS)
+    return -math.inf if low < -far else low, math.inf if high > far else high
+
+
+def _bounds(term: Term) -> tuple[int, int]:
+    if isinstance(term, int):
+        return term, term
+    if isinstance(term, Pool):
+        most = term.count * (2 if term.explode_once else _ENDLESS if term.explode else 1)
+        kept = term.kept(most)
+        counts = len(term.kept(term.count)), max(0, kept.stop - kept.start)
+        each = (0, 1) if term.successes is not None else (term.faces[0], term.faces[-1])
+        worth = each if term.successes is not None else tuple(map(term.clamp, each))
+        ends = [count * value for count in counts for value in worth]
+        return min(ends), max(ends)
+    low, high = _bounds(term.first)
+    for sign, part in term.rest:
+        ends = [OPERATIONS[sign](left, right) for left in (low, high) for right in _bounds(part)]
+        low, high = min(ends), max(ends)
+    return low, high

@@ -1,0 +1,256 @@
+"""Dice notation as Roll20, Foundry, Avrae and rulebooks write it."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from typing import Annotated, Any, cast
+
+from petard.dice.expression import FATE, Chain, Cut, Operator, Pool, Term, bounds, pools
+from petard.errors import Refused, at
+from petard.reading import checked
+from petard.words import quoted
+
+LONGEST = 1000
+DEEPEST = 30
+MOST_DICE = 100_000
+MOST_SIDES = 1_000_000
+LARGEST_TOTAL = 10**12
+
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("−‐‑‒–—", "-")
+    | dict.fromkeys("×·∗", "*")
+    | {"÷": "/", "≥": ">=", "≤": "<=", "\u200b": "", "\ufeff": ""}
+)
+_PASTED = re.compile(r"^\s*[/!](?:gmroll|roll|gmr|r)(?![a-ce-z])|#.*", re.DOTALL)
+_LABEL = re.compile(r"\[[^\[\]]*\]")
+_MODIFIER = r"ro|rr|r|xo|x|!|e|k[hl]?|[dp][hl]|d|min?|max?|cs|(?=[<>=])"
+_TIMES = r"\*|/|x"
+_CUTS: dict[str, Cut] = {
+    **dict.fromkeys(("k", "kh"), "kh"),
+    **dict.fromkeys(("d", "dl", "pl"), "dl"),
+    **dict.fromkeys(("dh", "ph"), "dh"),
+    "kl": "kl",
+}
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Term:
+    """Parse dice notation. Text that is unclear, or that two tools read differently, is refused."""
+    with at(quoted(text)):
+        if len(text) > LONGEST:
+            raise Refused(f"dice notation can be at most {LONGEST:,} characters long.")
+        term = _Parser(_unpasted(text)).whole()
+        _check_size(term)
+    return term
+
+
+def _valid(text: str) -> str:
+    parse(text)
+    return text
+
+
+Notation = Annotated[str, checked(_valid)]
+
+
+def _unpasted(text: str) -> str:
+    text = _PASTED.sub("", text.translate(_LOOKALIKES).lower()).strip()
+    if text.startswith("[[") and text.endswith("]]"):
+        text = _PASTED.sub("", text[2:-2])
+    return " ".join(_LABEL.sub(" ", text).split())
+
+
+def _check_size(term: Term) -> None:
+    dice = 0.0
+    for pool in pools(term):
+        each = 1.0
+        for again, once in (pool.reroll, pool.reroll_once), (pool.explode, pool.explode_once):
+            clear = len(pool.faces) - len(again)
+            if not clear and not once:
+                raise Refused(f"{pool.text} would never end. Leave it a face that stops it.")
+            each += len(again) / (len(pool.faces) if once else clear)
+        dice += pool.count * each
+    if dice > MOST_DICE:
+        raise Refused(f"that is about {dice:,.0f} dice, and the limit is {MOST_DICE:,}.")
+    endless = any(pool.explode for pool in pools(term))
+    low, high = sorted(map(abs, bounds(term)))
+    if low > LARGEST_TOTAL or (high > LARGEST_TOTAL and not (endless and high == math.inf)):
+        raise Refused(f"the total could pass the limit of {LARGEST_TOTAL:,}.")
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.place = 0
+        self.depth = 0
+
+    def peek(self, pattern: str) -> re.Match[str] | None:
+        return re.compile(rf"(\s*)({pattern})", re.ASCII).match(self.text, self.place)
+
+    def take(self, pattern: str) -> str | None:
+        found = self.peek(pattern)
+        if found is None:
+            return None
+        self.place = found.end()
+        return found[2]
+
+    def number(self) -> int | None:
+        digits = self.take(r"\d+")
+        return None if digits is None else int(digits)
+
+    def lost(self, expected: str) -> Refused:
+        rest = self.text[self.place :].strip()
+        where = f"cannot read {quoted(rest)}" if rest else "it stops short"
+        return Refused(f"{where}: expected {expected}. Dice look like 2d6+3 or 4d6kh3.")
+
+    def whole(self) -> Term:
+        term = self.sum()
+        if self.text[self.place :].strip():
+            raise self.lost("+, -, * or /, or # before a note")
+        return term
+
+    def sum(self) -> Term:
+        return self.chain("[-+]", self.product)
+
+    def product(self) -> Term:
+        return self.chain(_TIMES, self.signed)
+
+    def chain(self, signs: str, operand: Callable[[], Term]) -> Term:
+        first = operand()
+        rest = []
+        while sign := self.take(signs):
+            term = operand()
+            low, high = bounds(term) if sign == "/" else (1, 1)
+            if low <= 0 <= high:
+                raise Refused("this could divide by zero.")
+            rest.append((cast(Operator, sign.replace("x", "*")), term))
+        return Chain(first, tuple(rest)) if rest else first
+
+    def signed(self) -> Term:
+        negative = False
+        while sign := self.take("[-+]"):
+            negative ^= sign == "-"
+        term = self.atom()
+        if not negative:
+            return term
+        return -term if isinstance(term, int) else Chain(0, (("-", term),))
+
+    def atom(self) -> Term:
+        if self.peek(r"\("):
+            return self.bracket()
+        start = self.place
+        number = self.number()
+        if self.take("d"):
+            return self.pool(start, 1 if number is None else number)
+        if number is None:
+            raise self.lost("a number or dice")
+        return self.stat_block(number) if self.peek(r"\(") else number
+
+    def bracket(self) -> Term:
+        self.take(r"\(")
+        self.depth += 1
+        if self.depth > DEEPEST:
+            raise Refused(f"brackets can be at most {DEEPEST} deep.")
+        term = self.sum()
+        if not self.take(r"\)"):
+            raise self.lost("a closing bracket")
+        self.depth -= 1
+        return term
+
+    def stat_block(self, average: int) -> Term:
+        """`8 (2d6 + 1)` means the dice, but `2(1d6)` may well mean twice them."""
+        spaced = self.text[self.place].isspace()
+        term = self.bracket()
+        if not pools(term) or not (spaced or abs(sum(bounds(term)) / 2 - average) < 1):
+            raise Refused(f"to multiply, write {average} * (...).")
+        return term
+
+    def pool(self, start: int, count: int) -> Pool:
+        faces = self.faces()
+        if count > MOST_DICE:
+            raise Refused(f"that is too many dice. The limit is {MOST_DICE:,}.")
+        modifiers: dict[str, Any] = {}
+        while not self.multiplies(faces) and not self.peek(r"(?<=\s)d\s*\d"):
+            word = self.take(_MODIFIER)
+            if word is None:
+                break
+            for key, value in self.modifier(word, faces).items():
+                modifiers[key] = _joined(key, modifiers[key], value) if key in modifiers else value
+        pool = Pool("".join(self.text[start : self.place].split()), count, faces, **modifiers)
+        if count and not pool.explode and not pool.kept(count):
+            raise Refused(f"{pool.text} keeps no dice. To add dice, put + between them.")
+        return pool
+
+    def faces(self) -> range:
+        if self.take("f"):
+            return FATE
+        sides = 100 if self.take("%") else self.number()
+        if sides is None:
+            raise self.lost("the number of sides")
+        if not 1 <= sides <= MOST_SIDES:
+            raise Refused(f"a die has 1 to {MOST_SIDES:,} sides.")
+        return range(1, sides + 1)
+
+    def multiplies(self, faces: range) -> bool:
+        """Whether an `x` after dice is a rulebook's times, rather than Foundry's explode."""
+        found = self.peek(r"x\s*(?:(\(|\d*\s*d\s*\d)|(\d+))")
+        if found is None:
+            return False
+        gap, _, more_dice, number = found.groups()
+        if gap or more_dice or int(number) not in faces:
+            return True
+        raise Refused(
+            f"x{number} means two things. Write *{number} to multiply, "
+            f"or !{number} to explode on {number}."
+        )
+
+    def modifier(self, word: str, faces: range) -> dict[str, Any]:
+        if word in _CUTS:
+            number = self.number()
+            return {"cuts": ((_CUTS[word], 1 if number is None else number),)}
+        if word.startswith("m"):
+            limit = self.number()
+            if limit is None:
+                raise self.lost(f"a number after {word}")
+            return {"floor" if word.startswith("mi") else "cap": limit}
+        if word.startswith("r"):
+            chosen = self.condition(faces, faces[0])
+            if word == "r" and chosen:
+                raise Refused(
+                    "a bare r means two things. Write ro to reroll once, "
+                    "or rr to reroll until clear."
+                )
+            return {"reroll": chosen, "reroll_once": word == "ro"}
+        if word in ("cs", ""):
+            return {"successes": self.condition(faces, faces[-1], strict=word == "cs")}
+        return {"explode": self.condition(faces, faces[-1]), "explode_once": word == "xo"}
+
+    def condition(self, faces: range, usual: int, strict: bool = False) -> range:
+        sign, number = self.take("[<>]=?|="), self.number()
+        if number is None and sign:
+            raise self.lost(f"a number after {sign}")
+        number = usual if number is None else number
+        if sign in ("<", ">"):
+            beyond = number + (1 if sign == ">" else -1)
+            if strict:
+                number = beyond
+            elif number in faces and beyond in faces:
+                raise Refused(
+                    f"{sign}{number} includes {number} in some tools and not in others. "
+                    f"Write {sign}={number} or {sign}={beyond}."
+                )
+        low = faces.start if sign in ("<", "<=") else max(number, faces.start)
+        high = faces[-1] if sign in (">", ">=") else min(number, faces[-1])
+        return range(low, high + 1)
+
+
+def _joined(key: str, earlier: Any, later: Any) -> Any:
+    """The meaning of a modifier that is given twice, as in ro1ro2 or dl1dh1."""
+    if key == "cuts":
+        return earlier + later
+    if key in ("reroll", "explode") and not set(earlier) & set(later):
+        both: Collection[int] = frozenset(earlier) | frozenset(later)
+        return both
+    if key.endswith("once") and earlier == later:
+        return later
+    raise Refused("these modifiers overlap or contradict each other. Keep one of each kind.")

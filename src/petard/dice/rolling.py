@@ -1,0 +1,125 @@
+"""Rolling an expression, and showing every face."""
+
+import random
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from petard.dice.expression import OPERATIONS, Chain, Pool, Term
+from petard.dice.notation import parse
+
+Thrower = Callable[[int, range], list[int]]
+"""Gives the faces of so many dice."""
+
+
+class Throw(Struct, frozen=True):
+    """One pool's dice: every face in the order rolled, and the ones that count."""
+
+    sides: int
+    rolled: list[int]
+    kept: list[int]
+
+
+class Roll(Struct, frozen=True, omit_defaults=True):
+    """A roll's result. It has no throws if only a total or a verdict was given."""
+
+    dice: str
+    total: int
+    throws: list[Throw] = []
+    verdict: str | None = None
+
+    @property
+    def maxima(self) -> list[int]:
+        """The size of each kept die that shows its highest face."""
+        return [t.sides for t in self.throws for face in t.kept if face == t.sides]
+
+    def __str__(self) -> str:
+        term = parse(self.dice)
+        if self.verdict or isinstance(term, int):
+            return self.verdict or str(self.total)
+        shown = _shown(term, iter(self.throws))
+        one_die = isinstance(term, Pool) and self.throws and self.throws[0].rolled == [self.total]
+        return shown if one_die else f"{shown} = {self.total}"
+
+
+def thrower(source: random.Random) -> Thrower:
+    fraction = source.random
+
+    def throw(count: int, faces: range) -> list[int]:
+        sides, lowest = len(faces), faces.start
+        return [int(fraction() * sides) + lowest for _ in range(count)]
+
+    return throw
+
+
+def roll_with(dice: str, throw: Thrower) -> Roll:
+    throws: list[Throw] = []
+    return Roll(dice, _total(parse(dice), throw, throws), throws)
+
+
+def _total(term: Term, throw: Thrower, throws: list[Throw]) -> int:
+    if isinstance(term, Pool):
+        thrown = _throw(term, throw)
+        throws.append(thrown)
+        return sum(thrown.kept) if term.successes is None else len(thrown.kept)
+    if isinstance(term, int):
+        return term
+    total = _total(term.first, throw, throws)
+    for sign, part in term.rest:
+        total = OPERATIONS[sign](total, _total(part, throw, throws))
+    return total
+
+
+def _throw(pool: Pool, throw: Thrower) -> Throw:
+    rolled = live = throw(pool.count, pool.faces)
+    if pool.reroll:
+        rolled, fresh, live = list(live), live, []
+        while True:
+            clear = [face for face in fresh if face not in pool.reroll]
+            live += clear
+            fresh = throw(len(fresh) - len(clear), pool.faces)
+            rolled += fresh
+            if pool.reroll_once or not fresh:
+                live += fresh
+                break
+    if pool.explode:
+        rolled, fresh, live = list(rolled), live, list(live)
+        while more := len([face for face in fresh if face in pool.explode]):
+            fresh = throw(more, pool.faces)
+            rolled += fresh
+            live += fresh
+            if pool.explode_once:
+                break
+    if pool.floor is not None or pool.cap is not None:
+        live = [pool.clamp(face) for face in live]
+    if pool.cuts:
+        places = pool.kept(len(live))
+        live = sorted(live)[places.start : places.stop]
+    if pool.successes is not None:
+        live = [face for face in live if face in pool.successes]
+    return Throw(len(pool.faces), rolled, live)
+
+
+def _shown(term: Term, throws: Iterator[Throw], inside_sum: bool = True) -> str:
+    if isinstance(term, Chain):
+        is_sum = term.rest[0][0] in "+-"
+        text = _shown(term.first, throws, is_sum)
+        for sign, part in term.rest:
+            text += f" {_SIGNS[sign]} {_shown(part, throws, is_sum and _is_product(part))}"
+        return text if inside_sum else f"({text})"
+    if isinstance(term, int):
+        return str(term)
+    thrown = next(throws, None)
+    if thrown is None:
+        return term.text
+    faces = ", ".join(map(str, thrown.rolled))
+    if sorted(thrown.rolled) != sorted(thrown.kept):
+        return f"{term.text} ({faces} → {', '.join(map(str, thrown.kept)) or 'none'})"
+    return f"{term.text} {faces}" if len(thrown.rolled) == 1 else f"{term.text} ({faces})"
+
+
+def _is_product(term: Term) -> bool:
+    return isinstance(term, Chain) and term.rest[0][0] in "*/"
+
+
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}

@@ -1,0 +1,251 @@
+"""Typed values from what people write, and back. Scene files, commands and forms all use it.
+
+msgspec checks data that a program wrote. This reader is for data that a person wrote: it
+matches keys in any spelling, takes "5" for 5, and says how to fix what it refuses.
+"""
+
+import math
+import re
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from msgspec import NODEFAULT, Meta, Struct, structs
+
+from petard.errors import Refused, at
+from petard.words import find, fold, match, quoted, tidy
+
+T = TypeVar("T")
+
+LARGEST = 1_000_000
+LONGEST_LIST = 100_000
+
+Amount = Annotated[int, Meta(ge=0, le=LARGEST)]
+Positive = Annotated[int, Meta(ge=1, le=LARGEST)]
+Bonus = Annotated[int, Meta(ge=-1000, le=1000)]
+Round = Annotated[int, Meta(ge=0, le=10**12)]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Text = Annotated[str, Meta(max_length=2000)]
+
+_YES_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
+_PAIR_GAP = re.compile(r"\s*,\s*|\s+to\s+|(?<=\d)\s*[-–—]\s*(?=\d)|\s+")
+
+
+def about(description: str, **hints: Any) -> Meta:
+    """Describe a field for help texts, forms and the API."""
+    return Meta(description=description, extra=hints or None)
+
+
+def checked(check: Callable[[str], str]) -> Meta:
+    """Pass a text field through `check`, which returns it tidied or refuses it."""
+    return Meta(extra={"check": check})
+
+
+class Field(Struct, frozen=True):
+    """One field of a struct, with its annotations gathered."""
+
+    name: str
+    type: Any
+    default: Any
+    description: str
+    hints: Mapping[str, Any]
+
+    @property
+    def required(self) -> bool:
+        return self.default is NODEFAULT
+
+
+@cache
+def fields(kind: type[Struct]) -> dict[str, Field]:
+    found = {}
+    for field in structs.fields(kind):
+        notes = get_args(field.type)[1:] if get_origin(field.type) is Annotated else ()
+        factory = field.default_factory
+        found[field.name] = Field(
+            field.name,
+            field.type,
+            field.default if factory is NODEFAULT else factory(),
+            next((note.description for note in reversed(notes) if note.description), ""),
+            {key: hint for note in notes for key, hint in (note.extra or {}).items()},
+        )
+    return found
+
+
+def bare(kind: Any) -> Any:
+    """A type without its annotations and its `| None`."""
+    if get_origin(kind) is Annotated or NoneType in get_args(kind):
+        return bare(get_args(kind)[0])
+    return kind
+
+
+def read(kind: type[T] | Any, raw: object, over: T | None = None) -> T:
+    """Read `raw` as `kind`. Tables are laid over `over`, so that only changes need writing.
+
+    >>> read(tuple[int, int], "16-28"), read(Literal["soft wood"], "Soft-Wood")
+    ((16, 28), 'soft wood')
+    """
+    value: T = _read(kind, raw, over)
+    return value
+
+
+def written(value: Any, over: Any = None) -> Any:
+    """The plain data that `read` turns back into `value`, less whatever `over` already says."""
+    if isinstance(value, Struct):
+        if hasattr(value, "parse"):
+            return str(value)
+        usual = structs.asdict(over) if over else _defaults(type(value))
+        return _changes(structs.asdict(value), usual)
+    if isinstance(value, dict):
+        return _changes(value, over or {})
+    if isinstance(value, tuple):
+        return [written(item) for item in value]
+    return "none" if value is None else value
+
+
+def table_of(raw: object) -> Mapping[str, Any]:
+    """A table of keys, which may be typed on one line as "might=4, nerve=3"."""
+    if isinstance(raw, Struct):
+        return structs.asdict(raw)
+    if isinstance(raw, Mapping):
+        return raw
+    if isinstance(raw, str):
+        pairs = [part.split("=", 1) for part in raw.split(",") if part.strip()]
+        if all(len(pair) == 2 for pair in pairs):
+            return {key.strip(): value for key, value in pairs}
+    raise Refused(f"expected keys with values, such as key = value, not {quoted(raw)}.")
+
+
+def keyed(raw: object, known: Collection[str]) -> dict[str, Any]:
+    """A table with each key in its proper spelling."""
+    found: dict[str, Any] = {}
+    for key, value in table_of(raw).items():
+        name = find(str(key), known, "key")
+        if name in found:
+            raise Refused(f"{name} is given twice. Keep one.")
+        found[name] = value
+    return found
+
+
+def _defaults(kind: type[Struct]) -> dict[str, Any]:
+    return {name: field.default for name, field in fields(kind).items() if not field.required}
+
+
+def _changes(values: Mapping[str, Any], usual: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: written(value, usual.get(key))
+        for key, value in values.items()
+        if key not in usual or usual[key] != value
+    }
+
+
+def _read(kind: Any, raw: Any, over: Any) -> Any:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return _limited(_read(parts[0], raw, over), parts[1:])
+    if origin in (Union, UnionType):
+        blank = raw is None or (isinstance(raw, str) and fold(raw) in ("", "none"))
+        return None if blank else _read(parts[0], raw, over)
+    if origin is Literal:
+        choices = {str(choice): choice for choice in parts}
+        return choices[find(_text(raw), choices, "choice")]
+    if origin is tuple:
+        return _tuple(parts, raw)
+    if origin is dict:
+        return _dict(parts, raw, over or {})
+    if kind is Any:
+        return raw
+    if issubclass(kind, Struct):
+        return _struct(kind, raw, over)
+    return _SCALARS[kind](raw)
+
+
+def _limited(value: Any, notes: tuple[Meta, ...]) -> Any:
+    for note in notes if value is not None else ():
+        if note.ge is not None and note.le is not None and not note.ge <= value <= note.le:
+            raise Refused(f"{quoted(value)} is out of range. Use {note.ge:,} to {note.le:,}.")
+        if note.min_length and len(value) < note.min_length:
+            too_few = f"needs at least {note.min_length} items." if value else "cannot be empty."
+            raise Refused(too_few)
+        if note.max_length and len(value) > note.max_length:
+            raise Refused(f"is too long: {len(value):,}, and the limit is {note.max_length:,}.")
+        if note.extra and "check" in note.extra:
+            value = note.extra["check"](value)
+    return value
+
+
+def _tuple(parts: tuple[Any, ...], raw: Any) -> tuple[Any, ...]:
+    any_length = parts[-1] is ...
+    if isinstance(raw, str):
+        text = raw.strip().strip("[]").strip()
+        pieces = text.split(",") if any_length else _PAIR_GAP.split(text)
+        raw = [piece for piece in pieces if piece.strip()] if fold(text) != "none" else []
+    items = raw if isinstance(raw, list | tuple) else [raw]
+    if len(items) > LONGEST_LIST:
+        raise Refused(f"has {len(items):,} items, and the limit is {LONGEST_LIST:,}.")
+    if any_length:
+        return tuple(_read(parts[0], item, None) for item in items)
+    if len(items) != len(parts):
+        raise Refused(f"needs {len(parts)} values, such as [16, 28], and has {len(items)}.")
+    return tuple(_read(part, item, None) for part, item in zip(parts, items, strict=True))
+
+
+def _dict(parts: tuple[Any, ...], raw: Any, over: Mapping[Any, Any]) -> dict[Any, Any]:
+    found: dict[Any, Any] = {}
+    for spelling, value in table_of(raw).items():
+        key = _read(parts[0], spelling, None)
+        key = match(key, over) or key
+        with at(key):
+            if key in found:
+                raise Refused("is given twice. Keep one.")
+            found[key] = _read(parts[1], value, over.get(key))
+    return {**over, **found}
+
+
+def _struct(kind: Any, raw: Any, over: Any) -> Any:
+    if hasattr(kind, "parse") and not isinstance(raw, Mapping | Struct):
+        return kind.parse(_text(raw))
+    known = fields(kind)
+    values = _defaults(kind) if over is None else structs.asdict(over)
+    for name, value in keyed(raw, known).items():
+        with at(name):
+            values[name] = _read(known[name].type, value, values.get(name))
+    if missing := [name for name in known if name not in values]:
+        raise Refused(f"{missing[0]} is missing. Add it.")
+    return kind(**values)
+
+
+def _text(raw: Any) -> str:
+    if isinstance(raw, bool) or not isinstance(raw, str | int):
+        raise Refused(f"expected text in quotes, not {quoted(raw)}.")
+    # A lone surrogate is what a terminal in the wrong encoding sends, and it cannot be saved.
+    return tidy(str(raw).encode(errors="replace").decode())
+
+
+def _number(raw: Any) -> float:
+    try:
+        number = float(raw.replace("−", "-") if isinstance(raw, str) else raw)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if isinstance(raw, bool) or not math.isfinite(number):
+        raise Refused(f"expected a number, not {quoted(raw)}.")
+    return number
+
+
+def _whole(raw: Any) -> int:
+    if type(raw) is int and raw.bit_length() < 1000:
+        return raw
+    number = _number(raw)
+    if not number.is_integer():
+        raise Refused(f"expected a whole number, not {quoted(raw)}.")
+    return int(number)
+
+
+def _flag(raw: Any) -> bool:
+    answer = _YES_NO.get(fold(str(raw)))
+    if answer is None:
+        raise Refused(f"expected true or false, not {quoted(raw)}.")
+    return answer
+
+
+_SCALARS: dict[type, Callable[[Any], Any]] = {str: _text, float: _number, int: _whole, bool: _flag}

@@ -1,0 +1,144 @@
+"""Debris strikes, pins and burial."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.dice import Dice, Roll
+from petard.errors import Refused
+from petard.reading import Amount, Round, about
+from petard.rules.collapse.tables import RULES, Rules
+from petard.rules.collapse.zone import MINUTE, Fall
+
+PINNED_BY = 10
+ESCAPE_FATIGUE = 10
+ESCAPE_TRIES = 2
+ORDINARY_DEX = 7
+ORDINARY_STR = 6
+
+Verdict = Literal["passed", "failed", "pinned"]
+VERDICTS: tuple[Verdict, ...] = ("passed", "failed", "pinned")
+Victim = Literal["able", "helpless", "vehicle"]
+
+
+class Plight(Struct, frozen=True, omit_defaults=True):
+    """How a collapse has left someone."""
+
+    knocked_down: Annotated[bool, about("On the floor until they stand")] = False
+    pinned: Annotated[bool, about("Cannot stand until freed")] = False
+    buried: Annotated[bool, about("Under the rubble")] = False
+    next_try: Annotated[Round, about("The round they may next try to free themselves")] = 0
+    escapes_failed: Annotated[Amount, about("Failed tries at escaping burial")] = 0
+    fatigue: Annotated[Amount, about("From trying to escape")] = 0
+    exhaustion: Annotated[Amount, about("From labor")] = 0
+
+
+class Save(Struct, frozen=True):
+    """A roll on a stat, which succeeds at or under it."""
+
+    roll: Roll
+    stat: int
+    verdict: Verdict
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "passed"
+
+
+class Debris(Struct, frozen=True):
+    """What fell on someone. With no damage roll, they evaded it."""
+
+    fall: Fall
+    save: Save | None
+    roll: Roll | None = None
+    damage: int = 0
+    drive: int = 0
+
+
+def on_scale(score: int, rules: Rules = RULES) -> int:
+    return score // 2 + 2 if rules.scores == "d20" else score
+
+
+def roll_on(stat: int, notation: str, what: str, dice: Dice, can_pin: bool = False) -> Save:
+    verdicts = VERDICTS if can_pin else VERDICTS[:2]
+    roll = dice.roll(notation, what, verdicts=verdicts)
+    if roll.verdict:
+        return Save(roll, stat, next(word for word in verdicts if word == roll.verdict))
+    if roll.total <= stat:
+        return Save(roll, stat, "passed")
+    return Save(roll, stat, "pinned" if can_pin and roll.total - stat >= PINNED_BY else "failed")
+
+
+def fall_on(
+    fall: Fall, victim: Victim, dex: int, weight: str, dice: Dice, rules: Rules = RULES
+) -> Debris:
+    """Roll a debris strike or the final failure for one victim.
+
+    >>> debris = fall_on("failure", "able", 7, "light", Dice.typed(3, 4, 10, 5, 5, 5))
+    >>> debris.damage, debris.drive
+    (12, 25)
+    """
+    strike = fall == "strike"
+    what = "DEX to evade debris" if strike else "DEX to halve the burial"
+    save = roll_on(dex, "2d12", what, dice, can_pin=strike) if victim == "able" else None
+    passed = save is not None and save.passed
+    if strike and passed:
+        return Debris(fall, save)
+    row = rules.weights[weight]
+    roll = dice.roll(*((row.debris, "debris damage") if strike else (row.burial, "burial damage")))
+    damage = max(0, roll.total)
+    return Debris(fall, save, roll, *((damage // 2, damage) if passed else (damage, 2 * damage)))
+
+
+def after_fall(plight: Plight, debris: Debris, victim: Victim) -> Plight:
+    if debris.fall == "failure":
+        return replace(plight, buried=True, pinned=False, escapes_failed=0)
+    if debris.roll is None or victim == "vehicle":
+        return plight
+    pinned = debris.save is not None and debris.save.verdict == "pinned"
+    return replace(plight, knocked_down=True, pinned=plight.pinned or pinned)
+
+
+def stand(plight: Plight) -> Plight:
+    if plight.buried:
+        raise Refused("is buried, and must escape or be dug out first.")
+    if plight.pinned:
+        raise Refused("is pinned, and must be freed first.")
+    if not plight.knocked_down:
+        raise Refused("is already standing.")
+    return replace(plight, knocked_down=False)
+
+
+def free(plight: Plight, strength: int, now: int, by_ally: bool, dice: Dice) -> tuple[Plight, Save]:
+    """Try to shift the debris off someone: themselves once a minute, an ally at any time."""
+    if not plight.pinned:
+        raise Refused("is not pinned.")
+    if not by_ally:
+        if now < plight.next_try:
+            raise Refused(f"can try again in round {plight.next_try}. An ally can try now.")
+        plight = replace(plight, next_try=now + MINUTE)
+    save = roll_on(strength, "d20", "STR to shift the debris", dice)
+    return replace(plight, pinned=not save.passed), save
+
+
+def escape(
+    plight: Plight, strength: int, weight: str, dice: Dice, rules: Rules = RULES
+) -> tuple[Plight, Save]:
+    """Spend a minute and some fatigue on getting out from under the rubble."""
+    notation = rules.weights[weight].escape
+    if not plight.buried:
+        raise Refused("is not buried.")
+    if notation is None:
+        raise Refused(f"cannot shift {weight} rubble, and must be dug out.")
+    if plight.escapes_failed >= ESCAPE_TRIES:
+        raise Refused("has failed twice, and must be dug out.")
+    save = roll_on(strength, notation, "STR to escape burial", dice)
+    plight = replace(plight, fatigue=plight.fatigue + ESCAPE_FATIGUE)
+    if save.passed:
+        return unearth(plight), save
+    return replace(plight, escapes_failed=plight.escapes_failed + 1), save
+
+
+def unearth(plight: Plight) -> Plight:
+    return replace(plight, buried=False, escapes_failed=0)

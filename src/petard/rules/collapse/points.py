@@ -1,0 +1,76 @@
+"""Where collapse points come from."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from msgspec import Struct
+
+from petard.rules.collapse.injuries import through_armor
+from petard.rules.collapse.tables import RULES, Distance, Member, Rules, Technique
+
+
+class Blow(Struct, frozen=True):
+    """An area attack's damage on a zone's supports, and the dice of points that it earns."""
+
+    damage: int
+    drive: int
+    armor_range: tuple[int, int]
+    through: int
+    effective: int
+    critical: int
+    dice: str | None
+
+
+def blow(
+    supports: str, damage: int, drive: int, type: str | None, zone_wide: bool, rules: Rules = RULES
+) -> Blow:
+    """
+    >>> blow("wood", 30, 30, "fire", zone_wide=False).dice
+    'd6'
+    """
+    row = rules.supports[supports]
+    through = through_armor(damage, drive, row.armor_range)
+    effective = int(through * _exact(row.takes.get(type or "", 1)))
+    wholes = min(effective // row.critical, rules.blast.most_wholes)
+    if wholes:
+        dice = _times(rules.blast.each_whole, wholes)
+    elif 4 * effective >= row.critical:
+        dice = rules.blast.half if 2 * effective >= row.critical else rules.blast.quarter
+    else:
+        dice = None
+    if dice and zone_wide:
+        dice = _times(dice, 2)
+    return Blow(damage, drive, row.armor_range, through, effective, row.critical, dice)
+
+
+def from_border(gave_way: Mapping[Member, int], rolled: Mapping[Member, int]) -> int:
+    """The highest roll among the kinds that gave way, plus 1 for each further giving way."""
+    if not gave_way:
+        return 0
+    return max(rolled[member] for member in gave_way) + sum(gave_way.values()) - 1
+
+
+def total_points(
+    border: int,
+    area: int,
+    technique: Technique | None = None,
+    distance: Distance | None = None,
+    rules: Rules = RULES,
+) -> int:
+    """One attack's points in one zone, rounded down once, at the end."""
+    if not technique and not distance:
+        return max(0, border + area)
+    points = border + area * _exact(rules.factors[distance] if distance else 1)
+    return max(0, int(points * _exact(rules.factors[technique] if technique else 1)))
+
+
+def _exact(share: float) -> Fraction:
+    """The share as it was written, so that 0.7 of 10 is 7 and not just under."""
+    return Fraction(str(share))
+
+
+def _times(dice: str, times: int) -> str:
+    count, _, sides = dice.partition("d")
+    if sides.isdecimal() and (count.isdecimal() or not count):
+        return dice if times == 1 else f"{int(count or 1) * times}d{sides}"
+    return " + ".join([f"({dice})"] * times)

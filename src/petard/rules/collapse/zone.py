@@ -1,0 +1,119 @@
+"""A zone's points and degree, and its hidden clock."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.reading import Amount, Name, Positive, Round, about
+from petard.rules.collapse.tables import RULES, Degree, Rules
+
+POINTS_PER_DEGREE = 10
+MOST_POINTS = 50
+MINUTE = 12
+HOUR = 60 * MINUTE
+
+Fall = Literal["strike", "failure"]
+
+
+class Zone(Struct, frozen=True, omit_defaults=True):
+    weight: Annotated[Name, about("Light, medium, heavy or massive", names="weight")] = "medium"
+    supports: Annotated[Name, about("Wood, stone or steel", names="supports")] = "stone"
+    points: Annotated[Amount, about("Collapse points: a degree for each 10")] = 0
+    failed: Annotated[bool, about("It has fallen and is rubble")] = False
+    sealed: Annotated[bool, about("Air is limited once it falls")] = False
+    air_minutes: Annotated[Positive | None, about("Air after it falls, if you decide it")] = None
+    labor_goal: Annotated[Positive | None, about("Labor to dig it out, if you decide it")] = None
+    labor: Annotated[Amount, about("Labor done so far")] = 0
+    labor_due: Annotated[Round, about("The round of the next labor roll")] = 0
+    next_check: Annotated[Round | None, about("Secret: the round debris may next fall")] = None
+    first_check: Annotated[bool, about("That check is the degree's first")] = False
+    quiet_in: Annotated[Round | None, about("The round degree 1 goes quiet")] = None
+    fails_in: Annotated[Round | None, about("Secret: the round it fails")] = None
+    air_ends: Annotated[Round | None, about("Secret: the round its air runs out")] = None
+
+    @property
+    def degree(self) -> int:
+        return degree(self.points)
+
+    @property
+    def due(self) -> int | None:
+        """The next round in which its clock needs a look."""
+        rounds = [r for r in (self.next_check, self.fails_in, self.air_ends) if r is not None]
+        return min(rounds, default=None)
+
+
+def degree(points: int) -> int:
+    return min(points, MOST_POINTS) // POINTS_PER_DEGREE
+
+
+def timing(degree: int, rules: Rules = RULES) -> Degree:
+    return list(rules.degrees.values())[degree - 1]
+
+
+def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
+    """Add points during round `now`. A higher degree's first round is the next to start.
+
+    >>> zone = add_points(Zone(), 50, 0, Dice.seeded())
+    >>> zone.degree, zone.next_check, zone.fails_in
+    (5, 1, 2)
+    """
+    if zone.failed or points <= 0:
+        return zone
+    after = replace(zone, points=min(MOST_POINTS, zone.points + points))
+    if not after.degree:
+        return after
+    after = replace(after, quiet_in=now + rules.quiet_after if after.degree == 1 else None)
+    if after.degree > zone.degree:
+        rounds = timing(after.degree, rules).fails_after
+        due = [zone.fails_in] if zone.fails_in is not None else []
+        if rounds is not None:
+            due.append(now + 1 + max(0, dice.secret().roll(rounds, "rounds to failure").total))
+        return replace(after, next_check=now + 1, first_check=True, fails_in=min(due, default=None))
+    return after if zone.next_check is not None else _checked(after, now, dice, rules)
+
+
+def remove_points(zone: Zone, points: int) -> Zone:
+    """Take points off. Under the second degree the clock stops."""
+    zone = replace(zone, points=max(0, zone.points - points))
+    return _stopped(zone) if points and zone.degree < 2 else zone
+
+
+def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple[Zone, Fall | None]:
+    """Whether debris strikes, or the zone fails, as round `now` starts."""
+    if zone.fails_in is not None and zone.fails_in <= now:
+        return fail(zone, now, dice, rules), "failure"
+    if zone.next_check is None or zone.next_check > now:
+        return zone, None
+    row = timing(zone.degree, rules)
+    chance = row.first_strike if zone.first_check else row.strike
+    strikes = chance == 6 or dice.secret().roll("d6", "the chance of debris").total <= chance
+    return _checked(zone, now, dice, rules), "strike" if strikes else None
+
+
+def fail(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
+    air = air_supply(zone, dice, rules)
+    ends = None if air is None else now + air
+    return replace(_stopped(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
+
+
+def air_supply(zone: Zone, dice: Dice, rules: Rules = RULES) -> int | None:
+    """The rounds of air under the rubble, or None if it is not limited."""
+    if zone.air_minutes is not None:
+        return zone.air_minutes * MINUTE
+    hours = rules.weights[zone.weight].air_hours
+    if not zone.sealed or hours is None:
+        return None
+    return max(1, dice.secret().roll(hours, "hours of air").total * HOUR)
+
+
+def _checked(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
+    interval = dice.secret().roll(timing(zone.degree, rules).every, "rounds to the next check")
+    due = now + max(1, interval.total)
+    quiet = zone.quiet_in is not None and due > zone.quiet_in
+    return replace(zone, next_check=None if quiet else due, first_check=False)
+
+
+def _stopped(zone: Zone) -> Zone:
+    return replace(zone, next_check=None, first_check=False, quiet_in=None, fails_in=None)

@@ -1,0 +1,150 @@
+"""Tiers, layers, and what a hit does to them."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.dice import Notation
+from petard.errors import Refused
+from petard.reading import Amount, read
+from petard.rules.common import setting
+from petard.words import quoted
+
+Tier = Literal["T", "L", "M", "H", "X"]
+"""Tissue, light, medium, heavy and extra heavy."""
+
+WORTH: dict[Tier, int] = {"T": 1, "L": 2, "M": 4, "H": 8, "X": 16}
+
+_RATING = re.compile(r"(?:(\S+?) ?/ ?)?([^\s/]+?)[ -]?([TLMHX])SR")
+_DAMAGE = re.compile(r"(.*?)[ -]?(?:([TLMHX])S([DR]))?", re.IGNORECASE | re.ASCII | re.DOTALL)
+
+
+class Rules(Struct, frozen=True):
+    rating: Annotated[
+        Literal["current", "original"],
+        setting("ours", "Which rating a worn layer wears and absorbs by"),
+    ] = "current"
+
+
+RULES = Rules()
+
+
+class Layer(Struct, frozen=True):
+    """
+    >>> Layer.parse("3/5 LSR")
+    Layer(tier='L', rating=5, left=3)
+    """
+
+    tier: Tier
+    rating: Amount
+    left: Amount
+
+    def __post_init__(self) -> None:
+        if self.left > self.rating:
+            raise Refused(f"{self.left} left is more than the rating of {self.rating}.")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = _RATING.fullmatch(text.strip().upper())
+        if not found:
+            raise Refused(
+                f'{quoted(text)} is not a rating. Write it like "10 MSR", or "7/10 MSR" if worn, '
+                "in TSR, LSR, MSR, HSR or XSR."
+            )
+        left, rating, tier = found.groups()
+        return cls(read(Tier, tier), read(Amount, rating), read(Amount, left or rating))
+
+    def __str__(self) -> str:
+        worn = f"{self.left}/" if self.left != self.rating else ""
+        return f"{worn}{self.rating} {self.tier}SR"
+
+
+class Damage(Struct, frozen=True):
+    points: int
+    tier: Tier = "T"
+
+    def to(self, tier: Tier) -> "Damage":
+        """Halve for each step up, rounding down, and double for each step down.
+
+        >>> print(Damage(15).to("M"), Damage(1, "X").to("T"))
+        3 MSD 16 TSD
+        """
+        return Damage(self.points * WORTH[self.tier] // WORTH[tier], tier)
+
+    def __str__(self) -> str:
+        return f"{self.points} {self.tier}SD"
+
+
+class DamageDice(Struct, frozen=True):
+    """Damage before it is rolled, such as "6d10 MSD". With no tier it is TSD."""
+
+    dice: Notation
+    tier: Tier = "T"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = _DAMAGE.fullmatch(text.strip())
+        assert found
+        dice, tier, kind = found.groups()
+        if kind in ("R", "r"):
+            raise Refused(f"{quoted(text)} is a rating. Damage is in {tier.upper()}SD.")
+        return cls(read(Notation, dice), read(Tier, tier or "T"))
+
+    def rolled(self, total: int) -> Damage:
+        return Damage(max(0, total), self.tier)
+
+    def __str__(self) -> str:
+        return self.dice if self.tier == "T" else f"{self.dice} {self.tier}SD"
+
+
+class Hit(Struct, frozen=True):
+    """One layer's part in a hit."""
+
+    before: Layer
+    after: Layer
+    arrived: Damage
+    converted: Damage
+    against: int
+    passed: Damage
+
+
+def wear(rating: int, damage: int) -> int:
+    """What a layer above tissue loses: 1 from half its rating, and 1 for each multiple."""
+    return 0 if 2 * damage < rating else max(1, damage // rating)
+
+
+def hit(layer: Layer, damage: Damage, rules: Rules = RULES) -> Hit:
+    """Pass damage through one layer. A destroyed layer is skipped whole, with no rounding."""
+    if not layer.left:
+        return Hit(layer, layer, damage, damage, 0, damage)
+    converted = damage.to(layer.tier)
+    if layer.tier == "T":
+        against, lost = layer.left, converted.points
+    else:
+        against = layer.left if rules.rating == "current" else layer.rating
+        lost = wear(against, converted.points)
+    after = Layer(layer.tier, layer.rating, max(0, layer.left - lost))
+    passed = Damage(max(0, converted.points - against), layer.tier)
+    return Hit(layer, after, damage, converted, against, passed)
+
+
+def penetrate(layers: Iterable[Layer], damage: Damage, rules: Rules = RULES) -> list[Hit]:
+    """Pass damage through layers, outermost first.
+
+    >>> hits = penetrate(map(Layer.parse, ["5 LSR", "20 TSR"]), Damage(10, "L"))
+    >>> [each.after.left for each in hits]
+    [3, 10]
+    """
+    hits = []
+    for layer in layers:
+        hits.append(hit(layer, damage, rules))
+        damage = hits[-1].passed
+    return hits
+
+
+def repair(layer: Layer, points: int | None = None) -> Layer:
+    left = layer.rating if points is None else min(layer.rating, layer.left + points)
+    return replace(layer, left=left)

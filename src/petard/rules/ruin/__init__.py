@@ -1,0 +1,52 @@
+"""Ruin: Demolition checks against structures, after Quest of Destiny."""
+
+from petard.rules.ruin.demolition import (
+    Check,
+    Demolition,
+    Hit,
+    LeftOver,
+    add_ruin,
+    burn,
+    check,
+    d20_for,
+    demolish,
+    extinguish,
+    gives_cover,
+    hazard,
+    hit,
+    ignite,
+    repair,
+    stops_damage,
+)
+from petard.rules.ruin.section import BREACHED, RAZED, Section, Stage, material_named, stage
+from petard.rules.ruin.tables import EXAMPLES, RULES, Hazard, Material, Rules
+
+__all__ = [
+    "BREACHED",
+    "EXAMPLES",
+    "RAZED",
+    "RULES",
+    "Check",
+    "Demolition",
+    "Hazard",
+    "Hit",
+    "LeftOver",
+    "Material",
+    "Rules",
+    "Section",
+    "Stage",
+    "add_ruin",
+    "burn",
+    "check",
+    "d20_for",
+    "demolish",
+    "extinguish",
+    "gives_cover",
+    "hazard",
+    "hit",
+    "ignite",
+    "material_named",
+    "repair",
+    "stage",
+    "stops_damage",
+]

@@ -1,0 +1,157 @@
+"""The Demolition check, protection, fire and repair."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.rules.ruin.section import BREACHED, COMPROMISED, RAZED, Section, material_named
+from petard.rules.ruin.tables import RULES, Hazard, Material, Rules
+
+STEP = 5
+NATURAL_20 = 25
+
+
+class Demolition(Struct, frozen=True):
+    """An attack as a structure meets it. It `spills` if left-over Ruin may pass on."""
+
+    bonus: int
+    type: str | None = None
+    spills: bool = True
+
+
+class LeftOver(Struct, frozen=True):
+    """Ruin that was not needed to raze a section of this Durability."""
+
+    ruin: int
+    durability: int
+
+
+class Check(Struct, frozen=True):
+    face: int
+    bonus: int
+    adjustment: int
+    total: int
+    ruin: int
+
+
+class Hit(Struct, frozen=True):
+    """What reached one section, by a check or as left-over Ruin, and what it did."""
+
+    before: Section
+    after: Section
+    durability: int
+    check: Check | None = None
+    arrived: LeftOver | None = None
+    immune: bool = False
+    left_over: LeftOver | None = None
+
+
+def check(face: int, attack: Demolition, material: Material) -> Check:
+    """
+    >>> check(17, Demolition(30), Material(30)).ruin
+    4
+    """
+    adjustment = STEP * ((attack.type in material.vulnerable) - (attack.type in material.resists))
+    total = (NATURAL_20 if face == 20 else face) + attack.bonus + adjustment
+    if face == 1 or total < material.durability or attack.type in material.immune:
+        ruin = 0
+    else:
+        ruin = 1 + (total - material.durability) // STEP
+    return Check(face, attack.bonus, adjustment, total, ruin)
+
+
+def hit(section: Section, attack: Demolition, blow: int | LeftOver, rules: Rules = RULES) -> Hit:
+    """Hit a standing section with a d20's face, or with Ruin left over from the one in front."""
+    material = section.made_of(rules)
+    immune = attack.type in material.immune
+    if isinstance(blow, LeftOver):
+        made, arrived = None, blow
+        ruin = 0 if immune or material.durability > blow.durability else blow.ruin
+    else:
+        made, arrived = check(blow, attack, material), None
+        ruin = made.ruin
+    after = add_ruin(section, ruin)
+    if ruin and attack.type == "fire":
+        after = ignite(after, rules)
+    spare = section.ruin + ruin - RAZED
+    left_over = LeftOver(spare, material.durability) if spare > 0 and attack.spills else None
+    return Hit(section, after, material.durability, made, arrived, immune, left_over)
+
+
+def d20_for(dice: Dice, rules: Rules = RULES) -> Callable[[], int]:
+    """The d20 of one attack, which is rolled when a section first needs it."""
+    faces: list[int] = []
+
+    def d20() -> int:
+        if not faces or rules.d20 == "per section":
+            faces.append(dice.roll("d20", "the Demolition check").total)
+        return faces[-1]
+
+    return d20
+
+
+def demolish(
+    sections: Iterable[Section], attack: Demolition, dice: Dice, rules: Rules = RULES
+) -> list[Section]:
+    """Attack sections that protect one another, outermost first.
+
+    >>> wall, castle = Section(durability=30, ruin=4), Section("soft stone")
+    >>> [s.ruin for s in demolish([wall, castle], Demolition(30), Dice.typed(17))]
+    [7, 1]
+    """
+    after = list(sections)
+    standing = [place for place, section in enumerate(after) if not section.razed]
+    blow: int | LeftOver | None = d20_for(dice, rules)() if standing else None
+    for place in standing:
+        if blow is None:
+            break
+        struck = hit(after[place], attack, blow, rules)
+        after[place], blow = struck.after, struck.left_over
+    return after
+
+
+def add_ruin(section: Section, ruin: int) -> Section:
+    """Add Ruin with no check. A razed section has nothing left to burn."""
+    if not ruin:
+        return section
+    total = min(RAZED, section.ruin + ruin)
+    return replace(section, ruin=total, burning=0 if total == RAZED else section.burning)
+
+
+def repair(section: Section, ruin: int = RAZED) -> Section:
+    return replace(section, ruin=max(0, section.ruin - ruin))
+
+
+def ignite(section: Section, rules: Rules = RULES, ongoing: int | None = None) -> Section:
+    """Set a section alight, if it can burn. Fires do not stack."""
+    ongoing = section.made_of(rules).flammable if ongoing is None else ongoing
+    return section if section.razed else replace(section, burning=max(section.burning, ongoing))
+
+
+def extinguish(section: Section) -> Section:
+    return replace(section, burning=0)
+
+
+def burn(section: Section) -> Section:
+    """Land ongoing Ruin, as a phase ends."""
+    return add_ruin(section, section.burning)
+
+
+def stops_damage(section: Section, rules: Rules = RULES) -> bool:
+    cloth = section.material is not None and material_named(section.material, rules) == "cloth"
+    return section.ruin < BREACHED and not cloth
+
+
+def gives_cover(section: Section) -> bool:
+    return not section.razed
+
+
+def hazard(before: Section, after: Section, rules: Rules = RULES) -> Hazard | None:
+    """The game's own collapse hazard, if the section has just been compromised or razed."""
+    if after.ruin < COMPROMISED or after.ruin < before.ruin or after.stage == before.stage:
+        return None
+    durability = after.made_of(rules).durability
+    rows = [row for row in rules.hazards if durability <= row.up_to] or rules.hazards[-1:]
+    return rows[0] if rows else None

@@ -1,0 +1,124 @@
+"""Incapacitation, the Hope and Dread countdown, rest and Scars."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from petard.errors import Refused
+from petard.rules.stress.character import (
+    HIGHEST_SCORE,
+    Character,
+    Countdown,
+    CountdownDie,
+    Potential,
+    Scar,
+    Track,
+    with_boxes,
+)
+from petard.rules.stress.tables import RULES, Fallout, Result, Rules
+
+COUNTDOWN_DICE: dict[Fallout | None, CountdownDie] = {"major": 6, "severe": 8}
+
+
+def set_marks(
+    character: Character,
+    marks: int,
+    hero: bool = True,
+    cause: Fallout | None = None,
+    rules: Rules = RULES,
+) -> Character:
+    """Give or restore Marks, with all that follows. `marks` may overshoot the threshold."""
+    taken = marks > character.marks
+    character = replace(character, marks=max(0, min(marks, character.threshold)))
+    if character.state == "dead":
+        return character
+    if marks < character.threshold:
+        return _recovered(character, hero)
+    if character.state == "stabilized" and taken:
+        return start_countdown(character, COUNTDOWN_DICE.get(cause, 4))
+    if character.incapacitated:
+        return character
+    if not hero:
+        return replace(character, state="down")
+    if rules.campaign == "light":
+        return replace(character, state="away")
+    return start_countdown(character, COUNTDOWN_DICE.get(cause, 4))
+
+
+def start_countdown(character: Character, die: CountdownDie) -> Character:
+    return replace(character, state="dying", countdown=Countdown(die, die, die))
+
+
+def result_of(face: int, track: Track) -> Result:
+    """Read a Test's d20 against a track."""
+    if face == track.score:
+        return "crit"
+    if face == 20:
+        return "miff"
+    if face <= track.spent:
+        return "mixed"
+    return "success" if face < track.score else "failure"
+
+
+def usual_potential(character: Character) -> Potential:
+    """What a dying character Tests unless the GM says: the higher of Nerve and Heart."""
+    return "heart" if character.track("heart").score > character.track("nerve").score else "nerve"
+
+
+def count_down(countdown: Countdown, result: Result, rules: Rules = RULES) -> Countdown:
+    hope, dread = rules.counters[result]
+    die = countdown.die
+    return Countdown(
+        die, max(1, min(die, countdown.hope + hope)), max(1, min(die, countdown.dread + dread))
+    )
+
+
+def fate(countdown: Countdown) -> Literal["stabilized", "dead", "dying"]:
+    return "stabilized" if countdown.hope == 1 else "dead" if countdown.dread == 1 else "dying"
+
+
+def face_death(character: Character, result: Result, rules: Rules = RULES) -> Character:
+    """Apply one Test's result to a dying character."""
+    if character.countdown is None:
+        raise Refused("is not dying.")
+    countdown = count_down(character.countdown, result, rules)
+    state = fate(countdown)
+    return replace(character, state=state, countdown=countdown if state == "dying" else None)
+
+
+def long_rest(character: Character, marks: int = 1, hero: bool = True) -> Character:
+    """Clear every track and remove Marks. Whoever was incapacitated recovers."""
+    if character.state in ("dying", "dead"):
+        raise Refused(f"is {character.state}, and cannot rest.")
+    left = max(0, min(character.marks - marks, character.threshold - 1))
+    return _recovered(replace(character, stress={}, spent={}, marks=left), hero)
+
+
+def take_scar(character: Character, scar: Scar) -> Character:
+    """Move a point between two Potentials. A track that shrinks drops Stress, with no Fallout."""
+    lost, gained = character.track(scar.lost), character.track(scar.gained)
+    if not character.scars_owed:
+        raise Refused("owes no Scar.")
+    if scar.lost == scar.gained:
+        raise Refused("must move the point between two different Potentials.")
+    if lost.score == 1 or gained.score == HIGHEST_SCORE:
+        raise Refused(f"must keep each score from 1 to {HIGHEST_SCORE}. Choose another Potential.")
+    score = lost.score - 1
+    spent = min(lost.spent, score)
+    return replace(
+        character,
+        potentials=character.potentials | {scar.lost: score, scar.gained: gained.score + 1},
+        stress=with_boxes(character.stress, scar.lost, min(lost.stress, score - spent)),
+        spent=with_boxes(character.spent, scar.lost, spent),
+        scars_owed=character.scars_owed - 1,
+        scars=(*character.scars, scar),
+    )
+
+
+def _recovered(character: Character, hero: bool) -> Character:
+    if not character.incapacitated:
+        return character
+    # Anyone the GM gave a countdown is important enough for a Scar.
+    scarred = hero or character.state in ("dying", "stabilized")
+    owed = character.scars_owed + scarred
+    return replace(character, state="standing", countdown=None, scars_owed=owed)

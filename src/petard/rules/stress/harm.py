@@ -1,0 +1,150 @@
+"""A hit: Proof, conversion, the track, Fallout and Marks. Also critical dice and healing."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.errors import Refused
+from petard.rules.stress.character import PHYSICAL, Character, Potential, Track, with_boxes
+from petard.rules.stress.dying import set_marks
+from petard.rules.stress.tables import RULES, Fallout, Rules
+
+DAMAGE_PER_STRESS = 5
+LEVELS: tuple[Fallout, ...] = get_args(Fallout)
+NEXT_DIE = {4: 6, 6: 8, 8: 10, 10: 12, 12: 12}
+
+
+class Explosion(Struct, frozen=True):
+    """A critical die that showed its maximum, and its rerolls as (sides, face)."""
+
+    sides: int
+    rerolls: tuple[tuple[int, int], ...]
+
+    @property
+    def stress(self) -> int:
+        return 1 + sum(face == sides for sides, face in self.rerolls)
+
+
+class Guard(Struct, frozen=True):
+    """The Proof and Bane that match a hit."""
+
+    proof: bool = False
+    bane: bool = False
+    reduction: int = 0
+
+
+class Strain(Struct, frozen=True):
+    """What some Stress does to a track. `plain` is the Fallout before Proof and Bane."""
+
+    before: Track
+    after: Track
+    excess: int = 0
+    plain: Fallout | None = None
+    fallout: Fallout | None = None
+    marks: int = 0
+
+
+class Wound(Struct, frozen=True):
+    potential: Potential
+    damage: int
+    guard: Guard
+    bonus: int
+    stress: int
+    strain: Strain
+    before: Character
+    after: Character
+
+
+def to_stress(damage: int) -> int:
+    """
+    >>> [to_stress(damage) for damage in (0, 1, 5, 6, 21)]
+    [0, 1, 1, 2, 5]
+    """
+    return max(0, -(-damage // DAMAGE_PER_STRESS))
+
+
+def fallout_level(stress: int) -> Fallout:
+    return "minor" if stress <= 2 else "major" if stress <= 5 else "severe"
+
+
+def explode(sides: int, dice: Dice, rules: Rules = RULES) -> Explosion:
+    """Reroll one critical die that showed its maximum, one size up each time."""
+    rerolls: list[tuple[int, int]] = []
+    size = face = sides
+    while face == size and not (rerolls and rules.critical == "once"):
+        size = NEXT_DIE[size]
+        face = dice.roll(f"d{size}", "a critical die").total
+        rerolls.append((size, face))
+    return Explosion(sides, tuple(rerolls))
+
+
+def critical(maxima: Iterable[int], dice: Dice, rules: Rules = RULES) -> tuple[Explosion, ...]:
+    """Explode the base dice that showed their maximum, given by size."""
+    return tuple(explode(sides, dice, rules) for sides in maxima if sides in NEXT_DIE)
+
+
+def guard(character: Character, potential: Potential, type: str | None) -> Guard:
+    sources = (type, "physical" if potential in PHYSICAL else "mental")
+    amounts = [proof.amount for proof in character.proof if proof.source in sources]
+    bane = any(source in sources for source in character.bane)
+    return Guard(bool(amounts), bane, max(amounts, default=0))
+
+
+def stress_dealt(damage: int, guarded: Guard, bonus: int = 0) -> int:
+    """Critical `bonus` Stress comes after conversion, and only if some damage arrived."""
+    return to_stress(damage - guarded.reduction) + (bonus if damage > 0 else 0)
+
+
+def strain(track: Track, stress: int, guarded: Guard, rules: Rules = RULES) -> Strain:
+    excess = stress - track.free
+    if excess <= 0:
+        return Strain(track, Track(track.score, track.stress + stress, track.spent))
+    measure = excess if rules.fallout_from == "excess" else stress
+    plain = fallout_level(measure)
+    fallout = LEVELS[min(LEVELS.index(plain) + guarded.bane - guarded.proof, len(LEVELS) - 1)]
+    by_level = rules.marks_from == "level" or fallout == "narrative"
+    marks = rules.marks[fallout] if by_level else measure
+    return Strain(track, Track(track.score, 0, track.spent), excess, plain, fallout, marks)
+
+
+def wound(
+    character: Character,
+    damage: int,
+    potential: Potential = "nerve",
+    type: str | None = None,
+    bonus: int = 0,
+    hero: bool = True,
+    rules: Rules = RULES,
+) -> Wound:
+    """Resolve a hit. Only a `hero` is left dying; anyone else is simply down.
+
+    >>> hurt = wound(Character(potentials={"nerve": 3}), 21)
+    >>> hurt.stress, hurt.strain.fallout, hurt.after.marks
+    (5, 'minor', 1)
+    """
+    guarded = guard(character, potential, type)
+    stress = stress_dealt(damage, guarded, bonus)
+    strained = strain(character.track(potential), stress, guarded, rules)
+    after = replace(
+        character, stress=with_boxes(character.stress, potential, strained.after.stress)
+    )
+    if strained.marks:
+        after = set_marks(after, after.marks + strained.marks, hero, strained.fallout, rules)
+    return Wound(potential, damage, guarded, bonus, stress, strained, character, after)
+
+
+def heal(character: Character, healing: int, potential: Potential) -> Character:
+    left = max(0, character.track(potential).stress - to_stress(healing))
+    return replace(character, stress=with_boxes(character.stress, potential, left))
+
+
+def spend(character: Character, potential: Potential, resistance: int = 1) -> Character:
+    """Spend Resistance, which fills the same boxes as Stress."""
+    track = character.track(potential)
+    if resistance > track.free:
+        raise Refused(f"has only {track.free} free on the {potential.title()} track.")
+    spent = with_boxes(character.spent, potential, track.spent + resistance)
+    return replace(character, spent=spent)
