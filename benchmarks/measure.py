@@ -1,0 +1,35 @@
+"""Timing and reporting that every benchmark shares."""
+
+import subprocess
+import time
+
+
+def best(work, repeat=5):
+    """The shortest of several runs, in seconds: noise only ever adds time."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def process(*command, repeat=10):
+    return best(lambda: subprocess.run(command, check=True, capture_output=True), repeat)
+
+
+def seconds(span):
+    if span >= 1:
+        return f"{span:.2f} s"
+    return f"{span * 1e3:.3g} ms" if span >= 1e-4 else f"{span * 1e6:.3g} µs"
+
+
+def heading(*columns):
+    """Start a Markdown table, so that the figures can be pasted into the docs."""
+    print()
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
