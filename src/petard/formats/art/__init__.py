@@ -1,0 +1,1 @@
+"""Drawing maps: a plan for those that came without a picture, damage, and labels."""

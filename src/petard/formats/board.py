@@ -1,0 +1,171 @@
+"""A map as it now stands, ready to be drawn or written, and how it differs from the file read."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import shapely
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.formats.drawing import Drawing
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.arrays import linestrings
+from petard.geometry.lines import WELD, Ground, Stroke, cut, length
+from petard.geometry.outlines import merged, without
+from petard.geometry.sections import sections
+
+Stage = Literal["undamaged", "battered", "breached", "compromised", "razed"]
+Look = Literal["stone", "brick", "wood", "metal", "glass", "cloth", "bone"]
+
+NARROWEST_BREACH = 3.0
+# Over half, so that a token in either square of a 10 ft section can walk straight through.
+_BREACH: dict[Stage, float] = {"breached": 0.6, "compromised": 0.8, "razed": 1}
+
+
+class Piece(Struct, frozen=True):
+    """A section or support in play."""
+
+    stroke: Stroke
+    stage: Stage = "undamaged"
+    look: Look = "brick"
+
+    def parts(self) -> tuple[Line | None, tuple[Line, ...]]:
+        """The part that is gone, and those that still stand."""
+        line = self.stroke.line
+        if self.stage == "razed":
+            return line, ()
+        if self.stage not in _BREACH or self.stroke.kind == "support":
+            return None, (line,)
+        whole = length(line)
+        stub = (whole - max(whole * _BREACH[self.stage], NARROWEST_BREACH)) / 2
+        if stub < 0.1:
+            return line, ()
+        before, gap, after = cut(line, [stub, whole - stub])
+        return gap, (before, after)
+
+    def for_a_tabletop(self) -> tuple[Line | None, tuple[Stroke, ...]]:
+        """The same, except that a breached door is still a door, and hangs open."""
+        gap, standing = self.parts()
+        stroke = self.stroke
+        if gap and stroke.kind == "door" and not stroke.secret and self.stage != "razed":
+            return None, (replace(stroke, open=True),)
+        return gap, tuple(replace(stroke, line=line) for line in standing)
+
+
+class Room(Struct, frozen=True):
+    outline: Outline
+    ground: Ground = "indoor"
+    timber: bool = False
+    failed: bool = False
+    revealed: bool = True
+
+
+class Figure(Struct, frozen=True):
+    at: Point
+    size: float
+    party: bool = False
+    hidden: bool = False
+    token: int | None = None
+    """Its place among the tokens of the file that it came from."""
+
+
+class Board(Struct, frozen=True):
+    title: str
+    size: Point
+    grid: float
+    pieces: dict[str, Piece] = {}
+    rooms: dict[str, Room] = {}
+    figures: dict[str, Figure] = {}
+
+    @property
+    def damaged(self) -> bool:
+        return any(piece.stage != "undamaged" for piece in self.pieces.values()) or any(
+            room.failed for room in self.rooms.values()
+        )
+
+
+class Revision(NamedTuple):
+    """What to change in a file so that it shows a board."""
+
+    replaced: dict[int, list[Stroke]]
+    """What is left of the strokes that were touched, by their number."""
+    added: list[Stroke]
+
+
+def revision(drawing: Drawing, board: Board) -> Revision:
+    before = _sections(drawing)
+    now = {(piece.stroke.line, piece.stroke.kind): piece for piece in board.pieces.values()}
+    gone = [section for key, section in before.items() if key not in now]
+    added: list[Stroke] = []
+    doors: list[Stroke] = []
+    for key, piece in now.items():
+        gap, standing = piece.for_a_tabletop()
+        if key not in before:
+            added += standing
+        elif gap:
+            gone.append(replace(piece.stroke, line=gap))
+        elif (standing[0].open, standing[0].secret) != (before[key].open, before[key].secret):
+            doors.append(standing[0])
+
+    replaced: dict[int, list[Stroke]] = {}
+    slack = 1.2 * WELD * drawing.grid
+    for number, near in _beside(drawing.strokes, doors, slack):
+        stroke = drawing.strokes[number]
+        for door in near:
+            if stroke.kind == door.kind and _mostly_along(stroke.line, door.line, slack):
+                replaced[number] = [replace(stroke, open=door.open, secret=door.secret)]
+    for number, near in _beside(drawing.strokes, gone, slack):
+        [stroke] = replaced.get(number, [drawing.strokes[number]])
+        left = _what_is_left(stroke, near, slack)
+        if left != [stroke.line]:
+            replaced[number] = [replace(stroke, line=line) for line in left]
+    return Revision(replaced, added)
+
+
+def afresh(drawing: Drawing | None, board: Board) -> list[Stroke]:
+    """All that stands, for a file of another format than the one read."""
+    locked = {key for key, section in _sections(drawing).items() if section.locked}
+    walls: list[Line] = []
+    others: list[Stroke] = []
+    for piece in board.pieces.values():
+        for stroke in piece.for_a_tabletop()[1]:
+            if stroke.kind == "wall":
+                walls.append(stroke.line)
+            else:
+                others.append(replace(stroke, locked=(stroke.line, stroke.kind) in locked))
+    return [*map(Stroke, merged(walls)), *others]
+
+
+def _sections(drawing: Drawing | None) -> dict[tuple[Line, str], Stroke]:
+    found = sections(drawing.strokes, drawing.size, drawing.grid).found if drawing else []
+    return {(section.line, section.kind): section for section in found}
+
+
+def _beside(
+    strokes: Sequence[Stroke], others: Sequence[Stroke], slack: float
+) -> Iterator[tuple[int, list[Stroke]]]:
+    """The number of each stroke that some of the others come near, and those others."""
+    if not strokes or not others:
+        return
+    shapes = linestrings([other.line for other in others])
+    support = np.array([other.kind == "support" for other in others])
+    shapes[support] = shapely.convex_hull(shapes[support])
+    tree = shapely.STRtree(linestrings([stroke.line for stroke in strokes]))
+    near = defaultdict(list)
+    for other, number in tree.query(shapes, "dwithin", slack).T.tolist():
+        near[number].append(others[other])
+    yield from near.items()
+
+
+def _mostly_along(line: Line, other: Line, slack: float) -> bool:
+    return sum(map(length, without(line, [other], slack))) < length(line) / 2
+
+
+def _what_is_left(stroke: Stroke, gone: Sequence[Stroke], slack: float) -> list[Line]:
+    for support in (each for each in gone if each.kind == "support"):
+        footprint = shapely.MultiPoint(support.line).convex_hull.buffer(2 * slack)
+        if footprint.covers(shapely.LineString(stroke.line)):
+            return []
+    return without(stroke.line, [each.line for each in gone if each.kind != "support"], slack)

@@ -1,0 +1,128 @@
+"""A battle map as it was read, whatever its format, and the checks that all readers share."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from petard.errors import Refused
+from petard.geometry.area import Line, Point
+from petard.geometry.lines import LONGEST_SIDE, MOST_SEGMENTS, Stroke
+from petard.words import counted, sample
+
+Format = Literal["Universal VTT", "Foundry", "Watabou", "picture"]
+Json = dict[str, Any]
+Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
+Measure = Annotated[float, Meta(ge=1e-3, le=1e7)]
+T = TypeVar("T")
+
+SMALLEST_SQUARE, LARGEST_SQUARE = 0.5, 1000
+
+
+class Reading(Struct, frozen=True):
+    """What the GM says about a map that the file cannot."""
+
+    picture: bytes | None = None
+    grid: float | None = None
+    """Pixels to a square, for a plain picture."""
+    scale: float | None = None
+    """Feet to a square."""
+    height: float | None = None
+    """Which storey of a Foundry scene."""
+
+
+class Light(Struct, frozen=True):
+    at: Point
+    reach: float
+    color: str
+    """Six hex digits."""
+
+
+class Token(Struct, frozen=True):
+    number: int
+    """Its place in the file."""
+    name: str
+    at: Point
+    size: float
+    hidden: bool
+    party: bool
+    hp: int | None
+
+
+class Drawing(Struct, frozen=True):
+    """Everything is in feet from the picture's top left corner, and nothing is clipped yet."""
+
+    format: Format
+    size: Point
+    grid: float
+    title: str = ""
+    strokes: tuple[Stroke, ...] = ()
+    sources: tuple[tuple[str, int], ...] = ()
+    """For each stroke, the list and the entry that it came from."""
+    dividers: tuple[Line, ...] = ()
+    """Archways and steps: where rooms meet with nothing between them."""
+    curtains: tuple[Line, ...] = ()
+    """Lines that stop sight but not movement."""
+    solid: tuple[Point, ...] = ()
+    """Points known to lie in rock."""
+    entrances: tuple[Point, ...] = ()
+    lights: tuple[Light, ...] = ()
+    tokens: tuple[Token, ...] = ()
+    height: float | None = None
+    picture: bytes | None = None
+    original: bytes | None = None
+    """The file, less its picture."""
+    guessed: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+
+def checked(raw: object, shape: type[T], format: Format) -> T:
+    """The part of a file without which nothing else in it can be read."""
+    try:
+        return msgspec.convert(raw, shape, strict=False)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`", "").replace("$.", "")
+        raise Refused(f"this {format} map is damaged ({problem}). Export it again.") from None
+
+
+def sound(raw: object, shape: type[T]) -> T | None:
+    """One entry of many, or None if it is not what it should be."""
+    try:
+        return msgspec.convert(raw, shape, strict=False)
+    except msgspec.ValidationError:
+        return None
+
+
+def dig(raw: Any, *keys: str) -> Any:
+    """What lies under some keys, or None."""
+    for key in keys:
+        raw = raw.get(key) if isinstance(raw, dict) else None
+    return raw
+
+
+def skipped(places: Sequence[str]) -> list[str]:
+    if not places:
+        return []
+    return [
+        f"{counted(len(places), 'unreadable entry', 'unreadable entries')}: {sample(places, 8)}"
+    ]
+
+
+def check_segments(count: float) -> None:
+    if count > MOST_SEGMENTS:
+        raise Refused(f"it has {count:,.0f} segments, and the limit is {MOST_SEGMENTS:,}. Crop it.")
+
+
+def measured(columns: float, rows: float, grid: float) -> Point:
+    """A map's size in feet."""
+    if not SMALLEST_SQUARE <= grid <= LARGEST_SQUARE:
+        raise Refused(
+            f"a square must be {SMALLEST_SQUARE} to {LARGEST_SQUARE:,} ft, not {grid:g}. "
+            "Give the scale in feet to a square."
+        )
+    if min(columns, rows) < 1:
+        raise Refused(f"it is only {columns:.2g} by {rows:.2g} squares. Is the grid size right?")
+    if max(columns, rows) * grid > LONGEST_SIDE:
+        raise Refused(f"it is over {LONGEST_SIDE:,} ft across. Are the grid and the scale right?")
+    return round(columns * grid, 3), round(rows * grid, 3)

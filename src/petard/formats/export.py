@@ -1,0 +1,90 @@
+"""A map as it now stands, as the files that a virtual tabletop or a group can use."""
+
+from pathlib import PurePath
+from typing import NamedTuple
+
+from PIL import Image
+
+from petard.errors import Refused
+from petard.formats import foundry, picture, uvtt
+from petard.formats.art import marks
+from petard.formats.art.damage import damage
+from petard.formats.art.plan import plan
+from petard.formats.board import Board
+from petard.formats.drawing import Drawing
+from petard.words import counted, listed
+
+UNIVERSAL = ".dd2vtt", ".uvtt", ".df2vtt"
+SUFFIXES = (*UNIVERSAL, ".json", ".png")
+
+
+class Export(NamedTuple):
+    files: dict[str, bytes]
+    """By name, the one that was asked for first. They belong in one folder."""
+    notes: tuple[str, ...] = ()
+
+
+def export(board: Board, drawing: Drawing | None, name: str, gm: bool = False) -> Export:
+    """The files for a name, by its extension. `drawing` is the map as it was first read."""
+    suffix = PurePath(name).suffix.lower()
+    original = drawing.picture if drawing else None
+    if suffix == ".png":
+        return _png(board, original, name, gm)
+    if suffix in UNIVERSAL:
+        fits = drawing is not None and drawing.format == "Universal VTT"
+        image = _redrawn(board, original, whole_squares=not fits)
+        return Export({name: uvtt.write(board, drawing, image)})
+    if suffix == ".json":
+        return _foundry(board, drawing, name)
+    raise Refused(f"a map is exported as {listed(SUFFIXES, 'or')}.")
+
+
+def _painted(board: Board, original: bytes | None) -> Image.Image:
+    image = picture.decode(original) if original else plan(board)
+    damage(image, board)
+    return image
+
+
+def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) -> bytes:
+    """The picture with its damage. One that needs no change is given back byte for byte."""
+    if not original:
+        return picture.encode(_painted(board, None), "WEBP")
+    size = wanted = picture.size(original)
+    if whole_squares:  # Universal VTT has a whole number of pixels to a square.
+        scale = max(1, round(size[0] * board.grid / board.size[0])) / board.grid
+        wanted = round(board.size[0] * scale), round(board.size[1] * scale)
+    if size == wanted and not board.damaged:
+        return original
+    image = _painted(board, original)
+    return picture.encode(
+        image if size == wanted else image.resize(wanted), picture.kind(original) or "PNG"
+    )
+
+
+def _png(board: Board, original: bytes | None, name: str, gm: bool) -> Export:
+    image = _painted(board, original)
+    dark = (
+        0
+        if gm
+        else sum(not room.revealed and room.ground != "solid" for room in board.rooms.values())
+    )
+    if gm:
+        marks.labels(image, board)
+    else:
+        marks.darken(image, board)
+    marks.figures(
+        image, board, {name: each for name, each in board.figures.items() if gm or not each.hidden}
+    )
+    note = f"This is the players' picture, with {counted(dark, 'zone')} still dark. --gm shows all."
+    return Export({name: picture.encode(image)}, (note,) if dark else ())
+
+
+def _foundry(board: Board, drawing: Drawing | None, name: str) -> Export:
+    original = drawing.picture if drawing else None
+    if drawing and drawing.format == "Foundry" and not (original and board.damaged):
+        note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
+        return Export({name: foundry.write(board, drawing)}, (note,) if board.damaged else ())
+    image = _redrawn(board, original)
+    beside = f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
+    note = f"Put {beside} in Foundry's Data folder, or choose it as the scene's background."
+    return Export({name: foundry.write(board, drawing, image, beside), beside: image}, (note,))

@@ -1,0 +1,95 @@
+"""One storey of a scene that stacks several, by v14's levels or by the Wall Height module."""
+
+from math import inf, isfinite
+from typing import Any
+
+from petard.errors import Refused
+from petard.formats.drawing import Json, dig
+from petard.words import sample
+
+Span = tuple[float, float]
+
+
+class Storeys:
+    def __init__(self, scene: Json, height: float | None) -> None:
+        levels = scene.get("levels")
+        self._levels = {
+            str(dig(level, "_id")): (level, _span(dig(level, "elevation"), "bottom", "top"))
+            for level in (levels if isinstance(levels, list) else ())
+        }
+        self._spans = {span for wall in scene.get("walls") or () for span in self._of(wall)}
+        self._spans.discard((-inf, inf))
+        self._floors = sorted({_floor(span) for span in self._spans})
+        if height is None and self._floors:
+            height = 0 if self._at(0) else min(self._floors, key=abs)
+        elif height is not None and not self._at(height):
+            if not self._floors:
+                raise Refused("this scene has only one storey, so leave the height out.")
+            raise Refused(
+                f"no walls stand at height {height:g}. Choose from {self._listed(self._floors)}."
+            )
+        self.height = height
+
+    def _of(self, wall: Any) -> list[Span]:
+        levels = dig(wall, "levels")
+        if isinstance(levels, list) and levels and len(self._levels) > 1:
+            return [self._levels[id][1] for id in map(str, levels) if id in self._levels]
+        if old := dig(wall, "flags", "wallHeight"):
+            return [_span(old, "wallHeightBottom", "wallHeightTop")]
+        return [_span(dig(wall, "flags", "wall-height"), "bottom", "top")]
+
+    def _at(self, height: float) -> set[Span]:
+        return {span for span in self._spans if _holds(span, height)}
+
+    def _listed(self, floors: list[float]) -> str:
+        return sample([f"{floor:g}" for floor in floors], 12)
+
+    def has_wall(self, wall: Json) -> bool:
+        height = self.height
+        return height is None or any(_holds(span, height) for span in self._of(wall))
+
+    def has_token(self, token: Json) -> bool:
+        if self.height is None:
+            return True
+        level = self._levels.get(str(token.get("level")))
+        if level and len(self._levels) > 1:
+            return _holds(level[1], self.height)
+        elevation = _number(token.get("elevation"), 0)
+        return any(_holds(span, elevation) for span in self._at(self.height))
+
+    def level(self) -> Any:
+        """The v14 level that holds this storey's picture, if the scene has levels."""
+        levels = list(self._levels.values())
+        here = [each for each in levels if _holds(each[1], self.height or 0)]
+        return next((level for level, _ in here + levels), None)
+
+    def left_out(self) -> list[str]:
+        if self.height is None:
+            return []
+        others = sorted({_floor(span) for span in self._spans - self._at(self.height)})
+        if not others:
+            return []
+        return [
+            f"the walls at height {self._listed(others)}: this is the storey at "
+            f"{self.height:g}, and --height picks another"
+        ]
+
+
+def _number(value: object, otherwise: float) -> float:
+    try:
+        number = float(str(value))
+    except ValueError:
+        return otherwise
+    return number if isfinite(number) else otherwise
+
+
+def _span(limits: Any, bottom: str, top: str) -> Span:
+    return _number(dig(limits, bottom), -inf), _number(dig(limits, top), inf)
+
+
+def _floor(span: Span) -> float:
+    return span[0] if isfinite(span[0]) else min(0, span[1] - 1)
+
+
+def _holds(span: Span, height: float) -> bool:
+    return span[0] <= height < span[1] or span[0] == height

@@ -1,0 +1,148 @@
+"""Writing a Foundry scene, with all that was not touched left as it came."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+from urllib.parse import quote
+
+from petard.formats import picture
+from petard.formats.board import Board, afresh, revision
+from petard.formats.drawing import (
+    Drawing,
+    Json,
+    Reading,
+    checked,
+    dig,
+)
+from petard.formats.foundry.reading import (
+    CLOSED,
+    DOOR,
+    LOCKED,
+    OPEN,
+    SECRET_DOOR,
+    Frame,
+    Scene,
+    framed,
+)
+from petard.formats.foundry.storeys import Storeys
+from petard.geometry.lines import Stroke
+
+BLOCKS = 20
+SMALLEST_GRID = 50
+
+
+def write(
+    board: Board, drawing: Drawing | None, image: bytes | None = None, path: str = ""
+) -> bytes:
+    """The board as a scene: the one that it came from revised, or else a new one.
+
+    If there is an image to go with it, the scene looks for that at `path`.
+    """
+    if drawing and drawing.format == "Foundry" and drawing.original:
+        document = json.loads(drawing.original)
+        reading = Reading(drawing.picture, scale=drawing.grid)
+        frame = framed(checked(document, Scene, drawing.format), reading)[0]
+        _revise(document, drawing, board, frame)
+    else:
+        pixels = picture.size(image)[0] * board.grid / board.size[0] if image else 100
+        frame = Frame(0, 0, max(SMALLEST_GRID, round(pixels)), board.grid)
+        document = _new_scene(board, drawing, frame)
+    if image:
+        level = Storeys(document, drawing.height if drawing else None).level()
+        holder = level if isinstance(level, dict) else document
+        if "img" in holder or not isinstance(document["grid"], dict):
+            holder["img"] = quote(path)
+        else:
+            holder["background"] = (holder.get("background") or {}) | {"src": quote(path)}
+    return json.dumps(document, indent=2).encode()
+
+
+def _revise(document: Json, drawing: Drawing, board: Board, frame: Frame) -> None:
+    walls: list[Any] = document.get("walls") or []
+    replaced, added = revision(drawing, board)
+    old = any("sense" in wall for wall in walls if isinstance(wall, dict))
+    # New walls belong to the same storey as their neighbors.
+    model = walls[drawing.sources[0][1]] if drawing.sources and drawing.height is not None else {}
+    storey = {"levels": model["levels"]} if "levels" in model else {}
+    flags = {
+        key: value for key in ("wall-height", "wallHeight") if (value := dig(model, "flags", key))
+    }
+    for number in sorted(replaced, reverse=True):
+        place = drawing.sources[number][1]
+        walls[place : place + 1] = _remains(
+            walls[place], drawing.strokes[number], replaced[number], frame
+        )
+    for stroke in added:
+        walls += (wall | storey | {"flags": flags} for wall in _walls(stroke, frame, old))
+    if walls:
+        document["walls"] = walls
+
+    came_from = {token.number: token.at for token in drawing.tokens}
+    for figure in board.figures.values():
+        if figure.token in came_from:
+            token = document["tokens"][figure.token]
+            (x0, y0), (x1, y1) = frame.canvas(came_from[figure.token]), frame.canvas(figure.at)
+            if abs(x1 - x0) + abs(y1 - y0) > 2:
+                token |= {"x": float(token["x"]) + x1 - x0, "y": float(token["y"]) + y1 - y0}
+            if figure.hidden != bool(token.get("hidden")):
+                token["hidden"] = figure.hidden
+
+
+def _remains(wall: Json, was: Stroke, left: list[Stroke], frame: Frame) -> Iterator[Json]:
+    for number, stroke in enumerate(left):
+        changes: Json = {}
+        if stroke.line != was.line:
+            changes["c"] = frame.canvas(stroke.line[0]) + frame.canvas(stroke.line[-1])
+        if stroke.secret != was.secret:
+            changes["door"] = SECRET_DOOR if stroke.secret else DOOR
+        if stroke.open != was.open:
+            changes["ds"] = OPEN if stroke.open else CLOSED
+        if number and "_id" in wall:
+            changes["_id"] = _id(wall["_id"], changes)
+        yield wall | changes
+
+
+def _id(*seed: object) -> str:
+    return hashlib.sha256(ascii(seed).encode()).hexdigest()[:16]
+
+
+def _walls(stroke: Stroke, frame: Frame, old: bool = False) -> Iterator[Json]:
+    sight = 0 if stroke.kind == "window" else BLOCKS
+    stops = {"move": BLOCKS, "sight": sight, "light": sight, "sound": BLOCKS}
+    if old:
+        stops = {"move": 1, "sense": min(sight, 1)}
+    door = (SECRET_DOOR if stroke.secret else DOOR) if stroke.kind == "door" else 0
+    state = OPEN if door and stroke.open else LOCKED if stroke.locked else CLOSED
+    line = (stroke.line[0], stroke.line[-1]) if door else stroke.line
+    for start, end in pairwise(map(frame.canvas, line)):
+        if start != end:
+            ends = start + end
+            yield {"_id": _id(ends, stroke.kind), "c": ends, **stops, "door": door, "ds": state}
+
+
+def _new_scene(board: Board, drawing: Drawing | None, frame: Frame) -> Json:
+    width, height = frame.canvas(board.size)
+    lights = [
+        dict(zip("xy", frame.canvas(light.at), strict=True))
+        | {
+            "config": {
+                "dim": light.reach,
+                "bright": light.reach / 2,
+                "color": f"#{light.color}",
+                "alpha": 0.1,
+            }
+        }
+        for light in (drawing.lights if drawing else ())
+    ]
+    return {
+        "name": board.title,
+        "width": width,
+        "height": height,
+        "padding": 0,
+        "grid": {"type": 1, "size": int(frame.pixels), "distance": board.grid, "units": "ft"},
+        "tokenVision": True,
+        "walls": [wall for stroke in afresh(drawing, board) for wall in _walls(stroke, frame)],
+        "lights": lights,
+    }

@@ -1,0 +1,275 @@
+"""What an aim catches, and what shields each thing that it catches."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from msgspec import Struct
+
+from petard.geometry import templates
+from petard.geometry.area import Area, Line, Point
+from petard.geometry.arrays import Points, Segments, xy
+from petard.geometry.index import Index
+from petard.geometry.lines import SQUARE, middle
+from petard.geometry.rays import crossed, short_of_walls
+from petard.geometry.templates import CORNERS, Template
+
+ON_A_WALL = 0.5
+"""Feet. An aim this close to a wall is on it."""
+NUDGE = 0.05
+
+
+class Space(NamedTuple):
+    """The square that a creature fills."""
+
+    center: Point
+    side: float
+
+
+class Caught(NamedTuple):
+    name: str
+    shields: tuple[str, ...] = ()
+    """Outermost first."""
+    cover: bool = False
+    """Whether walls hide part of a creature but not all of it."""
+
+
+class Catch(NamedTuple):
+    structures: tuple[Caught, ...]
+    """Nearest first, as are the creatures."""
+    creatures: tuple[Caught, ...]
+    zone: str | None
+    """Where an area goes off."""
+    outline: Line
+    """The template, or the path of a single shot."""
+
+
+class Field(Struct, frozen=True):
+    """A map as it now stands."""
+
+    index: Index
+    spaces: Mapping[str, Space]
+    stands: Callable[[str], bool]
+    """Whether a section is still there to be hit."""
+    blocks: Callable[[str], bool]
+    """Whether a standing section is in the way, as an open door is not."""
+
+    def standing(self, points: Points, reach: float = 0) -> Segments:
+        return self.those(self.index.near(points, reach), self.stands)
+
+    def those(self, segments: Segments, test: Callable[[str], bool]) -> Segments:
+        owners, owner = np.unique(segments.owner, return_inverse=True)
+        passes = [test(self.index.names[number]) for number in owners.tolist()]
+        return segments.only(np.array(passes, np.bool_)[owner])
+
+    def line(self, number: int) -> Line:
+        return self.index.lines[self.index.names[number]]
+
+    def named(self, numbers: Collection[int]) -> tuple[str, ...]:
+        return tuple(self.index.names[number] for number in numbers)
+
+
+class _Origin(NamedTuple):
+    """The point that an attack spreads from."""
+
+    point: complex
+    astride: tuple[int, ...] = ()
+    """The section that it sits in, on neither side, and that so shields both."""
+    along: Collection[int] = ()
+    """The sections of the wall that it lies against, which do not shield one another."""
+
+
+def catch(field: Field, area: Area | None, at: Point, attacker: Point | None = None) -> Catch:
+    """Aim an area, or with no area a single shot, at a point."""
+    aim, source = complex(*at), None if attacker is None else complex(*attacker)
+    if area is None:
+        return _shot(field, aim, source)
+    template = templates.lay(area, aim, source)
+    # A creature may be caught with a part of its space outside the area.
+    reach = max((space.side for space in field.spaces.values()), default=0) + 2 * ON_A_WALL
+    standing = field.standing(template.corners(), reach)
+    walls = field.those(standing, field.blocks)
+    spaces = _covered(field.spaces, template)
+    if source is None or templates.is_burst(area):
+        origin = _burst(field, aim, source, walls)
+        center = origin.point
+    else:
+        origin = _Origin(source)
+        spaces = {name: space for name, space in spaces.items() if not _holds(space, source)}
+        end = source + (aim - source) * min(
+            1 - NUDGE / abs(aim - source), area.size / abs(aim - source)
+        )
+        [center] = short_of_walls(source, np.array([end]), walls)
+    return Catch(
+        _structures(field, origin, _hit(field, template, aim, standing), walls),
+        _creatures(field, origin, spaces, walls),
+        None if origin.astride else field.index.zone_at((center.real, center.imag)),
+        templates.outline(template),
+    )
+
+
+def _burst(field: Field, aim: complex, source: complex | None, walls: Segments) -> _Origin:
+    struck = _struck(field, aim, walls, ON_A_WALL)
+    if struck is None:
+        return _Origin(aim)
+    number, spot = struck
+    line = field.line(number)
+    along = _same_wall(field, number, walls)
+    if source is not None and line[0] == line[-1]:
+        spot = _nearest(walls.only(walls.owner == number), source)[1]
+    if source is None or abs(source - spot) < NUDGE:
+        return _Origin(spot, (number,), along)
+    return _Origin(spot + NUDGE * (source - spot) / abs(source - spot), (), along)
+
+
+def _nearest(segments: Segments, point: complex) -> tuple[int, complex]:
+    spots = segments.nearest(point)
+    best = abs(spots - point).round(6).argmin()
+    return int(segments.owner[best]), complex(spots[best])
+
+
+def _struck(
+    field: Field, aim: complex, walls: Segments, reach: float
+) -> tuple[int, complex] | None:
+    """The section that a point is on or the support that it is in, and the spot."""
+    if not len(walls.a):
+        return None
+    number, spot = _nearest(walls, aim)
+    line = field.line(number)
+    if (
+        line[0] == line[-1]
+        and len(line) > 3
+        and shapely.contains_xy(shapely.Polygon(line), aim.real, aim.imag)
+    ):
+        return number, aim
+    return (number, spot) if abs(spot - aim) <= reach else None
+
+
+def _same_wall(field: Field, first: int, walls: Segments) -> set[int]:
+    """The sections that carry on from one without a sharp turn."""
+    leaving: dict[Point, list[tuple[int, complex]]] = defaultdict(list)
+    for number in np.unique(walls.owner).tolist():
+        line = field.line(number)
+        for end, inward in (line[0], line[1]), (line[-1], line[-2]):
+            leaving[end].append((number, complex(*inward) - complex(*end)))
+    found, waiting = {first}, [first]
+    for number in waiting:
+        line = field.line(number)
+        for end, inward in (line[0], line[1]), (line[-1], line[-2]):
+            for other, onward in leaving[end]:
+                turn = onward * (complex(*end) - complex(*inward)).conjugate()
+                if other not in found and turn.real > 0.5 * abs(turn):
+                    found.add(other)
+                    waiting.append(other)
+    return found
+
+
+def _hit(field: Field, template: Template, aim: complex, standing: Segments) -> dict[int, complex]:
+    """The sections that an area hits, each with the point that its shields are found from."""
+    shares = templates.shares(template, standing)
+    hit = {n: complex(*middle(field.line(n))) for n, share in shares.items() if share > 0.5}
+    if hit or not shares:
+        return hit
+    enters, leaves = template.spans(standing)
+    inside = Segments(standing.at(enters), standing.at(leaves), standing.owner)
+    inside = inside.only(np.isin(inside.owner, list(shares)) & (inside.a != inside.b))
+    number = _nearest(inside, aim)[0]
+    return {number: complex(inside.at(0.5)[inside.owner == number][0])}
+
+
+def _structures(
+    field: Field, origin: _Origin, hit: Mapping[int, complex], walls: Segments
+) -> tuple[Caught, ...]:
+    order = sorted(hit, key=lambda number: round(abs(hit[number] - origin.point), 6))
+    ends = np.array([hit[number] for number in order], np.complex128)
+    found = []
+    for number, between in zip(order, crossed(origin.point, ends, walls), strict=True):
+        spared = origin.along if number in origin.along else (number,)
+        shields = [
+            each for each in dict.fromkeys([*origin.astride, *between]) if each not in spared
+        ]
+        found.append(Caught(field.index.names[number], field.named(shields)))
+    return tuple(found)
+
+
+def _covered(spaces: Mapping[str, Space], template: Template) -> dict[str, Space]:
+    if not spaces:
+        return {}
+    sides = np.array([space.side for space in spaces.values()])
+    centers = np.array([complex(*space.center) for space in spaces.values()])
+    shares = template.areas(centers[:, None] + sides[:, None] * CORNERS) / sides**2
+    return {
+        name: spaces[name]
+        for name, share in zip(spaces, shares.round(6), strict=True)
+        if share > 0.5
+    }
+
+
+def _holds(space: Space, point: complex) -> bool:
+    (x, y), side = space
+    return max(abs(point.real - x), abs(point.imag - y)) < side / 2
+
+
+def _creatures(
+    field: Field, origin: _Origin, spaces: Mapping[str, Space], walls: Segments
+) -> tuple[Caught, ...]:
+    order = sorted(spaces, key=lambda name: abs(complex(*spaces[name].center) - origin.point))
+    ends = []
+    for name in order:
+        center = complex(*spaces[name].center)
+        corners = center + CORNERS * spaces[name].side * 0.99
+        # A square may reach through a slanting wall. The creature in it does not.
+        ends += [center, *short_of_walls(center, corners, walls)]
+    between = crossed(origin.point, np.array(ends, np.complex128), walls)
+    found = []
+    for place, name in enumerate(order):
+        straight, *to_corners = (
+            [*origin.astride, *each] for each in between[5 * place : 5 * place + 5]
+        )
+        shields = field.named(dict.fromkeys(straight)) if all(to_corners) else ()
+        found.append(Caught(name, shields, cover=not shields and any(to_corners)))
+    return tuple(found)
+
+
+def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
+    """One target: what is at the aim, or else what the shot meets on its way there."""
+    origin = _Origin(aim if source is None else source)
+    path = np.array([origin.point, aim])
+    spaces = {
+        name: space
+        for name, space in field.spaces.items()
+        if source is None or not _holds(space, source)
+    }
+    reach = max([SQUARE, *(space.side for space in spaces.values())])
+    standing = field.standing(path, reach)
+    walls = field.those(standing, field.blocks)
+    drawn = tuple((x, y) for x, y in xy(path).tolist())
+
+    def structure(number: int, spot: complex) -> Catch:
+        return Catch(_structures(field, origin, {number: spot}, walls), (), None, drawn)
+
+    def creature(names: list[str], near: complex) -> Catch:
+        name = min(names, key=lambda name: abs(complex(*spaces[name].center) - near))
+        seen_from = _Origin(complex(*spaces[name].center)) if source is None else origin
+        return Catch((), _creatures(field, seen_from, {name: spaces[name]}, walls), None, drawn)
+
+    if struck := _struck(field, aim, standing, ON_A_WALL):
+        return structure(*struck)
+    if there := [name for name, space in spaces.items() if _holds(space, aim)]:
+        return creature(there, aim)
+    if origin.point != aim:
+        way = Segments(path[:1], path[1:], np.zeros(1, np.intp))
+        if met := [
+            name
+            for name, (center, side) in spaces.items()
+            if templates.shares(templates.Convex(complex(*center) + CORNERS * side * 0.99), way)
+        ]:
+            return creature(met, origin.point)
+        if between := crossed(origin.point, path[1:], walls)[0]:
+            *shields, last = field.named(between)
+            return Catch((Caught(last, tuple(shields)),), (), None, drawn)
+    if struck := _struck(field, aim, standing, SQUARE / 2):
+        return structure(*struck)
+    return Catch((), (), None, drawn)

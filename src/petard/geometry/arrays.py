@@ -1,0 +1,111 @@
+"""Many lines at once. Points are complex numbers, so that the vector algebra stays short."""
+
+from collections.abc import Collection
+from itertools import chain
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from petard.errors import Refused
+from petard.geometry.area import Line, Outline
+
+Points = NDArray[np.complex128]
+Numbers = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Shapes = NDArray[Any]
+
+MOST_NEIGHBORS = 5_000_000
+
+
+class Segments(NamedTuple):
+    """Straight pieces from `a` to `b`, each with the number of the line that it belongs to."""
+
+    a: Points
+    b: Points
+    owner: Indices
+
+    @classmethod
+    def of(cls, lines: Collection[Line]) -> Self:
+        points, owner = _flattened(lines)
+        keep = (owner[:-1] == owner[1:]) & (points[:-1] != points[1:])
+        return cls(points[:-1][keep], points[1:][keep], owner[:-1][keep])
+
+    def only(self, which: Indices | NDArray[np.bool_]) -> "Segments":
+        return Segments(self.a[which], self.b[which], self.owner[which])
+
+    def shapes(self) -> Shapes:
+        return np.asarray(shapely.linestrings(np.stack([xy(self.a), xy(self.b)], axis=1)))
+
+    def share(self, points: Points | complex) -> Numbers:
+        """How far along each segment its point falls: 0 at `a`, 1 at `b`."""
+        return ((points - self.a) / (self.b - self.a)).real
+
+    def nearest(self, points: Points | complex) -> Points:
+        return self.at(self.share(points).clip(0, 1))
+
+    def at(self, share: Numbers | float) -> Points:
+        return self.a + (self.b - self.a) * share
+
+
+def _flattened(lines: Collection[Line]) -> tuple[Points, Indices]:
+    numbers = np.fromiter(chain.from_iterable(chain.from_iterable(lines)), np.float64)
+    counts = np.fromiter(map(len, lines), np.intp)
+    return numbers.view(np.complex128), np.repeat(np.arange(len(lines)), counts)
+
+
+def xy(points: Points) -> Numbers:
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def cross(u: Points | complex, v: Points | complex) -> Numbers:
+    return np.asarray(u.real * v.imag - u.imag * v.real)
+
+
+def ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
+    """Every number of several ranges, beside the number of the range that it is from."""
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]
+
+
+def linestrings(lines: Collection[Line]) -> Shapes:
+    points, owner = _flattened(lines)
+    return np.asarray(shapely.linestrings(xy(points), indices=owner), object)
+
+
+def polygons(outlines: Collection[Outline]) -> Shapes:
+    if not outlines:
+        return np.empty(0, object)
+    points, ring = _flattened(list(chain.from_iterable(outlines)))
+    owner = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
+    rings = np.asarray(shapely.linearrings(xy(points), indices=ring))
+    return np.asarray(shapely.polygons(rings, indices=owner), object)
+
+
+def plain(shapes: Shapes | shapely.Geometry) -> list[Line]:
+    """The lines or rings among some shapes, as plain values."""
+    parts = shapely.get_parts(shapes)
+    parts = parts[(shapely.get_dimensions(parts) == 1) & ~shapely.is_empty(parts)]
+    points = list(map(tuple, shapely.get_coordinates(parts).tolist()))
+    ends = shapely.get_num_coordinates(parts).cumsum().tolist()
+    return [tuple(points[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def around(a: Points, b: Points, reach: float = 0) -> Shapes:
+    """The boxes that reach so far beyond each pair of points."""
+    low, high = np.minimum(xy(a), xy(b)) - reach, np.maximum(xy(a), xy(b)) + reach
+    return np.asarray(shapely.box(*low.T, *high.T))
+
+
+def neighbors(tree: shapely.STRtree, boxes: Shapes) -> tuple[Indices, Indices]:
+    """Which boxes meet the bounds of which shapes. A tangle is refused before it fills memory."""
+    found, count = [np.empty((2, 0), np.intp)], 0
+    step = max(1, MOST_NEIGHBORS // max(1, len(tree)))
+    for start in range(0, len(boxes), step):
+        found.append(tree.query(boxes[start : start + step]) + np.array([[start], [0]]))
+        count += found[-1].shape[1]
+        if count > MOST_NEIGHBORS:
+            raise Refused("its walls cross and overlap too often to be a floor plan.")
+    box, shape = np.concatenate(found, axis=1)
+    return box, shape

@@ -1,0 +1,75 @@
+"""Finding what is at a place, in a time that does not grow with the map."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.arrays import Points, Segments, Shapes, polygons, ranges
+from petard.geometry.templates import CORNERS, Convex, shares
+
+NEAR_A_ZONE = 1.0
+"""Feet. A point in a sliver between zones belongs to the nearest."""
+
+
+class Index:
+    """A map's sections and zones. Damage never changes them, so one index serves until an edit."""
+
+    def __init__(self, lines: Mapping[str, Line], outlines: Mapping[str, Outline]) -> None:
+        self.lines, self.outlines = lines, outlines
+        self.names, self._zones = list(lines), list(outlines)
+
+    @cached_property
+    def _walls(self) -> tuple[Segments, shapely.STRtree]:
+        segments = Segments.of(self.lines.values())
+        return segments, shapely.STRtree(segments.shapes())
+
+    @cached_property
+    def _floors(self) -> tuple[Shapes, shapely.STRtree]:
+        faces = polygons(self.outlines.values())
+        shapely.prepare(faces)
+        return faces, shapely.STRtree(faces)
+
+    def zone_at(self, point: Point) -> str | None:
+        faces, tree = self._floors
+        spot = shapely.Point(point)
+        near = np.sort(tree.query(spot))
+        holding = near[shapely.intersects(faces[near], spot)]
+        if len(holding):  # Zones drawn by hand may nest, and then the inner one is meant.
+            return str(self._zones[holding[shapely.area(faces[holding]).argmin()]])
+        near = tree.query_nearest(spot, max_distance=NEAR_A_ZONE)
+        return str(self._zones[near.min()]) if len(near) else None
+
+    def near(self, points: Points, reach: float = 0) -> Segments:
+        """All the segments of each section that comes near the box around some points."""
+        segments, tree = self._walls
+        x, y = points.real, points.imag
+        box = shapely.box(x.min() - reach, y.min() - reach, x.max() + reach, y.max() + reach)
+        owners = np.unique(segments.owner[tree.query(box)])
+        starts = segments.owner.searchsorted(owners)
+        counts = segments.owner.searchsorted(owners, "right") - starts
+        return segments.only(ranges(starts, counts)[1])
+
+    def within(self, one: Point, other: Point) -> list[str]:
+        """The sections with more than half their length in the box between two corners."""
+        (left, right), (top, bottom) = map(sorted, zip(one, other, strict=True))
+        corners = np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom])
+        box = Convex(corners + CORNERS / 50)
+        inside = shares(box, self.near(box.points))
+        return [self.names[number] for number, share in inside.items() if share > 0.5]
+
+
+_recent: tuple[Index, ...] = ()
+
+
+def index(lines: Mapping[str, Line], outlines: Mapping[str, Outline]) -> Index:
+    """The index of these very objects, built once. They must not be changed afterwards."""
+    global _recent
+    for known in _recent:
+        if known.lines is lines and known.outlines is outlines:
+            return known
+    fresh = Index(lines, outlines)
+    _recent = (fresh, *_recent[:3])
+    return fresh

@@ -1,0 +1,108 @@
+"""Drawn lines as plain values, and measuring along them. Nothing here needs Shapely."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import dist
+from typing import Literal
+
+from msgspec import Struct
+
+from petard.geometry.area import Line, Point
+
+Kind = Literal["wall", "door", "window", "support"]
+Ground = Literal["indoor", "outdoor", "solid"]
+
+SQUARE = 5.0
+"""Feet to a grid square, where a map does not say."""
+GAP = 0.2
+"""The widest slip of the pen, in squares, that still counts as closed."""
+WELD = 0.05
+"""Points nearer than this, in squares, are one point."""
+DIGITS = 3
+LONGEST_SIDE = 100_000
+MOST_SEGMENTS = 200_000
+
+
+class Stroke(Struct, frozen=True):
+    """A line on a map and what it stands for. A support's line is a closed ring."""
+
+    line: Line
+    kind: Kind = "wall"
+    open: bool = False
+    secret: bool = False
+    locked: bool = False
+
+
+def length(line: Line) -> float:
+    return sum(map(dist, line, line[1:]))
+
+
+def rounded(x: float, y: float) -> Point:
+    return round(x, DIGITS) + 0.0, round(y, DIGITS) + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def cut(line: Line, distances: Sequence[float]) -> Iterator[Line]:
+    """The pieces of a line between rising distances along it.
+
+    >>> list(cut(((0, 0), (4, 0), (4, 6)), [4, 7]))
+    [((0, 0), (4, 0)), ((4, 0), (4.0, 3.0)), ((4.0, 3.0), (4, 6))]
+    """
+    ahead = list(reversed(distances))
+    piece, walked = [line[0]], 0.0
+    for start, end in pairwise(line):
+        step = dist(start, end)
+        while ahead and ahead[-1] < walked + step - 1e-6:
+            share = (ahead.pop() - walked) / step
+            if share * step > 1e-6:
+                (x0, y0), (x1, y1) = start, end
+                piece.append(rounded(x0 + (x1 - x0) * share, y0 + (y1 - y0) * share))
+            yield tuple(piece)
+            piece = piece[-1:]
+        piece.append(end)
+        walked += step
+    yield tuple(piece)
+
+
+def middle(line: Line) -> Point:
+    """Halfway along a line, or the center of a ring."""
+    if line[0] == line[-1]:
+        xs, ys = zip(*line, strict=True)
+        return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+    if len(line) == 2:
+        (x0, y0), (x1, y1) = line
+        return (x0 + x1) / 2, (y0 + y1) / 2
+    return next(cut(line, [length(line) / 2]))[-1]
+
+
+def straightened(line: Line) -> Line:
+    """A line with only the points where it turns, in an order that its shape alone decides.
+
+    >>> straightened(((9, 5), (9, 0), (4, 0), (0, 0)))
+    ((0, 0), (9, 0), (9, 5))
+    """
+    if line[0] == line[-1]:
+        first = line.index(min(line))
+        line = line[first:-1] + line[: first + 1]
+        backwards = _signed_area(line) < 0
+    else:
+        backwards = line[-1] < line[0]
+    if backwards:
+        line = line[::-1]
+    kept = [line[0]]
+    for (x, y), (x1, y1) in pairwise(line[1:]):
+        x0, y0 = kept[-1]
+        aside = abs((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0))
+        turns_back = (x - x0) * (x1 - x) + (y - y0) * (y1 - y) < 0
+        if turns_back or aside > 2 * 10**-DIGITS * dist((x0, y0), (x1, y1)):
+            kept.append((x, y))
+    return (*kept, line[-1])
+
+
+def _signed_area(ring: Line) -> float:
+    return sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise(ring)) / 2
+
+
+def box(center: Point, side: float) -> Line:
+    (x, y), half = center, side / 2
+    corners = (-half, -half), (half, -half), (half, half), (-half, half), (-half, -half)
+    return tuple(rounded(x + dx, y + dy) for dx, dy in corners)

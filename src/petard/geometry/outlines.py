@@ -1,0 +1,64 @@
+"""Lines and zones reshaped for showing: joined up, cut open, or given a place for a label."""
+
+from collections.abc import Collection
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.arrays import Segments, linestrings, plain, polygons
+from petard.geometry.lines import cut, length, rounded, straightened
+
+
+def merged(lines: Collection[Line]) -> list[Line]:
+    """Lines joined end to end. The result does not show where a section or secret door ends.
+
+    >>> merged([((10, 0), (4, 0)), ((0, 0), (4, 0))])
+    [((0.0, 0.0), (10.0, 0.0))]
+    """
+    if not lines:
+        return []
+    joined = shapely.line_merge(shapely.multilinestrings(linestrings(lines)))
+    return sorted(map(straightened, plain(joined)))
+
+
+def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
+    """What is left of a line where gaps run along it. A gap that only crosses it takes nothing.
+
+    >>> without(((0, 0), (10, 0)), [((2, 0.1), (5, 0.1)), ((8, -5), (8, 5))], 0.3)
+    [((0, 0), (2.0, 0.0)), ((5.0, 0.0), (10, 0))]
+    """
+    own, other = Segments.of([line]), Segments.of(gaps)
+    step = (own.b - own.a)[:, None]
+    feet = abs(step)
+    # The ends of each gap as each segment sees them: feet along it, and feet aside.
+    a, b = ((ends - own.a[:, None]) * feet / step for ends in (other.a, other.b))
+    start, end = np.minimum(a.real, b.real).clip(0), np.maximum(a.real, b.real).clip(None, feet)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slope = (b - a).imag / (b - a).real
+        aside = np.maximum(*(abs(a.imag + slope * (x - a.real)) for x in (start, end)))
+    along = (end > start) & (aside <= slack) & ((abs(slope) < 0.5) | (feet <= slack))
+    walked = feet.cumsum()[:, None] - feet
+    stops: list[float] = []
+    for low, high in sorted(zip((walked + start)[along], (walked + end)[along], strict=True)):
+        if stops and low <= stops[-1] + slack:
+            stops[-1] = max(stops[-1], float(high))
+        else:
+            stops += float(low), float(high)
+    if not stops:
+        return [line]
+    left = list(cut(line, stops))[::2]
+    return [piece for piece in left if len(piece) > 1 and length(piece) > slack]
+
+
+def heart(outline: Outline) -> Point:
+    """The point of a zone that is farthest from its walls: the place for a label."""
+    [face] = polygons([outline])
+    if not face.is_valid or face.area < 1e-6:
+        return outline[0][0]
+    center = face.centroid
+    [(deepest, wall)] = plain(shapely.maximum_inscribed_circle(face, face.area**0.5 / 50))
+    depth = shapely.Point(deepest).distance(shapely.Point(wall))
+    if face.contains(center) and face.boundary.distance(center) > 0.8 * depth:
+        return rounded(center.x, center.y)
+    return rounded(*deepest)

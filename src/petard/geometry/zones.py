@@ -1,0 +1,188 @@
+"""The regions that walls and the map's edge enclose, and which of them each section borders."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.arrays import (
+    Indices,
+    Points,
+    Segments,
+    Shapes,
+    around,
+    linestrings,
+    neighbors,
+    plain,
+    polygons,
+    ranges,
+    xy,
+)
+from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, middle, straightened
+
+SMALLEST = 0.5
+"""In squares. Less floor than this is a pocket in a wall."""
+NARROWEST = 0.55
+"""In squares. A region nowhere wider than this is the inside of a thick wall."""
+
+
+class Region(NamedTuple):
+    outline: Outline
+    ground: Ground
+    """A guess."""
+
+
+def regions(
+    sections: Collection[Stroke],
+    size: Point,
+    grid: float,
+    dividers: Sequence[Line] = (),
+    solid: Sequence[Point] = (),
+) -> list[Region]:
+    """Every region of a map, in reading order.
+
+    Dividers part regions without being walls, and the points in `solid` lie in rock.
+    """
+    walls = [section.line for section in sections if section.kind != "support"]
+    width, height = size
+    edge: Line = ((0, 0), (width, 0), (width, height), (0, height), (0, 0))
+    faces = _faces([*walls, *dividers, edge], GAP * grid)
+    area = shapely.area(faces)
+    roomy = (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
+    faces = faces[roomy & shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)]
+    corners = shapely.bounds(faces)
+    faces = faces[np.lexsort((corners[:, 0], corners[:, 1]))]
+
+    grounds: list[Ground] = ["indoor"] * len(faces)
+    for number in _open_to_the_edge(faces, walls, edge, GAP * grid):
+        grounds[number] = "outdoor"
+    rock = _holders(faces, np.array([complex(*point) for point in solid], np.complex128))[1]
+    for number in (*rock, *_narrow(faces, NARROWEST * grid), *_pockets(faces, sections, grid)):
+        grounds[number] = "solid"
+    return list(map(Region, outlines(faces), grounds))
+
+
+def outlines(faces: Shapes) -> list[Outline]:
+    """Polygons as plain values, with no point left where one section met the next."""
+    rings, face = shapely.get_rings(faces, return_index=True)
+    found: list[list[Line]] = [[] for _ in faces]
+    tidy = shapely.transform(rings, lambda points: points.round(DIGITS) + 0.0)
+    for number, ring in zip(face.tolist(), map(straightened, plain(tidy)), strict=True):
+        if len(ring) > 3 or not found[number]:
+            found[number].append(ring)
+    return [(outer, *sorted(holes)) for outer, *holes in found]
+
+
+def _faces(lines: Sequence[Line], gap: float) -> Shapes:
+    """Polygonize, with a tie from the end of each line to whatever it nearly touches."""
+    segments = Segments.of(lines)
+    ends = np.unique([complex(*line[end]) for line in lines for end in (0, -1)])
+    end, segment = neighbors(shapely.STRtree(segments.shapes()), around(ends, ends, gap))
+    near = segments.only(segment)
+    reach = near.nearest(ends[end]) - ends[end]
+    joined = (near.a == ends[end]) | (near.b == ends[end])
+    line = end * len(lines) + near.owner
+    loose = np.flatnonzero((abs(reach) > 0) & (abs(reach) <= gap + 1e-6))
+    loose = loose[~np.isin(line[loose], line[joined])]
+    loose = loose[np.argsort(abs(reach[loose]), kind="stable")]
+    loose = loose[np.unique(line[loose], return_index=True)[1]]
+    start, reach = ends[end[loose]], reach[loose]
+    # A tie goes a hair past its line, since a computed point is never quite on it.
+    ties = Segments(start, start + reach * (1 + 1e-6 / abs(reach)), loose)
+    network = shapely.multilinestrings(np.concatenate([linestrings(lines), ties.shapes()]))
+    return shapely.get_parts(shapely.polygonize([shapely.unary_union(network)]))
+
+
+def _open_to_the_edge(faces: Shapes, walls: Sequence[Line], edge: Line, gap: float) -> list[int]:
+    """The faces with a third or more of their outer outline on map edge that has no wall."""
+    rim = shapely.LineString(edge)
+    shapely.prepare(rim)
+    lines = linestrings(walls)
+    walled = shapely.buffer(lines[shapely.intersects(rim, lines)], gap / 10, cap_style="flat")
+    bare = rim.difference(shapely.union_all(walled))
+    touching = np.flatnonzero(shapely.intersects(rim, faces))
+    rings = shapely.get_exterior_ring(faces[touching])
+    open_share = shapely.length(shapely.intersection(rings, bare)) / shapely.length(rings)
+    return list(touching[open_share >= 1 / 3 - 1e-3].tolist())
+
+
+def _narrow(faces: Shapes, width: float) -> list[int]:
+    thin = np.flatnonzero(2 * shapely.area(faces) / shapely.length(faces) < width)
+    return list(thin[shapely.is_empty(shapely.buffer(faces[thin], -width / 2))].tolist())
+
+
+def _pockets(faces: Shapes, sections: Collection[Stroke], grid: float) -> set[int]:
+    """The faces of a square or less that no door leads into, such as a pier against a wall."""
+    small = np.flatnonzero(shapely.area(faces) <= 1.05 * grid**2)
+    doors = [middle(section.line) for section in sections if section.kind == "door"]
+    spots = np.asarray(shapely.points(np.reshape(doors, (-1, 2))))
+    entered = shapely.STRtree(spots).query(faces[small], "dwithin", GAP * grid)[0]
+    return set(np.delete(small, entered).tolist())
+
+
+def _holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
+    """Which points lie in which faces."""
+    face, point = shapely.STRtree(np.asarray(shapely.points(xy(points)))).query(faces)
+    shapely.prepare(faces)
+    inside = shapely.contains_xy(faces[face], points.real[point], points.imag[point])
+    return point[inside], face[inside]
+
+
+def sides(
+    sections: Collection[Stroke], zones: Mapping[str, Outline], grid: float
+) -> list[tuple[str, ...]]:
+    """The zones that each section borders, or that each support stands in."""
+    faces, names = polygons(zones.values()), list(zones)
+    segments = Segments.of([section.line for section in sections])
+    support = np.array([section.kind == "support" for section in sections], np.bool_)
+    segments = segments.only(~support[segments.owner])
+
+    # Feel to both sides about once a square: a long wall may pass several rooms.
+    step = segments.b - segments.a
+    probes = np.ceil(abs(step) / grid - 1e-6).astype(np.intp).clip(1)
+    segment, nth = ranges(np.zeros_like(probes), probes)
+    spots = np.tile(segments.only(segment).at((nth + 0.5) / probes[segment]), 2)
+    normal = (1j * step / abs(step))[segment]
+    normal = np.concatenate([normal, -normal])
+    side = np.concatenate([2 * segments.owner[segment], 2 * segments.owner[segment] + 1])
+    probe, face = _holders(faces, spots + normal * 0.02)
+
+    # Where that finds no zone, the wall is drawn double: feel past the sliver between.
+    blind = np.flatnonzero(~np.isin(side, side[probe]))
+    farther, beyond = _holders(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
+
+    centers = [complex(*middle(each.line)) for each in sections if each.kind == "support"]
+    pillar, room = _holders(faces, np.array(centers, np.complex128))
+
+    owner = [side[probe] // 2, side[blind[farther]] // 2, np.flatnonzero(support)[pillar]]
+    pairs = np.unique(np.concatenate(owner) * len(names) + np.concatenate([face, beyond, room]))
+    found: list[tuple[str, ...]] = [()] * len(sections)
+    for pair in pairs.tolist():
+        number, zone = divmod(pair, len(names))
+        found[number] += (names[zone],)
+    return found
+
+
+def forebears(new: Sequence[Outline], old: Mapping[str, Outline]) -> list[dict[str, float]]:
+    """For each new region, the old zones that it takes in and their square feet, most first."""
+    names = list(old)
+    same = {outline: name for name, outline in old.items()}
+    before, after = polygons(old.values()), polygons(new)
+    area = shapely.area(after)
+    found = [
+        {same[outline]: float(size)} if outline in same else {}
+        for outline, size in zip(new, area, strict=True)
+    ]
+    changed = np.flatnonzero([not each for each in found])
+    region, zone = shapely.STRtree(before).query(after[changed])
+    region = changed[region]
+    shared = shapely.area(
+        shapely.intersection(shapely.make_valid(after[region]), shapely.make_valid(before[zone]))
+    )
+    counts = shared > 0.1 * np.minimum(area[region], shapely.area(before[zone]))
+    for pair in np.argsort(-shared, kind="stable"):
+        if counts[pair]:
+            found[region[pair]][names[zone[pair]]] = float(shared[pair])
+    return found
