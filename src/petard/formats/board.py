@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from petard.formats.drawing import Drawing
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import linestrings
-from petard.geometry.lines import WELD, Ground, Stroke, cut, length
+from petard.geometry.lines import GAP, WELD, Ground, Stroke, cut, length
 from petard.geometry.outlines import merged, without
 from petard.geometry.sections import sections
 
@@ -116,22 +116,28 @@ def revision(drawing: Drawing, board: Board) -> Revision:
         for door in near:
             if stroke.kind == door.kind and _mostly_along(stroke.line, door.line, slack):
                 replaced[number] = [replace(stroke, open=door.open, secret=door.secret)]
-    for number, near in _beside(drawing.strokes, gone, slack):
+    for number, near in _beside(drawing.strokes, gone, GAP * drawing.grid):
         [stroke] = replaced.get(number, [drawing.strokes[number]])
-        left = _what_is_left(stroke, near, slack)
+        # A wall just off the map was moved onto its edge, so its sections lie farther from it.
+        off = any(
+            not 0 <= at <= side
+            for point in stroke.line
+            for at, side in zip(point, drawing.size, strict=True)
+        )
+        left = _what_is_left(stroke, near, GAP * drawing.grid if off else slack)
         if left != [stroke.line]:
             replaced[number] = [replace(stroke, line=line) for line in left]
     return Revision(replaced, added)
 
 
-def afresh(drawing: Drawing | None, board: Board) -> list[Stroke]:
+def afresh(drawing: Drawing | None, board: Board, secret_doors: bool = True) -> list[Stroke]:
     """All that stands, for a file of another format than the one read."""
     locked = {key for key, section in _sections(drawing).items() if section.locked}
     walls: list[Line] = []
     others: list[Stroke] = []
     for piece in board.pieces.values():
         for stroke in piece.for_a_tabletop()[1]:
-            if stroke.kind == "wall":
+            if stroke.kind == "wall" or (stroke.secret and not stroke.open and not secret_doors):
                 walls.append(stroke.line)
             else:
                 others.append(replace(stroke, locked=(stroke.line, stroke.kind) in locked))

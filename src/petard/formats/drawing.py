@@ -18,6 +18,7 @@ Measure = Annotated[float, Meta(ge=1e-3, le=1e7)]
 T = TypeVar("T")
 
 SMALLEST_SQUARE, LARGEST_SQUARE = 0.5, 1000
+_UNFIT = msgspec.ValidationError, UnicodeError
 
 
 class Reading(Struct, frozen=True):
@@ -81,7 +82,7 @@ def checked(raw: object, shape: type[T], format: Format) -> T:
     """The part of a file without which nothing else in it can be read."""
     try:
         return msgspec.convert(raw, shape, strict=False)
-    except msgspec.ValidationError as error:
+    except _UNFIT as error:
         problem = str(error).replace("`", "").replace("$.", "")
         raise Refused(f"this {format} map is damaged ({problem}). Export it again.") from None
 
@@ -90,7 +91,7 @@ def sound(raw: object, shape: type[T]) -> T | None:
     """One entry of many, or None if it is not what it should be."""
     try:
         return msgspec.convert(raw, shape, strict=False)
-    except msgspec.ValidationError:
+    except _UNFIT:
         return None
 
 

@@ -177,7 +177,8 @@ def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
     else:
         frame = _Frame(_Point(0, 0), board.grid)
         document = _blank(board, drawing, frame)
-        added = [*afresh(drawing, board), *map(Stroke, drawing.curtains if drawing else ())]
+        added = afresh(drawing, board, secret_doors=False)
+        added += map(Stroke, drawing.curtains if drawing else ())
     for stroke in added:
         key = PORTALS if _is_portal(stroke) else WALLS
         document[key] = document.get(key) or []

@@ -71,10 +71,12 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
 
 
 def _clipped(segments: Segments, size: Point, slack: float) -> Segments:
-    """What lies on the map. A wall drawn just beyond the edge is moved onto it."""
+    """What lies on the map. A wall that runs just beyond the edge is moved onto it."""
     a, b, limit = xy(segments.a), xy(segments.b), np.array(size)
-    for ends in a, b:
-        np.copyto(ends, ends.clip(0, limit), where=abs(ends - ends.clip(0, limit)) <= slack)
+    for edge in np.zeros(2), limit:
+        beside = (abs(a - edge) <= slack) & (abs(b - edge) <= slack)
+        for ends in a, b:
+            np.copyto(ends, ends.clip(0, limit), where=beside)
     step = b - a
     still = step == 0
     low, high = -a / np.where(still, 1, step), (limit - a) / np.where(still, 1, step)

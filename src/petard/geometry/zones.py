@@ -91,8 +91,9 @@ def _faces(lines: Sequence[Line], gap: float) -> Shapes:
     start, reach = ends[end[loose]], reach[loose]
     # A tie goes a hair past its line, since a computed point is never quite on it.
     ties = Segments(start, start + reach * (1 + 1e-6 / abs(reach)), loose)
-    network = shapely.multilinestrings(np.concatenate([linestrings(lines), ties.shapes()]))
-    return shapely.get_parts(shapely.polygonize([shapely.unary_union(network)]))
+    runs = shapely.line_merge(shapely.multilinestrings(linestrings(lines)))
+    network = shapely.unary_union(np.append(ties.shapes(), shapely.get_parts(runs)))
+    return shapely.get_parts(shapely.polygonize([network]))
 
 
 def _open_to_the_edge(faces: Shapes, walls: Sequence[Line], edge: Line, gap: float) -> list[int]:

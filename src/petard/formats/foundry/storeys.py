@@ -8,6 +8,7 @@ from petard.formats.drawing import Json, dig
 from petard.words import sample
 
 Span = tuple[float, float]
+ANY_HEIGHT = -inf, inf
 
 
 class Storeys:
@@ -18,7 +19,7 @@ class Storeys:
             for level in (levels if isinstance(levels, list) else ())
         }
         self._spans = {span for wall in scene.get("walls") or () for span in self._of(wall)}
-        self._spans.discard((-inf, inf))
+        self._spans.discard(ANY_HEIGHT)
         self._floors = sorted({_floor(span) for span in self._spans})
         if height is None and self._floors:
             height = 0 if self._at(0) else min(self._floors, key=abs)
@@ -34,9 +35,12 @@ class Storeys:
         levels = dig(wall, "levels")
         if isinstance(levels, list) and levels and len(self._levels) > 1:
             return [self._levels[id][1] for id in map(str, levels) if id in self._levels]
-        if old := dig(wall, "flags", "wallHeight"):
+        flags = dig(wall, "flags")
+        if not isinstance(flags, dict):
+            return [ANY_HEIGHT]
+        if old := flags.get("wallHeight"):
             return [_span(old, "wallHeightBottom", "wallHeightTop")]
-        return [_span(dig(wall, "flags", "wall-height"), "bottom", "top")]
+        return [_span(flags.get("wall-height"), "bottom", "top")]
 
     def _at(self, height: float) -> set[Span]:
         return {span for span in self._spans if _holds(span, height)}
@@ -84,6 +88,8 @@ def _number(value: object, otherwise: float) -> float:
 
 
 def _span(limits: Any, bottom: str, top: str) -> Span:
+    if not limits:
+        return ANY_HEIGHT
     return _number(dig(limits, bottom), -inf), _number(dig(limits, top), inf)
 
 

@@ -1,0 +1,198 @@
+import base64
+import json
+
+import pytest
+import shapely
+from msgspec.structs import replace
+from PIL import ImageChops
+
+from petard.formats import battlemap, picture
+from petard.formats.board import Board, Figure, Piece, Room
+from petard.formats.drawing import Reading
+from petard.formats.export import export
+from petard.geometry.lines import middle
+from petard.geometry.sections import sections
+from petard.geometry.zones import regions
+from tests.maps.builders import HOUSE, encoded, foundry, png, ring, uvtt, wall, watabou
+
+SECRET = wall((20, 10), (25, 10), kind="door", secret=True)
+BETWEEN, DOOR = "40,15", "40,32.5"
+
+
+def read(document, **reading):
+    return battlemap.read(encoded(document), Reading(**reading))
+
+
+def board_of(drawing, **stages):
+    """A board with each piece named for its middle."""
+    found = sections(drawing.strokes, drawing.size, drawing.grid).found
+    pieces = {"{:g},{:g}".format(*middle(each.line)): Piece(each) for each in found}
+    rooms = {
+        str(n): Room(*each) for n, each in enumerate(regions(found, drawing.size, drawing.grid))
+    }
+    pieces |= {name: replace(pieces[name], stage=stage) for name, stage in stages.items()}
+    return Board("House", drawing.size, drawing.grid, pieces, rooms)
+
+
+def changed(board, name, **state):
+    piece = board.pieces[name]
+    return replace(
+        board, pieces=board.pieces | {name: replace(piece, stroke=replace(piece.stroke, **state))}
+    )
+
+
+def written(board, drawing, name, gm=False):
+    return export(board, drawing, name, gm).files[name]
+
+
+def linework(strokes):
+    return shapely.union_all([shapely.LineString(each.line) for each in strokes])
+
+
+@pytest.mark.parametrize(
+    ("document", "name"),
+    [
+        (
+            uvtt([*HOUSE, wall((90, 5), (99, 5))], origin=(46.5, 41), unknown={"kept": 1}),
+            "a.dd2vtt",
+        ),
+        (
+            foundry([*HOUSE, SECRET], offset=(400, 300), padding=0.25, tokens=[{"x": 1, "y": 2}]),
+            "a.json",
+        ),
+    ],
+)
+def test_an_undamaged_map_comes_back_as_it_went_in(document, name):
+    drawing = read(document)
+    assert json.loads(written(board_of(drawing), drawing, name)) == document
+
+
+@pytest.mark.parametrize("name", ["a.dd2vtt", "a.json"])
+@pytest.mark.parametrize(
+    "document", [uvtt(origin=(3, -2.5)), foundry(offset=(400, 300), padding=0.25)]
+)
+@pytest.mark.parametrize(
+    ("stage", "hole"),
+    [
+        ("battered", []),
+        ("breached", [(40, 12), (40, 18)]),
+        ("compromised", [(40, 11), (40, 19)]),
+        ("razed", [(40, 10), (40, 20)]),
+    ],
+)
+def test_the_hole_is_where_the_wall_was_hit_and_nowhere_else(document, name, stage, hole):
+    drawing = read(document)
+    back = battlemap.read(written(board_of(drawing, **{BETWEEN: stage}), drawing, name))
+    assert linework(back.strokes).equals(linework(HOUSE) - shapely.LineString(hole))
+    assert [each.line for each in back.strokes if each.kind == "door"] == [HOUSE[2].line]
+
+
+def test_only_the_foundry_wall_that_was_hit_changes_and_it_keeps_its_flags():
+    document = foundry()
+    drawing = read(document)
+    walls = json.loads(written(board_of(drawing, **{BETWEEN: "breached"}), drawing, "a.json"))[
+        "walls"
+    ]
+    assert walls[:4] + walls[6:] == document["walls"][:4] + document["walls"][5:]
+    assert [each["c"] for each in walls[4:6]] == [[800, 200, 800, 240], [800, 360, 800, 600]]
+    assert walls[4]["flags"] == walls[5]["flags"] == {"module": {"kept": True}}
+    assert len({each["_id"] for each in walls}) == len(walls)
+
+
+def test_a_wall_drawn_twice_or_just_off_the_map_is_cut_through():
+    drawing = read(
+        uvtt([wall((10, -0.5), (20, -0.5)), wall((10, 5), (20, 5)), wall((20, 5.1), (10, 5.1))])
+    )
+    board = board_of(drawing)
+    board = board_of(drawing, **dict.fromkeys(board.pieces, "razed"))
+    assert battlemap.read(written(board, drawing, "a.dd2vtt")).strokes == ()
+
+
+@pytest.mark.parametrize(("stage", "states"), [("breached", [1]), ("razed", [])])
+def test_a_breached_door_hangs_open_and_a_razed_one_is_gone(stage, states):
+    drawing = read(foundry())
+    walls = json.loads(written(board_of(drawing, **{DOOR: stage}), drawing, "a.json"))["walls"]
+    assert [each["ds"] for each in walls if each["door"]] == states
+
+
+def test_an_opened_door_is_open_in_universal_vtt():
+    document = uvtt()
+    drawing = read(document)
+    back = json.loads(written(changed(board_of(drawing), DOOR, open=True), drawing, "a.dd2vtt"))
+    assert back == document | {"portals": [document["portals"][0] | {"closed": False}]}
+
+
+def test_a_razed_pillar_is_gone():
+    drawing = read(uvtt([*HOUSE, replace(ring(20, 20, 24, 24), kind="support")]))
+    back = json.loads(written(board_of(drawing, **{"22,22": "razed"}), drawing, "a.dd2vtt"))
+    assert back["objects_line_of_sight"] == []
+    assert back["line_of_sight"] == uvtt()["line_of_sight"]
+
+
+@pytest.mark.parametrize("name", ["a.dd2vtt", "a.png"])
+def test_a_secret_door_goes_out_as_plain_wall(name):
+    plain, secret = read(foundry()), read(foundry([*HOUSE, SECRET]))
+    assert written(board_of(secret), secret, name) == written(board_of(plain), plain, name)
+    found = changed(board_of(secret), "22.5,10", secret=False)
+    assert written(found, secret, name) != written(board_of(plain), plain, name)
+
+
+def test_watabou_goes_out_with_a_drawn_picture_its_locks_and_none_of_its_story():
+    drawing = read(watabou(door=5))
+    files = export(board_of(drawing), drawing, "crypt.json").files
+    scene = json.loads(files["crypt.json"])
+    assert picture.size(files[scene["background"]["src"]]) == (scene["width"], scene["height"])
+    assert [each["ds"] for each in scene["walls"] if each["door"]] == [2]
+    assert b"lich" not in files["crypt.json"]
+
+
+def test_lights_cross_between_formats():
+    drawing = read(uvtt())
+    scene = battlemap.read(written(board_of(drawing), drawing, "a.json"))
+    assert (
+        battlemap.read(written(board_of(scene), scene, "a.dd2vtt")).lights == drawing.lights != ()
+    )
+
+
+def test_the_picture_is_redrawn_only_around_the_damage():
+    drawing = read(uvtt())
+    back = json.loads(written(board_of(drawing, **{BETWEEN: "breached"}), drawing, "a.dd2vtt"))
+    after = picture.decode(base64.b64decode(back["image"]))
+    left, top, right, bottom = (
+        side / 4 for side in ImageChops.difference(after, picture.decode(png())).getbbox()
+    )
+    assert 33 <= left < 40 < right <= 47
+    assert 3 <= top < 12 < 18 < bottom <= 27
+
+
+def test_a_breach_paints_the_floor_over_the_pictures_wall():
+    image = picture.decode(png(1600, 1000))
+    image.paste((255, 0, 255), (790, 200, 810, 800))
+    drawing = read(foundry(), picture=picture.encode(image))
+    files = export(board_of(drawing, **{BETWEEN: "razed"}), drawing, "a b.json").files
+    assert json.loads(files["a b.json"])["background"] == {"src": "a%20b-map.png"}
+    after = picture.decode(files["a b-map.png"])
+    column = [after.getpixel((800, y)) for y in range(220, 380)]
+    assert (255, 0, 255) not in column
+    assert any(red > green > blue for red, green, blue in column)
+    assert after.getpixel((800, 560)) == (255, 0, 255)
+
+
+def test_a_foundry_scene_that_came_without_its_picture_keeps_pointing_to_it():
+    drawing = read(foundry())
+    files, notes = export(board_of(drawing, **{BETWEEN: "razed"}), drawing, "a.json")
+    assert list(files) == ["a.json"]
+    assert json.loads(files["a.json"])["background"] == {"src": "maps/house.webp"}
+    assert "keeps its own picture" in notes[0]
+
+
+def test_the_players_picture_hides_dark_rooms_and_hidden_creatures():
+    drawing = read(uvtt())
+    board = board_of(drawing)
+    board = replace(board, rooms=board.rooms | {"2": replace(board.rooms["2"], revealed=False)})
+    lurking = replace(board, figures={"assassin": Figure((20, 20), 5, hidden=True)})
+    assert written(lurking, drawing, "a.png") == written(board, drawing, "a.png")
+    assert written(lurking, drawing, "a.png", gm=True) != written(board, drawing, "a.png", gm=True)
+    shown = picture.decode(written(board, drawing, "a.png"))
+    assert shown.getpixel((100, 100)) == (200, 190, 170)
+    assert max(shown.getpixel((220, 100))) < 20
