@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, overload
 
 from msgspec import NODEFAULT, Meta, Struct, structs
 
@@ -79,14 +79,17 @@ def bare(kind: Any) -> Any:
     return kind
 
 
-def read(kind: type[T] | Any, raw: object, over: T | None = None) -> T:
+@overload
+def read(kind: type[T], raw: object, over: T | None = None) -> T: ...
+@overload
+def read(kind: object, raw: object, over: object = None) -> Any: ...
+def read(kind: object, raw: object, over: object = None) -> Any:
     """Read `raw` as `kind`. Tables are laid over `over`, so that only changes need writing.
 
     >>> read(tuple[int, int], "16-28"), read(Literal["soft wood"], "Soft-Wood")
     ((16, 28), 'soft wood')
     """
-    value: T = _read(kind, raw, over)
-    return value
+    return _read(kind, raw, over)
 
 
 def written(value: Any, over: Any = None) -> Any:

@@ -1,4 +1,4 @@
-"""What the rule sets share: types of damage, and the mark of where a number comes from."""
+"""What the rule sets share: types of damage, states, and the mark of where a number comes from."""
 
 from typing import Annotated, Literal
 
@@ -10,6 +10,8 @@ from petard.words import fold, match, nearest, quoted
 
 Source = Literal["page", "game", "ours"]
 """The game's rule page, elsewhere in that game's rules, or Petard's own ruling or stand-in."""
+
+State = Literal["standing", "down", "dead"]
 
 DAMAGE_TYPES = (
     *("bludgeoning", "piercing", "slashing", "chopping", "crushing", "fragment", "blast"),

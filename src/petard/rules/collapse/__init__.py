@@ -9,6 +9,8 @@ from petard.rules.collapse.debris import (
     Save,
     Victim,
     after_fall,
+    check_escape,
+    check_pinned,
     escape,
     fall_on,
     free,
@@ -48,6 +50,7 @@ from petard.rules.collapse.zone import (
     fail,
     remove_points,
     start_round,
+    stopped,
     timing,
 )
 
@@ -82,6 +85,8 @@ __all__ = [
     "air_supply",
     "best_die",
     "blow",
+    "check_escape",
+    "check_pinned",
     "degree",
     "escape",
     "fail",
@@ -97,6 +102,7 @@ __all__ = [
     "remove_points",
     "stand",
     "start_round",
+    "stopped",
     "through_armor",
     "timing",
     "total_points",

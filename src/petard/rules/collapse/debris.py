@@ -110,22 +110,23 @@ def stand(plight: Plight) -> Plight:
     return replace(plight, knocked_down=False)
 
 
-def free(plight: Plight, strength: int, now: int, by_ally: bool, dice: Dice) -> tuple[Plight, Save]:
-    """Try to shift the debris off someone: themselves once a minute, an ally at any time."""
+def check_pinned(plight: Plight, now: int, by_ally: bool) -> None:
     if not plight.pinned:
         raise Refused("is not pinned.")
-    if not by_ally:
-        if now < plight.next_try:
-            raise Refused(f"can try again in round {plight.next_try}. An ally can try now.")
-        plight = replace(plight, next_try=now + MINUTE)
+    if not by_ally and now < plight.next_try:
+        raise Refused(f"can try again in round {plight.next_try}. An ally can try now.")
+
+
+def free(plight: Plight, strength: int, now: int, by_ally: bool, dice: Dice) -> tuple[Plight, Save]:
+    """Try to shift the debris off someone: themselves once a minute, an ally at any time."""
+    check_pinned(plight, now, by_ally)
     save = roll_on(strength, "d20", "STR to shift the debris", dice)
-    return replace(plight, pinned=not save.passed), save
+    next_try = plight.next_try if by_ally else now + MINUTE
+    return replace(plight, pinned=not save.passed, next_try=next_try), save
 
 
-def escape(
-    plight: Plight, strength: int, weight: str, dice: Dice, rules: Rules = RULES
-) -> tuple[Plight, Save]:
-    """Spend a minute and some fatigue on getting out from under the rubble."""
+def check_escape(plight: Plight, weight: str, rules: Rules = RULES) -> str:
+    """The dice of the escape roll, if one may be made."""
     notation = rules.weights[weight].escape
     if not plight.buried:
         raise Refused("is not buried.")
@@ -133,7 +134,14 @@ def escape(
         raise Refused(f"cannot shift {weight} rubble, and must be dug out.")
     if plight.escapes_failed >= ESCAPE_TRIES:
         raise Refused("has failed twice, and must be dug out.")
-    save = roll_on(strength, notation, "STR to escape burial", dice)
+    return notation
+
+
+def escape(
+    plight: Plight, strength: int, weight: str, dice: Dice, rules: Rules = RULES
+) -> tuple[Plight, Save]:
+    """Spend a minute and some fatigue on getting out from under the rubble."""
+    save = roll_on(strength, check_escape(plight, weight, rules), "STR to escape burial", dice)
     plight = replace(plight, fatigue=plight.fatigue + ESCAPE_FATIGUE)
     if save.passed:
         return unearth(plight), save

@@ -9,6 +9,7 @@ from petard.dice import Dice, Roll
 from petard.errors import Refused
 from petard.reading import Amount, Name, Positive, about
 from petard.rules.collapse.tables import RULES, ArmorRange, Rules
+from petard.rules.common import State
 
 STRUCTURAL = "structural"
 
@@ -16,6 +17,7 @@ STRUCTURAL = "structural"
 class Injurable(Struct, frozen=True, omit_defaults=True, kw_only=True):
     damage: Annotated[Amount, about("Damage taken so far")] = 0
     injuries: Annotated[dict[Name, Amount], about("Degrees of each type")] = {}
+    state: Annotated[State, about("What the injuries come to is your call")] = "standing"
 
     @property
     def factor(self) -> int:

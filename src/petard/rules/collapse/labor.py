@@ -49,7 +49,7 @@ def add_labor(zone: Zone, labor: int, now: int, rules: Rules = RULES) -> Zone:
     """Pool one roll's labor. The next roll is an hour later."""
     zone = replace(zone, labor=zone.labor + labor, labor_due=now + HOUR)
     if zone.failed:
-        return replace(zone, air_ends=None) if labor_done(zone, rules) else zone
+        return replace(zone, air_ends=None, airless=False) if labor_done(zone, rules) else zone
     points, spare = divmod(zone.labor, rules.labor_per_point)
     zone = remove_points(zone, points)
     return replace(zone, labor=spare if zone.points else 0)

@@ -32,6 +32,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     quiet_in: Annotated[Round | None, about("The round degree 1 goes quiet")] = None
     fails_in: Annotated[Round | None, about("Secret: the round it fails")] = None
     air_ends: Annotated[Round | None, about("Secret: the round its air runs out")] = None
+    airless: Annotated[bool, about("Its air has run out")] = False
 
     @property
     def degree(self) -> int:
@@ -77,7 +78,7 @@ def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RUL
 def remove_points(zone: Zone, points: int) -> Zone:
     """Take points off. Under the second degree the clock stops."""
     zone = replace(zone, points=max(0, zone.points - points))
-    return _stopped(zone) if points and zone.degree < 2 else zone
+    return stopped(zone) if points and zone.degree < 2 else zone
 
 
 def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple[Zone, Fall | None]:
@@ -95,7 +96,7 @@ def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple
 def fail(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
     air = air_supply(zone, dice, rules)
     ends = None if air is None else now + air
-    return replace(_stopped(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
+    return replace(stopped(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
 
 
 def air_supply(zone: Zone, dice: Dice, rules: Rules = RULES) -> int | None:
@@ -115,5 +116,5 @@ def _checked(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
     return replace(zone, next_check=None if quiet else due, first_check=False)
 
 
-def _stopped(zone: Zone) -> Zone:
+def stopped(zone: Zone) -> Zone:
     return replace(zone, next_check=None, first_check=False, quiet_in=None, fails_in=None)

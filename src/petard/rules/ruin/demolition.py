@@ -101,15 +101,23 @@ def demolish(
     >>> [s.ruin for s in demolish([wall, castle], Demolition(30), Dice.typed(17))]
     [7, 1]
     """
-    after = list(sections)
-    standing = [place for place, section in enumerate(after) if not section.razed]
-    blow: int | LeftOver | None = d20_for(dice, rules)() if standing else None
-    for place in standing:
-        if blow is None:
-            break
-        struck = hit(after[place], attack, blow, rules)
-        after[place], blow = struck.after, struck.left_over
-    return after
+    sections = list(sections)
+    hits = hits_on(sections, attack, dice, rules)
+    return [hits[place].after if place in hits else old for place, old in enumerate(sections)]
+
+
+def hits_on(
+    sections: Iterable[Section], attack: Demolition, dice: Dice, rules: Rules = RULES
+) -> dict[int, Hit]:
+    """The working of `demolish`: each hit, by the place of its section."""
+    hits: dict[int, Hit] = {}
+    blow: int | LeftOver | None = None
+    for place, section in enumerate(sections):
+        if not section.razed:
+            hits[place] = hit(section, attack, blow or d20_for(dice, rules)(), rules)
+            if (blow := hits[place].left_over) is None:
+                break
+    return hits
 
 
 def add_ruin(section: Section, ruin: int) -> Section:

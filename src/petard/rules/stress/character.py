@@ -90,6 +90,14 @@ class Character(Struct, frozen=True, omit_defaults=True, tag="stress"):
             self.spent.get(potential, 0),
         )
 
+    def check_tracks(self) -> None:
+        for potential in POTENTIALS:
+            if (track := self.track(potential)).free < 0:
+                raise Refused(
+                    f"{track.stress} Stress and {track.spent} spent Resistance do not fit "
+                    f"a track of {track.score}. Lower them, or raise the score."
+                )
+
 
 def with_boxes(boxes: dict[Potential, int], potential: Potential, n: int) -> dict[Potential, int]:
     """Boxes with one track's changed. Empty tracks are left out, so equal states compare equal."""

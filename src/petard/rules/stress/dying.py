@@ -77,11 +77,8 @@ def fate(countdown: Countdown) -> Literal["stabilized", "dead", "dying"]:
     return "stabilized" if countdown.hope == 1 else "dead" if countdown.dread == 1 else "dying"
 
 
-def face_death(character: Character, result: Result, rules: Rules = RULES) -> Character:
-    """Apply one Test's result to a dying character."""
-    if character.countdown is None:
-        raise Refused("is not dying.")
-    countdown = count_down(character.countdown, result, rules)
+def counted_to(character: Character, countdown: Countdown) -> Character:
+    """A dying character once their counters have moved."""
     state = fate(countdown)
     return replace(character, state=state, countdown=countdown if state == "dying" else None)
 

@@ -1,0 +1,53 @@
+"""Everything a GM can do to a scene. Each is a command, a call of the API and a form."""
+
+from petard.scene.actions.attack import Attack
+from petard.scene.actions.base import Action
+from petard.scene.actions.bodies import Countdown, Heal, Marks, Rest, Scar, Spend, Test
+from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
+from petard.scene.actions.moving import Move
+from petard.scene.actions.rescue import Dig, Escape, Free, Shore, Stand
+from petard.scene.actions.structures import Extinguish, Ignite, Repair, Ruin
+from petard.scene.actions.zones import Drop, Next, Shake
+
+GROUPS: dict[str, tuple[type[Action], ...]] = {
+    "Play": (Attack, Next, Move),
+    "Structures": (Ruin, Ignite, Extinguish, Repair),
+    "Collapse": (Shake, Drop, Stand, Free, Escape, Dig, Shore),
+    "Bodies": (Heal, Marks, Spend, Countdown, Test, Rest, Scar),
+    "The scene": (Add, Create, Set, Reveal, Hide, Rename, Remove),
+}
+ACTIONS = {kind.__name__.lower(): kind for group in GROUPS.values() for kind in group}
+
+__all__ = [
+    "ACTIONS",
+    "GROUPS",
+    "Action",
+    "Add",
+    "Attack",
+    "Countdown",
+    "Create",
+    "Dig",
+    "Drop",
+    "Escape",
+    "Extinguish",
+    "Free",
+    "Heal",
+    "Hide",
+    "Ignite",
+    "Marks",
+    "Move",
+    "Next",
+    "Remove",
+    "Rename",
+    "Repair",
+    "Rest",
+    "Reveal",
+    "Ruin",
+    "Scar",
+    "Set",
+    "Shake",
+    "Shore",
+    "Spend",
+    "Stand",
+    "Test",
+]

@@ -1,0 +1,41 @@
+"""What every action has in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, Struct
+
+from petard.errors import Refused
+from petard.reading import Name, about
+from petard.scene.play import Play
+
+
+class Action(Struct, frozen=True, omit_defaults=True, tag_field="action", tag=str.lower):
+    """Something the GM does to a scene, declared once for the library, commands and API.
+
+    The docstring is its help, and ends with the arguments of an example. `arguments` are the
+    fields that a command takes by position; the rest become options.
+    """
+
+    arguments: ClassVar[tuple[str, ...]] = ()
+
+    def run(self, play: Play) -> None:
+        raise NotImplementedError
+
+
+Several = Annotated[tuple[Name, ...], Meta(min_length=1)]
+OneCreature = Annotated[Name, about("A creature", names="creature")]
+Creatures = Annotated[Several, about("Creatures or groups", names="creature")]
+Structures = Annotated[Several, about("Structures", names="structure")]
+OneZone = Annotated[Name, about("A zone", names="zone")]
+Through = Annotated[bool, about("Do not stop when debris falls on someone")]
+
+
+@contextmanager
+def subject(name: str) -> Iterator[None]:
+    """Rules know no names, so they refuse with "is not pinned", and this says who is not."""
+    try:
+        yield
+    except Refused as refusal:
+        raise Refused(f"{name} {refusal}") from None

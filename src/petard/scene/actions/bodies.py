@@ -1,0 +1,196 @@
+"""Healing, Marks, the countdown, rest and Scars."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from petard.dice import Notation
+from petard.errors import Refused
+from petard.reading import Text, about
+from petard.rules import collapse, stress
+from petard.rules.stress import Potential
+from petard.scene.actions.base import Action, Creatures, OneCreature, subject
+from petard.scene.countdown import roll_test
+from petard.scene.events import CharacterChanged, Healed
+from petard.scene.play import Play
+from petard.scene.things import Body, HitPoints
+
+
+class Heal(Action, frozen=True):
+    """Heal hit points, damage, or the Stress on one track at five to one.
+
+    Example: ilse 2d8 --potential nerve
+    """
+
+    arguments = ("creatures", "amount")
+    creatures: Creatures
+    amount: Annotated[Notation, about("A number or dice")]
+    potential: Annotated[Potential | None, about("The track, else the most Stressed")] = None
+
+    def run(self, play: Play) -> None:
+        names = play.scene.names(self.creatures, "creature")
+        roll = play.dice().roll(self.amount, "healing")
+        if roll.total < 0 and not roll.throws:
+            raise Refused("healing cannot be negative. To deal damage, use attack --damage.")
+        for name in names:
+            body = play.scene.creatures[name].body
+            if body.state == "dead":
+                raise Refused(f"{name} is dead. To overrule that, use: set state=standing")
+            body, measure, before, after = self._healed(body, max(0, roll.total))
+            play.change("creatures", name, body=body)
+            play.tell(Healed(name, roll, measure, before, after))
+
+    def _healed(self, body: Body, amount: int) -> tuple[Body, str, int, int]:
+        if isinstance(body, HitPoints):
+            hp = min(body.max_hp, body.hp + amount)
+            return replace(body, hp=hp), "hit points", body.hp, hp
+        if isinstance(body, stress.Character):
+            potential = self.potential or max(
+                body.stress, key=body.stress.__getitem__, default="nerve"
+            )
+            healed = stress.heal(body, amount, potential)
+            before, after = (each.track(potential).stress for each in (body, healed))
+            return healed, f"{potential.title()} Stress", before, after
+        mended = collapse.mend(body, amount)
+        return mended, "damage", body.damage, mended.damage
+
+
+class Marks(Action, frozen=True):
+    """Give Marks, or restore them with a negative number. Restoring one saves the dying.
+
+    Example: ilse +1
+    """
+
+    arguments = ("creature", "change")
+    creature: OneCreature
+    change: Annotated[int, Meta(ge=-100, le=100), about("Marks to give, or to restore if negative")]
+
+    def run(self, play: Play) -> None:
+        name, body = _character(play, self.creature)
+        hero = play.scene.creatures[name].hero
+        after = stress.set_marks(body, body.marks + self.change, hero, rules=play.rules.stress)
+        _become(play, name, "marks", after)
+
+
+class Spend(Action, frozen=True):
+    """Spend Resistance, which fills boxes of a track until a long rest.
+
+    Example: ilse heart
+    """
+
+    arguments = ("creature", "potential")
+    creature: OneCreature
+    potential: Annotated[Potential, about("The track")]
+    amount: Annotated[int, Meta(ge=1, le=19), about("Resistance to spend")] = 1
+
+    def run(self, play: Play) -> None:
+        name, body = _character(play, self.creature)
+        with subject(name):
+            _become(play, name, "spend", stress.spend(body, self.potential, self.amount))
+
+
+class Countdown(Action, frozen=True):
+    """Start a Hope and Dread countdown for someone who is only down.
+
+    Example: captain --die 6
+    """
+
+    arguments = ("creature",)
+    creature: OneCreature
+    die: Annotated[stress.CountdownDie, about("The countdown die")] = 4
+
+    def run(self, play: Play) -> None:
+        name, body = _character(play, self.creature)
+        if body.state in ("standing", "dying", "dead"):
+            raise Refused(f"{name} is {body.state}. A countdown is for someone who is down.")
+        _become(play, name, "countdown", stress.start_countdown(body, self.die))
+
+
+class Test(Action, frozen=True):
+    """Make a Test for a dying character, which moves Hope and Dread.
+
+    Example: ilse --result success
+    """
+
+    __test__ = False  # or pytest would collect it wherever it is imported
+
+    arguments = ("creature",)
+    creature: OneCreature
+    potential: Annotated[Potential | None, about("Else the higher of Nerve and Heart")] = None
+    result: Annotated[stress.Result | None, about("The result, if it was rolled at the table")] = (
+        None
+    )
+
+    def run(self, play: Play) -> None:
+        name, body = _character(play, self.creature)
+        dice, rules = play.dice(name), play.rules.stress
+        body, tested = roll_test(name, body, self.potential, self.result, dice, rules)
+        play.change("creatures", name, body=body)
+        play.tell(tested)
+
+
+class Rest(Action, frozen=True):
+    """Take a long rest: tracks clear, Marks come off, and the stabilized recover.
+
+    With no names, everyone in the party who has Potentials and can rest does. The clock stays.
+
+    Example: ilse --marks 2
+    """
+
+    arguments = ("creatures",)
+    creatures: Annotated[tuple[Text, ...], about("Who rests", names="creature")] = ()
+    marks: Annotated[int, Meta(ge=0, le=100), about("Marks to remove")] = 1
+
+    def run(self, play: Play) -> None:
+        names = play.scene.names(self.creatures, "creature") or [
+            name
+            for name, each in play.scene.creatures.items()
+            if each.hero
+            and isinstance(each.body, stress.Character)
+            and each.state not in ("dying", "dead")
+        ]
+        if not names:
+            raise Refused("no one in the party can rest. The dying must be stabilized first.")
+        for name in names:
+            _, body = _character(play, name)
+            with subject(name):
+                rested = stress.long_rest(body, self.marks, play.scene.creatures[name].hero)
+            _become(play, name, "rest", rested)
+
+
+class Scar(Action, frozen=True):
+    """Take a Scar that is owed: one Potential loses a point and another gains it.
+
+    Example: ilse finesse nerve --reason "dulled to pain"
+    """
+
+    arguments = ("creature", "lost", "gained")
+    creature: OneCreature
+    lost: Annotated[Potential, about("The Potential that loses a point")]
+    gained: Annotated[Potential, about("The Potential that gains it")]
+    reason: Annotated[Text, about("Why, in the story")] = ""
+
+    def run(self, play: Play) -> None:
+        name, body = _character(play, self.creature)
+        scar = stress.Scar(self.lost, self.gained, self.reason)
+        with subject(name):
+            _become(play, name, "scar", stress.take_scar(body, scar))
+
+
+def _character(play: Play, word: str) -> tuple[str, stress.Character]:
+    name = play.scene.name(word, "creature")
+    body = play.scene.creatures[name].body
+    if not isinstance(body, stress.Character):
+        raise Refused(f"{name} has no Potentials, so the Stress rules do not apply.")
+    return name, body
+
+
+def _become(
+    play: Play,
+    name: str,
+    by: Literal["marks", "rest", "spend", "countdown", "scar"],
+    after: stress.Character,
+) -> None:
+    play.tell(CharacterChanged(name, by, _character(play, name)[1], after))
+    play.change("creatures", name, body=after)

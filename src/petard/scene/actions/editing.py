@@ -1,0 +1,210 @@
+"""The GM's last word: add, overrule, rename and remove anything."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from petard.errors import Refused, at
+from petard.reading import Name, Round, Text, about, keyed, read
+from petard.scene import document
+from petard.scene.actions.base import Action, Several
+from petard.scene.entries import from_entry, spelled, values_of
+from petard.scene.events import Overruled, Removed, Renamed
+from petard.scene.play import Play
+from petard.scene.scene import TARGETS, Kind, Scene
+from petard.scene.settling import check_shields, settle
+from petard.words import fold, match
+
+Values = Annotated[
+    dict[str, Any], Meta(min_length=1), about("Keys of the scene file, as key=value")
+]
+Anything = Annotated[Several, about("Things or groups", names="anything")]
+
+# Hidden timing that follows from a change is told apart from it, as a secret.
+_SIDE_EFFECTS = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
+
+
+class Add(Action, frozen=True):
+    """Add a scene file's things and rules, such as a party to a map.
+
+    Example: party.toml
+    """
+
+    arguments = ("scene",)
+    scene: Annotated[dict[str, Any], about("The contents of a scene file", document=True)]
+
+    def run(self, play: Play) -> None:
+        document.add(play, self.scene)
+        if not play.events:
+            raise Refused("there is nothing in it to add.")
+
+
+class Create(Action, frozen=True):
+    """Add one attack, structure, zone or creature, with the scene file's keys.
+
+    Example: creature goblin hp=7 count=5 zone=hall
+    """
+
+    arguments = ("kind", "name", "values")
+    kind: Annotated[Kind, about("What to add")]
+    name: Annotated[Name, about("Its name")]
+    values: Annotated[dict[str, Any], about("Keys of the scene file, as key=value")] = {}
+
+    def run(self, play: Play) -> None:
+        document.add(play, {f"{self.kind}s": {self.name: nested(self.values)}})
+
+
+class Set(Action, frozen=True):
+    """Overrule any value of anything, of the "scene" (title, round), or of the "rules".
+
+    It is a correction, so no collapse points are rolled; for those use ruin. "none" clears a key.
+
+    Example: ilse stress.nerve=2 marks=1
+    """
+
+    arguments = ("names", "values")
+    names: Annotated[Several, about('Things, groups, "scene" or "rules"', names="anything")]
+    values: Values
+
+    def run(self, play: Play) -> None:
+        values = nested(self.values)
+        for word in self.names:
+            named = any(match(word, play.scene.things(kind)) for kind in (*TARGETS, "attack"))
+            if fold(word) == "rules" and not named:
+                document.overrule(play, values)
+            elif fold(word) == "scene" and not named:
+                _set_scene(play, values)
+            else:
+                for kind, name in anything(play.scene, word):
+                    overrule(play, kind, name, values)
+        check_shields(play.scene)
+
+
+class Reveal(Action, frozen=True):
+    """Let the players see a hidden creature, a secret door or a dark room.
+
+    Example: assassin
+    """
+
+    arguments = ("names",)
+    names: Annotated[Several, about("Creatures, structures or zones", names="target")]
+
+    def run(self, play: Play) -> None:
+        _show(play, self.names, seen=True)
+
+
+class Hide(Reveal, frozen=True):
+    """Keep a creature, a door or a room from the players.
+
+    Example: trooper
+    """
+
+    def run(self, play: Play) -> None:
+        _show(play, self.names, seen=False)
+
+
+class Rename(Action, frozen=True):
+    """Rename anything. Whatever refers to it follows.
+
+    Example: hall great-hall
+    """
+
+    arguments = ("name", "to")
+    name: Annotated[Name, about("Its name now", names="anything")]
+    to: Annotated[Name, about("Its new name")]
+
+    def run(self, play: Play) -> None:
+        kind = anything(play.scene, self.name)[0][0]
+        name = play.scene.name(self.name, kind)
+        document.Names(play.scene, but=name).claim(kind, self.to)
+        _replace_name(play, kind, name, self.to)
+        play.tell(Renamed(name, self.to))
+
+
+class Remove(Action, frozen=True):
+    """Take things off the table. What stood behind a structure is left behind the next one.
+
+    Example: stable
+    """
+
+    arguments = ("names",)
+    names: Anything
+
+    def run(self, play: Play) -> None:
+        found = [each for word in self.names for each in anything(play.scene, word)]
+        for kind, name in dict.fromkeys(found):
+            _replace_name(play, kind, name, None)
+            play.tell(Removed(name, kind))
+
+
+def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:
+    """What a word names. An attack that shares a name with something else is `attack:NAME`."""
+    prefix, colon, rest = word.partition(":")
+    if colon and fold(prefix) == "attack" and match(rest, scene.attacks):
+        return scene.find(rest, "attack")
+    return scene.find(word, *TARGETS, "attack")
+
+
+def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
+    before, told = play.scene.things(kind)[name], len(play.events)
+    with at(name):
+        entry = spelled(kind, values)
+        play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
+        settle(play, kind, name, before, entry)
+    was, now = (document.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
+    shown = [key for key in was | now if key not in _SIDE_EFFECTS or key in entry]
+    changes = {key: (was.get(key), now.get(key)) for key in shown if was.get(key) != now.get(key)}
+    play.events.insert(told, Overruled(name, changes))
+
+
+def nested(values: dict[str, Any]) -> dict[str, Any]:
+    """
+    >>> nested({"stress.nerve": 2, "stress.wit": 1})
+    {'stress': {'nerve': 2, 'wit': 1}}
+    """
+    table: dict[str, Any] = {}
+    for key, value in values.items():
+        *path, last = key.split(".", 5)
+        inner = table
+        for part in path:
+            inner[part] = dict(inner[part]) if isinstance(inner.get(part), dict) else {}
+            inner = inner[part]
+        inner[last] = value
+    return table
+
+
+def _set_scene(play: Play, values: dict[str, Any]) -> None:
+    types = {"title": Text, "round": Round}
+    changes = {}
+    for key, raw in keyed(values, types).items():
+        with at(key):
+            changes[key] = (getattr(play.scene, key), read(types[key], raw))
+    play.set(**{key: after for key, (_, after) in changes.items()})
+    play.tell(Overruled("scene", changes))
+
+
+def _show(play: Play, words: tuple[str, ...], seen: bool) -> None:
+    keys = {"creature": {"hidden": not seen}, "structure": {"secret": not seen}}
+    for word in words:
+        for kind, name in play.scene.find(word, *TARGETS):
+            overrule(play, kind, name, keys.get(kind, {"revealed": seen}))
+
+
+def _replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
+    """Rename a thing, or with no new name remove it, and mend every reference to it."""
+    scene = play.scene
+    heir = scene.structures[old].behind if kind == "structure" and new is None else new
+    geometry = {"structure": ["lines"], "zone": ["outlines"]}.get(kind, [])
+    for field in f"{kind}s", *geometry:
+        if old in getattr(scene, field):
+            value = play.edit(field).pop(old)
+            play.edit(field).update({new: value} if new else {})
+    for field in "structures", "creatures":
+        for name, thing in list(getattr(play.scene, field).items()):
+            if kind == "structure" and thing.behind == old:
+                play.change(field, name, behind=heir)
+            elif kind == "zone" and field == "creatures" and thing.zone == old:
+                play.change(field, name, zone=new)
+            elif kind == "zone" and field == "structures" and old in thing.zones:
+                zones = (new if zone == old else zone for zone in thing.zones)
+                play.change(field, name, zones=tuple(zone for zone in zones if zone))

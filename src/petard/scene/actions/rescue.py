@@ -1,0 +1,198 @@
+"""Getting up, getting out, and the labor of digging and shoring."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from petard.errors import Refused, at
+from petard.reading import Amount, Name, about, read
+from petard.rules import collapse
+from petard.scene.actions.base import Action, Creatures, OneCreature, OneZone, Through, subject
+from petard.scene.actions.zones import check_standing
+from petard.scene.clock import advance, buried_in
+from petard.scene.events import LaborPooled, Stood, TriedToEscape, TriedToFree, Worked
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.things import Creature
+from petard.words import listed, match, quoted
+
+
+class Stand(Action, frozen=True):
+    """Stand up after being knocked down.
+
+    Example: odo
+    """
+
+    arguments = ("creatures",)
+    creatures: Creatures
+
+    def run(self, play: Play) -> None:
+        for name in play.scene.names(self.creatures, "creature"):
+            creature = _able(play.scene, name)
+            with subject(name):
+                play.change("creatures", name, plight=collapse.stand(creature.plight))
+            play.tell(Stood(name))
+
+
+class Free(Action, frozen=True):
+    """Roll d20 on STR to free someone who is pinned: once a minute alone, at will with an ally.
+
+    Example: odo --by ilse
+    """
+
+    arguments = ("creature",)
+    creature: OneCreature
+    by: Annotated[Name | None, about("An ally in the same zone", names="creature")] = None
+
+    def run(self, play: Play) -> None:
+        scene = play.scene
+        name = scene.name(self.creature, "creature")
+        doer = scene.name(self.by, "creature") if self.by else name
+        pinned, ally = scene.creatures[name], doer if doer != name else None
+        strength = (_unhindered if ally else _able)(scene, doer).str_score(play.rules.collapse)
+        if scene.creatures[doer].zone != pinned.zone:
+            raise Refused(f"{doer} must be in the same zone as {name}. Move them there first.")
+        with subject(name):
+            collapse.check_pinned(pinned.plight, scene.round, bool(ally))
+        plight, save = collapse.free(
+            pinned.plight, strength, scene.round, bool(ally), play.dice(doer)
+        )
+        play.change("creatures", name, plight=plight)
+        play.tell(TriedToFree(name, ally, save))
+
+
+class Escape(Action, frozen=True):
+    """Try to get out from under the rubble, at 10 fatigue. All who try share the one minute.
+
+    Example: odo
+    """
+
+    arguments = ("creatures",)
+    creatures: Creatures
+    wait: Annotated[bool, about("Let the minute pass on the clock")] = True
+    through: Through = False
+
+    def run(self, play: Play) -> None:
+        rules = play.rules.collapse
+        for name in play.scene.names(self.creatures, "creature"):
+            creature = _able(play.scene, name)
+            weight = play.scene.fabric_around(creature).weight
+            with subject(name):
+                collapse.check_escape(creature.plight, weight, rules)
+            strength, dice = creature.str_score(rules), play.dice(name)
+            plight, save = collapse.escape(creature.plight, strength, weight, dice, rules)
+            play.change("creatures", name, plight=plight)
+            play.tell(TriedToEscape(name, save, plight))
+        if self.wait:
+            advance(play, collapse.MINUTE, self.through)
+
+
+class _Labor(Action, frozen=True):
+    arguments = ("zone", "workers")
+    zone: OneZone
+    workers: Annotated[
+        tuple[Name, ...],
+        about("Who works, each with a die such as odo:d8, else their best", names="creature"),
+    ] = ()
+    points: Annotated[Amount | None, about("Labor to add, in place of rolls or beside them")] = None
+    hours: Annotated[
+        int, Meta(ge=1, le=1000), about("Hourly rolls to make, unless the work is done sooner")
+    ] = 1
+    through: Through = False
+
+    def work(self, play: Play, zone: str) -> None:
+        """Roll once at the start, and then each time an hour has passed."""
+        crew = dict(pair for word in self.workers for pair in _crew(play.scene, word))
+        if not crew and self.points is None:
+            raise Refused("name who works, or give --points.")
+        failed = play.scene.zones[zone].fabric.failed
+        for _ in range(self.hours):
+            wait = play.scene.zones[zone].fabric.labor_due - play.scene.round
+            if wait > 0 and not advance(play, wait, self.through):
+                return
+            fabric = play.scene.zones[zone].fabric
+            if fabric.failed != failed or self._roll(play, zone, crew):
+                return
+
+    def _roll(self, play: Play, zone: str, crew: dict[str, int]) -> bool:
+        rules, now, labor = play.rules.collapse, play.scene.round, self.points or 0
+        for name, die in crew.items():
+            worker = play.scene.creatures[name]
+            if not worker.hindered:
+                strength = worker.str_score(rules)
+                plight, roll, score = collapse.work(worker.plight, strength, die, play.dice(name))
+                play.change("creatures", name, plight=plight)
+                play.tell(Worked(name, roll, strength, score, plight.exhaustion))
+                labor += score
+        before = play.scene.zones[zone].fabric
+        after = collapse.add_labor(before, labor, now, rules)
+        play.change("zones", zone, fabric=after)
+        done = collapse.labor_done(after, rules)
+        freed = buried_in(play.scene, zone) if done and after.failed else ()
+        for name in freed:
+            play.change(
+                "creatures", name, plight=collapse.unearth(play.scene.creatures[name].plight)
+            )
+        goal = collapse.labor_goal(after, rules)
+        play.tell(LaborPooled(zone, now, labor, goal, before, after, freed))
+        return done
+
+
+class Dig(_Labor, frozen=True):
+    """Dig out a failed zone by General Labor: one roll now, then one each hour on the clock.
+
+    Example: hall odo:d8 trooper --hours 8
+    """
+
+    def run(self, play: Play) -> None:
+        zone = play.scene.name(self.zone, "zone")
+        fabric = play.scene.zones[zone].fabric
+        if not fabric.failed:
+            raise Refused(f"{zone} has not failed. To take collapse points off it, use shore.")
+        if collapse.labor_done(fabric, play.rules.collapse) and not buried_in(play.scene, zone):
+            raise Refused(f"{zone} is already dug out.")
+        self.work(play, zone)
+
+
+class Shore(_Labor, frozen=True):
+    """Take collapse points off a zone by General Labor: one roll now, then one each hour.
+
+    Example: gatehouse odo --hours 4
+    """
+
+    def run(self, play: Play) -> None:
+        zone = play.scene.name(self.zone, "zone")
+        check_standing(play.scene, zone)
+        if not play.scene.zones[zone].fabric.points:
+            raise Refused(f"{zone} has no collapse points.")
+        self.work(play, zone)
+
+
+def _crew(scene: Scene, word: str) -> list[tuple[str, int]]:
+    die = None
+    if ":" in word and not match(word, scene.creatures):
+        with at(quoted(word)):
+            word, _, size = word.rpartition(":")
+            die = read(collapse.LaborDie, size.lower().removeprefix("d"))
+    names = scene.names([word], "creature")
+    # Of a group, whoever can work does; someone named alone must be able to.
+    able = [name for name in names if not scene.creatures[name].hindered] or names
+    return [
+        (name, die or collapse.best_die(_unhindered(scene, name).str_score(scene.rules.collapse)))
+        for name in able
+    ]
+
+
+def _able(scene: Scene, name: str) -> Creature:
+    creature = scene.creatures[name]
+    if creature.victim != "able":
+        what = "a vehicle" if creature.victim == "vehicle" else creature.state
+        raise Refused(f"{name} is {what}, and cannot do that.")
+    return creature
+
+
+def _unhindered(scene: Scene, name: str) -> Creature:
+    creature = _able(scene, name)
+    if creature.hindered:
+        raise Refused(f"{name} is {listed(creature.conditions)}, and cannot help.")
+    return creature

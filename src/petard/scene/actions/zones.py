@@ -1,0 +1,82 @@
+"""The clock, and what the GM can do to a zone."""
+
+from typing import Annotated
+
+from petard.dice import Notation
+from petard.errors import Refused
+from petard.reading import Text, about
+from petard.rules import collapse
+from petard.scene.actions.base import Action, OneZone, Several, Through
+from petard.scene.clock import advance, come_down
+from petard.scene.duration import rounds_in
+from petard.scene.events import Rolled
+from petard.scene.giving_way import add_points
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+
+
+class Next(Action, frozen=True):
+    """Advance the clock: by a round, or by rounds, minutes, phases, hours or days.
+
+    It stops after the first strike or failure in an occupied zone.
+
+    Example: "1 minute"
+    """
+
+    arguments = ("duration",)
+    duration: Annotated[Text, about('Such as "3 rounds" or "phase"', words=True)] = "1 round"
+    through: Through = False
+
+    def run(self, play: Play) -> None:
+        advance(play, rounds_in(self.duration, play.scene.round), self.through)
+
+
+class Shake(Action, frozen=True):
+    """Give zones collapse points, as from an earthquake. One roll serves them all.
+
+    Example: hall gatehouse 2d10
+    """
+
+    arguments = ("zones", "points")
+    zones: Annotated[Several, about("Zones", names="zone")]
+    points: Annotated[Notation, about("A number or dice")]
+
+    def run(self, play: Play) -> None:
+        names = play.scene.names(self.zones, "zone")
+        roll = play.dice().roll(self.points, "collapse points")
+        if roll.total < 0:
+            raise Refused("points cannot be negative. To take them off, use shore or set.")
+        if roll.throws:
+            play.tell(Rolled("collapse points", roll))
+        for name in names:
+            check_standing(play.scene, name)
+            add_points(play, name, roll.total)
+
+
+class Drop(Action, frozen=True):
+    """Drop debris in a zone now, or bring the whole zone down, whatever its clock says.
+
+    Example: hall --whole
+    """
+
+    arguments = ("zone",)
+    zone: OneZone
+    whole: Annotated[bool, about("The zone fails, and buries everyone in it")] = False
+
+    def run(self, play: Play) -> None:
+        name = play.scene.name(self.zone, "zone")
+        check_standing(play.scene, name)
+        if self.whole:
+            fabric, now = play.scene.zones[name].fabric, play.scene.round
+            failed = collapse.fail(fabric, now, play.dice(name), play.rules.collapse)
+            play.change("zones", name, fabric=failed)
+        come_down(play, name, "failure" if self.whole else "strike")
+
+
+def check_standing(scene: Scene, zone: str) -> None:
+    if not scene.rules.collapse.enabled:
+        raise Refused("Collapse is off in this scene. Set rules collapse.enabled=true first.")
+    if not scene.can_collapse(zone):
+        raise Refused(f"{zone} is {scene.zones[zone].kind}, and only indoor zones collapse.")
+    if not scene.takes_points(zone):
+        raise Refused(f"{zone} has already failed.")

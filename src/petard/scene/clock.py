@@ -1,0 +1,109 @@
+"""Time passing: fire first, then each zone's strike or failure."""
+
+from msgspec.structs import replace
+
+from petard.rules import collapse, ruin
+from petard.rules.resistance import Damage
+from petard.scene.chain import harm_creature
+from petard.scene.duration import PHASE
+from petard.scene.events import (
+    AirRanOut,
+    DebrisFell,
+    PhaseEnded,
+    SectionChanged,
+    TimePassed,
+    ZoneFell,
+)
+from petard.scene.giving_way import give_way
+from petard.scene.harm import Harm
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+
+
+def advance(play: Play, rounds: int, through: bool = False) -> bool:
+    """Let time pass, and say whether it all did.
+
+    Unless told to go `through`, it stops after the first strike or failure in an occupied zone.
+    """
+    start, told = play.scene.round, len(play.events)
+    end = start + rounds
+    while play.scene.round < end:
+        play.set(round=_next_busy_round(play.scene, end))
+        if start_round(play) and not through:
+            break
+    play.events.insert(told, TimePassed("", start, play.scene.round, end))
+    return play.scene.round == end
+
+
+def start_round(play: Play) -> bool:
+    """Resolve the start of the present round, and say whether anything fell on anyone."""
+    now = play.scene.round
+    if now % PHASE == 0:
+        _burn(play)
+    alarming = False
+    for name, zone in list(play.scene.zones.items()):
+        due = zone.fabric.due
+        if due is None or due > now or not play.scene.can_collapse(name):
+            continue
+        if zone.fabric.failed:
+            _run_out_of_air(play, name)
+            continue
+        after, fall = collapse.start_round(zone.fabric, now, play.dice(name), play.rules.collapse)
+        play.change("zones", name, fabric=after)
+        if fall:
+            alarming |= _occupied(play.scene, name)
+            come_down(play, name, fall)
+    return alarming
+
+
+def come_down(play: Play, zone: str, fall: collapse.Fall) -> None:
+    """Drop debris, or the whole zone, on everyone in it."""
+    fabric, rules = play.scene.zones[zone].fabric, play.rules.collapse
+    play.tell(ZoneFell(zone, fall, play.scene.round, fabric.air_ends))
+    for name in play.scene.occupants(zone):
+        creature = play.scene.creatures[name]
+        dex, victim = creature.dex_score(rules), creature.victim
+        debris = collapse.fall_on(fall, victim, dex, fabric.weight, play.dice(name), rules)
+        play.tell(DebrisFell(name, debris, victim))
+        play.change("creatures", name, plight=collapse.after_fall(creature.plight, debris, victim))
+        harm_creature(play, name, Harm(Damage(debris.damage), debris.drive, "bludgeoning"))
+
+
+def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:
+    return tuple(name for name in scene.occupants(zone) if scene.creatures[name].plight.buried)
+
+
+def _occupied(scene: Scene, zone: str) -> bool:
+    # Players see the round, so a clock that stopped for a hidden creature would give it away.
+    creatures = [scene.creatures[name] for name in scene.occupants(zone)]
+    return any(each.state != "dead" and not each.hidden for each in creatures)
+
+
+def _next_busy_round(scene: Scene, end: int) -> int:
+    rounds = [end]
+    for name, zone in scene.zones.items():
+        if (due := zone.fabric.due) is not None and scene.can_collapse(name):
+            rounds.append(due)
+    phase_end = (scene.round // PHASE + 1) * PHASE
+    if phase_end < min(rounds) and any(each.burning for each in scene.structures.values()):
+        rounds.append(phase_end)
+    return max(scene.round + 1, min(rounds))
+
+
+def _burn(play: Play) -> None:
+    burnt, events = {}, []
+    for name, structure in play.scene.structures.items():
+        if isinstance(section := structure.strength, ruin.Section) and section.burning:
+            after = ruin.burn(section)
+            burnt[name] = replace(structure, strength=after)
+            events.append(SectionChanged(name, "fire", section, after))
+    if burnt:
+        play.tell(PhaseEnded("", play.scene.round), *events)
+        give_way(play, burnt)
+
+
+def _run_out_of_air(play: Play, zone: str) -> None:
+    play.change(
+        "zones", zone, fabric=replace(play.scene.zones[zone].fabric, air_ends=None, airless=True)
+    )
+    play.tell(AirRanOut(zone, play.scene.round, buried_in(play.scene, zone)))

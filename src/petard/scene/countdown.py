@@ -1,0 +1,32 @@
+"""One Test for a dying character."""
+
+from typing import get_args
+
+from petard.dice import Dice
+from petard.errors import Refused
+from petard.rules import stress
+from petard.scene.events import Tested
+
+
+def roll_test(
+    name: str,
+    character: stress.Character,
+    potential: stress.Potential | None,
+    result: stress.Result | None,
+    dice: Dice,
+    rules: stress.Rules,
+) -> tuple[stress.Character, Tested]:
+    """Roll the Test, unless the GM gives its `result`, and move the counters."""
+    before = character.countdown
+    if before is None:
+        raise Refused(f"{name} is not dying.")
+    potential = potential or stress.usual_potential(character)
+    track, roll = character.track(potential), None
+    if result is None:
+        results: tuple[stress.Result, ...] = get_args(stress.Result)
+        roll = dice.roll("d20", "a Test against death", verdicts=results)
+        typed = [word for word in results if word == roll.verdict]
+        result = typed[0] if typed else stress.result_of(roll.total, track)
+    after = stress.count_down(before, result, rules)
+    tested = Tested(name, roll, potential, track, result, before, after)
+    return stress.counted_to(character, after), tested

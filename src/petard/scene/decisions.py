@@ -1,0 +1,62 @@
+"""What is waiting for the GM or a player to decide."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from petard.rules import collapse, stress
+from petard.scene.duration import PHASE
+from petard.scene.scene import Scene
+from petard.scene.things import Creature
+from petard.words import counted, spoken
+
+
+class Decision(Struct, frozen=True):
+    """Something owed, and the actions that can settle it."""
+
+    name: str
+    text: str
+    actions: tuple[str, ...]
+    secret: bool = False
+
+
+def decisions(scene: Scene) -> list[Decision]:
+    owed = [
+        Decision(name, f"{spoken(name)} {text}", actions, creature.hidden)
+        for name, creature in scene.creatures.items()
+        if creature.state != "dead"
+        for text, actions in _owed_by(creature, scene)
+    ]
+    due = (scene.round // PHASE + 1) * PHASE
+    return owed + [
+        Decision(
+            name, f"{spoken(name)} is burning: its Ruin lands in round {due}.", ("extinguish",)
+        )
+        for name, structure in scene.structures.items()
+        if structure.burning
+    ]
+
+
+def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str, ...]]]:
+    body, plight = creature.body, creature.plight
+    if isinstance(body, stress.Character):
+        if count := body.countdown:
+            yield f"is dying: Hope {count.hope}, Dread {count.dread}.", ("test", "marks")
+        elif body.state in ("stabilized", "away"):
+            yield f"is {body.state}, and needs a long rest.", ("rest",)
+        if body.scars_owed:
+            yield f"owes {counted(body.scars_owed, 'Scar')}.", ("scar",)
+    elif creature.hero and creature.state == "down":
+        yield "is down; death is your call.", ("heal", "set")
+    if creature.victim != "able" and not creature.hero:
+        return
+    if plight.buried:
+        fabric = scene.fabric_around(creature)
+        roll = scene.rules.collapse.weights[fabric.weight].escape
+        can_try = (
+            roll and creature.victim == "able" and plight.escapes_failed < collapse.ESCAPE_TRIES
+        )
+        air = ", and the air has run out" if fabric.airless else ""
+        yield f"is buried{air}.", ("escape", "dig") if can_try else ("dig",)
+    elif plight.pinned:
+        yield "is pinned.", ("free",)

@@ -1,0 +1,143 @@
+"""A whole scene as plain data, in the shape of the scene file."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from petard.dice import Dice
+from petard.errors import Refused, at
+from petard.reading import Name, Round, Text, keyed, read, table_of, written
+from petard.scene.entries import from_entry, spelled, to_entry
+from petard.scene.events import Added, Overruled
+from petard.scene.play import Play
+from petard.scene.scene import KINDS, RULES, TARGETS, Kind, Rules, Scene
+from petard.scene.settling import check_shields, settle
+from petard.scene.things import Entry, Zone
+from petard.words import fold, quoted
+
+Document = dict[str, Any]
+
+MOST_CREATURES = 10_000
+Count = Annotated[int, Meta(ge=1, le=1000)]
+
+
+def build(document: Mapping[str, Any], dice: Dice | None = None) -> Scene:
+    """A new scene. The dice roll the hidden timing of zones that start with points.
+
+    >>> build({"creatures": {"goblin": {"hp": 7, "count": 2}}}).creatures.keys()
+    dict_keys(['goblin-1', 'goblin-2'])
+    """
+    play = Play(Scene(), dice or Dice.seeded())
+    add(play, document)
+    return play.scene
+
+
+def add(play: Play, document: Mapping[str, Any]) -> None:
+    """Add a document's things and rules. Its title and round count only in an empty scene."""
+    parts = keyed(document, ["title", "round", "rules", *(f"{kind}s" for kind in KINDS)])
+    with at("title"):
+        title = read(Text, parts.get("title", ""))
+    with at("round"):
+        round = read(Round, parts.get("round", 0))
+    if not any(play.scene.things(kind) for kind in KINDS):
+        play.set(title=play.scene.title or title, round=play.scene.round or round)
+    if "rules" in parts:
+        overrule(play, parts["rules"])
+    taken = Names(play.scene)
+    added: list[tuple[Kind, str, str, Entry]] = []
+    for kind in KINDS:
+        with at(f"{kind}s"):
+            entries = table_of(parts.get(f"{kind}s", {}))
+        for word, raw in entries.items():
+            place = f"{kind}s.{str(word)[:60]}"
+            with at(place):
+                for name, entry in _members(kind, read(Name, word), raw, taken):
+                    play.edit(f"{kind}s")[name] = from_entry(kind, entry)
+                    added.append((kind, name, place, entry))
+        if names := tuple(name for each, name, _, _ in added if each == kind):
+            play.tell(Added(kind, names))
+    for kind, name, place, entry in added:
+        with at(place):
+            settle(play, kind, name, None, entry)
+    check_shields(play.scene)
+
+
+def overrule(play: Play, changes: object) -> None:
+    """Change settings and tables."""
+    before = play.rules
+    with at("rules"):
+        after: Rules = read(Rules, changes, before)
+    play.set(rules=after)
+    new, old = flat(written(after, before)), flat(written(before, after))
+    play.tell(Overruled("rules", {key: (old.get(key), value) for key, value in new.items()}))
+
+
+def to_document(scene: Scene) -> Document:
+    """The document that builds this scene again, hidden timing and all."""
+    document: Document = {"title": scene.title, "round": scene.round}
+    document["rules"] = written(scene.rules, RULES)
+    for kind in KINDS:
+        document[f"{kind}s"] = {name: _entry(thing) for name, thing in scene.things(kind).items()}
+    return {key: value for key, value in document.items() if value}
+
+
+def flat(table: Mapping[str, Any]) -> dict[str, Any]:
+    """
+    >>> flat({"a": {"b": 1}})
+    {'a.b': 1}
+    """
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            values |= {f"{key}.{inner}": leaf for inner, leaf in flat(value).items()}
+        else:
+            values[key] = value
+    return values
+
+
+class Names:
+    """The names in use. Two names clash if someone typing one could mean the other."""
+
+    def __init__(self, scene: Scene, but: str | None = None) -> None:
+        self.creatures = len(scene.creatures)
+        self._used: dict[tuple[bool, str], str] = {
+            (kind in TARGETS, fold(name)): kind
+            for kind in KINDS
+            for name in scene.things(kind)
+            if name != but
+        }
+
+    def claim(self, kind: Kind, name: str) -> None:
+        key = (kind in TARGETS, fold(name))
+        if key[1] in ("", "none"):
+            raise Refused(f"{quoted(name)} cannot be a name. Choose another.")
+        if key in self._used:
+            raise Refused(f"the name {quoted(name)} is taken by one of the {self._used[key]}s.")
+        self._used[key] = kind
+        self.creatures += kind == "creature"
+        if self.creatures > MOST_CREATURES:
+            raise Refused(f"a scene can hold at most {MOST_CREATURES:,} creatures.")
+
+
+def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str, Entry]]:
+    """The things that an entry stands for: itself, or each of a `count` of like creatures."""
+    entry = spelled(kind, raw, *(["count"] if kind == "creature" else []))
+    with at("count"):
+        count = read(Count, entry.pop("count", 1))
+    taken.claim(kind, name)
+    if count == 1:
+        return [(name, entry)]
+    taken.creatures -= 1
+    names = [f"{name}-{number + 1}" for number in range(count)]
+    for member in names:
+        taken.claim(kind, member)
+    return [(member, entry | {"group": name}) for member in names]
+
+
+def _entry(thing: Any) -> Entry:
+    entry = to_entry(thing)
+    if isinstance(thing, Zone) and thing.fabric.degree:
+        # Without this key, a zone that has gone quiet would be woken when it is read back.
+        entry.setdefault("next_check", written(None))
+    return entry

@@ -1,0 +1,59 @@
+"""Spans of time, in rounds of five seconds."""
+
+import re
+from fractions import Fraction
+
+from petard.errors import Refused
+from petard.rules.collapse import HOUR, MINUTE
+from petard.words import counted, find, quoted
+
+PHASE = 12 * MINUTE
+DAY = 24 * HOUR
+LONGEST_WAIT = 365 * DAY
+
+_UNITS: dict[str, Fraction | int] = {
+    **dict.fromkeys(("round", "rounds", "r"), 1),
+    **dict.fromkeys(("second", "seconds", "sec", "secs", "s"), Fraction(1, 5)),
+    **dict.fromkeys(("minute", "minutes", "min", "mins", "m"), MINUTE),
+    **dict.fromkeys(("phase", "phases"), PHASE),
+    **dict.fromkeys(("hour", "hours", "hr", "hrs", "h"), HOUR),
+    **dict.fromkeys(("day", "days", "d"), DAY),
+}
+_PART = re.compile(r"(?:([0-9]{1,12}(?:\.[0-9]{1,6})?) ?|an? )?([a-z]*),?(?: and)?(?: |$|(?=\d))")
+
+
+def rounds_in(text: str, now: int = 0) -> int:
+    """How many rounds a duration lasts. Phases are counted by their ends, as fire lands then.
+
+    >>> rounds_in("1 hour 30 minutes"), rounds_in("3"), rounds_in("phase", now=100)
+    (1080, 3, 44)
+    """
+    rest, total = " ".join(text.lower().split()), Fraction()
+    while rest:
+        part = _PART.match(rest)
+        if not part or not (part[1] or part[2]):
+            raise Refused(
+                f'{quoted(text)} is not a duration. Write it like "3 rounds", "1 minute", '
+                '"phase" or "2 hours".'
+            )
+        unit = _UNITS[find(part[2] or "round", _UNITS, "unit of time")]
+        span = Fraction(part[1] or 1) * unit
+        total += span - (now + total) % PHASE if unit == PHASE and span >= PHASE else span
+        rest = rest[part.end() :]
+    if total.denominator != 1:
+        raise Refused(f"{quoted(text)} is not a whole number of 5-second rounds.")
+    if not 0 < total <= LONGEST_WAIT:
+        raise Refused(f"{quoted(text)} is out of range. Wait from 1 round to 365 days.")
+    return int(total)
+
+
+def spoken_time(rounds: int) -> str:
+    """
+    >>> spoken_time(1081)
+    '1 hour 30 minutes 1 round'
+    """
+    parts = []
+    for unit, word in (DAY, "day"), (HOUR, "hour"), (MINUTE, "minute"), (1, "round"):
+        number, rounds = divmod(rounds, unit)
+        parts += [counted(number, word)] if number else []
+    return " ".join(parts) or "no time"

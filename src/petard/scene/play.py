@@ -1,0 +1,54 @@
+"""The working copy of a scene while one action runs."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.scene.events import Event
+from petard.scene.scene import Rules, Scene
+
+
+class Play:
+    """Collects an action's changes and events. The scene it started from is never touched."""
+
+    def __init__(self, scene: Scene, dice: Dice) -> None:
+        self.scene = scene
+        self.events: list[Event] = []
+        self._dice = dice
+        self._copied: set[str] = set()
+
+    @property
+    def rules(self) -> Rules:
+        return self.scene.rules
+
+    def dice(self, name: str = "") -> Dice:
+        """The dice of an attack, zone or creature. A hidden creature rolls in secret."""
+        dice = self._dice.in_round(self.scene.round)
+        creature = self.scene.creatures.get(name)
+        if creature is None:
+            return dice.of(name)
+        return dice.of(
+            name, "secret" if creature.hidden else "party" if creature.hero else "others"
+        )
+
+    def tell(self, *events: Event) -> None:
+        self.events += events
+
+    def set(self, **fields: Any) -> None:
+        """Replace whole fields of the scene."""
+        self.scene = replace(self.scene, **fields)
+        self._copied -= fields.keys()
+
+    def edit(self, field: str) -> dict[str, Any]:
+        """One of the scene's dicts, to change in place. It is copied once, when first asked for."""
+        if field not in self._copied:
+            self.set(**{field: dict(getattr(self.scene, field))})
+            self._copied.add(field)
+        things: dict[str, Any] = getattr(self.scene, field)
+        return things
+
+    def change(self, field: str, name: str, **parts: Any) -> None:
+        """Replace parts of one thing, as in `change("zones", "hall", revealed=True)`."""
+        things = self.edit(field)
+        things[name] = replace(things[name], **parts)

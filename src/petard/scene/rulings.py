@@ -1,0 +1,285 @@
+"""Single rulings that need no scene. Each is one command, and one question for the odds."""
+
+import re
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct
+
+from petard.dice import Dice, Notation
+from petard.errors import Refused, at
+from petard.reading import Amount, Bonus, Name, Text, about, read
+from petard.rules import collapse, resistance, ruin, stress
+from petard.rules.common import DamageType
+from petard.rules.stress.character import Boxes, Character, Score, Threshold
+from petard.rules.stress.tables import Marks
+from petard.scene import events as told
+from petard.scene.chain import roll_damage
+from petard.scene.countdown import roll_test
+from petard.scene.giving_way import points_added
+from petard.scene.scene import RULES, Rules
+from petard.scene.things import Stat
+from petard.words import find, quoted
+
+Hits = Annotated[int, Meta(ge=1, le=10_000), about("How many times the attack lands")]
+LONGEST_COUNTDOWN = 10_000
+CHARACTER = "the character"
+
+
+class Ruled(Struct, frozen=True):
+    """A ruling's `answer`, by the keys that `--json` prints, and how it came about."""
+
+    answer: dict[str, Any]
+    events: list[told.Event]
+
+
+class Ruling(Struct, frozen=True, tag_field="ruling", tag=str.lower):
+    arguments: ClassVar[tuple[str, ...]] = ()
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        raise NotImplementedError
+
+
+class Roll(Ruling, frozen=True):
+    """Roll dice, showing every face.
+
+    Example: "4d6kh3+2"
+    """
+
+    arguments = ("expression",)
+    expression: Annotated[Notation, about("Dice, such as 4d6kh3+2", words=True)]
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        roll = dice.roll(self.expression, "the roll")
+        return Ruled({"total": roll.total}, [told.Rolled("", roll)])
+
+
+class Demolish(Ruling, frozen=True):
+    """Make a Demolition check against structures, outermost first.
+
+    Each structure is a material or a Durability, then any of a structure's keys.
+
+    Example: "brick ruin=4" 30 --bonus 30
+    """
+
+    arguments = ("structures",)
+    structures: Annotated[
+        tuple[Text, ...], Meta(min_length=1, max_length=100), about('Such as "brick ruin=4" or 30')
+    ]
+    bonus: Annotated[Bonus, about("Demolition bonus")]
+    type: Annotated[DamageType | None, about("Type of damage", names="type")] = None
+    spill: Annotated[bool, about("Left-over Ruin passes on")] = True
+    hits: Hits = 1
+
+    @property
+    def attack(self) -> ruin.Demolition:
+        return ruin.Demolition(self.bonus, self.type, self.spill)
+
+    def sections(self, rules: Rules = RULES) -> list[ruin.Section]:
+        return [_section(text, rules.ruin) for text in self.structures]
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        sections = self.sections(rules)
+        names = [
+            f"{each.material or 'structure'}{f' {place + 1}' * (len(sections) > 1)}"
+            for place, each in enumerate(sections)
+        ]
+        events: list[told.Event] = []
+        for number in range(self.hits):
+            events += _begun(number, self.hits)
+            hits = ruin.hits_on(sections, self.attack, dice, rules.ruin)
+            harmed = [names[place] for place, hit in hits.items() if hit.after != hit.before]
+            for index, (place, hit) in enumerate(hits.items()):
+                sections[place] = hit.after
+                events.append(told.SectionHit(names[place], hit, tuple(harmed[index + 1 :][:1])))
+                if hazard := ruin.hazard(hit.before, hit.after, rules.ruin):
+                    events.append(told.HazardLoomed(names[place], hit.after.stage, hazard))
+            if not hits:
+                events.append(told.Unharmed(names[-1], "gone"))
+                break
+        return Ruled({"structures": [{"ruin": s.ruin, "stage": s.stage} for s in sections]}, events)
+
+
+class Penetrate(Ruling, frozen=True):
+    """Pass damage through layers of Structural Resistance, outermost first.
+
+    Example: "10 LSD" "5 LSR" "20 TSR" --hits 2
+    """
+
+    arguments = ("damage", "layers")
+    damage: Annotated[resistance.DamageDice, about('Such as "10 LSD" or "6d10 MSD"')]
+    layers: Annotated[
+        tuple[resistance.Layer, ...], Meta(min_length=1, max_length=100), about('Such as "5 LSR"')
+    ]
+    hits: Hits = 1
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        layers = self.layers
+        events: list[told.Event] = []
+        for number in range(self.hits):
+            rolled = roll_damage(self.damage, None, dice)
+            hits = resistance.penetrate(layers, rolled.damage, rules.resistance)
+            layers = tuple(hit.after for hit in hits)
+            events += [*_begun(number, self.hits), rolled]
+            events += [
+                told.LayerHit(f"layer {place}", hit)
+                for place, hit in enumerate(hits, 1)
+                if hit.arrived.points
+            ]
+        return Ruled({"layers": [{"left": layer.left} for layer in layers]}, events)
+
+
+class Wound(Ruling, frozen=True):
+    """Turn damage into Stress, Fallout and Marks on one track.
+
+    Example: 2d6 --score 5 --stress 3 --crit
+    """
+
+    arguments = ("damage",)
+    damage: Annotated[Notation, about("The base dice, or a number")]
+    score: Annotated[Score, about("The Potential's score, which is the size of its track")]
+    stress: Annotated[Boxes, about("Stress already on the track")] = 0
+    spent: Annotated[Boxes, about("Resistance already spent")] = 0
+    marks: Annotated[Marks, about("Marks already taken")] = 0
+    threshold: Annotated[Threshold, about("The Marks that incapacitate")] = 4
+    proof: Annotated[bool, about("A Proof matches the hit")] = False
+    bane: Annotated[bool, about("A Bane matches the hit")] = False
+    crit: Annotated[bool, about("The base dice are critical")] = False
+    extra: Annotated[Notation | None, about("Added damage, which never explodes")] = None
+    hits: Hits = 1
+
+    def character(self, rules: Rules = RULES) -> Character:
+        """The character, with the track in question as their Nerve."""
+        character = Character(
+            {"nerve": self.score},
+            {"nerve": self.stress},
+            {"nerve": self.spent},
+            self.threshold,
+            proof=(stress.Proof("physical"),) * self.proof,
+            bane=("physical",) * self.bane,
+        )
+        character.check_tracks()
+        if self.marks > self.threshold:
+            raise Refused(f"Marks stop at the threshold of {self.threshold}. Raise --threshold.")
+        return stress.set_marks(character, self.marks, rules=rules.stress)
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        character = self.character(rules)
+        events: list[told.Event] = []
+        for number in range(self.hits):
+            rolled = roll_damage(resistance.DamageDice(self.damage), self.extra, dice, self.crit)
+            maxima = rolled.base.maxima if self.crit and rolled.base else []
+            explosions = stress.critical(maxima, dice, rules.stress)
+            bonus = sum(explosion.stress for explosion in explosions)
+            wound = stress.wound(character, rolled.damage.points, bonus=bonus, rules=rules.stress)
+            character = wound.after
+            events += [*_begun(number, self.hits), rolled]
+            events += [told.DiceExploded("", explosions)] * self.crit
+            events.append(told.Wounded("", wound))
+        answer = {
+            "damage": wound.damage,
+            "stress_dealt": wound.stress,
+            "track": wound.strain.after.stress,
+            "fallout": wound.strain.fallout,
+            "marks": character.marks,
+            "incapacitated": character.incapacitated,
+            "countdown_die": character.countdown.die if character.countdown else None,
+        }
+        return Ruled(answer, events)
+
+
+class Dying(Ruling, frozen=True):
+    """Make Tests for a dying character until Hope or Dread decides.
+
+    Example: --score 6 --die 6
+    """
+
+    score: Annotated[Score, about("The score that is Tested")]
+    die: Annotated[stress.CountdownDie, about("The countdown die")]
+    spent: Annotated[Boxes, about("Resistance spent on that track")] = 0
+
+    def character(self) -> Character:
+        """The character, with the track in question as their Nerve."""
+        character = Character({"nerve": self.score}, spent={"nerve": self.spent})
+        character.check_tracks()
+        return stress.start_countdown(character, self.die)
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        character = self.character()
+        events: list[told.Event] = []
+        while character.countdown:
+            if len(events) == LONGEST_COUNTDOWN:
+                raise Refused("with these counters the countdown never ends.")
+            character, tested = roll_test("", character, "nerve", None, dice, rules.stress)
+            events.append(tested)
+        return Ruled({"stabilized": character.state == "stabilized", "tests": len(events)}, events)
+
+
+class Collapse(Ruling, frozen=True):
+    """Play out a zone's collapse for one character who stays in it.
+
+    Example: --points 30 --weight heavy --dex 7
+    """
+
+    points: Annotated[Amount, about("Collapse points")]
+    weight: Annotated[Name, about("Light, medium, heavy or massive", names="weight")] = "medium"
+    dex: Annotated[Stat | None, about("The character's DEX; 7 is ordinary")] = None
+    rounds: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000)] | None, about("Stop after this many rounds")
+    ] = None
+
+    def zone(self, rules: Rules = RULES) -> collapse.Zone:
+        """The zone before its points are added."""
+        return collapse.Zone(find(self.weight, rules.collapse.weights, "weight"))
+
+    def dex_score(self, rules: Rules = RULES) -> int:
+        if self.dex is None:
+            return collapse.ORDINARY_DEX
+        return collapse.on_scale(self.dex, rules.collapse)
+
+    def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        name, tables, calm = "the zone", rules.collapse, self.zone(rules)
+        zone = collapse.add_points(calm, self.points, 0, dice, tables)
+        events: list[told.Event] = [points_added(name, self.points, calm, zone, tables)]
+        plight, damage, now = collapse.Plight(), 0, 0
+        while not zone.failed and zone.due is not None and zone.due <= (self.rounds or 10_000):
+            now = zone.due
+            turn = dice.in_round(now).of(CHARACTER)
+            zone, fall = collapse.start_round(zone, now, turn, tables)
+            if fall:
+                dex = self.dex_score(rules)
+                debris = collapse.fall_on(fall, "able", dex, zone.weight, turn, tables)
+                plight, damage = collapse.after_fall(plight, debris, "able"), damage + debris.damage
+                events += [
+                    told.ZoneFell(name, fall, now),
+                    told.DebrisFell(CHARACTER, debris, "able"),
+                ]
+        if not zone.failed:
+            events.append(told.StillStanding(name, self.rounds if zone.due else None))
+        answer = {
+            "degree": zone.degree,
+            "failed_in_round": now if zone.failed else None,
+            "damage": damage,
+            "pinned": plight.pinned,
+            "buried": plight.buried,
+        }
+        return Ruled(answer, events)
+
+
+RULINGS: dict[str, type[Ruling]] = {
+    kind.__name__.lower(): kind for kind in (Roll, Demolish, Penetrate, Wound, Dying, Collapse)
+}
+
+
+def _begun(number: int, hits: int) -> list[told.Event]:
+    return [told.HitBegun("", number + 1)] if hits > 1 else []
+
+
+def _section(text: str, rules: ruin.Rules) -> ruin.Section:
+    first, *pairs = re.split(r"[\s,]*\b(\w+)\s*=\s*", text)
+    with at(quoted(text)):
+        entry = dict(zip(pairs[::2], pairs[1::2], strict=True))
+        if first:
+            entry["durability" if first.lstrip("+-").isdecimal() else "material"] = first
+        section: ruin.Section = read(ruin.Section, entry)
+        section.made_of(rules)
+    return section

@@ -1,0 +1,97 @@
+"""Everything on the table at one moment."""
+
+from collections.abc import Collection
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from petard.errors import Refused
+from petard.geometry.area import Line, Outline
+from petard.rules.collapse import Rules as CollapseRules
+from petard.rules.collapse import Zone as Fabric
+from petard.rules.resistance import Rules as ResistanceRules
+from petard.rules.ruin import Rules as RuinRules
+from petard.rules.stress import Rules as StressRules
+from petard.scene.map import Map
+from petard.scene.things import Attack, Creature, Structure, Zone
+from petard.words import listed, match, quoted, unknown
+
+Kind = Literal["attack", "structure", "zone", "creature"]
+TARGETS: tuple[Kind, ...] = ("structure", "zone", "creature")
+"""These share one set of names, so that a name alone says what is meant."""
+KINDS: tuple[Kind, ...] = ("attack", *TARGETS)
+
+
+class Rules(Struct, frozen=True):
+    """The settings and tables in force."""
+
+    ruin: RuinRules = RuinRules()
+    resistance: ResistanceRules = ResistanceRules()
+    collapse: CollapseRules = CollapseRules()
+    stress: StressRules = StressRules()
+
+
+RULES = Rules()
+
+
+class Scene(Struct, frozen=True):
+    """A value: actions make a new scene and leave the old one as it was.
+
+    Geometry is kept apart from the things it belongs to, so that damage never rewrites it.
+    """
+
+    title: str = ""
+    round: int = 0
+    rules: Rules = RULES
+    map: Map | None = None
+    attacks: dict[str, Attack] = {}
+    structures: dict[str, Structure] = {}
+    zones: dict[str, Zone] = {}
+    creatures: dict[str, Creature] = {}
+    lines: dict[str, Line] = {}
+    outlines: dict[str, Outline] = {}
+
+    def things(self, kind: Kind) -> dict[str, Any]:
+        things: dict[str, Any] = getattr(self, f"{kind}s")
+        return things
+
+    def name(self, word: str, kind: Kind) -> str:
+        """The proper name of one thing, however it was spelled."""
+        found = self.find(word, kind)
+        if len(found) > 1:
+            raise Refused(f"{quoted(word)} is a group. Name one, such as {found[0][1]}.")
+        return found[0][1]
+
+    def names(self, words: Collection[str], kind: Kind) -> list[str]:
+        """The proper names of things and of groups' members, each once."""
+        return list(dict.fromkeys(name for word in words for _, name in self.find(word, kind)))
+
+    def find(self, word: str, *kinds: Kind) -> list[tuple[Kind, str]]:
+        """What a word names: one thing, or every member of a group."""
+        for kind in kinds:
+            if word in self.things(kind):
+                return [(kind, word)]
+        for kind in kinds:
+            if name := match(word, self.things(kind)):
+                return [(kind, name)]
+        groups = {each.group for each in self.creatures.values() if each.group}
+        if "creature" in kinds and (group := match(word, groups)):
+            return [("creature", n) for n, each in self.creatures.items() if each.group == group]
+        wanted = listed(kinds, "or")
+        for kind in KINDS:
+            if kind not in kinds and match(word, self.things(kind)):
+                raise Refused(f"{quoted(word)} is one of the {kind}s. Name a {wanted} here.")
+        known = [name for kind in kinds for name in self.things(kind)]
+        raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
+
+    def can_collapse(self, zone: str) -> bool:
+        return self.rules.collapse.enabled and self.zones[zone].kind == "indoor"
+
+    def takes_points(self, zone: str) -> bool:
+        return self.can_collapse(zone) and not self.zones[zone].fabric.failed
+
+    def occupants(self, zone: str) -> list[str]:
+        return [n for n, each in self.creatures.items() if each.zone == zone and each.present]
+
+    def fabric_around(self, creature: Creature) -> Fabric:
+        return self.zones[creature.zone].fabric if creature.zone else Fabric()
