@@ -67,6 +67,7 @@ class Figure(Struct, frozen=True):
     size: float
     party: bool = False
     hidden: bool = False
+    in_the_dark: bool = False
     token: int | None = None
     """Its place among the tokens of the file that it came from."""
 
@@ -106,7 +107,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
             added += standing
         elif gap:
             gone.append(replace(piece.stroke, line=gap))
-        elif (standing[0].open, standing[0].secret) != (before[key].open, before[key].secret):
+        elif piece.stroke.kind == "door" and standing[0] != replace(before[key], locked=False):
             doors.append(standing[0])
 
     replaced: dict[int, list[Stroke]] = {}

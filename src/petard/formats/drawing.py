@@ -8,7 +8,13 @@ from msgspec import Meta, Struct
 
 from petard.errors import Refused
 from petard.geometry.area import Line, Point
-from petard.geometry.lines import LONGEST_SIDE, MOST_SEGMENTS, Stroke
+from petard.geometry.lines import (
+    LARGEST_SQUARE,
+    LONGEST_SIDE,
+    MOST_SEGMENTS,
+    SMALLEST_SQUARE,
+    Stroke,
+)
 from petard.words import counted, sample
 
 Format = Literal["Universal VTT", "Foundry", "Watabou", "picture"]
@@ -17,7 +23,6 @@ Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 Measure = Annotated[float, Meta(ge=1e-3, le=1e7)]
 T = TypeVar("T")
 
-SMALLEST_SQUARE, LARGEST_SQUARE = 0.5, 1000
 _UNFIT = msgspec.ValidationError, UnicodeError
 
 

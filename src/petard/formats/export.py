@@ -72,9 +72,12 @@ def _png(board: Board, original: bytes | None, name: str, gm: bool) -> Export:
         marks.labels(image, board)
     else:
         marks.darken(image, board)
-    marks.figures(
-        image, board, {name: each for name, each in board.figures.items() if gm or not each.hidden}
-    )
+    seen = {
+        name: each
+        for name, each in board.figures.items()
+        if gm or not (each.hidden or (each.in_the_dark and not each.party))
+    }
+    marks.figures(image, board, seen)
     note = f"This is the players' picture, with {counted(dark, 'zone')} still dark. --gm shows all."
     return Export({name: picture.encode(image)}, (note,) if dark else ())
 

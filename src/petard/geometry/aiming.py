@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from msgspec import Struct
 
+from petard.errors import Refused
 from petard.geometry import templates
 from petard.geometry.area import Area, Line, Point
 from petard.geometry.arrays import Points, Segments, xy
@@ -19,6 +20,7 @@ from petard.geometry.templates import CORNERS, Template
 ON_A_WALL = 0.5
 """Feet. An aim this close to a wall is on it."""
 NUDGE = 0.05
+MOST_CAUGHT = 5000
 
 
 class Space(NamedTuple):
@@ -170,6 +172,8 @@ def _hit(field: Field, template: Template, aim: complex, standing: Segments) -> 
     """The sections that an area hits, each with the point that its shields are found from."""
     shares = templates.shares(template, standing)
     hit = {n: complex(*middle(field.line(n))) for n, share in shares.items() if share > 0.5}
+    if len(hit) > MOST_CAUGHT:
+        raise Refused(f"that catches {len(hit):,} sections, and the limit is {MOST_CAUGHT:,}.")
     if hit or not shares:
         return hit
     enters, leaves = template.spans(standing)

@@ -19,6 +19,7 @@ GAP = 0.2
 WELD = 0.05
 """Points nearer than this, in squares, are one point."""
 DIGITS = 3
+SMALLEST_SQUARE, LARGEST_SQUARE = 0.5, 1000
 LONGEST_SIDE = 100_000
 MOST_SEGMENTS = 200_000
 

@@ -141,7 +141,8 @@ def _support(lines: Sequence[Line]) -> Stroke:
 def _cut_up(run: Run, strokes: Sequence[Stroke]) -> list[Stroke]:
     line = straightened(run.line)
     if run.owner == WALL:
-        return [Stroke(piece) for leg in _legs(line) for piece in _evenly(leg, LONGEST_WALL)]
+        walls = (piece for leg in _legs(line) for piece in _evenly(leg, LONGEST_WALL))
+        return [Stroke(min(piece, piece[::-1])) for piece in walls]
     stroke = strokes[run.owner]
     pieces = _evenly(line, LONGEST_WINDOW) if stroke.kind == "window" else [line]
     return [replace(stroke, line=piece) for piece in pieces]

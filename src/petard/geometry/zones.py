@@ -20,7 +20,7 @@ from petard.geometry.arrays import (
     ranges,
     xy,
 )
-from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, middle, straightened
+from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, length, middle, rounded, straightened
 
 SMALLEST = 0.5
 """In squares. Less floor than this is a pocket in a wall."""
@@ -46,8 +46,7 @@ def regions(
     Dividers part regions without being walls, and the points in `solid` lie in rock.
     """
     walls = [section.line for section in sections if section.kind != "support"]
-    width, height = size
-    edge: Line = ((0, 0), (width, 0), (width, height), (0, height), (0, 0))
+    (width, height), edge = size, _edge(size)
     faces = _faces([*walls, *dividers, edge], GAP * grid)
     area = shapely.area(faces)
     roomy = (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
@@ -62,6 +61,25 @@ def regions(
     for number in (*rock, *_narrow(faces, NARROWEST * grid), *_pockets(faces, sections, grid)):
         grounds[number] = "solid"
     return list(map(Region, outlines(faces), grounds))
+
+
+def _edge(size: Point) -> Line:
+    width, height = size
+    return (0, 0), (width, 0), (width, height), (0, height), (0, 0)
+
+
+def unwalled(
+    zones: Sequence[Outline], lines: Sequence[Line], size: Point, gap: float
+) -> list[Line]:
+    """The stretches of some outlines that run along no line and no edge of the map."""
+    if not zones:
+        return []
+    rings = shapely.union_all(linestrings([ring for outline in zones for ring in outline]))
+    known = linestrings([*lines, _edge(size)])
+    shapely.prepare(rings)
+    beside = shapely.buffer(known[shapely.dwithin(rings, known, gap)], 0.7 * gap, quad_segs=2)
+    bare = shapely.line_merge(rings.difference(shapely.union_all(beside)))
+    return [tuple(rounded(*point) for point in line) for line in plain(bare) if length(line) > gap]
 
 
 def outlines(faces: Shapes) -> list[Outline]:

@@ -10,6 +10,7 @@ from petard.errors import Refused, at
 from petard.reading import Name, Round, Text, keyed, read, table_of, written
 from petard.scene.entries import from_entry, spelled, to_entry
 from petard.scene.events import Added, Overruled
+from petard.scene.layout import KEYS, Layout, geometry_of
 from petard.scene.play import Play
 from petard.scene.scene import KINDS, RULES, TARGETS, Kind, Rules, Scene
 from petard.scene.settling import check_shields, settle
@@ -35,7 +36,7 @@ def build(document: Mapping[str, Any], dice: Dice | None = None) -> Scene:
 
 def add(play: Play, document: Mapping[str, Any]) -> None:
     """Add a document's things and rules. Its title and round count only in an empty scene."""
-    parts = keyed(document, ["title", "round", "rules", *(f"{kind}s" for kind in KINDS)])
+    parts = keyed(document, ["title", "round", "rules", "map", *(f"{kind}s" for kind in KINDS)])
     with at("title"):
         title = read(Text, parts.get("title", ""))
     with at("round"):
@@ -44,7 +45,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         play.set(title=play.scene.title or title, round=play.scene.round or round)
     if "rules" in parts:
         overrule(play, parts["rules"])
-    taken = Names(play.scene)
+    taken, layout = Names(play.scene), Layout(play, parts.get("map"))
     added: list[tuple[Kind, str, str, Entry]] = []
     for kind in KINDS:
         with at(f"{kind}s"):
@@ -52,7 +53,9 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         for word, raw in entries.items():
             place = f"{kind}s.{str(word)[:60]}"
             with at(place):
-                for name, entry in _members(kind, read(Name, word), raw, taken):
+                members = _members(kind, read(Name, word), raw, taken)
+                for name, entry in members:
+                    layout.take(kind, name, entry, counted=len(members) > 1)
                     play.edit(f"{kind}s")[name] = from_entry(kind, entry)
                     added.append((kind, name, place, entry))
         if names := tuple(name for each, name, _, _ in added if each == kind):
@@ -61,6 +64,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         with at(place):
             settle(play, kind, name, None, entry)
     check_shields(play.scene)
+    layout.finish()
 
 
 def overrule(play: Play, changes: object) -> None:
@@ -77,8 +81,12 @@ def to_document(scene: Scene) -> Document:
     """The document that builds this scene again, hidden timing and all."""
     document: Document = {"title": scene.title, "round": scene.round}
     document["rules"] = written(scene.rules, RULES)
+    document["map"] = scene.map and written(scene.map)
     for kind in KINDS:
-        document[f"{kind}s"] = {name: _entry(thing) for name, thing in scene.things(kind).items()}
+        document[f"{kind}s"] = {
+            name: _entry(thing) | geometry_of(scene, name, kind)
+            for name, thing in scene.things(kind).items()
+        }
     return {key: value for key, value in document.items() if value}
 
 
@@ -122,7 +130,7 @@ class Names:
 
 def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str, Entry]]:
     """The things that an entry stands for: itself, or each of a `count` of like creatures."""
-    entry = spelled(kind, raw, *(["count"] if kind == "creature" else []))
+    entry = spelled(kind, raw, *(["count"] if kind == "creature" else KEYS.get(kind, ())))
     with at("count"):
         count = read(Count, entry.pop("count", 1))
     taken.claim(kind, name)

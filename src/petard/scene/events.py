@@ -238,6 +238,28 @@ class Renamed(Event, frozen=True):
     to: str
 
 
+class Opened(Event, frozen=True):
+    open: bool
+
+
+class Remade(Event, frozen=True):
+    """`name` is the material."""
+
+    structures: tuple[str, ...]
+
+
+class Drawn(Event, frozen=True):
+    """`name` is the kind of thing."""
+
+    names: tuple[str, ...]
+
+
+class Rezoned(Event, frozen=True):
+    """A zone was parted from another, or takes in several."""
+
+    sources: tuple[str, ...]
+
+
 class Overruled(Event, frozen=True):
     changes: dict[str, tuple[Any, Any]]
     """Each key's value before and after, as the scene file writes them."""

@@ -4,10 +4,35 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Length = Annotated[float, Meta(ge=0.1, le=1_000_000)]
+from petard.errors import Refused
+from petard.geometry.area import Point
+from petard.geometry.lines import LARGEST_SQUARE, LONGEST_SIDE, SMALLEST_SQUARE, SQUARE
+from petard.reading import about
+from petard.scene.things import Feet, Position
+
+Side = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LONGEST_SIDE)]
+Square = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LARGEST_SQUARE)]
+Points = Annotated[tuple[Position, ...], Meta(min_length=2)]
 
 
-class Map(Struct, frozen=True):
-    width: Length
-    height: Length
-    grid: Length = 5.0
+class Map(Struct, frozen=True, omit_defaults=True):
+    width: Annotated[Side, about("In feet")]
+    height: Annotated[Side, about("In feet")]
+    grid: Annotated[Square, about("Feet to a square")] = SQUARE
+    dividers: Annotated[tuple[Points, ...], about("Lines that part zones, with no wall")] = ()
+    storey: Annotated[Feet | None, about("The height it was read at, in a Foundry scene")] = None
+
+    def __post_init__(self) -> None:
+        if min(self.size) < self.grid:
+            raise Refused("a map must be at least one square wide and high.")
+
+    @property
+    def size(self) -> Point:
+        return self.width, self.height
+
+    def check_holds(self, point: Point) -> None:
+        if not (0 <= point[0] <= self.width and 0 <= point[1] <= self.height):
+            raise Refused(
+                f"{point[0]:g},{point[1]:g} is off the map, which is {self.width:g} by "
+                f"{self.height:g} ft. Positions are feet from its top left corner."
+            )

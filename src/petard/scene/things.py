@@ -135,6 +135,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
     ] = None
     dex: Annotated[Stat | None, about("For dodging debris; 7 is ordinary")] = None
     str: Annotated[Stat | None, about("For shifting it; 6 is ordinary")] = None
+    token: Annotated[Amount | None, about("Which token of the Foundry scene it is")] = None
     group: Annotated[Name | None, about("The name it shares with its like")] = None
     notes: Notes = ""
 

@@ -4,6 +4,7 @@ from petard.scene.actions.attack import Attack
 from petard.scene.actions.base import Action
 from petard.scene.actions.bodies import Countdown, Heal, Marks, Rest, Scar, Spend, Test
 from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
+from petard.scene.actions.mapping import Close, Draw, Join, Material, Open
 from petard.scene.actions.moving import Move
 from petard.scene.actions.rescue import Dig, Escape, Free, Shore, Stand
 from petard.scene.actions.structures import Extinguish, Ignite, Repair, Ruin
@@ -14,6 +15,7 @@ GROUPS: dict[str, tuple[type[Action], ...]] = {
     "Structures": (Ruin, Ignite, Extinguish, Repair),
     "Collapse": (Shake, Drop, Stand, Free, Escape, Dig, Shore),
     "Bodies": (Heal, Marks, Spend, Countdown, Test, Rest, Scar),
+    "The map": (Open, Close, Material, Draw, Join),
     "The scene": (Add, Create, Set, Reveal, Hide, Rename, Remove),
 }
 ACTIONS = {kind.__name__.lower(): kind for group in GROUPS.values() for kind in group}
@@ -24,9 +26,11 @@ __all__ = [
     "Action",
     "Add",
     "Attack",
+    "Close",
     "Countdown",
     "Create",
     "Dig",
+    "Draw",
     "Drop",
     "Escape",
     "Extinguish",
@@ -34,9 +38,12 @@ __all__ = [
     "Heal",
     "Hide",
     "Ignite",
+    "Join",
     "Marks",
+    "Material",
     "Move",
     "Next",
+    "Open",
     "Remove",
     "Rename",
     "Repair",

@@ -4,15 +4,18 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
+from petard.errors import Refused
+from petard.geometry.area import Line
 from petard.reading import Name, about, fields
 from petard.rules import collapse
 from petard.scene import things
 from petard.scene.actions.base import Action
+from petard.scene.aiming import Aimed, aim, position
 from petard.scene.chain import land
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Scene
 from petard.scene.settling import check_attack
-from petard.scene.targets import Reach, by_name
+from petard.scene.targets import Reach, by_name, named
 from petard.words import match, nearest, unknown
 
 IMPROVISED = "attack"
@@ -22,8 +25,9 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
     """Land an attack, and work out everything that follows.
 
     Name structures, creatures, groups or a whole zone. Mark a creature's save with :half, :none
-    or :double, and its Miff with :crit. Options change the attack for this once; to improvise,
-    give them with a new name, or with none.
+    or :double, and its Miff with :crit. With --at the map finds the targets, and names only mark
+    them. Options change the attack for this once; to improvise, give them with a new name, or
+    with none.
 
     Example: boulder curtain-wall ilse:half --in hall
     """
@@ -32,6 +36,9 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
     attack: Annotated[Name, about("One of the scene's attacks", names="attack")] = IMPROVISED
     targets: Annotated[tuple[Name, ...], about("What it hits", names="target")] = ()
     inside: Annotated[Name | None, about("The zone it goes off in", names="zone", flag="in")] = None
+    at: Annotated[things.Position | None, about("Aim on the map, at X,Y in feet")] = None
+    origin: Annotated[things.Position | None, about("Where it comes from", flag="from")] = None
+    by: Annotated[Name | None, about("The creature that it comes from", names="creature")] = None
     crit: Annotated[bool, about("The attacker rolled a Crit")] = False
     distance: Annotated[
         collapse.Distance | None, about("For a blast far from walls: half its points, or none")
@@ -39,18 +46,41 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
 
     def plan(self, scene: Scene) -> tuple[str, things.Attack, Reach]:
         """The attack's name, the attack with this action's changes, and what it catches."""
+        return self.sighted(scene)[:3]
+
+    def sighted(self, scene: Scene) -> tuple[str, things.Attack, Reach, Line]:
+        """The plan, and the outline of its template if it is aimed on the map."""
         given = {key: getattr(self, key) for key in fields(things.Attack)}
         changes = {key: value for key, value in given.items() if value is not None}
         name, words = self._named(scene, improvised=bool(changes.keys() & {"damage", "demolition"}))
         attack = replace(scene.attacks.get(name, things.Attack()), **changes)
         check_attack(attack)
-        reach = by_name(scene, attack, words, self.inside)
+        if self.at or self.origin or self.by:
+            reach, outline = self._aimed(scene, attack, words)
+        else:
+            reach, outline = by_name(scene, attack, words, self.inside), ()
         if self.crit:
             reach = replace(reach, targets=tuple(replace(t, critical=True) for t in reach.targets))
-        return name, attack, reach
+        return name, attack, reach, outline
 
     def run(self, play: Play) -> None:
-        land(play, *self.plan(play.scene), self.distance)
+        name, attack, reach = self.plan(play.scene)
+        if not (reach.targets or reach.zones):
+            raise Refused("that aim catches nothing. Positions are feet from the top left corner.")
+        land(play, name, attack, reach, self.distance)
+
+    def _aimed(self, scene: Scene, attack: things.Attack, words: tuple[str, ...]) -> Aimed:
+        if self.origin and self.by:
+            raise Refused("give --from or --by, not both.")
+        if not (self.at or words):
+            raise Refused("say where to aim: give --at X,Y, or name a target.")
+        if self.inside and not attack.area:
+            raise Refused("only an area goes off in a zone. Leave out --in.")
+        origin = position(scene, scene.name(self.by, "creature")) if self.by else self.origin
+        at = self.at or position(scene, named(scene, words[0])[0][0][1])
+        reach, outline = aim(scene, attack, at, origin, words)
+        zones = (scene.name(self.inside, "zone"),) if self.inside else reach.zones
+        return Aimed(replace(reach, zones=zones), outline)
 
     def _named(self, scene: Scene, improvised: bool) -> tuple[str, tuple[str, ...]]:
         if name := match(self.attack, scene.attacks):

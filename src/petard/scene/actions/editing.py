@@ -10,9 +10,11 @@ from petard.scene import document
 from petard.scene.actions.base import Action, Several
 from petard.scene.entries import from_entry, spelled, values_of
 from petard.scene.events import Overruled, Removed, Renamed
+from petard.scene.placing import follow
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
 from petard.scene.settling import check_shields, settle
+from petard.scene.zoning import rezone
 from petard.words import fold, match
 
 Values = Annotated[
@@ -117,12 +119,14 @@ class Rename(Action, frozen=True):
         kind = anything(play.scene, self.name)[0][0]
         name = play.scene.name(self.name, kind)
         document.Names(play.scene, but=name).claim(kind, self.to)
-        _replace_name(play, kind, name, self.to)
+        replace_name(play, kind, name, self.to)
         play.tell(Renamed(name, self.to))
 
 
 class Remove(Action, frozen=True):
     """Take things off the table. What stood behind a structure is left behind the next one.
+
+    On a map, zones that a removed wall parted become one.
 
     Example: stable
     """
@@ -132,9 +136,14 @@ class Remove(Action, frozen=True):
 
     def run(self, play: Play) -> None:
         found = [each for word in self.names for each in anything(play.scene, word)]
+        before = play.scene
         for kind, name in dict.fromkeys(found):
-            _replace_name(play, kind, name, None)
+            if kind == "zone" and name in before.outlines:
+                raise Refused(f"{name} follows the walls. Remove one of those, or set kind=solid.")
+            replace_name(play, kind, name, None)
             play.tell(Removed(name, kind))
+        if len(play.scene.lines) < len(before.lines):
+            rezone(play, before)
 
 
 def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:
@@ -151,6 +160,8 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         entry = spelled(kind, values)
         play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
         settle(play, kind, name, before, entry)
+        if kind == "creature":
+            follow(play, name, before, entry)
     was, now = (document.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
     shown = [key for key in was | now if key not in _SIDE_EFFECTS or key in entry]
     changes = {key: (was.get(key), now.get(key)) for key in shown if was.get(key) != now.get(key)}
@@ -175,7 +186,7 @@ def nested(values: dict[str, Any]) -> dict[str, Any]:
 
 def _set_scene(play: Play, values: dict[str, Any]) -> None:
     types = {"title": Text, "round": Round}
-    changes = {}
+    changes: dict[str, tuple[Any, Any]] = {}
     for key, raw in keyed(values, types).items():
         with at(key):
             changes[key] = (getattr(play.scene, key), read(types[key], raw))
@@ -190,7 +201,7 @@ def _show(play: Play, words: tuple[str, ...], seen: bool) -> None:
             overrule(play, kind, name, keys.get(kind, {"revealed": seen}))
 
 
-def _replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
+def replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
     """Rename a thing, or with no new name remove it, and mend every reference to it."""
     scene = play.scene
     heir = scene.structures[old].behind if kind == "structure" and new is None else new

@@ -1,44 +1,66 @@
 """Moving creatures."""
 
+import re
 from typing import Annotated
 
 from petard.errors import Refused
-from petard.reading import Name, about
+from petard.geometry.area import Point
+from petard.reading import Name, about, read
+from petard.scene import placing
 from petard.scene.actions.base import Action, OneCreature
 from petard.scene.events import Moved
 from petard.scene.play import Play
+from petard.scene.things import Position
 from petard.words import match
 
 OUT = "out"
+_POSITION = re.compile(r"\[?[-−\d.]+[, ]+[-−\d.]+\]?")
 
 
 class Move(Action, frozen=True):
-    """Move a creature or a group to a zone, "out" of all zones, or behind a structure.
+    """Move a creature or a group to a zone, to X,Y on the map, "out", or behind a structure.
 
-    They leave whatever they were behind.
+    They leave whatever they were behind. A room that one of the party enters is revealed.
 
     Example: ilse gatehouse
     """
 
     arguments = ("creature", "to")
     creature: OneCreature
-    to: Annotated[Name | None, about('A zone, or "out"', names="zone")] = None
+    to: Annotated[Name | None, about('A zone, X,Y in feet, or "out"', names="zone")] = None
     behind: Annotated[Name | None, about("A structure to shelter behind", names="structure")] = None
 
     def run(self, play: Play) -> None:
         scene = play.scene
         if not (self.to or self.behind):
-            raise Refused('say where: a zone, "out", or --behind a structure.')
+            raise Refused('say where: a zone, X,Y, "out", or --behind a structure.')
         behind = scene.name(self.behind, "structure") if self.behind else None
-        leaving = self.to and match(self.to, [OUT]) and not match(self.to, scene.zones)
-        to = scene.name(self.to, "zone") if self.to and not leaving else None
-        for name in scene.names([self.creature], "creature"):
-            creature = scene.creatures[name]
-            if creature.plight.buried or creature.plight.pinned:
-                held = "buried" if creature.plight.buried else "pinned"
+        names = scene.names([self.creature], "creature")
+        for name in names:
+            plight = scene.creatures[name].plight
+            if plight.buried or plight.pinned:
+                held = "buried" if plight.buried else "pinned"
                 raise Refused(f"{name} is {held}. Free them, or overrule with: set {held}=false")
-            zone = to if self.to else creature.zone
-            play.change("creatures", name, zone=zone, behind=behind)
-            play.tell(Moved(name, zone, behind, None))
-            if zone and creature.hero and not creature.hidden:
-                play.change("zones", zone, revealed=True)
+        if self.to:
+            _go(play, names, self.to)
+        for name in names:
+            play.change("creatures", name, behind=behind)
+            creature = play.scene.creatures[name]
+            play.tell(Moved(name, creature.zone, behind, creature.at))
+            placing.light(play, name)
+
+
+def _go(play: Play, names: list[str], to: str) -> None:
+    scene = play.scene
+    if match(to, scene.zones) or not (match(to, [OUT]) or _POSITION.fullmatch(to)):
+        placing.enter(play, names, scene.name(to, "zone"))
+    elif match(to, [OUT]):
+        placing.enter(play, names, None)
+    else:
+        point: Point = read(Position, to)
+        if scene.map:
+            scene.map.check_holds(point)
+        if len(names) == 1:
+            placing.put(play, names[0], point)
+        else:
+            placing.spread(play, names, point)

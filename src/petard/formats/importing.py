@@ -1,0 +1,201 @@
+"""From a battle map to a scene."""
+
+import gc
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.errors import Refused, at
+from petard.formats import battlemap
+from petard.formats.drawing import Drawing, Reading, Token
+from petard.formats.options import MapOptions
+from petard.geometry.lines import Stroke, rounded
+from petard.geometry.sections import sections
+from petard.geometry.zones import regions, sides
+from petard.reading import Name, Text, read
+from petard.rules import collapse
+from petard.scene import document, placing
+from petard.scene.map import Map
+from petard.scene.materials import USUAL, Strength, made_of
+from petard.scene.play import Play
+from petard.scene.scene import RULES, Scene
+from petard.scene.things import PARTY, Rated, Structure, Zone
+from petard.scene.zoning import Namer
+from petard.words import counted, find, fold, listed
+
+TOKEN_HP = 10
+
+
+class Imported(NamedTuple):
+    scene: Scene
+    drawing: Drawing
+    found: tuple[str, ...]
+    guessed: tuple[str, ...]
+    left_out: tuple[str, ...]
+
+
+def import_map(
+    data: bytes, options: MapOptions | None = None, picture: bytes | None = None, title: str = ""
+) -> Imported:
+    """`title` serves if the map has none of its own."""
+    options = options or MapOptions()
+    strengths, fabric = _strengths(options), _fabric(options)
+    with _collector_paused():
+        drawing = battlemap.read(
+            data, Reading(picture, options.grid, options.scale, options.height)
+        )
+        cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
+        scene = _scene(drawing, cut, strengths, fabric)
+    rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
+    play = Play(
+        replace(scene, title=read(Text, (drawing.title or title)[:200]), rules=rules), Dice.seeded()
+    )
+    _reveal(play, drawing)
+    tokens = [token for token in drawing.tokens if _is_on(drawing, token)]
+    if options.tokens:
+        _add_tokens(play, tokens)
+
+    left_out = list(drawing.left_out)
+    if outside:
+        left_out.insert(0, f"{counted(outside, 'segment')} outside the picture")
+    if tokens and not options.tokens:
+        left_out.append(f"{counted(len(tokens), 'token')}: --tokens brings them in")
+    if options.tokens and len(tokens) < len(drawing.tokens):
+        left_out.append(
+            f"{counted(len(drawing.tokens) - len(tokens), 'token')} outside the picture"
+        )
+    guessed = (*drawing.guessed, *_guesses(play.scene, options, tokens))
+    return Imported(play.scene, drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large map is a million small values with no cycles. Sweeping them takes a third longer."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _strengths(options: MapOptions) -> dict[str, Strength]:
+    if options.material and options.resistance:
+        raise Refused("give a material or a resistance, not both.")
+    if options.resistance:
+        return dict.fromkeys(USUAL, Rated(options.resistance))
+    words = USUAL | (
+        dict.fromkeys(("wall", "support"), options.material) if options.material else {}
+    )
+    return {kind: made_of(word, RULES.ruin) for kind, word in words.items()}
+
+
+def _fabric(options: MapOptions) -> collapse.Zone:
+    weight = find(options.weight, RULES.collapse.weights, "weight")
+    return collapse.Zone(
+        weight, find(options.supports, RULES.collapse.supports, "kind of supports")
+    )
+
+
+def _scene(
+    drawing: Drawing, cut: list[Stroke], strengths: dict[str, Strength], fabric: collapse.Zone
+) -> Scene:
+    new_name = Namer(Scene())
+    found = regions(cut, drawing.size, drawing.grid, drawing.dividers, drawing.solid)
+    rooms = {new_name(region.ground): region for region in found}
+    outlines = {name: region.outline for name, region in rooms.items()}
+    names = [new_name(section.kind) for section in cut]
+    structures = {
+        name: Structure(
+            strengths["wall" if each.secret else each.kind],
+            each.kind,
+            zones,
+            open=each.open,
+            secret=each.secret and not each.open,
+        )
+        for name, each, zones in zip(names, cut, sides(cut, outlines, drawing.grid), strict=True)
+    }
+    return Scene(
+        map=Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height),
+        structures=structures,
+        zones={name: Zone(fabric, room.ground, revealed=False) for name, room in rooms.items()},
+        lines={name: section.line for name, section in zip(names, cut, strict=True)},
+        outlines=outlines,
+    )
+
+
+def _reveal(play: Play, drawing: Drawing) -> None:
+    """Show the ways in. "Outdoors" with no door may be rock, whose shape gives the rooms away."""
+    scene = play.scene
+    entered = {
+        zone
+        for each in scene.structures.values()
+        if each.kind in ("door", "window") and not each.secret
+        for zone in each.zones
+    }
+    outdoors = {name for name, zone in scene.zones.items() if zone.kind == "outdoor"}
+    indoors = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
+    seen = outdoors & entered if indoors else outdoors
+    for name in (*seen, *(placing.zone_at(scene, point) for point in drawing.entrances)):
+        if name:
+            play.change("zones", name, revealed=True)
+
+
+def _is_on(drawing: Drawing, token: Token) -> bool:
+    return all(0 <= at <= side for at, side in zip(token.at, drawing.size, strict=True))
+
+
+def _add_tokens(play: Play, tokens: list[Token]) -> None:
+    stems = [
+        "-".join(re.findall(r"[^\W_]+", token.name.lower()))[:40] or "token" for token in tokens
+    ]
+    uses = Counter(map(fold, [*stems, *play.scene.structures, *play.scene.zones, "none"]))
+    new_name = Namer(play.scene, [stem for stem in stems if uses[fold(stem)] == 1])
+    creatures = {
+        read(Name, stem if uses[fold(stem)] == 1 else new_name(stem)): {
+            "hp": token.hp or TOKEN_HP,
+            "at": rounded(*token.at),
+            "size": min(1000, max(0.5, token.size)),
+            "hidden": token.hidden,
+            "token": token.number,
+        }
+        | ({"side": PARTY} if token.party else {})
+        for stem, token in zip(stems, tokens, strict=True)
+    }
+    with at("tokens"):
+        document.add(play, {"creatures": creatures})
+
+
+def _found(scene: Scene) -> Iterator[str]:
+    kinds = Counter(
+        "secret door" if each.secret else each.kind for each in scene.structures.values()
+    )
+    grounds = Counter(zone.kind for zone in scene.zones.values())
+    counts = {
+        "wall section": kinds["wall"],
+        **{kind: kinds[kind] for kind in ("door", "secret door", "window", "support")},
+        "room": grounds["indoor"],
+        "outdoor zone": grounds["outdoor"],
+        "solid zone": grounds["solid"],
+        "creature": len(scene.creatures),
+    }
+    if not scene.structures:
+        yield "no walls"
+    yield from (counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _guesses(scene: Scene, options: MapOptions, tokens: list[Token]) -> Iterator[str]:
+    present = {"wall" if each.secret else each.kind for each in scene.structures.values()}
+    told = USUAL if options.resistance else ("wall", "support") if options.material else ()
+    if kinds := [kind for kind in USUAL if kind in present and kind not in told]:
+        yield listed(f"{kind}s are {USUAL[kind]}" for kind in kinds)
+    if len(scene.zones) > 1:
+        yield "which zones are indoor, outdoor or solid: change one with set ZONE kind=solid"
+    if options.tokens and (count := sum(token.hp is None for token in tokens)):
+        yield f"{counted(count, 'creature')} with {TOKEN_HP} hit points"

@@ -1,0 +1,225 @@
+"""Editing the map: doors, materials, and new walls."""
+
+from collections import Counter
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from petard.errors import Refused
+from petard.geometry.area import Line
+from petard.geometry.lines import Stroke
+from petard.reading import Name, about
+from petard.scene.actions.base import Action, Several
+from petard.scene.actions.editing import replace_name
+from petard.scene.document import Names
+from petard.scene.events import Drawn, Opened, Remade
+from petard.scene.layout import line_of
+from petard.scene.map import Map
+from petard.scene.materials import USUAL, Strength, made_of, unharmed
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.things import Position, Structure, StructureKind
+from petard.scene.zoning import Namer, rezone
+
+Doors = Annotated[Several, about("Doors or windows", names="structure")]
+_MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'
+
+
+class Open(Action, frozen=True):
+    """Open doors or windows, so that they shield nothing. An opened door is no longer secret.
+
+    Example: bulkhead
+    """
+
+    arguments = ("doors",)
+    doors: Doors
+
+    def run(self, play: Play) -> None:
+        _swing(play, self.doors, open=True)
+
+
+class Close(Open, frozen=True):
+    """Close doors or windows.
+
+    Example: bulkhead
+    """
+
+    def run(self, play: Play) -> None:
+        _swing(play, self.doors, open=False)
+
+
+class Material(Action, frozen=True):
+    """Say what sections are made of: some by name, a whole room's, or all those in a box.
+
+    Of a room or a box it changes the walls and supports, and leaves the doors and windows.
+
+    Example: "hard stone" hall castle
+    """
+
+    arguments = ("material", "names")
+    material: Annotated[Name, about(_MATERIAL, names="material")]
+    names: Annotated[tuple[Name, ...], about("Structures or zones", names="target")] = ()
+    corner: Annotated[Position | None, about("One corner of a box, as X,Y", flag="from")] = None
+    to: Annotated[Position | None, about("Its opposite corner")] = None
+    only: Annotated[StructureKind | None, about("Change this kind instead")] = None
+
+    def run(self, play: Play) -> None:
+        scene = play.scene
+        found = [each for word in self.names for each in scene.find(word, "structure", "zone")]
+        rooms = {name for kind, name in found if kind == "zone"}
+        around = [n for n, each in scene.structures.items() if not rooms.isdisjoint(each.zones)]
+        chosen = [name for kind, name in found if kind == "structure"]
+        chosen += [
+            name for name in (*around, *self._boxed(scene)) if self._takes(scene.structures[name])
+        ]
+        if not chosen:
+            raise Refused("that selects nothing. Name sections or zones, or give --from and --to.")
+        remade: dict[Strength, Strength] = {}
+        for name in chosen:
+            was = scene.structures[name].strength
+            remade[was] = remade.get(was) or made_of(self.material, scene.rules.ruin, was)
+            play.change("structures", name, strength=remade[was])
+        play.tell(Remade(self.material, tuple(dict.fromkeys(chosen))))
+
+    def _boxed(self, scene: Scene) -> list[str]:
+        if not (self.corner or self.to):
+            return []
+        if not (self.corner and self.to):
+            raise Refused("a box needs two corners: give both --from and --to.")
+        from petard.geometry.index import index
+
+        return index(scene.lines, scene.outlines).within(self.corner, self.to)
+
+    def _takes(self, structure: Structure) -> bool:
+        kind = "wall" if structure.secret else structure.kind
+        return structure.standing and kind in ((self.only,) if self.only else ("wall", "support"))
+
+
+class Draw(Action, frozen=True):
+    """Draw a wall, door, window or support through some points. The zones follow.
+
+    A door or window drawn along a wall is cut into it. A support needs only its center.
+    A divider parts a zone with no wall, as at an archway.
+
+    Example: wall 5,5 25,5 25,15 --material oak
+    """
+
+    arguments = ("kind", "points")
+    kind: Annotated[Literal[StructureKind, "divider"], about("What to draw")]
+    points: Annotated[
+        tuple[Position, ...], Meta(min_length=1, max_length=10_000), about("Points as X,Y in feet")
+    ]
+    material: Annotated[
+        Name | None, about(f"{_MATERIAL}; else like the rest", names="material")
+    ] = None
+    name: Annotated[Name | None, about("Its name, or the start of its sections' names")] = None
+    secret: Annotated[bool, about("A door that the players see as wall")] = False
+
+    def run(self, play: Play) -> None:
+        from petard.geometry.drafting import draft
+
+        before = play.scene
+        map = _map_of(before)
+        for point in self.points:
+            map.check_holds(point)
+        if self.secret and self.kind != "door":
+            raise Refused("only a door can be secret.")
+        line = line_of(self.points, self.kind == "support")
+        if self.kind == "divider":
+            play.set(map=replace(map, dividers=(*map.dividers, line)))
+            play.tell(Drawn(self.kind, ()))
+            rezone(play, before)
+            return
+
+        def is_wall(name: str) -> bool:
+            return before.structures[name].kind == "wall"
+
+        new, cut = draft(
+            Stroke(line, self.kind), before.lines, before.outlines, is_wall, map.size, map.grid
+        )
+        if not new:
+            raise Refused("something stands all along that line already. Change or remove that.")
+        new_name = Namer(before)
+        strength = self._strength(before, list(cut))
+        for old, lines in cut.items():
+            _shorten(play, old, lines, new_name)
+        names = (
+            [self.name]
+            if self.name and len(new) == 1
+            else [new_name(self.name or each.kind) for each in new]
+        )
+        if self.name in names:
+            Names(play.scene).claim("structure", self.name)
+        for name, stroke in zip(names, new, strict=True):
+            play.edit("structures")[name] = Structure(strength, stroke.kind, secret=self.secret)
+            play.edit("lines")[name] = stroke.line
+        play.tell(Drawn(new[0].kind, tuple(names)))
+        rezone(play, before)
+
+    def _strength(self, scene: Scene, cut: list[str]) -> Strength:
+        if self.material:
+            return made_of(self.material, scene.rules.ruin)
+        kind = "wall" if self.secret else self.kind
+        like = [scene.structures[name] for name in cut] if self.secret else []
+        like = like or [
+            each for each in scene.structures.values() if each.kind == kind and not each.secret
+        ]
+        usual = Counter(unharmed(each.strength) for each in like).most_common(1)
+        return usual[0][0] if usual else made_of(USUAL[kind], scene.rules.ruin)
+
+
+class Join(Action, frozen=True):
+    """Make one zone of those that only a divider parts, such as rooms joined by an archway.
+
+    Example: room-1 room-2
+    """
+
+    arguments = ("zones",)
+    zones: Annotated[tuple[Name, ...], Meta(min_length=2), about("Zones", names="zone")]
+
+    def run(self, play: Play) -> None:
+        from petard.geometry.zones import sides
+
+        before = play.scene
+        map, zones = _map_of(before), set(before.names(self.zones, "zone"))
+        beside = sides([Stroke(line) for line in map.dividers], before.outlines, map.grid)
+        kept = [
+            line
+            for line, each in zip(map.dividers, beside, strict=True)
+            if len(zones & set(each)) < 2
+        ]
+        if len(kept) == len(map.dividers):
+            raise Refused("no divider parts those zones. If a wall does, remove the wall.")
+        play.set(map=replace(map, dividers=tuple(kept)))
+        rezone(play, before)
+
+
+def _map_of(scene: Scene) -> Map:
+    if not scene.map:
+        raise Refused("this scene has no map. Add a scene file with a [map] and its size first.")
+    return scene.map
+
+
+def _swing(play: Play, words: tuple[str, ...], open: bool) -> None:
+    for name in play.scene.names(words, "structure"):
+        structure = play.scene.structures[name]
+        if structure.kind not in ("door", "window"):
+            raise Refused(
+                f"{name} is a {structure.kind}, and only doors and windows open and close."
+            )
+        if not structure.standing:
+            raise Refused(f"nothing is left of {name} to open or close.")
+        play.change("structures", name, open=open, secret=structure.secret and not open)
+        play.tell(Opened(name, open))
+
+
+def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> None:
+    """Leave a wall as the parts of it beside a new opening, each as damaged as the whole was."""
+    structure = play.scene.structures[name]
+    if not left:
+        replace_name(play, "structure", name, None)
+    for number, line in enumerate(left):
+        part = new_name("wall") if number else name
+        play.edit("structures")[part] = structure
+        play.edit("lines")[part] = line

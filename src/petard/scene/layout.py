@@ -1,0 +1,146 @@
+"""The scene file's geometry: `[map]`, a structure's `line`, and a zone's `at` or `outline`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import groupby
+from math import ceil
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from petard.errors import Refused, at
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.lines import SQUARE, box, length
+from petard.reading import read, written
+from petard.scene import placing, zoning
+from petard.scene.map import Map
+from petard.scene.play import Play
+from petard.scene.scene import Kind, Scene
+from petard.scene.things import Entry, Position
+
+KEYS: dict[Kind, tuple[str, ...]] = {"structure": ("line",), "zone": ("at", "outline", "holes")}
+PILLAR = 2.5
+"""How wide a support is, in feet, when only its center is given."""
+
+_Ring = Annotated[tuple[Position, ...], Meta(min_length=3)]
+_BETWEEN_POINTS = re.compile(r"\s*;\s*|(?<=\d)\s+(?=[-\d])|\]\s*,\s*\[")
+
+
+class Layout:
+    """Gathers a document's geometry as its things are read, and then lays it on the map."""
+
+    def __init__(self, play: Play, map: object) -> None:
+        self._play, self._before = play, play.scene
+        self._lines: dict[str, Line] = {}
+        self._outlines: dict[str, Outline] = {}
+        self._claims: dict[str, Point] = {}
+        self._given: dict[Kind, dict[str, Entry]] = defaultdict(dict)
+        self._groups: dict[str, list[str]] = defaultdict(list)
+        if map is not None:
+            with at("map"):
+                if play.scene.map:
+                    raise Refused("the table has a map already. Leave this one out.")
+                play.set(map=read(Map, map))
+
+    def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:
+        """Take the geometry out of one thing's entry. Those written with a count share a place."""
+        if counted:
+            self._groups[entry["group"]].append(name)
+        self._given[kind][name] = entry
+        if kind == "structure" and "line" in entry:
+            with at("line"):
+                points = read(tuple[Position, ...], _points(entry.pop("line")))
+                self._lines[name] = line_of(points, str(entry.get("kind", "")).lower() == "support")
+        if kind == "zone" and "outline" in entry:
+            with at("outline"):
+                rings = [
+                    _points(entry.pop("outline")),
+                    *read(tuple[Any, ...], entry.pop("holes", ())),
+                ]
+                self._outlines[name] = tuple(_closed(read(_Ring, ring)) for ring in rings)
+        elif kind == "zone" and "at" in entry:
+            with at("at"):
+                self._claims[name] = read(Position, entry.pop("at"))
+        if kind == "zone" and entry.keys() & set(KEYS[kind]):
+            raise Refused("give it either at, or an outline with any holes.")
+
+    def finish(self) -> None:
+        play = self._play
+        if self._lines:
+            play.edit("lines").update(self._lines)
+        if self._outlines:
+            play.edit("outlines").update(self._outlines)
+        if not play.scene.map and (self._lines or self._outlines or self._claims):
+            play.set(map=_around(play.scene, self._claims))
+        fixed = {name for name, entry in self._given["structure"].items() if "zones" in entry}
+        if self._claims or (
+            not self._outlines and (self._lines or play.scene.map != self._before.map)
+        ):
+            zoning.rezone(play, self._before, self._claims, fixed)
+        elif loose := [name for name in self._lines if name not in fixed]:
+            zoning.border(play, loose)
+        self._place()
+
+    def _place(self) -> None:
+        play, names = self._play, self._given["creature"]
+        waiting = defaultdict(list)
+        for name in names:
+            creature = play.scene.creatures[name]
+            if creature.at:
+                placing.put(play, name, creature.at)
+            elif creature.zone in play.scene.outlines and "at" not in names[name]:
+                waiting[creature.zone].append(name)
+        for members in self._groups.values():
+            if start := play.scene.creatures[members[0]].at:
+                placing.spread(play, members, start)
+        for zone, members in waiting.items():
+            placing.enter(play, members, zone)
+        for name in names:
+            if play.scene.creatures[name].zone not in self._given["zone"]:
+                placing.light(play, name)
+
+
+def line_of(points: tuple[Point, ...], support: bool) -> Line:
+    """A structure's line. A support's is closed, and may be given as just its center."""
+    if support and len(points) == 1:
+        return box(points[0], PILLAR)
+    line = tuple(point for point, _ in groupby(points))
+    if length(line) < 0.01:
+        raise Refused("a line needs two different points, such as [[0, 0], [10, 0]].")
+    return _closed(line) if support and len(line) > 2 else line
+
+
+def _points(raw: object) -> object:
+    """Points as they are typed on one line: "0,0 10,0"."""
+    return _BETWEEN_POINTS.split(raw.strip()) if isinstance(raw, str) else raw
+
+
+def _closed(ring: Line) -> Line:
+    if len(set(ring)) < 3:
+        raise Refused("a closed shape needs three different points.")
+    return ring if ring[0] == ring[-1] else (*ring, ring[0])
+
+
+def _around(scene: Scene, claims: Mapping[str, Point]) -> Map:
+    """A map with two squares to spare beyond all that is on it."""
+    points = [point for line in scene.lines.values() for point in line]
+    points += [point for outline in scene.outlines.values() for point in outline[0]]
+    points += [*claims.values(), *(each.at for each in scene.creatures.values() if each.at)]
+    width, height = (
+        (ceil(max(0, *axis) / SQUARE) + 2) * SQUARE for axis in zip(*points, strict=True)
+    )
+    with at("map"):
+        return read(Map, {"width": width, "height": height})
+
+
+def geometry_of(scene: Scene, name: str, kind: Kind) -> Entry:
+    """The keys that put a thing back exactly where it is, with nothing left to be worked out."""
+    if kind == "structure" and name in scene.lines:
+        return {"zones": list(scene.structures[name].zones), "line": written(scene.lines[name])}
+    if kind == "zone" and name in scene.outlines:
+        outer, *holes = written(scene.outlines[name])
+        return {"outline": outer} | ({"holes": holes} if holes else {})
+    if kind == "creature" and scene.outlines and not scene.creatures[name].at:
+        return {"at": written(None)}
+    return {}

@@ -1,0 +1,92 @@
+"""Creatures on the map: a position decides the zone, and the party lights the rooms it enters."""
+
+from collections.abc import Collection, Sequence
+from itertools import groupby
+
+from petard.geometry.area import Point
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.things import Creature
+
+
+def zone_at(scene: Scene, point: Point) -> str | None:
+    from petard.geometry.index import index
+
+    return index(scene.lines, scene.outlines).zone_at(point)
+
+
+def put(play: Play, name: str, at: Point) -> None:
+    """Stand a creature at a point. Where no zone is drawn, the GM's word on its zone holds."""
+    scene, zone = play.scene, play.scene.creatures[name].zone
+    drawn = zone_at(scene, at) if scene.outlines else None
+    play.change("creatures", name, at=at, zone=drawn or (None if zone in scene.outlines else zone))
+
+
+def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
+    """Stand creatures side by side, around a point or in the middle of a zone."""
+    from petard.geometry.index import index
+    from petard.geometry.places import free_places
+
+    def sort(name: str) -> tuple[bool, float]:
+        return play.scene.creatures[name].hidden, -play.scene.creatures[name].size
+
+    waiting = set(names)
+    for (hidden, less), alike in groupby(sorted(names, key=sort), sort):
+        scene, batch = play.scene, list(alike)
+        # Stepping around a hidden creature would show the players where it is.
+        taken = [
+            each.at
+            for name, each in scene.creatures.items()
+            if each.at and name not in waiting and (hidden or not each.hidden)
+        ]
+        start = _middle_square(scene, where, -less) if isinstance(where, str) else where
+        places = free_places(index(scene.lines, scene.outlines), start, -less, len(batch), taken)
+        for name, at in zip(batch, places, strict=True):
+            put(play, name, at)
+        waiting -= set(batch)
+
+
+def _middle_square(scene: Scene, zone: str, size: float) -> Point:
+    from petard.geometry.outlines import heart
+
+    x, y = middle = heart(scene.outlines[zone])
+    grid = scene.map.grid if scene.map else size
+    half = max(size, grid) / 2
+    square = round((x - half) / grid) * grid + half, round((y - half) / grid) * grid + half
+    return square if zone_at(scene, square) == zone else middle
+
+
+def enter(play: Play, names: Sequence[str], zone: str | None) -> None:
+    """Put creatures in a zone. On a map, those that are elsewhere walk into the middle of it."""
+    scene = play.scene
+    if zone in scene.outlines:
+        absent = [
+            n for n in names if not ((at := scene.creatures[n].at) and zone_at(scene, at) == zone)
+        ]
+        spread(play, absent, zone)
+    for name in names:
+        play.change("creatures", name, zone=zone)
+        if scene.outlines and zone not in scene.outlines:
+            play.change("creatures", name, at=None)
+
+
+def light(play: Play, name: str) -> None:
+    """Reveal the zone that a member of the party is in."""
+    creature = play.scene.creatures[name]
+    zone = creature.zone
+    if zone and creature.hero and not creature.hidden and not play.scene.zones[zone].revealed:
+        play.change("zones", zone, revealed=True)
+
+
+def follow(play: Play, name: str, before: Creature, given: Collection[str]) -> None:
+    """Make a creature's zone and position agree, after the GM has overruled some of its keys."""
+    creature = play.scene.creatures[name]
+    if "at" in given and creature.at:
+        if play.scene.map:
+            play.scene.map.check_holds(creature.at)
+        put(play, name, creature.at)
+    elif "zone" in given:
+        enter(play, [name], creature.zone)
+    after = play.scene.creatures[name]
+    if (after.zone, after.hero, after.hidden) != (before.zone, before.hero, before.hidden):
+        light(play, name)
