@@ -140,7 +140,7 @@ def test_new_zones_know_the_old_ones_that_they_came_from():
 def test_outlines_do_not_show_where_a_secret_door_is():
     corners = (10, 10), (61, 13), (70, 40), (13, 37), (10, 10)
     plain = [wall(*corners)]
-    secret = [*plain, wall((27, 11), (35.5, 11.5), kind="door", secret=True)]
+    secret = [*plain, wall((23.6, 10.8), (28.7, 11.1), kind="door", secret=True)]
     assert lines(plain) != lines(secret)
     assert merged(lines(plain)) == merged(lines(secret)) == [corners]
     assert zones(plain) == zones(secret)
