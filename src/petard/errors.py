@@ -16,3 +16,12 @@ def at(place: object) -> Iterator[None]:
     except Refused as refusal:
         refusal.args = (f"{place}: {refusal}",)
         raise
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Turn the operating system's complaints about a file into refusals."""
+    try:
+        yield
+    except OSError as error:
+        raise Refused(f"{(error.strerror or str(error)).lower()}.") from None

@@ -130,6 +130,23 @@ def keyed(raw: object, known: Collection[str]) -> dict[str, Any]:
     return found
 
 
+def nested(values: dict[str, Any]) -> dict[str, Any]:
+    """Dotted keys as tables.
+
+    >>> nested({"stress.nerve": 2, "stress.wit": 1})
+    {'stress': {'nerve': 2, 'wit': 1}}
+    """
+    table: dict[str, Any] = {}
+    for key, value in values.items():
+        *path, last = key.split(".", 5)
+        inner = table
+        for part in path:
+            inner[part] = dict(inner[part]) if isinstance(inner.get(part), dict) else {}
+            inner = inner[part]
+        inner[last] = value
+    return table
+
+
 def _defaults(kind: type[Struct]) -> dict[str, Any]:
     return {name: field.default for name, field in fields(kind).items() if not field.required}
 

@@ -23,6 +23,11 @@ class Event(Struct, frozen=True, tag_field="event", tag=_tag):
 
     name: str
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        """The things that telling it gives away."""
+        return (self.name,)
+
 
 class Rolled(Event, frozen=True):
     roll: Roll
@@ -86,6 +91,10 @@ class CreatureReached(Event, frozen=True):
     cover: bool
 
 
+class DamageConverted(Event, frozen=True):
+    damage: resistance.Damage
+
+
 class ArmorRangeMet(Event, frozen=True):
     damage: int
     drive: int
@@ -115,6 +124,10 @@ class GaveWay(Event, frozen=True):
 
     structures: tuple[str, ...]
     roll: Roll
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.structures
 
 
 class SupportsHit(Event, frozen=True):
@@ -165,6 +178,10 @@ class AirRanOut(Event, frozen=True):
     round: int
     buried: tuple[str, ...]
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.buried
+
 
 class Moved(Event, frozen=True):
     zone: str | None
@@ -200,6 +217,10 @@ class LaborPooled(Event, frozen=True):
     before: collapse.Zone
     after: collapse.Zone
     freed: tuple[str, ...] = ()
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.freed
 
 
 class Healed(Event, frozen=True):

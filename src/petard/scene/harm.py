@@ -8,6 +8,7 @@ from petard.rules import collapse, resistance, stress
 from petard.rules.resistance import Damage
 from petard.scene.events import (
     ArmorRangeMet,
+    DamageConverted,
     Event,
     HitPointsLost,
     Injured,
@@ -45,7 +46,10 @@ def hurt(
     events: list[Event] = [
         LayerHit(name, hit, armor=True) for hit in hits if hit.before.left and hit.arrived.points
     ]
-    damage = (hits[-1].passed if hits else harm.damage).to("T").points
+    passed = hits[-1].passed if hits else harm.damage
+    damage = passed.to("T").points
+    if damage != passed.points:
+        events.append(DamageConverted(name, passed))
     if damage and creature.armor_range:
         through = collapse.through_armor(damage, harm.drive, creature.armor_range)
         events.append(ArmorRangeMet(name, damage, harm.drive, creature.armor_range, through))

@@ -84,6 +84,11 @@ class Scene(Struct, frozen=True):
         known = [name for kind in kinds for name in self.things(kind)]
         raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
 
+    def secrets(self) -> set[str]:
+        """The names of hidden creatures and secret doors."""
+        hidden = {name for name, each in self.creatures.items() if each.hidden}
+        return hidden | {name for name, each in self.structures.items() if each.secret}
+
     def can_collapse(self, zone: str) -> bool:
         return self.rules.collapse.enabled and self.zones[zone].kind == "indoor"
 

@@ -44,6 +44,9 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         rounds = [r for r in (self.next_check, self.fails_in, self.air_ends) if r is not None]
         return min(rounds, default=None)
 
+    def shakes(self, now: int) -> bool:
+        return self.degree > 1 or (self.quiet_in is not None and now < self.quiet_in)
+
 
 def degree(points: int) -> int:
     return min(points, MOST_POINTS) // POINTS_PER_DEGREE

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from petard.errors import Refused, at
-from petard.reading import Name, Round, Text, about, keyed, read
+from petard.reading import Name, Round, Text, about, keyed, nested, read
 from petard.scene import document
 from petard.scene.actions.base import Action, Several
 from petard.scene.entries import from_entry, spelled, values_of
@@ -166,22 +166,6 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     shown = [key for key in was | now if key not in _SIDE_EFFECTS or key in entry]
     changes = {key: (was.get(key), now.get(key)) for key in shown if was.get(key) != now.get(key)}
     play.events.insert(told, Overruled(name, changes))
-
-
-def nested(values: dict[str, Any]) -> dict[str, Any]:
-    """
-    >>> nested({"stress.nerve": 2, "stress.wit": 1})
-    {'stress': {'nerve': 2, 'wit': 1}}
-    """
-    table: dict[str, Any] = {}
-    for key, value in values.items():
-        *path, last = key.split(".", 5)
-        inner = table
-        for part in path:
-            inner[part] = dict(inner[part]) if isinstance(inner.get(part), dict) else {}
-            inner = inner[part]
-        inner[last] = value
-    return table
 
 
 def _set_scene(play: Play, values: dict[str, Any]) -> None:

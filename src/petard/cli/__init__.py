@@ -1,0 +1,89 @@
+"""The command line. Commands load only when they are used, so that each starts quickly."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from petard.errors import Refused
+from petard.words import printable, unknown
+
+_SECTIONS = {
+    "Tables": {
+        "serve": "serve",
+        "demo": "demo",
+        "new": "files",
+        "show": "show",
+        "log": "history",
+        "undo": "history",
+        "redo": "history",
+        "export": "files",
+        "rules": "settings",
+    },
+    "One ruling, with no file": dict.fromkeys(
+        ("roll", "demolish", "penetrate", "wound", "dying", "collapse"), "rulings"
+    ),
+    "Odds": {"odds": "odds", "simulate": "odds_simulate"},
+    "Set-up": {"completion": "completion"},
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from petard.scene.actions import ACTIONS
+
+        return [*_MODULES, *ACTIONS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = import_module(f"petard.cli.{_MODULES.get(cmd_name, 'actions')}")
+        make = getattr(module, "command_for", None)
+        command: click.Command | None = make(cmd_name) if make else getattr(module, cmd_name)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0].lower()
+        command = self.get_command(ctx, name)
+        if command is None and not ctx.resilient_parsing:
+            raise unknown(args[0], self.list_commands(ctx), "command")
+        return name if command else None, command, args[1:]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from petard.scene.actions import GROUPS
+
+        tables, *others = [(title, list(names)) for title, names in _SECTIONS.items()]
+        actions = [(title, [k.__name__.lower() for k in kinds]) for title, kinds in GROUPS.items()]
+        for title, names in [tables, *actions, *others]:
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{n:10}", c.get_short_help_str(200)) for n, c in commands if c]
+                )
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Refused as refusal:
+            click.echo(f"Error: {printable(str(refusal))}", err=True)
+            ctx.exit(2)
+
+
+@click.group(
+    "petard",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Start with `petard demo`. Each command's --help has an example.",
+)
+@click.version_option(package_name="petard")
+def cli() -> None:
+    """Work out what an attack does to the wall, the room, the armor and the hero."""
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cli(prog_name="petard")

@@ -1,0 +1,30 @@
+"""The commands that act on a table: one for each action."""
+
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from petard.cli.output import echo_result
+from petard.cli.parameters import Command, build, given, json_option, parameters, table_argument
+from petard.cli.rolling import dice_options, prompted
+from petard.errors import at
+from petard.scene.actions import ACTIONS, Add
+from petard.table import Table
+
+
+def command_for(name: str) -> Command | None:
+    kind = ACTIONS.get(name)
+    if kind is None:
+        return None
+
+    def run(file: Path, as_json: bool, **values: Any) -> None:
+        with Table(file) as table:
+            action = build(kind, given(kind, values))
+            with at(values["scene"]) if kind is Add else nullcontext():
+                result = prompted(values, partial(table.do, action))
+        echo_result(result, as_json)
+
+    params = [table_argument(), *parameters(kind), *dice_options(), json_option()]
+    text = (kind.__doc__ or "").replace("Example:", "Example: game.petard")
+    return Command(name, callback=run, params=params, help=text)

@@ -1,0 +1,65 @@
+"""Undo, redo and the log."""
+
+from pathlib import Path
+
+import click
+
+from petard.cli.output import echo, echo_json, echo_lines, echo_result
+from petard.cli.parameters import command, json_option, table_argument
+from petard.table import Table
+
+
+@command(table_argument(), json_option())
+def undo(file: Path, as_json: bool) -> None:
+    """Take back the last action, whole. There is no limit to how far back.
+
+    Example: game.petard
+    """
+    with Table(file) as table:
+        echo_result(table.undo(), as_json)
+
+
+@command(table_argument(), json_option())
+def redo(file: Path, as_json: bool) -> None:
+    """Put back what was undone, with the same dice.
+
+    Example: game.petard
+    """
+    with Table(file) as table:
+        echo_result(table.redo(), as_json)
+
+
+@command(
+    table_argument(),
+    click.Option(
+        ["--last"],
+        type=click.IntRange(1, 10**9),
+        default=20,
+        show_default=True,
+        metavar="N",
+        help="How many entries.",
+    ),
+    click.Option(["--all", "everything"], is_flag=True, help="Every entry."),
+    click.Option(["--player"], is_flag=True, help="Only what the players saw."),
+    json_option(),
+)
+def log(file: Path, last: int, everything: bool, player: bool, as_json: bool) -> None:
+    """Show what has happened, as it was told.
+
+    Example: game.petard --last 5
+    """
+    count = None if everything else last
+    with Table(file) as table:
+        news, entries = (table.news(count), []) if player else ([], table.log(count))
+    if as_json:
+        echo_json({"entries": news or entries})
+        return
+    if entries and entries[0].number > 1:
+        echo(f"({entries[0].number - 1} earlier entries are shown with --all.)", "quiet")
+    for entry in entries:
+        echo(entry.heading, "heading")
+        if entry.status not in ("undone", "dropped"):
+            echo_lines(entry.lines[1:])
+    for seen in news:
+        for line in seen.lines:
+            echo(f"Round {seen.round}: {line}")

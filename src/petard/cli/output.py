@@ -1,0 +1,63 @@
+"""Printing: color on a terminal, plain in a pipe."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from petard.narration import Line, Tone
+from petard.words import printable
+
+if TYPE_CHECKING:
+    from petard.table import Result
+
+_STYLES: dict[Tone, dict[str, Any]] = {
+    "heading": {"bold": True},
+    "plain": {},
+    "harm": {"fg": "yellow"},
+    "grave": {"fg": "bright_red"},
+    "good": {"fg": "green"},
+    "quiet": {"dim": True},
+    "secret": {"fg": "magenta", "italic": True},
+    "owed": {"fg": "cyan"},
+}
+
+
+def echo(text: str, tone: Tone = "plain") -> None:
+    color = False if os.environ.get("NO_COLOR") else None
+    click.echo(click.style(printable(text), **_STYLES[tone]), color=color)
+
+
+def echo_lines(lines: Iterable[Line], indent: bool = True) -> None:
+    for line in lines:
+        echo(str(line) if indent else str(line).lstrip(), line.tone)
+
+
+def echo_json(value: object) -> None:
+    text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
+    click.echo(text.translate(_STEERING))
+
+
+# JSON allows these unescaped, but a terminal acts on them.
+_STEERING = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F))}
+
+
+def echo_result(result: "Result", as_json: bool) -> None:
+    if as_json:
+        echo_json({**msgspec.structs.asdict(result.entry), "decisions": result.decisions})
+    else:
+        echo_lines(result.lines)
+
+
+def echo_rows(title: str, rows: Sequence[tuple[Sequence[str], Tone]]) -> None:
+    """A heading, then rows with their columns lined up."""
+    if not rows:
+        return
+    echo(title, "heading")
+    table = [[printable(cell) for cell in cells] for cells, _ in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells, (_, tone) in zip(table, rows, strict=True):
+        padded = [cell.ljust(width) for cell, width in zip(cells, widths, strict=True) if width]
+        echo(f"  {'  '.join(padded)}".rstrip(), tone)

@@ -1,0 +1,160 @@
+"""Commands made from structs: a field becomes an argument or an option."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import click
+from msgspec import Struct
+
+from petard.cli.names import completer
+from petard.errors import Refused
+from petard.reading import Field, bare, fields, read
+from petard.words import quoted
+
+S = TypeVar("S", bound=Struct)
+
+_PAIR = re.compile(r"[^\W\d][\w.\- ]*=")
+
+
+class Command(click.Command):
+    """A command whose help ends with its example, and that takes -1 for a number."""
+
+    def __init__(self, name: str, *, help: str, **kwargs: Any) -> None:
+        text, _, example = inspect.cleandoc(help).partition("Example:")
+        super().__init__(name, help=text.strip(), **kwargs)
+        self.example = example.strip()
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Example"):
+            formatter.write(f"  {ctx.command_path} {self.example}".rstrip() + "\n")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [p for p in self.params if isinstance(p, click.Option) and not p.is_flag]
+        take_values = {flag for option in options for flag in option.opts}
+        # Click would take a leading hyphen for an option, and Petard reads a minus sign as well.
+        args = [
+            f"−{word[1:]}" if re.match(r"-d?[\d(]", word) and last not in take_values else word
+            for last, word in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, args)
+
+
+def command(*params: click.Parameter) -> Callable[[Callable[..., None]], Command]:
+    """Like `click.command`, for a function whose docstring ends with "Example: ARGUMENTS"."""
+    return lambda run: Command(
+        run.__name__, callback=run, params=list(params), help=run.__doc__ or ""
+    )
+
+
+def table_argument() -> click.Argument:
+    return click.Argument(["file"], type=click.Path(path_type=Path, readable=False))
+
+
+def json_option() -> click.Option:
+    return click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")
+
+
+def parameters(kind: type[Struct]) -> list[click.Parameter]:
+    known = fields(kind)
+    positional: tuple[str, ...] = getattr(kind, "arguments", ())
+    pairs = any(_takes_pairs(known[name]) for name in positional)
+    return [
+        *(_argument(known[name], pairs) for name in positional),
+        *(_option(field) for name, field in known.items() if name not in positional),
+    ]
+
+
+def given(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
+    """What the user typed for each of a struct's fields, still as text."""
+    typed: dict[str, Any] = {}
+    for name, field in fields(kind).items():
+        value = values.get(name)
+        if value is None or value == ():
+            continue
+        if field.hints.get("words"):
+            value = " ".join(value)
+        elif field.hints.get("document"):
+            from petard.formats.scene import read_file
+
+            value = read_file(Path(value))
+        elif _takes_pairs(field):
+            words = list(value)
+            lists = [key for key in typed if get_origin(bare(fields(kind)[key].type)) is tuple]
+            while lists and words and not _PAIR.match(words[0]):
+                typed[lists[-1]].append(words.pop(0))
+            value = pairs_in(words)
+        elif get_origin(bare(field.type)) is tuple and name in getattr(kind, "arguments", ()):
+            value = [value] if isinstance(value, str) else list(value)
+        typed[name] = value
+    return typed
+
+
+def build(kind: type[S], typed: dict[str, Any]) -> S:
+    """Read a struct, naming a faulty field the way the command line spells it."""
+    try:
+        return read(kind, typed)
+    except Refused as refusal:
+        name, _, reason = str(refusal).partition(": ")
+        if name not in fields(kind):
+            raise
+        positional = name in getattr(kind, "arguments", ())
+        raise Refused(
+            f"{name.upper() if positional else _flag(fields(kind)[name])}: {reason}"
+        ) from None
+
+
+def pairs_in(words: Iterable[str]) -> dict[str, str]:
+    pairs = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals:
+            raise Refused(f"expected key=value, with no spaces around =, not {quoted(word)}.")
+        pairs[key] = value
+    return pairs
+
+
+def _takes_pairs(field: Field) -> bool:
+    return get_origin(bare(field.type)) is dict and not field.hints.get("document")
+
+
+def _argument(field: Field, pairs: bool) -> click.Argument:
+    several = get_origin(bare(field.type)) is tuple and get_args(bare(field.type))[-1] is ...
+    many = _takes_pairs(field) or field.hints.get("words") or (several and not pairs)
+    word = "KEY=VALUE" if _takes_pairs(field) else field.name.upper()
+    word += "..." if several or _takes_pairs(field) else ""
+    return click.Argument(
+        [field.name],
+        nargs=-1 if many else 1,
+        required=field.required,
+        metavar=word if field.required else f"[{word}]",
+        type=click.Path(readable=False) if field.hints.get("document") else None,
+        shell_complete=completer(field),
+    )
+
+
+def _flag(field: Field) -> str:
+    return "--" + str(field.hints.get("flag", field.name)).replace("_", "-")
+
+
+def _option(field: Field) -> click.Option:
+    kind, flag = bare(field.type), _flag(field)
+    text = field.description
+    if kind is bool:
+        spelling = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
+        return click.Option([spelling, field.name], is_flag=True, default=None, help=f"{text}.")
+    if not field.required and field.default not in (None, "", ()):
+        text += f" (default: {field.default})"
+    if get_origin(kind) is Literal:
+        text += f": {', '.join(map(str, get_args(kind)))}"
+    flags = [flag, f"--{field.hints['alias']}"] if "alias" in field.hints else [flag]
+    usual = "N" if kind in (int, float) else str(field.hints.get("names", "text")).upper()
+    return click.Option(
+        [*flags, field.name],
+        required=field.required,
+        metavar=field.hints.get("metavar", "CHOICE" if get_origin(kind) is Literal else usual),
+        help=f"{text}.",
+        shell_complete=completer(field),
+    )

@@ -1,0 +1,51 @@
+"""Dice on the command line: a seed, typed faces, and prompts for physical dice."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from petard.dice import Ask, RollNeeded, answered
+from petard.errors import Refused
+from petard.words import listed, printable, spoken
+
+T = TypeVar("T")
+
+
+def dice_options() -> list[click.Parameter]:
+    return [
+        click.Option(["--seed"], type=int, metavar="N", help="Make the rolls repeatable."),
+        click.Option(["--dice"], metavar="FACES", help="Faces rolled at the table, as 17,3,4."),
+        click.Option(["--ask"], is_flag=True, help="Prompt for the attack's and party's rolls."),
+        click.Option(["--ask-all"], is_flag=True, help="Prompt for everyone else's too."),
+    ]
+
+
+def prompted(values: dict[str, Any], run: Callable[..., T]) -> T:
+    """Call `run(seed, dice, ask, answers)` again after each prompt, until it has every roll."""
+    ask = "all" if values["ask_all"] else "party" if values["ask"] else None
+    answers: dict[str, str] = {}
+    while True:
+        try:
+            return run(seed=values["seed"], dice=values["dice"] or "", ask=ask, answers=answers)
+        except RollNeeded as needed:
+            answers[needed.key] = _prompt(needed.ask)
+
+
+def _prompt(ask: Ask) -> str:
+    who = f"{spoken(ask.who)}: roll" if ask.who else "Roll"
+    ways = listed(["faces", *(["a total"] * (not ask.needs_faces)), *ask.verdicts, "Enter"], "or")
+    question = printable(f"{who} {ask.dice} for {ask.what} ({ways})")
+    while True:
+        try:
+            text: str = click.prompt(question, default="", show_default=False, err=True)
+        except click.Abort:
+            click.echo(err=True)
+            raise Refused(f"no answer for {ask.what}, so nothing was changed.") from None
+        try:
+            if text.strip():
+                answered(ask, text)
+        except Refused as refusal:
+            click.echo(printable(str(refusal)), err=True)
+        else:
+            return text

@@ -1,0 +1,70 @@
+"""The commands that make one ruling, with no file."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from petard.cli.output import echo_json, echo_lines
+from petard.cli.parameters import Command, build, given, json_option, pairs_in, parameters
+from petard.cli.rolling import dice_options, prompted
+from petard.dice import Cup, Dice
+from petard.errors import at
+from petard.narration import narrate
+from petard.reading import nested, read
+from petard.scene.rulings import RULINGS, Roll, Ruled
+from petard.scene.scene import RULES, Rules
+
+
+def command_for(name: str) -> Command:
+    kind = RULINGS[name]
+
+    def run(as_json: bool, **values: Any) -> None:
+        ruling, rules = build(kind, given(kind, values)), rules_in(values)
+        values["seed"] = Cup(values["seed"]).seed
+
+        def play(dice: str, **others: Any) -> Ruled:
+            cup = Cup(faces=dice, **others)
+            ruled = ruling.play(Dice(cup), rules)
+            cup.finish()
+            return ruled
+
+        ruled = prompted(values, play)
+        lines = narrate(ruled.events)
+        if as_json:
+            echo_json({**ruled.answer, "lines": lines, "events": ruled.events})
+        else:
+            echo_lines(lines, indent=lines[0].tone == "heading")
+
+    settings = [] if kind is Roll else rules_options()
+    params = [*parameters(kind), *settings, *dice_options(), json_option()]
+    return Command(name, callback=run, params=params, help=kind.__doc__ or "")
+
+
+def rules_options() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--rules", "rules_file"],
+            type=click.Path(path_type=Path, readable=False),
+            help="Use the settings of this scene file or table.",
+        ),
+        click.Option(
+            ["--set", "settings"],
+            multiple=True,
+            metavar="KEY=VALUE",
+            help="Change a setting, as resistance.rating=original.",
+        ),
+    ]
+
+
+def rules_in(values: dict[str, Any]) -> Rules:
+    """The rules that `rules_options` ask for."""
+    rules = RULES
+    if path := values.get("rules_file"):
+        from petard.cli.settings import scene_in
+
+        rules = scene_in(path).rules
+    if settings := values.get("settings"):
+        with at("--set"):
+            rules = read(Rules, nested(pairs_in(settings)), rules)
+    return rules

@@ -1,0 +1,62 @@
+"""Showing the settings and tables in force."""
+
+from pathlib import Path
+
+import click
+
+from petard.cli.output import echo, echo_json
+from petard.cli.parameters import command, json_option
+from petard.narration import Tone
+from petard.narration.edits import shown
+from petard.scene.scene import RULES, Scene
+from petard.scene.settings import settings
+from petard.table import Table
+from petard.table.sources import load
+
+_SOURCES = {
+    "ours": "ours: Petard's ruling or stand-in, not the game's",
+    "game": "from the game",
+    "page": "from the game's rule page",
+    "scene": "changed in this scene",
+}
+_TONES: dict[str, Tone] = {"ours": "harm", "scene": "owed"}
+
+
+@command(
+    click.Argument(["file"], type=click.Path(path_type=Path, readable=False), required=False),
+    json_option(),
+)
+def rules(file: Path | None, as_json: bool) -> None:
+    """Show the settings and tables in force, and which numbers are Petard's own.
+
+    FILE is a table or a scene file. Change them there under [rules.NAME], or with
+    petard set FILE rules KEY=VALUE.
+
+    Example: game.petard
+    """
+    found = settings(scene_in(file).rules if file else RULES)
+    if as_json:
+        echo_json(found)
+        return
+    for key, setting in found.items():
+        value = "" if isinstance(setting.value, dict) else f" = {shown(setting.value)}"
+        echo(f"{key}{'' if isinstance(setting.value, list) else value}", "heading")
+        echo(
+            f"  {setting.description}. [{_SOURCES[setting.source]}]",
+            _TONES.get(setting.source, "quiet"),
+        )
+        for name, row in _rows(setting.value):
+            echo(f"    {name}{shown(row)}")
+
+
+def scene_in(path: Path) -> Scene:
+    if path.suffix.lower() == ".toml":
+        return load(path).scene
+    with Table(path) as table:
+        return table.scene
+
+
+def _rows(value: object) -> list[tuple[str, object]]:
+    if isinstance(value, dict):
+        return [(f"{key}: ", row) for key, row in value.items()]
+    return [("", row) for row in value] if isinstance(value, list) else []

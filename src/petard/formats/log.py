@@ -1,0 +1,20 @@
+"""The log as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from petard.words import printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|&~!]|^[-+=]|(?<=^\d)[.)]|(?<=\w):(?=//)")
+
+
+def dump(title: str, sections: Iterable[tuple[str, Iterable[str]]]) -> str:
+    """A title, then a heading and a list for each entry. Names stay text, whatever they hold."""
+    parts = [f"# {_plain(title)}"]
+    for heading, lines in sections:
+        parts += [f"## {_plain(heading)}", "\n".join(f"- {_plain(line)}" for line in lines)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text.strip()))

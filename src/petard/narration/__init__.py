@@ -1,0 +1,50 @@
+"""Events as words: the arithmetic, in each game's own terms, for a GM to read aloud."""
+
+from collections.abc import Container, Iterable
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from petard.narration import attacks, bodies, edits, zones  # noqa: F401 (they register with tell)
+from petard.narration.lines import Line, Tone, tell
+from petard.scene.decisions import Decision
+from petard.scene.events import AttackLanded, DamageRolled, DiceExploded, Event, SectionHit
+
+MOST_DECISIONS = 20
+
+
+def narrate(events: Iterable[Event], secrets: Container[str] = ()) -> list[Line]:
+    """The lines for some events. Those about `secrets` are marked as not for reading aloud."""
+    lines: list[Line] = []
+    for event in _checks_first(list(events)):
+        if isinstance(event, AttackLanded):
+            targets = tuple(each for each in event.reach.targets if each.name not in secrets)
+            lines += tell(replace(event, reach=replace(event.reach, targets=targets)))
+            if not event.reach.targets and not event.reach.zones:
+                lines.append(Line("It catches nothing.", "quiet"))
+        else:
+            secret = any(name in secrets for name in event.mentions)
+            lines += (Line(line.text, "secret") if secret else line for line in tell(event))
+    return lines
+
+
+def to_decide(decisions: list[Decision]) -> list[Line]:
+    lines = [
+        Line(f"{each.text} [{', '.join(each.actions)}]", "secret" if each.secret else "owed")
+        for each in decisions[:MOST_DECISIONS]
+    ]
+    if more := len(decisions) - len(lines):
+        lines.append(Line(f"And {more} more.", "owed"))
+    return [Line("To decide", "heading"), *lines] if lines else []
+
+
+def _checks_first(events: list[Event]) -> list[Event]:
+    """Tell the Demolition checks before the damage, as the dice were rolled."""
+    if not events or not isinstance(events[0], AttackLanded):
+        return events
+    rolls = list(takewhile(lambda each: isinstance(each, DamageRolled | DiceExploded), events[1:]))
+    checks = list(takewhile(lambda each: isinstance(each, SectionHit), events[1 + len(rolls) :]))
+    return [events[0], *checks, *rolls, *events[1 + len(rolls) + len(checks) :]]
+
+
+__all__ = ["Line", "Tone", "narrate", "to_decide"]

@@ -1,0 +1,192 @@
+"""Telling what happens to creatures."""
+
+from petard.narration.lines import Line, Lines, change, tell, whose
+from petard.rules import stress
+from petard.rules.stress.harm import DAMAGE_PER_STRESS
+from petard.scene import events
+from petard.words import counted, spoken
+
+
+@tell.register
+def _(event: events.DiceExploded) -> Lines:
+    if not event.explosions:
+        yield Line("Critical, but no base die shows its maximum.", "quiet")
+    for explosion in event.explosions:
+        rerolls = ", ".join(f"d{sides} {face}" for sides, face in explosion.rerolls)
+        die = f"d{explosion.sides} shows {explosion.sides}"
+        yield Line(f"Critical {die}, then {rerolls}: +{explosion.stress} Stress.", "harm")
+
+
+@tell.register
+def _(event: events.CreatureReached) -> Lines:
+    name = spoken(event.name)
+    if event.cover:
+        yield Line(f"{name} takes the attack, and still has Cover.", "quiet")
+    if event.save:
+        share = {"half": "saves for half", "none": "saves for none", "double": "takes double"}
+        after = event.saved.points if event.saved.tier == "T" else event.saved
+        yield Line(f"{name} {share[event.save]}: {event.arrived.points} → {after}.")
+    elif not event.saved.points:
+        yield Line(f"{name} takes no damage.", "quiet")
+
+
+@tell.register
+def _(event: events.DamageConverted) -> Lines:
+    yield Line(f"{whose(event.name)}{event.damage} is {event.damage.to('T')}.")
+
+
+@tell.register
+def _(event: events.ArmorRangeMet) -> Lines:
+    low, high = event.armor_range
+    if event.drive < low:
+        result = f"under armor {low}–{high}, so none of {event.damage} gets through"
+    elif event.drive <= high:
+        result = (
+            f"within armor {low}–{high}, so half of {event.damage} gets through: {event.through}"
+        )
+    else:
+        result = f"above armor {low}–{high}, so all {event.damage} gets through"
+    yield Line(f"{whose(event.name)}drive {event.drive} is {result}.")
+
+
+@tell.register
+def _(event: events.HitPointsLost) -> Lines:
+    trait = f", {event.trait}, so {event.dealt}" if event.trait else ""
+    down = ", down" * (not event.after)
+    overkill = f", with {event.overkill} to spare" if event.overkill else ""
+    yield Line(
+        f"{whose(event.name)}{event.damage} damage{trait}. "
+        f"Hit points {_moves(event.before, event.after)}{down}{overkill}.",
+        "grave" if down else "harm" if event.dealt else "plain",
+    )
+
+
+@tell.register
+def _(event: events.Injured) -> Lines:
+    injury = event.injury
+    total = f"{injury.after - injury.before} damage, {injury.before} → {injury.after} in all"
+    if not injury.degrees:
+        result = "nothing new"
+    elif injury.roll:
+        result = f"{counted(injury.degrees, 'injury degree')}; {injury.roll}, {injury.type}"
+    else:
+        result = counted(injury.degrees, "Structural Failure")
+    text = f"{whose(event.name)}{total}, against factor {injury.factor}: {result}."
+    yield Line(text, "grave" if injury.degrees else "harm")
+
+
+@tell.register
+def _(event: events.Wounded) -> Lines:
+    wound, strain = event.wound, event.wound.strain
+    proof = f" − {wound.guard.reduction} for Proof" if wound.guard.reduction else ""
+    bonus = f" + {wound.bonus} critical = {wound.stress}" if wound.bonus and wound.damage else ""
+    converted = stress.stress_dealt(wound.damage, wound.guard)
+    damage = f"({wound.damage} damage{proof})" if proof else f"{wound.damage} damage"
+    track = f"{wound.potential.title()} " if event.name else "a track of "
+    text = (
+        f"{whose(event.name)}{damage} ÷ {DAMAGE_PER_STRESS}, rounded up, is {converted}{bonus} "
+        f"Stress on {track}{strain.before.score}"
+    )
+    if strain.fallout is None:
+        filled = f"{change(strain.before.stress, strain.after.stress)}, {strain.after.free} free"
+        yield Line(f"{text}. Track {filled}.", "harm" if wound.stress else "plain")
+        return
+    shift = ""
+    if wound.guard.proof and wound.guard.bane:
+        shift = " (Proof and Bane cancel)"
+    elif strain.plain != strain.fallout:
+        shift = f" ({strain.plain}, but for {'Proof' if wound.guard.proof else 'Bane'})"
+    yield Line(
+        f"{text} with {strain.before.free} free: {strain.excess} over, {strain.fallout} Fallout"
+        f"{shift}, {counted(strain.marks, 'Mark')}. "
+        f"The track clears; {_marks(wound.before, wound.after)}.",
+        "grave",
+    )
+    if strain.fallout == "severe":
+        yield Line("Severe Fallout also brings a major Condition of your choosing.", "owed")
+    yield from _fate(event.name, wound.before, wound.after)
+
+
+@tell.register
+def _(event: events.Healed) -> Lines:
+    healing = f"{event.roll} healing"
+    if event.measure.endswith("Stress"):
+        healing += f" ÷ {DAMAGE_PER_STRESS}, rounded up, is {stress.to_stress(event.roll.total)}"
+    measure = event.measure[0].upper() + event.measure[1:]
+    yield Line(
+        f"{whose(event.name)}{healing}. {measure} {_moves(event.before, event.after)}.", "good"
+    )
+
+
+@tell.register
+def _(event: events.CharacterChanged) -> Lines:
+    name, before, after = spoken(event.name), event.before, event.after
+    match event.by:
+        case "marks":
+            tone = after.marks > before.marks
+            yield Line(f"{name}: {_marks(before, after)}.", "harm" if tone else "good")
+        case "rest":
+            yield Line(
+                f"{name} takes a long rest. Every track clears; {_marks(before, after)}.", "good"
+            )
+        case "spend":
+            for potential in after.spent:
+                was, now = before.track(potential), after.track(potential)
+                if was != now:
+                    spent = f"{was.spent} → {now.spent}, {now.free} free"
+                    yield Line(f"{name}: Resistance spent on {potential.title()} {spent}.")
+        case "scar":
+            scar = after.scars[-1]
+            moves = ", ".join(
+                f"{each.title()} {before.track(each).score} → {after.track(each).score}"
+                for each in (scar.lost, scar.gained)
+            )
+            reason = f" ({scar.reason})" if scar.reason else ""
+            yield Line(f"{name} takes a Scar{reason}: {moves}.", "harm")
+    yield from _fate(event.name, before, after)
+
+
+@tell.register
+def _(event: events.Tested) -> Lines:
+    before, after, track = event.before, event.after, event.track
+    rolled = "Test"
+    if event.roll and not event.roll.verdict:
+        score = f"{event.potential.title()} {track.score}" if event.name else track.score
+        spent = f", {track.spent} spent" if track.spent else ""
+        rolled = f"{event.roll} against {score}{spent}"
+    yield Line(
+        f"{whose(event.name)}{rolled}: {event.result.title()}. "
+        f"Hope {change(before.hope, after.hope)}, Dread {change(before.dread, after.dread)}."
+    )
+    name = spoken(event.name or "the character")
+    if stress.fate(after) == "stabilized":
+        yield Line(f"Hope reaches 1. {name} is stabilized.", "good")
+    elif stress.fate(after) == "dead":
+        yield Line(f"Dread reaches 1. {name} is dead.", "grave")
+
+
+def _moves(before: int, after: int) -> str:
+    return f"still {before}" if before == after else f"{before} → {after}"
+
+
+def _marks(before: stress.Character, after: stress.Character) -> str:
+    return f"Marks {_moves(before.marks, after.marks)} of {after.threshold}"
+
+
+def _fate(who: str, before: stress.Character, after: stress.Character) -> Lines:
+    name = spoken(who or "the character")
+    if before.state == after.state:
+        return
+    if after.countdown:
+        die = after.countdown.die
+        yield Line(
+            f"{name} is incapacitated and dying: Hope and Dread start at {die} on a d{die}.",
+            "grave",
+        )
+    elif after.state == "away":
+        yield Line(f"{name} is incapacitated, and leaves the scene until a long rest.", "grave")
+    elif after.state == "standing":
+        scar = ", and owes a Scar" * (after.scars_owed > before.scars_owed)
+        yield Line(f"{name} recovers{scar}.", "good")
+    else:
+        yield Line(f"{name} is {after.state}.", "grave")

@@ -1,0 +1,49 @@
+"""Telling the GM's own changes."""
+
+from petard.narration.lines import Line, Lines, tell, the
+from petard.scene import events
+from petard.words import counted, sample, spoken
+
+
+@tell.register
+def _(event: events.Moved) -> Lines:
+    places = [f"to {event.at[0]:g},{event.at[1]:g}"] if event.at else []
+    places += [f"in {the(event.zone)}" if event.zone else "outside every zone"]
+    places += [f"behind {the(event.behind)}"] if event.behind else []
+    yield Line(f"{spoken(event.name)} {'moves' if event.at else 'is now'} {', '.join(places)}.")
+
+
+@tell.register
+def _(event: events.Added) -> Lines:
+    yield Line(f"Added {counted(len(event.names), event.name)}: {sample(event.names, 12)}.")
+
+
+@tell.register
+def _(event: events.Removed) -> Lines:
+    yield Line(f"Removed the {event.kind} {event.name}.")
+
+
+@tell.register
+def _(event: events.Renamed) -> Lines:
+    yield Line(f"Renamed {event.name} to {event.to}.")
+
+
+@tell.register
+def _(event: events.Overruled) -> Lines:
+    changes = [f"{key} {shown(old)} → {shown(new)}" for key, (old, new) in event.changes.items()]
+    yield Line(f"{spoken(event.name)}: {'; '.join(changes) or 'no change'}.")
+
+
+def shown(value: object) -> str:
+    """A value as it would be typed.
+
+    >>> shown({"might": 4, "proof": ["fire"], "open": True})
+    'might 4, proof fire, open true'
+    """
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {shown(inner)}" for key, inner in value.items()) or "none"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(shown, value)) or "none"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value) or '""'

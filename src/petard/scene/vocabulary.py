@@ -1,0 +1,21 @@
+"""The words that a field can take, for shell completion and for forms."""
+
+from petard.rules import ruin
+from petard.rules.common import DAMAGE_TYPES
+from petard.scene.scene import KINDS, TARGETS, Kind, Scene
+
+
+def vocabulary(scene: Scene, names: str) -> list[str]:
+    """The words for a field's `names` hint."""
+    tables = {
+        "material": [*scene.rules.ruin.materials, *ruin.EXAMPLES],
+        "weight": list(scene.rules.collapse.weights),
+        "supports": list(scene.rules.collapse.supports),
+        "type": list(DAMAGE_TYPES),
+    }
+    if names in tables:
+        return tables[names]
+    several: dict[str, tuple[Kind, ...]] = {"target": TARGETS, "anything": KINDS}
+    kinds = several.get(names) or [kind for kind in KINDS if kind == names]
+    groups = [each.group for each in scene.creatures.values() if each.group and "creature" in kinds]
+    return list(dict.fromkeys([*(name for kind in kinds for name in scene.things(kind)), *groups]))

@@ -1,0 +1,106 @@
+"""The log. An entry keeps what happened as it was told, so opening a table replays nothing."""
+
+import sqlite3
+import zlib
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.narration import Line
+from petard.table.state import Change
+
+Status = Literal["done", "undone", "dropped", "noted"]
+"""An action is done, undone, or dropped for good by a later action. Other entries are noted."""
+
+
+class Entry(Struct, frozen=True):
+    summary: str
+    round: int
+    lines: list[Line]
+    action: dict[str, Any] | None = None
+    rolls: list[dict[str, Any]] = []
+    events: list[dict[str, Any]] = []
+    time: str = ""
+    number: int = 0
+    status: Status = "noted"
+
+    @property
+    def heading(self) -> str:
+        undone = " (undone)" if self.status in ("undone", "dropped") else ""
+        return f"{self.number}. {self.summary}{undone}"
+
+
+class News(Struct, frozen=True):
+    """What the players saw of one action."""
+
+    round: int
+    lines: list[str]
+
+
+def append(
+    db: sqlite3.Connection,
+    entry: Entry,
+    changes: list[Change],
+    news: News | None = None,
+    request: str | None = None,
+) -> Entry:
+    if entry.status == "done":
+        db.execute("UPDATE entries SET status = 'dropped' WHERE status = 'undone'")
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    entry = replace(entry, number=revision(db) + 1, time=now)
+    seen = msgspec.json.encode(news).decode() if news and news.lines else None
+    row = (entry.number, entry.status, request, seen, _packed(entry), _packed(changes))
+    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
+    return entry
+
+
+def revision(db: sqlite3.Connection) -> int:
+    number: int = db.execute("SELECT coalesce(max(number), 0) FROM entries").fetchone()[0]
+    return number
+
+
+def latest(db: sqlite3.Connection, count: int | None, before: int | None = None) -> list[Entry]:
+    clause = "number < ? ORDER BY number DESC LIMIT ?"
+    return _select(db, clause, before or 2**62, -1 if count is None else count)[::-1]
+
+
+def next_to(db: sqlite3.Connection, step: Literal["undo", "redo"]) -> Entry | None:
+    if step == "undo":
+        found = _select(db, "status = 'done' ORDER BY number DESC LIMIT 1")
+    else:
+        found = _select(db, "status = 'undone' ORDER BY number LIMIT 1")
+    return found[0] if found else None
+
+
+def answer_to(db: sqlite3.Connection, request: str) -> Entry | None:
+    return next(iter(_select(db, "request = ?", request)), None)
+
+
+def mark(db: sqlite3.Connection, entry: Entry, status: Status) -> list[Change]:
+    """Mark an entry done or undone, and give the changes that it made."""
+    db.execute("UPDATE entries SET status = ? WHERE number = ?", (status, entry.number))
+    row = db.execute("SELECT changes FROM entries WHERE number = ?", (entry.number,)).fetchone()
+    return msgspec.json.decode(zlib.decompress(row[0]), type=list[Change])
+
+
+def news(db: sqlite3.Connection, count: int | None) -> list[News]:
+    rows = db.execute(
+        "SELECT news FROM entries INDEXED BY entries_with_news "
+        "WHERE news IS NOT NULL AND status = 'done' ORDER BY number DESC LIMIT ?",
+        (-1 if count is None else count,),
+    )
+    return [msgspec.json.decode(text, type=News) for (text,) in rows][::-1]
+
+
+def _select(db: sqlite3.Connection, clause: str, *values: object) -> list[Entry]:
+    return [
+        replace(msgspec.json.decode(zlib.decompress(told), type=Entry), status=status)
+        for status, told in db.execute(f"SELECT status, told FROM entries WHERE {clause}", values)
+    ]
+
+
+def _packed(value: object) -> bytes:
+    return zlib.compress(msgspec.json.encode(value))

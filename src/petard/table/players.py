@@ -1,0 +1,131 @@
+"""The players' view. Each type here is an allow-list: what is not named cannot leak."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from petard.rules import ruin, stress
+from petard.scene.scene import Scene
+from petard.scene.things import Creature, HitPoints, StructureKind
+from petard.table.views import creature_view
+
+Health = Literal["unhurt", "hurt", "badly hurt", "down"]
+
+
+class SeenStructure(Struct, frozen=True):
+    kind: StructureKind
+    stage: ruin.Stage
+    burning: bool
+    open: bool
+
+
+class SeenZone(Struct, frozen=True):
+    indoor: bool
+    shaking: bool
+    failed: bool
+
+
+class SeenCreature(Struct, frozen=True, omit_defaults=True):
+    """Words for anyone, and the numbers from `armor` on for the party alone."""
+
+    party: bool
+    health: Health
+    conditions: list[str]
+    zone: str | None
+    at: tuple[float, float] | None
+    size: float
+    armor: list[int] | None = None
+    layers: list[str] | None = None
+    armor_range: list[int] | None = None
+    fatigue: int | None = None
+    exhaustion: int | None = None
+    hp: int | None = None
+    max_hp: int | None = None
+    potentials: dict[str, int] | None = None
+    stress: dict[str, int] | None = None
+    spent: dict[str, int] | None = None
+    marks: int | None = None
+    threshold: int | None = None
+    countdown: dict[str, int] | None = None
+    scars_owed: int | None = None
+    scars: list[dict[str, str]] | None = None
+    damage: int | None = None
+    factor: int | None = None
+    injuries: dict[str, int] | None = None
+
+
+class PlayersView(Struct, frozen=True):
+    title: str
+    round: int
+    structures: dict[str, SeenStructure]
+    zones: dict[str, SeenZone]
+    creatures: dict[str, SeenCreature]
+
+
+_NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
+
+
+def players_view(scene: Scene) -> PlayersView:
+    named = [name for name in scene.structures if name not in scene.lines]
+    # Sorted by name, because the GM's own order could hint at what is missing.
+    return PlayersView(
+        scene.title,
+        scene.round,
+        {name: seen for name in sorted(named) if (seen := seen_structure(scene, name))},
+        {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
+        {name: one for name in sorted(scene.creatures) if (one := seen_creature(scene, name))},
+    )
+
+
+def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
+    """On a map a secret door passes for wall. Off one, its very name would give it away."""
+    structure = scene.structures.get(name)
+    if structure is None or (structure.secret and name not in scene.lines):
+        return None
+    if structure.zones and not any(scene.zones[zone].revealed for zone in structure.zones):
+        return None
+    if structure.secret:
+        return SeenStructure("wall", structure.stage, structure.burning, False)
+    return SeenStructure(structure.kind, structure.stage, structure.burning, structure.open)
+
+
+def seen_zone(scene: Scene, name: str) -> SeenZone | None:
+    zone = scene.zones.get(name)
+    if zone is None or not zone.revealed:
+        return None
+    shaking = scene.takes_points(name) and zone.fabric.shakes(scene.round)
+    return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed)
+
+
+def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
+    creature = scene.creatures.get(name)
+    if creature is None or creature.hidden:
+        return None
+    in_the_dark = creature.zone is not None and not scene.zones[creature.zone].revealed
+    if in_the_dark and not creature.hero:
+        return None
+    known = creature_view(scene, name) if creature.hero else {}
+    numbers: dict[str, Any] = {key: known.get(key) for key in _NUMBERS}
+    zone = None if in_the_dark else creature.zone
+    return SeenCreature(
+        creature.hero,
+        health(creature),
+        creature.conditions,
+        zone,
+        creature.at,
+        creature.size,
+        **numbers,
+    )
+
+
+def health(creature: Creature) -> Health:
+    if creature.state != "standing":
+        return "down"
+    match creature.body:
+        case HitPoints() as body:
+            hurt, badly = body.hp < body.max_hp, 2 * body.hp <= body.max_hp
+        case stress.Character() as body:
+            hurt, badly = bool(body.marks or body.stress), 2 * body.marks >= body.threshold
+        case body:
+            hurt, badly = body.damage > 0, body.damage >= 3 * body.factor
+    return "badly hurt" if badly else "hurt" if hurt else "unhurt"

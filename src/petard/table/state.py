@@ -1,0 +1,136 @@
+"""A scene as rows, one for each thing, so that an action saves only what it changed."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, get_args, get_origin
+
+import msgspec
+from msgspec import Struct
+
+from petard.errors import Refused
+from petard.reading import fields
+from petard.scene.scene import Scene
+
+_FIELDS = fields(Scene)
+_BY_NAME = {name for name, field in _FIELDS.items() if get_origin(field.type) is dict}
+_ABSENT = object()
+
+
+class Change(Struct, frozen=True, array_like=True):
+    """One row's JSON before and after. None means that it was not there."""
+
+    field: str
+    name: str
+    place: int
+    before: str | None
+    after: str | None
+
+    def reversed(self) -> "Change":
+        return Change(self.field, self.name, self.place, self.after, self.before)
+
+
+class State:
+    """Reads and writes the rows. What has not changed keeps its identity between readings."""
+
+    def __init__(self) -> None:
+        self._scene = Scene()
+        self._texts: dict[tuple[str, str], str] = {}
+
+    def load(self, db: sqlite3.Connection) -> Scene:
+        texts, values = {}, dict[str, Any]({field: {} for field in _BY_NAME})
+        changed = set()
+        for field, name, text in db.execute("SELECT field, name, value FROM state ORDER BY place"):
+            texts[field, name] = text
+            if self._texts.get((field, name)) == text:
+                value = getattr(self._scene, field)
+                value = value[name] if field in _BY_NAME else value
+            else:
+                value = _decoder(field).decode(text)
+                changed.add(field)
+            if field in _BY_NAME:
+                values[field][name] = value
+            else:
+                values[field] = value
+        for field in _BY_NAME - changed:
+            if list(values[field]) == list(known := getattr(self._scene, field)):
+                values[field] = known
+        self._scene, self._texts = Scene(**values), texts
+        return self._scene
+
+    def adopt(self, scene: Scene, changes: list[Change]) -> bool:
+        """Take a scene that was just saved as read, unless things came or went or moved."""
+        for field in _BY_NAME:
+            was, now = getattr(self._scene, field), getattr(scene, field)
+            if was is not now and list(was) != list(now):
+                return False
+        self._scene = scene
+        self._texts.update({(c.field, c.name): c.after for c in changes if c.after is not None})
+        return True
+
+
+def difference(db: sqlite3.Connection, before: Scene, after: Scene) -> list[Change]:
+    changes, last = [], None
+    for field, name, value in _changed(before, after):
+        row = db.execute(
+            "SELECT place, value FROM state WHERE field = ? AND name = ?", (field, name)
+        ).fetchone()
+        if row is None:
+            last = (last or db.execute("SELECT max(place) FROM state").fetchone()[0]) + 1
+            row = last, None
+        text = None if value is _ABSENT else _encoded(field, name, value)
+        changes.append(Change(field, name, row[0], row[1], text))
+    return changes
+
+
+def whole(scene: Scene) -> Iterator[Change]:
+    """Every row of a new table."""
+    rows = (
+        (field, name, value) for field in _FIELDS for name, value in _rows(scene, field).items()
+    )
+    for place, (field, name, value) in enumerate(rows, 1):
+        yield Change(field, name, place, None, _encoded(field, name, value))
+
+
+def apply(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
+    changes = list(changes)
+    db.executemany(
+        "DELETE FROM state WHERE field = ? AND name = ?",
+        [(c.field, c.name) for c in changes if c.after is None],
+    )
+    db.executemany(
+        "REPLACE INTO state VALUES (?, ?, ?, ?)",
+        [(c.field, c.name, c.place, c.after) for c in changes if c.after is not None],
+    )
+
+
+def _rows(scene: Scene, field: str) -> dict[str, Any]:
+    value = getattr(scene, field)
+    return value if field in _BY_NAME else {"": value}
+
+
+def _changed(before: Scene, after: Scene) -> Iterator[tuple[str, str, Any]]:
+    for field in _FIELDS:
+        if getattr(before, field) is not getattr(after, field):
+            was, now = _rows(before, field), _rows(after, field)
+            for name, value in now.items():
+                old = was.get(name, _ABSENT)
+                if old is not value and old != value:
+                    yield field, name, value
+            yield from ((field, name, _ABSENT) for name in was.keys() - now.keys())
+
+
+def _encoded(field: str, name: str, value: Any) -> str:
+    text = msgspec.json.encode(value).decode()
+    try:
+        # What could not be read back must never be written.
+        _decoder(field).decode(text)
+    except msgspec.ValidationError as error:
+        raise Refused(f"{name or field} would pass a limit ({error}).") from None
+    return text
+
+
+@cache
+def _decoder(field: str) -> msgspec.json.Decoder[Any]:
+    kind = _FIELDS[field].type
+    return msgspec.json.Decoder(get_args(kind)[1] if field in _BY_NAME else kind)

@@ -1,0 +1,150 @@
+"""The SQLite file: making it, opening it, and changing it all at once or not at all."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from petard.errors import Refused, at, file_errors
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"PTRD")
+PATIENCE = 30
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE state (
+    field TEXT, name TEXT, place INTEGER NOT NULL, value TEXT NOT NULL, PRIMARY KEY (field, name)
+) WITHOUT ROWID;
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY,
+    status TEXT NOT NULL,
+    request TEXT UNIQUE,
+    news TEXT,
+    told BLOB NOT NULL,
+    changes BLOB NOT NULL
+);
+CREATE INDEX entries_by_status ON entries (status, number);
+CREATE INDEX entries_with_news ON entries (number) WHERE news IS NOT NULL AND status = 'done';
+CREATE TABLE files (name TEXT PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+"""
+
+NOT_A_TABLE = "this is not a Petard table. Make one with: petard new FILE --from SCENE"
+DAMAGED = "this table is damaged or cut short. Restore it from a copy."
+_UNCHANGED = "Nothing was changed."
+_TROUBLES = {
+    sqlite3.SQLITE_NOTADB: NOT_A_TABLE,
+    sqlite3.SQLITE_FULL: f"the disk is full. Free some space. {_UNCHANGED}",
+    sqlite3.SQLITE_READONLY: f"the table or its folder is read-only. {_UNCHANGED}",
+    sqlite3.SQLITE_CANTOPEN: f"cannot open it or write beside it; check permissions. {_UNCHANGED}",
+    sqlite3.SQLITE_BUSY: f"another program has held it for {PATIENCE} seconds. {_UNCHANGED}",
+    sqlite3.SQLITE_IOERR: f"the disk refused to read or write, and may be full. {_UNCHANGED}",
+}
+
+
+class Storage:
+    """One connection, shared by threads. A rollback journal keeps a table to one file at rest."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lock = threading.RLock()
+        with at(path), file_errors():
+            if not path.exists():
+                raise Refused("there is no such table. Make one with: petard new FILE --from SCENE")
+            if not path.is_file():
+                raise Refused(NOT_A_TABLE)
+        with _explained(path):
+            self._db = _connect(path)
+        try:
+            self._check()
+        except Refused:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with self.lock:
+            self._db.close()
+
+    @contextmanager
+    def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
+        with self.lock, _explained(self.path):
+            if self._db.in_transaction:
+                yield self._db
+                return
+            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with self._db:
+                yield self._db
+
+    def _check(self) -> None:
+        with self.transaction() as db:
+            mark, version, pages, page = (
+                db.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("application_id", "user_version", "page_count", "page_size")
+            )
+            size = self.path.stat().st_size
+        with at(self.path):
+            if mark != APPLICATION_ID:
+                raise Refused(NOT_A_TABLE)
+            if version > FORMAT:
+                raise Refused(
+                    f"a newer Petard saved this, in format {version}. Upgrade to open it."
+                )
+            if size < pages * page:
+                raise Refused(DAMAGED)
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[sqlite3.Connection]:
+    """Fill a new table under another name, so that it appears whole or not at all."""
+    check_free(path)
+    draft = path.with_name(f".{os.urandom(6).hex()}.petard-draft")
+    try:
+        with at(path), file_errors():
+            draft.touch(exist_ok=False)
+        with _explained(path):
+            db = _connect(draft)
+            try:
+                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
+                yield db
+                db.commit()
+            finally:
+                db.close()
+        _publish(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def check_free(path: Path) -> None:
+    if os.path.lexists(path):
+        raise Refused(f"{path}: it already exists, and is never overwritten. Choose another name.")
+
+
+def _publish(draft: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        # Either someone else got there first, or this disk (FAT, say) has no links.
+        check_free(path)
+        with at(path), file_errors():
+            draft.rename(path)
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    return sqlite3.connect(uri, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.ProgrammingError:
+        raise
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        raise Refused(f"{path}: {_TROUBLES.get(code, DAMAGED)}") from error

@@ -1,0 +1,255 @@
+"""A scene in play. Every action goes through here: check, run, save, and only then tell."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Struct, to_builtins
+
+from petard.dice import Asking, Cup, Dice
+from petard.errors import Refused
+from petard.narration import Line, narrate, to_decide
+from petard.narration.edits import shown
+from petard.reading import read, written
+from petard.scene.actions import Action, Next
+from petard.scene.decisions import Decision, decisions
+from petard.scene.events import Event
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.table import history, state
+from petard.table.history import Entry, News
+from petard.table.news import news_of
+from petard.table.sources import Source, load
+from petard.table.storage import DAMAGED, Storage, check_free, creating
+from petard.words import printable, spoken
+
+
+class Stale(Refused):
+    """The table has changed since the revision that the caller last saw."""
+
+
+class Result(Struct, frozen=True):
+    """What an action did. Print it to get the narration."""
+
+    entry: Entry
+    events: list[Event]
+    scene: Scene
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return decisions(self.scene)
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.entry.lines + to_decide(self.decisions)
+
+    def __str__(self) -> str:
+        return "\n".join(printable(str(line)) for line in self.lines)
+
+
+class Table:
+    """One saved table. Threads may share it, and other processes may use the same file."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._storage = Storage(self.path)
+        self._state = state.State()
+        self._read: tuple[int, Scene] | None = None
+
+    @classmethod
+    def new(
+        cls,
+        path: str | os.PathLike[str],
+        source: str | os.PathLike[str] | Scene | Source | None = None,
+        *,
+        seed: int | None = None,
+    ) -> Self:
+        """Make a table from a scene, a scene file or a map. It never overwrites a file.
+
+        A `seed` makes every roll that the table will ever make repeatable.
+        """
+        check_free(Path(path))
+        if isinstance(source, str | os.PathLike):
+            source = load(Path(source), seed=seed)
+        elif not isinstance(source, Source):
+            source = Source(source or Scene())
+        scene = source.scene
+        summary = f"New table: {scene.title}" if scene.title else "New table"
+        entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
+        with creating(Path(path)) as db:
+            state.apply(db, state.whole(scene))
+            db.executemany("INSERT INTO files VALUES (?, ?)", source.files.items())
+            meta = {"seed": str(Cup(seed).seed), "draws": 0}
+            db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
+            history.append(db, entry, [])
+        return cls(path)
+
+    def close(self) -> None:
+        self._storage.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def scene(self) -> Scene:
+        return self.snapshot()[1]
+
+    @property
+    def revision(self) -> int:
+        """The number of the last entry. It rises with every action, undo and redo."""
+        with self._transaction() as db:
+            return history.revision(db)
+
+    def snapshot(self) -> tuple[int, Scene]:
+        """The revision, and the scene as of that revision."""
+        with self._transaction() as db:
+            revision = history.revision(db)
+            if self._read is None or self._read[0] != revision:
+                self._read = revision, self._state.load(db)
+            return self._read
+
+    def do(
+        self,
+        action: Action,
+        *,
+        seed: int | None = None,
+        dice: str | Iterable[int | str] = (),
+        ask: Asking | None = None,
+        answers: Mapping[str, str] | None = None,
+        revision: int | None = None,
+        request: str | None = None,
+    ) -> Result:
+        """Run an action and save it. If it is refused, nothing changes.
+
+        `dice` are faces rolled at the table. With `ask`, a roll that is not among `answers`
+        raises `RollNeeded`. With a `revision`, a table that has moved on raises `Stale`.
+        A `request` is the caller's own name for this call, which makes it safe to retry.
+        """
+        action = read(type(action), action)
+        with self._storage.lock:
+            with self._transaction(write=True) as db:
+                if done := self._already(db, request, revision):
+                    return done
+                cup = Cup(_table_seed(db) if seed is None else seed, dice, ask, answers)
+                before = self.scene
+                play = Play(before, Dice(cup))
+                action.run(play)
+                cup.finish()
+                changes = state.difference(db, before, play.scene)
+                state.apply(db, changes)
+                news = News(play.scene.round, news_of(before, play.scene, changes, play.events))
+                entry = history.append(db, _entry(action, cup, play), changes, news, request)
+                # Waiting draws no new seed, so an hour at once equals an hour round by round.
+                if not isinstance(action, Next):
+                    _draw(db)
+            if self._state.adopt(play.scene, changes):
+                self._read = entry.number, play.scene
+        return Result(entry, play.events, play.scene)
+
+    def undo(self, *, revision: int | None = None, request: str | None = None) -> Result:
+        """Take back the last action that stands, hidden timing and all."""
+        return self._step("undo", revision, request)
+
+    def redo(self, *, revision: int | None = None, request: str | None = None) -> Result:
+        """Put back what was last undone, with the same dice."""
+        return self._step("redo", revision, request)
+
+    def next_to(self, step: Literal["undo", "redo"]) -> Entry | None:
+        """The entry that an undo or a redo would act on."""
+        with self._transaction() as db:
+            return history.next_to(db, step)
+
+    def log(self, last: int | None = None, before: int | None = None) -> list[Entry]:
+        """Entries, oldest first: all of them, or the `last` so many `before` a number."""
+        with self._transaction() as db:
+            return history.latest(db, last, before)
+
+    def news(self, last: int | None = None) -> list[News]:
+        """The players' log, oldest first."""
+        with self._transaction() as db:
+            return history.news(db, last)
+
+    def file(self, name: str) -> bytes | None:
+        """A file that is kept with the table: a map's "picture", or its "original"."""
+        with self._transaction() as db:
+            row = db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def _step(
+        self, step: Literal["undo", "redo"], revision: int | None, request: str | None
+    ) -> Result:
+        with self._storage.lock:
+            with self._transaction(write=True) as db:
+                if done := self._already(db, request, revision):
+                    return done
+                target = history.next_to(db, step)
+                if target is None:
+                    raise Refused(f"{self.path}: there is nothing to {step}.")
+                changes = history.mark(db, target, "undone" if step == "undo" else "done")
+                state.apply(db, [c.reversed() for c in changes] if step == "undo" else changes)
+                _draw(db)
+                self._read = None
+                scene = self._state.load(db)
+                summary = f"{step.title()} {target.number}: {target.summary}"
+                retold = [line for line in target.lines if line.tone != "heading"] * (
+                    step == "redo"
+                )
+                entry = Entry(summary, scene.round, [Line(summary, "heading"), *retold])
+                entry = history.append(db, entry, [], request=request)
+            self._read = entry.number, scene
+        return Result(entry, [], scene)
+
+    def _already(
+        self, db: sqlite3.Connection, request: str | None, revision: int | None
+    ) -> Result | None:
+        if request and (entry := history.answer_to(db, request)):
+            return Result(entry, [], self.scene)
+        if revision is not None and revision != history.revision(db):
+            raise Stale("the table has changed since you last saw it. Look again, then retry.")
+        return None
+
+    @contextmanager
+    def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._storage.transaction(write) as db:
+                yield db
+        except (msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
+            raise Refused(f"{self.path}: {DAMAGED}") from error
+
+
+def _table_seed(db: sqlite3.Connection) -> str:
+    meta = dict(db.execute("SELECT key, value FROM meta"))
+    return f"{meta['seed']}/{meta['draws']}"
+
+
+def _draw(db: sqlite3.Connection) -> None:
+    db.execute("UPDATE meta SET value = value + 1 WHERE key = 'draws'")
+
+
+def _entry(action: Action, cup: Cup, play: Play) -> Entry:
+    lines = narrate(play.events, play.scene.secrets())
+    given: dict[str, Any] = written(action)
+    verb = type(action).__name__
+    if lines and lines[0].tone == "heading":
+        summary = lines[0].text
+    else:
+        words = [given[key] for key in action.arguments if key in given]
+        subject = next((shown(word) for word in words if not isinstance(word, dict)), "")
+        summary = f"{spoken(verb)} {subject}".strip()[:120]
+        lines.insert(0, Line(summary, "heading"))
+    rolls = [
+        {"who": ask.who, "what": ask.what, "secret": ask.roller == "secret", **to_builtins(roll)}
+        for ask, roll in cup.rolls
+    ]
+    record = {"action": verb.lower(), **to_builtins(given)}
+    return Entry(
+        summary, play.scene.round, lines, record, rolls, to_builtins(play.events), status="done"
+    )
