@@ -81,10 +81,14 @@ def reach_creature(
     if force.damage is None:
         play.tell(Unharmed(name, "shielded", force.shield))
         return
-    damage = saved(force.damage, target.save)
-    play.tell(CreatureReached(name, force.damage, target.save, damage, force.cover or target.cover))
+    harm, cover = harm_of(target, attack, force.damage, rolled, bonus), force.cover or target.cover
+    play.tell(CreatureReached(name, force.damage, target.save, harm.damage, cover))
+    harm_creature(play, name, harm)
+
+
+def harm_of(target: Target, attack: Attack, arrived: Damage, rolled: Damage, bonus: int) -> Harm:
     potential, bonus = attack.potential or "nerve", bonus if target.critical else 0
-    harm_creature(play, name, Harm(damage, drive(attack, rolled), attack.type, potential, bonus))
+    return Harm(saved(arrived, target.save), drive(attack, rolled), attack.type, potential, bonus)
 
 
 def harm_creature(play: Play, name: str, harm: Harm) -> None:

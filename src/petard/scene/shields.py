@@ -40,6 +40,13 @@ def way_to(scene: Scene, target: Target) -> list[Shield]:
     return [shield for shield in way if scene.structures[shield.name].standing]
 
 
+def demolition_of(attack: Attack) -> ruin.Demolition | None:
+    if attack.demolition is None:
+        return None
+    spills = attack.area is not None and attack.spill is not False
+    return ruin.Demolition(attack.demolition, attack.type, spills)
+
+
 def roll_d20s(
     scene: Scene, attack: Attack, targets: Iterable[Target], dice: Dice
 ) -> dict[str, int]:
@@ -83,10 +90,7 @@ class _Walk:
     def __init__(self, scene: Scene, attack: Attack, faces: Mapping[str, int]) -> None:
         self.scene = scene
         self.faces = faces
-        self.demolition = None
-        if attack.demolition is not None:
-            spills = attack.area is not None and attack.spill is not False
-            self.demolition = ruin.Demolition(attack.demolition, attack.type, spills)
+        self.demolition = demolition_of(attack)
         self.changed: dict[str, Structure] = {}
         self.told: dict[str, Event] = {}
 

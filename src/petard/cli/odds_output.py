@@ -1,0 +1,96 @@
+"""What `odds` and `simulate` share: their options, a progress bar, and printing the answer."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from petard.cli.output import echo, echo_json
+from petard.cli.parameters import json_option
+from petard.errors import Refused
+from petard.odds import Answer, Method, Sweep
+from petard.odds.text import as_csv, lines
+from petard.odds.work import Progress
+
+PATIENCE = 0.7
+"""Seconds before a progress bar is worth showing."""
+
+
+def method_options(exact: bool = True) -> list[click.Parameter]:
+    trials = "Sample this many trials." if exact else "How many times to play it."
+    return [
+        *[click.Option(["--exact"], is_flag=True, help="Give fractions, or refuse.")] * exact,
+        click.Option(["--trials"], type=int, metavar="N", help=trials),
+        click.Option(["--seed"], type=int, metavar="N", help="Makes sampling repeatable."),
+    ]
+
+
+def output_options() -> list[click.Parameter]:
+    plot = click.Path(path_type=Path, dir_okay=False, readable=False)
+    return [
+        click.Option(["--plot"], type=plot, help="Also save a chart, as .png or .svg."),
+        click.Option(["--csv", "as_csv"], is_flag=True, help="Print CSV."),
+        json_option(),
+    ]
+
+
+def answering(values: dict[str, Any], find: Callable[[Method], Answer | Sweep]) -> None:
+    plot = values["plot"]
+    if values["as_json"] and values["as_csv"]:
+        raise Refused("give --json or --csv, not both.")
+    if plot and plot.suffix.lower() not in (".png", ".svg"):
+        raise Refused(f"--plot: name a .png or .svg file, not {plot}.")
+    if plot and not plot.parent.is_dir():
+        raise Refused(f"--plot: there is no folder {plot.parent}.")
+    # The tables are far too small to share out, and starting the threads takes time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    with _progress_bar() as progress:
+        answer = find(
+            Method(values.get("exact", False), values["trials"], values["seed"], progress)
+        )
+    if plot:
+        from petard.odds.charts import save
+
+        try:
+            save(answer, plot)
+        except OSError as error:
+            raise Refused(f"--plot: cannot write {plot}: {error.strerror}.") from None
+    if values["as_json"]:
+        echo_json(answer.data())
+    elif values["as_csv"]:
+        click.echo(as_csv(answer), nl=False)
+    else:
+        for text, tone in lines(answer):
+            echo(text, tone)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    start = time.monotonic()
+    bars: list[tuple[Any, Any]] = []
+    with ExitStack() as stack:
+
+        def show(share: float) -> None:
+            if not bars and time.monotonic() - start > PATIENCE:
+                from rich import console, progress
+
+                bar = progress.Progress(
+                    "Working",
+                    progress.BarColumn(),
+                    progress.TaskProgressColumn(),
+                    console=console.Console(stderr=True),
+                    transient=True,
+                )
+                bars.append((stack.enter_context(bar), bar.add_task("", total=1)))
+            for bar, task in bars:
+                bar.update(task, completed=share)
+
+        yield show

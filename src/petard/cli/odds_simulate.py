@@ -1,0 +1,43 @@
+"""`petard simulate`: a whole scene, played many times."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from petard.cli.odds_output import answering, method_options, output_options
+from petard.cli.parameters import build, command, given, parameters, table_argument
+from petard.scene.actions.attack import Attack
+
+
+@command(
+    table_argument(),
+    *parameters(Attack),
+    click.Option(["--hits"], default=1, metavar="N", help="How many times the attack lands."),
+    click.Option(["--every"], metavar="TIME", help='Time between hits, such as "1 minute".'),
+    click.Option(["--wait"], metavar="TIME", help="Time to let pass after the last hit."),
+    *method_options(exact=False),
+    click.Option(
+        ["--workers"],
+        type=click.IntRange(1, 61),
+        metavar="N",
+        help="Processes to use (default: one for each core).",
+    ),
+    *output_options(),
+)
+def simulate(file: Path, **values: Any) -> None:
+    """Repeat an attack, or let the clock run, many times over. Nothing changes.
+
+    No one moves or acts meanwhile. To let only the clock run, name no attack.
+
+    Example: t.petard boulder curtain-wall --hits 3 --every "1 minute" --wait "10 minutes"
+    """
+    from petard.cli.settings import scene_in
+    from petard.odds import simulation
+
+    scene, typed = scene_in(file), given(Attack, values)
+    action = build(Attack, typed) if typed else None
+    times = values["hits"], values["every"], values["wait"]
+    answering(
+        values, lambda method: simulation.simulate(scene, action, *times, method, values["workers"])
+    )

@@ -1,0 +1,103 @@
+"""What every answer has in common. Text, JSON, CSV and charts are all made from this."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from petard.odds.certainty import Certainty, Number
+
+
+class Series(Struct, frozen=True):
+    """Chances to show together: a `curve` over time, a `spread` of numbers, or named `cases`."""
+
+    title: str
+    over: str
+    chances: Mapping[Any, Number]
+    kind: Literal["curve", "spread", "cases"] = "cases"
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    certainty: Certainty
+
+    def facts(self) -> list[str]:
+        """The answer in a few sentences."""
+        raise NotImplementedError
+
+    def figures(self) -> dict[str, Number | None]:
+        """The numbers that a sweep can follow, the chief one first."""
+        raise NotImplementedError
+
+    def series(self) -> list[Series]:
+        raise NotImplementedError
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The chief table as flat records, which `--csv` prints and `pandas.DataFrame` takes."""
+        raise NotImplementedError
+
+    def data(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        values = {key: value for key, value in self._values().items() if key != "certainty"}
+        sure = self.certainty
+        values |= {"method": sure.method, "left_out": sure.left_out}
+        if sure.trials:
+            values |= {"trials": sure.trials, "seed": sure.seed, "margin": sure.margin}
+        data: dict[str, Any] = plain(values)
+        return data
+
+    def _values(self) -> dict[str, Any]:
+        return structs.asdict(self)
+
+    def __str__(self) -> str:
+        from petard.odds.text import report
+
+        return report(self)
+
+    def _repr_svg_(self) -> str:
+        from petard.odds.charts import svg
+
+        return svg(self)
+
+
+def plain(value: Any) -> Any:
+    """Plain data, with each Fraction as text such as "3/64"."""
+    if type(value) is float:
+        return value
+    if isinstance(value, Fraction):
+        # Decimal, because str() refuses whole numbers of over 4,300 digits.
+        top, bottom = Decimal(value.numerator), Decimal(value.denominator)
+        return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+    if isinstance(value, Struct):
+        return plain(structs.asdict(value))
+    if isinstance(value, dict):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    return value
+
+
+def percent(chance: Number) -> str:
+    """A chance as people read it. Only the impossible is 0%, and only the certain 100%.
+
+    >>> [percent(chance) for chance in (0, 1e-9, 0.00012, 3 / 64, 0.99996, 1)]
+    ['0%', '<0.01%', '0.01%', '4.7%', '>99.9%', '100%']
+    """
+    # Sums of floats miss 1 by a hair.
+    if not chance or chance == 1 or (isinstance(chance, float) and chance > 1 - 1e-15):
+        return f"{round(100 * chance)}%"
+    if chance < 0.01:
+        return f"{float(chance):.2%}" if chance >= 0.0001 else "<0.01%"
+    return f"{float(chance):.1%}" if chance < 0.9995 else ">99.9%"
+
+
+def number(value: Number) -> str:
+    """
+    >>> number(3.5), number(8.51666), number(1400082.37), number(0.00123)
+    ('3.5', '8.52', '1,400,082', '0.00123')
+    """
+    value = float(value)
+    if abs(value) >= 1e15 or 0 < abs(value) < 0.1:
+        return f"{value:.3g}" if abs(value) > 1e-9 else "0"
+    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.2f}".rstrip("0").rstrip(".")

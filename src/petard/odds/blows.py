@@ -1,0 +1,71 @@
+"""What an attack's dice can bring, as its rules read them."""
+
+import operator
+from collections.abc import Iterable
+from functools import cache
+
+from petard.dice import Dice, parse
+from petard.dice.expression import bounds
+from petard.odds.branches import Branches
+from petard.odds.totals import totals
+from petard.odds.weights import Weights, certain, paired
+from petard.odds.work import Work
+from petard.rules import ruin, stress
+from petard.rules.resistance import Damage, DamageDice
+from petard.scene.chain import roll_damage
+
+D20 = range(1, 21)
+
+
+def telling_faces(materials: Iterable[ruin.Material], attack: ruin.Demolition) -> dict[int, int]:
+    """For each face of the d20, the lowest that gives the same Ruin on all of these materials."""
+    columns = [[ruin.check(face, attack, made).ruin for face in D20] for made in set(materials)]
+    lowest: dict[tuple[int, ...], int] = {}
+    ruins = zip(*columns, strict=True) if columns else [()] * len(D20)
+    return {face: lowest.setdefault(given, face) for face, given in zip(D20, ruins, strict=True)}
+
+
+def weighed(faces: dict[int, int]) -> Weights[int]:
+    return Weights(dict.fromkeys(D20, 1), len(D20)).map(faces.__getitem__)
+
+
+def damages(
+    damage: DamageDice | None, extra: str | None, critical: bool, rules: stress.Rules, work: Work
+) -> Weights[tuple[Damage, int]]:
+    """The damage, and the bonus Stress if its dice are `critical`."""
+    if damage and not extra and not critical:
+        return totals(parse(damage.dice), work).map(lambda total: (damage.rolled(total), 0))
+
+    @cache
+    def bonus(maxima: tuple[int, ...]) -> Weights[int]:
+        if len(maxima) > 1:
+            return paired(bonus(maxima[:-1]), bonus(maxima[-1:]), operator.add, work)
+        rerolls = Branches(work, lambda _, roll: roll.total == bounds(parse(roll.dice))[1])
+        return rerolls.walk(lambda dice: _bonus(maxima, dice, rules))
+
+    def with_bonus(rolled: tuple[Damage, tuple[int, ...]]) -> Weights[tuple[Damage, int]]:
+        return paired(certain(rolled[0]), bonus(rolled[1]), lambda *both: both, work)
+
+    rolls = Branches(work).walk(lambda dice: _rolled(damage, extra, critical, dice))
+    # In order of length, so that each is one die more than one already worked out.
+    for maxima in sorted({maxima for _, maxima in rolls.of}, key=len):
+        bonus(maxima)
+    return rolls.then(with_bonus)
+
+
+def one_damage(
+    damage: DamageDice | None, extra: str | None, critical: bool, rules: stress.Rules, dice: Dice
+) -> tuple[Damage, int]:
+    rolled, maxima = _rolled(damage, extra, critical, dice)
+    return rolled, _bonus(maxima, dice, rules)
+
+
+def _rolled(
+    damage: DamageDice | None, extra: str | None, critical: bool, dice: Dice
+) -> tuple[Damage, tuple[int, ...]]:
+    rolled = roll_damage(damage, extra, dice, critical)
+    return rolled.damage, tuple(rolled.base.maxima if critical and rolled.base else ())
+
+
+def _bonus(maxima: tuple[int, ...], dice: Dice, rules: stress.Rules) -> int:
+    return sum(explosion.stress for explosion in stress.critical(maxima, dice, rules))

@@ -1,0 +1,116 @@
+"""How an answer may be found, and how far it can be trusted."""
+
+import math
+import random
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+
+from petard.errors import Refused
+from petard.odds.weights import T, Weights
+from petard.odds.work import Progress, TooLarge, Work
+
+Number = float | Fraction
+"""A probability: a Fraction if the question was asked with `exact`."""
+
+A = TypeVar("A")
+
+MOST_TRIALS = 1_000_000_000
+_Z = 1.959964
+
+
+class Certainty(Struct, frozen=True, omit_defaults=True):
+    """If `bounded`, no chance is too high, and none is too low by more than `left_out`."""
+
+    method: Literal["exact", "bounded", "sampled"]
+    left_out: Number = 0
+    trials: int | None = None
+    seed: int | None = None
+
+    def interval(self, chance: Number) -> tuple[float, float]:
+        """Where the true chance lies: for certain, or at 95% (Wilson's) if sampled."""
+        if self.trials is None:
+            return float(chance), min(1.0, float(chance + self.left_out))
+        pull = _Z**2 / self.trials
+        middle = (chance + pull / 2) / (1 + pull)
+        half = math.sqrt(pull * chance * (1 - chance) + pull**2 / 4) / (1 + pull)
+        return (middle - half if chance else 0.0), (middle + half if chance < 1 else 1.0)
+
+    @property
+    def margin(self) -> float:
+        """The most that any chance may be off by."""
+        return self.interval(0.5)[1] - 0.5 if self.trials else float(self.left_out)
+
+    def __str__(self) -> str:
+        if self.trials:
+            return (
+                f"Sampled: {self.trials:,} trials with seed {self.seed}. Each chance is within "
+                f"±{_rounded_up(100 * self.margin):g} percentage points, at 95% confidence."
+            )
+        if self.left_out:
+            bound = _rounded_up(float(self.left_out))
+            return f"Within {bound:g}: outcomes with that probability in all were left out."
+        return "Exact."
+
+
+def _rounded_up(bound: float) -> float:
+    step = 10 ** (math.floor(math.log10(max(bound, 1e-300))) - 1)
+    return float(f"{math.ceil(bound / step) * step:.2g}")
+
+
+def short_by(left_out: Number) -> Certainty:
+    return Certainty("bounded", left_out) if left_out else Certainty("exact")
+
+
+def least_sure(certainties: Iterable[Certainty]) -> Certainty:
+    return max(certainties, key=lambda certainty: certainty.margin, default=Certainty("exact"))
+
+
+def share(weight: int, total: int, exact: bool) -> Number:
+    return Fraction(weight, total) if exact else weight / total
+
+
+def shares(weights: Weights[T], exact: bool) -> dict[T, Number]:
+    return {key: share(weight, weights.total, exact) for key, weight in weights.of.items()}
+
+
+class Method(Struct, frozen=True):
+    """By default, the best answer that a few seconds allow.
+
+    `exact` gives Fractions or a refusal, and `trials` asks for sampling. `effort` scales every
+    limit on work.
+    """
+
+    exact: bool = False
+    trials: int | None = None
+    seed: int | None = None
+    progress: Progress | None = None
+    effort: float = 1
+
+    def __post_init__(self) -> None:
+        if self.exact and self.trials is not None:
+            raise Refused("--trials asks for sampling, so it cannot be --exact. Keep one.")
+        if self.trials is not None and not 1 <= self.trials <= MOST_TRIALS:
+            raise Refused(f"trials can be 1 to {MOST_TRIALS:,}.")
+
+    def work(self, seconds: float) -> Work:
+        return Work(seconds * self.effort, self.progress)
+
+    def some_seed(self) -> int:
+        return random.SystemRandom().randrange(10**6) if self.seed is None else self.seed
+
+    def best(self, *ways: Callable[[], A], sampled: Callable[[], A]) -> A:
+        """The first of these ways that is not too much work. With `exact`, only the first."""
+        if self.exact:
+            return ways[0]()
+        for way in ways if self.trials is None else ():
+            try:
+                return way()
+            except TooLarge:
+                continue
+        return sampled()
+
+
+USUAL = Method()

@@ -1,0 +1,246 @@
+"""Answers as pictures: curves, bars, and heat maps for grids."""
+
+import io
+import math
+import threading
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from msgspec import Struct
+
+from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.certainty import Certainty
+from petard.odds.fates import SceneOdds
+from petard.odds.sweeps import AMOUNTS, Sweep
+from petard.words import printable
+
+MOST_PANELS = 8
+MOST_THINGS = 40
+
+_MOST_BARS = 120
+# matplotlib shares its fonts between figures, and a server draws on many threads.
+_DRAWING = threading.Lock()
+
+
+class Theme(Struct, frozen=True):
+    paper: str
+    ink: str
+    faint: str
+    lines: tuple[str, ...]
+    heat: tuple[str, ...]
+
+
+LIGHT = Theme(
+    "#ffffff",
+    "#26221e",
+    "#e3dfd9",
+    ("#c2501b", "#20638f", "#4d7a2f", "#7c4a94", "#8a6d1c", "#555555"),
+    ("#fbf6ee", "#f0b05c", "#c2501b", "#5c1a10"),
+)
+DARK = Theme(
+    "none",
+    "#e6e0d6",
+    "#403c37",
+    ("#f0a04b", "#6cb4e0", "#94c973", "#c59bdb", "#e0cb6c", "#b0b0b0"),
+    ("#26221e", "#7a3416", "#e0852f", "#fce8b8"),
+)
+
+
+def svg(answer: Answer | Sweep, theme: Theme = LIGHT, columns: int = 2) -> str:
+    """An `<svg>` element, ready to stand in a page."""
+    text = picture(answer, "svg", theme, columns).decode()
+    return text[text.index("<svg") :]
+
+
+def save(answer: Answer | Sweep, path: str | Path) -> None:
+    path = Path(path)
+    path.write_bytes(picture(answer, "svg" if path.suffix.lower() == ".svg" else "png"))
+
+
+def picture(
+    answer: Answer | Sweep, format: Literal["png", "svg"], theme: Theme = LIGHT, columns: int = 2
+) -> bytes:
+    out = io.BytesIO()
+    with _DRAWING, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure(answer, theme, columns).savefig(out, format=format, dpi=150)
+    return out.getvalue()
+
+
+def figure(answer: Answer | Sweep, theme: Theme = LIGHT, columns: int = 2) -> Figure:
+    """The chart as a matplotlib figure, to change before saving."""
+    sheet = _Sheet(theme, answer.certainty)
+    if isinstance(answer, Sweep):
+        _sweep(sheet, answer)
+    elif isinstance(answer, SceneOdds):
+        _scene(sheet, answer)
+    else:
+        _answer(sheet, answer, columns)
+    sheet.figure.supxlabel(str(answer.certainty), color=theme.ink, fontsize=8, alpha=0.75)
+    return sheet.figure
+
+
+class _Sheet:
+    def __init__(self, theme: Theme, certainty: Certainty) -> None:
+        self.theme, self.certainty = theme, certainty
+        self.figure = Figure((8, 4.5), facecolor=theme.paper, layout="constrained")
+
+    def panel(self, place: Any, title: str, x: str = "", y: str = "") -> Axes:
+        axes = self.figure.add_subplot(place, facecolor="none", axisbelow=True)
+        ink: dict[str, Any] = {"color": self.theme.ink, "parse_math": False}
+        axes.set_title(_short(title, 90), loc="left", fontsize=11, fontweight="bold", **ink)
+        axes.set_xlabel(x, **ink)
+        axes.set_ylabel(y, **ink)
+        axes.tick_params(labelcolor=self.theme.ink, length=0, labelsize=9)
+        axes.spines[:].set_visible(False)
+        return axes
+
+    def as_chances(self, axes: Axes) -> None:
+        axes.grid(axis="y", color=self.theme.faint)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+    def curves(self, axes: Axes, curves: Sequence[Series]) -> None:
+        for place, curve in enumerate(curves):
+            lap, shade = divmod(place, len(self.theme.lines))
+            color, steps = self.theme.lines[shade], list(curve.chances)
+            chances = [float(chance) for chance in curve.chances.values()]
+            label = _short(curve.title.removesuffix(" by"), 40).replace("$", r"\$")
+            marker = "os^Dv<"[shade] * (len(steps) <= 40)
+            style = "-:"[lap % 2]
+            # A label that starts with an underscore would be left out of the legend.
+            axes.plot(steps, chances, style, color=color, marker=marker, ms=4, label=f" {label}")
+            if self.certainty.trials:
+                low, high = zip(*map(self.certainty.interval, chances), strict=True)
+                axes.fill_between(steps, low, high, color=color, alpha=0.2, linewidth=0)
+        self.as_chances(axes)
+        axes.set_ylim(-0.02, 1.02)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        if len(curves) > 1:
+            axes.legend(frameon=False, labelcolor=self.theme.ink, fontsize=9)
+
+    def bars(self, axes: Axes, series: Series) -> None:
+        color, values = self.theme.lines[0], list(series.chances)
+        chances = [float(chance) for chance in series.chances.values()]
+        self.as_chances(axes)
+        if series.kind == "cases":
+            bars = axes.bar(values, chances, 0.6, color=color)
+            axes.bar_label(bars, list(map(percent, chances)), color=self.theme.ink, fontsize=9)
+            axes.margins(y=0.12)
+            return
+        least = max(chances) / 2000
+        seen = [value for value, chance in zip(values, chances, strict=True) if chance >= least]
+        low, high = seen[0], seen[-1]
+        width = (high - low) // _MOST_BARS + 1
+        bins: dict[int, float] = {}
+        for value, chance in zip(values, chances, strict=True):
+            if low <= value <= high:
+                bins[(value - low) // width] = bins.get((value - low) // width, 0) + chance
+        middles = [low + place * width + (width - 1) / 2 for place in bins]
+        axes.bar(middles, list(bins.values()), 0.8 * width, color=color)
+        axes.set_xlim(low - 1.5 * width, high + 1.5 * width)
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+        if width > 1:
+            axes.set_xlabel(f"{series.over} (each bar holds {width:,})")
+
+    def heat(self, axes: Axes, cells: list[list[float]], chances: bool) -> Any:
+        colors = LinearSegmentedColormap.from_list("heat", self.theme.heat)
+        limits: dict[str, Any] = {"vmin": 0, "vmax": 1} if chances else {}
+        mesh = axes.pcolormesh(
+            cells, cmap=colors, rasterized=len(cells) * len(cells[0]) > 400, **limits
+        )
+        if len(cells) <= MOST_THINGS and len(cells[0]) <= 12:
+            for y, row in enumerate(cells):
+                for x, value in enumerate(row):
+                    if not math.isnan(value):
+                        bright = sum(mesh.to_rgba(np.array(value))[:3]) > 1.45
+                        text = percent(value) if chances else number(value)
+                        ink = "black" if bright else "white"
+                        axes.text(
+                            x + 0.5, y + 0.5, text, color=ink, size=8, ha="center", va="center"
+                        )
+        return mesh
+
+
+def _answer(sheet: _Sheet, answer: Answer, columns: int) -> None:
+    series = answer.series()
+    curves = [each for each in series if each.kind == "curve"]
+    others = [each for each in series if each.kind != "curve"]
+    others = others if len(others) <= MOST_PANELS else others[-MOST_PANELS:]
+    columns = min(columns, len(others)) or 1
+    heights = [3.6] * bool(curves) + [2.3 if curves else 3.6] * math.ceil(len(others) / columns)
+    sheet.figure.set_size_inches(8, sum(heights) + 0.9)
+    sheet.figure.suptitle(answer.facts()[0][:100], color=sheet.theme.ink, parse_math=False, size=11)
+    if not series:
+        return
+    grid = sheet.figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    if curves:
+        title = f"{curves[0].title} {curves[0].over}" if len(curves) == 1 else ""
+        sheet.curves(sheet.panel(grid[0, :], title, curves[0].over), curves)
+    for place, each in enumerate(others, columns * bool(curves)):
+        title, x = each.title * (len(series) > 1), each.over * (each.kind == "spread")
+        sheet.bars(sheet.panel(grid[place], title, x), each)
+
+
+def _scene(sheet: _Sheet, odds: SceneOdds) -> None:
+    tables, curves = odds.tables(), odds.series()[:12]
+    heights = [0.9 + 0.24 * min(len(table), MOST_THINGS) for table in tables.values()]
+    heights += [3.2] * bool(curves)
+    sheet.figure.set_size_inches(8, sum(heights) + 0.9)
+    sheet.figure.suptitle(_short(odds.title, 90), color=sheet.theme.ink, parse_math=False, size=11)
+    if not heights:
+        return
+    grid = sheet.figure.add_gridspec(len(heights), height_ratios=[h - 0.6 for h in heights])
+    for place, (kind, table) in enumerate(tables.items()):
+        names = list(table)[:MOST_THINGS]
+        more = f" (the first {MOST_THINGS} of {len(table)})" * (len(table) > MOST_THINGS)
+        axes = sheet.panel(grid[place], f"{kind.title()}s{more}")
+        sheet.heat(axes, [[float(p) for p in table[name].values()] for name in names], True)
+        _label(axes.xaxis, list(table[names[0]]))
+        _label(axes.yaxis, names, MOST_THINGS)
+        axes.invert_yaxis()
+    if curves:
+        title = f"{curves[0].title} hit" if len(curves) == 1 else "Razed or down by hit"
+        sheet.curves(sheet.panel(grid[-1], title, "hit"), curves)
+
+
+def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
+    shown = {point: math.nan if n is None else float(n) for point, n in sweep.shown().items()}
+    chances, (first, *second) = sweep.figure not in AMOUNTS, sweep.axes
+    if not second:
+        axes = sheet.panel(111, sweep.title, first.name)
+        if chances:
+            curve = dict(zip(first.values, shown.values(), strict=True))
+            sheet.curves(axes, [Series("", "", curve, "curve")])
+            return
+        axes.plot(first.values, list(shown.values()), "o-", color=sheet.theme.lines[0], ms=4)
+        axes.grid(axis="y", color=sheet.theme.faint)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        return
+    sheet.figure.set_size_inches(8, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS)))
+    axes = sheet.panel(111, sweep.title, second[0].name, first.name)
+    mesh = sheet.heat(
+        axes, [[shown[y, x] for x in second[0].values] for y in first.values], chances
+    )
+    _label(axes.xaxis, second[0].values)
+    _label(axes.yaxis, first.values)
+    key = sheet.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
+    key.ax.tick_params(labelcolor=sheet.theme.ink, length=0, labelsize=9)
+    key.ax.spines[:].set_visible(False)
+
+
+def _label(axis: Any, labels: Sequence[object], most: int = 21) -> None:
+    places = range(0, len(labels), math.ceil(len(labels) / most))
+    texts = [_short(str(labels[place]), 30) for place in places]
+    axis.set_ticks([place + 0.5 for place in places], texts, parse_math=False)
+
+
+def _short(text: str, most: int) -> str:
+    return printable(text if len(text) <= most else text[: most - 1] + "…")

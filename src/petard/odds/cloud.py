@@ -1,0 +1,113 @@
+"""Odds over millions of states, in floats, dropping the least likely and counting what is lost."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from petard.odds.tables import Floats, Ints, Table, alike, distinct
+from petard.odds.work import Work, within
+
+_MOST_MOVES = 4_000_000
+_MOST_STATES = 12_000_000
+_FITS_IN_CACHE = 32_768
+
+
+class Cloud:
+    """The chance of every state: a row for the outer stages, and a column for the last one.
+
+    A blow's way through the outer stages is then found once for a whole row. States that are
+    `done` leave the cloud.
+    """
+
+    def __init__(
+        self, tables: list[Table], blows: Floats, done: Callable[[Any], bool], work: Work
+    ) -> None:
+        *self.outer, self.last = tables
+        self.blows, self.is_done, self.work = blows, done, work
+        self.rows = [np.zeros(1, np.intp) for _ in self.outer]
+        self.columns = np.zeros(1, np.intp)
+        self.mass = np.ones((1, 1))
+        self.finished: dict[Hashable, float] = {}
+        self.dropped = 0.0
+
+    def done(self) -> float:
+        return min(1.0, sum(self.finished.values()))
+
+    def standing(self) -> float:
+        return float(self.mass.sum())
+
+    def ends(self) -> list[dict[Hashable, float]]:
+        """The chance of each state of each stage. The outer ones leave out what is done."""
+        by_row, by_column = self.mass.sum(1), self.mass.sum(0)
+        outer = [
+            table.chances(row, by_row) for table, row in zip(self.outer, self.rows, strict=True)
+        ]
+        return [*outer, self.last.chances(self.columns, by_column) | self.finished]
+
+    def step(self, may_drop: float) -> None:
+        if not self.mass.size:
+            return
+        size = len(self.mass) * len(self.blows)
+        within(size * max(1, len(self.outer) / 3), _MOST_MOVES)
+        self.work.spend(200 + size * 0.01 * (1 + len(self.outer)))
+        parts, blows = [], np.arange(len(self.blows))[None, :]
+        for table, row in zip(self.outer, self.rows, strict=True):
+            after, blows = table.look(row[:, None], blows)
+            parts.append(after.ravel())
+        arriving, effect = distinct(blows.ravel(), len(self.last.stage.blows))
+        within(len(arriving) * len(self.columns), _MOST_MOVES)
+        targets = self.last.look(self.columns[None, :], arriving[:, None], passing=False)[0]
+        columns, targets = distinct(targets, len(self.last.states))
+        # Most blows leave the last stage in one state, whatever it was in. Those are all alike,
+        # and need only the sum of a row.
+        levels = (targets == targets[:, :1]).all(1)
+        effect = np.where(levels, -1 - targets[:, 0], np.arange(len(arriving))).take(effect)
+
+        # Neighbouring totals mostly do the same, so each run of them is one move.
+        fresh = np.zeros(size, bool)
+        for part in (*parts, effect):
+            fresh[1:] |= part[1:] != part[:-1]
+        fresh[:: len(self.blows)] = True
+        moves = np.flatnonzero(fresh)
+        chance = np.add.reduceat(np.tile(self.blows, len(self.mass)), moves)
+        source = moves // len(self.blows)
+        moved = self.mass.sum(1)[source] * chance
+        likely = self._worth_keeping(moved, may_drop / 2)
+        moves, chance, source, moved = moves[likely], chance[likely], source[likely], moved[likely]
+
+        self.rows, row = alike([part[moves] for part in parts], self.outer, len(moves))
+        effect, height = effect[moves], int(row.max(initial=-1)) + 1
+        within(height * len(columns), _MOST_STATES)
+        ahead, place, level = np.zeros(height * len(columns)), row * len(columns), effect < 0
+        np.add.at(ahead, place[level] - 1 - effect[level], moved[level])
+        others = np.flatnonzero(~level)
+        self.work.spend(0.06 * len(moves) + 0.005 * (len(others) * len(self.columns) + ahead.size))
+        batch = _FITS_IN_CACHE // len(self.columns) + 1
+        for start in range(0, len(others), batch):
+            some = others[start : start + batch]
+            cells, mass = targets.take(effect[some], 0), self.mass.take(source[some], 0)
+            cells += place[some, None]
+            mass *= chance[some, None]
+            np.add.at(ahead, cells.ravel(), mass.ravel())
+        self._sift(ahead.reshape(height, len(columns)), columns, may_drop / 4)
+
+    def _sift(self, mass: Floats, columns: Ints, may_drop: float) -> None:
+        by_column = mass.sum(0)
+        for place, state in enumerate(map(self.last.states.__getitem__, columns.tolist())):
+            if self.is_done(state):
+                if by_column[place]:
+                    self.finished[state] = self.finished.get(state, 0) + float(by_column[place])
+                by_column[place] = 0
+        wanted = self._worth_keeping(by_column, may_drop)
+        self.columns, mass = columns[wanted], mass.take(wanted, 1)
+        wanted = self._worth_keeping(mass.sum(1), may_drop)
+        self.rows, self.mass = [row[wanted] for row in self.rows], mass.take(wanted, 0)
+
+    def _worth_keeping(self, chances: Floats, may_drop: float) -> Ints:
+        """All but the least likely, of which at most `may_drop` in all is lost."""
+        small = np.sort(chances[chances <= may_drop])
+        lost = int(np.searchsorted(small.cumsum(), may_drop, "right"))
+        least = small[lost] if lost < len(small) else np.nextafter(may_drop, 1)
+        self.dropped += float(small[small < least].sum())
+        return np.flatnonzero(chances >= least)

@@ -1,0 +1,229 @@
+"""The odds of a collapse: when the zone fails, getting out first, and being dug out after."""
+
+import contextlib
+from collections.abc import Callable, Hashable
+from itertools import accumulate
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, structs
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.errors import Refused
+from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.branches import Branches, Tumbler
+from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
+from petard.odds.getaways import Fate, Getaway
+from petard.odds.siege import course
+from petard.odds.stages import Siege, Stage
+from petard.odds.sums import repeated
+from petard.odds.trials import sampled
+from petard.odds.weights import Weights
+from petard.reading import about
+from petard.rules import collapse
+from petard.scene import rulings
+from petard.scene.scene import Rules
+from petard.scene.things import Stat
+from petard.words import counted
+
+Rounds = Annotated[int, Meta(ge=1, le=10_000)]
+
+
+class Collapse(rulings.Collapse, frozen=True):
+    """When a zone fails, what befalls a character on the way out, and if rescue beats the air.
+
+    Example: --points 30 --weight heavy --rounds 8 --sealed
+    """
+
+    rounds: Annotated[
+        Rounds | None, about("Rounds the character needs to leave, else they stay")
+    ] = None
+    strength: Annotated[Stat | None, about("The character's STR; 6 is ordinary", flag="str")] = None
+    sealed: Annotated[bool, about("Air is limited once it falls")] = False
+    air: Annotated[
+        Annotated[int, Meta(ge=1, le=100_000)] | None, about("Minutes of air, if you decide it")
+    ] = None
+    diggers: Annotated[int, Meta(ge=0, le=100), about("How many dig, each with their best die")] = 3
+    digger_str: Annotated[Stat | None, about("The diggers' STR; 6 is ordinary")] = None
+
+
+class Rescue(Struct, frozen=True):
+    """For someone who is buried. `mean_hours` of digging is None if it would never be done."""
+
+    escapes: Number
+    beats_air: Number
+    air_limited: bool
+    mean_hours: float | None
+
+
+class CollapseOdds(Answer, frozen=True):
+    """`by_round[n]` is the chance that the zone has failed by round n + 1.
+
+    The character spends `rounds` rounds leaving, and any that they spend pinned. A pinned
+    character tries to get free whenever they may.
+    """
+
+    degree: int
+    by_round: list[Number]
+    failed_in_round: dict[int, Number]
+    mean: float | None
+    median: int | None
+    never: bool
+    rounds: int | None
+    struck: Number
+    pinned: Number
+    buried: Number
+    unscathed: Number
+    rescue: Rescue
+    stand_in: bool
+    """The timing or the weight comes from Petard's stand-in tables."""
+
+    def facts(self) -> list[str]:
+        if self.mean is None:
+            facts = [f"Degree {self.degree}: the zone never fails."]
+        else:
+            mean = number(self.mean)
+            facts = [f"Degree {self.degree}. Fails in round: mean {mean}, median {self.median}."]
+        who = f"Leaving in {counted(self.rounds, 'round')}" if self.rounds else "Staying inside"
+        facts.append(
+            f"{who}: struck {percent(self.struck)}, pinned {percent(self.pinned)}, "
+            f"buried {percent(self.buried)}."
+        )
+        if not self.never:
+            rescue, hours = self.rescue, self.rescue.mean_hours
+            dug = (
+                "never dug out" if hours is None else f"dug out in {number(hours)} hours on average"
+            )
+            facts.append(f"If buried: escapes alone {percent(rescue.escapes)}; else {dug}.")
+            if rescue.air_limited:
+                facts.append(f"The digging beats the air: {percent(rescue.beats_air)}.")
+        return facts + ["The tables are Petard's stand-ins, not the game's."] * self.stand_in
+
+    def figures(self) -> dict[str, Number | None]:
+        return {
+            "buried": self.buried,
+            "struck": self.struck,
+            "pinned": self.pinned,
+            "unscathed": self.unscathed,
+            "failed": self.by_round[-1],
+            "escapes": self.rescue.escapes,
+            "beats_air": self.rescue.beats_air,
+            "mean": self.mean,
+            "median": self.median,
+        }
+
+    def series(self) -> list[Series]:
+        cases = {key: getattr(self, key) for key in ("unscathed", "struck", "pinned", "buried")}
+        failed = Series("Failed by", "round", dict(enumerate(self.by_round, 1)), "curve")
+        return [failed] * (not self.never) + [Series("The character", "fate", cases)]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"round": n, "failed": chance} for n, chance in enumerate(self.by_round, 1)]
+
+
+def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> CollapseOdds:
+    asked = ruling if isinstance(ruling, Collapse) else Collapse(*structs.astuple(ruling))
+    tables, exact = rules.collapse, method.exact
+    calm = replace(asked.zone(rules), sealed=asked.sealed, air_minutes=asked.air)
+    strength = _strength(asked.strength, tables)
+    getaway = Getaway(
+        asked.zone(rules), asked.points, asked.rounds, asked.dex_score(rules), strength, tables
+    )
+
+    def worked() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
+        failures, fates = getaway.worked(method.work(3))
+        missing = max(share(each.missing, each.total, exact) for each in (failures, fates))
+        return failures, fates, short_by(missing)
+
+    def played() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
+        counts, certainty = sampled(getaway.played, getaway.cost(), method)
+        return counts.map(lambda both: both[0]), counts.map(lambda both: both[1]), certainty
+
+    failures, fates, certainty = method.best(worked, sampled=played)
+    rescue, sure = _rescue(
+        asked, calm, strength, tables, replace(method, seed=certainty.seed or method.seed)
+    )
+    fails = dict(sorted((r, n) for r, n in failures.of.items() if r is not None))
+    shown = asked.rounds or min(max(fails, default=1), 10_000)
+    by_round = accumulate(fails.get(round, 0) for round in range(1, shown + 1))
+    halfway = (
+        r for r, n in zip(fails, accumulate(fails.values()), strict=True) if 2 * n >= failures.total
+    )
+
+    def chance(wanted: Callable[[Fate], bool]) -> Number:
+        return share(sum(fates.only(wanted).of.values()), fates.total, exact)
+
+    return CollapseOdds(
+        collapse.degree(asked.points),
+        [share(weight, failures.total, exact) for weight in by_round],
+        shares(Weights(fails, failures.total), exact),
+        sum(r * n for r, n in fails.items()) / sum(fails.values()) if fails else None,
+        next(halfway, None),
+        not fails,
+        asked.rounds,
+        chance(lambda fate: fate.struck),
+        chance(lambda fate: fate.pinned),
+        chance(lambda fate: fate.buried),
+        chance(lambda fate: not fate.struck and not fate.buried),
+        rescue,
+        tables.degrees == collapse.RULES.degrees
+        or tables.weights[calm.weight] == collapse.RULES.weights.get(calm.weight),
+        certainty=least_sure([certainty, sure]),
+    )
+
+
+def _strength(given: int | None, rules: collapse.Rules) -> int:
+    return collapse.ORDINARY_STR if given is None else collapse.on_scale(given, rules)
+
+
+def _rescue(
+    asked: Collapse, calm: collapse.Zone, strength: int, rules: collapse.Rules, method: Method
+) -> tuple[Rescue, Certainty]:
+    branches, digger = Branches(method.work(2)), _strength(asked.digger_str, rules)
+    die = collapse.best_die(digger)
+
+    def escapes(dice: Dice) -> bool:
+        plight = collapse.Plight(buried=True)
+        # The rule refuses once they are free or out of tries.
+        with contextlib.suppress(Refused):
+            while True:
+                collapse.check_escape(plight, calm.weight, rules)
+                plight = collapse.escape(plight, strength, calm.weight, dice, rules)[0]
+        return not plight.buried
+
+    def score(dice: Dice) -> int:
+        return collapse.work(collapse.Plight(), digger, die, dice)[2]
+
+    def done(zone: collapse.Zone) -> bool:
+        return collapse.labor_done(zone, rules)
+
+    def dig(zone: collapse.Zone, labor: int) -> tuple[Hashable, None]:
+        return zone if done(zone) else collapse.add_labor(zone, labor, 0, rules), None
+
+    rubble = collapse.fail(asked.zone(Rules(collapse=rules)), 0, Dice(Tumbler(0)), rules)
+    interval = collapse.add_labor(rubble, 0, 0, rules).labor_due
+    air = branches.walk(lambda dice: collapse.air_supply(calm, dice, rules))
+    # The first roll is made at once, and air that ends as a roll is due has run out.
+    rolls = air.map(lambda rounds: None if rounds is None else -(-rounds // interval))
+    siege = Siege(
+        [Stage(rubble, dig, collapse.labor_goal(rubble, rules))],
+        done,
+        lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
+        lambda dice: sum(score(dice) for _ in range(asked.diggers)),
+    )
+    found = course(siege, min(max(n or 1 for n in rolls.of), 10_000), method, 6 * asked.diggers)
+    beats = sum(
+        chance * (1 if n is None else found.by_hit[min(n, len(found.by_hit)) - 1])
+        for n, chance in shares(rolls, method.exact).items()
+    )
+    alone = branches.walk(escapes)
+    rescue = Rescue(
+        share(alone.of.get(True, 0), alone.total, method.exact),
+        beats if method.exact else min(1.0, beats),
+        None not in air.of,
+        None if found.mean is None else (found.mean - 1) * interval / collapse.HOUR,
+    )
+    missing = share(air.missing, air.total, method.exact) + share(
+        alone.missing, alone.total, method.exact
+    )
+    return rescue, least_sure([found.certainty, short_by(missing + found.certainty.left_out)])

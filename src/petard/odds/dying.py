@@ -1,0 +1,118 @@
+"""The odds of a countdown."""
+
+from collections.abc import Hashable
+from itertools import accumulate
+from typing import Any
+
+from petard.dice import Dice
+from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.blows import D20
+from petard.odds.certainty import Certainty, Method, Number, share
+from petard.odds.graph import Graph
+from petard.odds.siege import MOST_SHOWN, NEARLY_SURE, median
+from petard.odds.stages import Stage
+from petard.odds.trials import sampled
+from petard.odds.weights import Weights
+from petard.rules import stress
+from petard.scene import rulings
+from petard.scene.scene import Rules
+
+
+class DyingOdds(Answer, frozen=True):
+    """`by_test[n]` is the chance that it is decided by Test n + 1, either way."""
+
+    stabilized: Number
+    dead: Number
+    by_test: list[Number]
+    stabilized_by_test: list[Number]
+    mean: float | None
+    median: int | None
+    never: bool
+
+    def facts(self) -> list[str]:
+        if self.never:
+            return ["Never decided: with these counters the countdown does not end."]
+        mean = "without end" if self.mean is None else number(self.mean)
+        return [
+            f"Stabilized: {percent(self.stabilized)}. Dead: {percent(self.dead)}.",
+            f"Tests until it is decided: mean {mean}, median {self.median or 'too many to find'}.",
+        ]
+
+    def figures(self) -> dict[str, Number | None]:
+        return {
+            "stabilized": self.stabilized,
+            "dead": self.dead,
+            "mean": self.mean,
+            "median": self.median,
+        }
+
+    def series(self) -> list[Series]:
+        rows = self.rows()
+        return [
+            Series(f"{fate.title()} by", "Test", {row["test"]: row[fate] for row in rows}, "curve")
+            for fate in ("stabilized", "dead")
+            if not self.never
+        ]
+
+    def rows(self) -> list[dict[str, Any]]:
+        both = enumerate(zip(self.stabilized_by_test, self.by_test, strict=True), 1)
+        return [
+            {"test": test, "stabilized": saved, "dead": abs(decided - saved)}
+            for test, (saved, decided) in both
+        ]
+
+
+def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds:
+    character, tables = ruling.character(), rules.stress
+    track = character.track("nerve")
+    results = Weights(dict.fromkeys(D20, 1), len(D20)).map(lambda d: stress.result_of(d, track))
+
+    def decided(countdown: stress.Countdown) -> bool:
+        return stress.fate(countdown) != "dying"
+
+    def saved(countdown: stress.Countdown) -> bool:
+        return stress.fate(countdown) == "stabilized"
+
+    def test(countdown: stress.Countdown, result: stress.Result) -> tuple[Hashable, None]:
+        return countdown if decided(countdown) else stress.count_down(
+            countdown, result, tables
+        ), None
+
+    def worked() -> DyingOdds:
+        graph = Graph(
+            [Stage(character.countdown, test)], decided, results, method.work(2), method.exact
+        )
+        ends, mean = graph.settle(stress.fate)
+        by_test, stabilized = [], []
+        for _ in range(MOST_SHOWN):
+            graph.step()
+            by_test.append(graph.done())
+            stabilized.append(graph.done(saved))
+            if float(by_test[-1]) >= NEARLY_SURE or not ends:
+                break
+        none = share(0, 1, method.exact)
+        fates = ends.get("stabilized", none), ends.get("dead", none)
+        exact = Certainty("exact")
+        return DyingOdds(
+            *fates, by_test, stabilized, mean, median(by_test), not ends, certainty=exact
+        )
+
+    def play(dice: Dice) -> tuple[bool, int]:
+        answer = ruling.play(dice, rules).answer
+        return answer["stabilized"], answer["tests"]
+
+    def played() -> DyingOdds:
+        counts, certainty = sampled(play, 150, method)
+        tests = range(1, max(test for _, test in counts.of) + 1)
+        lived, died = (
+            list(accumulate(counts.of.get((fate, test), 0) for test in tests))
+            for fate in (True, False)
+        )
+        trials = counts.total
+        by_test: list[Number] = [(a + b) / trials for a, b in zip(lived, died, strict=True)]
+        mean = sum(test * count for (_, test), count in counts.of.items()) / trials
+        fates = lived[-1] / trials, died[-1] / trials
+        curve: list[Number] = [count / trials for count in lived]
+        return DyingOdds(*fates, by_test, curve, mean, median(by_test), False, certainty=certainty)
+
+    return method.best(worked, sampled=played)

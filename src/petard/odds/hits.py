@@ -1,0 +1,218 @@
+"""The odds of hit after hit: on structures, on layers, and on a track."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, ClassVar, TypeVar
+
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.blows import damages, one_damage, telling_faces, weighed
+from petard.odds.certainty import Method, Number, shares
+from petard.odds.siege import Course, course
+from petard.odds.stages import Siege, Stage
+from petard.odds.trials import cost_of
+from petard.rules import resistance, ruin, stress
+from petard.scene import rulings
+from petard.scene.scene import Rules
+from petard.words import counted
+
+K = TypeVar("K")
+
+
+class HitOdds(Answer, frozen=True):
+    """`by_hit[n]` is the chance that it has happened by hit n + 1, and `later` carries that on.
+
+    `mean` and `median` count the hits it takes, however many were asked about. They are None if
+    it `never` happens, or is too far off to find.
+    """
+
+    goal: ClassVar[str]
+
+    by_hit: list[Number]
+    later: list[float]
+    mean: float | None
+    median: int | None
+    never: bool
+
+    def facts(self) -> list[str]:
+        goal, hits = self.goal.capitalize(), len(self.by_hit)
+        if self.never:
+            return [f"Never {self.goal}, however many hits land."]
+        if self.median == 0:
+            return [f"{goal} already."]
+        mean = "too many to find" if self.mean is None else number(self.mean)
+        median = "too many to find" if self.median is None else f"{self.median:,}"
+        return [
+            f"{goal} within {counted(hits, 'hit')}: {percent(self.by_hit[-1])}.",
+            f"Hits needed: mean {mean}, median {median}.",
+        ]
+
+    def figures(self) -> dict[str, Number | None]:
+        return {self.goal: self.by_hit[-1], "mean": self.mean, "median": self.median}
+
+    def series(self) -> list[Series]:
+        # One hit is the default, and makes no curve.
+        curve = self.by_hit if len(self.by_hit) > 1 else [*self.by_hit, *self.later]
+        after = f"after {counted(len(self.by_hit), 'hit')}"
+        by_hit = Series(f"{self.goal.capitalize()} by", "hit", dict(enumerate(curve, 1)), "curve")
+        return [by_hit] * (not self.never) + self._ends(after)
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"hit": hit, self.goal: chance} for hit, chance in enumerate(self.by_hit, 1)]
+
+    def _ends(self, after: str) -> list[Series]:
+        raise NotImplementedError
+
+
+class DemolishOdds(HitOdds, frozen=True):
+    goal = "razed"
+    ruin: list[dict[int, Number]]
+    """Each structure's Ruin after the hits, outermost first."""
+
+    def _ends(self, after: str) -> list[Series]:
+        return [
+            Series(f"Structure {place} {after}", "Ruin", chances, "spread")
+            for place, chances in enumerate(self.ruin, 1)
+        ]
+
+
+class PenetrateOdds(HitOdds, frozen=True):
+    goal = "destroyed"
+    left: list[dict[int, Number]]
+    """What is left of each layer after the hits, outermost first."""
+
+    def _ends(self, after: str) -> list[Series]:
+        return [
+            Series(f"Layer {place} {after}", "left", chances, "spread")
+            for place, chances in enumerate(self.left, 1)
+        ]
+
+
+class WoundOdds(HitOdds, frozen=True):
+    """`stress_dealt` and `fallout` are of the first hit; the rest is the state after them all."""
+
+    goal = "incapacitated"
+    stress_dealt: dict[int, Number]
+    mean_stress: float | None
+    fallout: dict[str, Number]
+    track: dict[int, Number]
+    marks: dict[int, Number]
+    countdown_die: dict[int, Number]
+
+    def facts(self) -> list[str]:
+        dealt = [] if self.mean_stress is None else [number(self.mean_stress)]
+        return super().facts() + [f"A hit deals {mean} Stress on average." for mean in dealt]
+
+    def figures(self) -> dict[str, Number | None]:
+        return super().figures() | {"mean_stress": self.mean_stress}
+
+    def _ends(self, after: str) -> list[Series]:
+        dice = {f"d{die}": chance for die, chance in self.countdown_die.items()}
+        found = [
+            Series("Fallout from the first hit", "level", self.fallout),
+            Series(f"Marks {after}", "Marks", self.marks, "spread"),
+            Series(f"The track {after}", "Stress", self.track, "spread"),
+            Series(f"Dying {after}", "die", dice),
+        ]
+        return [series for series in found if series.chances]
+
+
+def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> DemolishOdds:
+    sections, attack, tables = ruling.sections(rules), ruling.attack, rules.ruin
+    faces = telling_faces([section.made_of(tables) for section in sections], attack)
+
+    def meet(section: ruin.Section, blow: int | ruin.LeftOver | None) -> tuple[Hashable, Hashable]:
+        if blow is None or section.razed:
+            return section, blow
+        hit = ruin.hit(section, attack, blow, tables)
+        return hit.after, hit.left_over
+
+    siege = Siege(
+        # Sections fall one after another, so their states add rather than multiply.
+        [Stage(section, meet) for section in sections],
+        lambda section: section.razed,
+        lambda _: weighed(faces),
+        lambda dice: ruin.d20_for(dice, tables)(),
+    )
+    found = course(siege, ruling.hits, method, cost_of("d20"))
+    ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
+    return DemolishOdds(*_counts(found), ends, certainty=found.certainty)
+
+
+def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> PenetrateOdds:
+    tables, damage = rules.resistance, ruling.damage
+
+    def meet(layer: resistance.Layer, arrived: resistance.Damage) -> tuple[Hashable, Hashable]:
+        hit = resistance.hit(layer, arrived, tables)
+        return hit.after, hit.passed
+
+    siege = Siege(
+        [Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
+        lambda layer: not layer.left,
+        lambda work: damages(damage, None, False, rules.stress, work).map(lambda both: both[0]),
+        lambda dice: one_damage(damage, None, False, rules.stress, dice)[0],
+    )
+    found = course(siege, ruling.hits, method, 2 + cost_of(damage.dice))
+    ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
+    return PenetrateOdds(*_counts(found), ends, certainty=found.certainty)
+
+
+def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds:
+    character, tables = ruling.character(rules), rules.stress
+    guard, track = stress.guard(character, "nerve", None), character.track("nerve")
+    rolled = resistance.DamageDice(ruling.damage), ruling.extra, ruling.crit, tables
+
+    def dealt(blow: tuple[resistance.Damage, int]) -> int:
+        return stress.stress_dealt(blow[0].points, guard, blow[1])
+
+    def fill(track: stress.Track, dealt: int) -> tuple[Hashable, Hashable]:
+        strain = stress.strain(track, dealt, guard, tables)
+        return strain.after, (strain.marks, strain.fallout)
+
+    def mark(plight: tuple[Any, ...], taken: tuple[int, Any]) -> tuple[Hashable, None]:
+        marks, state, countdown = plight
+        before = replace(character, marks=marks, state=state, countdown=countdown)
+        return _plight(stress.set_marks(before, marks + taken[0], True, taken[1], tables)), None
+
+    def throw(dice: Dice) -> int:
+        return dealt(one_damage(*rolled, dice))
+
+    siege = Siege(
+        [Stage(track, fill, track.score + 1), Stage(_plight(character), mark, ruling.threshold)],
+        lambda plight: plight[1] != "standing",
+        lambda work: damages(*rolled, work).map(dealt),
+        throw,
+    )
+    cost = (2 + cost_of(ruling.damage, ruling.extra)) * (6 if ruling.crit else 1)
+    found = course(siege, ruling.hits, method, cost)
+    stresses = _by(int, shares(found.blows, method.exact)) if found.blows else {}
+    levels = _by(lambda n: stress.strain(track, n, guard, tables).fallout or "none", stresses)
+    tracks, plights = found.ends
+    return WoundOdds(
+        *_counts(found),
+        stresses,
+        float(sum(n * chance for n, chance in stresses.items())) if stresses else None,
+        {level: levels[level] for level in ("none", *tables.marks) if level in levels},
+        _by(lambda track: track.stress, tracks),
+        _by(lambda plight: plight[0], plights),
+        _by(lambda plight: plight[2] and plight[2].die, plights),
+        certainty=found.certainty,
+    )
+
+
+def _plight(character: stress.Character) -> Hashable:
+    """The part of a character that Marks change. The whole holds dicts, so cannot be a key."""
+    return character.marks, character.state, character.countdown
+
+
+def _counts(found: Course) -> tuple[list[Number], list[float], float | None, int | None, bool]:
+    return found.by_hit, found.later, found.mean, found.median, found.never
+
+
+def _by(key: Callable[[Any], K | None], chances: Mapping[Any, Number]) -> dict[K, Number]:
+    merged: dict[Any, Number] = {}
+    for state, chance in chances.items():
+        if (value := key(state)) is not None:
+            merged[value] = merged[value] + chance if value in merged else chance
+    return {value: merged[value] for value in sorted(merged)}

@@ -1,0 +1,142 @@
+"""Each ruling as a question for the odds."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, overload
+
+from msgspec import Meta
+
+from petard.odds.answers import Answer
+from petard.odds.certainty import USUAL, Method
+from petard.odds.collapses import Collapse, CollapseOdds, collapse_odds
+from petard.odds.dying import DyingOdds, dying_odds
+from petard.odds.hits import (
+    DemolishOdds,
+    PenetrateOdds,
+    WoundOdds,
+    demolish_odds,
+    penetrate_odds,
+    wound_odds,
+)
+from petard.odds.rolls import RollOdds, roll_odds
+from petard.reading import about, read
+from petard.scene import rulings
+from petard.scene.scene import RULES, Rules
+from petard.words import find
+
+Total = Annotated[int, Meta(ge=-(10**12), le=10**12)]
+
+
+class Roll(rulings.Roll, frozen=True):
+    """The chance of every total, with the mean, spread and percentiles.
+
+    Example: 4d6kh3 --at-least 15
+    """
+
+    at_least: Annotated[Total | None, about("Also give the chance of this total or more")] = None
+    at_most: Annotated[Total | None, about("Also give the chance of this total or less")] = None
+
+
+class Demolish(rulings.Demolish, frozen=True):
+    """How many hits raze the innermost structure.
+
+    Each structure is a material or a Durability, then any of a structure's keys.
+
+    Example: brick 30 --bonus 20 --hits 20
+    """
+
+
+class Penetrate(rulings.Penetrate, frozen=True):
+    """How many hits destroy the innermost layer.
+
+    Example: "2d8 LSD" "5 LSR" "20 TSR" --hits 5
+    """
+
+
+class Wound(rulings.Wound, frozen=True):
+    """How many hits on one track incapacitate.
+
+    Example: 2d6 --score 5 --crit --hits 10
+    """
+
+
+class Dying(rulings.Dying, frozen=True):
+    """Whether Hope or Dread decides, and how soon.
+
+    Example: --score 6 --die 6
+    """
+
+
+QUESTIONS: dict[str, type[rulings.Ruling]] = {
+    kind.__name__.lower(): kind for kind in (Roll, Demolish, Penetrate, Wound, Dying, Collapse)
+}
+"""The rulings, with the fields that only odds need."""
+
+
+def _roll_odds(ruling: rulings.Roll, rules: Rules, method: Method) -> RollOdds:
+    limits = (ruling.at_least, ruling.at_most) if isinstance(ruling, Roll) else ()
+    return roll_odds(ruling.expression, method, *limits)
+
+
+_ENGINES: dict[type, Callable[[Any, Rules, Method], Answer]] = {
+    rulings.Roll: _roll_odds,
+    rulings.Demolish: demolish_odds,
+    rulings.Penetrate: penetrate_odds,
+    rulings.Wound: wound_odds,
+    rulings.Dying: dying_odds,
+    rulings.Collapse: collapse_odds,
+}
+
+
+@overload
+def of(ruling: rulings.Roll, rules: Rules = ..., method: Method = ...) -> RollOdds: ...
+@overload
+def of(ruling: rulings.Demolish, rules: Rules = ..., method: Method = ...) -> DemolishOdds: ...
+@overload
+def of(ruling: rulings.Penetrate, rules: Rules = ..., method: Method = ...) -> PenetrateOdds: ...
+@overload
+def of(ruling: rulings.Wound, rules: Rules = ..., method: Method = ...) -> WoundOdds: ...
+@overload
+def of(ruling: rulings.Dying, rules: Rules = ..., method: Method = ...) -> DyingOdds: ...
+@overload
+def of(ruling: rulings.Collapse, rules: Rules = ..., method: Method = ...) -> CollapseOdds: ...
+@overload
+def of(ruling: rulings.Ruling, rules: Rules = ..., method: Method = ...) -> Answer: ...
+def of(ruling: rulings.Ruling, rules: Rules = RULES, method: Method = USUAL) -> Answer:
+    """The odds of any ruling."""
+    engine = next(engine for kind, engine in _ENGINES.items() if isinstance(ruling, kind))
+    return engine(ruling, rules, method)
+
+
+def question(name: str) -> type[rulings.Ruling]:
+    return QUESTIONS[find(name, QUESTIONS, "question")]
+
+
+def ask(
+    name: str,
+    /,
+    *,
+    rules: Rules | Mapping[str, Any] = RULES,
+    exact: bool = False,
+    trials: int | None = None,
+    seed: int | None = None,
+    **values: object,
+) -> Any:
+    """The odds of a ruling, given as the command line takes it. `rules` may hold just changes.
+
+    >>> ask("demolish", structures=[30], bonus=30, hits=3, exact=True).by_hit[-1]
+    Fraction(5963, 8000)
+    """
+    ruling: rulings.Ruling = read(question(name), values)
+    return of(ruling, rules_from(rules), Method(exact, trials, seed))
+
+
+def roll(dice: str, *, exact: bool = False) -> RollOdds:
+    """
+    >>> roll("2d12", exact=True).at_most(7)
+    Fraction(7, 48)
+    """
+    return roll_odds(dice, Method(exact))
+
+
+def rules_from(rules: Rules | Mapping[str, Any]) -> Rules:
+    return rules if isinstance(rules, Rules) else read(Rules, rules, RULES)

@@ -1,0 +1,149 @@
+"""The odds of a roll."""
+
+import math
+from bisect import bisect_left
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from petard.dice import parse
+from petard.errors import Refused
+from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.certainty import Method, Number, share, short_by
+from petard.odds.totals import totals
+from petard.odds.trials import cost_of, sampled
+from petard.odds.weights import Weights
+
+PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
+
+
+class RollOdds(Answer, frozen=True, dict=True):
+    """
+    >>> two = roll_odds("2d6", Method(exact=True))
+    >>> two.mean, two.at_least(10), two.percentile(90)
+    (Fraction(7, 1), Fraction(1, 6), 10)
+    """
+
+    dice: str
+    weights: Weights[int]
+    exact: bool = False
+    least: int | None = None
+    most: int | None = None
+    """With `least`, the totals that were asked about."""
+
+    @cached_property
+    def totals(self) -> list[int]:
+        return sorted(self.weights.of)
+
+    @cached_property
+    def distribution(self) -> dict[int, Number]:
+        return {total: self._share(self.weights.of[total]) for total in self.totals}
+
+    @cached_property
+    def mean(self) -> Number:
+        """Of the totals that are listed. It is a Fraction only if none was left out."""
+        return share(self._moment(1), self._under[-1], self.exact and not self.certainty.left_out)
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation."""
+        listed = self._under[-1]
+        return math.sqrt((self._moment(2) * listed - self._moment(1) ** 2) / listed**2)
+
+    def at_most(self, total: int) -> Number:
+        return self._share(self._under[bisect_left(self.totals, total + 1)])
+
+    def at_least(self, total: int) -> Number:
+        return self._share(self._under[-1] - self._under[bisect_left(self.totals, total)])
+
+    def percentile(self, percent: float) -> int:
+        """The lowest total that this share of rolls is at or under."""
+        if not 0 <= percent <= 100:
+            raise Refused("a percentile is from 0 to 100.")
+        wanted = math.ceil(Fraction(str(percent)) * self.weights.total / 100)
+        return self.totals[min(len(self.totals), bisect_left(self._under, wanted, 1)) - 1]
+
+    def facts(self) -> list[str]:
+        low, median, high = map(self.percentile, (5, 50, 95))
+        mean, spread = number(self.mean), number(self.spread)
+        facts = [
+            f"{self.dice}: mean {mean}, spread {spread}, median {median}.",
+            f"Nine rolls in ten, or more, give {low} to {high}.",
+        ]
+        if self.least is not None:
+            facts.append(f"At least {self.least}: {percent(self.at_least(self.least))}.")
+        if self.most is not None:
+            facts.append(f"At most {self.most}: {percent(self.at_most(self.most))}.")
+        return facts
+
+    def figures(self) -> dict[str, Number | None]:
+        return {
+            **self._asked(),
+            "mean": self.mean,
+            "spread": self.spread,
+            "median": self.percentile(50),
+        }
+
+    def series(self) -> list[Series]:
+        return [Series(self.dice, "total", self.distribution, "spread")]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"total": n, "chance": chance, "at_least": self.at_least(n), "at_most": self.at_most(n)}
+            for n, chance in self.distribution.items()
+        ]
+
+    def _values(self) -> dict[str, Any]:
+        listed, totals = self._under[-1], self.totals
+        return {
+            "distribution": self.distribution,
+            **self.figures(),
+            "percentiles": {each: self.percentile(each) for each in PERCENTILES},
+            "at_least": {
+                t: self._share(listed - n) for t, n in zip(totals, self._under, strict=False)
+            },
+            "at_most": dict(zip(totals, map(self._share, self._under[1:]), strict=True)),
+        }
+
+    def _asked(self) -> dict[str, Number]:
+        if self.least is None:
+            return {} if self.most is None else {"chance": self.at_most(self.most)}
+        low = bisect_left(self.totals, self.least)
+        high = len(self.totals) if self.most is None else bisect_left(self.totals, self.most + 1)
+        return {"chance": self._share(max(0, self._under[high] - self._under[low]))}
+
+    @cached_property
+    def _under(self) -> list[int]:
+        """The weight under each total, and last of all the whole."""
+        return [0, *accumulate(map(self.weights.of.__getitem__, self.totals))]
+
+    def _moment(self, power: int) -> int:
+        moment: int = sum(total**power * weight for total, weight in self.weights.of.items())
+        return moment
+
+    def _share(self, weight: int) -> Number:
+        return share(weight, self.weights.total, self.exact)
+
+
+def roll_odds(
+    dice: str, method: Method, least: int | None = None, most: int | None = None
+) -> RollOdds:
+    term = parse(dice)
+
+    def worked(seconds: float, rough: bool) -> RollOdds:
+        work = method.work(seconds)
+        weights = totals(term, work, rough)
+        if method.exact:
+            # Bringing long fractions to lowest terms can cost more than finding them.
+            work.spend(len(weights.of) * (2 + (weights.total.bit_length() / 250) ** 2))
+        certainty = short_by(share(weights.missing, weights.total, method.exact))
+        return RollOdds(dice, weights, method.exact, least, most, certainty=certainty)
+
+    def rolled() -> RollOdds:
+        counts, certainty = sampled(lambda cup: cup.roll(dice, "").total, 1 + cost_of(dice), method)
+        return RollOdds(dice, counts, False, least, most, certainty=certainty)
+
+    return method.best(
+        lambda: worked(5 if method.exact else 0.3, False), lambda: worked(4, True), sampled=rolled
+    )

@@ -1,0 +1,235 @@
+"""Playing a whole scene many times: attack after attack, and the clock running on."""
+
+import os
+import signal
+from collections import Counter
+from collections.abc import Generator, Hashable, Iterator
+from contextlib import closing
+from itertools import accumulate
+from typing import Any
+
+from msgspec import Struct
+
+from petard.dice import Dice
+from petard.errors import Refused
+from petard.odds import fates
+from petard.odds.branches import Tumbler
+from petard.odds.certainty import USUAL, Certainty, Method, Number
+from petard.odds.fates import SceneOdds
+from petard.odds.trials import cost_of, how_many
+from petard.odds.weights import Weights
+from petard.odds.work import SECOND
+from petard.scene import things
+from petard.scene.actions.attack import Attack
+from petard.scene.chain import land
+from petard.scene.clock import advance
+from petard.scene.duration import rounds_in
+from petard.scene.play import Play
+from petard.scene.scene import Kind, Scene
+from petard.scene.targets import Reach
+from petard.words import counted, spoken, tidy
+
+MOST_HITS = 1000
+USUAL_TRIALS = 10_000
+
+_BATCH_SECONDS = 0.05
+_EVENT_COST = 20
+_MOST_PLANS = 2000
+
+Tally = Counter[tuple[str, str, Hashable]]
+"""How many trials left each thing, by its kind and name, with each fate."""
+
+
+class Trial(Struct):
+    scene: Scene
+    action: Attack | None
+    hits: int
+    every: str | None
+    wait: str | None
+    plans: dict[Hashable, tuple[str, things.Attack, Reach] | None] = {}
+
+    def play(self, dice: Dice, tally: Tally) -> int:
+        """Play once, count what became of everything touched, and return how much happened."""
+        play, start = Play(self.scene, dice), self.scene
+        touched: set[str] = set()
+        fallen: dict[str, int] = {}
+        happened = 0
+        with_fallout: set[str] = set()
+
+        def note(hit: int) -> None:
+            nonlocal happened
+            names = {event.name for event in play.events}
+            touched.update(names)
+            with_fallout.update(fates.with_fallout(play.events))
+            happened += len(play.events) + 1
+            play.events.clear()
+            for name in names - fallen.keys() if hit else ():
+                if _fallen(play.scene, name):
+                    fallen[name] = hit
+
+        for hit in range(1, self.hits + 1) if self.action else ():
+            if hit > 1 and self.every:
+                advance(play, rounds_in(self.every, play.scene.round), through=True)
+                note(hit)
+            if plan := self._plan(play.scene, touched):
+                land(play, *plan, self.action.distance if self.action else None)
+                note(hit)
+        if self.wait:
+            advance(play, rounds_in(self.wait, play.scene.round), through=True)
+            note(0)
+        for name in touched:
+            if fate := _fate(start, play.scene, name, name in with_fallout):
+                tally[fate[0], name, fate[1]] += 1
+        tally.update(("fell", name, hit) for name, hit in fallen.items())
+        return happened
+
+    def _plan(self, scene: Scene, touched: set[str]) -> tuple[str, things.Attack, Reach] | None:
+        """Aiming is slow, and changes only when a structure gives way or a creature falls."""
+        key = frozenset(
+            (name, now) for name in touched if (now := _aim(scene, name)) != _aim(self.scene, name)
+        )
+        if key not in self.plans:
+            if len(self.plans) > _MOST_PLANS:
+                self.plans.clear()
+            try:
+                self.plans[key] = self.action.plan(scene) if self.action else None
+            except Refused:
+                # Its only target has left the scene.
+                self.plans[key] = None
+        return self.plans[key]
+
+    def batch(self, seed: str, trials: int) -> Tally:
+        dice, tally = Dice(Tumbler(seed)), Tally()
+        for _ in range(trials):
+            self.play(dice, tally)
+        return tally
+
+
+def _aim(scene: Scene, name: str) -> Hashable:
+    if structure := scene.structures.get(name):
+        return structure.times_given_way
+    return scene.creatures[name].state if name in scene.creatures else None
+
+
+def _fallen(scene: Scene, name: str) -> bool:
+    if structure := scene.structures.get(name):
+        return not structure.standing
+    return name in scene.creatures and scene.creatures[name].state != "standing"
+
+
+def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> tuple[str, Hashable] | None:
+    if name in before.structures:
+        return "structure", fates.structure_fate(before.structures[name], after.structures[name])
+    if name in before.creatures:
+        was, now = before.creatures[name], after.creatures[name]
+        return "creature", fates.creature_fate(was, now, fallout)
+    if name in before.zones:
+        return "zone", fates.zone_fate(before.zones[name].fabric, after.zones[name].fabric)
+    return None
+
+
+def simulate(
+    scene: Scene,
+    action: Attack | None = None,
+    hits: int = 1,
+    every: str | None = None,
+    wait: str | None = None,
+    method: Method = USUAL,
+    workers: int | None = None,
+) -> SceneOdds:
+    """Land an attack `hits` times, `every` so often, and then `wait`. No one moves or acts.
+
+    Trials are played in batches with a seed each, so the number of workers changes nothing.
+    """
+    trial = Trial(scene, action, hits, every, wait)
+    title, dice_cost = _checked(trial, method)
+    seed = method.some_seed()
+    pilot = Dice(Tumbler(seed))
+    happened = max(trial.play(pilot, Tally()) for _ in range(3 if hits < 50 else 1))
+    cost = 20 + _EVENT_COST * happened + hits * dice_cost
+    trials = how_many(method, cost / 2, USUAL_TRIALS)
+    size = max(1, int(_BATCH_SECONDS * SECOND / cost))
+    batches = [(f"{seed}/{n}", min(size, trials - n)) for n in range(0, trials, size)]
+    tally = Tally()
+    with closing(_tallies(trial, batches, workers or os.cpu_count() or 1)) as tallies:
+        for done, counts in enumerate(tallies, 1):
+            tally.update(counts)
+            if method.progress:
+                method.progress(done / len(batches))
+    return _summed(trial, tally, title, Certainty("sampled", 0, trials, seed))
+
+
+def _checked(trial: Trial, method: Method) -> tuple[str, float]:
+    """Refuse what cannot be played, and otherwise say what will be, and what its dice cost."""
+    if method.exact:
+        raise Refused("a simulation is sampled. For exact odds of one attack, use odds attack.")
+    if not 1 <= trial.hits <= MOST_HITS:
+        raise Refused(f"hits can be 1 to {MOST_HITS:,}.")
+    if not trial.action and (not trial.wait or trial.hits > 1 or trial.every):
+        raise Refused(
+            'name an attack and its targets, or give only a time, as in --wait "1 minute".'
+        )
+    for duration in filter(None, (trial.every, trial.wait)):
+        rounds_in(duration)
+    if not trial.action:
+        return f"Waiting {tidy(trial.wait or '')}.", 0
+    name, attack, _ = trial.action.plan(trial.scene)
+    title = f"{spoken(name)}, {counted(trial.hits, 'time') if trial.hits > 1 else 'once'}"
+    title += f", every {tidy(trial.every)}" if trial.every else ""
+    title += f", then waiting {tidy(trial.wait)}." if trial.wait else "."
+    return title, cost_of(attack.damage.dice if attack.damage else None, attack.extra)
+
+
+def _tallies(
+    trial: Trial, batches: list[tuple[str, int]], workers: int
+) -> Generator[Tally, None, None]:
+    if workers == 1 or len(batches) < 5:
+        yield from (trial.batch(*batch) for batch in batches)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_hire, initargs=(trial,))
+    try:
+        yield from pool.map(_batch, batches)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_hired: list[Trial] = []
+
+
+def _hire(trial: Trial) -> None:
+    # Ctrl-C reaches every process, and only the first should answer it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _hired[:] = [trial]
+
+
+def _batch(batch: tuple[str, int]) -> Tally:
+    return _hired[0].batch(*batch)
+
+
+def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> SceneOdds:
+    scene, trials = trial.scene, certainty.trials or 1
+    counts: dict[tuple[str, str], Counter[Any]] = {}
+    for (kind, name, fate), count in tally.items():
+        counts.setdefault((kind, name), Counter())[fate] = count
+
+    def each(kind: Kind) -> Iterator[tuple[str, Weights[Any]]]:
+        for name in scene.things(kind):
+            if (found := counts.get((kind, name))) and (same := _fate(scene, scene, name, False)):
+                found[same[1]] += trials - found.total()
+                yield name, Weights(dict(found), trials)
+
+    by_hit: dict[str, list[Number]] = {
+        name: [n / trials for n in accumulate(fell[hit + 1] for hit in range(trial.hits))]
+        for name in (*scene.structures, *scene.creatures)
+        if trial.hits > 1 and (fell := counts.get(("fell", name)))
+    }
+    return SceneOdds(
+        title,
+        {name: fates.structure_odds(found, False) for name, found in each("structure")},
+        {name: fates.zone_odds(found, False) for name, found in each("zone")},
+        {name: fates.creature_odds(found, False) for name, found in each("creature")},
+        by_hit,
+        certainty=certainty,
+    )

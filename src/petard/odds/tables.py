@@ -1,0 +1,119 @@
+"""A stage's rule as NumPy tables, filled by calling the rule for each case that comes up."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from petard.odds.graph import Graph
+from petard.odds.stages import RULE_COST, Numbered, Stage, numbered
+from petard.odds.weights import Weights
+from petard.odds.work import Work, within
+
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+_MOST_CELLS = 12_000_000
+
+
+class Table:
+    def __init__(self, stage: Numbered, work: Work, most_cells: float) -> None:
+        self.stage, self.work, self.most_cells = stage, work, most_cells
+        self._after = np.full((1, 1), -1, np.intp)
+        self._passed = self._after.copy()
+
+    @property
+    def states(self) -> list[Any]:
+        return self.stage.states.seen
+
+    def look(self, states: Ints, blows: Ints, passing: bool = True) -> tuple[Ints, Ints]:
+        """The states after these blows and, if `passing`, the blows that go on."""
+        self._grow()
+        cells = states * self._after.shape[1] + blows
+        after = self._after.take(cells)
+        if after.size and after.min() < 0:
+            self._fill(distinct(cells[after < 0], self._after.size)[0])
+            after = self._after.take(cells)
+        return after, self._passed.take(cells) if passing else blows
+
+    def chances(self, states: Ints, mass: Floats) -> dict[Hashable, float]:
+        sums = np.bincount(states, mass).tolist()
+        return {self.states[state]: min(1.0, chance) for state, chance in enumerate(sums) if chance}
+
+    def _grow(self) -> None:
+        (height, width), states, blows = self._after.shape, len(self.states), len(self.stage.blows)
+        if states <= height and blows <= width:
+            return
+        shape = (
+            height if states <= height else states * 3 // 2,
+            width if blows <= width else blows * 3 // 2,
+        )
+        within(math.prod(shape), self.most_cells)
+        self.work.spend(0.005 * math.prod(shape))
+        after, passed = np.full(shape, -1, np.intp), np.empty(shape, np.intp)
+        after[:height, :width], passed[:height, :width] = self._after, self._passed
+        self._after, self._passed = after, passed
+
+    def _fill(self, cells: Ints) -> None:
+        self.work.foresee(RULE_COST * len(cells))
+        for start in range(0, len(cells), 10_000):
+            some = cells[start : start + 10_000]
+            self.work.spend(RULE_COST * len(some))
+            states, blows = np.divmod(some, self._after.shape[1])
+            moves = map(self.stage.move, states.tolist(), blows.tolist())
+            self._after.flat[some], self._passed.flat[some] = zip(*moves, strict=True)
+
+
+def tabulated(stages: Sequence[Stage], blows: Weights[Any], work: Work) -> list[Table]:
+    return [Table(stage, work, _MOST_CELLS / len(stages)) for stage in numbered(stages, blows)]
+
+
+def chances_of(blows: Weights[Any]) -> Floats:
+    return np.array([weight / blows.total for weight in blows.of.values()])
+
+
+def distinct(values: Ints, under: int) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, without the sort where the values are small."""
+    if under > 20 * values.size + 10_000:
+        found, places = np.unique(values, return_inverse=True)
+        return found, places.reshape(values.shape)
+    seen = np.zeros(under, bool)
+    seen[values] = True
+    found, places = np.flatnonzero(seen), np.empty(under, np.intp)
+    places[found] = np.arange(len(found))
+    return found, places.take(values)
+
+
+def alike(parts: Sequence[Ints], tables: Sequence[Table], size: int) -> tuple[list[Ints], Ints]:
+    """The distinct states among `size` that are given stage by stage, and which each one is."""
+    codes, under = np.zeros(size, np.intp), 1
+    for part, table in zip(parts, tables, strict=True):
+        if under * len(table.states) > 2**62:
+            codes, under = distinct(codes, under)[1], size
+        codes, under = codes * len(table.states) + part, under * len(table.states)
+    found, places = distinct(codes, under)
+    examples = np.empty(len(found), np.intp)
+    examples[places] = np.arange(size)
+    return [part[examples] for part in parts], places
+
+
+def far_median(graph: Graph) -> int | None:
+    """The median number of blows where it is very many, by squaring the matrix of moves."""
+    size = len(graph.states)
+    done = np.array([graph.is_done(graph.last(state)) for state in range(size)])
+    leaps = [np.zeros((size, size))]
+    for state in np.flatnonzero(~done).tolist():
+        for after, chance in graph.row(state):
+            leaps[0][state, after] = 0 if done[after] else chance
+    while leaps[-1][0].sum() > 0.5:
+        # Beyond this, rounding in the chance of no change would show in the answer.
+        if len(leaps) > 26:
+            return None
+        leaps.append(leaps[-1] @ leaps[-1])
+    standing, blows = np.eye(1, size)[0], 0
+    for power, leap in reversed(list(enumerate(leaps))):
+        if (ahead := standing @ leap).sum() > 0.5:
+            standing, blows = ahead, blows + 2**power
+    return blows + 1

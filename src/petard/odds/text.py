@@ -1,0 +1,187 @@
+"""Answers as lines of text with bars, and as CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, Literal
+
+from petard.odds.answers import Answer, Series, number, percent, plain
+from petard.odds.certainty import Number
+from petard.odds.fates import SceneOdds
+from petard.odds.sweeps import AMOUNTS, Sweep
+from petard.words import printable
+
+Line = tuple[str, Literal["heading", "plain", "quiet"]]
+
+MOST_BARS = 40
+MOST_END_BARS = 12
+
+_WIDTH = 36
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_FAINT = 0.00005
+_ALL_BUT = 1 - _FAINT
+
+
+def report(answer: Answer | Sweep) -> str:
+    return "\n".join(text for text, _ in lines(answer))
+
+
+def lines(answer: Answer | Sweep) -> Iterator[Line]:
+    if isinstance(answer, Sweep):
+        yield from _sweep(answer)
+    else:
+        yield from ((fact, "plain") for fact in answer.facts())
+    if isinstance(answer, SceneOdds):
+        yield from _scene(answer)
+    elif isinstance(answer, Answer):
+        series = answer.series()
+        for each in series:
+            yield "", "plain"
+            yield from _series(each, MOST_BARS if len(series) == 1 else MOST_END_BARS)
+    yield "", "plain"
+    yield str(answer.certainty), "quiet"
+
+
+def as_csv(answer: Answer | Sweep) -> str:
+    rows = answer.rows()
+    if isinstance(answer, Answer):
+        sure = {"method": answer.certainty.method, "margin": answer.certainty.margin}
+        rows = [row | sure for row in rows]
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerows([list(row) for row in rows[:1]])
+    writer.writerows([_cell(value) for value in row.values()] for row in rows)
+    return out.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        # A spreadsheet would run a name that starts like a formula.
+        return "'" * value.startswith(("=", "+", "-", "@")) + printable(value)
+    return plain(value)
+
+
+def _series(series: Series, most: int) -> Iterator[Line]:
+    chances = series.chances
+    if series.kind == "curve":
+        yield f"{series.title} {series.over}", "heading"
+        yield from _columns([[str(n), percent(p), _bar(p)] for n, p in _steps(series)], ">><")
+    elif series.kind == "cases":
+        yield series.title, "heading"
+        yield from _columns([[key, percent(p), _bar(p)] for key, p in chances.items()], "<><")
+    elif sure := [value for value, chance in chances.items() if float(chance) > 1 - _FAINT]:
+        yield f"{series.title}: {series.over} {sure[0]} ({percent(chances[sure[0]])})", "heading"
+    else:
+        bins = _bins(series, most)
+        tallest = max(chance for _, chance in bins)
+        above = list(accumulate(float(chance) for _, chance in reversed(bins)))
+        rows = [
+            [label, percent(chance), percent(min(above.pop(), _ALL_BUT)), _bar(chance / tallest)]
+            for label, chance in bins
+        ]
+        rows[0][2] = percent(1)
+        yield series.title, "heading"
+        yield from _columns([[series.over, "chance", "or more", ""], *rows], ">>><", headed=True)
+
+
+def _steps(curve: Series) -> list[tuple[int, Number]]:
+    """A long curve without its flat ends, and then in even steps."""
+    points = list(curve.chances.items())
+    if len(points) <= MOST_BARS // 2:
+        return points
+    top = float(points[-1][1])
+    first = next((n for n, (_, chance) in enumerate(points) if float(chance) > _FAINT), 0)
+    last = next(n for n, (_, chance) in enumerate(points) if float(chance) >= top - _FAINT)
+    rising = points[max(0, first - 1) : last + 1]
+    shown = rising[:: math.ceil(len(rising) / (MOST_BARS // 2))]
+    return shown if shown[-1] == points[-1] else [*shown, points[-1]]
+
+
+def _bins(spread: Series, most: int) -> list[tuple[str, Number]]:
+    """At most `most` bars: faint tails join the end ones, and neighbours share one."""
+    values, chances = list(spread.chances), list(spread.chances.values())
+    if len(values) <= most:
+        return list(zip(map(str, values), chances, strict=True))
+    under = list(accumulate(map(float, chances)))
+    first = next(n for n, chance in enumerate(under) if chance > _FAINT)
+    last = next(n for n, chance in enumerate(under) if chance >= under[-1] - _FAINT)
+    low, reach = values[first], values[last] - values[first]
+    width = 1 if last - first < most else reach // most + 1
+    bins: dict[int, list[int]] = {}
+    for place, value in enumerate(values):
+        bins.setdefault(min(max(value - low, 0), reach) // width, []).append(place)
+    return [
+        (
+            " to ".join(dict.fromkeys(str(values[n]) for n in (places[0], places[-1]))),
+            sum(float(chances[n]) for n in places),
+        )
+        for places in bins.values()
+    ]
+
+
+def _bar(share: Number) -> str:
+    whole, eighths = divmod(round(8 * _WIDTH * min(1.0, max(0.0, float(share)))), 8)
+    return "█" * whole + _EIGHTHS[eighths]
+
+
+def _columns(rows: Sequence[Sequence[str]], sides: str, headed: bool = False) -> Iterator[Line]:
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for place, row in enumerate(rows):
+        cells = (f"{cell:{side}{n}}" for cell, side, n in zip(row, sides, widths, strict=True))
+        yield f"  {'  '.join(cells)}".rstrip(), "quiet" if headed and not place else "plain"
+
+
+def _scene(odds: SceneOdds) -> Iterator[Line]:
+    def cell(chance: Number) -> str:
+        low, high = odds.certainty.interval(chance)
+        unsure = odds.certainty.trials and 0 < chance < 1
+        return percent(chance) + (f" ±{50 * (high - low):.1f}" if unsure else "")
+
+    for kind, table in odds.tables().items():
+        outcomes = list(next(iter(table.values())))
+        rows = [[name, *map(cell, chances.values())] for name, chances in table.items()]
+        yield "", "plain"
+        yield f"{kind.title()}s", "heading"
+        yield from _columns([["", *outcomes], *rows], "<" + ">" * len(outcomes), headed=True)
+    curves = odds.series()
+    for curve in curves if len(curves) <= 3 else ():
+        yield "", "plain"
+        yield from _series(curve, MOST_BARS)
+
+
+def _sweep(sweep: Sweep) -> Iterator[Line]:
+    shown, (down, *across) = sweep.shown(), sweep.axes
+    yield sweep.title, "heading"
+    if across:
+        head = [f"{down.name} \\ {across[0].name}", *map(str, across[0].values)]
+        rows = [
+            [str(y), *(_figure(sweep, sweep.figure, (y, x)) for x in across[0].values)]
+            for y in down.values
+        ]
+        yield from _columns([head, *rows], ">" * len(head), headed=True)
+        return
+    names = [name for name in next(iter(sweep.answers.values())).figures() if name != sweep.figure]
+    names = [*names[:4], sweep.figure]
+    lengths = {point: abs(float(value or 0)) for point, value in shown.items()}
+    longest = max(lengths.values()) if sweep.figure in AMOUNTS else 1.0
+    rows = [
+        [
+            str(point[0]),
+            *(_figure(sweep, name, point) for name in names),
+            _bar(length / (longest or 1)),
+        ]
+        for point, length in lengths.items()
+    ]
+    head = [down.name, *(name.replace("_", " ") for name in names), ""]
+    yield from _columns([head, *rows], ">" * (len(head) - 1) + "<", headed=True)
+
+
+def _figure(sweep: Sweep, name: str, point: tuple[int, ...]) -> str:
+    answer = sweep.answers[point]
+    value = answer.figures()[name]
+    if value is None:
+        return "never" if getattr(answer, "never", False) else "?"
+    return number(value) if name in AMOUNTS else percent(value)

@@ -1,0 +1,94 @@
+"""Probabilities as whole numbers over one denominator, which keeps them exact and quick."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from petard.odds.work import Work, within
+
+T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+V = TypeVar("V", bound=Hashable)
+
+NEGLIGIBLE = 1e-14
+"""Where dice that explode without end are cut off."""
+
+MOST_OUTCOMES = 1_000_000
+
+
+class Weights(Struct, Generic[T], frozen=True):
+    """Each outcome's weight out of `total`. Whatever weight is missing was left out."""
+
+    of: dict[T, int]
+    total: int
+
+    @property
+    def missing(self) -> int:
+        return self.total - sum(self.of.values())
+
+    def map(self, function: Callable[[T], U]) -> "Weights[U]":
+        """
+        >>> Weights({1: 1, 2: 1, 3: 1}, 3).map(lambda face: face > 1)
+        Weights(of={False: 1, True: 2}, total=3)
+        """
+        merged: dict[U, int] = {}
+        for outcome, weight in self.of.items():
+            image = function(outcome)
+            merged[image] = merged.get(image, 0) + weight
+        return Weights(merged, self.total)
+
+    def only(self, wanted: Callable[[T], bool]) -> "Weights[T]":
+        return Weights({key: weight for key, weight in self.of.items() if wanted(key)}, self.total)
+
+    def then(self, follow: Callable[[T], "Weights[U]"]) -> "Weights[U]":
+        """What comes of a second chance event that depends on this one."""
+        mixed = mixture((weight, follow(outcome)) for outcome, weight in self.of.items())
+        return Weights(mixed.of, mixed.total * self.total)
+
+    def reduced(self) -> "Weights[T]":
+        common = math.gcd(self.total, *self.of.values())
+        return Weights({key: n // common for key, n in self.of.items()}, self.total // common)
+
+
+def certain(outcome: T) -> Weights[T]:
+    return Weights({outcome: 1}, 1)
+
+
+def mixture(parts: Iterable[tuple[int, Weights[T]]]) -> Weights[T]:
+    """The sum of so many times each part's probabilities."""
+    parts = list(parts)
+    total = math.lcm(*{part.total for _, part in parts})
+    merged: dict[T, int] = {}
+    for times, part in parts:
+        scale = times * (total // part.total)
+        for outcome, weight in part.of.items():
+            merged[outcome] = merged.get(outcome, 0) + scale * weight
+    return Weights(merged, total)
+
+
+def paired(
+    left: Weights[T], right: Weights[U], join: Callable[[T, U], V], work: Work
+) -> Weights[V]:
+    """What comes of two independent events."""
+    work.spend(pairing_cost(left, right))
+    merged: dict[V, int] = {}
+    others = right.of.items()
+    for one, weight in left.of.items():
+        for other, times in others:
+            both = join(one, other)
+            merged[both] = merged.get(both, 0) + weight * times
+        within(len(merged), MOST_OUTCOMES)
+    return Weights(merged, left.total * right.total)
+
+
+def pairing_cost(left: Weights[T], right: Weights[U]) -> float:
+    each = 0.15 + product_cost(left.total.bit_length(), right.total.bit_length())
+    return len(left.of) * len(right.of) * each
+
+
+def product_cost(bits: float, other_bits: float) -> float:
+    """The cost of multiplying whole numbers, by Karatsuba's method where they are long."""
+    short, long = sorted((bits / 30 + 1, other_bits / 30 + 1))
+    return 0.002 * long * min(short, 6 * math.pow(short, 0.585))

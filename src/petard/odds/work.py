@@ -1,0 +1,52 @@
+"""Limits on work, so that no question hangs.
+
+Work is estimated, in microseconds of an ordinary machine, and never timed. So whether a question
+is answered exactly, within a bound or by sampling does not depend on how busy the machine is.
+"""
+
+from collections.abc import Callable
+
+from petard.errors import Refused
+
+Progress = Callable[[float], None]
+"""Told the share done, from 0 to 1, many times a second. It may raise to stop the work."""
+
+SECOND = 1e6
+_BETWEEN_REPORTS = 0.02 * SECOND
+
+
+class TooLarge(Refused):
+    """More work than one way of answering may take."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "that is too large to work out exactly. Leave out --exact for a bounded or sampled "
+            "answer, or ask about fewer dice, layers or hits."
+        )
+
+
+class Work:
+    def __init__(self, seconds: float, progress: Progress | None = None) -> None:
+        self.limit = self.left = seconds * SECOND
+        self.progress = progress
+        self._next_report = self.left - _BETWEEN_REPORTS
+
+    def spend(self, cost: float) -> None:
+        """Pay for work before doing it."""
+        self.left -= cost
+        if self.left < 0:
+            raise TooLarge
+        if self.progress and self.left < self._next_report:
+            self._next_report = self.left - _BETWEEN_REPORTS
+            self.progress(1 - self.left / self.limit)
+
+    def foresee(self, cost: float) -> None:
+        """Give up now on work that is bound to be too much."""
+        if cost > self.left:
+            raise TooLarge
+
+
+def within(size: float, most: float) -> None:
+    """Give up on something that would take too much memory."""
+    if size > most:
+        raise TooLarge
