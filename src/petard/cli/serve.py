@@ -1,0 +1,61 @@
+"""Starting the web table."""
+
+from pathlib import Path
+
+import click
+
+from petard.cli.output import echo
+from petard.cli.parameters import command
+from petard.errors import Refused
+
+USUAL_PORT = 8642
+
+
+@command(
+    click.Argument(["file"], type=click.Path(path_type=Path, readable=False), required=False),
+    click.Option(["--demo"], is_flag=True, help="Open the bundled siege."),
+    click.Option(
+        ["--port"],
+        type=click.IntRange(0, 65535),
+        default=USUAL_PORT,
+        metavar="N",
+        help=f"Listen on this port (default: {USUAL_PORT}; 0 takes any free one).",
+    ),
+    click.Option(["--lan"], is_flag=True, help="Let phones and TVs on your network connect."),
+    click.Option(["--no-browser"], is_flag=True, help="Do not open a browser."),
+    click.Option(["--renew"], is_flag=True, help="Make new links; the old ones stop working."),
+    click.Option(
+        ["--allow-origin", "origins"],
+        multiple=True,
+        metavar="URL",
+        help="Let a virtual tabletop's macros call the API from this address.",
+    ),
+)
+def serve(
+    file: Path | None,
+    demo: bool,
+    port: int,
+    lan: bool,
+    no_browser: bool,
+    renew: bool,
+    origins: tuple[str, ...],
+) -> None:
+    """Play in the browser, with a second link for the players' screen.
+
+    Without FILE it opens a start page, with your tables, the demo and a place to drop a map.
+
+    Example: game.petard --lan
+    """
+    if file and demo:
+        raise Refused("give a FILE or --demo, not both.")
+    from petard.web.server import Server
+
+    server = Server(file, demo=demo, port=port, lan=lan, renew=renew, origins=origins)
+    for line in server.announcement():
+        echo(line)
+    if lan and server.table:
+        import segno
+
+        segno.make(server.players_link).terminal(compact=True, border=2)
+    echo("Press Ctrl+C to stop. Every action is saved as it happens.", "quiet")
+    server.run(open_browser=not no_browser)
