@@ -13,7 +13,7 @@ BOULDER = {"demolition": 30, "damage": "3d10", "type": "bludgeoning", "area": "3
 
 
 def imported(document=None, **options):
-    """By default the house: outside-1 around room-1 and room-2, with door-1 between them."""
+    """By default the house: outside-a1 around room-f6 and room-l6, with door-1 between them."""
     return import_map(encoded(document or foundry()), read(MapOptions, options)).scene
 
 

@@ -24,14 +24,14 @@ def points(scene):
 def test_a_rooms_material_is_that_of_its_walls_and_secret_doors():
     scene = imported(foundry([*HOUSE, wall((20, 10), (25, 10), kind="door", secret=True)]))
     scene = do(scene, "ruin", structures=["wall-1"], ruin=2)
-    after = do(scene, "material", material="granite", names=["room-1"])
+    after = do(scene, "material", material="granite", names=["room-f6"])
     changed = {name for name, material in materials(after).items() if material == "granite"}
-    assert changed == {n for n, each in scene.structures.items() if "room-1" in each.zones} - {
+    assert changed == {n for n, each in scene.structures.items() if "room-f6" in each.zones} - {
         "door-2"
     }
     assert after.structures["wall-1"].strength.ruin == 2
     assert (
-        materials(do(scene, "material", material="iron", names=["room-1"], only="door"))["door-2"]
+        materials(do(scene, "material", material="iron", names=["room-f6"], only="door"))["door-2"]
         == "iron"
     )
 
@@ -46,25 +46,25 @@ def test_a_box_selects_and_bedrock_is_indestructible():
 
 def test_both_parts_of_a_split_zone_keep_its_state():
     scene = do(
-        with_creatures(imported(), ogre={"at": [15, 20]}), "shake", zones=["room-1"], points="25"
+        with_creatures(imported(), ogre={"at": [15, 20]}), "shake", zones=["room-f6"], points="25"
     )
     after = do(scene, "draw", kind="wall", points=["20,10.6", "20,39.5"])
-    assert after.zones["room-3"] == after.zones["room-1"] == scene.zones["room-1"]
-    assert after.creatures["ogre"].zone == "room-3"
-    assert after.structures[section_at(after, 20, 25)].zones == ("room-3", "room-1")
-    assert after.structures["wall-1"].zones == ("outside-1", "room-3")
+    assert after.zones["room-d6"] == after.zones["room-f6"] == scene.zones["room-f6"]
+    assert after.creatures["ogre"].zone == "room-d6"
+    assert after.structures[section_at(after, 20, 25)].zones == ("room-d6", "room-f6")
+    assert after.structures["wall-1"].zones == ("outside-a1", "room-d6")
 
 
 def test_merged_zones_keep_the_higher_points_and_the_earlier_failure():
     scene = with_creatures(imported(), ogre={"at": [15, 20]}, imp={"at": [55, 20]})
-    scene = do(scene, "set", names=["room-1"], values={"points": 20, "fails_in": 5})
-    scene = do(scene, "set", names=["room-2"], values={"points": 35, "fails_in": 9})
+    scene = do(scene, "set", names=["room-f6"], values={"points": 20, "fails_in": 5})
+    scene = do(scene, "set", names=["room-l6"], values={"points": 35, "fails_in": 9})
     after = do(scene, "remove", names=["door-1"])
-    [room] = set(after.zones) - {"outside-1"}
+    [room] = set(after.zones) - {"outside-a1"}
     assert (after.zones[room].fabric.points, after.zones[room].fabric.fails_in) == (35, 5)
     assert {each.zone for each in after.creatures.values()} == {room}
     assert {zone for each in after.structures.values() for zone in each.zones} == {
-        "outside-1",
+        "outside-a1",
         room,
     }
 
@@ -79,10 +79,10 @@ def test_walls_drawn_on_a_bare_picture_make_a_room():
         imported(uvtt([])), "draw", kind="wall", points=["5,5", "75,5", "75,45", "5,45", "5,5"]
     )
     assert {name: zone.kind for name, zone in after.zones.items()} == {
-        "outside-1": "outdoor",
-        "room-1": "indoor",
+        "outside-a1": "outdoor",
+        "room-i6": "indoor",
     }
-    assert {each.zones for each in after.structures.values()} == {("outside-1", "room-1")}
+    assert {each.zones for each in after.structures.values()} == {("outside-a1", "room-i6")}
 
 
 def test_a_door_is_cut_into_a_wall_and_exported_there():
@@ -111,7 +111,7 @@ def test_a_wall_is_not_drawn_twice():
 def test_a_support_needs_only_its_center():
     after = do(imported(), "draw", kind="support", points=["20,20"], material="oak")
     assert (after.structures["pillar-1"].zones, materials(after)["pillar-1"]) == (
-        ("room-1",),
+        ("room-f6",),
         "oak",
     )
 
@@ -119,16 +119,16 @@ def test_a_support_needs_only_its_center():
 def test_dividers_part_zones_and_joining_takes_them_away():
     scene = imported()
     parted = do(scene, "draw", kind="divider", points=["20,10", "20,40"])
-    assert (list(parted.zones), parted.lines) == ([*scene.zones, "room-3"], scene.lines)
-    joined = do(parted, "join", zones=["room-1", "room-3"])
+    assert (list(parted.zones), parted.lines) == ([*scene.zones, "room-d6"], scene.lines)
+    joined = do(parted, "join", zones=["room-f6", "room-d6"])
     assert (joined.outlines, joined.map) == (scene.outlines, scene.map)
 
 
 def test_renaming_keeps_geometry():
     scene = imported()
-    after = do(do(scene, "rename", name="room-1", to="hall"), "rename", name="door-1", to="gate")
+    after = do(do(scene, "rename", name="room-f6", to="hall"), "rename", name="door-1", to="gate")
     assert (after.outlines["hall"], after.lines["gate"]) == (
-        scene.outlines["room-1"],
+        scene.outlines["room-f6"],
         scene.lines["door-1"],
     )
     assert "hall" in do(after, "draw", kind="wall", points=["45,10", "45,40"]).zones
@@ -149,13 +149,12 @@ def test_tokens_go_back_where_they_now_stand():
 
 @pytest.mark.parametrize("document", [foundry(), watabou(2)])
 def test_a_scene_file_holds_the_whole_map(document):
+    scene = imported(document)
+    _, one, other = scene.zones
     scene = with_creatures(
-        imported(document),
-        goblin={"count": 2, "zone": "room-1"},
-        ilse={"side": "party", "zone": "room-2"},
-        stray={},
+        scene, goblin={"count": 2, "zone": one}, ilse={"side": "party", "zone": other}, stray={}
     )
-    scene = do(do(scene, "hide", names=["room-2"]), "shake", zones=["room-1"], points="30")
+    scene = do(do(scene, "hide", names=[other]), "shake", zones=[one], points="30")
     assert build(to_document(scene)) == scene
 
 
@@ -173,8 +172,8 @@ HUT = {
 
 def test_a_zone_in_a_scene_file_is_found_from_a_point_inside_it():
     scene = build(HUT | {"zones": {"hut": {"at": [15, 15], "weight": "light"}}})
-    assert (scene.map.size, list(scene.zones)) == ((40, 40), ["hut", "outside-1"])
-    assert scene.structures["door"].zones == ("outside-1", "hut")
+    assert (scene.map.size, list(scene.zones)) == ((40, 40), ["hut", "outside-a1"])
+    assert scene.structures["door"].zones == ("outside-a1", "hut")
     assert (scene.creatures["ilse"].zone, scene.zones["hut"].fabric.weight) == ("hut", "light")
 
 
@@ -195,5 +194,16 @@ def test_an_outline_drawn_by_hand_survives_an_edit():
     porch = [[2, 15], [10, 15], [10, 28], [2, 28]]
     scene = build(HUT | {"zones": {"porch": {"outline": porch, "points": 5}}})
     after = do(scene, "draw", kind="wall", points=["20,10", "20,30"])
-    assert points(after) == {"porch": 5, "outside-1": 0, "room-1": 0, "room-2": 0}
+    assert points(after) == {"porch": 5, "outside-a1": 0, "room-d5": 0, "room-f5": 0}
     assert do(after, "move", creature="ilse", to="5,20").creatures["ilse"].zone == "porch"
+
+
+def test_a_long_wall_can_be_written_once_and_cut_into_sections():
+    scene = build(
+        {"structures": {"fence": {"material": "pine", "sections": True, "line": "5,5 20,5 20,15"}}}
+    )
+    assert scene.lines == {
+        "fence-1": ((5, 5), (12.5, 5)),
+        "fence-2": ((12.5, 5), (20, 5)),
+        "fence-3": ((20, 5), (20, 15)),
+    }

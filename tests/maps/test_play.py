@@ -22,24 +22,27 @@ def test_everything_gets_a_short_name_a_material_and_its_zones():
         foundry([*HOUSE, SECRET, wall((50, 40), (55, 40), kind="window"), ring(50, 20, 53, 23)])
     )
     assert {name: zone.kind for name, zone in scene.zones.items()} == {
-        "outside-1": "outdoor",
-        "room-1": "indoor",
-        "room-2": "indoor",
+        "outside-a1": "outdoor",
+        "room-f6": "indoor",
+        "room-l6": "indoor",
     }
     told = ["wall-1", "door-1", "door-2", "window-1", "pillar-1"]
     assert [(scene.structures[n].strength.material, scene.structures[n].zones) for n in told] == [
-        ("brick", ("outside-1", "room-1")),
-        ("brick", ("outside-1", "room-1")),
-        ("soft wood", ("room-1", "room-2")),
-        ("glass", ("outside-1", "room-2")),
-        ("brick", ("room-2",)),
+        ("brick", ("outside-a1", "room-f6")),
+        ("brick", ("outside-a1", "room-f6")),
+        ("soft wood", ("room-f6", "room-l6")),
+        ("glass", ("outside-a1", "room-l6")),
+        ("brick", ("room-l6",)),
     ]
 
 
 def test_the_summary_says_what_was_found_guessed_and_left_out():
     report = import_map(encoded(uvtt([*HOUSE, wall((90, 5), (99, 5))])))
     assert report.found == ("21 wall sections", "1 door", "2 rooms", "1 outdoor zone")
-    assert report.guessed[:2] == ("a square is 5 ft", "walls are brick and doors are soft wood")
+    assert report.guessed[:2] == (
+        "that a square is 5 ft",
+        "that walls are brick and doors are soft wood",
+    )
     assert report.left_out == ("1 segment outside the picture",)
 
 
@@ -49,10 +52,10 @@ def test_options_set_material_rating_weight_and_collapse():
         "granite",
         "soft wood",
     ]
-    assert keep.zones["room-1"].fabric.weight == "heavy"
+    assert keep.zones["room-f6"].fabric.weight == "heavy"
     ship = imported(resistance="10 MSR", collapse=False)
     assert {str(each.strength.resistance) for each in ship.structures.values()} == {"10 MSR"}
-    assert not ship.can_collapse("room-1")
+    assert not ship.can_collapse("room-f6")
 
 
 def test_only_the_ways_in_start_revealed():
@@ -60,10 +63,10 @@ def test_only_the_ways_in_start_revealed():
         return [name for name, zone in imported(document).zones.items() if zone.revealed]
 
     assert revealed(foundry([*HOUSE, SECRET])) == []
-    assert revealed(foundry([*HOUSE, wall((20, 10), (25, 10), kind="door")])) == ["outside-1"]
-    assert revealed(foundry([])) == ["outside-1"]
+    assert revealed(foundry([*HOUSE, wall((20, 10), (25, 10), kind="door")])) == ["outside-a1"]
+    assert revealed(foundry([])) == ["outside-a1"]
     stairs = [{"x": -3, "y": 0, "dir": {"x": 1, "y": 0}, "type": 3}]
-    assert revealed(watabou(doors=stairs + watabou()["doors"])) == ["room-1"]
+    assert revealed(watabou(doors=stairs + watabou()["doors"])) == ["room-d4"]
 
 
 def test_tokens_come_in_only_when_asked_for():
@@ -72,7 +75,7 @@ def test_tokens_come_in_only_when_asked_for():
         {"name": "Goblin", "x": 1000, "y": 300, "hidden": True},
         {"name": "goblin", "x": 1100, "y": 300, "width": 2, "height": 2},
         {
-            "name": "Room 1",
+            "name": "Room F6",
             "x": 0,
             "y": 0,
             "delta": {"system": {"attributes": {"hp": {"value": 7}}}},
@@ -81,12 +84,12 @@ def test_tokens_come_in_only_when_asked_for():
     assert not imported(foundry(tokens=tokens)).creatures
     scene = imported(foundry(tokens=tokens), tokens=True)
     assert {n: (c.at, c.zone, c.hero, c.hidden, c.body.hp) for n, c in scene.creatures.items()} == {
-        "ilse": ((17.5, 17.5), "room-1", True, False, 10),
-        "goblin-1": ((52.5, 17.5), "room-2", False, True, 10),
-        "goblin-2": ((60, 20), "room-2", False, False, 10),
-        "room-1-1": ((2.5, 2.5), "outside-1", False, False, 7),
+        "ilse": ((17.5, 17.5), "room-f6", True, False, 10),
+        "goblin-2": ((52.5, 17.5), "room-l6", False, True, 10),
+        "goblin-1": ((60, 20), "room-l6", False, False, 10),
+        "room-f6-1": ((2.5, 2.5), "outside-a1", False, False, 7),
     }
-    assert [name for name, zone in scene.zones.items() if zone.revealed] == ["room-1"]
+    assert [name for name, zone in scene.zones.items() if zone.revealed] == ["room-f6"]
 
 
 def test_a_hole_between_two_rooms_shakes_both_and_lets_the_blast_through():
@@ -113,7 +116,7 @@ def test_a_wall_that_the_area_does_not_catch_takes_no_check_and_still_shields():
     scene = with_creatures(imported(), ogre={"at": [42.5, 12.5]})
     found = reach(scene, area="60 ft line", at="70,12.5", origin="20,12.5")
     assert found.targets[-1] == Target("ogre", (Shield(section_at(scene, 40, 15), caught=False),))
-    assert found.zones == ("room-1",)
+    assert found.zones == ("room-f6",)
 
 
 def test_an_open_door_shields_nothing():
@@ -145,27 +148,27 @@ def test_an_aim_at_nothing_is_refused():
 def test_a_position_decides_the_zone_and_the_party_lights_it():
     scene = with_creatures(imported(), ilse={"at": [5, 5], "side": "party"}, ogre={"at": [5, 15]})
     moved = do(do(scene, "move", creature="ilse", to="20,20"), "move", creature="ogre", to="50,20")
-    assert [each.zone for each in moved.creatures.values()] == ["room-1", "room-2"]
+    assert [each.zone for each in moved.creatures.values()] == ["room-f6", "room-l6"]
     assert [zone.revealed for zone in moved.zones.values()] == [True, True, False]
-    assert do(scene, "set", names=["ilse"], values={"at": "50,20"}).zones["room-2"].revealed
+    assert do(scene, "set", names=["ilse"], values={"at": "50,20"}).zones["room-l6"].revealed
     with pytest.raises(Refused, match="off the map"):
         do(scene, "move", creature="ilse", to="200,20")
 
 
-@pytest.mark.parametrize("where", [{"zone": "room-2"}, {"at": [42.5, 12.5]}])
+@pytest.mark.parametrize("where", [{"zone": "room-l6"}, {"at": [42.5, 12.5]}])
 def test_a_group_spreads_out_within_its_zone(where):
     goblins = with_creatures(imported(), goblin={"count": 9} | where).creatures.values()
     assert len({each.at for each in goblins}) == 9
     assert {(each.zone, each.at[0] % 5, each.at[1] % 5) for each in goblins} == {
-        ("room-2", 2.5, 2.5)
+        ("room-l6", 2.5, 2.5)
     }
 
 
 def test_no_one_steps_around_a_hidden_creature():
     empty = with_creatures(imported(), ilse={"side": "party"})
-    place = do(empty, "move", creature="ilse", to="room-1").creatures["ilse"].at
+    place = do(empty, "move", creature="ilse", to="room-f6").creatures["ilse"].at
     for hidden in True, False:
         scene = with_creatures(empty, assassin={"at": place, "hidden": hidden})
         assert (
-            do(scene, "move", creature="ilse", to="room-1").creatures["ilse"].at == place
+            do(scene, "move", creature="ilse", to="room-f6").creatures["ilse"].at == place
         ) is hidden

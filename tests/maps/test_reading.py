@@ -7,8 +7,10 @@ from PIL import Image
 from petard.errors import Refused
 from petard.formats import battlemap, picture
 from petard.formats.drawing import Reading
+from petard.formats.options import LARGEST_FILE
 from petard.geometry.sections import sections
 from petard.geometry.zones import regions
+from petard.table import sources
 from tests.maps.builders import HOUSE, SIZE, encoded, foundry, png, uvtt, wall, watabou
 
 
@@ -202,6 +204,6 @@ def test_what_is_not_a_map_is_named_for_what_it_is(data, message):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(battlemap.LARGEST_FILE + 1)
+        file.truncate(LARGEST_FILE + 1)
     with pytest.raises(Refused, match="over 300 MB"):
-        battlemap.load(tmp_path / "huge")
+        sources.load(tmp_path / "huge")

@@ -7,9 +7,10 @@ from typing import Any
 
 from petard.cli.output import echo_result
 from petard.cli.parameters import Command, build, given, json_option, parameters, table_argument
+from petard.cli.preview import preview, preview_option
 from petard.cli.rolling import dice_options, prompted
 from petard.errors import at
-from petard.scene.actions import ACTIONS, Add
+from petard.scene.actions import ACTIONS, Add, Attack
 from petard.table import Table
 
 
@@ -18,13 +19,17 @@ def command_for(name: str) -> Command | None:
     if kind is None:
         return None
 
-    def run(file: Path, as_json: bool, **values: Any) -> None:
+    def run(file: Path, as_json: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
             action = build(kind, given(kind, values))
+            if previewing and isinstance(action, Attack):
+                preview(table.scene, action, as_json)
+                return
             with at(values["scene"]) if kind is Add else nullcontext():
                 result = prompted(values, partial(table.do, action))
         echo_result(result, as_json)
 
     params = [table_argument(), *parameters(kind), *dice_options(), json_option()]
+    params += [preview_option()] if kind is Attack else []
     text = (kind.__doc__ or "").replace("Example:", "Example: game.petard")
     return Command(name, callback=run, params=params, help=text)

@@ -1,47 +1,73 @@
 """Making a table, and writing it out."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from petard.cli.output import echo, echo_json, echo_result
-from petard.cli.parameters import command, json_option, table_argument
-from petard.table import Result, Table
+from petard.cli.parameters import build, command, given, json_option, parameters, table_argument
+from petard.errors import Refused
+from petard.formats.options import MapOptions
+from petard.table import Result, Table, sources
+from petard.table.storage import check_free
+from petard.words import listed
 
 _PATH = click.Path(path_type=Path, readable=False)
 
 
 @command(
     table_argument(),
-    click.Option(["--from", "source"], type=_PATH, help="A scene file. Without it, a blank table."),
+    click.Option(["--from", "source"], type=_PATH, help="A scene file or a map, else it is blank."),
+    click.Option(["--picture"], type=_PATH, help="The picture of a Foundry scene."),
+    *parameters(MapOptions),
     click.Option(["--seed"], type=int, metavar="N", help="Make all its rolls repeatable."),
     json_option(),
 )
-def new(file: Path, source: Path | None, seed: int | None, as_json: bool) -> None:
-    """Make a table from a scene file. It never overwrites.
+def new(
+    file: Path,
+    source: Path | None,
+    picture: Path | None,
+    seed: int | None,
+    as_json: bool,
+    **values: Any,
+) -> None:
+    """Make a table from a scene file or a battle map. It never overwrites.
+
+    A map is a Universal VTT file, a Foundry scene, a One Page Dungeon, or a picture with --grid.
 
     Example: night.petard --from scene.toml
     """
-    with Table.new(file, source, seed=seed) as table:
-        echo_result(Result(table.log()[0], [], table.scene), as_json)
+    options = build(MapOptions, given(MapOptions, values))
+    if not source and (picture or options != MapOptions()):
+        raise Refused("those options are for a map. Name it with --from.")
+    check_free(file)
+    loaded = source and sources.load(source, options, picture, seed)
+    with Table.new(file, loaded, seed=seed) as table:
+        echo_result(Result(table.log()[0], [], loaded.scene if loaded else table.scene), as_json)
 
 
 @command(
     table_argument(),
     click.Argument(["out"], type=_PATH),
+    click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
     click.Option(["--force"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
-def export(file: Path, out: Path, force: bool, as_json: bool) -> None:
-    """Write the scene as .toml, or the log as .md.
+def export(file: Path, out: Path, gm: bool, force: bool, as_json: bool) -> None:
+    """Write the scene (.toml), the log (.md) or the map (.dd2vtt, Foundry .json, .png).
+
+    A .png is the players' version unless you give --gm.
 
     Example: game.petard log.md
     """
     from petard.table import exports
 
     with Table(file) as table:
-        exports.export(table, out, overwrite=force)
+        paths, notes = exports.export(table, out, overwrite=force, gm=gm)
     if as_json:
-        echo_json({"written": [str(out)]})
-    else:
-        echo(f"Wrote {out}.")
+        return echo_json({"written": list(map(str, paths)), "notes": notes})
+    echo(f"Wrote {listed(paths)}.")
+    for note in notes:
+        echo(note, "quiet")
+    return None

@@ -1,35 +1,21 @@
 """Reading any battle map. Formats are told apart by their content, never by a file's name."""
 
 import json
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from petard.errors import Refused
 from petard.formats import foundry, picture, uvtt, watabou
 from petard.formats.drawing import Drawing, Json, Reading
+from petard.formats.options import check_size
 from petard.words import sample
 
-LARGEST_FILE = 300_000_000
 _KNOWN = "Petard reads Universal VTT, Foundry scene JSON, Watabou's JSON, PNG, JPEG and WebP."
-_TOO_LARGE = f"the file is over {LARGEST_FILE // 10**6} MB. Export it with a smaller picture."
-
-
-def load(path: Path) -> bytes:
-    """A map's or a picture's bytes, unless it is too large."""
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise Refused(_TOO_LARGE)
-        with path.open("rb") as file:
-            return file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise Refused(f"it cannot be read: {error.strerror}.") from None
 
 
 def read(data: bytes, reading: Reading | None = None) -> Drawing:
     reading = reading or Reading()
-    if max(len(data), len(reading.picture or b"")) > LARGEST_FILE:
-        raise Refused(_TOO_LARGE)
+    check_size(max(len(data), len(reading.picture or b"")))
     if reading.scale is not None and not reading.scale > 0:
         raise Refused("the scale is feet to a square, and must be above 0.")
     if picture.kind(data):
@@ -62,7 +48,7 @@ def _with_picture(drawing: Drawing, data: bytes | None) -> Drawing:
     width, height = picture.size(data)
     guessed = drawing.guessed
     if not 0.98 < (width / height) / (drawing.size[0] / drawing.size[1]) < 1.02:
-        guessed += (f"the picture ({width} × {height}) is stretched to the shape of the map",)
+        guessed += (f"that the picture ({width} × {height}) is stretched to the shape of the map",)
     return replace(drawing, picture=data, guessed=guessed)
 
 

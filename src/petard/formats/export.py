@@ -1,7 +1,6 @@
 """A map as it now stands, as the files that a virtual tabletop or a group can use."""
 
 from pathlib import PurePath
-from typing import NamedTuple
 
 from PIL import Image
 
@@ -12,16 +11,8 @@ from petard.formats.art.damage import damage
 from petard.formats.art.plan import plan
 from petard.formats.board import Board
 from petard.formats.drawing import Drawing
+from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.words import counted, listed
-
-UNIVERSAL = ".dd2vtt", ".uvtt", ".df2vtt"
-SUFFIXES = (*UNIVERSAL, ".json", ".png")
-
-
-class Export(NamedTuple):
-    files: dict[str, bytes]
-    """By name, the one that was asked for first. They belong in one folder."""
-    notes: tuple[str, ...] = ()
 
 
 def export(board: Board, drawing: Drawing | None, name: str, gm: bool = False) -> Export:
@@ -36,7 +27,7 @@ def export(board: Board, drawing: Drawing | None, name: str, gm: bool = False) -
         return Export({name: uvtt.write(board, drawing, image)})
     if suffix == ".json":
         return _foundry(board, drawing, name)
-    raise Refused(f"a map is exported as {listed(SUFFIXES, 'or')}.")
+    raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")
 
 
 def _painted(board: Board, original: bytes | None) -> Image.Image:

@@ -108,9 +108,9 @@ def _scene(
 ) -> Scene:
     new_name = Namer(Scene())
     found = regions(cut, drawing.size, drawing.grid, drawing.dividers, drawing.solid)
-    rooms = {new_name(region.ground): region for region in found}
+    rooms = {new_name.zone(region.ground, region.outline, drawing.grid): region for region in found}
     outlines = {name: region.outline for name, region in rooms.items()}
-    names = [new_name(section.kind) for section in cut]
+    names = [new_name.section(section.kind) for section in cut]
     structures = {
         name: Structure(
             strengths["wall" if each.secret else each.kind],
@@ -152,6 +152,7 @@ def _is_on(drawing: Drawing, token: Token) -> bool:
 
 
 def _add_tokens(play: Play, tokens: list[Token]) -> None:
+    tokens = sorted(tokens, key=lambda token: token.hidden)  # No gap in the numbers on show.
     stems = [
         "-".join(re.findall(r"[^\W_]+", token.name.lower()))[:40] or "token" for token in tokens
     ]
@@ -194,8 +195,8 @@ def _guesses(scene: Scene, options: MapOptions, tokens: list[Token]) -> Iterator
     present = {"wall" if each.secret else each.kind for each in scene.structures.values()}
     told = USUAL if options.resistance else ("wall", "support") if options.material else ()
     if kinds := [kind for kind in USUAL if kind in present and kind not in told]:
-        yield listed(f"{kind}s are {USUAL[kind]}" for kind in kinds)
+        yield "that " + listed(f"{kind}s are {USUAL[kind]}" for kind in kinds)
     if len(scene.zones) > 1:
-        yield "which zones are indoor, outdoor or solid: change one with set ZONE kind=solid"
+        yield "which zones are indoor, outdoor or solid (export a .png with --gm to see them)"
     if options.tokens and (count := sum(token.hp is None for token in tokens)):
-        yield f"{counted(count, 'creature')} with {TOKEN_HP} hit points"
+        yield f"{TOKEN_HP} hit points for {counted(count, 'creature')}"

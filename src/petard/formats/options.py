@@ -1,13 +1,18 @@
-"""What the GM can say when a map is brought in. Commands and forms are made from this."""
+"""What goes in and out with a map. Commands and forms use this, so it loads nothing heavy."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
+from petard.errors import Refused
 from petard.reading import Name, about
 from petard.rules.resistance import Layer
 from petard.scene.map import Square
 from petard.scene.things import Feet
+
+LARGEST_FILE = 300_000_000
+UNIVERSAL = ".dd2vtt", ".df2vtt", ".uvtt"
+MAP_SUFFIXES = (*UNIVERSAL, ".json", ".png")
 
 Pixels = Annotated[float, Meta(ge=1, le=20_000)]
 
@@ -30,3 +35,14 @@ class MapOptions(Struct, frozen=True, omit_defaults=True):
     grid: Annotated[Pixels | None, about("Pixels to a square, for a plain picture")] = None
     height: Annotated[Feet | None, about("Which storey of a Foundry scene")] = None
     tokens: Annotated[bool, about("Bring in Foundry's tokens as creatures")] = False
+
+
+class Export(NamedTuple):
+    files: dict[str, bytes]
+    """By name, the one that was asked for first. They belong in one folder."""
+    notes: tuple[str, ...] = ()
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise Refused(f"the file is over {LARGEST_FILE // 10**6} MB. Export a smaller picture.")

@@ -86,5 +86,5 @@ def read(data: bytes, reading: Reading) -> Drawing:
         )
     grid = reading.scale or SQUARE
     feet = measured(width / reading.grid, height / reading.grid, grid)
-    guessed = () if reading.scale else (f"a square is {grid:g} ft",)
+    guessed = () if reading.scale else (f"that a square is {grid:g} ft",)
     return Drawing("picture", feet, grid, picture=data, guessed=guessed)

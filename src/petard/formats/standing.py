@@ -44,7 +44,8 @@ def board(scene: Scene) -> Board:
         for name, outline in scene.outlines.items()
         for zone in [scene.zones[name]]
     }
-    dark = {name for name, zone in scene.zones.items() if not zone.revealed}
+    dark: set[str | None] = {name for name, zone in scene.zones.items() if not zone.revealed}
+    dark |= {None} if scene.outlines else set()
     figures = {
         name: Figure(each.at, each.size, each.hero, each.hidden, each.zone in dark, each.token)
         for name, each in scene.creatures.items()

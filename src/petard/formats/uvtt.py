@@ -112,9 +112,9 @@ def read(document: Json, reading: Reading) -> Drawing:
         else:
             bad.append(f"{PORTALS}[{number}]")
 
-    guessed = [] if reading.scale else [f"a square is {frame.grid:g} ft"]
+    guessed = [] if reading.scale else [f"that a square is {frame.grid:g} ft"]
     if windows := sum(stroke.kind == "window" for stroke in strokes):
-        guessed.append(f"{counted(windows, 'see-through portal')}: windows, not open doors")
+        guessed.append(f"window, not open door, for {counted(windows, 'see-through portal')}")
     image = _image(file.image or "")
     left_out = skipped(bad)
     if file.image and not image and not reading.picture:

@@ -112,7 +112,7 @@ def read(document: Json, reading: Reading) -> Drawing:
             tuple((door.x + 0.5, door.y + 0.5) for door in doors[:1] if door.type in STAIRS)
         ),
         solid=feet(tuple((each.x, each.y) for each in shapely.point_on_surface(rock))),
-        guessed=() if reading.scale else (f"a square is {grid:g} ft",),
+        guessed=() if reading.scale else (f"that a square is {grid:g} ft",),
         left_out=tuple(left_out),
     )
 

@@ -141,11 +141,14 @@ def _support(lines: Sequence[Line]) -> Stroke:
 def _cut_up(run: Run, strokes: Sequence[Stroke]) -> list[Stroke]:
     line = straightened(run.line)
     if run.owner == WALL:
-        walls = (piece for leg in _legs(line) for piece in _evenly(leg, LONGEST_WALL))
-        return [Stroke(min(piece, piece[::-1])) for piece in walls]
+        return [Stroke(min(piece, piece[::-1])) for piece in cut_wall(line)]
     stroke = strokes[run.owner]
     pieces = _evenly(line, LONGEST_WINDOW) if stroke.kind == "window" else [line]
     return [replace(stroke, line=piece) for piece in pieces]
+
+
+def cut_wall(line: Line) -> list[Line]:
+    return [piece for leg in _legs(line) for piece in _evenly(leg, LONGEST_WALL)]
 
 
 def _legs(line: Line) -> Iterator[Line]:

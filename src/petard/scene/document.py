@@ -10,7 +10,7 @@ from petard.errors import Refused, at
 from petard.reading import Name, Round, Text, keyed, read, table_of, written
 from petard.scene.entries import from_entry, spelled, to_entry
 from petard.scene.events import Added, Overruled
-from petard.scene.layout import KEYS, Layout, geometry_of
+from petard.scene.layout import KEYS, Layout, cut_up, geometry_of
 from petard.scene.play import Play
 from petard.scene.scene import KINDS, RULES, TARGETS, Kind, Rules, Scene
 from petard.scene.settling import check_shields, settle
@@ -129,8 +129,13 @@ class Names:
 
 
 def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str, Entry]]:
-    """The things that an entry stands for: itself, or each of a `count` of like creatures."""
+    """The things that an entry stands for: itself, a wall's sections, or a `count` of creatures."""
     entry = spelled(kind, raw, *(["count"] if kind == "creature" else KEYS.get(kind, ())))
+    if kind == "structure":
+        pieces = cut_up(name, entry)
+        for piece in pieces:
+            taken.claim(kind, piece)
+        return list(pieces.items())
     with at("count"):
         count = read(Count, entry.pop("count", 1))
     taken.claim(kind, name)

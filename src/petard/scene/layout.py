@@ -19,7 +19,11 @@ from petard.scene.play import Play
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Entry, Position
 
-KEYS: dict[Kind, tuple[str, ...]] = {"structure": ("line",), "zone": ("at", "outline", "holes")}
+KEYS: dict[Kind, tuple[str, ...]] = {
+    "structure": ("line", "sections"),
+    "zone": ("at", "outline", "holes"),
+}
+LONGEST_CUT = 10_000
 PILLAR = 2.5
 """How wide a support is, in feet, when only its center is given."""
 
@@ -45,7 +49,7 @@ class Layout:
 
     def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:
         """Take the geometry out of one thing's entry. Those written with a count share a place."""
-        if counted:
+        if counted and kind == "creature":
             self._groups[entry["group"]].append(name)
         self._given[kind][name] = entry
         if kind == "structure" and "line" in entry:
@@ -99,6 +103,22 @@ class Layout:
         for name in names:
             if play.scene.creatures[name].zone not in self._given["zone"]:
                 placing.light(play, name)
+
+
+def cut_up(name: str, entry: Entry) -> dict[str, Entry]:
+    """The structures that an entry stands for: itself, or the `sections` of a long wall."""
+    with at("sections"):
+        if not read(bool, entry.pop("sections", False)):
+            return {name: entry}
+        if "line" not in entry:
+            raise Refused("give it a line to cut into sections.")
+    from petard.geometry.sections import cut_wall
+
+    with at("line"):
+        line = line_of(read(tuple[Position, ...], _points(entry["line"])), support=False)
+        if length(line) > LONGEST_CUT:
+            raise Refused(f"a wall to cut into sections can be at most {LONGEST_CUT:,} ft long.")
+    return {f"{name}-{n}": entry | {"line": piece} for n, piece in enumerate(cut_wall(line), 1)}
 
 
 def line_of(points: tuple[Point, ...], support: bool) -> Line:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -13,34 +14,56 @@ from petard.scene.events import Rezoned
 from petard.scene.placing import light, put
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Scene
-from petard.scene.things import Zone
+from petard.scene.things import Zone, ZoneKind
 from petard.words import fold
 
 if TYPE_CHECKING:
     from petard.geometry.zones import Region
 
-_STEMS = {"support": "pillar", "indoor": "room", "outdoor": "outside", "solid": "rock"}
+_STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
 
 
 class Namer:
-    """Gives out wall-1, wall-2, room-1 and so on, passing over names that are in use."""
+    """Gives out wall-1, wall-2, room-f6 and so on, passing over names that are in use."""
 
     def __init__(self, scene: Scene, others: Collection[str] = ()) -> None:
         groups = {each.group for each in scene.creatures.values() if each.group}
         names = [name for kind in TARGETS for name in scene.things(kind)]
         self._used = {fold(name) for name in (*names, *groups, *others)}
+        self._given: set[str] = set()
         self._last: Counter[str] = Counter()
 
-    def __call__(self, kind: str) -> str:
-        stem = _STEMS.get(kind, kind)
+    def __call__(self, stem: str) -> str:
         while True:
             self._last[stem] += 1
-            name = f"{stem}-{self._last[stem]}"
-            if not self._used:
+            if self._takes(name := f"{stem}-{self._last[stem]}"):
                 return name
-            if (folded := fold(name)) not in self._used:
-                self._used.add(folded)
-                return name
+
+    def section(self, kind: str) -> str:
+        return self("pillar" if kind == "support" else kind)
+
+    def zone(self, kind: ZoneKind, outline: Outline, grid: float) -> str:
+        """A name such as room-f6, from a square's column and row.
+
+        Players see it, and a count would tell them of rooms that they have not found.
+        """
+        xs, ys = zip(*outline[0], strict=True)
+        middle = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+        x, y = middle if kind == "indoor" else min(outline[0])
+        column, letters = int(x // grid) + 1, ""
+        while column > 0:
+            column, letter = divmod(column - 1, 26)
+            letters = ascii_lowercase[letter] + letters
+        name = f"{_STEMS[kind]}-{letters}{int(y // grid) + 1}"
+        if self._takes(name):
+            return name
+        self._last[name] = self._last[name] or 1
+        return self(name)
+
+    def _takes(self, name: str) -> bool:
+        free = name not in self._given and not (self._used and fold(name) in self._used)
+        self._given.add(name)
+        return free
 
 
 def strokes(scene: Scene) -> dict[str, Stroke]:
@@ -68,6 +91,7 @@ def rezone(
     scene = play.scene
     if not (scene.outlines or claims or not scene.zones):
         return  # The GM keeps this scene's zones by name alone.
+    assert scene.map
     found = _regions(play, before)
     sources = forebears([region.outline for region in found], scene.outlines)
     names = _claimed(found, claims or {})
@@ -87,7 +111,7 @@ def rezone(
             # Walls drawn around a piece of open country make a room.
             if name is None and any(_open_country(scene, found, heirs, each) for each in old):
                 zone = replace(zone, kind=region.ground)
-            name = name or new_name(zone.kind)
+            name = name or new_name.zone(zone.kind, region.outline, scene.map.grid)
             zones[name] = zone
         outlines[name] = region.outline
         if before.outlines and list(old) != [name]:

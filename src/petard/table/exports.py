@@ -1,25 +1,86 @@
 """Writing a table out in other formats."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, NamedTuple
 
 from petard.errors import Refused, at, file_errors
-from petard.formats import log, scene
+from petard.formats import log
+from petard.formats import scene as scene_file
+from petard.formats.options import MAP_SUFFIXES, Export
+from petard.scene.scene import Scene
 from petard.table.table import Table
+from petard.words import listed
+
+if TYPE_CHECKING:
+    from petard.formats.drawing import Drawing
 
 
-def export(table: Table, out: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-    """Write the format that the extension names."""
+class Written(NamedTuple):
+    paths: list[Path]
+    notes: tuple[str, ...]
+
+
+def export(
+    table: Table, out: str | os.PathLike[str], *, overwrite: bool = False, gm: bool = False
+) -> Written:
+    """Write the format that the extension names. A Foundry scene may have a picture beside it."""
     out = Path(out)
-    with at(out), file_errors():
-        match out.suffix.lower():
-            case ".toml":
-                text = scene.dump(table.scene)
-            case ".md":
-                entries = [(e.heading, map(str, e.lines[1:])) for e in table.log()]
-                text = log.dump(table.scene.title or table.path.stem, entries)
-            case _:
-                raise Refused("end the name in .toml or .md.")
-        if out.exists() and not overwrite:
+    _check_free(table, out, overwrite)
+    with at(out):
+        files, notes = exported(table, out.name, gm=gm)
+    paths = [out.with_name(name) for name in files]
+    for path in paths:
+        _check_free(table, path, overwrite)
+    for path, data in zip(paths, files.values(), strict=True):
+        with at(path), file_errors(), path.open("wb" if overwrite else "xb") as file:
+            file.write(data)
+    return Written(paths, notes)
+
+
+def exported(table: Table, name: str, *, gm: bool = False) -> Export:
+    """The same files as bytes. `gm` asks for the GM's version of a .png."""
+    scene, suffix = table.scene, PurePath(name).suffix.lower()
+    if gm and suffix != ".png":
+        raise Refused("only a .png has a players' version. Leave out --gm.")
+    if suffix == ".toml":
+        return Export({name: scene_file.dump(scene).encode()})
+    if suffix == ".md":
+        entries = [(e.heading, map(str, e.lines[1:])) for e in table.log()]
+        return Export({name: log.dump(scene.title or table.path.stem, entries).encode()})
+    if suffix not in MAP_SUFFIXES:
+        raise Refused(f"end the name in {listed(['.toml', '.md', *MAP_SUFFIXES], 'or')}.")
+    from petard.formats import export as map_files
+    from petard.formats.standing import board
+
+    return map_files.export(board(scene), _drawing(table, scene), name, gm)
+
+
+def backdrop(table: Table) -> bytes:
+    """The map's own picture, or else a plan drawn from its walls. Neither shows damage."""
+    from petard.formats import picture
+    from petard.formats.art.plan import plan
+    from petard.formats.standing import board
+
+    return table.file("picture") or picture.encode(plan(board(table.scene)), "WEBP")
+
+
+def _drawing(table: Table, scene: Scene) -> "Drawing | None":
+    """The map as it was first read, if it came from a file."""
+    from petard.formats import battlemap
+    from petard.formats.drawing import Drawing, Reading
+
+    assert scene.map
+    picture, original = table.file("picture"), table.file("original")
+    if original:
+        reading = Reading(picture, scale=scene.map.grid, height=scene.map.storey)
+        return battlemap.read(original, reading)
+    return Drawing("picture", scene.map.size, scene.map.grid, picture=picture) if picture else None
+
+
+def _check_free(table: Table, path: Path, overwrite: bool) -> None:
+    with at(path), file_errors():
+        if path.exists() and path.samefile(table.path):
+            raise Refused("that is the table's own file. Choose another name.")
+        if path.exists() and not overwrite:
             raise Refused("it already exists. Choose another name, or give --force.")
-        out.write_text(text, encoding="utf-8")

@@ -3,26 +3,31 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from petard.geometry.area import Line, Outline
 from petard.rules import ruin, stress
 from petard.scene.scene import Scene
 from petard.scene.things import Creature, HitPoints, StructureKind
+from petard.table.seen_map import joined, placed, seen_lines
 from petard.table.views import creature_view
 
 Health = Literal["unhurt", "hurt", "badly hurt", "down"]
 
 
-class SeenStructure(Struct, frozen=True):
+class SeenStructure(Struct, frozen=True, omit_defaults=True):
     kind: StructureKind
     stage: ruin.Stage
     burning: bool
     open: bool
+    line: Line | None = None
 
 
-class SeenZone(Struct, frozen=True):
+class SeenZone(Struct, frozen=True, omit_defaults=True):
     indoor: bool
     shaking: bool
     failed: bool
+    outline: Outline | None = None
 
 
 class SeenCreature(Struct, frozen=True, omit_defaults=True):
@@ -54,26 +59,42 @@ class SeenCreature(Struct, frozen=True, omit_defaults=True):
     injuries: dict[str, int] | None = None
 
 
+class SeenMap(Struct, frozen=True):
+    width: float
+    height: float
+    grid: float
+    walls: tuple[Line, ...]
+    """All the wall in sight, as it was built. What has happened to it is among the structures."""
+
+
 class PlayersView(Struct, frozen=True):
     title: str
     round: int
     structures: dict[str, SeenStructure]
     zones: dict[str, SeenZone]
     creatures: dict[str, SeenCreature]
+    map: SeenMap | None
 
 
+_PLAIN_WALL = SeenStructure("wall", "undamaged", burning=False, open=False)
 _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
 
 
 def players_view(scene: Scene) -> PlayersView:
     named = [name for name in scene.structures if name not in scene.lines]
+    structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
+    lines = seen_lines(scene, seen_structure)
+    walls = sorted(line for look, each in lines.items() if look.kind == "wall" for line in each)
+    lines.pop(_PLAIN_WALL, None)
+    structures |= {name: replace(look, line=line) for name, look, line in placed(lines)}
     # Sorted by name, because the GM's own order could hint at what is missing.
     return PlayersView(
         scene.title,
         scene.round,
-        {name: seen for name in sorted(named) if (seen := seen_structure(scene, name))},
+        dict(sorted(structures.items())),
         {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
         {name: one for name in sorted(scene.creatures) if (one := seen_creature(scene, name))},
+        SeenMap(*scene.map.size, scene.map.grid, joined(tuple(walls))) if scene.map else None,
     )
 
 
@@ -82,7 +103,8 @@ def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
     structure = scene.structures.get(name)
     if structure is None or (structure.secret and name not in scene.lines):
         return None
-    if structure.zones and not any(scene.zones[zone].revealed for zone in structure.zones):
+    bordered = structure.zones or (scene.outlines and name in scene.lines)
+    if bordered and not any(scene.zones[zone].revealed for zone in structure.zones):
         return None
     if structure.secret:
         return SeenStructure("wall", structure.stage, structure.burning, False)
@@ -94,14 +116,15 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     if zone is None or not zone.revealed:
         return None
     shaking = scene.takes_points(name) and zone.fabric.shakes(scene.round)
-    return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed)
+    return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed, scene.outlines.get(name))
 
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
     creature = scene.creatures.get(name)
     if creature is None or creature.hidden:
         return None
-    in_the_dark = creature.zone is not None and not scene.zones[creature.zone].revealed
+    # On a map, whoever is in no zone is waiting in the wings.
+    in_the_dark = not scene.zones[creature.zone].revealed if creature.zone else bool(scene.outlines)
     if in_the_dark and not creature.hero:
         return None
     known = creature_view(scene, name) if creature.hero else {}

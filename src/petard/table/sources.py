@@ -1,15 +1,21 @@
-"""What a new table is made from."""
+"""What a new table is made from: a scene file or a battle map."""
 
-from pathlib import Path
+import os
+from pathlib import Path, PurePath
 
 from msgspec import Struct
 
 from petard.dice import Dice
-from petard.errors import at
+from petard.errors import Refused, at, file_errors
+from petard.formats.options import LARGEST_FILE, MapOptions, check_size
 from petard.narration import Line, narrate
 from petard.scene import document
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.words import listed, spoken
+
+_MAP_SUFFIXES = ("vtt", ".json", ".db", ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
+_BEFORE_TEXT = b"\xef\xbb\xbf\xfe\xff\x00 \t\r\n"
 
 
 class Source(Struct, frozen=True):
@@ -20,11 +26,65 @@ class Source(Struct, frozen=True):
     lines: list[Line] = []
 
 
-def load(path: Path, seed: int | None = None) -> Source:
-    from petard.formats import scene as scene_file
+def load(
+    path: str | os.PathLike[str],
+    options: MapOptions | None = None,
+    picture: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+) -> Source:
+    """Read a scene file or a map. `picture` is for a map that does not hold its own."""
+    data, image = _contents(Path(path)), _contents(Path(picture)) if picture else None
+    return from_bytes(str(path), data, options, image, seed)
 
-    contents = scene_file.read_file(path)
-    play = Play(Scene(), Dice.seeded(seed))
-    with at(path):
-        document.add(play, contents)
+
+def from_bytes(
+    name: str,
+    data: bytes,
+    options: MapOptions | None = None,
+    picture: bytes | None = None,
+    seed: int | None = None,
+) -> Source:
+    """The same for an upload. The name is for messages and a title, and is never opened."""
+    with at(name):
+        if picture == b"":
+            raise Refused("the picture is an empty file.")
+        if _is_map(name, data):
+            return _map(name, data, options, picture)
+        if picture or (options and options != MapOptions()):
+            raise Refused("this is a scene file, so leave out the options that are for maps.")
+        from petard.formats import scene as scene_file
+
+        play = Play(Scene(), Dice.seeded(seed))
+        document.add(play, scene_file.parse(data))
     return Source(play.scene, lines=narrate(play.events))
+
+
+def _contents(path: Path) -> bytes:
+    with at(path), file_errors(), path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        check_size(size)
+        return file.read(size or LARGEST_FILE + 1)  # A pipe has no size.
+
+
+def _is_map(name: str, data: bytes) -> bool:
+    if data[:1000].lstrip(_BEFORE_TEXT).startswith(b"{"):
+        return True
+    if name.lower().endswith(".toml"):
+        return False
+    from petard.formats import picture
+
+    return name.lower().endswith(_MAP_SUFFIXES) or picture.kind(data) is not None
+
+
+def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | None) -> Source:
+    from petard.formats.importing import import_map
+
+    scene, drawing, found, guessed, left_out = import_map(
+        data, options, picture, spoken(PurePath(name).stem)
+    )
+    width, height = (f"{side:,.0f}" for side in drawing.size)
+    lines = [Line(f"Found {listed(found)} on this {drawing.format} map of {width} × {height} ft.")]
+    lines += (Line(f"Guessed {each}.", "quiet") for each in guessed)
+    lines += (Line(f"Left out {each}.", "harm") for each in left_out)
+    files = {"picture": drawing.picture, "original": drawing.original}
+    return Source(scene, {key: kept for key, kept in files.items() if kept}, lines)

@@ -18,7 +18,7 @@ from petard.geometry.lines import length, middle
 COVERED = 0.3
 """How far to each side of its line a painted wall is taken to reach, in squares."""
 _CRACKS = {"battered": 2, "breached": 2.4, "compromised": 3.2}
-_RUBBLE = {"battered": 3, "breached": 26, "compromised": 28, "razed": 30}
+_RUBBLE = {"battered": 3, "breached": 26, "compromised": 28, "razed": 32}
 """Pieces to a square of wall."""
 MOST_STONES = 20_000
 
@@ -132,7 +132,7 @@ def _wreck(pen: Pen, piece: Piece, color: Color, grid: float) -> None:
         )
         if not gap:
             aside = chance.choice((-1, 1)) * chance.uniform(0.2, 0.45)
-        elif gap[0] != gap[-1]:  # The way through stays clear enough to read as a way.
+        elif standing:  # The way through stays clear enough to read as a way.
             size *= min(
                 1, 0.3 + 1.8 * abs(at - complex(*middle(gap))) / length(gap) + abs(aside) / 2
             )

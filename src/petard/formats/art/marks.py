@@ -32,7 +32,7 @@ def darken(image: Image.Image, board: Board) -> None:
         if room.revealed and (box := sheet.box(spots(room.outline[0]), 0)):
             dark.paste(0, box[:2], floor_mask(sheet, room, box))
             for ring in room.outline:
-                pen.line(spots((*ring, ring[1])), 0, 1.3 * WALL * board.grid)
+                pen.line(spots((*ring, ring[1])), 0, WALL * board.grid)
     image.paste((*DARK, 255)[: len(image.mode)], mask=dark)
 
 

@@ -16,7 +16,7 @@ class Sheet:
     """A picture that covers a map."""
 
     def __init__(self, image: Image.Image, size: Point, grid: float) -> None:
-        self.image, self.grid = image, grid
+        self.image, self.size, self.grid = image, size, grid
         self.across, self.down = image.width / size[0], image.height / size[1]
 
     def box(self, points: Iterable[complex], margin: float) -> Box | None:

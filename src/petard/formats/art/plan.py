@@ -10,13 +10,14 @@ from petard.formats.art.palette import INK, LOOKS, WALL, Color, shaded
 from petard.formats.art.pen import Box, Pen, Sheet, spots
 from petard.formats.art.textures import Surface, texture
 from petard.formats.board import Board, Look, Piece, Room
-from petard.geometry.area import Line
+from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
 from petard.geometry.outlines import merged
 
 MOST_PIXELS = 7_000_000
 LONGEST_SIDE = 8000
 FINEST_SQUARE = 100
+CORNERS = -0.5 - 0.5j, 0.5 - 0.5j, 0.5 + 0.5j, -0.5 + 0.5j
 
 
 def plan(board: Board) -> Image.Image:
@@ -48,10 +49,13 @@ def plan(board: Board) -> Image.Image:
     return image
 
 
-def _surface(room: Room) -> Surface:
+def _surface(room: Room, size: Point) -> Surface:
     if room.ground == "indoor":
         return "planks" if room.timber else "flagstones"
-    return "turf" if room.ground == "outdoor" else "rock"
+    if room.ground == "solid":
+        return "rock"
+    walled_in = all(0 < x < size[0] and 0 < y < size[1] for x, y in room.outline[0])
+    return "cobbles" if walled_in else "turf"
 
 
 def floor_mask(sheet: Sheet, room: Room, box: Box) -> Image.Image:
@@ -70,7 +74,7 @@ def _ground(sheet: Sheet, rooms: Iterable[Room], square: int) -> None:
     sheet.image.paste(_tiled(texture("rock" if boxed else "flagstones", square), whole))
     for box, room in boxed:
         if room.ground != "solid" or len(boxed) > 1:
-            tiles = _tiled(texture(_surface(room), square), box)
+            tiles = _tiled(texture(_surface(room, sheet.size), square), box)
             sheet.image.paste(tiles, box[:2], floor_mask(sheet, room, box))
 
 
@@ -103,15 +107,17 @@ def _shadows(sheet: Sheet, lines: list[list[complex]]) -> None:
 
 
 def _band(pen: Pen, line: list[complex], color: Color, width: float) -> None:
-    """A thick line with square ends and corners."""
+    """A thick line whose corners are square where it follows the grid, and round elsewhere."""
+    slanting = set()
     for a, b in pairwise(line):
-        way = (b - a) / abs(b - a) * width / 2
-        square_on = way.real * way.imag == 0
-        a, b = (a - way, b + way) if square_on else (a, b)
-        pen.shape([a + way * 1j, b + way * 1j, b - way * 1j, a - way * 1j], color)
-        if not square_on:
-            pen.disc(a, width / 2, color)
-            pen.disc(b, width / 2, color)
+        aside = (b - a) / abs(b - a) * 0.5j * width
+        pen.shape([a + aside, b + aside, b - aside, a - aside], color)
+        slanting |= {a, b} if aside.real * aside.imag else set()
+    for point in line:
+        if point in slanting:
+            pen.disc(point, width / 2, color)
+        else:
+            pen.shape([point + corner * width for corner in CORNERS], color)
 
 
 def _masonry(pen: Pen, runs: list[tuple[Look, list[complex]]], grid: float, joints: bool) -> None:

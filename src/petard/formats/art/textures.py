@@ -1,4 +1,4 @@
-"""Ground that repeats without a seam: flagstones, planks, turf and rock."""
+"""Ground that repeats without a seam: flagstones, planks, turf, cobbles and rock."""
 
 from functools import lru_cache
 from random import Random
@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from petard.formats.art.palette import Color, shaded
 
-Surface = Literal["flagstones", "planks", "turf", "rock"]
+Surface = Literal["flagstones", "planks", "turf", "cobbles", "rock"]
 SQUARES = 8
 """How far a texture goes before it repeats."""
 
@@ -19,9 +19,13 @@ SQUARES = 8
 def texture(surface: Surface, square: int) -> Image.Image:
     """A tile of a surface, at so many pixels to a square."""
     side, chance = SQUARES * square, Random(surface)
-    image = {"flagstones": _flagstones, "planks": _planks, "turf": _turf, "rock": _rock}[surface](
-        2 * square, chance
-    ).reduce(2)
+    image = {
+        "flagstones": _flagstones,
+        "planks": _planks,
+        "turf": _turf,
+        "cobbles": _cobbles,
+        "rock": _rock,
+    }[surface](2 * square, chance).reduce(2)
     light = (
         1
         + 0.035 * _clouds(side, 3, 1)
@@ -101,6 +105,24 @@ def _turf(square: int, chance: Random) -> Image.Image:
         for lean in -0.55, 0, 0.55:
             tip = x + lean * blade, y - blade * chance.uniform(0.6, 1.3)
             draw.line((x + lean * blade / 2, y, *tip), color, max(1, square // 80))
+    return image
+
+
+def _cobbles(square: int, chance: Random) -> Image.Image:
+    earth: Color = (139, 125, 102)
+    image = Image.new("RGB", (SQUARES * square,) * 2, earth)
+    draw, step = ImageDraw.Draw(image), square / 5
+    for row in range(5 * SQUARES):
+        for column in range(5 * SQUARES):
+            if chance.random() < 0.88:
+                color = shaded((148, 139, 123), chance.uniform(0.88, 1.1))
+                x = (column + row % 2 / 2 + chance.uniform(0, 0.12)) * step
+                y = (row + chance.uniform(0, 0.12)) * step
+                for left in x, x - image.width:
+                    stone = left, y, left + 0.84 * step, y + 0.84 * step
+                    draw.rounded_rectangle(
+                        stone, step / 3, color, shaded(earth, 0.86), max(1, square // 100)
+                    )
     return image
 
 

@@ -162,7 +162,7 @@ def framed(scene: Scene, reading: Reading) -> tuple[Frame, Point, list[str]]:
         says = (
             f", though the scene says {quoted(f'{distance:g} {units}'.strip())}" if distance else ""
         )
-        guessed.append(f"a square is {feet:g} ft{says}")
+        guessed.append(f"that a square is {feet:g} ft{says}")
 
     if scene.width and scene.height:
         width, height = scene.width, scene.height

@@ -36,8 +36,10 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
     attack: Annotated[Name, about("One of the scene's attacks", names="attack")] = IMPROVISED
     targets: Annotated[tuple[Name, ...], about("What it hits", names="target")] = ()
     inside: Annotated[Name | None, about("The zone it goes off in", names="zone", flag="in")] = None
-    at: Annotated[things.Position | None, about("Aim on the map, at X,Y in feet")] = None
-    origin: Annotated[things.Position | None, about("Where it comes from", flag="from")] = None
+    at: Annotated[things.Position | None, about("Aim on the map, in feet", metavar="X,Y")] = None
+    origin: Annotated[
+        things.Position | None, about("Where it comes from", flag="from", metavar="X,Y")
+    ] = None
     by: Annotated[Name | None, about("The creature that it comes from", names="creature")] = None
     crit: Annotated[bool, about("The attacker rolled a Crit")] = False
     distance: Annotated[

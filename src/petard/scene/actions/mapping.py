@@ -60,8 +60,10 @@ class Material(Action, frozen=True):
     arguments = ("material", "names")
     material: Annotated[Name, about(_MATERIAL, names="material")]
     names: Annotated[tuple[Name, ...], about("Structures or zones", names="target")] = ()
-    corner: Annotated[Position | None, about("One corner of a box, as X,Y", flag="from")] = None
-    to: Annotated[Position | None, about("Its opposite corner")] = None
+    corner: Annotated[Position | None, about("One corner of a box", flag="from", metavar="X,Y")] = (
+        None
+    )
+    to: Annotated[Position | None, about("Its opposite corner", metavar="X,Y")] = None
     only: Annotated[StructureKind | None, about("Change this kind instead")] = None
 
     def run(self, play: Play) -> None:
@@ -147,7 +149,7 @@ class Draw(Action, frozen=True):
         names = (
             [self.name]
             if self.name and len(new) == 1
-            else [new_name(self.name or each.kind) for each in new]
+            else [new_name.section(self.name or each.kind) for each in new]
         )
         if self.name in names:
             Names(play.scene).claim("structure", self.name)
@@ -172,7 +174,7 @@ class Draw(Action, frozen=True):
 class Join(Action, frozen=True):
     """Make one zone of those that only a divider parts, such as rooms joined by an archway.
 
-    Example: room-1 room-2
+    Example: hall gatehouse
     """
 
     arguments = ("zones",)

@@ -1,0 +1,61 @@
+"""What an attack would catch, with no roll and no change."""
+
+import click
+from msgspec import to_builtins
+
+from petard.cli.output import echo, echo_json, echo_rows
+from petard.narration import Tone
+from petard.scene.actions import Attack
+from petard.scene.scene import Scene
+from petard.scene.shields import way_to
+from petard.scene.targets import Target
+from petard.words import listed, spoken
+
+
+def preview_option() -> click.Option:
+    return click.Option(
+        ["--preview", "previewing"], is_flag=True, help="List what it catches, and roll nothing."
+    )
+
+
+def preview(scene: Scene, action: Attack, as_json: bool) -> None:
+    name, attack, reach, outline = action.sighted(scene)
+    if as_json:
+        targets = [_described(scene, target) for target in reach.targets]
+        return echo_json(
+            {"attack": name, "targets": targets, "zones": reach.zones, "outline": outline}
+        )
+    where = f", going off in {listed(reach.zones)}" if reach.zones else ""
+    heading = f"{spoken(name)}{f' ({attack.area})' if attack.area else ''}{where}, would catch"
+    if not reach.targets:
+        return echo(f"{heading} nothing.", "heading")
+    return echo_rows(heading, [_row(scene, target) for target in reach.targets])
+
+
+def _described(scene: Scene, target: Target) -> dict[str, object]:
+    structure = scene.structures.get(target.name)
+    return {
+        "name": target.name,
+        "kind": structure.kind if structure else "creature",
+        "shields": to_builtins(target.shields),
+        "cover": target.cover,
+        "save": target.save,
+        "critical": target.critical,
+    }
+
+
+def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
+    if structure := scene.structures.get(target.name):
+        what, secret = f"{structure.kind}, {structure.stage}", structure.secret
+    else:
+        creature = scene.creatures[target.name]
+        what, secret = f"in {creature.zone}" if creature.zone else "", creature.hidden
+    shields = [
+        shield.name if shield.caught else f"{shield.name} (not caught)"
+        for shield in way_to(scene, target)
+        if shield.name != target.name
+    ]
+    notes = [f"behind {', then '.join(shields)}"] if shields else []
+    marks = {"has Cover": target.cover, str(target.save): target.save, "crit": target.critical}
+    notes += [note for note, holds in (marks | {"GM only": secret}).items() if holds]
+    return [target.name, what, "; ".join(notes)], "secret" if secret else "plain"
