@@ -15,8 +15,7 @@ from petard.dice import Dice, Roll, RollNeeded, roll
 from petard.errors import Refused
 
 if TYPE_CHECKING:
-    from petard import odds
-    from petard.scene import actions
+    from petard import actions, odds
     from petard.scene.document import build
     from petard.scene.scene import Scene
     from petard.table import Table
@@ -37,7 +36,6 @@ __all__ = [
 ]
 
 # Loaded on first use, so that someone who wants only dice or one rule set imports only that.
-_MODULES = {"actions": "petard.scene.actions", "odds": "petard.odds"}
 _HOMES = {
     "Scene": "petard.scene.scene",
     "build": "petard.scene.document",
@@ -48,8 +46,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name in _MODULES:
-            return import_module(_MODULES[name])
+        if name in ("actions", "odds"):
+            return import_module(f"petard.{name}")
         if name in _HOMES:
             return getattr(import_module(_HOMES[name]), name)
         raise AttributeError(f"module 'petard' has no attribute {name!r}")

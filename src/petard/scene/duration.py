@@ -31,7 +31,7 @@ def rounds_in(text: str, now: int = 0) -> int:
     rest, total = " ".join(text.lower().split()), Fraction()
     while rest:
         part = _PART.match(rest)
-        if not part or not (part[1] or part[2]):
+        if not part or not (part[2] or (part[1] and not total and part.end() == len(rest))):
             raise Refused(
                 f'{quoted(text)} is not a duration. Write it like "3 rounds", "1 minute", '
                 '"phase" or "2 hours".'

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from petard.dice import Dice, Notation
 from petard.errors import Refused, at
-from petard.reading import Amount, Bonus, Name, Text, about, read
+from petard.reading import Amount, Bonus, Name, Text, about, checked, read
 from petard.rules import collapse, resistance, ruin, stress
 from petard.rules.common import DamageType
 from petard.rules.stress.character import Boxes, Character, Score, Threshold
@@ -23,6 +23,13 @@ from petard.words import find, quoted
 Hits = Annotated[int, Meta(ge=1, le=10_000), about("How many times the attack lands")]
 LONGEST_COUNTDOWN = 10_000
 CHARACTER = "the character"
+
+
+def _tissue(text: str) -> str:
+    damage = resistance.DamageDice.parse(text)
+    if damage.tier != "T":
+        raise Refused("give damage with no tier here. To convert it, use penetrate.")
+    return damage.dice
 
 
 class Ruled(Struct, frozen=True):
@@ -135,7 +142,7 @@ class Wound(Ruling, frozen=True):
     """
 
     arguments = ("damage",)
-    damage: Annotated[Notation, about("The base dice, or a number")]
+    damage: Annotated[str, checked(_tissue), about("The base dice, or a number")]
     score: Annotated[Score, about("The Potential's score, which is the size of its track")]
     stress: Annotated[Boxes, about("Stress already on the track")] = 0
     spent: Annotated[Boxes, about("Resistance already spent")] = 0
@@ -279,7 +286,7 @@ def _section(text: str, rules: ruin.Rules) -> ruin.Section:
     with at(quoted(text)):
         entry = dict(zip(pairs[::2], pairs[1::2], strict=True))
         if first:
-            entry["durability" if first.lstrip("+-").isdecimal() else "material"] = first
+            entry["durability" if first.lstrip("+-−").isdecimal() else "material"] = first
         section: ruin.Section = read(ruin.Section, entry)
         section.made_of(rules)
     return section

@@ -7,9 +7,10 @@ from typing import Annotated, Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.dice import Notation
+from petard.dice import Notation, parse
+from petard.dice.expression import bounds
 from petard.errors import Refused
-from petard.reading import Amount, read
+from petard.reading import LARGEST, Amount, read
 from petard.rules.common import setting
 from petard.words import quoted
 
@@ -91,7 +92,10 @@ class DamageDice(Struct, frozen=True):
         dice, tier, kind = found.groups()
         if kind in ("R", "r"):
             raise Refused(f"{quoted(text)} is a rating. Damage is in {tier.upper()}SD.")
-        return cls(read(Notation, dice), read(Tier, tier or "T"))
+        low, high = bounds(parse(dice))
+        if high < 0 or low > LARGEST:
+            raise Refused(f"{quoted(text)} is out of range. Use 0 to {LARGEST:,} damage.")
+        return cls(dice, read(Tier, tier or "T"))
 
     def rolled(self, total: int) -> Damage:
         return Damage(max(0, total), self.tier)

@@ -1,0 +1,42 @@
+# Every target does its own set-up. All it needs is Python 3.11 or later.
+PYTHON ?= python3
+ifeq ($(OS),Windows_NT)
+BIN := Scripts
+else
+BIN := bin
+endif
+
+.PHONY: run demo test lint bench
+
+run: .venv/installed
+	.venv/$(BIN)/petard serve --demo
+
+demo: .venv/installed
+	.venv/$(BIN)/petard demo
+
+test: .venv/installed-dev
+	.venv/$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	.venv/$(BIN)/ruff check
+	.venv/$(BIN)/ruff format --check
+	.venv/$(BIN)/mypy
+	.venv/$(BIN)/lint-imports
+
+# The peers live apart, since d20 pins a parser that overwrites lark.
+bench: .venv-bench/installed
+	.venv-bench/$(BIN)/python -m benchmarks
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	.venv/$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv-bench/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/$(BIN)/python -m pip install --quiet --editable ".[dev]" d20 dyce
+	touch $@

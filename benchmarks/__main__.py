@@ -1,0 +1,5 @@
+from importlib import import_module
+
+for name in "play", "odds", "maps", "web":
+    print(f"\n## {name.title()}")
+    import_module(f"benchmarks.{name}").main()

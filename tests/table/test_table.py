@@ -1,0 +1,126 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from petard import Refused, RollNeeded, Table, export
+from petard.actions import Attack, Heal, Next, Remove, Rename, Set
+from petard.table import Stale
+from tests.playing import EXAMPLES
+
+BOULDER = Attack("boulder", ["castle", "ilse"])
+
+
+def fresh(table):
+    with Table(table.path) as again:
+        return again.scene
+
+
+def test_undo_and_redo_walk_the_whole_history(table):
+    scenes = [table.scene]
+    for action in BOULDER, Rename("hall", "nave"), Next("1 hour"), Remove(["curtain-wall"]):
+        scenes.append(table.do(action).scene)
+    assert [table.undo().scene for _ in range(4)] == scenes[-2::-1]
+    assert list(fresh(table).structures) == list(scenes[0].structures)
+    with pytest.raises(Refused, match="nothing to undo"):
+        table.undo()
+    assert [table.redo().scene for _ in range(4)] == scenes[1:]
+    assert fresh(table) == scenes[-1]
+
+
+def test_an_action_after_an_undo_rolls_afresh_and_ends_the_redo(table):
+    rolls = []
+    for _ in range(4):
+        rolls.append(str(table.do(Attack("pilot", damage="20d20")).entry.rolls))
+        table.undo()
+    assert len(set(rolls)) == 4
+    table.do(Next())
+    with pytest.raises(Refused, match="nothing to redo"):
+        table.redo()
+    assert [entry.status for entry in table.log(3)] == ["dropped", "noted", "done"]
+
+
+def test_waiting_at_once_or_round_by_round_gives_the_same_table(table, tmp_path):
+    table.do(Set(["hall", "gatehouse"], {"points": 30}))
+    with Table(shutil.copy(table.path, tmp_path / "copy.petard")) as copy:
+        copy.do(Next("25 rounds", through=True))
+        assert [table.do(Next()).scene for _ in range(25)][-1] == copy.scene
+    assert table.scene.zones["hall"].fabric.failed
+
+
+def test_physical_dice_are_asked_one_at_a_time_and_kept_if_the_table_moves(table):
+    answers, asked, replies = {}, [], iter(["17", "21", "8 8"])
+    while True:
+        try:
+            result = table.do(BOULDER, ask="party", answers=answers)
+            break
+        except RollNeeded as needed:
+            asked.append(needed.ask.dice)
+            answers[needed.key] = next(replies)
+            with Table(table.path) as other:
+                other.do(Heal(["pilot"], "1"))
+    assert (asked, result.scene.zones["hall"].fabric.points) == (["d20", "3d10", "2d8"], 16)
+
+
+def test_a_retried_request_counts_once_and_a_stale_one_not_at_all(table):
+    first = table.do(Next(), request="a", revision=1)
+    assert table.do(Next(), request="a", revision=1).entry == first.entry
+    with pytest.raises(Stale):
+        table.do(Next(), request="b", revision=1)
+    assert table.scene.round == 1
+
+
+def test_a_value_that_could_not_be_read_back_is_never_saved(table):
+    table.do(Attack("odo", damage="900000"))
+    with pytest.raises(Refused, match="limit"):
+        table.do(Attack("odo", damage="900000"))
+    assert fresh(table).creatures["odo"].body.damage == 900_000
+
+
+def test_lines_about_a_hidden_creature_are_not_for_reading_aloud(table):
+    lines = table.do(Attack("fireball", ["hall"])).lines
+    assert {line.tone for line in lines if "Assassin" in line.text} == {"secret"}
+
+
+def test_new_never_overwrites_and_leaves_nothing_behind_when_refused(table, tmp_path):
+    before = table.path.read_bytes()
+    with pytest.raises(Refused, match="never overwritten"):
+        Table.new(table.path, EXAMPLES)
+    with pytest.raises(Refused, match="no such file"):
+        Table.new(tmp_path / "other.petard", tmp_path / "missing.toml")
+    with pytest.raises(Refused, match="no such file"):
+        Table.new(tmp_path / "missing" / "other.petard")
+    assert (table.path.read_bytes(), list(tmp_path.iterdir())) == (before, [table.path])
+
+
+@pytest.mark.parametrize("data", [b"", b"title = 'x'\n", b"\0" * 8192])
+def test_what_is_not_a_table_is_refused_untouched(tmp_path, data):
+    path = tmp_path / "x.petard"
+    path.write_bytes(data)
+    with pytest.raises(Refused, match=r"x\.petard: this is not a Petard table"):
+        Table(path)
+    assert path.read_bytes() == data
+
+
+def test_a_newer_format_is_refused_untouched(table):
+    with closing(sqlite3.connect(table.path)) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = table.path.read_bytes()
+    with pytest.raises(Refused, match="a newer Petard"):
+        Table(table.path)
+    assert table.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("missing", [1, 100, 4096, 20_000])
+def test_a_table_that_is_cut_short_is_refused(table, tmp_path, missing):
+    cut = tmp_path / "cut.petard"
+    cut.write_bytes(table.path.read_bytes()[:-missing])
+    with pytest.raises(Refused, match="damaged or cut short"):
+        Table(cut).scene  # noqa: B018
+
+
+def test_names_stay_text_in_markdown(table, tmp_path):
+    table.do(Rename("pilot", "<b>[x](y)*\x1b[2J"))
+    export(table, tmp_path / "log.md")
+    assert r"to \<b\>\[x\](y)\*\\x1b\[2J." in (tmp_path / "log.md").read_text()
