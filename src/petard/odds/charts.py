@@ -104,8 +104,8 @@ class _Sheet:
 
     def as_chances(self, axes: Axes) -> None:
         axes.grid(axis="y", color=self.theme.faint)
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:g}%")
 
     def curves(self, axes: Axes, curves: Sequence[Series]) -> None:
         for place, curve in enumerate(curves):

@@ -1,0 +1,271 @@
+"""Odds against icepool, dyce and a loop on d20. `--all` adds a peer that takes many minutes.
+
+Every timing starts with cold caches and leaves out imports. Petard's side is its whole answer,
+read from text as a user gives it, with the end states and the mean and median count. A peer's is
+only the chance by each hit, in the fastest of several ways. Answers are checked to agree.
+"""
+
+import statistics
+import sys
+import time
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+import d20
+import dyce
+import icepool
+import icepool.evaluator
+import numpy  # noqa: F401
+
+from benchmarks.measure import best, heading, process, row, seconds
+from petard import odds
+from petard.demo import SIEGE, siege
+from petard.dice import parse
+from petard.odds import Method
+from petard.odds.attacks import attack_odds
+from petard.odds.simulation import simulate
+from petard.reading import read
+from petard.scene.actions import Attack
+from tests.odds import oracle
+
+SMALLER = {"damage": "6d10 MSD", "layers": ["30 MSR", "20 LSR", "60 TSR"], "hits": 30}
+LARGER = {"damage": "12d12 HSD", "layers": ["100 HSR", "60 MSR", "40 LSR", "200 TSR"], "hits": 60}
+CACHES = [
+    function
+    for name, module in list(sys.modules.items())
+    if name.partition(".")[0] in ("icepool", "dyce")
+    for function in vars(module).values()
+    if hasattr(function, "cache_clear")
+]
+
+
+def cold(work, budget=1.5):
+    """The best time, and the answer."""
+    times, end = [], time.perf_counter() + budget
+    while len(times) < 200 and (not times or time.perf_counter() < end):
+        for function in (parse, *CACHES):
+            function.cache_clear()
+        icepool.math.comb_row_cache.clear()
+        icepool.Pool.clear_cache()
+        vars(icepool.evaluator.sum_evaluator).pop("_cache", None)
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+    return min(times), answer
+
+
+def race(title, ours, peers, reach=""):
+    taken, answer = cold(ours)
+    times = {}
+    for name, peer in peers.items():
+        times[name], theirs = cold(peer)
+        assert all(abs(a - b) < 1e-9 for a, b in zip(answer(), theirs(), strict=True)), title
+    name = min(times, key=times.get)
+    peer = f"{seconds(times[name])} ({name.split()[0]})"
+    row(title, seconds(taken), peer, f"{times[name] / taken:,.1f}×", reach)
+
+
+def later(function, *args):
+    """Leave the reading of an answer for after the clock has stopped."""
+    return lambda: function(*args)
+
+
+def shape(counts):
+    total = sum(counts.values())
+    return [counts[outcome] / total for outcome in sorted(counts)]
+
+
+def dice(notation, by_icepool, by_dyce=None, reach=""):
+    peers = {"icepool": lambda: later(shape, by_icepool())}
+    if by_dyce:
+        peers["dyce"] = lambda: later(shape, by_dyce())
+    race(f"`{notation}`", lambda: later(shape, odds.roll(notation).weights.of), peers, reach)
+
+
+def joint_icepool(program, hits):
+    move, state, chances = cache(program.move), icepool.Die([program.start]), []
+    for _ in range(hits):
+        state = state.map(move, program.blow, star=False)
+        done = sum(count for each, count in state.items() if program.done(each))
+        chances.append(Fraction(done, state.denominator()))
+    return chances
+
+
+def joint_dyce(program, hits):
+    move, state, chances = cache(program.move), dyce.H([program.start]), []
+    blow = dyce.H(dict(program.blow.items()))
+    for _ in range(hits):
+        state = state.apply(move, blow)
+        done = sum(count for each, count in state.items() if program.done(each))
+        chances.append(Fraction(done, state.total))
+    return chances
+
+
+def hits(title, name, values, program, reach="", ways=3):
+    peers = {"icepool by state": oracle.by_hit, "dyce": joint_dyce, "icepool joint": joint_icepool}
+    race(
+        title,
+        lambda: later(list, odds.ask(name, **values).by_hit),
+        {
+            peer: lambda way=way: later(list, way(program(), values["hits"]))
+            for peer, way in list(peers.items())[:ways]
+        },
+        reach,
+    )
+
+
+def layered(count, sides, tier, *layers):
+    return lambda: oracle.penetrate(count @ icepool.d(sides), tier, layers)
+
+
+def against_peers(everything):
+    d, h = icepool.d, dyce.H
+    heading("Work", "Petard", "Faster peer", "Ratio", "Goal")
+    dice("100d6", lambda: 100 @ d(6), lambda: 100 @ h(6), "100×")
+    dice("50d100", lambda: 50 @ d(100), lambda: 50 @ h(100), "100×")
+    top = slice(-10, None)
+    dice("20d10kh10", lambda: d(10).highest(20, 10), lambda: (20 @ dyce.P(10)).at(top), "20×")
+    dice("100d6kh50", lambda: d(6).highest(100, 50), reach="20×")
+    walls = {"structures": [30, 30], "bonus": 20, "hits": 50, "exact": True}
+    title = "`demolish 30 30 --bonus 20 --hits 50`, exact"
+    hits(title, "demolish", walls, lambda: oracle.demolish([30, 30], 20), "2×")
+    smaller = layered(6, 10, "M", (30, "M"), (20, "L"), (60, "T"))
+    hits("`penetrate`, three layers, 30 hits", "penetrate", SMALLER, smaller, "50×", 2)
+    hits("the same, exact", "penetrate", SMALLER | {"exact": True}, smaller, "2×", 2)
+    title = "`penetrate`, four layers, 60 hits, within 1e-10"
+    if everything:
+        larger = layered(12, 12, "H", (100, "H"), (60, "M"), (40, "L"), (200, "T"))
+        hits(title, "penetrate", LARGER, larger, "40×", 1)
+    else:
+        row(title, seconds(cold(lambda: odds.ask("penetrate", **LARGER))[0]), "not run", "", "40×")
+    hits(
+        "`wound 2d6 --crit --score 6 --threshold 6 --hits 40`",
+        "wound",
+        {"damage": "2d6", "crit": True, "score": 6, "threshold": 6, "hits": 40},
+        lambda: oracle.wound(oracle.critical_stress(2, 6), 6, 6),
+        "10×",
+    )
+    for exact in False, True:
+        race(
+            "`dying --score 6 --die 8`" + ", exact" * exact,
+            lambda e=exact: later(list, [odds.ask("dying", score=6, die=8, exact=e).stabilized]),
+            {"icepool": lambda: later(list, [oracle.stabilized(oracle.dying(6, 8))])},
+            "10×",
+        )
+
+
+def other_inputs():
+    d, h = icepool.d, dyce.H
+    heading("Other work", "Petard", "Faster peer", "Ratio", "")
+    dice("3d6", lambda: 3 @ d(6), lambda: 3 @ h(6))
+    dice("4d6kh3", lambda: d(6).highest(4, 3), lambda: (4 @ dyce.P(6)).at(slice(1, 4)))
+    dice("8d6+4d8+5", lambda: 8 @ d(6) + 4 @ d(8) + 5, lambda: 8 @ h(6) + 4 @ h(8) + 5)
+    dice("40d6ro<=2", lambda: 40 @ d(6).reroll([1, 2], depth=1))
+    dice("60d10cs>=7", lambda: 60 @ (d(10) >= 7), lambda: 60 @ h({0: 6, 1: 4}))
+    dice("15d20dl3dh3", lambda: d(20).pool(15)[3:-3].sum())
+    dice("12d100kl5", lambda: d(100).lowest(12, 5))
+    walls = {"structures": [45, 40, 35, 30, 30], "bonus": 38, "hits": 200}
+    five = [45, 40, 35, 30, 30], 38
+    hits("`demolish`, five walls, 200 hits", "demolish", walls, lambda: oracle.demolish(*five))
+    armor = {"damage": "2d8 LSD", "layers": ["5 LSR", "20 TSR"], "hits": 5}
+    hits(
+        '`penetrate "2d8 LSD" "5 LSR" "20 TSR" --hits 5`',
+        "penetrate",
+        armor,
+        layered(2, 8, "L", (5, "L"), (20, "T")),
+    )
+    armor = {"damage": "4d8 LSD", "layers": ["14 LSR", "90 TSR"], "hits": 20}
+    hits(
+        '`penetrate "4d8 LSD" "14 LSR" "90 TSR" --hits 20`',
+        "penetrate",
+        armor,
+        layered(4, 8, "L", (14, "L"), (90, "T")),
+    )
+    dragon = {"damage": "8d6", "layers": ["546 TSR"], "hits": 30}
+    hits('`penetrate 8d6 "546 TSR" --hits 30`', "penetrate", dragon, layered(8, 6, "T", (546, "T")))
+    for points, rounds in (30, 8), (20, 30):
+
+        def ours(points=points, rounds=rounds):
+            found = odds.ask("collapse", points=points, rounds=rounds)
+            return later(list, [found.struck, found.pinned, found.buried])
+
+        peer = {"icepool": lambda p=points, r=rounds: later(list, oracle.getaway(p // 10, r))}
+        race(f"`collapse --points {points} --rounds {rounds}`", ours, peer)
+
+
+def sampling():
+    program = oracle.penetrate(None, "M", [(30, "M"), (20, "L"), (60, "T")])
+    tree, roll = d20.parse("6d10"), d20.Roller().roll
+
+    def loop(trials=1000):
+        for _ in range(trials):
+            state = program.start
+            for _ in range(30):
+                state = program.move(state, roll(tree).total)
+                if program.done(state):
+                    break
+
+    theirs = 1000 / best(loop, 3)
+    heading("Sampling three layers", "Petard, trials/s", "A loop on d20", "Ratio", "Goal")
+    for trials in 100_000, 1_000_000, 10_000_000:
+        ours = trials / cold(lambda n=trials: odds.ask("penetrate", trials=n, **SMALLER))[0]
+        row(
+            f"{trials:,} trials", f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:,.0f}×", "500×"
+        )
+
+
+def on_the_siege():
+    scene = siege()
+    heading("`odds attack` at 54 points of the siege", "Structures: median, worst", "Everything")
+    for name, crit in (
+        ("trebuchet", False),
+        ("fire-pot", False),
+        ("fire-pot", True),
+        ("petard", False),
+    ):
+        aims = [
+            read(Attack, {"attack": name, "at": [x, y], "crit": crit})
+            for x in range(42, 135, 11)
+            for y in range(17, 90, 13)
+        ]
+        cells = []
+        for only in True, False:
+            times = [
+                best(lambda a=aim, o=only: attack_odds(scene, a, structures_only=o), 3)
+                for aim in aims
+            ]
+            cells.append(f"{seconds(statistics.median(times))}, {seconds(max(times))}")
+        row(name + " --crit" * crit, *cells)
+    heading("`simulate`: three trebuchet shots, then 10 minutes", "Trials/s")
+    shot = read(Attack, {"attack": "trebuchet", "at": [50, 32], "origin": [0, 30]})
+    for workers in 1, None:
+        plan = scene, shot, 3, "1 minute", "10 minutes", Method(trials=2000, seed=1), workers
+        row(
+            "one core" if workers else "all cores",
+            f"{2000 / best(lambda p=plan: simulate(*p), 2):,.0f}",
+        )
+
+
+def commands():
+    petard = Path(sys.executable).with_name("petard")
+    heading("Whole command", "Time")
+    row("Python, importing icepool", seconds(process(sys.executable, "-c", "import icepool")))
+    for words in (
+        ["roll", "4d6kh3"],
+        ["demolish", "30", "30", "--bonus", "20", "--hits", "50"],
+        ["demolish", "brick", "--bonus", "10..40", "--hits", "1..20"],
+        ["penetrate", SMALLER["damage"], *SMALLER["layers"], "--hits", "30"],
+        ["collapse", "--points", "30", "--rounds", "8"],
+    ):
+        row(f"`odds {' '.join(words)}`", seconds(process(petard, "odds", *words, repeat=5)))
+    aimed = [petard, "odds", "attack", SIEGE, "trebuchet", "--at", "50,32"]
+    row("`odds attack siege.toml trebuchet --at 50,32`", seconds(process(*aimed, repeat=5)))
+
+
+if __name__ == "__main__":
+    against_peers("--all" in sys.argv)
+    other_inputs()
+    sampling()
+    on_the_siege()
+    commands()
