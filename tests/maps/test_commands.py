@@ -142,7 +142,7 @@ def test_players_see_doors_and_damage_by_place_and_not_by_name():
         "door at 40,32.5": ("undamaged", ((40, 30), (40, 35))),
         "wall at 40,20": ("battered", ((40, 10), (40, 30))),
     }
-    assert view.map.walls == (((40, 30), (40, 10), (10, 10), (10, 40), (40, 40), (40, 35)),)
+    assert view.map.walls == {"brick": [((40, 10), (10, 10), (10, 40), (40, 40), (40, 35))]}
     assert list(view.zones) == ["room-f6"]
 
 
@@ -155,4 +155,11 @@ def test_a_wall_is_not_seen_running_on_into_a_dark_room():
         points=["15,10", "15,40"],
     )
     scene = do(scene, "hide", names=["room-f6"])
-    assert players_view(scene).map.walls == (((10, 10), (15, 10), (15, 40), (10, 40), (10, 10)),)
+    assert players_view(scene).map.walls == {
+        "brick": [((10, 10), (15, 10), (15, 40), (10, 40), (10, 10))]
+    }
+
+
+def test_a_secret_door_looks_like_its_wall_whatever_it_is_made_of():
+    scene, view = seen(*HOUSE, wall((40, 12), (40, 17), kind="door", secret=True))
+    assert encode(players_view(do(scene, "material", material="oak", names=["door-1"]))) == view

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -15,9 +15,8 @@ from petard.geometry.arrays import linestrings
 from petard.geometry.lines import GAP, WELD, Ground, Stroke, cut, length
 from petard.geometry.outlines import merged, without
 from petard.geometry.sections import sections
-
-Stage = Literal["undamaged", "battered", "breached", "compromised", "razed"]
-Look = Literal["stone", "brick", "wood", "metal", "glass", "cloth", "bone"]
+from petard.rules.ruin import Stage
+from petard.scene.materials import Look
 
 NARROWEST_BREACH = 3.0
 # Over half, so that a token in either square of a 10 ft section can walk straight through.

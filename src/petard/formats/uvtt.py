@@ -5,7 +5,7 @@ import binascii
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from math import atan2, dist
 from typing import Any
@@ -77,8 +77,9 @@ class _Frame(Struct):
     origin: _Point
     grid: float
 
-    def feet(self, point: _Point) -> Point:
-        return (point.x - self.origin.x) * self.grid, (point.y - self.origin.y) * self.grid
+    def line(self, points: Iterable[_Point]) -> Line:
+        left, top, grid = self.origin.x, self.origin.y, self.grid
+        return tuple([((point.x - left) * grid, (point.y - top) * grid) for point in points])
 
     def squares(self, point: Point) -> Json:
         x, y = point[0] / self.grid + self.origin.x, point[1] / self.grid + self.origin.y
@@ -97,16 +98,18 @@ def read(document: Json, reading: Reading) -> Drawing:
     strokes, sources, bad = [], [], []
     for key, entries in outlines.items():
         kind: Kind = "wall" if key == WALLS else "support"
+        whole = sound(entries, list[list[_Point]])
         for number, entry in enumerate(entries):
-            points = [sound(each, _Point) for each in entry] if isinstance(entry, list) else []
-            if len(points) < 2 or None in points:
+            stretches = [whole[number]] if whole else list(_unbroken(entry))
+            if not stretches or len(stretches[0]) < max(2, len(entry)):
                 bad.append(f"{key}[{number}]")
-            for line in _unbroken(points, frame):
-                strokes.append(Stroke(line, kind))
-                sources.append((key, number))
+            for points in stretches:
+                if len(points) > 1:
+                    strokes.append(Stroke(frame.line(points), kind))
+                    sources.append((key, number))
     for number, entry in enumerate(file.portals or ()):
         if portal := sound(entry, _Portal):
-            line = tuple(map(frame.feet, portal.bounds))
+            line = frame.line(portal.bounds)
             strokes.append(Stroke(line, "door" if portal.closed else "window"))
             sources.append((PORTALS, number))
         else:
@@ -134,11 +137,12 @@ def read(document: Json, reading: Reading) -> Drawing:
     )
 
 
-def _unbroken(points: list[_Point | None], frame: _Frame) -> Iterator[Line]:
+def _unbroken(entry: object) -> Iterator[list[_Point]]:
+    """The stretches of a line between its unreadable points."""
+    points = [sound(each, _Point) for each in entry] if isinstance(entry, list) else []
     for _, run in groupby(points, lambda point: point is None):
-        line = tuple(frame.feet(point) for point in run if point)
-        if len(line) > 1:
-            yield line
+        if len(stretch := list(filter(None, run))) > 1:
+            yield stretch
 
 
 def _inside_objects(strokes: list[Stroke], grid: float) -> Iterator[Point]:
@@ -155,7 +159,7 @@ def _lights(entries: list[Any], frame: _Frame) -> Iterator[Light]:
     for entry in entries:
         if light := sound(entry, _Light):
             color = light.color[-6:] if re.fullmatch("[0-9a-fA-F]{6,8}", light.color) else "ffffff"
-            yield Light(frame.feet(light.position), light.range * frame.grid, color)
+            yield Light(frame.line([light.position])[0], light.range * frame.grid, color)
 
 
 def _image(text: str) -> bytes | None:

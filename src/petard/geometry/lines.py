@@ -66,12 +66,12 @@ def cut(line: Line, distances: Sequence[float]) -> Iterator[Line]:
 
 def middle(line: Line) -> Point:
     """Halfway along a line, or the center of a ring."""
-    if line[0] == line[-1]:
-        xs, ys = zip(*line, strict=True)
-        return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
     if len(line) == 2:
         (x0, y0), (x1, y1) = line
         return (x0 + x1) / 2, (y0 + y1) / 2
+    if line[0] == line[-1]:
+        xs, ys = zip(*line, strict=True)
+        return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
     return next(cut(line, [length(line) / 2]))[-1]
 
 
@@ -81,6 +81,8 @@ def straightened(line: Line) -> Line:
     >>> straightened(((9, 5), (9, 0), (4, 0), (0, 0)))
     ((0, 0), (9, 0), (9, 5))
     """
+    if len(line) == 2:
+        return min(line, line[::-1])
     if line[0] == line[-1]:
         first = line.index(min(line))
         line = line[first:-1] + line[: first + 1]

@@ -1,6 +1,7 @@
 """Lines and zones reshaped for showing: joined up, cut open, or given a place for a label."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import shapely
@@ -20,6 +21,32 @@ def merged(lines: Collection[Line]) -> list[Line]:
         return []
     joined = shapely.line_merge(shapely.multilinestrings(linestrings(lines)))
     return sorted(map(straightened, plain(joined)))
+
+
+class Runs:
+    """Lines merged once, from which stretches can then be taken quickly."""
+
+    def __init__(self, lines: Collection[Line], slack: float) -> None:
+        self.whole, self._slack = merged(lines), slack
+        self._tree = shapely.STRtree(linestrings(self.whole))
+        self._left: dict[tuple[int, tuple[Line, ...]], list[Line]] = {}
+
+    def without(self, gaps: Sequence[Line]) -> list[Line]:
+        if not gaps:
+            return self.whole
+        near: dict[int, tuple[Line, ...]] = defaultdict(tuple)
+        for gap, run in self._tree.query(linestrings(gaps), "dwithin", self._slack).T.tolist():
+            near[run] += (gaps[gap],)
+        known = self._left
+        self._left = left = {
+            key: known[key] if key in known else without(self.whole[key[0]], key[1], self._slack)
+            for key in near.items()
+        }
+        return [
+            line
+            for run, whole in enumerate(self.whole)
+            for line in (left[run, near[run]] if run in near else [whole])
+        ]
 
 
 def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from petard.errors import Refused
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
@@ -46,7 +48,12 @@ def aim(
         for name, shields, cover in found.structures + found.creatures
     }
     for word in words:
-        things, marks = named(scene, word)
+        try:  # Looking among the few that are caught spares a search of the whole map.
+            things, marks = named(
+                replace(scene, structures={n: structures[n] for n in hit}, zones={}), word
+            )
+        except Refused:
+            things, marks = named(scene, word)
         caught = [name for _, name in things if name in targets]
         if not caught:
             raise Refused(f"this aim does not catch {things[0][1]}. Aim elsewhere or leave it out.")

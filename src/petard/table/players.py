@@ -1,5 +1,6 @@
 """The players' view. Each type here is an allow-list: what is not named cannot leak."""
 
+from collections import defaultdict
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -7,11 +8,13 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline
 from petard.rules import ruin, stress
+from petard.scene.materials import Look, looks
 from petard.scene.scene import Scene
-from petard.scene.things import Creature, HitPoints, StructureKind
-from petard.table.seen_map import joined, placed, seen_lines
+from petard.scene.things import Creature, HitPoints, Structure, StructureKind
+from petard.table.seen_map import in_sight, place, runs
 from petard.table.views import creature_view
 
+Floor = Literal["stone", "timber", "ground", "rock"]
 Health = Literal["unhurt", "hurt", "badly hurt", "down"]
 
 
@@ -21,6 +24,7 @@ class SeenStructure(Struct, frozen=True, omit_defaults=True):
     burning: bool
     open: bool
     line: Line | None = None
+    look: Look | None = None
 
 
 class SeenZone(Struct, frozen=True, omit_defaults=True):
@@ -28,6 +32,7 @@ class SeenZone(Struct, frozen=True, omit_defaults=True):
     shaking: bool
     failed: bool
     outline: Outline | None = None
+    floor: Floor | None = None
 
 
 class SeenCreature(Struct, frozen=True, omit_defaults=True):
@@ -63,8 +68,8 @@ class SeenMap(Struct, frozen=True):
     width: float
     height: float
     grid: float
-    walls: tuple[Line, ...]
-    """All the wall in sight, as it was built. What has happened to it is among the structures."""
+    walls: dict[Look, list[Line]]
+    """The plain, undamaged wall in sight. All the rest is among the structures."""
 
 
 class PlayersView(Struct, frozen=True):
@@ -76,26 +81,59 @@ class PlayersView(Struct, frozen=True):
     map: SeenMap | None
 
 
-_PLAIN_WALL = SeenStructure("wall", "undamaged", burning=False, open=False)
+_OPEN_FLOORS: dict[str, Floor] = {"outdoor": "ground", "solid": "rock"}
 _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
 
 
 def players_view(scene: Scene) -> PlayersView:
     named = [name for name in scene.structures if name not in scene.lines]
     structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
-    lines = seen_lines(scene, seen_structure)
-    walls = sorted(line for look, each in lines.items() if look.kind == "wall" for line in each)
-    lines.pop(_PLAIN_WALL, None)
-    structures |= {name: replace(look, line=line) for name, look, line in placed(lines)}
+    on_map, walls = _seen_on_map(scene)
     # Sorted by name, because the GM's own order could hint at what is missing.
     return PlayersView(
         scene.title,
         scene.round,
-        dict(sorted(structures.items())),
+        dict(sorted((structures | on_map).items())),
         {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
         {name: one for name in sorted(scene.creatures) if (one := seen_creature(scene, name))},
-        SeenMap(*scene.map.size, scene.map.grid, joined(tuple(walls))) if scene.map else None,
+        SeenMap(*scene.map.size, scene.map.grid, walls) if scene.map else None,
     )
+
+
+def _seen_on_map(scene: Scene) -> tuple[dict[str, SeenStructure], dict[Look, list[Line]]]:
+    """Whatever is more than plain wall, named for its place, and then the plain wall."""
+    lit = {name for name, zone in scene.zones.items() if zone.revealed}
+    look_of, things = looks(scene), {}
+    built: dict[Look, list[Line]] = defaultdict(list)
+    marked: dict[SeenStructure, list[Line]] = defaultdict(list)
+    for name, line in scene.lines.items():
+        structure = scene.structures[name]
+        if not _borders(scene, structure, lit):
+            continue
+        look = look_of(name)
+        if structure.kind != "wall" and not structure.secret:
+            seen = SeenStructure(
+                structure.kind, structure.stage, structure.burning, structure.open, line, look
+            )
+            things[place(structure.kind, line)] = seen
+            continue
+        lines = in_sight(scene, name, lit)
+        built[look] += lines
+        if structure.stage != "undamaged" or structure.burning:
+            marked[SeenStructure("wall", structure.stage, structure.burning, False, look=look)] += (
+                lines
+            )
+    gaps: dict[Look | None, list[Line]] = defaultdict(list)
+    for seen, lines in marked.items():
+        gaps[seen.look] += lines
+        # Each breached section has a hole of its own. Other damage shows no joints.
+        joined = lines if seen.stage in ("breached", "compromised") else runs(tuple(lines)).whole
+        things |= {place("wall", line): replace(seen, line=line) for line in joined}
+    return things, {look: runs(tuple(built[look])).without(gaps[look]) for look in sorted(built)}
+
+
+def _borders(scene: Scene, structure: Structure, lit: set[str]) -> bool:
+    return not lit.isdisjoint(structure.zones) if structure.zones else not scene.outlines
 
 
 def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
@@ -116,7 +154,11 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     if zone is None or not zone.revealed:
         return None
     shaking = scene.takes_points(name) and zone.fabric.shakes(scene.round)
-    return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed, scene.outlines.get(name))
+    if name not in scene.outlines:
+        return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed)
+    floor: Floor = "timber" if zone.fabric.supports == "wood" else "stone"
+    floor = {"indoor": floor, **_OPEN_FLOORS}[zone.kind]
+    return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed, scene.outlines[name], floor)
 
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:

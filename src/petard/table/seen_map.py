@@ -1,57 +1,51 @@
-"""The walls as the players see them: joined up and nameless, so that no secret door shows."""
+"""Walls as the players see them: joined up and nameless, so that no secret door shows.
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+The players' screens need this after every action, so all that damage leaves alone is cached.
+"""
+
 from functools import lru_cache
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING
 
 from petard.geometry.area import Line, Outline
 from petard.geometry.lines import middle
 from petard.scene.scene import Scene
 
+if TYPE_CHECKING:
+    from petard.geometry.outlines import Runs
 
-class Seen(Protocol):
-    @property
-    def kind(self) -> str: ...
-
-
-S = TypeVar("S", bound=Seen)
+SLACK = 0.05
 
 
-def seen_lines(scene: Scene, see: Callable[[Scene, str], S | None]) -> dict[S, list[Line]]:
-    """The lines in sight, gathered by how they look."""
-    found: dict[S, list[Line]] = defaultdict(list)
-    for name, line in scene.lines.items():
-        if look := see(scene, name):
-            zones = [zone for zone in scene.structures[name].zones if zone in scene.outlines]
-            lit = [scene.outlines[zone] for zone in zones if scene.zones[zone].revealed]
-            # A section that passes several rooms must not be seen running on into a dark one.
-            runs_on = look.kind == "wall" and len(zones) > max(2, len(lit))
-            found[look] += _beside(line, tuple(lit)) if runs_on else [line]
-    return found
-
-
-def placed(lines: dict[S, list[Line]]) -> Iterator[tuple[str, S, Line]]:
-    """Each run of like wall, and each other thing, named for where it is."""
-    for look, each in lines.items():
-        for line in joined(tuple(each)) if look.kind == "wall" else each:
-            x, y = middle(line)
-            yield f"{look.kind} at {round(x, 1):g},{round(y, 1):g}", look, line
-
-
-@lru_cache(16)
-def joined(lines: tuple[Line, ...]) -> tuple[Line, ...]:
-    if not lines:
-        return ()
-    from petard.geometry.outlines import merged
-
-    return tuple(merged(lines))
+def in_sight(scene: Scene, name: str, lit: set[str]) -> list[Line]:
+    """A wall that passes several rooms must not be seen running on into a dark one."""
+    zones, line = scene.structures[name].zones, scene.lines[name]
+    if len(zones) < 3 or lit.issuperset(zones):
+        return [line]
+    return _beside(
+        line, tuple(scene.outlines[z] for z in zones if z in lit and z in scene.outlines)
+    )
 
 
 @lru_cache(4096)
 def _beside(line: Line, zones: tuple[Outline, ...]) -> list[Line]:
     from petard.geometry.outlines import without
 
-    rings = [ring for outline in zones for ring in outline]
-    dark = without(line, rings, 0.05)
-    return without(line, dark, 0.05) if dark else [line]
+    dark = without(line, [ring for outline in zones for ring in outline], SLACK)
+    return without(line, dark, SLACK) if dark else [line]
+
+
+@lru_cache(32)
+def runs(lines: tuple[Line, ...]) -> "Runs":
+    from petard.geometry.outlines import Runs
+
+    return Runs(lines, SLACK)
+
+
+@lru_cache(65_536)
+def place(kind: str, line: Line) -> str:
+    """
+    >>> place("door", ((40, 30), (40, 35)))
+    'door at 40,32.5'
+    """
+    x, y = middle(line)
+    return f"{kind} at {round(x, 1):g},{round(y, 1):g}"

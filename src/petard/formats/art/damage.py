@@ -10,10 +10,11 @@ from PIL import Image, ImageChops, ImageFilter, ImageStat
 from petard.formats.art.palette import LOOKS, Color, mixed, shaded
 from petard.formats.art.pen import Box, Pen, Sheet, spots
 from petard.formats.art.plan import floor_mask
-from petard.formats.board import Board, Look, Piece, Room
+from petard.formats.board import Board, Piece, Room
 from petard.geometry.area import Line
 from petard.geometry.arrays import Segments
 from petard.geometry.lines import length, middle
+from petard.scene.materials import Look
 
 COVERED = 0.3
 """How far to each side of its line a painted wall is taken to reach, in squares."""

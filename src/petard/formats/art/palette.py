@@ -1,6 +1,6 @@
 """The colors and sizes of things. Sizes are in squares, so that any scale looks alike."""
 
-from petard.formats.board import Look
+from petard.scene.materials import Look
 
 Color = tuple[int, int, int]
 

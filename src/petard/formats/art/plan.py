@@ -9,10 +9,11 @@ from PIL import Image, ImageDraw, ImageFilter
 from petard.formats.art.palette import INK, LOOKS, WALL, Color, shaded
 from petard.formats.art.pen import Box, Pen, Sheet, spots
 from petard.formats.art.textures import Surface, texture
-from petard.formats.board import Board, Look, Piece, Room
+from petard.formats.board import Board, Piece, Room
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
 from petard.geometry.outlines import merged
+from petard.scene.materials import Look
 
 MOST_PIXELS = 7_000_000
 LONGEST_SIDE = 8000

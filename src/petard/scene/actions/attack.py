@@ -89,11 +89,13 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
             return name, self.targets
         if not improvised:
             return scene.name(self.attack, "attack"), self.targets
+        if self.attack == IMPROVISED:
+            return IMPROVISED, self.targets
         targets = [name for kind in TARGETS for name in scene.things(kind)]
         targets += [each.group for each in scene.creatures.values() if each.group]
         if match(self.attack, targets) or match(self.attack.partition(":")[0], targets):
             return IMPROVISED, (self.attack, *self.targets)
         # A slip in a known name must not turn into a new attack that lacks half its keys.
-        if self.attack != IMPROVISED and nearest(self.attack, scene.attacks, cutoff=0.8):
+        if nearest(self.attack, scene.attacks, cutoff=0.8):
             raise unknown(self.attack, scene.attacks, "attack")
         return self.attack, self.targets

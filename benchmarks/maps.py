@@ -1,0 +1,172 @@
+"""Importing a map, aiming on it and saving an attack, and how hard a boulder shakes a room.
+
+The last needs real maps: name their folder in PETARD_MAPS.
+"""
+
+import os
+import sys
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import shapely
+from msgspec.structs import replace
+
+from benchmarks.measure import best, heading, process, row, seconds
+from petard.formats.importing import import_map
+from petard.geometry.lines import middle
+from petard.geometry.outlines import heart
+from petard.reading import read
+from petard.scene.actions import Attack
+from petard.table import Table
+from tests.maps.builders import encoded, uvtt, warren
+from tests.maps.playing import BOULDER, do, with_creatures
+
+PETARD = Path(sys.executable).with_name("petard")
+ROOMS_ACROSS = 32, 101  # About 4,000 and 40,000 segments.
+TRIALS = 150
+
+
+def loosely(strokes):
+    """The same walls as a hand would draw them: no two ends quite meet."""
+    chance = Random(1)
+    return [
+        replace(
+            each,
+            line=tuple(
+                (x + chance.uniform(-0.3, 0.3), y + chance.uniform(-0.3, 0.3)) for x, y in each.line
+            ),
+        )
+        for each in strokes
+    ]
+
+
+def as_file(strokes, size):
+    document = uvtt(strokes, (5, 5))
+    document["resolution"]["map_size"] = {"x": size[0] / 5, "y": size[1] / 5}
+    return encoded(document)
+
+
+def importing(folder):
+    names = count()
+
+    def new(data, repeat):
+        (folder / "map.dd2vtt").write_bytes(data)
+        return min(
+            process(
+                PETARD, "new", folder / f"{next(names)}", "--from", folder / "map.dd2vtt", repeat=1
+            )
+            for _ in range(repeat)
+        )
+
+    start_up = new(as_file([], (50, 50)), 7)
+    heading(
+        "Import", "Bare Shapely", "`petard new`", "Less start-up", "× Shapely", "× the small map"
+    )
+    row("no walls (start-up)", "", seconds(start_up), "", "", "")
+    for label, drawn in ("on the grid", list), ("drawn loosely", loosely):
+        small = None
+        for across in ROOMS_ACROSS:
+            strokes, size = warren(across)
+            strokes = drawn(strokes)
+            lines = [each.line for each in strokes]
+            repeat = 3 if small else 7
+            bare = best(
+                lambda lines=lines: shapely.polygonize(
+                    [shapely.unary_union([*map(shapely.LineString, lines)])]
+                ),
+                repeat,
+            )
+            whole = new(as_file(strokes, size), repeat)
+            small = small or whole
+            work = whole - start_up
+            row(
+                f"{len(lines):,} segments {label}",
+                *map(seconds, (bare, whole, work)),
+                f"{work / bare:.1f}",
+                f"{whole / small:.1f}",
+            )
+
+
+def time_to_plan(aims, scene):
+    return best(lambda: [aim.plan(scene) for aim in aims]) / len(aims)
+
+
+def aiming(folder):
+    areas = "20 ft radius", "30 ft cone", "60 ft line", "20 ft cube", None
+    heading("Aim, 20 creatures near", *(area or "single shot" for area in areas), "File grows by")
+    for across in ROOMS_ACROSS:
+        scene = import_map(as_file(*warren(across))).scene
+        crowd = {
+            f"orc-{n}": {"at": [272.5 + 15 * (n % 5), 277.5 + 15 * (n // 5)]} for n in range(20)
+        }
+        scene = with_creatures(scene, **crowd)
+        chance = Random(2)
+        spots = [(chance.uniform(280, 330), chance.uniform(280, 330)) for _ in range(50)]
+
+        def aims(area, spots=spots):
+            return [
+                read(Attack, BOULDER | {"area": area, "at": at, "origin": (275, 275)})
+                for at in spots
+            ]
+
+        times = [time_to_plan(aims(area), scene) for area in areas]
+        path = folder / f"aimed-{across}"
+        Table.new(path, scene).close()
+        before = path.stat().st_size
+        with Table(path) as table:
+            for aim in aims(BOULDER["area"])[:20]:
+                table.do(aim, seed=1)
+        growth = (path.stat().st_size - before) / 20
+        row(
+            f"{len(scene.lines):,} sections",
+            *map(seconds, times),
+            f"{growth / 1000:.1f} kB an attack",
+        )
+
+
+def degrees_after_breaches(scene, chance):
+    """A room's degree after each of three boulders, thrown from outside, that open its walls."""
+    room = chance.choice([name for name in scene.zones if scene.can_collapse(name)])
+    walls = [
+        n for n, each in scene.structures.items() if each.kind == "wall" and room in each.zones
+    ]
+    inside, degrees = heart(scene.outlines[room]), []
+    while len(degrees) < 3 and (standing := [n for n in walls if scene.structures[n].standing]):
+        wall = chance.choice(standing)
+        at = middle(scene.lines[wall])
+        origin = [2 * edge - center for edge, center in zip(at, inside, strict=True)]
+        after = do(scene, "attack", seed=chance.getrandbits(32), **BOULDER, at=at, origin=origin)
+        if after.structures[wall].times_given_way > scene.structures[wall].times_given_way:
+            scene = after
+            degrees.append(scene.zones[room].fabric.degree)
+    return degrees
+
+
+def calibration(folder):
+    chance, tallies = Random(3), [Counter(), Counter(), Counter()]
+    for path in sorted(folder.iterdir()):
+        if path.suffix.endswith(("vtt", "json")):
+            scene = import_map(path.read_bytes()).scene
+            for _ in range(TRIALS if any(map(scene.can_collapse, scene.zones)) else 0):
+                for tally, degree in zip(
+                    tallies, degrees_after_breaches(scene, chance), strict=False
+                ):
+                    tally[degree] += 1
+    heading("Breaching boulders", "Rooms", *(f"Degree {degree}" for degree in range(6)))
+    for hits, tally in enumerate(tallies, 1):
+        row(hits, tally.total(), *(f"{tally[degree] / tally.total():.0%}" for degree in range(6)))
+
+
+def main():
+    with TemporaryDirectory() as folder:
+        importing(Path(folder))
+        aiming(Path(folder))
+    if maps := os.environ.get("PETARD_MAPS"):
+        calibration(Path(maps))
+
+
+if __name__ == "__main__":
+    main()
