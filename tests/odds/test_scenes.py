@@ -103,7 +103,7 @@ def flat(odds):
         (attack("hall", "wall", technique="efficient", distance="lessened", drive=30), ""),
         (attack("inner", "ada", spill=False, demolition=45), ""),
         (attack("gate", "ada", name="ram", demolition=30, area="5 ft radius"), ""),
-        (attack("grate", name="bolt", damage="2d6 MSD"), ""),
+        (attack("grate", name="bolt", damage="2d6-3 MSD"), ""),
         (attack("bo", name="bolt", damage="2d6 LSD", ignore_cover=True), ""),
         (attack("inner", "post", "ada", damage="20"), '[rules.ruin]\nd20 = "per section"'),
     ],

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cache
 
 from petard.dice import Dice, parse
-from petard.dice.expression import bounds
 from petard.odds.branches import Branches
 from petard.odds.totals import totals
 from petard.odds.weights import Weights, certain, paired
@@ -40,7 +39,8 @@ def damages(
     def bonus(maxima: tuple[int, ...]) -> Weights[int]:
         if len(maxima) > 1:
             return paired(bonus(maxima[:-1]), bonus(maxima[-1:]), operator.add, work)
-        rerolls = Branches(work, lambda _, roll: roll.total == bounds(parse(roll.dice))[1])
+        # A reroll is a maximum or it is not.
+        rerolls = Branches(work, lambda ask, roll: ask.dice == f"d{roll.total}")
         return rerolls.walk(lambda dice: _bonus(maxima, dice, rules))
 
     def with_bonus(rolled: tuple[Damage, tuple[int, ...]]) -> Weights[tuple[Damage, int]]:

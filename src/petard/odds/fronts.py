@@ -44,7 +44,7 @@ class Front(Struct):
         if shared is not None:
             return certain(tuple(faces[shared] for faces in self.faces.values()))
         dice = [weighed(faces).of for faces in self.faces.values()]
-        self.work.foresee(20 * len(self.structures) * math.prod(map(len, dice)))
+        self.work.spend(0, 20 * len(self.structures) * math.prod(map(len, dice)))
         ways = {faces: math.prod(map(dict.__getitem__, dice, faces)) for faces in product(*dice)}
         return Weights(ways, 20 ** len(dice))
 

@@ -1,6 +1,7 @@
 """One character's way out of a collapsing zone, round by round."""
 
 from functools import cache, partial
+from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,12 +9,14 @@ from msgspec.structs import replace
 from petard.dice import Dice
 from petard.errors import Refused
 from petard.odds.branches import Branches, Tumbler
+from petard.odds.stages import Numbering
 from petard.odds.weights import Weights, mixture
-from petard.odds.work import Work
+from petard.odds.work import Work, within
 from petard.rules import collapse
 
 LONGEST = 10_000
 
+_FALLS: tuple[collapse.Fall, ...] = get_args(collapse.Fall)
 _Tick = tuple[collapse.Zone, collapse.Fall | None]
 
 
@@ -83,72 +86,107 @@ class Getaway(Struct, frozen=True):
     def worked(self, work: Work) -> tuple[Weights[int | None], Weights[Fate]]:
         """The chance of each round of failure, and of each fate.
 
-        Nothing reads the round of failure until it comes. So it is kept out of the states, and
-        each round is the last with its chance given that none before it was.
+        Nothing reads the round of failure until it comes, so it is kept out of the states. Each
+        round is played both as the last and not, and what ends in it is weighed by that chance.
         """
         branches = Branches(work)
         begun = branches.walk(self.begin)
         failures = begun.map(lambda zone: zone.fails_in)
-        examples: dict[collapse.Plight, collapse.Debris] = {}
-
-        @cache
-        def turn(runner: Runner, fall: collapse.Fall | None) -> Weights[Runner]:
-            if fall is None:
-                return branches.walk(partial(self.hurry, runner)).reduced()
-            hit = falls(fall).map(lambda effect: _suffered(runner, examples[effect]))
-            return hit.then(lambda runner: turn(runner, None)).reduced()
-
-        @cache
-        def falls(fall: collapse.Fall) -> Weights[collapse.Plight]:
-            def effect(dice: Dice) -> collapse.Plight:
-                debris = self.debris(fall, dice)
-                plight = collapse.after_fall(collapse.Plight(), debris, "able")
-                examples[plight] = debris
-                return plight
-
-            # Only the save decides a fate, so one total of damage stands for them all.
-            saves = Branches(work, lambda ask, roll: bool(ask.verdicts) and roll.total)
-            return saves.walk(effect)
+        turns = _Turns(self, branches)
 
         def clock(zone: collapse.Zone, now: int, due: int | None) -> Weights[_Tick]:
             zone = replace(zone, fails_in=due)
-            return branches.walk(lambda dice: collapse.start_round(zone, now, dice, self.rules))
+            ticks = branches.walk(lambda dice: collapse.start_round(zone, now, dice, self.rules))
+            return ticks.reduced()
 
         last = max(round or LONGEST for round in failures.of)
-        start = Runner(self.rounds if self.rounds is not None and self.rounds < last else None)
+        start = turns.runners[Runner(self.rounds if (self.rounds or last) < last else None)]
         begun = begun.map(lambda zone: replace(zone, fails_in=None)).reduced()
         inside = {zone: Weights({start: ways}, begun.total) for zone, ways in begun.of.items()}
-        fates: Weights[Fate] = Weights({}, 1)
+        ended: list[tuple[int, Weights[Fate]]] = []
         standing, now = sum(failures.of.values()), 0
-        while inside and now < LONGEST:
+        while inside and standing:
             now += 1
+            within(now, LONGEST)
             failing = failures.of.get(now, 0)
-            dues = Weights({now: failing, None: standing - failing}, standing).reduced()
-            dues = Weights({due: ways for due, ways in dues.of.items() if ways}, dues.total)
             standing -= failing
-            ahead: dict[collapse.Zone, list[tuple[int, Weights[Runner]]]] = {}
+            ahead: dict[collapse.Zone, list[tuple[int, Weights[int]]]] = {}
             for zone, runners in inside.items():
-                ticks = dues.then(partial(clock, zone, now)).reduced()
-                work.spend(
-                    len(runners.of) * len(ticks.of) * (1 + runners.total.bit_length() / 2000)
-                )
-                moved = {
-                    fall: runners.then(partial(turn, fall=fall))
-                    for fall in {fall for _, fall in ticks.of}
-                }
-                for (after, fall), ways in ticks.of.items():
-                    part = Weights(moved[fall].of, moved[fall].total * ticks.total)
-                    ahead.setdefault(after, []).append((ways, part))
-            inside, over = {}, [fates]
-            for zone, parts in ahead.items():
-                runners = mixture(parts)
-                if zone.next_check is not None or standing > failures.of.get(None, 0):
-                    if (stay := runners.only(lambda runner: runner.inside)).of:
-                        inside[zone] = stay
-                    runners = runners.only(lambda runner: not runner.inside)
-                over.append(runners.map(lambda runner: runner.fate))
-            fates = mixture((1, part) for part in over)
-        return failures, fates
+                work.spend(len(runners.of) * (1 + runners.total.bit_length() / 1500))
+                if failing:
+                    falls = clock(zone, now, now).map(lambda tick: tick[1])
+                    ended.append((failing, falls.then(partial(turns.last, turns.kinds(runners)))))
+                ticks = clock(zone, now, None)
+                moved = {fall: turns.after(runners, fall) for fall in {t[1] for t in ticks.of}}
+                for fall, (going, gone) in moved.items():
+                    these = {after: n for (after, fell), n in ticks.of.items() if fell == fall}
+                    ended.append((standing * sum(these.values()), gone.shrunk(ticks.total)))
+                    for after, ways in these.items() if going.of else ():
+                        ahead.setdefault(after, []).append((ways, going.shrunk(ticks.total)))
+            inside = {zone: mixture(parts) for zone, parts in ahead.items()}
+            if standing == failures.of.get(None):
+                for zone in [zone for zone in inside if zone.due is None]:
+                    ended.append((standing, inside.pop(zone).map(turns.fate)))
+            ended = [(1, mixture(ended))]
+        return failures, mixture(ended).shrunk(failures.total)
+
+
+class _Turns:
+    """What a round does to each runner, by number, worked out once."""
+
+    def __init__(self, getaway: Getaway, branches: Branches) -> None:
+        self.getaway, self.branches = getaway, branches
+        self.runners = Numbering()
+        self._out: set[int] = set()
+        self._examples: dict[collapse.Plight, collapse.Debris] = {}
+        self._kinds: dict[Fate, int] = {}
+        self._kind = cache(lambda runner: self._kinds.setdefault(self.fate(runner), runner))
+        self._falls = cache(self._effects)
+        self._turns = {fall: cache(partial(self._turn, fall)) for fall in (None, *_FALLS)}
+
+    def fate(self, runner: int) -> Fate:
+        fate: Fate = self.runners.seen[runner].fate
+        return fate
+
+    def after(
+        self, runners: Weights[int], fall: collapse.Fall | None
+    ) -> tuple[Weights[int], Weights[Fate]]:
+        """Those who are still inside after a round, and the fates of the rest."""
+        moved = runners.then(self._turns[fall])
+        gone = {runner: moved.of.pop(runner) for runner in self._out & moved.of.keys()}
+        return moved, Weights(gone, moved.total).map(self.fate)
+
+    def kinds(self, runners: Weights[int]) -> Weights[int]:
+        """One runner for each fate, for when it no longer matters how far they have come."""
+        return runners.map(self._kind)
+
+    def last(self, runners: Weights[int], fall: collapse.Fall | None) -> Weights[Fate]:
+        return runners.then(self._turns[fall]).map(self.fate)
+
+    def _turn(self, fall: collapse.Fall | None, number: int) -> Weights[int]:
+        runner = self.runners.seen[number]
+        if fall is None:
+            return (
+                self.branches.walk(partial(self.getaway.hurry, runner)).map(self._number).reduced()
+            )
+        hit = self._falls(fall).map(lambda effect: _suffered(runner, self._examples[effect]))
+        return hit.map(self._number).then(self._turns[None]).reduced()
+
+    def _number(self, runner: Runner) -> int:
+        if not runner.inside:
+            self._out.add(self.runners[runner])
+        return self.runners[runner]
+
+    def _effects(self, fall: collapse.Fall) -> Weights[collapse.Plight]:
+        def effect(dice: Dice) -> collapse.Plight:
+            debris = self.getaway.debris(fall, dice)
+            plight = collapse.after_fall(collapse.Plight(), debris, "able")
+            self._examples[plight] = debris
+            return plight
+
+        # Only the save decides a fate, so one total of damage stands for them all.
+        saves = Branches(self.branches.work, lambda ask, roll: bool(ask.verdicts) and roll.total)
+        return saves.walk(effect).reduced()
 
 
 def _suffered(runner: Runner, debris: collapse.Debris) -> Runner:

@@ -8,17 +8,23 @@ from typing import Any
 
 from petard.odds.certainty import Number
 from petard.odds.stages import RULE_COST, Numbering, Stage, numbered
-from petard.odds.weights import Weights, product_cost
+from petard.odds.weights import Weights
 from petard.odds.work import Work, within
 
 _MOST_EDGES = 3_000_000
+_BITS = 24
+_PART = 2**_BITS - 1
 _TIME, _STUCK, _ENDS = -1, -2, -3
+
+_Arriving = list[tuple[int, int, Any]]
+"""The ways through the outer stages: their states after, the blow that goes on, and its weight."""
 
 
 class Graph:
     """States are numbered as they are found, and their moves are worked out when first needed.
 
-    Weights are whole numbers over `total` if `exact`, and otherwise floats.
+    A state's code has its stages' states as digits, the last stage lowest. Weights are whole
+    numbers over `total` if `exact`, and otherwise floats.
     """
 
     def __init__(
@@ -34,74 +40,71 @@ class Graph:
         self.per_blow = blows.total if exact else 1
         self.total = 1
         self.now: list[Any] = [1]
-        self.states = Numbering()
-        self.states[(0,) * len(self.stages)]
+        self.states = Numbering([0])
         self.edges = 0
         self._rows: dict[int, list[tuple[int, Any]]] = {}
+        self._stepped: list[list[tuple[int, Any]]] = []
         self._done = [0] if done(stages[-1].start) else []
-        self._looked_at = 0
-        self._moves: list[dict[int, dict[int, tuple[int, int]]]] = [{} for _ in self.stages]
+        self._moves: list[dict[int, dict[int, tuple[int, int]]]] = [{} for _ in stages]
         weights = [weight if exact else weight / blows.total for weight in blows.of.values()]
-        self._outer: dict[tuple[int, ...], list[tuple[tuple[int, ...], int, Any]]] = {
-            (): [((), blow, weight) for blow, weight in enumerate(weights)]
-        }
+        self._outer: list[dict[int, _Arriving]] = [{} for _ in stages]
+        self._outer[0][0] = [(0, blow, weight) for blow, weight in enumerate(weights)]
 
     def row(self, state: int) -> list[tuple[int, Any]]:
         """Where one blow can take a state, and with what weight."""
-        if state not in self._rows:
-            parts = self.states.seen[state]
-            arriving, moves = self._arriving(parts)
-            merged: dict[tuple[int, ...], Any] = {}
+        row = self._rows.get(state)
+        if row is None:
+            states = self.states
+            arriving, moves = self._arriving(len(self.stages) - 1, states.seen[state])
+            merged: dict[int, Any] = {}
             for outer, blow, weight in arriving:
-                after = (*outer, moves[blow][0])
-                merged[after] = merged.get(after, 0) + weight
-            self._rows[state] = [(self.states[after], weight) for after, weight in merged.items()]
-            self.edges += len(merged)
+                after = states[outer + moves[blow][0]]
+                merged[after] = merged[after] + weight if after in merged else weight
+            row = self._rows[state] = list(merged.items())
+            self.edges += len(row)
             within(self.edges, _MOST_EDGES)
-        return self._rows[state]
+        return row
 
-    def _arriving(
-        self, parts: tuple[int, ...]
-    ) -> tuple[list[tuple[tuple[int, ...], int, Any]], dict[int, tuple[int, int]]]:
-        """What reaches the last of these parts, shared by all states with the same outer parts."""
-        outer, state = parts[:-1], parts[-1]
-        if outer not in self._outer:
-            arriving, moves = self._arriving(outer)
-            merged: dict[tuple[tuple[int, ...], int], Any] = {}
-            for before, blow, weight in arriving:
+    def _arriving(self, place: int, code: int) -> tuple[_Arriving, dict[int, tuple[int, int]]]:
+        """What reaches the stage at `place`, and its moves. `code` goes no further in than it."""
+        outer, state = code >> _BITS, code & _PART
+        arriving = self._outer[place].get(outer)
+        if arriving is None:
+            further_out, moves = self._arriving(place - 1, outer)
+            merged: dict[tuple[int, int], Any] = {}
+            for before, blow, weight in further_out:
                 after, passed = moves[blow]
-                key = (*before, after), passed
-                merged[key] = merged.get(key, 0) + weight
-            self._outer[outer] = [(*key, weight) for key, weight in merged.items()]
-        arriving, stage = self._outer[outer], self.stages[len(outer)]
-        moves = self._moves[len(outer)].setdefault(state, {})
-        known = len(moves)
-        for _, blow, _ in arriving:
-            if blow not in moves:
-                moves[blow] = stage.move(state, blow)
-        self.work.spend(2 + 0.4 * len(arriving) + RULE_COST * (len(moves) - known))
+                key = (before + after) << _BITS, passed
+                merged[key] = merged[key] + weight if key in merged else weight
+            arriving = self._outer[place][outer] = [(*key, n) for key, n in merged.items()]
+        moves = self._moves[place].setdefault(state, {})
+        unknown = {blow: None for _, blow, _ in arriving if blow not in moves}
+        self.work.spend(1.5 + 0.25 * len(arriving) + RULE_COST * len(unknown))
+        if unknown:
+            moves.update(zip(unknown, self.stages[place].moves(state, unknown), strict=True))
         return arriving, moves
 
     def last(self, state: int) -> Any:
-        return self.stages[-1].states.seen[self.states.seen[state][-1]]
+        return self.stages[-1].states.seen[self.states.seen[state] & _PART]
 
     def step(self, to_come: int = 0) -> None:
         """Strike one more blow. If `to_come` more like it would be too much, give up now."""
-        for state in range(self._looked_at, len(self.now)):
-            self.row(state)
-        self._looked_at = len(self.now)
-        cost = 0.05 + 2 * product_cost(self.total.bit_length(), self.per_blow.bit_length())
-        self.work.foresee(cost * self.edges * to_come)
-        self.work.spend(2 + cost * self.edges + (self.total.bit_length() / 150) ** 2)
-        rows, ahead = self._rows, [0] * len(self.states)
-        for state, mass in enumerate(self.now):
+        now, rows, cost = self.now, self._stepped, 0.05
+        if len(rows) < len(now):
+            rows += map(self.row, range(len(rows), len(now)))
+            fresh = range(len(now), len(self.states))
+            self._done += [state for state in fresh if self.is_done(self.last(state))]
+            now += [0] * len(fresh)
+        if self.exact:
+            bits = self.total.bit_length()
+            cost += bits * (self.per_blow.bit_length() + 30) / 2e5 + bits**2 / 2e4 / self.edges
+            self.total *= self.per_blow
+        self.work.spend(2 + cost * self.edges, cost * self.edges * to_come)
+        self.now = ahead = [0 if self.exact else 0.0] * len(now)
+        for mass, row in zip(now, rows, strict=False):
             if mass:
-                for after, weight in rows[state]:
+                for after, weight in row:
                     ahead[after] += mass * weight
-        found = range(len(self.now), len(ahead))
-        self._done += [state for state in found if self.is_done(self.last(state))]
-        self.now = ahead
-        self.total *= self.per_blow
 
     def share(self, weight: Any) -> Number:
         return Fraction(weight, self.total) if self.exact else min(1.0, float(weight))
@@ -112,25 +115,28 @@ class Graph:
 
     def ends(self) -> list[dict[Hashable, Number]]:
         """The chance of each state of each stage."""
-        weights: list[dict[int, Any]] = [{} for _ in self.stages]
-        for parts, mass in zip(self.states.seen, self.now, strict=False):
-            for found, part in zip(weights, parts, strict=True) if mass else ():
-                found[part] = found.get(part, 0) + mass
-        self.work.spend(sum(map(len, weights)) * (self.total.bit_length() / 150) ** 2)
-        return [
-            {stage.states.seen[part]: self.share(mass) for part, mass in found.items()}
-            for stage, found in zip(self.stages, weights, strict=True)
-        ]
+        found = []
+        held = {code: mass for code, mass in zip(self.states.seen, self.now, strict=False) if mass}
+        for stage in reversed(self.stages):
+            own: dict[int, Any] = {}
+            outer: dict[int, Any] = {}
+            for code, mass in held.items():
+                own[code & _PART] = own.get(code & _PART, 0) + mass
+                outer[code >> _BITS] = outer.get(code >> _BITS, 0) + mass
+            self.work.spend(len(own) * self.total.bit_length() ** 2 / 2e4)
+            found.append({stage.states.seen[part]: self.share(mass) for part, mass in own.items()})
+            held = outer
+        return found[::-1]
 
     def round_off(self) -> None:
         """Go on in floats."""
         if self.exact:
             scale = self.per_blow
             self.now = [mass / self.total for mass in self.now]
-            for state, row in self._rows.items():
-                self._rows[state] = [(after, weight / scale) for after, weight in row]
-            for outer, arriving in self._outer.items():
-                self._outer[outer] = [(parts, blow, n / scale) for parts, blow, n in arriving]
+            for row in self._rows.values():
+                row[:] = [(after, weight / scale) for after, weight in row]
+            for arriving in (each for outer in self._outer for each in outer.values()):
+                arriving[:] = [(code, blow, weight / scale) for code, blow, weight in arriving]
             self.exact, self.total, self.per_blow = False, 1, 1
 
     def can_finish(self) -> bool:

@@ -135,7 +135,7 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
         lambda _: weighed(faces),
         lambda dice: ruin.d20_for(dice, tables)(),
     )
-    found = course(siege, ruling.hits, method, cost_of("d20"))
+    found = course(siege, ruling.hits, method, 4)
     ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
     return DemolishOdds(*_counts(found), ends, certainty=found.certainty)
 

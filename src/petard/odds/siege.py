@@ -117,6 +117,9 @@ def _later(curve: Sequence[float], hits: int) -> list[float]:
 def _count_by_graph(found: Course, graph: Graph, blows: Weights[Any]) -> None:
     curve = [float(chance) for chance in found.by_hit]
     with contextlib.suppress(TooLarge):
+        if curve[-1] > 1 - TOLERANCE:
+            found.mean, found.median = _mean(curve), median(curve)
+            return
         ends, found.mean = graph.settle()
         found.never = not ends and not blows.missing
         while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
@@ -159,7 +162,7 @@ def _bounded(
         before = work.left
         # Past half of the time allowed, a looser bound still beats sampling.
         cloud.step((TOLERANCE if work.left > work.limit / 2 else LOOSE_TOLERANCE) / hits)
-        work.foresee((before - work.left) * min(hits - hit, 4))
+        work.spend(0, (before - work.left) * min(hits - hit, 4))
 
     cloud, curve = Cloud(tables, chances, siege.done, work), []
     for hit in range(1, hits + 1):

@@ -4,7 +4,8 @@ A stage is one layer, one section or one track. It has few states, where the who
 their product, so its rule's answers fit in a table.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import count, repeat
 from typing import Any
 
 from msgspec import Struct
@@ -38,8 +39,9 @@ class Siege(Struct, frozen=True):
 class Numbering(dict[Hashable, int]):
     """Gives each new value the next number."""
 
-    def __init__(self) -> None:
-        self.seen: list[Any] = []
+    def __init__(self, first: Iterable[Hashable] = ()) -> None:
+        self.seen: list[Any] = list(first)
+        self.update(zip(self.seen, count()))
 
     def __missing__(self, value: Hashable) -> int:
         self[value] = number = len(self.seen)
@@ -50,24 +52,24 @@ class Numbering(dict[Hashable, int]):
 class Numbered:
     """A stage whose states and blows are numbers. It starts in state 0."""
 
-    def __init__(self, stage: Stage, blows: Numbering) -> None:
-        self.rule = stage.rule
-        self.blows = blows
-        self.states = Numbering()
+    def __init__(self, stage: Stage, blows: Numbering, last: bool) -> None:
+        self.rule, self.blows, self.last = stage.rule, blows, last
+        self.states = Numbering([stage.start])
         self.passed = Numbering()
-        self.states[stage.start]
 
-    def move(self, state: int, blow: int) -> tuple[int, int]:
-        after, passed = self.rule(self.states.seen[state], self.blows.seen[blow])
-        return self.states[after], self.passed[passed]
+    def moves(self, state: int, blows: Iterable[int]) -> list[tuple[int, int]]:
+        """For each blow, the state after it and the blow that goes on."""
+        states, passed = self.states, self.passed
+        ruled = map(self.rule, repeat(states.seen[state]), map(self.blows.seen.__getitem__, blows))
+        if self.last:
+            return [(states[after], 0) for after, _ in ruled]
+        return [(states[after], passed[onward]) for after, onward in ruled]
 
 
 def numbered(stages: Sequence[Stage], blows: Weights[Any]) -> list[Numbered]:
     """Stages joined up. The first one's blows are numbered in the order of `blows`."""
-    arriving, joined = Numbering(), []
-    for blow in blows.of:
-        arriving[blow]
-    for stage in stages:
-        joined.append(Numbered(stage, arriving))
+    arriving, joined = Numbering(blows.of), []
+    for place, stage in enumerate(stages, 1):
+        joined.append(Numbered(stage, arriving, last=place == len(stages)))
         arriving = joined[-1].passed
     return joined

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -57,13 +59,15 @@ class Table:
         self._after, self._passed = after, passed
 
     def _fill(self, cells: Ints) -> None:
-        self.work.foresee(RULE_COST * len(cells))
-        for start in range(0, len(cells), 10_000):
-            some = cells[start : start + 10_000]
-            self.work.spend(RULE_COST * len(some))
-            states, blows = np.divmod(some, self._after.shape[1])
-            moves = map(self.stage.move, states.tolist(), blows.tolist())
-            self._after.flat[some], self._passed.flat[some] = zip(*moves, strict=True)
+        states, blows = np.divmod(cells, self._after.shape[1])
+        moves: list[tuple[int, int]] = []
+        pairs = zip(states.tolist(), blows.tolist(), strict=True)
+        for state, group in groupby(pairs, itemgetter(0)):
+            unknown = [blow for _, blow in group]
+            to_come = len(cells) - len(moves) - len(unknown)
+            self.work.spend(1 + RULE_COST * len(unknown), RULE_COST * to_come)
+            moves += self.stage.moves(state, unknown)
+        self._after.flat[cells], self._passed.flat[cells] = zip(*moves, strict=True)
 
 
 def tabulated(stages: Sequence[Stage], blows: Weights[Any], work: Work) -> list[Table]:

@@ -44,8 +44,10 @@ class Weights(Struct, Generic[T], frozen=True):
 
     def then(self, follow: Callable[[T], "Weights[U]"]) -> "Weights[U]":
         """What comes of a second chance event that depends on this one."""
-        mixed = mixture((weight, follow(outcome)) for outcome, weight in self.of.items())
-        return Weights(mixed.of, mixed.total * self.total)
+        return mixture(zip(self.of.values(), map(follow, self.of), strict=True)).shrunk(self.total)
+
+    def shrunk(self, times: int) -> "Weights[T]":
+        return Weights(self.of, self.total * times)
 
     def reduced(self) -> "Weights[T]":
         common = math.gcd(self.total, *self.of.values())
@@ -62,9 +64,12 @@ def mixture(parts: Iterable[tuple[int, Weights[T]]]) -> Weights[T]:
     total = math.lcm(*{part.total for _, part in parts})
     merged: dict[T, int] = {}
     for times, part in parts:
-        scale = times * (total // part.total)
+        scale = times if part.total == total else times * (total // part.total)
         for outcome, weight in part.of.items():
-            merged[outcome] = merged.get(outcome, 0) + scale * weight
+            if outcome in merged:
+                merged[outcome] += scale * weight
+            else:
+                merged[outcome] = scale * weight
     return Weights(merged, total)
 
 

@@ -31,19 +31,14 @@ class Work:
         self.progress = progress
         self._next_report = self.left - _BETWEEN_REPORTS
 
-    def spend(self, cost: float) -> None:
-        """Pay for work before doing it."""
+    def spend(self, cost: float, to_come: float = 0) -> None:
+        """Pay for work before doing it. Give up now if what is `to_come` would be too much."""
         self.left -= cost
-        if self.left < 0:
+        if self.left < to_come:
             raise TooLarge
         if self.progress and self.left < self._next_report:
             self._next_report = self.left - _BETWEEN_REPORTS
             self.progress(1 - self.left / self.limit)
-
-    def foresee(self, cost: float) -> None:
-        """Give up now on work that is bound to be too much."""
-        if cost > self.left:
-            raise TooLarge
 
 
 def within(size: float, most: float) -> None:
