@@ -1,7 +1,12 @@
 """Timing and reporting that every benchmark shares."""
 
+import compileall
 import subprocess
 import time
+from functools import cache
+from pathlib import Path
+
+import petard
 
 
 def best(work, repeat=5):
@@ -14,7 +19,14 @@ def best(work, repeat=5):
     return min(times)
 
 
+@cache
+def _compile():
+    """Give Petard its bytecode, as installing it does, and as the peers have."""
+    compileall.compile_dir(Path(petard.__file__).parent, quiet=1)
+
+
 def process(*command, repeat=10):
+    _compile()
     return best(lambda: subprocess.run(command, check=True, capture_output=True), repeat)
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -155,3 +156,8 @@ def test_the_bundled_siege_plays_to_its_end(petard):
     for beat in "razed", "comes down", "→ 0, destroyed", "dying", "takes a Scar":
         assert beat in told
     assert petard.json("show siege.petard")["creatures"]["maren"]["scars"]
+
+
+def test_the_manual_lists_every_command():
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8")
+    assert [name for name in COMMANDS if not re.search(rf"`(.*petard )?{name}\b", manual)] == []

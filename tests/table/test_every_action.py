@@ -47,11 +47,13 @@ def value_for(field, scene, chance):
     if get_origin(kind) is Literal:
         return chance.choice(get_args(kind))
     words = vocabulary(scene, field.hints["names"]) if "names" in field.hints else []
+    if words and get_origin(kind) is tuple:
+        return chance.sample(words, chance.choice([1, 1, 2]))
     return chance.choice(words or SAMPLES.get(field.name, USUAL))
 
 
 def attempts(kind, scene, chance):
-    for _ in range(150):
+    for _ in range(300):
         wanted = [
             field
             for name, field in fields(kind).items()

@@ -124,7 +124,7 @@ def _body(view: View) -> str:
     if "damage" in view:
         injuries = [f"{kind} {degrees}" for kind, degrees in view["injuries"].items()]
         return _joined([f"damage {view['damage']} (factor {view['factor']})", *injuries])
-    return str(view["health"])
+    return "" if view["health"] == "down" else str(view["health"])
 
 
 def _creature(name: str, view: View) -> Row:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
+from math import floor
 
 from msgspec import Struct
 
@@ -47,7 +48,9 @@ def thrower(source: random.Random) -> Thrower:
 
     def throw(count: int, faces: range) -> list[int]:
         sides, lowest = len(faces), faces.start
-        return [int(fraction() * sides) + lowest for _ in range(count)]
+        if count == 1:  # the commonest roll of all, spared the cost of a loop
+            return [floor(fraction() * sides) + lowest]
+        return [floor(fraction() * sides) + lowest for _ in range(count)]
 
     return throw
 
@@ -66,7 +69,8 @@ def _total(term: Term, throw: Thrower, throws: list[Throw]) -> int:
         return term
     total = _total(term.first, throw, throws)
     for sign, part in term.rest:
-        total = OPERATIONS[sign](total, _total(part, throw, throws))
+        value = part if isinstance(part, int) else _total(part, throw, throws)
+        total = OPERATIONS[sign](total, value)
     return total
 
 

@@ -54,9 +54,11 @@ def _(event: events.TimePassed) -> Lines:
     passed = event.after - event.before
     span = "" if passed == 1 else f" ({spoken_time(passed)} later)"
     yield Line(f"Round {event.after}{span}", "heading")
-    if event.after < event.wanted:
-        left = spoken_time(event.wanted - event.after)
-        yield Line(f"The clock stops here with {left} to go, since someone is in danger.", "quiet")
+
+
+@tell.register
+def _(event: events.ClockStopped) -> Lines:
+    yield Line(f"The clock stops here with {spoken_time(event.rounds_left)} to go.", "quiet")
 
 
 @tell.register

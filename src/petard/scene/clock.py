@@ -8,6 +8,7 @@ from petard.scene.chain import harm_creature
 from petard.scene.duration import PHASE
 from petard.scene.events import (
     AirRanOut,
+    ClockStopped,
     DebrisFell,
     PhaseEnded,
     SectionChanged,
@@ -31,7 +32,9 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
         play.set(round=_next_busy_round(play.scene, end))
         if start_round(play) and not through:
             break
-    play.events.insert(told, TimePassed("", start, play.scene.round, end))
+    play.events.insert(told, TimePassed("", start, play.scene.round))
+    if play.scene.round < end:
+        play.tell(ClockStopped("", end - play.scene.round))
     return play.scene.round == end
 
 

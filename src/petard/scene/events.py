@@ -150,7 +150,10 @@ class PointsAdded(Event, frozen=True):
 class TimePassed(Event, frozen=True):
     before: int
     after: int
-    wanted: int
+
+
+class ClockStopped(Event, frozen=True):
+    rounds_left: int
 
 
 class ZoneFell(Event, frozen=True):

@@ -86,10 +86,7 @@ class Demolish(Ruling, frozen=True):
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         sections = self.sections(rules)
-        names = [
-            f"{each.material or 'structure'}{f' {place + 1}' * (len(sections) > 1)}"
-            for place, each in enumerate(sections)
-        ]
+        names = _placed([each.material or "structure" for each in sections])
         events: list[told.Event] = []
         for number in range(self.hits):
             events += _begun(number, self.hits)
@@ -120,7 +117,7 @@ class Penetrate(Ruling, frozen=True):
     hits: Hits = 1
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
-        layers = self.layers
+        layers, names = self.layers, _placed(["layer"] * len(self.layers))
         events: list[told.Event] = []
         for number in range(self.hits):
             rolled = roll_damage(self.damage, None, dice)
@@ -128,8 +125,8 @@ class Penetrate(Ruling, frozen=True):
             layers = tuple(hit.after for hit in hits)
             events += [*_begun(number, self.hits), rolled]
             events += [
-                told.LayerHit(f"layer {place}", hit)
-                for place, hit in enumerate(hits, 1)
+                told.LayerHit(name, hit)
+                for name, hit in zip(names, hits, strict=True)
                 if hit.arrived.points
             ]
         return Ruled({"layers": [{"left": layer.left} for layer in layers]}, events)
@@ -279,6 +276,16 @@ RULINGS: dict[str, type[Ruling]] = {
 
 def _begun(number: int, hits: int) -> list[told.Event]:
     return [told.HitBegun("", number + 1)] if hits > 1 else []
+
+
+def _placed(nouns: list[str]) -> list[str]:
+    """Names for things in a row, outermost first."""
+    if len(set(nouns)) == len(nouns) and (len(nouns) == 1 or "structure" not in nouns):
+        return nouns
+    if len(nouns) > 3:
+        return [f"{noun} {place}" for place, noun in enumerate(nouns, 1)]
+    places = ["outer", *["middle"] * (len(nouns) - 2), "inner"]
+    return [f"{place} {noun}" for place, noun in zip(places, nouns, strict=True)]
 
 
 def _section(text: str, rules: ruin.Rules) -> ruin.Section:

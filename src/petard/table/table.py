@@ -6,16 +6,15 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import msgspec
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 
 from petard.dice import Asking, Cup, Dice
 from petard.errors import Refused
-from petard.narration import Line, narrate, to_decide
-from petard.narration.edits import shown
-from petard.reading import read, written
+from petard.narration import Line, to_decide
+from petard.reading import read
 from petard.scene.actions import Action, Next
 from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
@@ -24,9 +23,10 @@ from petard.scene.scene import Scene
 from petard.table import history, state
 from petard.table.history import Entry, News
 from petard.table.news import news_of
+from petard.table.recording import entry_for
 from petard.table.sources import Source, load
 from petard.table.storage import DAMAGED, Storage, check_free, creating
-from petard.words import printable, spoken
+from petard.words import printable
 
 
 class Stale(Refused):
@@ -146,7 +146,7 @@ class Table:
                 changes = state.difference(db, before, play.scene)
                 state.apply(db, changes)
                 news = News(play.scene.round, news_of(before, play.scene, changes, play.events))
-                entry = history.append(db, _entry(action, cup, play), changes, news, request)
+                entry = history.append(db, entry_for(action, cup, play), changes, news, request)
                 # Waiting draws no new seed, so an hour at once equals an hour round by round.
                 if not isinstance(action, Next):
                     _draw(db)
@@ -232,24 +232,3 @@ def _table_seed(db: sqlite3.Connection) -> str:
 
 def _draw(db: sqlite3.Connection) -> None:
     db.execute("UPDATE meta SET value = value + 1 WHERE key = 'draws'")
-
-
-def _entry(action: Action, cup: Cup, play: Play) -> Entry:
-    lines = narrate(play.events, play.scene.secrets())
-    given: dict[str, Any] = written(action)
-    verb = type(action).__name__
-    if lines and lines[0].tone == "heading":
-        summary = lines[0].text
-    else:
-        words = [given[key] for key in action.arguments if key in given]
-        subject = next((shown(word) for word in words if not isinstance(word, dict)), "")
-        summary = f"{spoken(verb)} {subject}".strip()[:120]
-        lines.insert(0, Line(summary, "heading"))
-    rolls = [
-        {"who": ask.who, "what": ask.what, "secret": ask.roller == "secret", **to_builtins(roll)}
-        for ask, roll in cup.rolls
-    ]
-    record = {"action": verb.lower(), **to_builtins(given)}
-    return Entry(
-        summary, play.scene.round, lines, record, rolls, to_builtins(play.events), status="done"
-    )

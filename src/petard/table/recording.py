@@ -1,0 +1,33 @@
+"""Turning an action that has run into an entry for the log."""
+
+from msgspec import to_builtins
+
+from petard.dice import Cup
+from petard.narration import Line, narrate
+from petard.reading import written
+from petard.scene.actions import Action
+from petard.scene.play import Play
+from petard.table.history import Entry
+from petard.words import fold, sample, spoken
+
+
+def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
+    lines = narrate(play.events, play.scene.secrets())
+    if not lines or lines[0].tone != "heading":
+        lines.insert(0, Line(_heading(action, play), "heading"))
+    rolls = [
+        {"who": ask.who, "what": ask.what, "secret": ask.roller == "secret", **to_builtins(roll)}
+        for ask, roll in cup.rolls
+    ]
+    record = {"action": type(action).__name__.lower(), **to_builtins(written(action))}
+    events = to_builtins(play.events)
+    return Entry(lines[0].text, play.scene.round, lines, record, rolls, events, status="done")
+
+
+def _heading(action: Action, play: Play) -> str:
+    """The action's name and its first argument, such as "Heal: Ilse and Odo"."""
+    first = getattr(action, action.arguments[0]) if action.arguments else ()
+    words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
+    secrets = set(map(fold, play.scene.secrets()))
+    names = sample([spoken(word) for word in words if fold(word) not in secrets], 4)
+    return f"{type(action).__name__}: {names}" if names else type(action).__name__
