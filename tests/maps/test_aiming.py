@@ -27,7 +27,11 @@ ZONES = {"west": (box((5, 15), 30),), "east": (box((35, 15), 30),)}
 def aim(area, at, attacker=None, lines=LINES, razed=(), open=(), **creatures):
     spaces = {name: Space(center, 5) for name, center in creatures.items()}
     field = Field(
-        Index(lines, ZONES), spaces, lambda name: name not in razed, lambda name: name not in open
+        Index(lines, ZONES),
+        spaces,
+        lambda name: name not in razed,
+        lambda name: name not in open,
+        lambda name: name == "pillar",
     )
     return catch(field, area and Area.parse(area), at, attacker)
 
@@ -134,6 +138,12 @@ def test_a_shot_has_one_target():
 def test_a_shot_through_a_joint_meets_one_section():
     [ogre] = aim(None, (25, 10), (0, 10), ogre=(25, 10)).creatures
     assert ogre.shields in [("top",), ("mid",)]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("pillar", ("pillar",)), ("hut", ())])
+def test_a_ring_is_solid_only_if_it_is_a_support(name, expected):
+    found = aim("10 ft radius", (14, 15), lines={name: box((15, 15), 10)}, ogre=(17, 15))
+    assert shields(found.creatures) == {"ogre": expected}
 
 
 def test_a_pillar_shields_once():

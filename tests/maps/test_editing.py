@@ -116,6 +116,13 @@ def test_a_support_needs_only_its_center():
     )
 
 
+def test_a_wall_marked_as_a_support_still_parts_its_rooms():
+    scene = imported()
+    scene = do(scene, "set", names=[section_at(scene, 40, 15)], values={"kind": "support"})
+    assert do(scene, "draw", kind="support", points=["20,20"]).outlines == scene.outlines
+    assert build(to_document(scene)) == scene
+
+
 def test_dividers_part_zones_and_joining_takes_them_away():
     scene = imported()
     parted = do(scene, "draw", kind="divider", points=["20,10", "20,40"])
@@ -132,6 +139,14 @@ def test_renaming_keeps_geometry():
         scene.lines["door-1"],
     )
     assert "hall" in do(after, "draw", kind="wall", points=["45,10", "45,40"]).zones
+
+
+def test_a_secret_door_that_came_open_is_in_plain_sight_and_goes_back_unchanged():
+    document = foundry([*HOUSE, wall((20, 10), (25, 10), kind="door", secret=True, open=True)])
+    scene = imported(document)
+    assert not scene.structures["door-1"].secret
+    file = export(board(scene), battlemap.read(encoded(document)), "a.json").files["a.json"]
+    assert battlemap.parse(file) == document
 
 
 def test_tokens_go_back_where_they_now_stand():
@@ -200,10 +215,15 @@ def test_an_outline_drawn_by_hand_survives_an_edit():
 
 def test_a_long_wall_can_be_written_once_and_cut_into_sections():
     scene = build(
-        {"structures": {"fence": {"material": "pine", "sections": True, "line": "5,5 20,5 20,15"}}}
+        {
+            "structures": {
+                "fence": {"material": "pine", "sections": True, "line": "5,5 20,5 20,9 20,15"}
+            }
+        }
     )
     assert scene.lines == {
         "fence-1": ((5, 5), (12.5, 5)),
         "fence-2": ((12.5, 5), (20, 5)),
-        "fence-3": ((20, 5), (20, 15)),
+        "fence-3": ((20, 5), (20, 9)),
+        "fence-4": ((20, 9), (20, 15)),
     }

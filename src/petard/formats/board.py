@@ -106,7 +106,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
             added += standing
         elif gap:
             gone.append(replace(piece.stroke, line=gap))
-        elif piece.stroke.kind == "door" and standing[0] != replace(before[key], locked=False):
+        elif piece.stroke.kind == "door" and _state(standing[0]) != _state(before[key]):
             doors.append(standing[0])
 
     replaced: dict[int, list[Stroke]] = {}
@@ -128,6 +128,10 @@ def revision(drawing: Drawing, board: Board) -> Revision:
         if left != [stroke.line]:
             replaced[number] = [replace(stroke, line=line) for line in left]
     return Revision(replaced, added)
+
+
+def _state(door: Stroke) -> str:
+    return "open" if door.open else "secret" if door.secret else "closed"
 
 
 def afresh(drawing: Drawing | None, board: Board, secret_doors: bool = True) -> list[Stroke]:

@@ -42,7 +42,7 @@ def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) 
         return picture.encode(_painted(board, None), "WEBP")
     size = wanted = picture.size(original)
     if whole_squares:  # Universal VTT has a whole number of pixels to a square.
-        scale = max(1, round(size[0] * board.grid / board.size[0])) / board.grid
+        scale = max(1, int(size[0] * board.grid / board.size[0] + 0.001)) / board.grid
         wanted = round(board.size[0] * scale), round(board.size[1] * scale)
     if size == wanted and not board.damaged:
         return original

@@ -57,6 +57,7 @@ class Field(Struct, frozen=True):
     """Whether a section is still there to be hit."""
     blocks: Callable[[str], bool]
     """Whether a standing section is in the way, as an open door is not."""
+    is_support: Callable[[str], bool]
 
     def standing(self, points: Points, reach: float = 0) -> Segments:
         return self.those(self.index.near(points, reach), self.stands)
@@ -68,6 +69,11 @@ class Field(Struct, frozen=True):
 
     def line(self, number: int) -> Line:
         return self.index.lines[self.index.names[number]]
+
+    def filled(self, number: int) -> bool:
+        """Whether a line is the outline of a pillar, and not a wall around a space."""
+        line = self.line(number)
+        return line[0] == line[-1] and len(line) > 3 and self.is_support(self.index.names[number])
 
     def named(self, numbers: Collection[int]) -> tuple[str, ...]:
         return tuple(self.index.names[number] for number in numbers)
@@ -117,9 +123,8 @@ def _burst(field: Field, aim: complex, source: complex | None, walls: Segments) 
     if struck is None:
         return _Origin(aim)
     number, spot = struck
-    line = field.line(number)
     along = _same_wall(field, number, walls)
-    if source is not None and line[0] == line[-1]:
+    if source is not None and field.filled(number):
         spot = _nearest(walls.only(walls.owner == number), source)[1]
     if source is None or abs(source - spot) < NUDGE:
         return _Origin(spot, (number,), along)
@@ -139,11 +144,8 @@ def _struck(
     if not len(walls.a):
         return None
     number, spot = _nearest(walls, aim)
-    line = field.line(number)
-    if (
-        line[0] == line[-1]
-        and len(line) > 3
-        and shapely.contains_xy(shapely.Polygon(line), aim.real, aim.imag)
+    if field.filled(number) and shapely.contains_xy(
+        shapely.Polygon(field.line(number)), aim.real, aim.imag
     ):
         return number, aim
     return (number, spot) if abs(spot - aim) <= reach else None

@@ -12,7 +12,7 @@ from petard.geometry.arrays import Segments, linestrings
 from petard.geometry.index import index
 from petard.geometry.lines import GAP, WELD, Stroke, cut, length, rounded
 from petard.geometry.outlines import without
-from petard.geometry.sections import sections
+from petard.geometry.sections import sections, support
 
 
 class Draft(NamedTuple):
@@ -30,7 +30,7 @@ def draft(
     grid: float,
 ) -> Draft:
     if stroke.kind == "support":
-        return Draft(sections([stroke], size, grid).found, {})
+        return Draft([support([stroke.line])], {})
     known, gap, slack = index(lines, outlines), GAP * grid, WELD * grid
     near = known.near(np.array([complex(*point) for point in stroke.line]), gap)
     others = {known.names[n]: lines[known.names[n]] for n in np.unique(near.owner).tolist()}

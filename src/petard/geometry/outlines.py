@@ -80,8 +80,8 @@ def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
 
 def heart(outline: Outline) -> Point:
     """The point of a zone that is farthest from its walls: the place for a label."""
-    [face] = polygons([outline])
-    if not face.is_valid or face.area < 1e-6:
+    face = shapely.make_valid(polygons([outline])[0], method="structure", keep_collapsed=False)
+    if face.area < 1e-6:
         return outline[0][0]
     center = face.centroid
     [(deepest, wall)] = plain(shapely.maximum_inscribed_circle(face, face.area**0.5 / 50))

@@ -56,7 +56,7 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
     outside = len(drawn.a) - len(segments.a)
 
     pillars = [number for number, stroke in enumerate(strokes) if is_support(stroke, grid)]
-    found = [_support([strokes[number].line]) for number in np.intersect1d(pillars, segments.owner)]
+    found = [support([strokes[number].line]) for number in np.intersect1d(pillars, segments.owner)]
     segments = segments.only(~np.isin(segments.owner, pillars))
 
     if len(segments.a):
@@ -64,7 +64,7 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
         owner = np.where(portal[segments.owner], segments.owner, WALL)
         for cluster in _clusters(runs(segments._replace(owner=owner), WELD * grid, GAP * grid)):
             if _is_pillar(cluster, size, grid):
-                found.append(_support([run.line for run in cluster]))
+                found.append(support([run.line for run in cluster]))
             else:
                 found += (section for run in cluster for section in _cut_up(run, strokes))
     return Sections(sorted(found, key=lambda section: middle(section.line)[::-1]), outside)
@@ -130,7 +130,7 @@ def _is_pillar(cluster: list[Run], size: Point, grid: float) -> bool:
     return hull.area > 0 and sum(map(length, lines)) > 0.65 * hull.length
 
 
-def _support(lines: Sequence[Line]) -> Stroke:
+def support(lines: Sequence[Line]) -> Stroke:
     hull = shapely.MultiLineString(lines).convex_hull
     if hull.area < 0.01:
         hull = hull.buffer(0.1, cap_style="square")
@@ -152,7 +152,7 @@ def cut_wall(line: Line) -> list[Line]:
 
 
 def _legs(line: Line) -> Iterator[Line]:
-    """A run cut at its sharp corners."""
+    """A run cut at its sharp corners, and at any point written on a straight stretch."""
     start = 0
     if len(line) > 2:
         walked = [0.0, *accumulate(map(dist, line, line[1:]))]
@@ -160,7 +160,7 @@ def _legs(line: Line) -> Iterator[Line]:
             before, here, after = (complex(*point) for point in line[corner - 1 : corner + 2])
             turn = (after - here) / (here - before)
             room = min(walked[corner] - walked[start], walked[-1] - walked[corner])
-            if turn.real < 0.75 * abs(turn) and room >= SHORTEST_LEG:
+            if (turn.real < 0.75 * abs(turn) or turn.imag == 0) and room >= SHORTEST_LEG:
                 yield line[start : corner + 1]
                 start = corner
     yield line[start:]

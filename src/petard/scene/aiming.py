@@ -35,6 +35,7 @@ def aim(
         spaces,
         stands=lambda name: structures[name].standing,
         blocks=lambda name: not structures[name].open,
+        is_support=lambda name: structures[name].kind == "support",
     )
     found = catch(field, attack.area, at, origin)
     # An area hits only the walls that it covers, but a shot hits whatever is in its way.

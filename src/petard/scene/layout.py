@@ -122,13 +122,13 @@ def cut_up(name: str, entry: Entry) -> dict[str, Entry]:
 
 
 def line_of(points: tuple[Point, ...], support: bool) -> Line:
-    """A structure's line. A support's is closed, and may be given as just its center."""
+    """A structure's line. A support may be given as just its center."""
     if support and len(points) == 1:
         return box(points[0], PILLAR)
     line = tuple(point for point, _ in groupby(points))
     if length(line) < 0.01:
         raise Refused("a line needs two different points, such as [[0, 0], [10, 0]].")
-    return _closed(line) if support and len(line) > 2 else line
+    return _closed(line) if line[0] == line[-1] else line
 
 
 def _points(raw: object) -> object:

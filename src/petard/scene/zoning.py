@@ -67,9 +67,14 @@ class Namer:
 
 
 def strokes(scene: Scene) -> dict[str, Stroke]:
-    """The structures that are on the map."""
+    """The structures that are on the map. A support whose line is not closed is a bearing wall."""
     return {
-        name: Stroke(line, each.kind, each.open, each.secret)
+        name: Stroke(
+            line,
+            "wall" if each.kind == "support" and line[0] != line[-1] else each.kind,
+            each.open,
+            each.secret,
+        )
         for name, line in scene.lines.items()
         for each in [scene.structures[name]]
     }

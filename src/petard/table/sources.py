@@ -83,7 +83,7 @@ def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | No
         data, options, picture, spoken(PurePath(name).stem)
     )
     width, height = (f"{side:,.0f}" for side in drawing.size)
-    lines = [Line(f"Found {listed(found)} on this {drawing.format} map of {width} × {height} ft.")]
+    lines = [Line(f"Found {listed(found)} ({drawing.format}, {width} × {height} ft).")]
     lines += (Line(f"Guessed {each}.", "quiet") for each in guessed)
     lines += (Line(f"Left out {each}.", "harm") for each in left_out)
     files = {"picture": drawing.picture, "original": drawing.original}

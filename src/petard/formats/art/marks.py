@@ -1,6 +1,7 @@
 """What is laid over a picture for one audience: darkness for the players, names for the GM."""
 
 from functools import lru_cache
+from math import ceil
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -51,7 +52,7 @@ def figures(image: Image.Image, board: Board, shown: dict[str, Figure]) -> None:
 
 
 def labels(image: Image.Image, board: Board) -> None:
-    """Every section's extent and name, and every zone's name."""
+    """Every section's extent and name, every zone's name, and feet along two edges to aim by."""
     # On a map of a few squares, marks that grew with the grid would hide it.
     sheet, grid = Sheet(image, board.size, board.grid), min(board.grid, max(board.size) / 18)
     with sheet.pen((0, 0, *image.size)) as pen:
@@ -68,6 +69,10 @@ def labels(image: Image.Image, board: Board) -> None:
         _write(sheet, complex(*middle(piece.stroke.line)), short, 0.26 * grid, color)
     for name, room in board.rooms.items():
         _write(sheet, complex(*heart(room.outline)), name, 0.42 * grid, (255, 238, 170))
+    step = board.grid * ceil(max(board.size) / board.grid / 30)
+    for way, side in zip((1, 1j), board.size, strict=True):
+        for feet in (step * number for number in range(1, ceil(side / step))):
+            _write(sheet, way * feet, f"{feet:.0f} ft", 0.3 * grid, (190, 225, 255))
 
 
 def _write(

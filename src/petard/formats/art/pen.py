@@ -36,7 +36,7 @@ class Sheet:
         fineness = 1 if coarse else 2 if width * height > 100_000 else 3
         layer = Image.new("RGBA", (width * fineness, height * fineness))
         yield Pen(layer, box, self.across, self.down, fineness)
-        layer = layer.reduce(fineness)
+        layer = layer.reduce(fineness) if fineness > 1 else layer
         if self.image.mode == "RGBA":
             self.image.alpha_composite(layer, box[:2])
         else:

@@ -127,6 +127,8 @@ class Draw(Action, frozen=True):
             map.check_holds(point)
         if self.secret and self.kind != "door":
             raise Refused("only a door can be secret.")
+        if self.kind in ("door", "window") and len(self.points) != 2:
+            raise Refused(f"give a {self.kind} two points: its ends.")
         line = line_of(self.points, self.kind == "support")
         if self.kind == "divider":
             play.set(map=replace(map, dividers=(*map.dividers, line)))
