@@ -81,6 +81,9 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # Count them as old, or the next sweep visits them all.
+            gc.freeze()
+            gc.unfreeze()
         if was_on:
             gc.enable()
 

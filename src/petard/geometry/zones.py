@@ -47,7 +47,9 @@ def regions(
     """
     walls = [section.line for section in sections if section.kind != "support"]
     (width, height), edge = size, _edge(size)
-    faces = _faces([*walls, *dividers, edge], GAP * grid)
+    lines = [*walls, *dividers, edge]
+    shapes = linestrings(lines)
+    faces = _faces(Segments.of(lines), shapes, GAP * grid)
     area = shapely.area(faces)
     roomy = (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
     faces = faces[roomy & shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)]
@@ -55,7 +57,7 @@ def regions(
     faces = faces[np.lexsort((corners[:, 0], corners[:, 1]))]
 
     grounds: list[Ground] = ["indoor"] * len(faces)
-    for number in _open_to_the_edge(faces, walls, edge, GAP * grid):
+    for number in _open_to_the_edge(faces, shapes[: len(walls)], edge, GAP * grid):
         grounds[number] = "outdoor"
     rock = _holders(faces, np.array([complex(*point) for point in solid], np.complex128))[1]
     for number in (*rock, *_narrow(faces, NARROWEST * grid), *_pockets(faces, sections, grid)):
@@ -93,10 +95,10 @@ def outlines(faces: Shapes) -> list[Outline]:
     return [(outer, *sorted(holes)) for outer, *holes in found]
 
 
-def _faces(lines: Sequence[Line], gap: float) -> Shapes:
+def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
     """Polygonize, with a tie from the end of each line to whatever it nearly touches."""
-    segments = Segments.of(lines)
-    ends = np.unique([complex(*line[end]) for line in lines for end in (0, -1)])
+    last = np.append(segments.owner[1:] != segments.owner[:-1], True)
+    ends = np.unique(np.concatenate([segments.a[np.roll(last, 1)], segments.b[last]]))
     end, segment = neighbors(shapely.STRtree(segments.shapes()), around(ends, ends, gap))
     near = segments.only(segment)
     reach = near.nearest(ends[end]) - ends[end]
@@ -109,17 +111,16 @@ def _faces(lines: Sequence[Line], gap: float) -> Shapes:
     start, reach = ends[end[loose]], reach[loose]
     # A tie goes a hair past its line, since a computed point is never quite on it.
     ties = Segments(start, start + reach * (1 + 1e-6 / abs(reach)), loose)
-    runs = shapely.line_merge(shapely.multilinestrings(linestrings(lines)))
+    runs = shapely.line_merge(shapely.multilinestrings(lines))
     network = shapely.unary_union(np.append(ties.shapes(), shapely.get_parts(runs)))
     return shapely.get_parts(shapely.polygonize([network]))
 
 
-def _open_to_the_edge(faces: Shapes, walls: Sequence[Line], edge: Line, gap: float) -> list[int]:
+def _open_to_the_edge(faces: Shapes, walls: Shapes, edge: Line, gap: float) -> list[int]:
     """The faces with a third or more of their outer outline on map edge that has no wall."""
     rim = shapely.LineString(edge)
     shapely.prepare(rim)
-    lines = linestrings(walls)
-    walled = shapely.buffer(lines[shapely.intersects(rim, lines)], gap / 10, cap_style="flat")
+    walled = shapely.buffer(walls[shapely.intersects(rim, walls)], gap / 10, cap_style="flat")
     bare = rim.difference(shapely.union_all(walled))
     touching = np.flatnonzero(shapely.intersects(rim, faces))
     rings = shapely.get_exterior_ring(faces[touching])
