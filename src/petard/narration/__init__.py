@@ -1,6 +1,6 @@
 """Events as words: the arithmetic, in each game's own terms, for a GM to read aloud."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ MOST_DECISIONS = 20
 def narrate(events: Iterable[Event], secrets: Container[str] = ()) -> list[Line]:
     """The lines for some events. Those about `secrets` are marked as not for reading aloud."""
     lines: list[Line] = []
-    for event in _checks_first(list(events)):
+    for event in _said_once(_checks_first(list(events))):
         if isinstance(event, AttackLanded):
             targets = tuple(each for each in event.reach.targets if each.name not in secrets)
             lines += tell(replace(event, reach=replace(event.reach, targets=targets)))
@@ -45,6 +45,19 @@ def _checks_first(events: list[Event]) -> list[Event]:
     rolls = list(takewhile(lambda each: isinstance(each, DamageRolled | DiceExploded), events[1:]))
     checks = list(takewhile(lambda each: isinstance(each, SectionHit), events[1 + len(rolls) :]))
     return [events[0], *checks, *rolls, *events[1 + len(rolls) + len(checks) :]]
+
+
+def _said_once(events: list[Event]) -> Iterator[Event]:
+    """A blast makes the same check against many sections. Its working is told for the first."""
+    last = None
+    for event in events:
+        if isinstance(event, SectionHit) and event.hit.check and not event.hit.immune:
+            working = event.hit.check, event.hit.durability
+            yield replace(event, hit=replace(event.hit, check=None)) if working == last else event
+            last = working
+        else:
+            last = None
+            yield event
 
 
 __all__ = ["Line", "Tone", "narrate", "to_decide"]

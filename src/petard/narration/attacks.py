@@ -65,6 +65,7 @@ def _(event: events.SectionHit) -> Lines:
         yield Line(f"{name} takes none of the left-over Ruin: its {tougher}.", "quiet")
         return
     working = f"{_check(hit.check, hit.durability)} " if hit.check else ""
+    working = working or ("Left-over Ruin. " if hit.arrived else "The same check. ")
     passes = ""
     if event.passes_to and hit.left_over:
         verb = "passes" if hit.left_over.ruin == 1 else "pass"
