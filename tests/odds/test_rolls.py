@@ -131,7 +131,7 @@ def test_exploding_dice_report_what_is_left_out():
     assert found.mean == pytest.approx(4.2, abs=1e-10)
 
 
-@pytest.mark.parametrize("dice", ["300d6", "40d20ro1+30d6-9d4", "60d6!", "50d6*3+d8"])
+@pytest.mark.parametrize("dice", ["300d6", "40d20ro1+30d6-9d4", "60d6!", "3d8ro1!>=4", "50d6*3+d8"])
 def test_rough_weights_are_within_their_bound(dice):
     exact, rough = (totals(parse(dice), Work(5), rough) for rough in (False, True))
     assert 0 < rough.missing / rough.total < 1e-12

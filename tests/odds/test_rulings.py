@@ -281,7 +281,7 @@ def test_sampling_agrees_with_the_true_odds(trials):
     margin = 2 * found.certainty.margin
     assert found.by_hit == pytest.approx(true.by_hit, abs=margin)
     assert found.left[1][0] == pytest.approx(true.left[1][0], abs=margin)
-    assert found.mean == pytest.approx(true.mean, abs=5 * margin)
+    assert found.mean == pytest.approx(true.mean, abs=8 / math.sqrt(found.count_trials))
     assert found == odds.ask("penetrate", **THREE_LAYERS, hits=9, trials=trials, seed=3)
 
 
@@ -302,3 +302,11 @@ def test_progress_can_stop_the_work():
     ruling = read(rulings.Penetrate, {"damage": "12d12 HSD", "layers": layers, "hits": 60})
     with pytest.raises(KeyboardInterrupt):
         odds.of(ruling, method=Method(progress=stop))
+
+
+def test_a_count_too_long_to_work_out_is_estimated_and_says_so():
+    # Each point of the outer layer takes a 6, and the first hit after the last of them kills.
+    values = {"damage": "d6*100 LSD", "layers": ["200/1200 LSR", "200 TSR"]}
+    found = odds.ask("penetrate", **values, rules={"resistance": {"rating": "original"}})
+    assert (found.mean, found.median) == (pytest.approx(1201), pytest.approx(1199, abs=10))
+    assert f"(from {found.count_trials:,} trials)" in str(found)

@@ -1,6 +1,6 @@
 """What every answer has in common. Text, JSON, CSV and charts are all made from this."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
@@ -33,7 +33,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     def series(self) -> list[Series]:
         raise NotImplementedError
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> Iterable[dict[str, Any]]:
         """The chief table as flat records, which `--csv` prints and `pandas.DataFrame` takes."""
         raise NotImplementedError
 
@@ -63,7 +63,7 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 def plain(value: Any) -> Any:
     """Plain data, with each Fraction as text such as "3/64"."""
-    if type(value) is float:
+    if type(value) in (float, int):
         return value
     if isinstance(value, Fraction):
         # Decimal, because str() refuses whole numbers of over 4,300 digits.

@@ -1,13 +1,11 @@
 """The odds of one attack on a scene as it stands. It uses none of the table's dice."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from petard.dice import Dice
-from petard.odds.blows import D20, damages
-from petard.odds.branches import Branches, Tumbler
+from petard.odds.blows import damages
+from petard.odds.branches import Tumbler
 from petard.odds.certainty import USUAL, Method, share, short_by
 from petard.odds.fates import (
     Flags,
@@ -18,10 +16,10 @@ from petard.odds.fates import (
     structure_fate,
     structure_odds,
     with_fallout,
-    zone_fate,
     zone_odds,
 )
-from petard.odds.fronts import SOME_DAMAGE, Faces, Front, fronts
+from petard.odds.fronts import SOME_DAMAGE, Front, fronts
+from petard.odds.shaking import Shaking
 from petard.odds.simulation import simulate
 from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
@@ -29,15 +27,12 @@ from petard.rules import collapse
 from petard.rules.resistance import Damage
 from petard.scene import chain, things
 from petard.scene.actions.attack import Attack
-from petard.scene.giving_way import borders
 from petard.scene.harm import Harm, hurt
 from petard.scene.scene import Scene
 from petard.scene.targets import Reach, Target
 from petard.words import spoken
 
 Plan = tuple[str, things.Attack, Reach]
-Members = tuple[tuple[collapse.Member, int], ...]
-"""How many times each kind of structure gave way."""
 
 
 def attack_odds(
@@ -83,7 +78,7 @@ class _Landing:
         self.distance, self.work = distance, work
         self.fronts = fronts(scene, attack, reach.targets, work)
         self.rolled = chain.takes_damage(scene, attack, reach)
-        # An injury's type and a zone's timing are rolled, but change nothing that is asked here.
+        # An injury's type is rolled, but changes nothing that is asked here.
         self.idle = Dice(Tumbler(0))
 
     def dealt(self, critical: bool) -> Weights[tuple[Damage, int]]:
@@ -161,95 +156,7 @@ class _Landing:
         return blows.then(harms).map(fate)
 
     def zones(self) -> dict[str, Weights[ZoneFate]]:
-        beside: dict[str, list[Front]] = {zone: [] for zone in self.reach.zones}
-        for front in self.fronts:
-            names = (self.scene.structures[name].zones for name in front.structures)
-            for zone in dict.fromkeys(zone for zones in names for zone in zones):
-                beside.setdefault(zone, []).append(front)
-        shared = len({die for front in self.fronts for die in front.faces}) == 1
-        d20: Weights[int | None] = Weights(dict.fromkeys(D20, 1), 20) if shared else certain(None)
-        self.work.spend(10 * len(self.reach.zones) * len(self.damage.of))
-        blows = {d: chain.blows(self.scene, self.attack, self.reach, d) for d in self.damage.of}
-        gave_way: dict[Hashable, dict[str, Members]] = {}
-
-        def members(front: Front, zone: str, damage: Damage | None, faces: Faces) -> Members:
-            passage = front.passage(faces, damage)
-            if id(passage) not in gave_way:
-                found = borders(self.scene, passage.structures)
-                gave_way[id(passage)] = {zone: _listed(times) for zone, times in found.items()}
-            return gave_way[id(passage)].get(zone, ())
-
-        def fates(zone: str) -> Weights[ZoneFate]:
-            wears = any(front.wears for front in beside[zone])
-
-            @cache
-            def border(face: int | None, damage: Damage | None) -> Weights[Members]:
-                together: Weights[Members] = certain(())
-                for front in beside[zone]:
-                    self.work.spend(5)
-                    own = front.rolls(face).map(partial(members, front, zone, damage))
-                    together = paired(together, own, _together, self.work)
-                return together
-
-            def causes(
-                case: tuple[Damage | None, str | None],
-            ) -> Weights[tuple[Members, str | None]]:
-                damage, dice = case
-                return d20.then(lambda face: border(face, damage)).map(lambda found: (found, dice))
-
-            cases = self.damage.map(
-                lambda damage: (
-                    damage if wears else damage and SOME_DAMAGE,
-                    blows[damage][zone].dice if zone in blows[damage] else None,
-                )
-            )
-            fabric, rules = self.scene.zones[zone].fabric, self.scene.rules.collapse
-            return (
-                cases.then(causes)
-                .then(points)
-                .map(
-                    lambda n: zone_fate(fabric, collapse.add_points(fabric, n, 0, self.idle, rules))
-                )
-            )
-
-        points = self._points()
-        return {
-            zone: fates(zone)
-            for zone in self.scene.zones
-            if zone in beside and self.scene.takes_points(zone)
-        }
-
-    def _points(self) -> Callable[[tuple[Members, str | None]], Weights[int]]:
-        """The points from what gave way and from the blast's dice."""
-        rules, branches = self.scene.rules.collapse, Branches(self.work)
-
-        @cache
-        def rolled(dice: str | None) -> Weights[int]:
-            return branches.walk(lambda cup: cup.roll(dice, "").total) if dice else certain(0)
-
-        @cache
-        def from_border(members: Members) -> Weights[int]:
-            rolls: Weights[tuple[int, ...]] = certain(())
-            times = dict(members)
-            for member in times:
-                own = rolled(rules.giving_way[member])
-                rolls = paired(rolls, own, lambda others, total: (*others, total), self.work)
-            self.work.spend(2 * len(rolls.of))
-            return rolls.map(
-                lambda totals: collapse.from_border(times, dict(zip(times, totals, strict=True)))
-            )
-
-        @cache
-        def total(border: int, area: int) -> int:
-            return collapse.total_points(border, area, self.attack.technique, self.distance, rules)
-
-        return cache(lambda case: paired(from_border(case[0]), rolled(case[1]), total, self.work))
-
-
-def _listed(times: Counter[collapse.Member]) -> Members:
-    return tuple(sorted(times.items()))
-
-
-@lru_cache(maxsize=4096)
-def _together(one: Members, other: Members) -> Members:
-    return _listed(Counter(dict(one)) + Counter(dict(other)))
+        shaking = Shaking(
+            self.scene, self.attack, self.reach, self.distance, self.fronts, self.work
+        )
+        return shaking.fates(self.damage)

@@ -1,13 +1,13 @@
 """What an attack's dice can bring, as its rules read them."""
 
-import operator
 from collections.abc import Iterable
 from functools import cache
 
 from petard.dice import Dice, parse
 from petard.odds.branches import Branches
+from petard.odds.sums import added, rounded_down
 from petard.odds.totals import totals
-from petard.odds.weights import Weights, certain, paired
+from petard.odds.weights import Weights
 from petard.odds.work import Work
 from petard.rules import ruin, stress
 from petard.rules.resistance import Damage, DamageDice
@@ -38,13 +38,17 @@ def damages(
     @cache
     def bonus(maxima: tuple[int, ...]) -> Weights[int]:
         if len(maxima) > 1:
-            return paired(bonus(maxima[:-1]), bonus(maxima[-1:]), operator.add, work)
+            both = added(bonus(maxima[:-1]), bonus(maxima[-1:]), work)
+            # Where the rerolls have no end it is bounded anyway, and many dice make long weights.
+            return rounded_down(both) if len(maxima) > 3 and both.missing else both
         # A reroll is a maximum or it is not.
         rerolls = Branches(work, lambda ask, roll: ask.dice == f"d{roll.total}")
         return rerolls.walk(lambda dice: _bonus(maxima, dice, rules))
 
     def with_bonus(rolled: tuple[Damage, tuple[int, ...]]) -> Weights[tuple[Damage, int]]:
-        return paired(certain(rolled[0]), bonus(rolled[1]), lambda *both: both, work)
+        damage, maxima = rolled
+        work.spend(len(bonus(maxima).of))
+        return bonus(maxima).map(lambda stress: (damage, stress))
 
     rolls = Branches(work).walk(lambda dice: _rolled(damage, extra, critical, dice))
     # In order of length, so that each is one die more than one already worked out.

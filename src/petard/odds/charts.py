@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 import threading
 import warnings
 from collections.abc import Sequence
@@ -65,7 +66,10 @@ def save(answer: Answer | Sweep, path: str | Path) -> None:
 
 
 def picture(
-    answer: Answer | Sweep, format: Literal["png", "svg"], theme: Theme = LIGHT, columns: int = 2
+    answer: Answer | Sweep,
+    format: Literal["png", "svg"],
+    theme: Theme = LIGHT,
+    columns: int = 2,
 ) -> bytes:
     out = io.BytesIO()
     with _DRAWING, warnings.catch_warnings():
@@ -75,27 +79,35 @@ def picture(
 
 
 def figure(answer: Answer | Sweep, theme: Theme = LIGHT, columns: int = 2) -> Figure:
-    """The chart as a matplotlib figure, to change before saving."""
-    sheet = _Sheet(theme, answer.certainty)
+    """The chart as a matplotlib figure, to change before saving. One column suits a phone."""
+    width = 4.0 * columns
+    sheet = _Sheet(theme, answer.certainty, width)
     if isinstance(answer, Sweep):
         _sweep(sheet, answer)
     elif isinstance(answer, SceneOdds):
         _scene(sheet, answer)
     else:
-        _answer(sheet, answer, columns)
-    sheet.figure.supxlabel(str(answer.certainty), color=theme.ink, fontsize=8, alpha=0.75)
+        _answer(sheet, answer)
+    note = textwrap.fill(str(answer.certainty), int(15 * width))
+    sheet.figure.supxlabel(note, color=theme.ink, fontsize=8, alpha=0.75)
     return sheet.figure
 
 
 class _Sheet:
-    def __init__(self, theme: Theme, certainty: Certainty) -> None:
-        self.theme, self.certainty = theme, certainty
-        self.figure = Figure((8, 4.5), facecolor=theme.paper, layout="constrained")
+    def __init__(self, theme: Theme, certainty: Certainty, width: float) -> None:
+        self.theme, self.certainty, self.width = theme, certainty, width
+        self.figure = Figure((width, 4.5), facecolor=theme.paper, layout="constrained")
+
+    def title(self, text: str) -> None:
+        self.figure.suptitle(self._wrapped(text), color=self.theme.ink, parse_math=False, size=11)
+
+    def _wrapped(self, text: str) -> str:
+        return textwrap.fill(_short(text, 120), int(9.5 * self.width))
 
     def panel(self, place: Any, title: str, x: str = "", y: str = "") -> Axes:
         axes = self.figure.add_subplot(place, facecolor="none", axisbelow=True)
         ink: dict[str, Any] = {"color": self.theme.ink, "parse_math": False}
-        axes.set_title(_short(title, 90), loc="left", fontsize=11, fontweight="bold", **ink)
+        axes.set_title(self._wrapped(title), loc="left", fontsize=11, fontweight="bold", **ink)
         axes.set_xlabel(x, **ink)
         axes.set_ylabel(y, **ink)
         axes.tick_params(labelcolor=self.theme.ink, length=0, labelsize=9)
@@ -156,7 +168,7 @@ class _Sheet:
         mesh = axes.pcolormesh(
             cells, cmap=colors, rasterized=len(cells) * len(cells[0]) > 400, **limits
         )
-        if len(cells) <= MOST_THINGS and len(cells[0]) <= 12:
+        if len(cells) <= MOST_THINGS and len(cells[0]) <= 1.5 * self.width:
             for y, row in enumerate(cells):
                 for x, value in enumerate(row):
                     if not math.isnan(value):
@@ -169,15 +181,15 @@ class _Sheet:
         return mesh
 
 
-def _answer(sheet: _Sheet, answer: Answer, columns: int) -> None:
+def _answer(sheet: _Sheet, answer: Answer) -> None:
     series = answer.series()
     curves = [each for each in series if each.kind == "curve"]
     others = [each for each in series if each.kind != "curve"]
     others = others if len(others) <= MOST_PANELS else others[-MOST_PANELS:]
-    columns = min(columns, len(others)) or 1
+    columns = 2 if len(others) > 1 and sheet.width >= 6 else 1
     heights = [3.6] * bool(curves) + [2.3 if curves else 3.6] * math.ceil(len(others) / columns)
-    sheet.figure.set_size_inches(8, sum(heights) + 0.9)
-    sheet.figure.suptitle(answer.facts()[0][:100], color=sheet.theme.ink, parse_math=False, size=11)
+    sheet.figure.set_size_inches(sheet.width, sum(heights) + 0.9)
+    sheet.title(answer.facts()[0])
     if not series:
         return
     grid = sheet.figure.add_gridspec(len(heights), columns, height_ratios=heights)
@@ -193,8 +205,8 @@ def _scene(sheet: _Sheet, odds: SceneOdds) -> None:
     tables, curves = odds.tables(), odds.series()[:12]
     heights = [0.9 + 0.24 * min(len(table), MOST_THINGS) for table in tables.values()]
     heights += [3.2] * bool(curves)
-    sheet.figure.set_size_inches(8, sum(heights) + 0.9)
-    sheet.figure.suptitle(_short(odds.title, 90), color=sheet.theme.ink, parse_math=False, size=11)
+    sheet.figure.set_size_inches(sheet.width, sum(heights) + 0.9)
+    sheet.title(odds.title)
     if not heights:
         return
     grid = sheet.figure.add_gridspec(len(heights), height_ratios=[h - 0.6 for h in heights])
@@ -224,7 +236,9 @@ def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
         axes.grid(axis="y", color=sheet.theme.faint)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         return
-    sheet.figure.set_size_inches(8, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS)))
+    sheet.figure.set_size_inches(
+        sheet.width, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS))
+    )
     axes = sheet.panel(111, sweep.title, second[0].name, first.name)
     mesh = sheet.heat(
         axes, [[shown[y, x] for x in second[0].values] for y in first.values], chances

@@ -30,6 +30,7 @@ class Cloud:
         self.mass = np.ones((1, 1))
         self.finished: dict[Hashable, float] = {}
         self.dropped = 0.0
+        self._still = False
 
     def done(self) -> float:
         return min(1.0, sum(self.finished.values()))
@@ -46,11 +47,12 @@ class Cloud:
         return [*outer, self.last.chances(self.columns, by_column) | self.finished]
 
     def step(self, may_drop: float) -> None:
-        if not self.mass.size:
+        if self._still or not self.mass.size:
+            self.mass *= self.blows.sum()
             return
         size = len(self.mass) * len(self.blows)
         within(size * max(1, len(self.outer) / 3), _MOST_MOVES)
-        self.work.spend(200 + size * 0.01 * (1 + len(self.outer)))
+        self.work.spend(150 + (30 + size * 0.01) * (1 + len(self.outer)))
         parts, blows = [], np.arange(len(self.blows))[None, :]
         for table, row in zip(self.outer, self.rows, strict=True):
             after, blows = table.look(row[:, None], blows)
@@ -70,6 +72,12 @@ class Cloud:
             fresh[1:] |= part[1:] != part[:-1]
         fresh[:: len(self.blows)] = True
         moves = np.flatnonzero(fresh)
+        self._still = len(moves) == 1 and all(
+            np.array_equal(after, before)
+            for after, before in zip(
+                [*(part[:1] for part in parts), columns], [*self.rows, self.columns], strict=True
+            )
+        )
         chance = np.add.reduceat(np.tile(self.blows, len(self.mass)), moves)
         source = moves // len(self.blows)
         moved = self.mass.sum(1)[source] * chance

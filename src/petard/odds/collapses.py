@@ -210,8 +210,9 @@ def _rescue(
         done,
         lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
         lambda dice: sum(score(dice) for _ in range(asked.diggers)),
+        6 * asked.diggers,
     )
-    found = course(siege, min(max(n or 1 for n in rolls.of), 10_000), method, 6 * asked.diggers)
+    found = course(siege, min(max(n or 1 for n in rolls.of), 10_000), method)
     beats = sum(
         chance * (1 if n is None else found.by_hit[min(n, len(found.by_hit)) - 1])
         for n, chance in shares(rolls, method.exact).items()

@@ -1,11 +1,13 @@
 """Many trials at once, through the same tables as the exact odds."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
 
-from petard.odds.tables import Floats, Ints, Table, alike
+from petard.odds.stages import Siege
+from petard.odds.tables import Floats, Ints, Table, alike, chances_of, tabulated
+from petard.odds.weights import Weights
 from petard.odds.work import Work
 
 
@@ -77,3 +79,11 @@ class Crowd:
         fresh = [self.is_done(state) for state in self.tables[-1].states[len(self._done) :]]
         self._done = np.append(self._done, np.array(fresh, bool))
         return self._done.take(self.parts[-1])
+
+
+def crowds(
+    siege: Siege, blows: Weights[Any], sizes: list[int], seed: int, work: Work
+) -> Iterator[Crowd]:
+    """Crowds of these sizes, one after another, that share their tables and their dice."""
+    tables, random = tabulated(siege.stages, blows, work), np.random.default_rng(abs(seed))
+    return (Crowd(tables, chances_of(blows), siege.done, size, random, work) for size in sizes)

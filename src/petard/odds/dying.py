@@ -8,8 +8,8 @@ from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, percent
 from petard.odds.blows import D20
 from petard.odds.certainty import Certainty, Method, Number, share
+from petard.odds.course import MOST_SHOWN, NEARLY_SURE, median
 from petard.odds.graph import Graph
-from petard.odds.siege import MOST_SHOWN, NEARLY_SURE, median
 from petard.odds.stages import Stage
 from petard.odds.trials import sampled
 from petard.odds.weights import Weights

@@ -11,7 +11,7 @@ from petard.odds.stages import RULE_COST, Numbering, Stage, numbered
 from petard.odds.weights import Weights
 from petard.odds.work import Work, within
 
-_MOST_EDGES = 3_000_000
+_MOST_BYTES = 400_000_000
 _BITS = 24
 _PART = 2**_BITS - 1
 _TIME, _STUCK, _ENDS = -1, -2, -3
@@ -41,7 +41,7 @@ class Graph:
         self.total = 1
         self.now: list[Any] = [1]
         self.states = Numbering([0])
-        self.edges = 0
+        self.edges = self._bytes = 0
         self._rows: dict[int, list[tuple[int, Any]]] = {}
         self._stepped: list[list[tuple[int, Any]]] = []
         self._done = [0] if done(stages[-1].start) else []
@@ -62,7 +62,6 @@ class Graph:
                 merged[after] = merged[after] + weight if after in merged else weight
             row = self._rows[state] = list(merged.items())
             self.edges += len(row)
-            within(self.edges, _MOST_EDGES)
         return row
 
     def _arriving(self, place: int, code: int) -> tuple[_Arriving, dict[int, tuple[int, int]]]:
@@ -79,7 +78,9 @@ class Graph:
             arriving = self._outer[place][outer] = [(*key, n) for key, n in merged.items()]
         moves = self._moves[place].setdefault(state, {})
         unknown = {blow: None for _, blow, _ in arriving if blow not in moves}
-        self.work.spend(1.5 + 0.25 * len(arriving) + RULE_COST * len(unknown))
+        self.work.spend(1.5 + (0.25 + place / 100) * len(arriving) + RULE_COST * len(unknown))
+        self._bytes += (100 + 4 * place) * len(arriving) + 150 * len(unknown)
+        within(self._bytes, _MOST_BYTES)
         if unknown:
             moves.update(zip(unknown, self.stages[place].moves(state, unknown), strict=True))
         return arriving, moves
@@ -128,8 +129,9 @@ class Graph:
             held = outer
         return found[::-1]
 
-    def round_off(self) -> None:
-        """Go on in floats."""
+    def round_off(self, work: Work) -> None:
+        """Go on in floats, with a new allowance."""
+        self.work = work
         if self.exact:
             scale = self.per_blow
             self.now = [mass / self.total for mass in self.now]

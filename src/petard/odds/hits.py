@@ -9,7 +9,8 @@ from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, percent
 from petard.odds.blows import damages, one_damage, telling_faces, weighed
 from petard.odds.certainty import Method, Number, shares
-from petard.odds.siege import Course, course
+from petard.odds.course import Course
+from petard.odds.siege import course
 from petard.odds.stages import Siege, Stage
 from petard.odds.trials import cost_of
 from petard.rules import resistance, ruin, stress
@@ -24,7 +25,8 @@ class HitOdds(Answer, frozen=True):
     """`by_hit[n]` is the chance that it has happened by hit n + 1, and `later` carries that on.
 
     `mean` and `median` count the hits it takes, however many were asked about. They are None if
-    it `never` happens, or is too far off to find.
+    it `never` happens, or is too far off to find. If they could only be estimated, that was from
+    `count_trials` trials.
     """
 
     goal: ClassVar[str]
@@ -34,6 +36,7 @@ class HitOdds(Answer, frozen=True):
     mean: float | None
     median: int | None
     never: bool
+    count_trials: int | None
 
     def facts(self) -> list[str]:
         goal, hits = self.goal.capitalize(), len(self.by_hit)
@@ -41,11 +44,12 @@ class HitOdds(Answer, frozen=True):
             return [f"Never {self.goal}, however many hits land."]
         if self.median == 0:
             return [f"{goal} already."]
-        mean = "too many to find" if self.mean is None else number(self.mean)
-        median = "too many to find" if self.median is None else f"{self.median:,}"
+        mean = "too far off to find" if self.mean is None else number(self.mean)
+        median = "too far off to find" if self.median is None else f"{self.median:,}"
+        estimated = f" (from {self.count_trials:,} trials)" if self.count_trials else ""
         return [
             f"{goal} within {counted(hits, 'hit')}: {percent(self.by_hit[-1])}.",
-            f"Hits needed: mean {mean}, median {median}.",
+            f"Hits needed: mean {mean}, median {median}{estimated}.",
         ]
 
     def figures(self) -> dict[str, Number | None]:
@@ -134,8 +138,9 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
         lambda section: section.razed,
         lambda _: weighed(faces),
         lambda dice: ruin.d20_for(dice, tables)(),
+        4,
     )
-    found = course(siege, ruling.hits, method, 4)
+    found = course(siege, ruling.hits, method)
     ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
     return DemolishOdds(*_counts(found), ends, certainty=found.certainty)
 
@@ -152,8 +157,9 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
         lambda layer: not layer.left,
         lambda work: damages(damage, None, False, rules.stress, work).map(lambda both: both[0]),
         lambda dice: one_damage(damage, None, False, rules.stress, dice)[0],
+        2 + cost_of(damage.dice),
     )
-    found = course(siege, ruling.hits, method, 2 + cost_of(damage.dice))
+    found = course(siege, ruling.hits, method)
     ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
     return PenetrateOdds(*_counts(found), ends, certainty=found.certainty)
 
@@ -183,9 +189,9 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
         lambda plight: plight[1] != "standing",
         lambda work: damages(*rolled, work).map(dealt),
         throw,
+        (2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
     )
-    cost = (2 + cost_of(ruling.damage, ruling.extra)) * (6 if ruling.crit else 1)
-    found = course(siege, ruling.hits, method, cost)
+    found = course(siege, ruling.hits, method)
     stresses = _by(int, shares(found.blows, method.exact)) if found.blows else {}
     levels = _by(lambda n: stress.strain(track, n, guard, tables).fallout or "none", stresses)
     tracks, plights = found.ends
@@ -206,8 +212,10 @@ def _plight(character: stress.Character) -> Hashable:
     return character.marks, character.state, character.countdown
 
 
-def _counts(found: Course) -> tuple[list[Number], list[float], float | None, int | None, bool]:
-    return found.by_hit, found.later, found.mean, found.median, found.never
+def _counts(
+    found: Course,
+) -> tuple[list[Number], list[float], float | None, int | None, bool, int | None]:
+    return found.by_hit, found.later, found.mean, found.median, found.never, found.count_trials
 
 
 def _by(key: Callable[[Any], K | None], chances: Mapping[Any, Number]) -> dict[K, Number]:

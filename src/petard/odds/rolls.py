@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from petard.dice import parse
@@ -16,6 +17,7 @@ from petard.odds.trials import cost_of, sampled
 from petard.odds.weights import Weights
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
+MOST_CUMULATED = 100_000
 
 
 class RollOdds(Answer, frozen=True, dict=True):
@@ -88,23 +90,24 @@ class RollOdds(Answer, frozen=True, dict=True):
     def series(self) -> list[Series]:
         return [Series(self.dice, "total", self.distribution, "spread")]
 
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {"total": n, "chance": chance, "at_least": self.at_least(n), "at_most": self.at_most(n)}
-            for n, chance in self.distribution.items()
-        ]
+    def rows(self) -> Iterator[dict[str, Any]]:
+        listed = self._under[-1]
+        for total, (under, up_to) in zip(self.totals, pairwise(self._under), strict=True):
+            yield {
+                "total": total,
+                "chance": self._share(up_to - under),
+                "at_least": self._share(listed - under),
+                "at_most": self._share(up_to),
+            }
 
     def _values(self) -> dict[str, Any]:
-        listed, totals = self._under[-1], self.totals
-        return {
-            "distribution": self.distribution,
-            **self.figures(),
-            "percentiles": {each: self.percentile(each) for each in PERCENTILES},
-            "at_least": {
-                t: self._share(listed - n) for t, n in zip(totals, self._under, strict=False)
-            },
-            "at_most": dict(zip(totals, map(self._share, self._under[1:]), strict=True)),
-        }
+        percentiles = {each: self.percentile(each) for each in PERCENTILES}
+        values = {"distribution": self.distribution, **self.figures(), "percentiles": percentiles}
+        if len(self.totals) <= MOST_CUMULATED:
+            rows = list(self.rows())
+            for key in "at_least", "at_most":
+                values[key] = {row["total"]: row[key] for row in rows}
+        return values
 
     def _asked(self) -> dict[str, Number]:
         if self.least is None:

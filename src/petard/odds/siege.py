@@ -2,96 +2,160 @@
 
 import contextlib
 import math
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from itertools import accumulate, count
-from typing import Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
-
-from petard.dice import Dice
-from petard.odds.branches import Tumbler
-from petard.odds.certainty import Certainty, Method, Number, share, short_by
+from petard.odds import sampling
+from petard.odds.certainty import Method, Number, share, short_by
+from petard.odds.course import HALF, MOST_SHOWN, NEARLY_SURE, Course
 from petard.odds.graph import Graph
-from petard.odds.stages import RULE_COST, Siege
-from petard.odds.trials import how_many
+from petard.odds.stages import Siege
 from petard.odds.weights import Weights
-from petard.odds.work import SECOND, TooLarge, Work, within
+from petard.odds.work import SECOND, TooLarge, within
+
+if TYPE_CHECKING:
+    from petard.odds.cloud import Cloud
 
 TOLERANCE = 1e-10
 LOOSE_TOLERANCE = 1e-5
-NEARLY_SURE = 0.99
-MOST_SHOWN = 100
 
 _SMALL = 40_000
-_HALF = 0.5 - 1e-12
-_CROWD = 2_000_000
+"""Up to about this many moves, plain Python is done before NumPy would have loaded."""
 
 
-class Course(Struct):
-    """What the engines find. A mean or median of None is too far off to have been found."""
-
-    by_hit: list[Number]
-    ends: Sequence[dict[Hashable, Any]]
-    certainty: Certainty
-    later: list[float] = []
-    mean: float | None = None
-    median: int | None = None
-    never: bool = False
-    blows: Weights[Any] | None = None
-
-
-def course(siege: Siege, hits: int, method: Method, throw_cost: float) -> Course:
-    blows = None
+def course(siege: Siege, hits: int, method: Method) -> Course:
     try:
         blows = siege.blows(method.work(1.5))
     except TooLarge:
         if method.exact:
             raise
-    if blows is None:
-        found = _played(siege, hits, method, throw_cost)
+        found = sampling.one_by_one(siege, hits, method)
     else:
-        found = _tabulated(siege, blows, hits, method, throw_cost)
-        found.blows = blows
+        found = _Assault(siege, blows, hits, method).course()
     if siege.done(siege.stages[-1].start):
-        found.mean = found.median = 0
+        found.mean, found.median, found.count_trials = 0, 0, None
     return found
 
 
-def _tabulated(
-    siege: Siege, blows: Weights[Any], hits: int, method: Method, throw_cost: float
-) -> Course:
-    small = math.prod(stage.size for stage in siege.stages) * len(blows.of) <= _SMALL
+class _Assault:
+    def __init__(self, siege: Siege, blows: Weights[Any], hits: int, method: Method) -> None:
+        self.siege, self.blows, self.hits, self.method = siege, blows, hits, method
+        self.moves = math.prod(stage.size for stage in siege.stages) * len(blows.of)
+        self.never = cache(self._never)
 
-    def by_graph() -> Course:
-        within(0 if small or method.exact else 1, 0)
-        graph = Graph(
-            siege.stages, siege.done, blows, method.work(4 if method.exact else 0.3), method.exact
-        )
-        by_hit = []
-        for hit in range(hits):
-            graph.step(hits - hit - 1)
-            by_hit.append(graph.done())
-        found = Course(by_hit, graph.ends(), short_by(_cut_off(blows, hits, method.exact)))
-        if small:
-            graph.round_off()
-            graph.work = method.work(0.5)
-            _count_by_graph(found, graph, blows)
-            return found
-        with contextlib.suppress(TooLarge):
-            rough = _bounded(siege, blows, hits, method, seconds=1)
-            found.later, found.mean, found.median = rough.later, rough.mean, rough.median
-            found.never = rough.never
-        found.median = median(by_hit) or found.median
+    def course(self) -> Course:
+        found = self.method.best(self.by_graph, self.by_cloud, sampled=self.by_sampling)
+        found.blows = self.blows
+        if not found.counted:
+            found.never = not found.by_hit[-1] and self.never()
+        if not found.counted and found.mean is None and self.method.trials is None:
+            with contextlib.suppress(TooLarge):
+                found.mean = self.graph(1.2).settle()[1]
+        if not found.counted and (found.mean or 0) < sampling.LONGEST_COUNT:
+            sampling.count_in_crowds(found, self.siege, self.blows, self.method)
         return found
 
-    def by_sampling() -> Course:
-        try:
-            return _crowded(siege, blows, hits, method)
-        except TooLarge:
-            return _played(siege, hits, method, throw_cost)
+    def graph(self, seconds: float, exact: bool = False) -> Graph:
+        work = self.method.work(seconds)
+        return Graph(self.siege.stages, self.siege.done, self.blows, work, exact)
 
-    return method.best(by_graph, lambda: _bounded(siege, blows, hits, method), sampled=by_sampling)
+    def by_graph(self) -> Course:
+        exact = self.method.exact
+        within(self.moves, math.inf if exact else _SMALL)
+        graph, by_hit = self.graph(4 if exact else 0.3, exact), []
+        for to_come in reversed(range(self.hits)):
+            graph.step(to_come)
+            by_hit.append(graph.done())
+        found = Course(by_hit, graph.ends(), short_by(_cut_off(self.blows, self.hits, exact)))
+        curve = list(map(float, by_hit))
+        found.count_by(curve, TOLERANCE)
+        with contextlib.suppress(TooLarge):
+            if not found.counted and self.moves <= _SMALL:
+                graph.round_off(self.method.work(0.5))
+                self.count_by_graph(found, graph, curve)
+            elif not found.counted:
+                rough = self.by_cloud(seconds=3)
+                found.later, found.mean = rough.later, rough.mean
+                found.median = found.median or rough.median
+        return found
+
+    def count_by_graph(self, found: Course, graph: Graph, curve: list[float]) -> None:
+        ends, found.mean = graph.settle()
+        found.never = not ends and not self.blows.missing
+        while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
+            graph.step()
+            curve.append(float(graph.done()))
+        found.carry_on(curve)
+        found.count_by(curve)
+        if found.median or sum(ends.values()) < HALF:
+            return
+        if (found.mean or 0) * graph.edges > 2e6 and len(graph.states) <= 1000:
+            from petard.odds.tables import far_median
+
+            found.median = far_median(graph)
+            return
+        while curve[-1] < HALF:
+            graph.step()
+            curve.append(float(graph.done()))
+        found.count_by(curve)
+
+    def by_cloud(self, seconds: float = 6) -> Course:
+        from petard.odds.cloud import Cloud
+        from petard.odds.tables import chances_of, tabulated
+
+        hits, work = self.hits, self.method.work(seconds)
+        blows = _likely(self.blows, TOLERANCE / 10 / max(hits, 100))
+        tables, chances = tabulated(self.siege.stages, blows, work), chances_of(blows)
+
+        def advance(cloud: Cloud, hit: int) -> float:
+            before = work.left
+            # Past half of the work allowed, a looser bound still beats sampling.
+            cloud.step(0.9 * (TOLERANCE if before > work.limit / 2 else LOOSE_TOLERANCE) / hits)
+            work.spend(0, (before - work.left) * min(hits - hit, 4))
+            return cloud.done()
+
+        cloud = Cloud(tables, chances, self.siege.done, work)
+        curve = list(map(partial(advance, cloud), range(1, hits + 1)))
+        ends, dropped = cloud.ends(), cloud.dropped
+        if len(tables) > 1 and cloud.finished:
+            # The outer stages go on wearing when the last is done, and never depend on it.
+            outer = Cloud(tables[:-1], chances, lambda _: False, work)
+            for hit in range(1, hits + 1):
+                advance(outer, hit)
+            ends, dropped = [*outer.ends(), ends[-1]], max(dropped, outer.dropped)
+        found = Course(list(curve), ends, short_by(dropped + float(_cut_off(blows, hits, False))))
+        if curve[-1] or not self.never():
+            work.left = work.limit = min(work.left, 2.5 * SECOND * self.method.effort)
+            _count_by_cloud(found, cloud, curve)
+        return found
+
+    def by_sampling(self) -> Course:
+        try:
+            return sampling.in_crowds(self.siege, self.blows, self.hits, self.method)
+        except TooLarge:
+            return sampling.one_by_one(self.siege, self.hits, self.method)
+
+    def _never(self) -> bool:
+        with contextlib.suppress(TooLarge):
+            return not self.blows.missing and not self.graph(1).can_finish()
+        return False
+
+
+def _count_by_cloud(found: Course, cloud: "Cloud", curve: list[float]) -> None:
+    # Where there is no sign of an end, sampling gets there sooner.
+    patience = len(curve) + 300
+    with contextlib.suppress(TooLarge):
+        while cloud.standing() > 1e-8 and len(curve) < patience * (100 if curve[-1] > 0.01 else 1):
+            cloud.step(1e-10)
+            curve.append(cloud.done())
+    found.carry_on(curve)
+    found.count_by(curve, 1 if cloud.standing() <= 1e-8 < curve[-1] else 0)
+
+
+def _likely(blows: Weights[Any], may_drop: float) -> Weights[Any]:
+    """Without the faint tails of many dice, which would only fill the tables."""
+    least = blows.total // math.ceil(len(blows.of) / may_drop)
+    return Weights({blow: n for blow, n in blows.of.items() if n > least}, blows.total)
 
 
 def _cut_off(blows: Weights[Any], hits: int, exact: bool) -> Number:
@@ -101,176 +165,3 @@ def _cut_off(blows: Weights[Any], hits: int, exact: bool) -> Number:
     if exact:
         return 1 - share(blows.total - blows.missing, blows.total, True) ** hits
     return -math.expm1(hits * math.log1p(-blows.missing / blows.total))
-
-
-def median(curve: Sequence[Number]) -> int | None:
-    # Comparing Fractions with floats is slow.
-    return next((hit for hit, chance in enumerate(curve, 1) if float(chance) >= _HALF), None)
-
-
-def _later(curve: Sequence[float], hits: int) -> list[float]:
-    """The curve past the hits that were asked about, until it is nearly sure."""
-    end = next((hit for hit, chance in enumerate(curve, 1) if chance >= NEARLY_SURE), len(curve))
-    return list(curve[hits : min(end, MOST_SHOWN)])
-
-
-def _count_by_graph(found: Course, graph: Graph, blows: Weights[Any]) -> None:
-    curve = [float(chance) for chance in found.by_hit]
-    with contextlib.suppress(TooLarge):
-        if curve[-1] > 1 - TOLERANCE:
-            found.mean, found.median = _mean(curve), median(curve)
-            return
-        ends, found.mean = graph.settle()
-        found.never = not ends and not blows.missing
-        while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
-            graph.step()
-            curve.append(float(graph.done()))
-        found.later, found.median = _later(curve, len(found.by_hit)), median(curve)
-        hit = len(curve)
-        while found.median is None and sum(ends.values()) >= _HALF:
-            graph.step()
-            hit += 1
-            if graph.done() >= _HALF:
-                found.median = hit
-            elif hit % 1000 == 0 and len(graph.states) <= 1000:
-                from petard.odds.tables import far_median
-
-                found.median = far_median(graph)
-                break
-    found.median = found.median or median(curve)
-
-
-def _is_never(siege: Siege, blows: Weights[Any], method: Method) -> bool:
-    with contextlib.suppress(TooLarge):
-        return (
-            not blows.missing
-            and not Graph(siege.stages, siege.done, blows, method.work(1)).can_finish()
-        )
-    return False
-
-
-def _bounded(
-    siege: Siege, blows: Weights[Any], hits: int, method: Method, seconds: float = 8
-) -> Course:
-    from petard.odds.cloud import Cloud
-    from petard.odds.tables import chances_of, tabulated
-
-    work = method.work(seconds)
-    tables, chances = tabulated(siege.stages, blows, work), chances_of(blows)
-
-    def advance(cloud: Cloud, hit: int) -> None:
-        before = work.left
-        # Past half of the time allowed, a looser bound still beats sampling.
-        cloud.step((TOLERANCE if work.left > work.limit / 2 else LOOSE_TOLERANCE) / hits)
-        work.spend(0, (before - work.left) * min(hits - hit, 4))
-
-    cloud, curve = Cloud(tables, chances, siege.done, work), []
-    for hit in range(1, hits + 1):
-        advance(cloud, hit)
-        curve.append(cloud.done())
-    ends, dropped = cloud.ends(), cloud.dropped
-    if len(tables) > 1 and cloud.finished:
-        # The outer stages go on wearing when the last is done, and never depend on it.
-        outer = Cloud(tables[:-1], chances, lambda _: False, work)
-        for hit in range(1, hits + 1):
-            advance(outer, hit)
-        ends, dropped = [*outer.ends(), ends[-1]], max(dropped, outer.dropped)
-    found = Course(list(curve), ends, short_by(dropped + float(_cut_off(blows, hits, False))))
-
-    found.never = not curve[-1] and _is_never(siege, blows, method)
-    if not found.never:
-        work.left = min(work.left, (work.limit - work.left) + 0.7 * SECOND * method.effort)
-        with contextlib.suppress(TooLarge):
-            while cloud.standing() > 100 * TOLERANCE:
-                cloud.step(TOLERANCE)
-                curve.append(cloud.done())
-            found.mean = _mean(curve)
-        found.later, found.median = _later(curve, hits), median(curve)
-        if found.mean is None:
-            with contextlib.suppress(TooLarge):
-                found.mean = Graph(siege.stages, siege.done, blows, method.work(0.7)).settle()[1]
-    return found
-
-
-def _mean(curve: Sequence[float]) -> float:
-    """Of a curve that has as good as reached its top."""
-    return 1 + sum(1 - chance / curve[-1] for chance in curve)
-
-
-def _crowded(siege: Siege, blows: Weights[Any], hits: int, method: Method) -> Course:
-    import numpy as np
-
-    from petard.odds.crowd import Crowd
-    from petard.odds.tables import chances_of, tabulated
-
-    cost = hits * (0.03 + 0.01 * len(siege.stages))
-    trials, seed = how_many(method, cost), method.some_seed()
-    work = Work(3 * method.effort + 2 * trials * cost / SECOND, method.progress)
-    tables, random = tabulated(siege.stages, blows, work), np.random.default_rng(abs(seed))
-    tally = _Tally(len(tables))
-    for start in range(0, trials, batch := _CROWD * 4 // max(4, len(tables))):
-        size = min(batch, trials - start)
-        crowd, done = Crowd(tables, chances_of(blows), siege.done, size, random, work), 0
-        for hit in range(1, hits + 1):
-            crowd.step()
-            fallen = crowd.done()
-            tally.fell[hit] += fallen - done
-            done = fallen
-        for counts, ends in zip(tally.ends, crowd.ends(), strict=True):
-            counts.update(ends)
-        crowd.dismiss()
-        for hit in range(hits + 1, max(2 * hits, MOST_SHOWN) + 1):
-            if not len(crowd.counts):
-                break
-            if work.left < work.limit * (1 - (start + size) / trials) + cost / hits * size + 2e5:
-                tally.watched = min(tally.watched, hit - 1)
-                break
-            crowd.step()
-            tally.fell[hit] += crowd.dismiss()
-    found = tally.course(hits, trials, seed)
-    found.never = not any(tally.fell.values()) and _is_never(siege, blows, method)
-    return found
-
-
-def _played(siege: Siege, hits: int, method: Method, throw_cost: float) -> Course:
-    """Trial by trial, for stages with too many states or blows to tabulate."""
-    each = throw_cost + RULE_COST * len(siege.stages)
-    further = max(hits, 20)
-    trials, seed = how_many(method, each * (hits + further)), method.some_seed()
-    dice, tally = Dice(Tumbler(seed)), _Tally(len(siege.stages))
-    for trial in range(trials):
-        if method.progress:
-            method.progress(trial / trials)
-        states, standing = [stage.start for stage in siege.stages], True
-        for hit in count(1):
-            blow = siege.throw(dice)
-            for place, stage in enumerate(siege.stages):
-                states[place], blow = stage.rule(states[place], blow)
-            if standing and siege.done(states[-1]):
-                standing = False
-                tally.fell[hit] += 1
-            if hit == hits:
-                for counts, state in zip(tally.ends, states, strict=True):
-                    counts[state] += 1
-            if hit >= (hits + further if standing else hits):
-                break
-    return tally.course(hits, trials, seed)
-
-
-class _Tally:
-    def __init__(self, stages: int) -> None:
-        self.fell: Counter[int] = Counter()
-        self.ends: list[Counter[Hashable]] = [Counter() for _ in range(stages)]
-        self.watched = 10**9
-
-    def course(self, hits: int, trials: int, seed: int) -> Course:
-        last = min(self.watched, max(hits, *self.fell, 0))
-        curve = [n / trials for n in accumulate(self.fell[hit] for hit in range(1, last + 1))]
-        return Course(
-            list(curve[:hits]),
-            [{state: n / trials for state, n in counts.items()} for counts in self.ends],
-            Certainty("sampled", 0, trials, seed),
-            _later(curve, hits),
-            _mean(curve) if curve[-1] == 1 else None,
-            median(curve),
-        )

@@ -34,6 +34,7 @@ class Siege(Struct, frozen=True):
     blows: Callable[[Work], Weights[Any]]
     throw: Callable[[Dice], Hashable]
     """One blow at random, for when there are too many to list."""
+    throw_cost: float
 
 
 class Numbering(dict[Hashable, int]):

@@ -116,6 +116,8 @@ def rounded_down(die: Weights[int]) -> Weights[int]:
 def roughly_added(left: Weights[int], right: Weights[int], work: Work) -> Weights[int]:
     """The sum of two, within a bound. Decimal multiplies millions of digits far faster than int."""
     left, right = rounded_down(left), rounded_down(right)
+    if not left.of or not right.of:
+        return Weights({}, 1)
     length = span(left) + span(right) - 1
     if pairing_cost(left, right) < 5 * length:
         return rounded_down(paired(left, right, operator.add, work))

@@ -45,14 +45,14 @@ def lines(answer: Answer | Sweep) -> Iterator[Line]:
 
 
 def as_csv(answer: Answer | Sweep) -> str:
-    rows = answer.rows()
-    if isinstance(answer, Answer):
-        sure = {"method": answer.certainty.method, "margin": answer.certainty.margin}
-        rows = [row | sure for row in rows]
+    sure = {"method": answer.certainty.method, "margin": answer.certainty.margin}
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerows([list(row) for row in rows[:1]])
-    writer.writerows([_cell(value) for value in row.values()] for row in rows)
+    for place, row in enumerate(answer.rows()):
+        row = row if "method" in row else row | sure
+        if not place:
+            writer.writerow(row)
+        writer.writerow(map(_cell, row.values()))
     return out.getvalue()
 
 
@@ -94,7 +94,7 @@ def _steps(curve: Series) -> list[tuple[int, Number]]:
     top = float(points[-1][1])
     first = next((n for n, (_, chance) in enumerate(points) if float(chance) > _FAINT), 0)
     last = next(n for n, (_, chance) in enumerate(points) if float(chance) >= top - _FAINT)
-    rising = points[max(0, first - 1) : last + 1]
+    rising = points[max(0, min(first - 1, last)) : last + 1]
     shown = rising[:: math.ceil(len(rising) / (MOST_BARS // 2))]
     return shown if shown[-1] == points[-1] else [*shown, points[-1]]
 
@@ -184,4 +184,6 @@ def _figure(sweep: Sweep, name: str, point: tuple[int, ...]) -> str:
     value = answer.figures()[name]
     if value is None:
         return "never" if getattr(answer, "never", False) else "?"
+    if name in ("mean", "median") and getattr(answer, "count_trials", None):
+        return f"~{number(value)}"
     return number(value) if name in AMOUNTS else percent(value)

@@ -63,7 +63,7 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
     if not pool.count:
         return certain(0)
     work.spend(len(pool.faces) * (1 if pool.explode or pool.reroll else 0.2))
-    if pool.cuts:
+    if pool.cuts and (pool.explode or len(pool.kept(pool.count)) < pool.count):
         return mixture(
             (ways, kept(hand, pool.kept(sum(count for _, count in hand)), worth, work))
             for ways, hand in _hands(pool, work)
@@ -83,14 +83,23 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
             sums.pay_for_list(len(runs.of) * blasts // 8 + 1, runs.total.bit_length(), 1, work)
         return sums.added(sums.repeated(stops, count, work), mixture(parts), work)
 
+    def roughly_run_on() -> Weights[int]:
+        """One such die. Each pass doubles the number of explosions that are allowed for."""
+        die, runs = map(valued, _split(pool, _fair(pool)))
+        for doubling in range(_depth(pool, pool.count, work).bit_length()):
+            runs = sums.roughly_added(runs, runs, work) if doubling else runs
+            die = mixture([(1, die), (1, sums.roughly_added(die, runs, work))])
+        return die
+
     repeated = sums.roughly_repeated if rough else sums.repeated
     if not pool.explode:
         return repeated(valued(_first(pool)), pool.count, work)
     if not (pool.reroll or pool.explode_once or rough):
         return run_on(pool.count)
     stops, goes = map(valued, _split(pool, _first(pool)))
-    further = valued(_fair(pool)) if pool.explode_once else run_on(1)
-    return repeated(mixture([(1, stops), (1, sums.added(goes, further, work))]), pool.count, work)
+    further = valued(_fair(pool)) if pool.explode_once else roughly_run_on() if rough else run_on(1)
+    add = sums.roughly_added if rough else sums.added
+    return repeated(mixture([(1, stops), (1, add(goes, further, work))]), pool.count, work)
 
 
 def _hands(pool: Pool, work: Work) -> Iterator[tuple[int, Hand]]:

@@ -1,0 +1,48 @@
+"""What the engines find out about a siege."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from petard.odds.certainty import Certainty, Number
+from petard.odds.weights import Weights
+
+NEARLY_SURE = 0.99
+MOST_SHOWN = 100
+HALF = 0.5 - 1e-12
+
+
+class Course(Struct):
+    """A mean or median of None is too far off to have been found."""
+
+    by_hit: list[Number]
+    ends: Sequence[dict[Hashable, Any]]
+    certainty: Certainty
+    later: list[float] = []
+    mean: float | None = None
+    median: int | None = None
+    never: bool = False
+    count_trials: int | None = None
+    blows: Weights[Any] | None = None
+
+    @property
+    def counted(self) -> bool:
+        return self.never or (self.mean is not None and self.median is not None)
+
+    def count_by(self, curve: Sequence[float], nearly: float = 0) -> None:
+        """Fill in the median if the curve passes a half, and the mean if it `nearly` reaches 1."""
+        if self.median is None:
+            self.median = median(curve)
+        if self.mean is None and curve and curve[-1] >= 1 - nearly:
+            self.mean = 1 + sum(1 - chance / curve[-1] for chance in curve)
+
+    def carry_on(self, curve: Sequence[float]) -> None:
+        """Keep the curve past the hits that were asked about, until it is nearly sure."""
+        sure = (hit for hit, chance in enumerate(curve, 1) if chance >= NEARLY_SURE)
+        self.later = list(curve[len(self.by_hit) : min(next(sure, len(curve)), MOST_SHOWN)])
+
+
+def median(curve: Sequence[Number]) -> int | None:
+    # Comparing Fractions with floats is slow.
+    return next((hit for hit, chance in enumerate(curve, 1) if float(chance) >= HALF), None)

@@ -1,0 +1,120 @@
+"""The odds of each zone's degree after one attack."""
+
+from collections import Counter
+from functools import cache, partial
+
+from petard.dice import Dice, parse
+from petard.odds.blows import D20
+from petard.odds.branches import Tumbler
+from petard.odds.fates import ZoneFate, zone_fate
+from petard.odds.fronts import SOME_DAMAGE, Faces, Front
+from petard.odds.totals import totals
+from petard.odds.weights import Weights, certain, paired
+from petard.odds.work import Work
+from petard.rules import collapse
+from petard.rules.resistance import Damage
+from petard.scene import chain
+from petard.scene.giving_way import borders
+from petard.scene.scene import Scene
+from petard.scene.targets import Reach
+from petard.scene.things import Attack
+
+Members = tuple[tuple[collapse.Member, int], ...]
+"""How many times each kind of structure gave way."""
+
+Blast = tuple[Damage | None, str | None]
+"""The damage, as far as it matters to a zone's border, and the dice of points that it earns."""
+
+
+class Shaking:
+    """Fronts are independent once the shared d20 and the damage are known, so their counts add."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        attack: Attack,
+        reach: Reach,
+        distance: collapse.Distance | None,
+        fronts: list[Front],
+        work: Work,
+    ) -> None:
+        self.scene, self.attack, self.reach = scene, attack, reach
+        self.fronts, self.work, self.rules = fronts, work, scene.rules.collapse
+        self.beside: dict[str, list[int]] = {zone: [] for zone in reach.zones}
+        for place, front in enumerate(fronts):
+            zones = (zone for name in front.structures for zone in scene.structures[name].zones)
+            for zone in dict.fromkeys(zones):
+                self.beside.setdefault(zone, []).append(place)
+        shared = len({die for front in fronts for die in front.faces}) == 1
+        self.d20: Weights[int | None] = (
+            Weights(dict.fromkeys(D20, 1), len(D20)) if shared else certain(None)
+        )
+        self.blows = cache(partial(chain.blows, scene, attack, reach))
+        self.total = cache(
+            partial(
+                collapse.total_points,
+                technique=attack.technique,
+                distance=distance,
+                rules=self.rules,
+            )
+        )
+        self.gave_way = cache(self._gave_way)
+        self.border = cache(self._border)
+        self.from_border = cache(self._from_border)
+        self.points = cache(self._points)
+        self.together = cache(_together)
+
+    def fates(self, damage: Weights[Damage | None]) -> dict[str, Weights[ZoneFate]]:
+        self.work.spend(10 * len(self.reach.zones) * len(damage.of))
+        return {z: self._fates(z, damage) for z in self.beside if self.scene.takes_points(z)}
+
+    def _fates(self, zone: str, damage: Weights[Damage | None]) -> Weights[ZoneFate]:
+        fabric, timing = self.scene.zones[zone].fabric, Dice(Tumbler(0))
+        wears = any(self.fronts[place].wears for place in self.beside[zone])
+
+        def blast(damage: Damage | None) -> Blast:
+            blow = self.blows(damage).get(zone)
+            return damage if wears or not damage else SOME_DAMAGE, blow.dice if blow else None
+
+        def causes(blast: Blast) -> Weights[tuple[Members, str | None]]:
+            members = self.d20.then(partial(self.border, zone, blast[0]))
+            return members.map(lambda members: (members, blast[1]))
+
+        def fate(points: int) -> ZoneFate:
+            return zone_fate(fabric, collapse.add_points(fabric, points, 0, timing, self.rules))
+
+        return damage.map(blast).then(causes).then(self.points).map(fate)
+
+    def _border(self, zone: str, damage: Damage | None, face: int | None) -> Weights[Members]:
+        members: Weights[Members] = certain(())
+        for place in self.beside[zone]:
+            self.work.spend(6)
+            own = self.fronts[place].rolls(face).map(partial(self._own, place, zone, damage))
+            members = paired(members, own, self.together, self.work)
+        return members
+
+    def _own(self, place: int, zone: str, damage: Damage | None, faces: Faces) -> Members:
+        return self.gave_way(place, faces, damage if self.fronts[place].wears else None).get(
+            zone, ()
+        )
+
+    def _gave_way(self, place: int, faces: Faces, damage: Damage | None) -> dict[str, Members]:
+        found = borders(self.scene, self.fronts[place].passage(faces, damage).structures)
+        return {zone: tuple(sorted(times.items())) for zone, times in found.items()}
+
+    def _from_border(self, members: Members) -> Weights[int]:
+        times = dict(members)
+        rolls: Weights[tuple[int, ...]] = certain(())
+        for member in times:
+            own = totals(parse(self.rules.giving_way[member]), self.work)
+            rolls = paired(rolls, own, lambda others, total: (*others, total), self.work)
+        self.work.spend(2 * len(rolls.of))
+        return rolls.map(lambda n: collapse.from_border(times, dict(zip(times, n, strict=True))))
+
+    def _points(self, causes: tuple[Members, str | None]) -> Weights[int]:
+        area = totals(parse(causes[1] or "0"), self.work)
+        return paired(self.from_border(causes[0]), area, self.total, self.work)
+
+
+def _together(one: Members, other: Members) -> Members:
+    return tuple(sorted((Counter(dict(one)) + Counter(dict(other))).items()))
