@@ -114,6 +114,7 @@ def _scene(
     rooms = {new_name.zone(region.ground, region.outline, drawing.grid): region for region in found}
     outlines = {name: region.outline for name, region in rooms.items()}
     names = [new_name.section(section.kind) for section in cut]
+    beside = sides(cut, outlines, drawing.grid, as_cut=not drawing.dividers)
     structures = {
         name: Structure(
             strengths["wall" if each.secret else each.kind],
@@ -122,7 +123,7 @@ def _scene(
             open=each.open,
             secret=each.secret and not each.open,
         )
-        for name, each, zones in zip(names, cut, sides(cut, outlines, drawing.grid), strict=True)
+        for name, each, zones in zip(names, cut, beside, strict=True)
     }
     return Scene(
         map=Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height),

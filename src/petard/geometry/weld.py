@@ -26,6 +26,8 @@ def runs(segments: Segments, weld: float, gap: float) -> list[Run]:
     """Merge what overlaps, close small gaps and trim small overshoots."""
     found = _chained(_welded(segments, weld))
     meeting = _meeting(found)
+    if 1 not in meeting.values():
+        return found
 
     def overshoots(run: Run) -> bool:
         fewer, more = sorted((meeting[run.line[0]], meeting[run.line[-1]]))

@@ -151,9 +151,12 @@ def _holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
 
 
 def sides(
-    sections: Collection[Stroke], zones: Mapping[str, Outline], grid: float
+    sections: Collection[Stroke], zones: Mapping[str, Outline], grid: float, as_cut: bool = False
 ) -> list[tuple[str, ...]]:
-    """The zones that each section borders, or that each support stands in."""
+    """The zones that each section borders, or that each support stands in.
+
+    Sections `as_cut` at every junction have one zone all along each side, which saves looking.
+    """
     faces, names = polygons(zones.values()), list(zones)
     segments = Segments.of([section.line for section in sections])
     support = np.array([section.kind == "support" for section in sections], np.bool_)
@@ -161,7 +164,7 @@ def sides(
 
     # Feel to both sides about once a square: a long wall may pass several rooms.
     step = segments.b - segments.a
-    probes = np.ceil(abs(step) / grid - 1e-6).astype(np.intp).clip(1)
+    probes = np.ceil(abs(step) / (np.inf if as_cut else grid) - 1e-6).astype(np.intp).clip(1)
     segment, nth = ranges(np.zeros_like(probes), probes)
     spots = np.tile(segments.only(segment).at((nth + 0.5) / probes[segment]), 2)
     normal = (1j * step / abs(step))[segment]

@@ -8,14 +8,14 @@ from petard.errors import Refused, at
 from petard.reading import Name, Round, Text, about, keyed, nested, read
 from petard.scene import document
 from petard.scene.actions.base import Action, Several
-from petard.scene.entries import from_entry, spelled, values_of
+from petard.scene.entries import CHOSEN_BY, from_entry, spelled, values_of
 from petard.scene.events import Overruled, Removed, Renamed
 from petard.scene.placing import follow
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
 from petard.scene.settling import check_shields, settle
 from petard.scene.zoning import rezone
-from petard.words import fold, match
+from petard.words import fold, listed, match
 
 Values = Annotated[
     dict[str, Any], Meta(min_length=1), about("Keys of the scene file, as key=value")
@@ -157,14 +157,19 @@ def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:
 def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     before, told = play.scene.things(kind)[name], len(play.events)
     with at(name):
-        entry = spelled(kind, values)
-        play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
+        entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
+        new_body = read(bool, entry.pop("new_body", False))
+        after = play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
+        if kind == "creature" and type(after.body) is not type(before.body) and not new_body:
+            has = listed(CHOSEN_BY[type(before.body)])
+            raise Refused(f"that would replace its body ({has}). To do so, add new_body=true.")
         settle(play, kind, name, before, entry)
         if kind == "creature":
             follow(play, name, before, entry)
     was, now = (document.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
     shown = [key for key in was | now if key not in _SIDE_EFFECTS or key in entry]
-    changes = {key: (was.get(key), now.get(key)) for key in shown if was.get(key) != now.get(key)}
+    pairs = {key: (was.get(key), now.get(key)) for key in shown}
+    changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}
     play.events.insert(told, Overruled(name, changes))
 
 
