@@ -1,0 +1,62 @@
+"""What an aim would catch, drawn for the GM as the pointer moves."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from petard.geometry.lines import middle
+from petard.geometry.templates import is_burst
+from petard.odds import Method
+from petard.odds.attacks import attack_odds
+from petard.odds.work import Progress
+from petard.reading import fields, read
+from petard.scene import things
+from petard.scene.actions import Attack
+from petard.scene.scene import Scene
+from petard.web import plan
+from petard.web.render import macros
+
+GLANCE = 0.05
+"""The share of the usual effort that odds get while the pointer is moving."""
+STARE = 0.3
+
+
+class Sight(Struct, frozen=True):
+    panel: str = ""
+    overlay: str = ""
+    creatures: bool = False
+    """Whether anyone is caught, whose save the GM may want to mark."""
+    empty: bool = False
+    needs_origin: bool = False
+
+
+def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress) -> Sight:
+    action = read(Attack, given)
+    area = action.area or scene.attacks.get(action.attack, things.Attack()).area
+    if action.at and area and not is_burst(area) and not (action.origin or action.by):
+        return Sight(needs_origin=True)
+    name, attack, reach, outline = action.sighted(scene)
+    method = Method(progress=progress, effort=GLANCE if moving else STARE, seed=0)
+    odds = attack_odds(scene, action, method, structures_only=moving, plan=(name, attack, reach))
+    creatures = [each for each in reach.targets if each.name in scene.creatures]
+    sections = [
+        (plan.path(line), middle(line), chances)
+        for name, chances in odds.structures.items()
+        if (line := scene.lines.get(name))
+    ]
+    tokens = [
+        (creature, odds.creatures.get(target.name))
+        for target in creatures
+        if (creature := scene.creatures[target.name]).at
+    ]
+    pen = macros("aim")
+    return Sight(
+        pen.caught(scene, reach, creatures, odds, moving),
+        pen.overlay(outline and plan.path(outline), attack.area, action, sections, tokens),
+        bool(creatures),
+        not (reach.targets or reach.zones),
+    )
+
+
+AIMED_BY_HAND = [name for name in fields(Attack) if name not in fields(things.Attack)]
+"""The fields of an attack that the aiming panel lays out itself."""

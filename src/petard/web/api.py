@@ -1,0 +1,286 @@
+"""The JSON API. The GM's screen makes its changes through it too."""
+
+import io
+import mimetypes
+import zipfile
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Annotated, Any, Self, TypeVar
+from urllib.parse import quote
+
+from anyio import to_thread
+from msgspec import Meta, Struct, structs
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from petard.dice import Asking, Cup, Dice, RollNeeded
+from petard.errors import Refused
+from petard.formats import scene as scene_file
+from petard.formats.options import LARGEST_FILE, MapOptions
+from petard.narration import narrate
+from petard.odds import QUESTIONS, Method
+from petard.odds.attacks import attack_odds
+from petard.odds.work import Progress
+from petard.reading import Name, Round, Text, about, fields, keyed, nested, read
+from petard.scene.actions import ACTIONS, Add, Attack
+from petard.scene.document import build
+from petard.scene.rulings import RULINGS
+from petard.scene.scene import RULES, Rules
+from petard.scene.settings import settings
+from petard.table import Result, exports, gm_view, players_view, sources
+from petard.web import questions
+from petard.web.guard import remember
+from petard.web.keys import GM
+from petard.web.shelf import Missing, Session
+from petard.web.site import Site, body_of, json, session_of, site_of
+from petard.words import match, unknown
+
+T = TypeVar("T")
+
+Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
+
+
+class Once(Struct, frozen=True):
+    revision: Annotated[Round | None, about("Refuse with 409 if the table has moved on")] = None
+    request: Annotated[Name | None, about("Your own name for this call; a retry counts once")] = (
+        None
+    )
+
+
+class Rolling(Struct, frozen=True):
+    seed: Seed = None
+    dice: Annotated[tuple[Text, ...], about("Faces rolled at the table, in order")] = ()
+    ask: Annotated[Asking | None, about("Answer 428 for each of these rolls")] = None
+    answers: Annotated[dict[str, Text], about("Faces or a total, by each roll's key")] = {}
+
+
+class House(Struct, frozen=True):
+    rules: Annotated[dict[str, Any], about('Settings, as {"resistance.rating": "original"}')] = {}
+
+    def in_force(self) -> Rules:
+        return read(Rules, nested(self.rules), RULES)
+
+
+class Working(Struct, frozen=True):
+    exact: Annotated[bool, about("Give chances as fractions")] = False
+    trials: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000_000)] | None, about("Sample this many times")
+    ] = None
+    seed: Seed = None
+
+
+class NewTable(Struct, frozen=True):
+    demo: Annotated[bool, about("A new copy of the bundled siege")] = False
+    scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
+
+
+class Page(Struct, frozen=True):
+    last: Annotated[int, Meta(ge=1, le=1000), about("How many entries")] = 50
+    before: Annotated[Round | None, about("Only entries before this number")] = None
+
+
+class Wanted(Struct, frozen=True):
+    """A physical roll that an action is waiting for."""
+
+    key: str
+    dice: str
+    what: str
+    who: str
+    verdicts: tuple[str, ...]
+    needs_faces: bool
+
+    @classmethod
+    def of(cls, needed: RollNeeded) -> Self:
+        ask = needed.ask
+        return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces)
+
+
+def parts(body: Mapping[str, Any], *kinds: type[Struct]) -> list[dict[str, Any]]:
+    """One flat body, shared out among the structs that it stands for."""
+    given = keyed(body, [name for kind in kinds for name in fields(kind)])
+    return [{name: given[name] for name in fields(kind) if name in given} for kind in kinds]
+
+
+def named(word: str, known: Mapping[str, T], what: str) -> T:
+    name = match(word, known)
+    if name is None:
+        raise Missing(str(unknown(word, known, what)))
+    return known[name]
+
+
+async def tables(request: Request) -> Response:
+    return json(await to_thread.run_sync(site_of(request).shelf.listing))
+
+
+async def create(request: Request) -> Response:
+    site = site_of(request)
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        make = await _uploaded(request)
+    else:
+        new = read(NewTable, await body_of(request))
+
+        def make() -> Session:
+            if new.demo:
+                return site.shelf.demo(afresh=True)
+            return site.shelf.create(sources.Source(build(new.scene)))
+
+    return json(_links(site, await to_thread.run_sync(make)), 201)
+
+
+async def _uploaded(request: Request) -> Callable[[], Session]:
+    async with request.form(max_files=2, max_fields=50) as form:
+        uploads = {key: each for key, each in form.items() if isinstance(each, UploadFile)}
+        options = read(MapOptions, {key: each for key, each in form.items() if key not in uploads})
+        if "file" not in keyed(uploads, ["file", "picture"]).keys() & uploads.keys():
+            raise Refused('send the map or the scene in a part called "file".')
+        name, data = uploads["file"].filename or "upload", await uploads["file"].read()
+        picture = await uploads["picture"].read() if "picture" in uploads else None
+    return lambda: site_of(request).shelf.create(sources.from_bytes(name, data, options, picture))
+
+
+def _links(site: Site, session: Session) -> dict[str, str]:
+    return {"id": session.id, "page": session.url, "players": site.players_link(session)}
+
+
+def _reader(look: Callable[[Session, Request], object]) -> Callable[[Request], Any]:
+    async def endpoint(request: Request) -> Response:
+        session = await session_of(request)
+        return await to_thread.run_sync(lambda: json(look(session, request)))
+
+    return endpoint
+
+
+def _view(session: Session, _: Request) -> object:
+    revision, scene = session.table.snapshot()
+    return {"revision": revision, **gm_view(scene)}
+
+
+def _log(session: Session, request: Request) -> object:
+    page = read(Page, dict(request.query_params))
+    return session.table.log(page.last, page.before)
+
+
+async def act(request: Request) -> Response:
+    session = await session_of(request)
+    kind = named(request.path_params["action"], ACTIONS, "action")
+    is_file = kind is Add and "toml" in request.headers.get("content-type", "")
+    body = dict(request.query_params) if is_file else await body_of(request)
+    document = await request.body()
+
+    def do() -> Result:
+        file = {"scene": scene_file.parse(document)} if is_file else {}
+        action, rolling, once = parts(body | file, kind, Rolling, Once)
+        how = structs.asdict(read(Rolling, rolling)) | structs.asdict(read(Once, once))
+        return session.table.do(read(kind, action), **how)
+
+    return await _changed(request, session, do)
+
+
+async def step(way: str, request: Request) -> Response:
+    session, once = await session_of(request), read(Once, await body_of(request))
+    run = session.table.undo if way == "undo" else session.table.redo
+    return await _changed(request, session, partial(run, **structs.asdict(once)))
+
+
+async def _changed(request: Request, session: Session, change: Callable[[], Result]) -> Response:
+    result = await site_of(request).priority.first(change)
+    session.stir()
+    return json({**structs.asdict(result.entry), "decisions": result.decisions})
+
+
+async def preview(request: Request) -> Response:
+    session = await session_of(request)
+    attack, working = parts(await body_of(request), Attack, Working)
+
+    def work(progress: Progress) -> Response:
+        action, (revision, scene) = read(Attack, attack), session.table.snapshot()
+        name, used, reach, outline = action.sighted(scene)
+        method = Method(**structs.asdict(read(Working, working)), progress=progress)
+        odds = attack_odds(scene, action, method, plan=(name, used, reach))
+        return json({"revision": revision, "reach": reach, "outline": outline, **odds.data()})
+
+    return await site_of(request).priority.last(request, work)
+
+
+async def export(request: Request) -> Response:
+    """A Foundry scene that needs its picture beside it comes as a zip of the two."""
+    session, name = await session_of(request), request.path_params["name"]
+    gm = read(bool, request.query_params.get("gm", "false"))
+
+    def packed() -> Response:
+        files, notes = exports.exported(session.table, read(Name, name), gm=gm)
+        (saved, data), *others = files.items()
+        if others:
+            saved, out = f"{saved.rpartition('.')[0]}.zip", io.BytesIO()
+            with zipfile.ZipFile(out, "w") as bundle:
+                for each in files.items():
+                    bundle.writestr(*each)
+            data = out.getvalue()
+        headers = {
+            "Content-Disposition": f"attachment; filename*=UTF-8''{quote(saved, safe='')}",
+            "Petard-Notes": quote(" ".join(notes)),
+        }
+        kind = mimetypes.guess_type(saved)[0] or "application/octet-stream"
+        return Response(data, headers=headers, media_type=kind)
+
+    return await to_thread.run_sync(packed)
+
+
+async def renew_players(request: Request) -> Response:
+    site, session = site_of(request), await session_of(request)
+    site.keys.renew(session.seat, session.table.path)
+    session.players.dismiss()
+    return json(_links(site, session))
+
+
+async def renew_gm(request: Request) -> Response:
+    token = site_of(request).keys.renew(GM)
+    return remember(request, json({"token": token}), GM, token)
+
+
+async def rule(request: Request) -> Response:
+    kind = named(request.path_params["ruling"], RULINGS, "ruling")
+    given, rolling, house = parts(await body_of(request), kind, Rolling, House)
+
+    def play(_: Progress) -> Response:
+        how = read(Rolling, rolling)
+        # With no table to draw a seed from, each try after a prompt would roll the rest anew.
+        if how.ask and how.seed is None:
+            raise Refused("ask needs a seed here, the same for every try.")
+        cup = Cup(how.seed, how.dice, how.ask, how.answers)
+        ruled = read(kind, given).play(Dice(cup), read(House, house).in_force())
+        cup.finish()
+        return json({**ruled.answer, "lines": narrate(ruled.events), "events": ruled.events})
+
+    return await site_of(request).priority.last(request, play)
+
+
+async def odds(request: Request) -> Response:
+    kind = named(request.path_params["question"], QUESTIONS, "question")
+    given, working, house = parts(await body_of(request), kind, Working, House)
+    method = Method(**structs.asdict(read(Working, working)))
+    asked = questions.Asked(kind, given, read(House, house).in_force(), method)
+    return Response(await questions.apart(request, asked.json), media_type="application/json")
+
+
+_TABLE = "/api/tables/{table}"
+ROUTES = [
+    Route("/api/tables", tables),
+    Route("/api/tables", create, methods=["POST"], max_body_size=LARGEST_FILE + 1_000_000),
+    Route(_TABLE, _reader(_view)),
+    Route(f"{_TABLE}/players", _reader(lambda session, _: players_view(session.table.scene))),
+    Route(f"{_TABLE}/rules", _reader(lambda session, _: settings(session.table.scene.rules))),
+    Route(f"{_TABLE}/log", _reader(_log)),
+    Route(f"{_TABLE}/links", _reader(lambda session, request: _links(site_of(request), session))),
+    Route(f"{_TABLE}/links/renew", renew_players, methods=["POST"]),
+    Route(f"{_TABLE}/actions/{{action}}", act, methods=["POST"]),
+    Route(f"{_TABLE}/undo", partial(step, "undo"), methods=["POST"]),
+    Route(f"{_TABLE}/redo", partial(step, "redo"), methods=["POST"]),
+    Route(f"{_TABLE}/preview", preview, methods=["POST"]),
+    Route(f"{_TABLE}/export/{{name}}", export),
+    Route("/api/token/renew", renew_gm, methods=["POST"]),
+    Route("/api/rulings/{ruling}", rule, methods=["POST"]),
+    Route("/api/odds/{question}", odds, methods=["POST"]),
+]

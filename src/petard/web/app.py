@@ -1,0 +1,83 @@
+"""The application: its routes, the guard in front of them, and what each failure looks like."""
+
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from petard.dice import RollNeeded
+from petard.errors import Refused
+from petard.table import Stale
+from petard.web import api, gm_pages, odds_pages, players_pages
+from petard.web.guard import Guard
+from petard.web.openapi import description
+from petard.web.render import trouble
+from petard.web.shelf import Missing
+from petard.web.site import Site
+from petard.web.tiles import ground
+
+LARGEST_BODY = 25_000_000
+"""Bytes, for anything but a map."""
+
+
+class _Static(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def application(site: Site) -> Starlette:
+    macros = Middleware(
+        CORSMiddleware,
+        allow_origins=site.origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["Authorization"],
+    )
+    app = Starlette(
+        routes=[
+            *gm_pages.ROUTES,
+            *odds_pages.ROUTES,
+            *players_pages.ROUTES,
+            *api.ROUTES,
+            Route("/api/openapi.json", description),
+            Route("/static/ground/{surface}.webp", _ground),
+            Mount("/static", _Static(packages=[("petard.web", "static")])),
+        ],
+        middleware=[*[macros] * bool(site.origins), Middleware(Guard)],
+        exception_handlers=dict.fromkeys(
+            (Refused, RollNeeded, HTTPException, ClientDisconnect), _failure
+        ),
+        max_body_size=LARGEST_BODY,
+    )
+    app.state.site = site
+    return app
+
+
+def _ground(request: Request) -> Response:
+    picture = ground(request.path_params["surface"])
+    return Response(picture, headers={"Cache-Control": "max-age=86400"}, media_type="image/webp")
+
+
+async def _failure(request: Request, error: Exception) -> Response:
+    match error:
+        case RollNeeded():
+            roll = api.Wanted.of(error)
+            return trouble(request, 428, f"roll {error}, and send it in answers.", roll=roll)
+        case HTTPException():
+            response = trouble(request, error.status_code, f"{error.detail.lower().rstrip('.')}.")
+            response.headers.update(error.headers or {})
+            return response
+        case ClientDisconnect():
+            return Response(status_code=204)
+    status = 409 if isinstance(error, Stale) else 404 if isinstance(error, Missing) else 422
+    if request.scope["path"].startswith("/play/"):
+        # A refusal may name the file, or anything in it.
+        return trouble(request, status, "this table cannot be shown now. Ask your GM.")
+    return trouble(request, status, str(error))

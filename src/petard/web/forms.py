@@ -1,0 +1,223 @@
+"""Forms made from structs, so that a new action or key appears in the browser by itself."""
+
+import inspect
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.narration.edits import shown
+from petard.reading import Field, bare, fields
+from petard.rules import stress
+from petard.scene.document import flat
+from petard.scene.entries import CHOSEN_BY, TYPES, keys_of, values_of
+from petard.scene.scene import Kind, Scene
+from petard.scene.settings import Setting, settings
+from petard.scene.vocabulary import vocabulary
+from petard.words import spoken
+
+MOST_CHIPS = 30
+MOST_SUGGESTIONS = 500
+
+Widget = Literal["text", "number", "check", "choice", "names", "points", "pairs", "rows", "file"]
+
+_LABELS = {
+    "hp": "Hit points",
+    "max_hp": "Full hit points",
+    "at": "Position",
+    "inside": "Goes off in",
+    "origin": "From position",
+    "crit": "Critical",
+    **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt")},
+}
+_SELDOM = {
+    *("stress", "spent", "state", "scars_owed", "injuries", "token", "group", "size", "behind"),
+    *("next_try", "escapes_failed", "fatigue", "exhaustion", "max_hp", "injury_factor", "drive"),
+    *("labor", "labor_due", "labor_goal", "first_check", "quiet_in", "air_ends", "airless"),
+    *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
+    *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
+}
+_NOT_WHEN_NEW = {"countdown", "marks", "damage", "failed", "fails_in"}
+_BODIES = {
+    "ruin": "Material",
+    "resistance": "Resistance",
+    "indestructible": "Indestructible",
+    "hp": "Hit points",
+    "stress": "Potentials",
+    "injuries": "Injuries",
+    "vehicle": "Vehicle",
+}
+
+
+class Control(Struct, frozen=True):
+    """An input. The page sends it only if it is changed, unless it is wanted `always`."""
+
+    name: str
+    label: str
+    help: str = ""
+    widget: Widget = "text"
+    value: Any = ""
+    options: Collection[Any] = ()
+    required: bool = False
+    always: bool = False
+    group: str = ""
+    seldom: bool = False
+    clearable: bool = False
+
+
+class Table(NamedTuple):
+    key: str
+    setting: Setting
+    columns: list[str]
+    rows: dict[str, dict[str, Control]]
+
+
+def typed(value: object) -> str:
+    """A value as it stands in an input, where nothing is written as nothing."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={typed(each)}" for key, each in value.items())
+    return "" if value in (None, "", (), []) else shown(value)
+
+
+def help_of(kind: type[Struct]) -> list[str]:
+    """A docstring's paragraphs, less those that only suit the command line."""
+    text = inspect.cleandoc(kind.__doc__ or "").partition("Example:")[0]
+    return [each for each in re.split(r"\n\n", text) if each.strip() and "--" not in each]
+
+
+def control(field: Field, scene: Scene, value: object = None, prefix: str = "") -> Control:
+    kind = bare(field.type)
+    value = value if value is not None or field.required else field.default
+    words = vocabulary(scene, field.hints["names"]) if "names" in field.hints else []
+    widget: Widget = "number" if kind in (int, float) else "text"
+    if kind is bool and value is not None:
+        widget = "check"
+    elif kind is bool or get_origin(kind) is Literal:
+        widget, words = "choice", [str(each) for each in get_args(kind) or ("true", "false")]
+    elif get_origin(kind) is dict and get_args(kind)[1] is Any:
+        widget = "file" if field.hints.get("document") else "pairs"
+    elif get_origin(kind) is tuple and get_args(kind)[-1] is ...:
+        if get_origin(get_args(kind)[0]) is tuple:
+            widget = "points"
+        elif 0 < len(words) <= MOST_CHIPS and not prefix:
+            widget = "names"
+    return Control(
+        prefix + field.name,
+        _LABELS.get(field.name) or spoken(field.name),
+        field.description,
+        widget,
+        value if widget == "check" else typed(value),
+        words[:MOST_SUGGESTIONS],
+        field.required,
+        seldom=bool(prefix) and field.name in _SELDOM,
+        clearable=field.default is None,
+    )
+
+
+def controls(kind: type[Struct], scene: Scene, but: Collection[str] = ()) -> list[Control]:
+    """A struct's fields, its positional arguments first."""
+    known = fields(kind)
+    names = dict.fromkeys([*getattr(kind, "arguments", ()), *known])
+    return [control(known[name], scene) for name in names if name not in but]
+
+
+def overruling(scene: Scene, kind: Kind, name: str) -> list[Control]:
+    """Every key that a thing has, with its value."""
+    thing = scene.things(kind)[name]
+    values, known = values_of(thing), _keys(thing)
+    return [each for key in known for each in _key(known[key], scene, values[key])]
+
+
+def creating(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[Control]]:
+    """The keys for each set of rules that a new thing may follow, and those for any."""
+    bodies, known = {}, dict(keys_of(kind))
+    forms = [form for field in fields(TYPES[kind]).values() for form in get_args(field.type)]
+    for form in (form for form in CHOSEN_BY if form in forms):
+        own = [field for key, field in fields(form).items() if key not in _NOT_WHEN_NEW]
+        telling = [f"values.{key}" for key in CHOSEN_BY[form]]
+        bodies[_BODIES[str(form.__struct_config__.tag)]] = [
+            replace(each, always=each.name in telling)
+            for field in own
+            for each in _key(field, scene, None)
+        ]
+        known = {key: field for key, field in known.items() if key not in fields(form)}
+    shared = [field for key, field in known.items() if kind == "attack" or key not in _NOT_WHEN_NEW]
+    return bodies, [each for field in shared for each in _key(field, scene, None)]
+
+
+def _keys(thing: Struct) -> dict[str, Field]:
+    """The keys of the rules that this thing follows. Two sets of rules may share a key's name."""
+    known: dict[str, Field] = {}
+    present = values_of(thing)
+    for name, field in fields(type(thing)).items():
+        known |= {name: field} if name in present else _fields_of(getattr(thing, name))
+    return known
+
+
+def _fields_of(value: Struct) -> dict[str, Field]:
+    return fields(type(value))
+
+
+def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
+    whole, kind = control(field, scene, value, "values."), bare(field.type)
+    if get_origin(kind) is dict and get_args(kind)[0] == stress.Potential:
+        usual = stress.Character().track("nerve").score if field.name == "potentials" else 0
+        parts = dict.fromkeys(stress.POTENTIALS, usual) | (value or {})
+    elif kind is stress.Countdown:
+        parts = value or {}
+    elif field.name == "scars":
+        parts = {}
+    else:
+        yield replace(whole, options=["party", "other"]) if field.name == "side" else whole
+        return
+    for key, number in parts.items():
+        name, group = f"{whole.name}.{key}", whole.label
+        yield Control(name, spoken(key), "", "number", number, group=group, seldom=whole.seldom)
+
+
+def setting_tables(scene: Scene) -> dict[str, list[Table]]:
+    """Each game's settings. A plain one is a table of one cell."""
+    games: dict[str, list[Table]] = {}
+    for key, setting in settings(scene.rules).items():
+        game, _, own = key.partition(".")
+        field = _fields_of(getattr(scene.rules, game))[own]
+        rows = dict(
+            _rows(f"values.{key}", field, getattr(getattr(scene.rules, game), own), setting, scene)
+        )
+        columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+        games.setdefault(game, []).append(Table(own, setting, columns, rows))
+    return games
+
+
+def _rows(
+    name: str, field: Field, value: object, setting: Setting, scene: Scene
+) -> Iterator[tuple[str, dict[str, Control]]]:
+    label = spoken(field.name)
+    if isinstance(setting.value, list):
+        lines = "\n".join(map(typed, setting.value))
+        yield "", {"": Control(name, label, "One row to a line", "rows", lines)}
+    elif isinstance(setting.value, Mapping):
+        for row, cells in _values(value).items():
+            own = flat(_values(cells)) if isinstance(cells, Struct) else {"": cells}
+            yield (
+                row,
+                {
+                    key: Control(
+                        f"{name}.{row}.{key}".rstrip("."), f"{row} {key}", value=typed(cell)
+                    )
+                    for key, cell in own.items()
+                },
+            )
+    else:
+        yield "", {"": replace(control(field, scene, value), name=name, help="")}
+
+
+def _values(table: Any) -> dict[str, Any]:
+    """A row's cells, the usual ones included."""
+    return (
+        {key: getattr(table, key) for key in fields(type(table))}
+        if isinstance(table, Struct)
+        else table
+    )

@@ -1,0 +1,218 @@
+"""The live parts of the GM's screen: the map, the cards, what is owed, and the log."""
+
+from typing import NamedTuple
+
+from petard.formats.art.plan import _surface as surface
+from petard.formats.board import Piece, Room
+from petard.geometry.area import Line
+from petard.geometry.lines import Stroke
+from petard.narration import MOST_DECISIONS
+from petard.scene.decisions import decisions
+from petard.scene.map import Map
+from petard.scene.materials import look
+from petard.scene.scene import Scene
+from petard.table import Entry, Table
+from petard.table.players import health
+from petard.table.views import creature_view, structure_view, view_of, zone_view
+from petard.web import plan
+from petard.web.feed import Layer, Memo, Screen
+from petard.web.offers import settling
+from petard.web.render import macros
+from petard.web.tiles import Tiles
+
+LOG_SHOWN = 40
+MOST_CARDS = 40
+"""A map with more zones or sections than this has cards only for those that are in trouble."""
+
+
+class _Zone(NamedTuple):
+    card: str = ""
+    row: str = ""
+    floor: str = ""
+    area: str = ""
+    label: str = ""
+
+
+class _Structure(NamedTuple):
+    card: str
+    section: str = ""
+    wall: tuple[str, Line] | None = None
+
+
+class GmScreen:
+    def __init__(self, table: Table, tiles: Tiles, seat: str) -> None:
+        self._table, self._tiles, self._seat = table, tiles, seat
+        self._revision, self._scene = 0, Scene()
+        self._screen: Screen = {}
+        self._entries: list[Entry] = []
+        self._log = Memo[str]()
+        self._setting: object = None
+
+    def draw(self) -> Screen:
+        revision, scene = self._table.snapshot()
+        if revision != self._revision:
+            self._forget_if_resettled(scene)
+            self._screen = {
+                **self._history(revision, scene),
+                **self._ground(scene.map),
+                **self._structures(scene),
+                **self._zones(scene),
+                **self._creatures(scene),
+                "attacks": self._attacks(scene),
+                "owed": _owed(scene),
+            }
+            self._revision, self._scene = revision, scene
+        return self._screen
+
+    def _forget_if_resettled(self, scene: Scene) -> None:
+        """What was drawn holds for as long as the rules and the map's measures do."""
+        crowded = [len(things) > MOST_CARDS for things in (scene.lines, scene.outlines)]
+        setting = scene.rules, scene.map and (scene.map.size, scene.map.grid), crowded
+        if setting != self._setting:
+            self._setting = setting
+            self._drawn_structures, self._drawn_zones = Memo[_Structure](), Memo[_Zone]()
+            self._drawn_creatures, self._masonry = Memo[tuple[str, str, str]](), Memo[Screen]()
+
+    def _history(self, revision: int, scene: Scene) -> Screen:
+        count = min(LOG_SHOWN, max(0, revision - self._revision))
+        new = self._table.log(count, revision + 1)
+        # An undo or a redo changes the standing of an earlier entry.
+        if not new or any(entry.status == "noted" for entry in new):
+            self._entries, new = [], self._table.log(LOG_SHOWN, revision + 1)
+        self._entries = [*self._entries, *new][-LOG_SHOWN:]
+        entries = {str(entry.number): entry for entry in reversed(self._entries)}
+        cards = macros("cards")
+        log = self._log(
+            {key: entry.heading for key, entry in entries.items()},
+            lambda key: cards.entry(entries[key]),
+        )
+        steps = {way: self._table.next_to(way) for way in ("undo", "redo")}
+        clock = cards.clock(
+            scene.title,
+            scene.round,
+            mapped=bool(scene.map),
+            revision=revision,
+            **{way: entry.summary for way, entry in steps.items() if entry},
+        )
+        older = {"older": cards.older(self._entries[0].number)} if revision > LOG_SHOWN else {}
+        return {"clock": {"clock": clock}, "log": log | older}
+
+    def _ground(self, map: Map | None) -> Screen:
+        if map is None:
+            return {}
+        if map == self._scene.map:
+            return {layer: self._screen[layer] for layer in ("frame", "tiles", "dividers")}
+        return {
+            "frame": plan.frame(map.size, map.grid, bool(self._tiles)),
+            "tiles": plan.tiles(self._tiles.whole(map.size, map.grid), f"?of={self._seat}"),
+            "dividers": {"all": macros("map").dividers(plan.shape(map.dividers))},
+        }
+
+    def _structures(self, scene: Scene) -> Screen:
+        lines = scene.lines
+        drawn = self._drawn_structures(
+            {name: (each, lines.get(name)) for name, each in scene.structures.items()},
+            lambda name: _structure(scene, name),
+        )
+        walls = [each.wall for each in drawn.values() if each.wall]
+        grid = scene.map.grid if scene.map else 1
+        return {
+            **self._masonry({"": walls}, lambda _: plan.masonry(walls, grid))[""],
+            "sections": {name: each.section for name, each in drawn.items() if each.section},
+            "structure-cards": {name: each.card for name, each in drawn.items() if each.card},
+        }
+
+    def _zones(self, scene: Scene) -> Screen:
+        outlines, now = scene.outlines, scene.round
+        drawn = self._drawn_zones(
+            {
+                name: (zone, outlines.get(name), (zone.fabric.points or zone.fabric.failed) and now)
+                for name, zone in scene.zones.items()
+            },
+            lambda name: _zone(scene, name, bool(self._tiles)),
+        )
+        layers = "zone-cards", "zone-rows", "floors", "zones", "labels"
+        return {
+            layer: {name: each[part] for name, each in drawn.items() if each[part]}
+            for part, layer in enumerate(layers)
+        }
+
+    def _creatures(self, scene: Scene) -> Screen:
+        creatures = scene.creatures
+        drawn = self._drawn_creatures(creatures, lambda name: _creature(scene, name))
+        party_first = sorted(drawn, key=lambda name: not creatures[name].hero)
+        return {
+            "party": {name: each[0] for name, each in drawn.items() if creatures[name].hero},
+            "others": {name: each[0] for name, each in drawn.items() if not creatures[name].hero},
+            "roster": {name: drawn[name][1] for name in party_first} if scene.map else {},
+            "tokens": {name: token for name, (_, _, token) in drawn.items() if token},
+        }
+
+    def _attacks(self, scene: Scene) -> Layer:
+        if scene.attacks is self._scene.attacks and self._screen:
+            return self._screen["attacks"]
+        return {
+            name: macros("cards").attack(name, view_of(scene, "attack", name), number)
+            for number, name in enumerate(scene.attacks, 1)
+        }
+
+
+def _owed(scene: Scene) -> Layer:
+    owed, cards = decisions(scene), macros("cards")
+    layer = {
+        f"{each.name} {each.actions[0]}": cards.decision(
+            each, "creature" if each.name in scene.creatures else "structure", settling(scene, each)
+        )
+        for each in owed[:MOST_DECISIONS]
+    }
+    more = len(owed) - MOST_DECISIONS
+    return layer | ({"": cards.more_decisions(more)} if more > 0 else {})
+
+
+def _structure(scene: Scene, name: str) -> _Structure:
+    structure, line = scene.structures[name], scene.lines.get(name)
+    troubled = structure.stage != "undamaged" or structure.burning
+    carded = troubled or not line or len(scene.lines) <= MOST_CARDS
+    view = structure_view(scene, name) if carded else {}
+    card = macros("cards").structure(name, view) if carded else ""
+    if not (line and scene.map):
+        return _Structure(card)
+    stroke = Stroke(line, structure.kind, open=structure.open, secret=structure.secret)
+    piece = Piece(stroke, structure.stage, look(structure))
+    wear = view.get("ruin", view.get("left")) if structure.stage != "undamaged" else None
+    section = plan.section(piece, scene.map.grid, structure.burning, name=name, wear=wear)
+    plain = structure.kind == "wall" and not troubled
+    return _Structure(card, section, (piece.look, line) if plain else None)
+
+
+def _zone(scene: Scene, name: str, pictured: bool) -> _Zone:
+    zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_view(scene, name)
+    cards, pen, fabric = macros("cards"), macros("map"), zone.fabric
+    troubled = fabric.failed or (fabric.points and scene.can_collapse(name))
+    carded = troubled or not outline or len(scene.outlines) <= MOST_CARDS
+    card = cards.zone(name, view, scene.round) if carded else ""
+    if not (outline and scene.map):
+        return _Zone(card)
+    shape = plan.shape(outline)
+    room = Room(outline, zone.kind, fabric.supports == "wood")
+    shaking = scene.takes_points(name) and fabric.shakes(scene.round)
+    state = "fallen" if fabric.failed else "shaking" if shaking else "strained" if troubled else ""
+    news = cards.zone_state(view, scene.round) if troubled else ""
+    return _Zone(
+        card,
+        cards.zone_row(name, view, scene.round) if troubled else "",
+        "" if pictured else pen.floor(shape, surface(room, scene.map.size)),
+        pen.zone(shape, state, name, zone),
+        pen.label(name, *plan.label_place(outline), scene.map.grid, state, news, zone),
+    )
+
+
+def _creature(scene: Scene, name: str) -> tuple[str, str, str]:
+    creature, view, cards = scene.creatures[name], creature_view(scene, name), macros("cards")
+    view |= {"party": creature.hero, "health": health(creature)}
+    placed = scene.map and creature.at and creature.present
+    return (
+        cards.creature(name, view, gm=True),
+        cards.creature_row(name, view),
+        macros("map").token(name, view, gm=True) if placed else "",
+    )

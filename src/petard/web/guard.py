@@ -1,0 +1,125 @@
+"""Who may ask for what. Every request passes here, and anything not named below is the GM's."""
+
+import ipaddress
+import socket
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from petard.web.keys import GM
+from petard.web.render import trouble
+from petard.web.site import site_of
+
+A_YEAR = 365 * 24 * 3600
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_NO_KEY = {
+    True: "this needs the GM's link, which petard serve prints when it starts.",
+    False: "ask your GM for the players' link. It is under Share on their screen.",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        instead = _turned_away(Request(scope)) if scope["type"] == "http" else None
+        await (instead or self.app)(scope, receive, with_headers)
+
+
+def still_allowed(request: Request) -> Callable[[], bool]:
+    """For a stream, which must end when its link is renewed."""
+    holder = _holder(request)
+    token = _token(request, holder)
+    return lambda: _fits(request, holder, token)
+
+
+def remember(request: Request, response: Response, holder: str, token: str) -> Response:
+    response.set_cookie(
+        _cookie(request, holder),
+        token,
+        max_age=A_YEAR,
+        path="/" if holder == GM else f"/play/{holder}/",
+        httponly=True,
+        samesite="lax",
+    )
+    return response
+
+
+def _turned_away(request: Request) -> Response | None:
+    site, headers = site_of(request), request.headers
+    if not _is_ours(headers.get("host", ""), bool(site.lan)):
+        return trouble(request, 400, "this server does not go by that name. Use the printed link.")
+    if headers.get("origin") not in (None, f"http://{headers['host']}") and not (
+        headers["origin"] in site.origins and "authorization" in headers
+    ):
+        return trouble(request, 403, "other sites may not call this server. See --allow-origin.")
+    if request.scope["path"].startswith("/static/"):
+        return None
+    holder, offered = _holder(request), request.query_params.get("token", "")
+    if offered and request.method in ("GET", "HEAD") and _fits(request, holder, offered):
+        clean = RedirectResponse(request.url.remove_query_params("token"), 303)
+        return remember(request, clean, holder, offered)
+    if _fits(request, holder, _token(request, holder)):
+        return None
+    refusal = trouble(request, 401, _NO_KEY[holder == GM])
+    refusal.headers["WWW-Authenticate"] = "Bearer"
+    return refusal
+
+
+def _holder(request: Request) -> str:
+    """Whose key a path needs: the GM's, or that of the players at some seat."""
+    _, first, seat, *_ = f"{request.scope['path']}//".split("/")
+    return GM if first != "play" else "" if seat == GM else seat
+
+
+def _token(request: Request, holder: str) -> str:
+    if "authorization" in request.headers:
+        scheme, _, token = request.headers["authorization"].partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+    return request.cookies.get(_cookie(request, holder), "")
+
+
+def _fits(request: Request, holder: str, token: str) -> bool:
+    key = site_of(request).keys.find(holder)
+    return key is not None and key.fits(token)
+
+
+def _cookie(request: Request, holder: str) -> str:
+    # Browsers share cookies between the ports of one host.
+    return f"petard-{'gm' if holder == GM else 'players'}-{site_of(request).port}"
+
+
+def _is_ours(host: str, lan: bool) -> bool:
+    """A page elsewhere can point a name of its own at this machine, but never an address.
+
+    >>> _is_ours("localhost:8642", False), _is_ours("example.com", True)
+    (True, False)
+    """
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        own = socket.gethostname().lower()
+        if name == "localhost" or (lan and name in (own, f"{own}.local")):
+            return True
+        return ipaddress.ip_address(name).is_loopback or lan
+    except ValueError:
+        return False

@@ -1,0 +1,60 @@
+"""The tokens in the GM's and the players' links. They are in files, to outlive a restart."""
+
+import os
+import re
+import secrets
+import tempfile
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from petard.errors import at, file_errors
+
+GM = "gm"
+_HOLDER = re.compile(r"[0-9a-z]{2,32}")
+
+
+class Key(Struct, frozen=True):
+    token: str
+    table: str = ""
+    """For the players, the file of the one table that it opens."""
+
+    def fits(self, token: str) -> bool:
+        return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
+
+
+class Keys:
+    """One key for the GM, and one for each table's players, who are known by their seat."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def find(self, holder: str) -> Key | None:
+        """Read every time, so that renewing a link in one server ends it in any other."""
+        if not _HOLDER.fullmatch(holder):
+            return None
+        try:
+            return msgspec.json.decode((self.folder / holder).read_bytes(), type=Key)
+        except (OSError, ValueError):
+            return None
+
+    def token(self, holder: str, table: Path | None = None) -> str:
+        key = self.find(holder)
+        return key.token if key else self.renew(holder, table)
+
+    def renew(self, holder: str, table: Path | None = None) -> str:
+        key = Key(secrets.token_urlsafe(18), table.as_uri() if table else "")
+        with at(self.folder), file_errors():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A temporary file is readable by its owner alone.
+            handle, draft = tempfile.mkstemp(dir=self.folder)
+            with os.fdopen(handle, "wb") as file:
+                file.write(msgspec.json.encode(key))
+            Path(draft).replace(self.folder / holder)
+        return key.token
+
+    def forget_all(self) -> None:
+        with at(self.folder), file_errors():
+            for path in self.folder.glob("*"):
+                path.unlink()

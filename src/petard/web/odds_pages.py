@@ -1,0 +1,87 @@
+"""The odds page. A question is all in its address, so it can be bookmarked."""
+
+import base64
+from typing import Any
+
+from msgspec.structs import replace
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from petard.errors import Refused, at
+from petard.odds import QUESTIONS, Method
+from petard.reading import fields, table_of
+from petard.scene.rulings import RULINGS, Ruling
+from petard.scene.scene import Scene
+from petard.web import forms
+from petard.web.api import House, named
+from petard.web.questions import Asked, apart
+from petard.web.render import page
+
+EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
+    "roll": ("Dice", {"expression": "4d6kh3", "at_least": "15"}),
+    "demolish": ("A wall", {"structures": "brick", "bonus": "25", "hits": "10"}),
+    "penetrate": ("Armor", {"damage": "2d8 LSD", "layers": "5 LSR, 20 TSR", "hits": "6"}),
+    "wound": ("Stress", {"damage": "3d10", "score": "4", "hits": "8"}),
+    "dying": ("Dying", {"score": "6", "die": "6"}),
+    "collapse": ("A collapse", {"points": "30", "weight": "heavy", "rounds": "8"}),
+}
+_LISTS = "structures", "layers"
+
+
+def _given(request: Request) -> tuple[str, type[Ruling], dict[str, str]]:
+    kind = named(request.path_params["question"], QUESTIONS, "question")
+    name = kind.__name__.lower()
+    return name, kind, dict(request.query_params) or EXAMPLES.get(name, ("", {}))[1]
+
+
+def _asked(kind: type[Ruling], given: dict[str, str]) -> Asked:
+    values: dict[str, Any] = {key: text for key, text in given.items() if text.strip()}
+    narrow = values.pop("narrow", None) is not None
+    with at("rules"):
+        rules = House(dict(table_of(values.pop("rules", "")))).in_force()
+    values |= {key: values[key].split(",") for key in _LISTS if key in values}
+    return Asked(kind, values, rules, Method(), narrow)
+
+
+def question(request: Request) -> Response:
+    name, kind, given = _given(request)
+    controls = []
+    for each in forms.controls(kind, Scene()):
+        # A range such as 10..40 may stand for any number.
+        each = replace(each, widget="text") if each.widget in ("number", "choice") else each
+        controls.append((each, given.get(each.name)))
+    return page(
+        "odds",
+        name=name,
+        tabs={key: EXAMPLES.get(key, (key.title(),))[0] for key in QUESTIONS},
+        help=forms.help_of(kind),
+        controls=controls,
+        rules=given.get("rules", ""),
+        ruling=[*fields(RULINGS[name]), "rules"],
+    )
+
+
+async def answer(request: Request) -> Response:
+    _, kind, given = _given(request)
+    await request.body()
+    try:
+        shown = await apart(request, _asked(kind, given).shown)
+    except Refused as refusal:
+        return page("answer", refusal=str(refusal))
+    return page("answer", shown=shown, chart=base64.b64encode(shown.chart).decode())
+
+
+async def csv(request: Request) -> Response:
+    name, kind, given = _given(request)
+    await request.body()
+    saved = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return Response(await apart(request, _asked(kind, given).csv), 200, saved, "text/csv")
+
+
+ROUTES = [
+    Route("/odds", lambda _: RedirectResponse("/odds/roll")),
+    Route("/odds/{question}", question),
+    Route("/odds/{question}/answer", answer),
+    Route("/odds/{question}/csv", csv),
+]

@@ -1,0 +1,123 @@
+"""What the rules allow a thing now. An action is offered if a trial run of it is not refused."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from petard.dice import Dice
+from petard.errors import Refused
+from petard.reading import written
+from petard.rules import stress
+from petard.scene import actions as do
+from petard.scene.decisions import Decision
+from petard.scene.play import Play
+from petard.scene.scene import Kind, Scene
+from petard.words import spoken
+
+MOST_ALLIES = 3
+
+
+class Offer(NamedTuple):
+    label: str
+    trial: do.Action
+    asks: bool = False
+    """It opens a form, which keeps only the trial's first argument."""
+    sure: bool = False
+    """It needs no trial."""
+
+    @property
+    def action(self) -> str:
+        return type(self.trial).__name__.lower()
+
+    @property
+    def values(self) -> dict[str, Any]:
+        values: dict[str, Any] = written(self.trial)
+        subject = self.trial.arguments[0]
+        return {subject: values[subject]} if self.asks else values
+
+
+def offers(scene: Scene, kind: Kind, name: str) -> list[Offer]:
+    return [offer for offer in _ideas(scene, kind, name) if _allowed(scene, offer)]
+
+
+def settling(scene: Scene, decision: Decision) -> list[Offer]:
+    kind: Kind = "creature" if decision.name in scene.creatures else "structure"
+    ideas = (each for each in _ideas(scene, kind, decision.name) if each.action in decision.actions)
+    return [offer for offer in ideas if _allowed(scene, offer)]
+
+
+def _allowed(scene: Scene, offer: Offer) -> bool:
+    try:
+        if not offer.sure:
+            offer.trial.run(Play(scene, Dice.seeded(0)))
+    except Refused:
+        return False
+    return True
+
+
+def _ideas(scene: Scene, kind: Kind, name: str) -> Iterator[Offer]:
+    if kind != "attack":
+        yield from {"structure": _structure, "zone": _zone, "creature": _creature}[kind](
+            scene, name
+        )
+
+
+def _structure(scene: Scene, name: str) -> Iterator[Offer]:
+    structure, it = scene.structures[name], (name,)
+    yield Offer("Close", do.Close(it)) if structure.open else Offer("Open", do.Open(it))
+    if structure.standing:
+        yield Offer("Add Ruin", do.Ruin(it, 1), asks=True)
+    yield Offer("Repair", do.Repair(it), asks=True)
+    if structure.burning:
+        yield Offer("Put it out", do.Extinguish(it))
+    else:
+        yield Offer("Set alight", do.Ignite(it, 1), asks=True)
+    if structure.secret:
+        yield Offer("Reveal", do.Reveal(it))
+    elif structure.kind == "door":
+        yield Offer("Make secret", do.Hide(it))
+
+
+def _zone(scene: Scene, name: str) -> Iterator[Offer]:
+    it = (name,)
+    if scene.zones[name].revealed:
+        yield Offer("Hide from players", do.Hide(it))
+    else:
+        yield Offer("Reveal to players", do.Reveal(it))
+    yield Offer("Shake", do.Shake(it, "1"), asks=True)
+    yield Offer("Drop debris", do.Drop(name))
+    yield Offer("Bring it down", do.Drop(name, whole=True))
+    yield Offer("Shore up", do.Shore(name, points=0), asks=True)
+    yield Offer("Dig out", do.Dig(name, points=0), asks=True)
+
+
+def _creature(scene: Scene, name: str) -> Iterator[Offer]:
+    creature, it = scene.creatures[name], (name,)
+    yield Offer("Test", do.Test(name))
+    yield Offer("Give a Test’s result", do.Test(name), asks=True)
+    yield Offer("Stand up", do.Stand(it))
+    yield Offer("Pull free", do.Free(name))
+    if creature.plight.pinned and creature.zone:
+        near = (each for each in scene.occupants(creature.zone) if each != name)
+        allies = (each for each in near if scene.creatures[each].side == creature.side)
+        ideas = (Offer(f"{spoken(each)} helps", do.Free(name, each)) for each in allies)
+        yield from islice((idea for idea in ideas if _allowed(scene, idea)), MOST_ALLIES)
+    yield Offer("Try to escape", do.Escape(it))
+    if creature.plight.buried and creature.zone:
+        yield Offer("Dig out", do.Dig(creature.zone, points=0), asks=True)
+    yield Offer("Heal", do.Heal(it, "1"), asks=True)
+    yield Offer("Repair armor", do.Repair(it), asks=True)
+    if isinstance(body := creature.body, stress.Character):
+        if body.scars_owed:
+            yield Offer("Take a Scar", do.Scar(name, "might", "wit"), asks=True, sure=True)
+        if body.countdown:
+            yield Offer("Restore a Mark", do.Marks(name, -1))
+        else:
+            yield Offer("Change Marks", do.Marks(name, 0), asks=True)
+        yield Offer("Spend Resistance", do.Spend(name, "nerve"), asks=True, sure=True)
+        yield Offer("Start a countdown", do.Countdown(name), asks=True)
+        yield Offer("Long rest", do.Rest(it))
+    if creature.state == "down":
+        yield Offer("Dead", do.Set(it, {"state": "dead"}))
+    yield Offer("Move", do.Move(name), asks=True, sure=True)
+    yield Offer("Reveal", do.Reveal(it)) if creature.hidden else Offer("Hide", do.Hide(it))

@@ -1,0 +1,132 @@
+"""The map as SVG, in feet. The GM's screen and the players' are drawn with the same pen."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+from petard.formats.art.textures import SQUARES
+from petard.formats.board import Piece
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.lines import length, middle
+from petard.geometry.outlines import heart
+from petard.web.feed import Layer, Screen
+from petard.web.render import macros
+from petard.web.tiles import SURFACES, Tile
+
+BLOCK = 16
+"""Squares. Walls are drawn a block at a time, so an edit sends and repaints one block."""
+MOST_STONES = 80
+
+_STONES = {"battered": 2, "breached": 11, "compromised": 12, "razed": 13}
+"""To a square of wall."""
+
+
+@lru_cache(100_000)
+def path(line: Line) -> str:
+    """
+    >>> path(((0, 0), (10.0, 2.5)))
+    'M0 0L10 2.5'
+    """
+    closed = len(line) > 2 and line[0] == line[-1]
+    return "M" + "L".join(f"{x:.7g} {y:.7g}" for x, y in line) + "Z" * closed
+
+
+def shape(outline: Outline) -> str:
+    return "".join(map(path, outline))
+
+
+@lru_cache(64)
+def frame(size: Point, grid: float, pictured: bool) -> Layer:
+    """The map's measures, and the patterns that are sized by its grid."""
+    chance, side = Random("rubble"), 4 * grid
+    spots = [complex(chance.uniform(0, side), chance.uniform(0, side)) for _ in range(170)]
+    rubble = _stones(spots, grid, chance, largest=0.3)
+    surfaces = () if pictured else SURFACES
+    return {"frame": macros("map").frame(size, grid, pictured, surfaces, SQUARES * grid, rubble)}
+
+
+def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:
+    return {name: macros("map").tile(f"tiles/{name}{query}", tile) for name, tile in shown.items()}
+
+
+def masonry(walls: Iterable[tuple[str, Line]], grid: float) -> Screen:
+    """Plain, undamaged walls, each with its look. All their shadows lie under all of them."""
+    blocks: dict[tuple[int, int, str], list[Line]] = defaultdict(list)
+    side = BLOCK * grid
+    for look, line in walls:
+        blocks[int(line[0][0] // side), int(line[0][1] // side), look].append(line)
+    drawn = {"{}-{}-{}".format(*at): _block(at[2], tuple(each)) for at, each in blocks.items()}
+    return {
+        "shadows": {key: shadow for key, (shadow, _) in drawn.items()},
+        "walls": {key: wall for key, (_, wall) in drawn.items()},
+    }
+
+
+@lru_cache(4096)
+def _block(look: str, lines: tuple[Line, ...]) -> tuple[str, str]:
+    return macros("map").shadow(shape(lines)), macros("map").wall(shape(lines), look)
+
+
+def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:
+    """A door, window or support, and whatever has happened to it or to a wall."""
+    stroke = piece.stroke
+    if stroke.kind == "wall" and piece.stage == "undamaged" and not burning:
+        return str(macros("map").whole_wall(path(stroke.line), **for_gm))
+    gap, standing = piece.parts()
+    parts: dict[str, Any] = {"line": path(stroke.line), "standing": shape(standing)}
+    if piece.stage != "undamaged":
+        chance, heap = Random(path(stroke.line)), gap or stroke.line
+        count = min(MOST_STONES, round(_STONES[piece.stage] * max(1, length(heap) / grid)))
+        spots = [
+            at + way * 1j * chance.gauss(0, 0.3) * grid for at, way in _along(heap, count, chance)
+        ]
+        parts |= {
+            "gap": gap and path(gap),
+            "stones": _stones(spots, grid, chance, largest=0.17 if gap else 0.06),
+            "cracks": "".join(_cracks(line, grid, chance) for line in standing),
+        }
+    if stroke.open and standing:
+        hinge, latch = (complex(*stroke.line[end]) for end in (0, -1))
+        leaf = hinge + (latch - hinge) * 1j**-0.7 * min(1, grid / (abs(latch - hinge) or grid))
+        parts["leaf"] = _through([hinge, leaf])
+    return str(macros("map").section(piece, parts, middle(stroke.line), burning, **for_gm))
+
+
+@lru_cache(20_000)
+def label_place(outline: Outline) -> tuple[Point, float]:
+    """Where a zone's name goes, and about how much room it has."""
+    xs = [x for x, _ in outline[0]]
+    return heart(outline), max(xs) - min(xs)
+
+
+def _along(line: Line, count: int, chance: Random) -> list[tuple[complex, complex]]:
+    """Places on a line, each with the way that the line runs there."""
+    steps = [(complex(*a), complex(*b) - complex(*a)) for a, b in pairwise(line) if a != b]
+    chosen = chance.choices(steps, [abs(step) for _, step in steps], k=count) if steps else []
+    return [(start + step * chance.random(), step / abs(step)) for start, step in chosen]
+
+
+def _through(points: Iterable[complex]) -> str:
+    return "M" + "L".join(f"{point.real:.2f} {point.imag:.2f}" for point in points)
+
+
+def _cracks(line: Line, grid: float, chance: Random) -> str:
+    count = min(MOST_STONES, max(1, round(2 * length(line) / grid)))
+    return "".join(
+        _through(at + way * grid * complex(chance.uniform(-0.1, 0.1), n / 11) for n in range(-2, 3))
+        for at, way in _along(line, count, chance)
+    )
+
+
+def _stones(spots: list[complex], grid: float, chance: Random, largest: float) -> list[str]:
+    """Stones in three shades."""
+    shapes = []
+    for spot in spots:
+        size = grid * (0.04 + largest * chance.random() ** 2.5) * 1j ** chance.uniform(0, 4)
+        corners = chance.randint(4, 6)
+        ring = (1j ** (4 * (n + chance.uniform(-0.3, 0.3)) / corners) for n in range(corners))
+        shapes.append(_through(spot + size * point for point in ring) + "Z")
+    return ["".join(shapes[shade::3]) for shade in range(3)]

@@ -1,0 +1,53 @@
+"""The players' routes. They only read, and the key of a seat opens one table."""
+
+from anyio import to_thread
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from petard.table import players_view
+from petard.web.gm_pages import tile_response
+from petard.web.guard import still_allowed
+from petard.web.render import page
+from petard.web.shelf import Missing, Session
+from petard.web.site import json, site_of
+
+
+def _seated(request: Request) -> Session:
+    site, seat = site_of(request), request.path_params["seat"]
+    key = site.keys.find(seat)
+    session = key and site.shelf.seated(seat, key.table)
+    if not session:
+        raise Missing("this server does not have that table.")
+    return session
+
+
+def screen(request: Request) -> Response:
+    _seated(request)
+    return page("players")
+
+
+async def events(request: Request) -> Response:
+    session = await to_thread.run_sync(_seated, request)
+    return await session.players.stream(still_allowed(request))
+
+
+def view(request: Request) -> Response:
+    table = _seated(request).table
+    return json({"view": players_view(table.scene), "news": table.news(100)})
+
+
+def tile(request: Request) -> Response:
+    session = _seated(request)
+    found = session.players_screen.tile(request.path_params["name"])
+    if found is None:
+        raise Missing("there is no such tile.")
+    return tile_response(session.tiles.image(found))
+
+
+ROUTES = [
+    Route("/play/{seat}/", screen),
+    Route("/play/{seat}/events", events),
+    Route("/play/{seat}/view", view),
+    Route("/play/{seat}/tiles/{name}", tile),
+]

@@ -1,0 +1,138 @@
+"""The players' screen. It is drawn from their view and their news, and can reach nothing else."""
+
+import hashlib
+import threading
+from collections import Counter
+
+from msgspec import to_builtins
+
+from petard.formats.art.plan import _surface as surface
+from petard.formats.board import Piece, Room
+from petard.geometry.area import Outline
+from petard.geometry.lines import Ground, Stroke
+from petard.table import News, PlayersView, Table, players_view
+from petard.table.players import Floor, SeenCreature, SeenMap, SeenStructure, SeenZone
+from petard.web import plan
+from petard.web.feed import Layer, Memo, Screen
+from petard.web.render import macros
+from petard.web.tiles import Tile, Tiles
+
+NEWS_SHOWN = 12
+
+_GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "rock": "solid"}
+
+
+class PlayersScreen:
+    def __init__(self, table: Table, tiles: Tiles) -> None:
+        self._table, self._painter = table, _Painter(tiles)
+        self._drawn: tuple[int, Screen] | None = None
+        self._lock = threading.Lock()
+
+    def draw(self) -> Screen:
+        with self._lock:
+            revision, scene = self._table.snapshot()
+            if self._drawn is None or self._drawn[0] != revision:
+                news = self._table.news(NEWS_SHOWN)
+                self._drawn = revision, self._painter.screen(players_view(scene), news)
+            return self._drawn[1]
+
+    def tile(self, name: str) -> Tile | None:
+        """A tile of the screen as it is now. One that an undo has darkened again is gone."""
+        self.draw()
+        return self._painter.tiles.get(name)
+
+
+class _Painter:
+    def __init__(self, picture: Tiles) -> None:
+        self.tiles: dict[str, Tile] = {}
+        self._picture = picture
+        self._lit: tuple[object, list[Outline]] | None = None
+        self._creatures = Memo[tuple[str, str]]()
+        self._zones = Memo[tuple[str, str, str]]()
+        self._sections = Memo[str]()
+        self._masonry = Memo[Screen]()
+
+    def screen(self, view: PlayersView, news: list[News]) -> Screen:
+        cards, creatures = macros("cards"), view.creatures
+        drawn = self._creatures(creatures, lambda name: _creature(name, creatures[name]))
+        zones = {
+            name: cards.seen_zone(name, zone)
+            for name, zone in view.zones.items()
+            if not (view.map and zone.outline) or zone.shaking
+        }
+        return {
+            "clock": {"clock": cards.clock(view.title, view.round, mapped=bool(view.map))},
+            "party": {name: card for name, (card, _) in drawn.items() if creatures[name].party},
+            "others": {
+                name: card for name, (card, _) in drawn.items() if not creatures[name].party
+            },
+            "zone-cards": zones,
+            "structure-cards": {
+                name: cards.seen_structure(name, each)
+                for name, each in view.structures.items()
+                if not each.line
+            },
+            "news": _news(news),
+            **(self._map(view, view.map) if view.map else {}),
+            "tokens": {name: token for name, (_, token) in drawn.items() if token and view.map},
+        }
+
+    def _map(self, view: PlayersView, map: SeenMap) -> Screen:
+        size, pictured = (map.width, map.height), bool(self._picture)
+        measures = size, map.grid
+        lit = [zone.outline for zone in view.zones.values() if zone.outline]
+        if self._lit != (measures, lit):
+            self._lit, self.tiles = (measures, lit), self._picture.masked(size, map.grid, lit)
+        zones = self._zones(
+            {name: (zone, measures) for name, zone in view.zones.items() if zone.outline},
+            lambda name: _zone(name, view.zones[name], map, pictured),
+        )
+        sections = self._sections(
+            {name: (each, measures) for name, each in view.structures.items() if each.line},
+            lambda name: _section(view.structures[name], map.grid),
+        )
+        walls = ((look, line) for look, lines in map.walls.items() for line in lines)
+        return {
+            "frame": plan.frame(size, map.grid, pictured),
+            "tiles": plan.tiles(self.tiles),
+            "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
+            "zones": {name: area for name, (_, area, _) in zones.items()},
+            **self._masonry({"": map}, lambda _: plan.masonry(walls, map.grid))[""],
+            "sections": sections,
+            "labels": {name: label for name, (_, _, label) in zones.items() if label},
+        }
+
+
+def _creature(name: str, seen: SeenCreature) -> tuple[str, str]:
+    view = to_builtins(seen)
+    token = macros("map").token(name, view) if seen.at and "away" not in seen.conditions else ""
+    return macros("cards").creature(name, view), token
+
+
+def _zone(name: str, zone: SeenZone, map: SeenMap, pictured: bool) -> tuple[str, str, str]:
+    assert zone.outline
+    pen, shape = macros("map"), plan.shape(zone.outline)
+    room = Room(zone.outline, _GROUNDS.get(zone.floor, "indoor"), zone.floor == "timber")
+    state = "fallen" if zone.failed else "shaking" if zone.shaking else ""
+    return (
+        "" if pictured else pen.floor(shape, surface(room, (map.width, map.height))),
+        pen.zone(shape, state),
+        pen.label(name, *plan.label_place(zone.outline), map.grid, state, state) if state else "",
+    )
+
+
+def _section(seen: SeenStructure, grid: float) -> str:
+    assert seen.line
+    piece = Piece(Stroke(seen.line, seen.kind, open=seen.open), seen.stage, seen.look or "stone")
+    return plan.section(piece, grid, seen.burning)
+
+
+def _news(news: list[News]) -> Layer:
+    """The latest first. Keys come from the words, as an entry's number would tell secrets."""
+    told: Counter[str] = Counter()
+    items = []
+    for each in news:
+        item = macros("cards").news(each)
+        told[item] += 1
+        items.append((hashlib.sha256(f"{item}{told[item]}".encode()).hexdigest()[:12], item))
+    return dict(reversed(items))

@@ -1,0 +1,61 @@
+"""Questions for the odds that need no table. Each runs in another process, away from play."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import anyio
+import msgspec
+from anyio import to_process
+from anyio.lowlevel import RunVar
+from msgspec import Struct
+from starlette.requests import Request
+
+from petard.odds import Answer, Method, Sweep, answer
+from petard.odds.text import as_csv, report
+from petard.scene.rulings import Ruling
+from petard.scene.scene import Rules
+from petard.web.priority import while_wanted
+
+T = TypeVar("T")
+
+_workers: RunVar[anyio.CapacityLimiter] = RunVar("workers")
+
+
+class Shown(Struct, frozen=True):
+    facts: list[str]
+    certainty: str
+    chart: bytes
+    figures: str
+
+
+class Asked(Struct, frozen=True):
+    kind: type[Ruling]
+    values: dict[str, Any]
+    rules: Rules
+    method: Method
+    narrow: bool = False
+
+    def answered(self) -> Answer | Sweep:
+        return answer(self.kind, self.values, self.rules, self.method)
+
+    def json(self) -> bytes:
+        return msgspec.json.encode(self.answered().data())
+
+    def csv(self) -> str:
+        return as_csv(self.answered())
+
+    def shown(self) -> Shown:
+        from petard.odds import charts
+
+        found = self.answered()
+        chart = charts.picture(found, "svg", charts.DARK, 1 if self.narrow else 2)
+        facts = [found.title] if isinstance(found, Sweep) else found.facts()
+        return Shown(facts, str(found.certainty), chart, report(found))
+
+
+async def apart(request: Request, work: Callable[[], T]) -> T:
+    """Do work in a spare process, which is stopped if the caller hangs up."""
+    if _workers.get(None) is None:
+        _workers.set(anyio.CapacityLimiter(2))
+    done = to_process.run_sync(work, cancellable=True, limiter=_workers.get())
+    return await while_wanted(request, done)

@@ -1,0 +1,121 @@
+"""Listening, and saying where."""
+
+import contextlib
+import errno
+import ipaddress
+import socket
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import ifaddr
+import uvicorn
+
+from petard.errors import Refused
+from petard.web.app import application
+from petard.web.shelf import data_folder
+from petard.web.site import Site
+from petard.words import quoted
+
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+
+
+class Server:
+    def __init__(
+        self,
+        file: Path | None = None,
+        *,
+        demo: bool = False,
+        port: int = 0,
+        lan: bool = False,
+        renew: bool = False,
+        origins: tuple[str, ...] = (),
+    ) -> None:
+        origins = tuple(map(_origin, origins))
+        addresses = lan_addresses() if lan else []
+        address, self._other_addresses = next(iter(addresses), None), addresses[1:]
+        self._listener = listen(EVERYWHERE if lan else LOOPBACK, port)
+        self.site = Site(data_folder(), self._listener.getsockname()[1], address, origins)
+        shelf = self.site.shelf
+        try:
+            self.table = shelf.add(file) if file else shelf.demo() if demo else None
+            if renew:
+                self.site.keys.forget_all()
+            self.gm_link = self.site.gm_link(self.table)
+            self.players_link = self.site.players_link(self.table)
+        except Refused:
+            self._listener.close()
+            raise
+
+    def announcement(self) -> list[str]:
+        lines = [f"GM: {self.gm_link}", f"Players: {self.players_link}"]
+        if not self.table:
+            lines.append("Each table has a link of its own for the players, under Share.")
+        if not self.site.lan:
+            lines.append("Only this computer can connect. For phones or a TV, add --lan.")
+        if others := self._other_addresses:
+            lines.append(f"If phones cannot connect, try {' or '.join(others)} instead.")
+        return lines
+
+    def run(self, open_browser: bool = False) -> None:
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[self.gm_link], daemon=True).start()
+        # Python's usual 5 ms lets a thread that is busy with odds delay each step of a request.
+        sys.setswitchinterval(0.0005)
+        config = uvicorn.Config(
+            application(self.site),
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            date_header=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_keep_alive=120,
+            timeout_graceful_shutdown=3,
+        )
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([self._listener])
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refused(
+                f"port {port} is in use, perhaps by another petard serve. "
+                f"Stop that, or add --port {port % 65535 + 1}."
+            ) from None
+        raise Refused(f"port {port} cannot be used. Choose another with --port.") from None
+    # asyncio leaves this off for a socket that it is handed, which costs 40 ms a reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def lan_addresses() -> list[str]:
+    """This machine's addresses, the likeliest to be its home network's first."""
+    found = {
+        each.ip
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+        if isinstance(each.ip, str)
+        and not ipaddress.ip_address(each.ip).is_loopback
+        and not ipaddress.ip_address(each.ip).is_link_local
+    }
+    if not found:
+        raise Refused("this computer is on no network. Connect it, or leave out --lan.")
+    return sorted(found, key=lambda ip: (not ip.startswith("192.168."), ip[:3] != "10.", ip))
+
+
+def _origin(url: str) -> str:
+    """
+    >>> _origin("http://Localhost:30000/game")
+    'http://localhost:30000'
+    """
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(url.lower())
+        if parts.scheme in ("http", "https") and parts.hostname:
+            return f"{parts.scheme}://{parts.netloc}"
+    raise Refused(f"--allow-origin: {quoted(url)} is not like http://localhost:30000.")

@@ -1,0 +1,170 @@
+"""The tables that a server offers: the file it was started on, and those in the user's folder."""
+
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+import platformdirs
+from msgspec import Struct
+
+from petard import demo
+from petard.errors import Refused, at, file_errors
+from petard.table import Table
+from petard.table.sources import Source, load
+from petard.web.feed import Feed, Screen
+from petard.web.gm_screen import GmScreen
+from petard.web.players_screen import PlayersScreen
+from petard.web.priority import Priority
+from petard.web.tiles import Tiles
+from petard.words import quoted
+
+DEMO = "siege"
+
+
+class Missing(Refused):
+    """There is no such table, action or tile."""
+
+
+def data_folder() -> Path:
+    home = os.environ.get("PETARD_HOME")
+    return Path(home).resolve() if home else platformdirs.user_data_path("petard").resolve()
+
+
+class Listing(Struct, frozen=True):
+    id: str
+    title: str
+    played: datetime
+    round: int = 0
+    map: bool = False
+    party: tuple[str, ...] = ()
+    trouble: str | None = None
+
+
+class Session:
+    """A table that is open, with the screens of those who are watching it."""
+
+    def __init__(self, id: str, path: Path, priority: Priority) -> None:
+        self.id, self.table, self._file = id, Table(path), _identity(path)
+        self.url = f"/tables/{quote(id, safe='')}/"
+        # Another table that is later saved under the same name is not these players' table.
+        made = self.table.log(last=1, before=2)[0]
+        self.seat = _digest(f"{path.as_uri()} {made.time} {made.summary}", 12)
+        self.tiles = Tiles(self.table.file("picture"))
+        self.gm = Feed(self._checked(GmScreen(self.table, self.tiles, self.seat).draw), priority)
+        self.players_screen = PlayersScreen(self.table, self.tiles)
+        self.players = Feed(self._checked(self.players_screen.draw), priority)
+
+    @property
+    def in_place(self) -> bool:
+        return _identity(self.table.path) == self._file
+
+    def stir(self) -> None:
+        self.gm.stir()
+        self.players.stir()
+
+    def _checked(self, draw: Callable[[], Screen]) -> Callable[[], Screen]:
+        def drawn() -> Screen:
+            if not self.in_place:
+                raise Missing("the table's file has been moved or replaced.")
+            return draw()
+
+        return drawn
+
+
+class Shelf:
+    def __init__(self, folder: Path, priority: Priority) -> None:
+        self.folder, self._priority = folder, priority
+        self._guests: dict[str, Path] = {}
+        self._open: dict[str, Session] = {}
+        self._lock = threading.Lock()
+
+    def paths(self) -> dict[str, Path]:
+        return {path.stem: path for path in self.folder.glob("*.petard")} | self._guests
+
+    def add(self, file: Path) -> Session:
+        """Offer a table from anywhere. Its id tells it from any other file of the same name."""
+        Table(file).close()
+        path = file.resolve()
+        if path.parent == self.folder and path.suffix == ".petard":
+            return self.open(path.stem)
+        id = f"{_slug(path.stem)}-{_digest(path.as_uri(), 4)}"
+        self._guests[id] = path
+        return self.open(id)
+
+    def open(self, id: str) -> Session:
+        if (session := self._open.get(id)) and session.in_place:
+            return session
+        with self._lock:
+            path = self.paths().get(id)
+            if path is None:
+                raise Missing(f"there is no table called {quoted(id)}.")
+            if not ((session := self._open.get(id)) and session.in_place):
+                session = self._open[id] = Session(id, path, self._priority)
+            return session
+
+    def seated(self, seat: str, uri: str) -> Session | None:
+        """The table that some players have the key of, if this server offers it."""
+        found = (self.open(id) for id, path in self.paths().items() if path.as_uri() == uri)
+        return next((session for session in found if session.seat == seat), None)
+
+    def create(self, source: Source, name: str = "") -> Session:
+        stem = _slug(name or source.scene.title)
+        with self._lock:
+            with at(self.folder), file_errors():
+                self.folder.mkdir(parents=True, exist_ok=True)
+            taken = {id.lower() for id in self.paths()}
+            names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+            id = next(name for name in names if name not in taken)
+            Table.new(self.folder / f"{id}.petard", source).close()
+        return self.open(id)
+
+    def demo(self, afresh: bool = False) -> Session:
+        """The siege as it was left, or a new one."""
+        if DEMO in self.paths() and not afresh:
+            return self.open(DEMO)
+        return self.create(load(demo.SIEGE), DEMO)
+
+    def listing(self) -> list[Listing]:
+        """The most recently played first."""
+        found = [(id, path) for id, path in self.paths().items() if path.is_file()]
+        listed = [_listing(id, path, path.stat().st_mtime_ns) for id, path in found]
+        return sorted(listed, key=lambda each: each.played, reverse=True)
+
+
+@lru_cache(1000)
+def _listing(id: str, path: Path, changed: int) -> Listing:
+    played = datetime.fromtimestamp(changed / 1e9).astimezone()
+    try:
+        with Table(path) as table:
+            scene = table.scene
+    except Refused as refusal:
+        return Listing(id, id, played, trouble=str(refusal).removeprefix(f"{path}: "))
+    party = tuple(name for name, each in scene.creatures.items() if each.hero)
+    return Listing(id, scene.title or id, played, scene.round, bool(scene.map), party)
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
+
+
+def _digest(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
+def _slug(title: str) -> str:
+    """
+    >>> _slug("The Siege of Heron Ford!"), _slug("../..")
+    ('the-siege-of-heron-ford', 'table')
+    """
+    return "-".join(re.findall(r"[^\W_]+", title.lower()))[:40].strip("-") or "table"

@@ -1,0 +1,104 @@
+// Changing the table: one action at a time, each counted once, with prompts for real dice.
+
+import { $, Refusal, call, post } from "./net.js";
+
+export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table)}`;
+
+const TRIES = 3;
+let queue = Promise.resolve();
+let revision = 0;
+
+export const dice = {
+  get asked() {
+    return localStorage.getItem("petard-dice") ?? "";
+  },
+  set asked(whose) {
+    localStorage.setItem("petard-dice", whose);
+  },
+};
+
+export function saw(number, afresh) {
+  revision = afresh ? number : Math.max(revision, number);
+}
+
+// Resolves to the log's new entry, or to nothing if the GM gives up on a roll.
+export const act = (action, values = {}) => inTurn(() => rolled(action, values));
+export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
+
+function inTurn(work) {
+  const done = queue.then(work);
+  queue = done.catch(() => {});
+  return done;
+}
+
+async function send(url, values, seen = revision) {
+  // randomUUID needs HTTPS, which a laptop on a home network lacks.
+  const once = { revision: seen, request: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  const file = values.scene instanceof File && values.scene;
+  for (let tries = 1; ; tries++) {
+    try {
+      const response = await (file
+        ? call(`${url}?${new URLSearchParams(once)}`, { method: "POST", body: file, headers: { "Content-Type": "application/toml" } })
+        : post(url, { ...values, ...once }, { priority: "high" }));
+      const entry = await response.json();
+      saw(entry.number);
+      return entry;
+    } catch (error) {
+      if (error.status !== 0 || tries === TRIES) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 400 * tries));
+    }
+  }
+}
+
+async function rolled(action, values) {
+  const answers = {};
+  let [seen, last] = [revision, null];
+  try {
+    for (;;) {
+      let trouble = "";
+      try {
+        const real = dice.asked ? { ask: dice.asked, answers } : {};
+        return await send(`${api}/actions/${action}`, { ...values, ...real }, seen);
+      } catch (error) {
+        if (!(error instanceof Refusal && (error.roll || last))) throw error;
+        if (error.roll) last = error.roll;
+        else trouble = error.message;
+        if (error.status === 409) trouble = "The table has changed. Your rolls are kept: press Enter to go on.";
+      }
+      const answer = await ask(last, answers[last.key] ?? "", trouble);
+      if (answer === null) return null;
+      answers[last.key] = answer;
+      if (trouble) seen = revision;
+    }
+  } finally {
+    $("#prompt").close();
+  }
+}
+
+function ask(roll, typed, trouble) {
+  const [dialog, input] = [$("#prompt"), $("#prompt-answer")];
+  const who = roll.who.replaceAll("-", " ");
+  $("#prompt-who").textContent = who ? `${who} rolls` : "Roll";
+  $("#prompt-dice").textContent = roll.dice;
+  $("#prompt-what").textContent = `for ${roll.what}`;
+  $("#prompt-how").textContent = roll.needs_faces
+    ? "Type each face, with spaces between."
+    : "Type the faces, with spaces between, or the total.";
+  $(".error", dialog).textContent = trouble;
+  input.value = typed;
+  if (!dialog.open) dialog.showModal();
+  input.focus();
+  input.select();
+  return new Promise((resolve) => {
+    const verdicts = roll.verdicts.map((word) =>
+      Object.assign(document.createElement("button"), { type: "button", textContent: word, onclick: () => resolve(word) }),
+    );
+    $("#prompt-verdicts").replaceChildren(...verdicts);
+    $("#prompt-skip").onclick = (event) => event.detail === 2 || resolve("");
+    dialog.onclose = () => dialog.open || resolve(null);
+    $("form", dialog).onsubmit = (event) => {
+      event.preventDefault();
+      if (input.value.trim()) resolve(input.value);
+    };
+  });
+}

@@ -1,0 +1,82 @@
+// The GM's dialogs: forms from the server, finding things, sharing and exports.
+
+import { act, api } from "./actions.js";
+import { Place } from "./build.js";
+import { submitting, valuesOf } from "./forms.js";
+import { $, call, post, toast } from "./net.js";
+
+export const part = async (name, given) => (await post(`parts/${name}`, given)).text();
+
+export async function openDialog(name, given) {
+  const [dialog, html] = [$("#dialog"), await part(name, given)];
+  dialog.close();
+  dialog.innerHTML = html;
+  dialog.showModal();
+  ($("[autofocus]", dialog) ?? $("input, select, textarea, .primary", dialog))?.focus();
+}
+
+export function submit(form, screen) {
+  const dialog = form.closest("dialog");
+  const values = { ...JSON.parse(form.dataset.with), ...valuesOf(form) };
+  if (form.dataset.do === "set" && !values.values) return dialog.close();
+  const send = (at) =>
+    submitting(form, async () => {
+      if (at) values.values = { ...values.values, at };
+      try {
+        if (await act(form.dataset.do, values)) dialog.close();
+      } catch (error) {
+        if (!dialog.open) dialog.showModal();
+        throw error;
+      }
+    });
+  if (!("places" in form.dataset && screen.onMap) || values.values?.zone || values.values?.at) return send();
+  dialog.close();
+  screen.enter(new Place(screen, values.name, send, +values.values?.size || 0));
+}
+
+export function find() {
+  const [dialog, input] = [$("#finder"), $("#finder input")];
+  let searched;
+  const search = () => {
+    const text = input.value;
+    searched = part("find", { text }).then((html) => text === input.value && ($("#found").innerHTML = html));
+  };
+  input.value = "";
+  input.oninput = search;
+  dialog.onkeydown = async (event) => {
+    const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!way && !(event.key === "Enter" && event.target === input)) return;
+    event.preventDefault();
+    await searched;
+    const stops = [input, ...dialog.querySelectorAll("button")];
+    if (way) stops.at((stops.indexOf(event.target) + way) % stops.length).focus();
+    else stops[1]?.click();
+  };
+  dialog.showModal();
+  search();
+}
+
+export async function download(ending) {
+  const name = encodeURIComponent(document.body.dataset.table);
+  toast("Exporting…", "plain");
+  const response = await call(`${api}/export/${name}${ending}`);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  toast(`Saved ${link.download}. ${decodeURIComponent(response.headers.get("Petard-Notes"))}`, "plain");
+}
+
+export async function renew(url) {
+  await post(url);
+  await openDialog("share");
+  toast("The old link no longer works.", "plain");
+}
+
+export async function copy() {
+  const link = $(".share input");
+  link.select();
+  // The clipboard is closed to a page that came over a home network, but the link is selected.
+  await navigator.clipboard?.writeText(link.value).then(() => toast("Copied.", "plain"));
+}

@@ -1,0 +1,67 @@
+// A form's values, as the API takes them. Only what the user changed is sent.
+
+import { $, $$ } from "./net.js";
+
+const pieces = (text, gap) => text.split(gap).map((each) => each.trim()).filter(Boolean);
+
+function usual(input) {
+  if ("usual" in input.dataset) return input.dataset.usual;
+  if (input.type === "checkbox") return String(input.defaultChecked);
+  return input.options ? ($("option[selected]", input)?.value ?? "") : input.defaultValue;
+}
+
+function pairs(text) {
+  return Object.fromEntries(
+    pieces(text, "\n").map((line) => {
+      const [key, ...value] = line.split("=");
+      return [key.trim(), value.join("=").trim()];
+    }),
+  );
+}
+
+const READERS = {
+  check: (input) => input.checked,
+  names: (input) => (input.type === "checkbox" ? [input.value] : pieces(input.value, ",")),
+  points: (input) => pieces(input.value.replace(/\s*,\s*/g, ","), /[\s;]+/),
+  rows: (input) => pieces(input.value, "\n"),
+  pairs: (input) => pairs(input.value),
+  file: (input) => input.files[0],
+};
+
+export function valuesOf(form) {
+  const values = {};
+  for (const input of $$("[name]:enabled:not([data-switch])", form)) {
+    const now = input.type === "checkbox" ? String(input.checked) : input.value;
+    if (now === usual(input) && !(now && "always" in input.dataset)) continue;
+    const value = READERS[input.dataset.as]?.(input) ?? input.value;
+    const [, name, key] = input.name.match(/^([^.]*)(?:\.(.*))?$/);
+    if (key) values[name] = { ...values[name], [key]: value };
+    else if (input.dataset.as === "pairs") values[name] = { ...values[name], ...value };
+    else if (input.dataset.as === "names") values[name] = [...(values[name] ?? []), ...value];
+    else values[name] = value;
+  }
+  return values;
+}
+
+// Runs a form's work once at a time, and shows a refusal in the form with all still as typed.
+export async function submitting(form, work) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const error = $(".error", form);
+  error.textContent = "";
+  try {
+    await work();
+  } catch (refusal) {
+    if (!("status" in refusal)) throw refusal;
+    error.textContent = refusal.message;
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+addEventListener("change", ({ target }) => {
+  if (!("switch" in target.dataset)) return;
+  for (const part of $$("[data-case]", target.form)) {
+    part[part.matches("fieldset") ? "disabled" : "hidden"] = part.dataset.case !== target.value;
+  }
+});

@@ -1,0 +1,213 @@
+// The GM's screen. It is always in one mode, which owns the pointer and the panel.
+
+import { act, api, dice, saw, step } from "./actions.js";
+import { Aim } from "./aim.js";
+import { Draw, Paint, Place, Select } from "./build.js";
+import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
+import { follow } from "./live.js";
+import { $, $$ } from "./net.js";
+import { Viewport } from "./viewport.js";
+
+const { body } = document;
+const panel = $("#panel");
+
+const screen = {
+  get onMap() {
+    return body.matches(".mapped:not(.carded)");
+  },
+
+  enter(mode) {
+    this.mode?.close?.();
+    this.mode = mode;
+    $("#map").classList.toggle("veiled", Boolean(mode.veiled));
+    this.hint(typeof mode.advice === "string" ? mode.advice : "");
+    if (!mode.thing || !$("footer .link", panel)) panel.replaceChildren();
+    highlight();
+    return this.fill(mode, true);
+  },
+
+  leave(mode = this.mode) {
+    if (mode === this.mode) this.enter(new Select(this));
+  },
+
+  async fill(mode, first) {
+    if (!mode.part) return;
+    const turn = (mode.turn = Symbol());
+    const html = await part(...mode.part).catch((error) => {
+      if (error.status) this.leave(mode);
+      if (first) throw error;
+    });
+    if (mode !== this.mode || turn !== mode.turn || !html) return;
+    const focused = $$("button", panel).indexOf(document.activeElement);
+    panel.innerHTML = html;
+    $$("button", panel)[focused]?.focus({ preventScroll: true });
+    if (first) $(".side").scrollTo(0, 0);
+    mode.opened?.();
+  },
+
+  async inspect(node, byKey) {
+    const { kind, name } = node.dataset;
+    const filled = this.enter(new Select(this, { kind, name }));
+    const drawn = $("#map .chosen");
+    if (drawn) this.viewport.reach(drawn);
+    await filled;
+    if (byKey) $(".buttons button", panel)?.focus();
+  },
+
+  hint(text) {
+    $("#hint").textContent = text;
+  },
+};
+
+function highlight() {
+  const { thing, button } = screen.mode;
+  const pressed = button && $(button);
+  for (const each of $$(".dock [aria-pressed], .tools button")) each.ariaPressed = each === pressed;
+  for (const each of $$(".chosen")) each.classList.remove("chosen");
+  const selector = thing && `.table [data-kind=${thing.kind}][data-name="${CSS.escape(thing.name)}"]`;
+  for (const each of selector ? $$(selector) : []) each.classList.add("chosen");
+}
+
+function updated(changed) {
+  const clock = $("#clock").dataset;
+  saw(+clock.revision, Array.isArray(changed.clock));
+  for (const [way, key] of [["undo", "Z"], ["redo", "Shift+Z"]]) {
+    const button = $(`[data-command=${way}]`);
+    button.disabled = !clock[way];
+    button.title = clock[way] ? `${button.ariaLabel}: ${clock[way]} (${key})` : "";
+  }
+  if (changed.frame) screen.viewport.measure();
+  const latest = $(".history .entry");
+  if (latest !== screen.latest) {
+    if (screen.latest) screen.latest.open = false;
+    screen.latest = latest;
+    latest.open = true;
+    $(".history .log").scrollTo(0, 0);
+  }
+  highlight();
+  if (screen.mode.thing) screen.fill(screen.mode);
+  screen.mode.updated?.();
+}
+
+function showDice() {
+  for (const each of $$("[data-dice]")) each.ariaPressed = each.dataset.dice === dice.asked;
+  $("#dice-mode").textContent = $("[data-dice][aria-pressed=true]").dataset.label;
+  $("[popovertarget=dice]").classList.toggle("lit", Boolean(dice.asked));
+}
+
+function onTheMap(mode) {
+  body.classList.remove("carded");
+  screen.enter(mode);
+  $("#map").focus();
+}
+
+const COMMANDS = {
+  undo: () => step("undo"),
+  redo: () => step("redo"),
+  cancel: () => screen.leave(),
+  close: (button) => button.closest("dialog").close(),
+  view: () => (body.classList.toggle("carded"), screen.mode.updated?.()),
+  fit: () => screen.viewport.fit(),
+  keys: () => $("#keys").showModal(),
+  "zoom-in": () => screen.viewport.zoom(1.4),
+  "zoom-out": () => screen.viewport.zoom(1 / 1.4),
+  "renew-players": () => renew(`${api}/links/renew`),
+  "renew-gm": () => renew("/api/token/renew"),
+  find,
+  copy,
+};
+
+// What a click does, by the data attribute of the thing clicked.
+const CLICKS = {
+  do: (action, given) => act(action, given),
+  ask: (action, given) => openDialog("action", { action, with: given }),
+  dialog: (name, given) => openDialog(name, given),
+  command: (name, _, button) => COMMANDS[name](button),
+  export: download,
+  dice: (whose) => ((dice.asked = whose), showDice()),
+  tool: (tool) => onTheMap(new (tool === "paint" ? Paint : Draw)(screen, tool)),
+  place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join() }))),
+  attack(name, _, button) {
+    if (button.ariaPressed === "true") return screen.leave();
+    screen.enter(new Aim(screen, name));
+    if (screen.onMap) $("#map").focus();
+  },
+  name(name, _, node, event) {
+    if (screen.mode.pick && node.matches(".card")) screen.mode.pick(name);
+    else screen.inspect(node, !event.detail);
+  },
+};
+const CLICKABLE = Object.keys(CLICKS).map((key) => `[data-${key}]:not(form)`).join();
+
+addEventListener("click", (event) => {
+  const node = event.target.closest(CLICKABLE);
+  if (!node) return;
+  const key = Object.keys(CLICKS).find((each) => each in node.dataset);
+  // A double click counts once.
+  if (event.detail === 2 && !node.matches(".views *")) return;
+  node.closest("[popover]")?.hidePopover();
+  node.closest("#finder")?.close();
+  CLICKS[key](node.dataset[key], JSON.parse(node.dataset.with ?? "{}"), node, event);
+});
+
+addEventListener("submit", (event) => {
+  if (!event.target.dataset.do) return;
+  event.preventDefault();
+  submit(event.target, screen);
+});
+
+// A menu opens under its button.
+for (const menu of $$(".menu")) {
+  menu.addEventListener("beforetoggle", () => {
+    const button = $(`[popovertarget=${menu.id}]`).getBoundingClientRect();
+    menu.style.top = `${button.bottom + 6}px`;
+    menu.style.left = `${Math.max(8, Math.min(button.left, innerWidth - 288))}px`;
+  });
+  menu.addEventListener("toggle", (event) => event.newState === "open" && $("button", menu).focus());
+}
+
+const KEYS = {
+  n: "[data-do=next]",
+  t: "[popovertarget=skip]",
+  z: "[data-command=undo]",
+  Z: "[data-command=redo]",
+  y: "[data-command=redo]",
+  "/": "[data-command=find]",
+  "?": "[data-command=keys]",
+  0: '.dock [data-attack=""]',
+  c: ".mapped [data-command=view]",
+  f: ".mapped [data-command=fit]",
+  "+": ".mapped [data-command=zoom-in]",
+  "=": ".mapped [data-command=zoom-in]",
+  "-": ".mapped [data-command=zoom-out]",
+  w: ".mapped [data-tool=wall]",
+  d: ".mapped [data-tool=door]",
+  p: ".mapped [data-tool=paint]",
+};
+
+addEventListener("keydown", (event) => {
+  const { target, ctrlKey, metaKey, shiftKey } = event;
+  if ($("dialog[open], .menu:popover-open") || event.altKey) return;
+  const key = shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
+  const is = (name) => event.key === name;
+  if (is("Escape")) return screen.mode.back?.() || screen.leave();
+  if (target.matches("input:not([type=checkbox]), textarea, select")) return;
+  if (is("Enter") || is(" ")) {
+    const picking = is("Enter") && target.matches(".card.target");
+    if (target.matches(".card") && !picking) target.click();
+    else if (is("Enter") && !target.closest("button, summary, a") && !event.repeat) screen.mode.enter?.();
+    else return;
+    return event.preventDefault();
+  }
+  if (((ctrlKey || metaKey) && !"zZy".includes(key)) || event.repeat) return;
+  const button = /^[1-9]$/.test(key) ? $$("[data-layer=attacks] > *")[key - 1] : KEYS[key] && $(KEYS[key]);
+  if (!button) return;
+  event.preventDefault();
+  button.click();
+});
+
+$("#map").dataset.margin = 60;
+screen.viewport = new Viewport(() => screen.mode);
+screen.enter(new Select(screen));
+showDice();
+follow(updated);

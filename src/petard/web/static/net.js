@@ -1,0 +1,49 @@
+// Talking to the server, and telling the user when that fails.
+
+export const $ = (selector, root = document) => root.querySelector(selector);
+export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+export class Refusal extends Error {
+  constructor(status, { error, roll }) {
+    // The same words serve the command line, which spells a field as an option.
+    const text = error.replace(/(?<=\s)--([a-z][a-z-]*)/g, "“$1”");
+    super(text[0].toUpperCase() + text.slice(1));
+    Object.assign(this, { status, roll });
+  }
+}
+
+export async function call(url, options = {}) {
+  let response;
+  try {
+    response = await fetch(url, options);
+  } catch (error) {
+    if (error.name === "AbortError") throw error;
+    throw new Refusal(0, { error: "Petard is not answering. Is it still running?" });
+  }
+  if (response.ok) return response;
+  const error = response.status === 413 ? "that file is too large." : "something went wrong.";
+  throw new Refusal(response.status, await response.json().catch(() => ({ error })));
+}
+
+export function post(url, body = {}, options = {}) {
+  const headers = { "Content-Type": "application/json" };
+  return call(url, { method: "POST", headers, body: JSON.stringify(body), ...options });
+}
+
+let fading;
+
+export function toast(text, tone = "grave") {
+  const note = $("#toast");
+  note.textContent = text;
+  note.className = tone;
+  note.togglePopover(false);
+  note.togglePopover(true);
+  clearTimeout(fading);
+  fading = setTimeout(() => note.togglePopover(false), 3000 + 50 * text.length);
+}
+
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Refusal) toast(event.reason.message);
+  else if (event.reason?.name !== "AbortError") return;
+  event.preventDefault();
+});

@@ -1,0 +1,36 @@
+// The odds page. The question lives in the address, so any answer can be bookmarked.
+
+import { valuesOf } from "./forms.js";
+import { $, call, post } from "./net.js";
+
+const [form, answer] = [$("#question"), $("#answer")];
+const { name, ruling } = form.dataset;
+let asking;
+
+async function ask() {
+  const query = new URLSearchParams(valuesOf(form));
+  history.replaceState(null, "", `?${query}`);
+  $("#csv").href = `${name}/csv?${query}`;
+  if (answer.clientWidth < 600) query.set("narrow", "yes");
+  asking?.abort();
+  const { signal } = (asking = new AbortController());
+  answer.ariaBusy = "true";
+  try {
+    answer.innerHTML = await (await call(`${name}/answer?${query}`, { signal })).text();
+  } finally {
+    if (!signal.aborted) answer.ariaBusy = null;
+  }
+}
+
+async function rollOnce() {
+  const known = JSON.parse(ruling);
+  const values = Object.entries(valuesOf(form)).filter(([key, value]) => known.includes(key) && value !== "");
+  const { lines } = await (await post(`/api/rulings/${name}`, Object.fromEntries(values))).json();
+  const told = lines.map(({ text, tone }) => Object.assign(document.createElement("p"), { textContent: text, className: tone }));
+  $("#rolled").replaceChildren(...told);
+}
+
+form.onsubmit = (event) => (event.preventDefault(), ask());
+form.onchange = (event) => event.target.type === "checkbox" && ask();
+$("#once").onclick = rollOnce;
+ask();

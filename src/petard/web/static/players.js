@@ -1,0 +1,25 @@
+// The players' screen only watches. Its map keeps what they can see in view.
+
+import { follow } from "./live.js";
+import { $ } from "./net.js";
+import { Viewport } from "./viewport.js";
+
+function inSight() {
+  const { x, y, width, height } = $("[data-layer=zones]").getBBox();
+  const edge = viewport.grid / 2;
+  return width ? { x: x - edge, y: y - edge, width: width + 2 * edge, height: height + 2 * edge } : null;
+}
+
+const viewport = new Viewport(undefined, inSight);
+$("#map").addEventListener("dblclick", () => viewport.fit());
+
+addEventListener("keydown", (event) => {
+  const by = { "+": 1.4, "=": 1.4, "-": 1 / 1.4 }[event.key];
+  if (event.ctrlKey || event.metaKey) return;
+  if (by) viewport.zoom(by);
+  else if (event.key === "f") viewport.fit();
+});
+
+follow((changed) => {
+  if (changed.frame || changed.floors || changed.tiles) viewport.measure();
+});

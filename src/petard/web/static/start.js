@@ -1,0 +1,83 @@
+// The start page: making a table from a file, the demo or nothing.
+
+import { submitting, valuesOf } from "./forms.js";
+import { $, $$, call, post, toast } from "./net.js";
+
+const main = $("main");
+const isPicture = (file) => /\.(png|jpe?g|webp)$/i.test(file.name);
+
+async function open(making) {
+  if (main.ariaBusy) return;
+  main.ariaBusy = "true";
+  try {
+    location.assign((await (await making()).json()).page);
+  } catch (error) {
+    main.ariaBusy = null;
+    throw error;
+  }
+}
+
+function upload(file, picture, more) {
+  const body = new FormData();
+  for (const [key, value] of Object.entries({ ...valuesOf($("#options")), ...more })) body.append(key, value);
+  body.append("file", file);
+  if (picture) body.append("picture", picture);
+  return open(() => call("/api/tables", { method: "POST", body }));
+}
+
+function take(files) {
+  if (!files.length) return;
+  const [maps, pictures] = [files.filter((each) => !isPicture(each)), files.filter(isPicture)];
+  const largest = +$("#files").dataset.largest;
+  if (maps.length > 1 || pictures.length > 1) return toast("Drop one map or scene, with its picture if it has one.");
+  if (files.reduce((sum, each) => sum + each.size, 0) > largest) return toast(`A map can be at most ${largest / 1e6} MB.`);
+  if (maps.length) return upload(maps[0], pictures[0]);
+  return valuesOf($("#options")).grid ? upload(pictures[0]) : askForGrid(pictures[0]);
+}
+
+async function askForGrid(file) {
+  const [dialog, input] = [$("#grid"), $("#pixels")];
+  const picture = await createImageBitmap(file).catch(() => null);
+  const canvas = $("canvas", dialog);
+  const pen = canvas.getContext("2d");
+  input.oninput = () => {
+    const square = canvas.width / 8;
+    const scale = square / Math.max(1, +input.value);
+    pen.reset();
+    if (picture) pen.drawImage(picture, 0, 0, picture.width * scale, picture.height * scale);
+    pen.fillStyle = "#f0a840";
+    for (let at = square; at < canvas.width; at += square) {
+      pen.fillRect(at, 0, 1, canvas.height);
+      pen.fillRect(0, at, canvas.width, 1);
+    }
+  };
+  input.oninput();
+  $("form", dialog).onsubmit = (event) => {
+    event.preventDefault();
+    submitting(event.target, () => upload(file, null, { grid: input.value }));
+  };
+  dialog.showModal();
+}
+
+$("#demo").onclick = () => open(() => post("/api/tables", { demo: true }));
+$("#blank").onclick = () => $("#new").showModal();
+$("#new form").onsubmit = (event) => {
+  event.preventDefault();
+  submitting(event.target, () => open(() => post("/api/tables", { scene: valuesOf(event.target) })));
+};
+$("#options").onsubmit = (event) => event.preventDefault();
+$("#files").onchange = ({ target }) => {
+  const files = [...target.files];
+  target.value = "";
+  take(files);
+};
+for (const button of $$("[data-close]")) button.onclick = () => button.closest("dialog").close();
+
+for (const type of ["dragover", "dragleave", "drop"]) {
+  addEventListener(type, (event) => {
+    event.preventDefault();
+    $(".drop").classList.toggle("over", type === "dragover");
+    if (type === "drop") take([...event.dataTransfer.files]);
+  });
+}
+addEventListener("pageshow", () => (main.ariaBusy = null));

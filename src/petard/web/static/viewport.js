@@ -1,0 +1,166 @@
+// Pan and zoom by mouse, trackpad, touch and keys. Inside the map, one pixel is one foot.
+
+import { $ } from "./net.js";
+
+const SLOP = 5;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export class Viewport {
+  // `user` may take over the pointer, with hover(at), tap(at, target, event), grab(at, target)
+  // and nudge(x, y).
+  constructor(user = () => ({}), interest = () => null) {
+    Object.assign(this, { user, interest, x: 0, y: 0, scale: 1, steered: false });
+    this.root = $("#map");
+    this.world = $(".world");
+    this.fingers = new Map();
+    const on = (type, handler) => this.root.addEventListener(type, handler.bind(this));
+    on("pointerdown", this.press);
+    on("pointermove", this.move);
+    on("pointerup", this.release);
+    on("pointercancel", this.release);
+    on("click", this.click);
+    on("wheel", this.wheel);
+    on("keydown", this.key);
+    new ResizeObserver(() => this.steered || this.fit()).observe(this.root);
+  }
+
+  measure() {
+    const frame = $("#frame")?.dataset;
+    if (!frame) return;
+    Object.assign(this, { width: +frame.width, height: +frame.height, grid: +frame.grid });
+    this.world.style.width = `${this.width}px`;
+    this.world.style.height = `${this.height}px`;
+    this.world.style.setProperty("--square", `${this.grid}px`);
+    this.root.classList.toggle("pictured", "pictured" in frame);
+    if (!this.steered) this.fit();
+  }
+
+  fit() {
+    const { clientWidth: across, clientHeight: down } = this.root;
+    if (!this.width || !across) return;
+    const box = this.interest() ?? { x: 0, y: 0, width: this.width, height: this.height };
+    const margin = across > 700 ? +this.root.dataset.margin || 20 : 6;
+    const fits = Math.min((across - 2 * margin) / box.width, (down - 24) / box.height);
+    this.scale = Math.min(fits, 120 / this.grid);
+    this.steered = false;
+    this.center([box.x + box.width / 2, box.y + box.height / 2]);
+    this.settle();
+  }
+
+  center([x, y]) {
+    this.x = this.root.clientWidth / 2 - x * this.scale;
+    this.y = this.root.clientHeight / 2 - y * this.scale;
+    this.show();
+  }
+
+  reach(node) {
+    const [it, view] = [node.getBoundingClientRect(), this.root.getBoundingClientRect()];
+    const seen = it.right > view.left && it.left < view.right && it.bottom > view.top && it.top < view.bottom;
+    if (!seen && view.width) this.center(this.feet([it.x + it.width / 2, it.y + it.height / 2]));
+  }
+
+  get middle() {
+    const view = this.root.getBoundingClientRect();
+    return [view.x + view.width / 2, view.y + view.height / 2];
+  }
+
+  feet([x, y]) {
+    const view = this.root.getBoundingClientRect();
+    return [x - view.x - this.x, y - view.y - this.y].map((n) => Math.round((10 * n) / this.scale) / 10);
+  }
+
+  pan(x, y) {
+    const [across, down] = [this.root.clientWidth, this.root.clientHeight];
+    // Some of the map always stays in view.
+    this.x = Math.min(across - 60, Math.max(60 - this.width * this.scale, this.x + x));
+    this.y = Math.min(down - 60, Math.max(60 - this.height * this.scale, this.y + y));
+    this.steered = true;
+    this.show();
+  }
+
+  zoom(by, [x, y] = this.middle) {
+    if (!this.width) return;
+    const view = this.root.getBoundingClientRect();
+    const least = 150 / Math.max(this.width, this.height);
+    by = Math.min(320 / this.grid, Math.max(least, this.scale * by)) / this.scale;
+    this.scale *= by;
+    this.pan((x - view.x - this.x) * (1 - by), (y - view.y - this.y) * (1 - by));
+    // Until the hand rests, the browser stretches what it has drawn rather than drawing again.
+    this.world.classList.add("zooming");
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.settle(), 140);
+  }
+
+  show() {
+    this.world.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.scale})`;
+  }
+
+  settle() {
+    this.world.classList.remove("zooming");
+    this.world.style.setProperty("--dot", 1 / this.scale);
+    this.root.classList.toggle("far", this.scale * this.grid < 16);
+    this.root.classList.toggle("near", this.scale * this.grid > 45);
+  }
+
+  press(event) {
+    if (event.button > 1) return;
+    this.root.setPointerCapture(event.pointerId);
+    this.fingers.set(event.pointerId, spot(event));
+    this.drag?.cancel();
+    const alone = this.fingers.size === 1 && !event.button;
+    Object.assign(this, { start: spot(event), target: event.target, moved: !alone });
+    this.touch = event.pointerType === "touch";
+    this.drag = alone ? this.user().grab?.(this.feet(this.start), event.target) : null;
+  }
+
+  move(event) {
+    const [now, was] = [spot(event), this.fingers.get(event.pointerId)];
+    if (!was) return this.user().hover?.(this.feet(now), event);
+    this.moved ||= apart(now, this.start) > SLOP;
+    if (!this.moved) return;
+    this.fingers.set(event.pointerId, now);
+    const other = [...this.fingers].find(([id]) => id !== event.pointerId)?.[1];
+    if (this.drag) return this.drag.move(this.feet(now), event);
+    const share = other ? 0.5 : 1;
+    this.pan((now[0] - was[0]) * share, (now[1] - was[1]) * share);
+    if (other) {
+      const between = [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2];
+      this.zoom(apart(now, other) / (apart(was, other) || 1), between);
+    }
+  }
+
+  release(event) {
+    if (!this.fingers.delete(event.pointerId)) return;
+    if (this.moved && event.type === "pointerup") this.drag?.drop(this.feet(spot(event)), event);
+    else this.drag?.cancel();
+    this.drag = null;
+  }
+
+  click(event) {
+    event.stopPropagation();
+    if (!this.moved) this.user().tap?.(this.feet(this.start), this.target, event);
+  }
+
+  wheel(event) {
+    event.preventDefault();
+    const { deltaX, deltaY, deltaMode, ctrlKey, timeStamp } = event;
+    // A mouse wheel moves in large steps and one way only. A trackpad pinches with ctrlKey.
+    const glides = !deltaMode && (deltaX || Math.abs(deltaY) < 40 || timeStamp - this.glided < 200);
+    if (glides && !ctrlKey) {
+      this.glided = timeStamp;
+      return this.pan(-deltaX, -deltaY);
+    }
+    this.zoom(Math.exp(glides ? -deltaY / 100 : -Math.sign(deltaY) / 5), spot(event));
+  }
+
+  key(event) {
+    const way = ARROWS[event.key];
+    if (!way) return;
+    event.preventDefault();
+    if (this.user().nudge) this.user().nudge(...way);
+    else this.pan(-80 * way[0], -80 * way[1]);
+  }
+}
+
+const spot = (event) => [event.clientX, event.clientY];
+export const apart = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);

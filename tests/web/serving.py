@@ -1,0 +1,142 @@
+"""A real server in a process of its own, and a real browser. The benchmark uses them too."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import parse_qs, urlsplit
+
+import httpx2
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def token_in(link):
+    return parse_qs(urlsplit(link).query)["token"][0]
+
+
+class Served:
+    """`petard serve`, with its data folder at `home`."""
+
+    def __init__(self, home, *arguments):
+        self.home, self.arguments, self.port = home, [*map(str, arguments)], 0
+        self.start()
+        self.base = f"http://127.0.0.1:{self.port}"
+        self.api = self.client(token_in(self.gm_link))
+
+    def start(self):
+        command = [sys.executable, "-m", "petard", "serve", *self.arguments]
+        self.process = subprocess.Popen(
+            [*command, "--no-browser", "--port", str(self.port)],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"PETARD_HOME": str(self.home)},
+        )
+        self.gm_link = self.process.stdout.readline().removeprefix("GM: ").strip()
+        self.players_link = self.process.stdout.readline().removeprefix("Players: ").strip()
+        self.port = urlsplit(self.gm_link).port
+
+    def stop(self):
+        self.process.terminate()
+        self.process.communicate(timeout=20)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.api.close()
+        self.stop()
+
+    def client(self, token=None, path=""):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return httpx2.Client(
+            base_url=self.base + path, headers=headers, timeout=60, trust_env=False
+        )
+
+    def table(self, scene=None, **upload):
+        """A new table, from a scene's contents or from (name, bytes) parts. Else the siege."""
+        body = (
+            {"files": upload} if upload else {"json": {"scene": scene} if scene else {"demo": True}}
+        )
+        made = self.api.post("/api/tables", **body)
+        assert made.status_code == 201, made.text
+        return Remote(self, made.json())
+
+
+class Remote:
+    """One table of a server."""
+
+    def __init__(self, served, links):
+        self.served, self.id, self.players_link = served, links["id"], links["players"]
+        self.path = f"/api/tables/{self.id}"
+        self.page = links["page"]
+        self.gm_link = f"{served.base}{self.page}?token={token_in(served.gm_link)}"
+        self.file = served.home / "tables" / f"{self.id}.petard"
+
+    def get(self, path=""):
+        return self.served.api.get(self.path + path)
+
+    def post(self, path, /, **body):
+        return self.served.api.post(self.path + path, json=body)
+
+    def do(self, action, /, **body):
+        done = self.post(f"/actions/{action}", **body)
+        assert done.status_code == 200, done.text
+        return done.json()
+
+    def view(self):
+        return self.get().json()
+
+    def players(self):
+        return self.served.client(token_in(self.players_link), urlsplit(self.players_link).path)
+
+
+@contextmanager
+def watching(client, path="events"):
+    """A screen's events as (name, text) pairs, without the heartbeat."""
+
+    def events(lines):
+        for line in lines:
+            if line.startswith("event: ") and line != "event: alive":
+                yield line.removeprefix("event: "), next(lines).removeprefix("data: ")
+
+    with client.stream("GET", path) as response:
+        assert response.status_code == 200
+        yield events(response.iter_lines())
+
+
+def next_change(events):
+    name, text = next(events)
+    assert name == "changes"
+    return json.loads(text)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield browser
+        browser.close()
+
+
+def on_screen(page, x, y):
+    """Where a place on the map, in feet, is in the window."""
+    return page.evaluate(
+        """([x, y]) => {
+            const world = document.querySelector(".world");
+            const box = world.getBoundingClientRect();
+            const scale = box.width / parseFloat(world.style.width);
+            return [box.x + x * scale, box.y + y * scale];
+        }""",
+        [x, y],
+    )
