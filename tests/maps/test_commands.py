@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from msgspec.json import encode
 
 from petard.cli import cli
-from petard.formats import picture
-from petard.table import Table, exports, players_view
+from petard.formats import battlemap
+from petard.table import players_view
 from tests.maps.builders import HOUSE, encoded, foundry, png, uvtt, wall, warren
 from tests.maps.playing import do, imported, section_at, with_creatures
 
@@ -92,12 +92,12 @@ def test_a_map_is_known_by_its_content_whatever_its_name(petard, tmp_path):
     assert "Universal VTT" in petard("new t --from house.txt")
 
 
-def test_the_backdrop_is_the_maps_own_picture_or_a_plan(petard):
-    petard("new own --from house.png --grid 20")
-    petard("new drawn --from house.json")
-    with Table("own") as own, Table("drawn") as drawn:
-        assert exports.backdrop(own) == png()
-        assert picture.size(exports.backdrop(drawn)) == (1600, 1000)
+def test_a_plain_picture_goes_out_with_the_walls_drawn_on_it(petard, tmp_path):
+    petard("new t --from house.png --grid 20")
+    petard("draw t wall 10,10 30,10")
+    petard("export t out.dd2vtt")
+    back = battlemap.read((tmp_path / "out.dd2vtt").read_bytes())
+    assert (back.picture, back.strokes) == (png(), (wall((10, 10), (30, 10)),))
 
 
 def test_an_attack_adds_only_kilobytes_to_a_large_maps_file(petard, tmp_path):

@@ -56,15 +56,6 @@ def exported(table: Table, name: str, *, gm: bool = False) -> Export:
     return map_files.export(board(scene), _drawing(table, scene), name, gm)
 
 
-def backdrop(table: Table) -> bytes:
-    """The map's own picture, or else a plan drawn from its walls. Neither shows damage."""
-    from petard.formats import picture
-    from petard.formats.art.plan import plan
-    from petard.formats.standing import board
-
-    return table.file("picture") or picture.encode(plan(board(table.scene)), "WEBP")
-
-
 def _drawing(table: Table, scene: Scene) -> "Drawing | None":
     """The map as it was first read, if it came from a file."""
     from petard.formats import battlemap
