@@ -50,7 +50,7 @@ def plan(board: Board) -> Image.Image:
     return image
 
 
-def _surface(room: Room, size: Point) -> Surface:
+def surface(room: Room, size: Point) -> Surface:
     if room.ground == "indoor":
         return "planks" if room.timber else "flagstones"
     if room.ground == "solid":
@@ -75,7 +75,7 @@ def _ground(sheet: Sheet, rooms: Iterable[Room], square: int) -> None:
     sheet.image.paste(_tiled(texture("rock" if boxed else "flagstones", square), whole))
     for box, room in boxed:
         if room.ground != "solid" or len(boxed) > 1:
-            tiles = _tiled(texture(_surface(room, sheet.size), square), box)
+            tiles = _tiled(texture(surface(room, sheet.size), square), box)
             sheet.image.paste(tiles, box[:2], floor_mask(sheet, room, box))
 
 
@@ -177,3 +177,6 @@ def _support(pen: Pen, piece: Piece, grid: float) -> None:
     pen.shape(ring, color)
     pen.shape([center + (point - center) * 0.62 for point in ring], shaded(color, 1.2))
     pen.line([*ring, ring[1]], INK, 0.045 * grid)
+
+
+_surface = surface
