@@ -156,6 +156,17 @@ def test_odds_and_simulation_leave_the_table_as_it_was(table):
     assert table.read_bytes() == before
 
 
+def test_attacks_simulations_and_settings_take_ranges_too(table):
+    rows = list(
+        csv.DictReader(run(f"odds attack {table} ram {WALL} --bonus 25..30:5 --csv").splitlines())
+    )
+    assert [row["'=wall $x^$ <b> breached"] for row in rows] == ["0.3", "0.55"]
+    points = data(f"simulate {table} ram ada --damage 3 --hits 2..3 --trials 5")["points"]
+    assert [point["creatures"]["ada"]["down"] for point in points] == [0, 1]
+    points = data("odds wound 21 --score 3 --set stress.marks.minor=3..4")["points"]
+    assert [point["by_hit"] for point in points] == [[0], [1]]
+
+
 def test_names_stay_text_in_a_spreadsheet(table):
     rows = list(csv.DictReader(run(f"odds attack {table} ram {WALL} --csv").splitlines()))
     assert rows[0]["name"] == "'=wall $x^$ <b>"

@@ -1,14 +1,19 @@
 """`petard odds`: any ruling's chances, or an attack's on a table."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from petard.cli.odds_output import answering, method_options, output_options
-from petard.cli.parameters import Command, build, given, parameters, table_argument
+from petard.cli.parameters import Command, build, given, pairs_in, parameters, table_argument
 from petard.cli.rulings import rules_in, rules_options
-from petard.odds import QUESTIONS, answer
+from petard.errors import at
+from petard.odds import QUESTIONS, Answer, Method, of
+from petard.reading import nested, read
+from petard.scene.scene import Rules
 from petard.words import find
 
 
@@ -40,18 +45,20 @@ def _question(name: str) -> Command:
     kind = QUESTIONS[name]
 
     def run(**values: Any) -> None:
-        typed, rules = given(kind, values), rules_in(values)
-        answering(
-            values, lambda method: answer(kind, typed, rules, method, values["figure"], build)
-        )
+        typed, usual = given(kind, values), rules_in({"rules_file": values.get("rules_file")})
+        # A setting may hold a range too, so each stands beside the fields, under its own name.
+        settings = pairs_in(values.get("settings", ()))
 
-    figure = click.Option(
-        ["--figure"],
-        metavar="NAME",
-        help="What a sweep shows, such as mean, in place of the chance.",
-    )
+        def pose(point: dict[str, Any]) -> Callable[[Method], Answer]:
+            with at("--set"):
+                changes = nested({key: point[key] for key in settings})
+                rules = read(Rules, changes, usual) if changes else usual
+            return partial(of, build(kind, {key: point[key] for key in typed}), rules)
+
+        answering(values, kind, typed | settings, pose)
+
     settings = [] if name == "roll" else rules_options()
-    params = [*parameters(kind), *settings, *method_options(), figure, *output_options()]
+    params = [*parameters(kind), *settings, *method_options(), *output_options()]
     return Command(name, callback=run, params=params, help=kind.__doc__ or "")
 
 
@@ -66,8 +73,10 @@ def _attack() -> Command:
         from petard.cli.settings import scene_in
         from petard.odds.attacks import attack_odds
 
-        scene, action = scene_in(file), build(Attack, given(Attack, values))
-        answering(values, lambda method: attack_odds(scene, action, method))
+        scene, typed = scene_in(file), given(Attack, values)
+        answering(
+            values, Attack, typed, lambda point: partial(attack_odds, scene, build(Attack, point))
+        )
 
     params = [table_argument(), *parameters(Attack), *method_options(), *output_options()]
     return Command("attack", callback=attack, params=params, help=attack.__doc__ or "")

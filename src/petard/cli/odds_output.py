@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import Struct
 
 from petard.cli.output import echo, echo_json
 from petard.cli.parameters import json_option
 from petard.errors import Refused
-from petard.odds import Answer, Method, Sweep
+from petard.odds import Answer, Method
+from petard.odds.sweeps import swept
 from petard.odds.text import as_csv, lines
 from petard.odds.work import Progress
 
@@ -33,13 +35,20 @@ def method_options(exact: bool = True) -> list[click.Parameter]:
 def output_options() -> list[click.Parameter]:
     plot = click.Path(path_type=Path, dir_okay=False, readable=False)
     return [
+        click.Option(["--figure"], metavar="NAME", help="What a sweep shows, such as mean."),
         click.Option(["--plot"], type=plot, help="Also save a chart, as .png or .svg."),
         click.Option(["--csv", "as_csv"], is_flag=True, help="Print CSV."),
         json_option(),
     ]
 
 
-def answering(values: dict[str, Any], find: Callable[[Method], Answer | Sweep]) -> None:
+def answering(
+    values: dict[str, Any],
+    kind: type[Struct],
+    typed: dict[str, Any],
+    pose: Callable[[dict[str, Any]], Callable[[Method], Answer]],
+) -> None:
+    """Answer what was `typed`, at each point of any ranges in it, and print that."""
     plot = values["plot"]
     if values["as_json"] and values["as_csv"]:
         raise Refused("give --json or --csv, not both.")
@@ -50,9 +59,8 @@ def answering(values: dict[str, Any], find: Callable[[Method], Answer | Sweep]) 
     # The tables are far too small to share out, and starting the threads takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _progress_bar() as progress:
-        answer = find(
-            Method(values.get("exact", False), values["trials"], values["seed"], progress)
-        )
+        method = Method(values.get("exact", False), values["trials"], values["seed"], progress)
+        answer = swept(kind, typed, pose, method, values["figure"])
     if plot:
         from petard.odds.charts import save
 

@@ -1,5 +1,7 @@
 """`petard simulate`: a whole scene, played many times."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +9,16 @@ import click
 
 from petard.cli.odds_output import answering, method_options, output_options
 from petard.cli.parameters import build, command, given, parameters, table_argument
+from petard.errors import at
+from petard.odds import Answer, Method
+from petard.reading import read
 from petard.scene.actions.attack import Attack
 
 
 @command(
     table_argument(),
     *parameters(Attack),
-    click.Option(["--hits"], default=1, metavar="N", help="How many times the attack lands."),
+    click.Option(["--hits"], default="1", metavar="N", help="How many times the attack lands."),
     click.Option(["--every"], metavar="TIME", help='Time between hits, such as "1 minute".'),
     click.Option(["--wait"], metavar="TIME", help="Time to let pass after the last hit."),
     *method_options(exact=False),
@@ -36,8 +41,11 @@ def simulate(file: Path, **values: Any) -> None:
     from petard.odds import simulation
 
     scene, typed = scene_in(file), given(Attack, values)
-    action = build(Attack, typed) if typed else None
-    times = values["hits"], values["every"], values["wait"]
-    answering(
-        values, lambda method: simulation.simulate(scene, action, *times, method, values["workers"])
-    )
+
+    def pose(point: dict[str, Any]) -> Callable[[Method], Answer]:
+        action = build(Attack, {key: point[key] for key in typed}) if typed else None
+        with at("--hits"):
+            times = read(int, point["hits"]), point["every"], point["wait"]
+        return partial(simulation.simulate, scene, action, *times, workers=values["workers"])
+
+    answering(values, Attack, typed | {key: values[key] for key in ("hits", "every", "wait")}, pose)

@@ -9,6 +9,8 @@ from msgspec import Struct, structs
 
 from petard.odds.certainty import Certainty, Number
 
+STAND_IN = "Collapse's tables here are Petard's stand-ins, not the game's."
+
 
 class Series(Struct, frozen=True):
     """Chances to show together: a `curve` over time, a `spread` of numbers, or named `cases`."""
@@ -21,6 +23,8 @@ class Series(Struct, frozen=True):
 
 class Answer(Struct, frozen=True, kw_only=True):
     certainty: Certainty
+    stand_in: bool = False
+    """It rests on Collapse's tables, of which the game's own are lost."""
 
     def facts(self) -> list[str]:
         """The answer in a few sentences."""
@@ -29,6 +33,10 @@ class Answer(Struct, frozen=True, kw_only=True):
     def figures(self) -> dict[str, Number | None]:
         """The numbers that a sweep can follow, the chief one first."""
         raise NotImplementedError
+
+    def caption(self, figure: str) -> str:
+        """What a figure is of, for a title."""
+        return figure
 
     def series(self) -> list[Series]:
         raise NotImplementedError
@@ -39,8 +47,8 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     def data(self) -> dict[str, Any]:
         """What `--json` prints."""
-        values = {key: value for key, value in self._values().items() if key != "certainty"}
-        sure = self.certainty
+        values, sure = self._values(), self.certainty
+        values.pop("certainty", None)
         values |= {"method": sure.method, "left_out": sure.left_out}
         if sure.trials:
             values |= {"trials": sure.trials, "seed": sure.seed, "margin": sure.margin}

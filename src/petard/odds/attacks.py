@@ -13,6 +13,7 @@ from petard.odds.fates import (
     ZoneFate,
     creature_fate,
     creature_odds,
+    on_stand_ins,
     structure_fate,
     structure_odds,
     with_fallout,
@@ -58,6 +59,7 @@ def attack_odds(
             {name: zone_odds(fates, method.exact) for name, fates in zones.items()},
             {name: creature_odds(fates, method.exact) for name, fates in creatures.items()},
             certainty=short_by(max(missing, default=0)),
+            stand_in=bool(zones) and on_stand_ins(scene.rules.collapse),
         )
 
     return method.best(worked, sampled=lambda: simulate(scene, action, method=method, workers=1))

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from msgspec import Struct
 
-from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.answers import STAND_IN, Answer, Series, number, percent
 from petard.odds.certainty import Certainty
 from petard.odds.fates import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
@@ -88,7 +88,7 @@ def figure(answer: Answer | Sweep, theme: Theme = LIGHT, columns: int = 2) -> Fi
         _scene(sheet, answer)
     else:
         _answer(sheet, answer)
-    note = textwrap.fill(str(answer.certainty), int(15 * width))
+    note = textwrap.fill(f"{answer.certainty} {STAND_IN * answer.stand_in}", int(15 * width))
     sheet.figure.supxlabel(note, color=theme.ink, fontsize=8, alpha=0.75)
     return sheet.figure
 
@@ -229,7 +229,7 @@ def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
     if not second:
         axes = sheet.panel(111, sweep.title, first.name)
         if chances:
-            curve = dict(zip(first.values, shown.values(), strict=True))
+            curve = {x: n for (x,), n in shown.items() if not math.isnan(n)}
             sheet.curves(axes, [Series("", "", curve, "curve")])
             return
         axes.plot(first.values, list(shown.values()), "o-", color=sheet.theme.lines[0], ms=4)
@@ -243,7 +243,7 @@ def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
     mesh = sheet.heat(
         axes, [[shown[y, x] for x in second[0].values] for y in first.values], chances
     )
-    _label(axes.xaxis, second[0].values)
+    _label(axes.xaxis, second[0].values, int(2.6 * sheet.width) - 3)
     _label(axes.yaxis, first.values)
     key = sheet.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
     key.ax.tick_params(labelcolor=sheet.theme.ink, length=0, labelsize=9)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.errors import Refused
-from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.answers import STAND_IN, Answer, Series, number, percent
 from petard.odds.branches import Branches, Tumbler
 from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
 from petard.odds.getaways import Fate, Getaway
@@ -30,7 +30,9 @@ Rounds = Annotated[int, Meta(ge=1, le=10_000)]
 
 
 class Collapse(rulings.Collapse, frozen=True):
-    """When a zone fails, what befalls a character on the way out, and if rescue beats the air.
+    """When a zone fails, and whether a character gets out first.
+
+    For one who is buried, also whether they escape, and whether digging beats the air.
 
     Example: --points 30 --weight heavy --rounds 8 --sealed
     """
@@ -75,8 +77,6 @@ class CollapseOdds(Answer, frozen=True):
     buried: Number
     unscathed: Number
     rescue: Rescue
-    stand_in: bool
-    """The timing or the weight comes from Petard's stand-in tables."""
 
     def facts(self) -> list[str]:
         if self.mean is None:
@@ -97,7 +97,7 @@ class CollapseOdds(Answer, frozen=True):
             facts.append(f"If buried: escapes alone {percent(rescue.escapes)}; else {dug}.")
             if rescue.air_limited:
                 facts.append(f"The digging beats the air: {percent(rescue.beats_air)}.")
-        return facts + ["The tables are Petard's stand-ins, not the game's."] * self.stand_in
+        return facts + [STAND_IN] * self.stand_in
 
     def figures(self) -> dict[str, Number | None]:
         return {
@@ -111,6 +111,9 @@ class CollapseOdds(Answer, frozen=True):
             "mean": self.mean,
             "median": self.median,
         }
+
+    def caption(self, figure: str) -> str:
+        return f"{figure} round of failure" if figure in ("mean", "median") else figure
 
     def series(self) -> list[Series]:
         cases = {key: getattr(self, key) for key in ("unscathed", "struck", "pinned", "buried")}
@@ -166,7 +169,7 @@ def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> Col
         chance(lambda fate: fate.buried),
         chance(lambda fate: not fate.struck and not fate.buried),
         rescue,
-        tables.degrees == collapse.RULES.degrees
+        stand_in=tables.degrees == collapse.RULES.degrees
         or tables.weights[calm.weight] == collapse.RULES.weights.get(calm.weight),
         certainty=least_sure([certainty, sure]),
     )

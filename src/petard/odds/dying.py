@@ -46,6 +46,9 @@ class DyingOdds(Answer, frozen=True):
             "median": self.median,
         }
 
+    def caption(self, figure: str) -> str:
+        return f"{figure} number of tests" if figure in ("mean", "median") else figure
+
     def series(self) -> list[Series]:
         rows = self.rows()
         return [

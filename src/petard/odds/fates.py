@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
-from petard.odds.answers import Answer, Series
+from petard.odds.answers import STAND_IN, Answer, Series
 from petard.odds.certainty import Number, share
 from petard.odds.weights import Weights
 from petard.rules import collapse
@@ -64,6 +64,12 @@ def creature_fate(before: Creature, after: Creature, fallout: bool) -> Flags:
     return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
 
 
+def on_stand_ins(rules: collapse.Rules) -> bool:
+    """Whether any table that gives a zone its points or its timing is still Petard's own."""
+    tables = ("giving_way", "blast", "degrees")
+    return any(getattr(rules, table) == getattr(collapse.RULES, table) for table in tables)
+
+
 def with_fallout(events: Iterable[Event]) -> set[str]:
     return {each.name for each in events if isinstance(each, Wounded) and each.wound.strain.fallout}
 
@@ -104,7 +110,7 @@ class SceneOdds(Answer, frozen=True):
 
     def facts(self) -> list[str]:
         touched = self.structures or self.zones or self.creatures
-        return [self.title] + ["Nothing is touched."] * (not touched)
+        return [self.title] + ["Nothing is touched."] * (not touched) + [STAND_IN] * self.stand_in
 
     def chances(self) -> Iterator[tuple[str, str, dict[str, Number]]]:
         """Each thing's kind, its name, and its chances by what they are of."""
@@ -115,6 +121,14 @@ class SceneOdds(Answer, frozen=True):
             yield "zone", name, degrees | {"failed": zone.failed}
         for name, creature in self.creatures.items():
             yield "creature", name, structs.asdict(creature)
+
+    def figures(self) -> dict[str, Number | None]:
+        found = [
+            (outcome not in ("breached", "down"), f"{name} {outcome}", chance)
+            for _, name, chances in self.chances()
+            for outcome, chance in chances.items()
+        ]
+        return {figure: chance for _, figure, chance in sorted(found, key=lambda each: each[0])}
 
     def series(self) -> list[Series]:
         return [

@@ -55,6 +55,11 @@ class HitOdds(Answer, frozen=True):
     def figures(self) -> dict[str, Number | None]:
         return {self.goal: self.by_hit[-1], "mean": self.mean, "median": self.median}
 
+    def caption(self, figure: str) -> str:
+        if figure == self.goal:
+            return f"{figure} within {counted(len(self.by_hit), 'hit')}"
+        return f"{figure} hits needed" if figure in ("mean", "median") else figure
+
     def series(self) -> list[Series]:
         # One hit is the default, and makes no curve.
         curve = self.by_hit if len(self.by_hit) > 1 else [*self.by_hit, *self.later]

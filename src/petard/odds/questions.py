@@ -27,7 +27,7 @@ Total = Annotated[int, Meta(ge=-(10**12), le=10**12)]
 
 
 class Roll(rulings.Roll, frozen=True):
-    """The chance of every total, with the mean, spread and percentiles.
+    """The chance of every total, with its mean and spread.
 
     Example: 4d6kh3 --at-least 15
     """

@@ -225,11 +225,13 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
         for name in (*scene.structures, *scene.creatures)
         if trial.hits > 1 and (fell := counts.get(("fell", name)))
     }
+    zones = {name: fates.zone_odds(found, False) for name, found in each("zone")}
     return SceneOdds(
         title,
         {name: fates.structure_odds(found, False) for name, found in each("structure")},
-        {name: fates.zone_odds(found, False) for name, found in each("zone")},
+        zones,
         {name: fates.creature_odds(found, False) for name, found in each("creature")},
         by_hit,
         certainty=certainty,
+        stand_in=bool(zones) and fates.on_stand_ins(scene.rules.collapse),
     )

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
@@ -12,11 +13,12 @@ from msgspec.structs import replace
 from petard.errors import Refused
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
+from petard.odds.fates import SceneOdds
 from petard.odds.questions import of, question, rules_from
 from petard.reading import bare, fields, keyed, read
-from petard.scene.rulings import Dying, Roll, Ruling
+from petard.scene.rulings import Ruling
 from petard.scene.scene import RULES, Rules
-from petard.words import counted, find, listed, quoted
+from petard.words import find, listed, quoted, spoken
 
 MOST_POINTS = 2500
 AMOUNTS = ("mean", "median", "spread", "mean_stress")
@@ -31,26 +33,50 @@ class Axis(Struct, frozen=True):
     values: Sequence[int]
 
 
-class Sweep(Struct, frozen=True):
+class Sweep(Struct, frozen=True, dict=True):
     """An answer for each point, the last axis changing fastest. `figure` is the one to show."""
 
     axes: list[Axis]
     answers: dict[tuple[int, ...], Answer]
     figure: str
-    title: str
 
     @property
     def certainty(self) -> Certainty:
         return least_sure(answer.certainty for answer in self.answers.values())
 
+    @property
+    def stand_in(self) -> bool:
+        return any(answer.stand_in for answer in self.answers.values())
+
+    @property
+    def title(self) -> str:
+        captions = {answer.caption(self.figure) for answer in self.answers.values()}
+        caption = captions.pop() if len(captions) == 1 else self.figure
+        return f"{spoken(caption)}, by {listed(axis.name for axis in self.axes)}"
+
+    @cached_property
+    def figures(self) -> dict[str, dict[tuple[int, ...], Number | None]]:
+        """Each figure at each point. It is None where there is none."""
+        found = {point: answer.figures() for point, answer in self.answers.items()}
+        names = dict.fromkeys(name for figures in found.values() for name in figures)
+        return {name: {point: each.get(name) for point, each in found.items()} for name in names}
+
+    @property
+    def columns(self) -> list[str]:
+        """The figures most worth showing. A scene has many, so those that change most are."""
+        if not isinstance(next(iter(self.answers.values())), SceneOdds):
+            return list(self.figures)[:5]
+        known = {name: [n or 0 for n in each.values()] for name, each in self.figures.items()}
+        return sorted(known, key=lambda name: min(known[name]) - max(known[name]))[:5]
+
     def shown(self) -> dict[tuple[int, ...], Number | None]:
-        return {point: answer.figures()[self.figure] for point, answer in self.answers.items()}
+        return self.figures[self.figure]
 
     def rows(self) -> list[dict[str, Any]]:
         """One flat record for each point, as `pandas.DataFrame` takes them."""
         return [
             self._named(point)
-            | answer.figures()
+            | {name: values[point] for name, values in self.figures.items()}
             | {"method": answer.certainty.method, "margin": answer.certainty.margin}
             for point, answer in self.answers.items()
         ]
@@ -107,16 +133,25 @@ def answer(
     rules: Rules = RULES,
     method: Method = USUAL,
     figure: str | None = None,
-    build: Callable[[Any, dict[str, Any]], Any] = read,
 ) -> Answer | Sweep:
     """The odds of a question as it was typed: a sweep if it holds ranges."""
     values = keyed(raw, fields(kind))
+    return swept(kind, values, lambda typed: partial(of, read(kind, typed), rules), method, figure)
+
+
+def swept(
+    kind: type[Struct],
+    values: dict[str, Any],
+    pose: Callable[[dict[str, Any]], Callable[[Method], Answer]],
+    method: Method = USUAL,
+    figure: str | None = None,
+) -> Answer | Sweep:
+    """`pose` checks one point's values, and gives the function that answers for it."""
     axes = list(_axes(kind, values))
     if not axes:
         if figure:
             raise Refused("--figure picks what a sweep shows. Give a range, such as 10..40.")
-        single: Ruling = build(kind, values)
-        return of(single, rules, method)
+        return pose(values)(method)
     size = math.prod(len(axis.values) for axis in axes)
     if len(axes) > 2:
         raise Refused(f"that is {len(axes)} ranges. Give one, or two for a grid.")
@@ -125,50 +160,38 @@ def answer(
             f"that is {size:,} questions, and the limit is {MOST_POINTS:,}. "
             "Narrow a range, or give it a step, as in 10..100:5."
         )
-    points = list(product(*(axis.values for axis in axes)))
-    questions: list[Ruling] = [build(kind, _at(values, iter(point))) for point in points]
-    # One seed for every point keeps a sampled curve smooth.
-    each = replace(
-        method, seed=method.some_seed(), effort=method.effort * max(0.1, min(1, 20 / size))
-    )
+    points = product(*(axis.values for axis in axes))
+    questions = {point: pose(_at(values, iter(point))) for point in points}
     answers: dict[tuple[int, ...], Answer] = {}
 
     def progress(share: float) -> None:
         if method.progress:
             method.progress((len(answers) + share) / size)
 
-    for point, ruling in zip(points, questions, strict=True):
+    effort = method.effort * max(0.1, min(1, 20 / size))
+    # One seed for every point keeps a sampled curve smooth.
+    each = replace(method, seed=method.some_seed(), effort=effort, progress=progress)
+    for point, solve in questions.items():
         progress(0)
-        answers[point] = of(ruling, rules, replace(each, progress=progress))
-        known = answers[point].figures()
-        figure = find(figure, known, "figure") if figure else next(iter(known))
-    assert figure
-    return Sweep(axes, answers, figure, _title(figure, questions, axes))
+        answers[point] = solve(each)
+    found = Sweep(axes, answers, "")
+    if not found.columns:
+        raise Refused("nothing is touched at any point of that range.")
+    known = found.figures
+    return replace(found, figure=find(figure, known, "figure") if figure else found.columns[0])
 
 
-def _title(figure: str, questions: list[Ruling], axes: list[Axis]) -> str:
-    first, title = questions[0], figure.replace("_", " ").capitalize()
-    hits = {getattr(each, "hits", None) for each in questions} - {None}
-    if figure in ("mean", "median") and hits:
-        title += " hits needed"
-    elif figure in ("mean", "median") and not isinstance(first, Roll):
-        title += " Tests" if isinstance(first, Dying) else " round of failure"
-    elif len(hits) == 1 and figure not in AMOUNTS:
-        title += f" within {counted(hits.pop() or 1, 'hit')}"
-    return f"{title}, by {listed(axis.name for axis in axes)}"
-
-
-def _axes(kind: type[Ruling], values: Mapping[str, object]) -> Iterator[Axis]:
+def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
     for name, value in values.items():
         items = value if isinstance(value, list | tuple) else [value]
+        choices = bare(fields(kind)[name].type) if name in fields(kind) else None
+        few = get_args(choices) if get_origin(choices) is Literal else None
         for place, item in enumerate(items, 1):
             ranges = [item] if isinstance(item, range) else []
             ranges += map(_range, _RANGE.finditer(item)) if isinstance(item, str) else ()
             label = name if len(items) == 1 else f"{name.removesuffix('s')} {place}"
             for number, steps in enumerate(ranges, 1):
-                choices = bare(fields(kind)[name].type)
-                few = get_origin(choices) is Literal
-                numbers = [n for n in get_args(choices) if n in steps] if few else steps
+                numbers = [n for n in few if n in steps] if few else steps
                 if not numbers:
                     raise Refused(f"{name}: that range holds no value that it can take.")
                 yield Axis(f"{label} {number}" if len(ranges) > 1 else label, numbers)

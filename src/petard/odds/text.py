@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
-from petard.odds.answers import Answer, Series, number, percent, plain
+from petard.odds.answers import STAND_IN, Answer, Series, number, percent, plain
 from petard.odds.certainty import Number
 from petard.odds.fates import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
@@ -31,6 +31,8 @@ def report(answer: Answer | Sweep) -> str:
 def lines(answer: Answer | Sweep) -> Iterator[Line]:
     if isinstance(answer, Sweep):
         yield from _sweep(answer)
+        if answer.stand_in:
+            yield STAND_IN, "quiet"
     else:
         yield from ((fact, "plain") for fact in answer.facts())
     if isinstance(answer, SceneOdds):
@@ -51,7 +53,7 @@ def as_csv(answer: Answer | Sweep) -> str:
     for place, row in enumerate(answer.rows()):
         row = row if "method" in row else row | sure
         if not place:
-            writer.writerow(row)
+            writer.writerow(map(_cell, row))
         writer.writerow(map(_cell, row.values()))
     return out.getvalue()
 
@@ -154,7 +156,7 @@ def _scene(odds: SceneOdds) -> Iterator[Line]:
 
 def _sweep(sweep: Sweep) -> Iterator[Line]:
     shown, (down, *across) = sweep.shown(), sweep.axes
-    yield sweep.title, "heading"
+    yield printable(sweep.title), "heading"
     if across:
         head = [f"{down.name} \\ {across[0].name}", *map(str, across[0].values)]
         rows = [
@@ -163,8 +165,7 @@ def _sweep(sweep: Sweep) -> Iterator[Line]:
         ]
         yield from _columns([head, *rows], ">" * len(head), headed=True)
         return
-    names = [name for name in next(iter(sweep.answers.values())).figures() if name != sweep.figure]
-    names = [*names[:4], sweep.figure]
+    names = [*[name for name in sweep.columns if name != sweep.figure][:4], sweep.figure]
     lengths = {point: abs(float(value or 0)) for point, value in shown.items()}
     longest = max(lengths.values()) if sweep.figure in AMOUNTS else 1.0
     rows = [
@@ -181,7 +182,9 @@ def _sweep(sweep: Sweep) -> Iterator[Line]:
 
 def _figure(sweep: Sweep, name: str, point: tuple[int, ...]) -> str:
     answer = sweep.answers[point]
-    value = answer.figures()[name]
+    value = sweep.figures[name][point]
+    if value is None and isinstance(answer, SceneOdds):
+        return "untouched"
     if value is None:
         return "never" if getattr(answer, "never", False) else "?"
     if name in ("mean", "median") and getattr(answer, "count_trials", None):
