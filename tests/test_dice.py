@@ -42,7 +42,7 @@ def typed(notation, faces):
         (["2d6 x 2", "2d6x(1+1)"], "3 4", 14),
         (["1d20-2", "1d20−2", "1d20 – 2", "d20 + -2", "1d20\u00a0-\u00a02", "-2+d20"], "9", 7),
         (["/r 1d6+1", "/roll d6+1", "!r 1d6+1", "[[1d6+1]]", "1d6[fire]+1 # burn"], "4", 5),
-        (["8 (2d6 + 1)", "8(2d6+1)", "1 + (2d6)", "+2d6+1"], "6 6", 13),
+        (["8 (2d6 + 1)", "8(2d6+1)", "1 + (2d6)", "+2d6+1", "2d6+1[+1 sword]"], "6 6", 13),
         (["(1d6+2)*3", "3*(2+1d6)"], "4", 18),
         (["1d6/4"], "3", 0),
         (["-1d6/4"], "3", -1),
@@ -66,6 +66,9 @@ def test_every_spelling_of_one_meaning(spellings, faces, total):
         ("2d6ro<3", "<=3 or <=2"),
         ("2d10x10", r"\*10 to multiply, or !10"),
         ("2(1d6)", "to multiply"),
+        ("2 (1d6)", "not the average"),
+        ("1d20 + 5 (1d4)", "not the average"),
+        ("1d20 [+5]", "cannot read"),
         ("d1!", "never end"),
         ("1d6rr<=6", "never end"),
         ("1d6/0", "divide by zero"),
@@ -101,11 +104,11 @@ def test_limits_are_well_above_play():
 @pytest.mark.parametrize(
     ("notation", "faces", "shown"),
     [
-        ("d20", "17", "d20 17"),
-        ("1d20+7", "17", "1d20 17 + 7 = 24"),
+        ("d20", "17", "d20 (17)"),
+        ("1d20+7", "17", "1d20 (17) + 7 = 24"),
         ("4d6kh3", "1 5 3 6", "4d6kh3 (1, 5, 3, 6 → 3, 5, 6) = 14"),
-        ("(2d6+1)*2-(d4-1)", "3 4 2", "(2d6 (3, 4) + 1) × 2 − (d4 2 − 1) = 15"),
-        ("12/(2*d2)", "2", "12 ÷ (2 × d2 2) = 3"),
+        ("(2d6+1)*2-(d4-1)", "3 4 2", "(2d6 (3, 4) + 1) × 2 − (d4 (2) − 1) = 15"),
+        ("12/(2*d2)", "2", "12 ÷ (2 × d2 (2)) = 3"),
     ],
 )
 def test_every_face_is_shown(notation, faces, shown):
@@ -185,4 +188,4 @@ def test_any_text_is_refused_or_rolls_within_its_bounds(text):
         return
     result = roll(text, seed=1)
     assert low <= result.total <= high
-    assert str(result).endswith(str(result.total))
+    assert str(result).rstrip(")").endswith(str(result.total))

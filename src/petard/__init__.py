@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from petard.dice import Dice, Roll, RollNeeded, roll
 from petard.errors import Refused
+from petard.reading import read
 
 if TYPE_CHECKING:
     from petard import actions, odds
@@ -32,6 +33,7 @@ __all__ = [
     "build",
     "export",
     "odds",
+    "read",
     "roll",
 ]
 

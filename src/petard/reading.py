@@ -168,7 +168,9 @@ def _read(kind: Any, raw: Any, over: Any) -> Any:
         return None if blank else _read(parts[0], raw, over)
     if origin is Literal:
         choices = {str(choice): choice for choice in parts}
-        return choices[find(_text(raw), choices, "choice")]
+        # Only dice are chosen by number, and people write those as "d6".
+        word = _text(raw).lower().removeprefix("d") if isinstance(parts[0], int) else _text(raw)
+        return choices[find(word, choices, "choice")]
     if origin is tuple:
         return _tuple(parts, raw)
     if origin is dict:

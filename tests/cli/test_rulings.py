@@ -46,7 +46,7 @@ import pytest
             "wound 21 --score 5 --stress 5 --bane --marks 2",
             {"fallout": "severe", "marks": 4, "incapacitated": True, "countdown_die": 8},
         ),
-        ("dying --score 6 --die 4 --dice 1,2,3", {"stabilized": True}),
+        ("dying --score 6 --die d4 --dice 1,2,3", {"stabilized": True}),
         ("dying --score 6 --die 4 --dice 7,20,9", {"stabilized": False}),
         ("collapse --points 50 --weight heavy --dex 7", {"degree": 5, "failed_in_round": 2}),
         ("collapse --points 50 --rounds 1", {"degree": 5, "failed_in_round": None}),
@@ -90,6 +90,7 @@ def test_prompts_say_what_each_roll_is_for_and_ask_again_after_a_slip(petard):
         ("dying --score 5 --die 10", "--die: "),
         ("collapse --points -1", "--points: "),
         ("collapse --points 10 --weight hevy", 'Did you mean "heavy"'),
+        ("wound 10000d6 --score 5 --hits 10000", "Do it in parts"),
         ("rol 2d6", 'Did you mean "roll"'),
     ],
 )

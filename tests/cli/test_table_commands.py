@@ -109,7 +109,9 @@ def test_rules_marks_what_is_ours_and_what_the_scene_changed(petard):
     petard("set t.petard rules collapse.giving_way.wall=3d8")
     sources = {key: each["source"] for key, each in petard.json("rules t.petard").items()}
     assert (sources["collapse.degrees"], sources["ruin.materials"]) == ("ours", "game")
-    assert sources["collapse.giving_way"] == "scene"
+    assert sources["collapse.giving_way"] == "ours"
+    assert "changed in this scene: wall" in petard("rules t.petard")
+    assert "Petard's stand-ins" in petard("drop t.petard hall")
     assert "wall: 3d8" in petard("rules t.petard")
 
 

@@ -30,6 +30,7 @@ def test_a_natural_1_always_fails_and_a_20_can():
     ("section", "type", "total"),
     [
         (Section("ice"), "fire", 35),
+        (Section("ice"), "Fire", 35),
         (Section("brick"), "cold", 25),
         (Section("brick"), "fire", 30),
         (Section("brick", vulnerable=("cold",)), "cold", 30),

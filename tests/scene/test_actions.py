@@ -31,8 +31,8 @@ def owed(game):
 def test_from_going_down_to_a_scar(game):
     game.do(Attack("ilse", damage="30", ignore_cover=True))
     assert owed(game) == ["Ilse is dying: Hope 6, Dread 6."]
-    assert "d20 5 against Heart 6: Success" in game.do(actions.Test("ilse"), "5").text
-    assert "d20 5 against Nerve 3: Failure" in game.do(actions.Test("ilse", "nerve"), "5").text
+    assert "d20 (5) against Heart 6: Success" in game.do(actions.Test("ilse"), "5").text
+    assert "d20 (5) against Nerve 3: Failure" in game.do(actions.Test("ilse", "nerve"), "5").text
     game.do(actions.Test("ilse"), "crit").do(actions.Next("1 hour"))
     assert owed(game) == ["Ilse is dying: Hope 4, Dread 6."]
     for _ in range(3):
@@ -82,6 +82,20 @@ def test_spent_resistance_fills_the_track(game):
         game.do(Spend("ilse", "nerve", 2))
 
 
+def test_a_label_on_pasted_dice_is_their_type(game):
+    game.do(Attack("ilse", damage="8d6[fire]", ignore_cover=True), "4 5 2 2 5 5 3 1")
+    assert game.body("ilse").marks == 1
+
+
+def test_a_group_acts_with_those_who_can(game):
+    game.do(Create("creature", "gob", {"threshold": 2, "count": 3, "knocked_down": True}))
+    game.do(actions.Stand(["gob-1"])).do(Set(["gob-2"], {"state": "dead"}))
+    game.do(actions.Stand(["gob"])).do(Marks("gob", 1)).do(Heal(["gob"], "5"))
+    assert (game.conditions("gob-3"), game.body("gob-1").marks) == ([], 1)
+    with pytest.raises(Refused, match="already standing"):
+        game.do(actions.Stand(["gob"]))
+
+
 def test_repair(game):
     game.do(Attack("laser-pistol", ["trooper"])).do(Attack("cannon", ["pilot"]))
     game.do(Repair(["curtain-wall", "bulkhead", "trooper"], 1))
@@ -109,7 +123,7 @@ def test_overruling_a_body(game):
     assert game.do(Set(["ilse"], {"state": "standing"})).body("ilse").marks == 2
     assert game.do(Set(["ilse"], {"wit": 9})).body("ilse").potentials["heart"] == 6
     assert game.do(Set(["pilot"], {"state": "dead"})).conditions("pilot") == ["dead"]
-    assert game.do(Set(["ilse"], {"hp": 30})).body("ilse").max_hp == 30
+    assert game.do(Set(["ilse"], {"hp": 30, "new_body": True})).body("ilse").max_hp == 30
 
 
 def test_overruling_what_a_structure_is_made_of(game):
@@ -144,6 +158,10 @@ def test_references_follow_a_rename_and_a_removal(game):
     [
         (Set(["curtain-wall"], {"behind": "castle"}), "in a circle"),
         (Set(["ilse"], {"stress.nerve": 4}), "do not fit a track of 3"),
+        (Set(["ilse"], {"hp": 10}), "would replace its body"),
+        (Attack("tropper", ["pilot"], damage="9", area="5 ft cube"), 'Did you mean "trooper"'),
+        (Attack("pilot", damage="d6[fire] + d6[cold]"), "one type"),
+        (Attack(), "name one of the scene's attacks"),
         (Set(["pilot"], {"marks": 1}), "marks only goes with potentials"),
         (Set(["pilot"], {"hq": 1, "armour": []}), "unknown key"),
         (Set(["rules"], {"resistance.rating": "orignal"}), 'Did you mean "original"'),

@@ -211,3 +211,15 @@ def test_labor_is_interrupted_by_debris(game):
 def test_a_zone_that_falls_forgets_the_shoring(game):
     game.do(Shake(["store"], "30")).do(Shore("store", points=9, hours=5))
     assert (game.zone("store").failed, game.zone("store").labor) == (True, 0)
+
+
+def test_a_zone_that_starts_failed_has_its_air():
+    game = Game("zones.pit = { failed = true, air_minutes = 10 }")
+    assert "Round 120: the air in the pit runs out" in game.do(Next("1 hour")).text
+
+
+def test_a_wait_in_which_too_much_happens_is_refused(game):
+    endless = {"fails_after": "none", "every": 1, "strike": 6}
+    game.do(Set(["rules"], {"collapse.degrees.2": endless})).do(Shake(["store"], "20"))
+    with pytest.raises(Refused, match="Wait in parts"):
+        game.do(Next("365 days"))

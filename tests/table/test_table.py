@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from petard import Refused, RollNeeded, Table, export
-from petard.actions import Attack, Heal, Next, Remove, Rename, Set
+from petard.actions import Attack, Create, Drop, Heal, Next, Remove, Rename, Set
 from petard.table import Stale
 from tests.playing import EXAMPLES
 
@@ -81,6 +81,25 @@ def test_a_value_that_could_not_be_read_back_is_never_saved(table):
 def test_lines_about_a_hidden_creature_are_not_for_reading_aloud(table):
     lines = table.do(Attack("fireball", ["hall"])).lines
     assert {line.tone for line in lines if "Assassin" in line.text} == {"secret"}
+
+
+def test_nor_are_those_about_a_dark_room_a_secret_door_or_a_hidden_group(table):
+    table.do(Create("zone", "vault", {"revealed": False, "points": 50}))
+    table.do(Create("creature", "lich", {"hp": 300, "zone": "vault"}))
+    table.do(Create("creature", "spy", {"hp": 9, "count": 2, "hidden": True}))
+    table.do(Create("structure", "trapdoor", {"material": "oak", "secret": True, "burning": 1}))
+    table.do(Set(["trooper"], {"behind": "trapdoor"}))
+    actions = Next("1 minute"), Heal(["spy"], "3"), Attack("laser-pistol", ["trooper"])
+    lines = [line for action in actions for line in table.do(action).lines]
+    aloud = " ".join(line.text for line in lines if line.tone != "secret").lower()
+    assert [name for name in ("vault", "lich", "spy", "trapdoor") if name in aloud] == []
+    assert table.scene.round == 12
+
+
+def test_the_action_after_a_wait_has_dice_of_its_own(table):
+    table.do(Set(["gatehouse"], {"points": 50}))
+    waited, dropped = (table.do(each).entry.rolls for each in (Next(), Drop("gatehouse")))
+    assert [roll for roll in waited if roll["who"] == "autocart" and roll in dropped] == []
 
 
 def test_new_never_overwrites_and_leaves_nothing_behind_when_refused(table, tmp_path):

@@ -12,6 +12,7 @@ from petard.scene.scene import RULES, Scene
 from petard.scene.settings import settings
 from petard.table import Table
 from petard.table.sources import load
+from petard.words import listed
 
 _SOURCES = {
     "ours": "ours: Petard's ruling or stand-in, not the game's",
@@ -45,6 +46,8 @@ def rules(file: Path | None, as_json: bool) -> None:
             f"  {setting.description}. [{_SOURCES[setting.source]}]",
             _TONES.get(setting.source, "quiet"),
         )
+        if setting.changed:
+            echo(f"  [but {_SOURCES['scene']}: {listed(setting.changed)}]", "owed")
         for name, row in _rows(setting.value):
             echo(f"    {name}{shown(row)}")
 

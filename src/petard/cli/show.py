@@ -50,6 +50,8 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
     _structures(view["structures"], everything)
     echo_rows("Zones", [_zone(*each) for each in view["zones"].items()])
     echo_rows("Creatures", [_creature(*each) for each in view["creatures"].items()])
+    sheets = {name: each for name, each in view["creatures"].items() if "potentials" in each}
+    echo_rows("Tracks (Stress and spent Resistance)", [_tracks(*each) for each in sheets.items()])
     echo_rows("Attacks", [_attack(*each) for each in view.get("attacks", {}).items()])
     return echo_lines([] if player else to_decide(decisions(scene)))
 
@@ -115,12 +117,7 @@ def _body(view: View) -> str:
     if "hp" in view:
         return f"hp {view['hp']}/{view['max_hp']}"
     if "marks" in view:
-        tracks = [
-            f"{key.title()} {boxes + view['spent'][key]}/{view['potentials'][key]}"
-            for key, boxes in view["stress"].items()
-            if boxes or view["spent"][key]
-        ]
-        return _joined([f"Marks {view['marks']}/{view['threshold']}", *tracks])
+        return f"Marks {view['marks']}/{view['threshold']}"
     if "damage" in view:
         injuries = [f"{kind} {degrees}" for kind, degrees in view["injuries"].items()]
         return _joined([f"damage {view['damage']} (factor {view['factor']})", *injuries])
@@ -137,6 +134,14 @@ def _creature(name: str, view: View) -> Row:
     party = "party" if view.get("party") or view.get("side") == "party" else ""
     cells = [name, party, _body(view), _joined(armor), _joined(place), _joined(notes)]
     return cells, "grave" if view["conditions"] else "plain"
+
+
+def _tracks(name: str, view: View) -> Row:
+    cells = [
+        f"{key.title()} {view['stress'][key] + view['spent'][key]}/{score}"
+        for key, score in view["potentials"].items()
+    ]
+    return [name, *cells], "plain"
 
 
 def _attack(name: str, view: View) -> Row:

@@ -19,6 +19,9 @@ Roller = Literal["party", "others", "secret"]
 
 Asking = Literal["party", "all"]
 
+MOST_ROLLS = 50_000
+MOST_THROWN = 500_000
+
 _NUMBER = re.compile(r"[-+]?[0-9]{1,13}")
 
 
@@ -103,6 +106,7 @@ class Cup:
         self._faces = _words(faces if isinstance(faces, str) else " ".join(map(str, faces)))
         self._asked = {None: (), "party": ("party",), "all": ("party", "others")}[ask]
         self._answers = answers or {}
+        self._thrown = 0
         self._made: Counter[str] = Counter()
 
     def answer(self, ask: Ask) -> Roll:
@@ -121,6 +125,11 @@ class Cup:
         else:
             roll = roll_with(ask.dice, program)
         self.rolls.append((ask, roll))
+        self._thrown += sum(len(throw.rolled) for throw in roll.throws)
+        if len(self.rolls) > MOST_ROLLS or self._thrown > MOST_THROWN:
+            raise Refused(
+                f"that takes over {MOST_ROLLS:,} rolls or {MOST_THROWN:,} dice. Do it in parts."
+            )
         return roll
 
     def finish(self) -> None:

@@ -23,7 +23,8 @@ _LOOKALIKES = str.maketrans(
     | {"÷": "/", "≥": ">=", "≤": "<=", "\u200b": "", "\ufeff": ""}
 )
 _PASTED = re.compile(r"^\s*[/!](?:gmroll|roll|gmr|r)(?![a-ce-z])|#.*", re.DOTALL)
-_LABEL = re.compile(r"\[[^\[\]]*\]")
+# Brackets that hold only arithmetic, as in [+5], are no label, and are refused, never dropped.
+_LABEL = re.compile(r"\[(?![-+*/ d]*\d[-+*/\d d]*\])([^\[\]]*)\]")
 _MODIFIER = r"ro|rr|r|xo|x|!|e|k[hl]?|[dp][hl]|d|min?|max?|cs|(?=[<>=])"
 _TIMES = r"\*|/|x"
 _CUTS: dict[str, Cut] = {
@@ -51,6 +52,14 @@ def _valid(text: str) -> str:
 
 
 Notation = Annotated[str, checked(_valid)]
+
+
+def labels(text: str) -> list[str]:
+    """
+    >>> labels("2d6[fire] + 3")
+    ['fire']
+    """
+    return _LABEL.findall(text)
 
 
 def _unpasted(text: str) -> str:
@@ -159,10 +168,14 @@ class _Parser:
 
     def stat_block(self, average: int) -> Term:
         """`8 (2d6 + 1)` means the dice, but `2(1d6)` may well mean twice them."""
-        spaced = self.text[self.place].isspace()
+        leeway = 0.25 if self.text[self.place].isspace() else 0
         term = self.bracket()
-        if not pools(term) or not (spaced or abs(sum(bounds(term)) / 2 - average) < 1):
-            raise Refused(f"to multiply, write {average} * (...).")
+        middle = sum(bounds(term)) / 2
+        if not pools(term) or not abs(middle - average) <= max(0.5, leeway * abs(middle)):
+            raise Refused(
+                f"{average} is not the average of those dice. Leave it out, put + after it to "
+                f"add, or to multiply write {average} * (...)."
+            )
         return term
 
     def pool(self, start: int, count: int) -> Pool:

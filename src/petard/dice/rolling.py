@@ -119,7 +119,7 @@ def _shown(term: Term, throws: Iterator[Throw], inside_sum: bool = True) -> str:
     faces = ", ".join(map(str, thrown.rolled))
     if sorted(thrown.rolled) != sorted(thrown.kept):
         return f"{term.text} ({faces} → {', '.join(map(str, thrown.kept)) or 'none'})"
-    return f"{term.text} {faces}" if len(thrown.rolled) == 1 else f"{term.text} ({faces})"
+    return f"{term.text} ({faces})"
 
 
 def _is_product(term: Term) -> bool:

@@ -18,6 +18,8 @@ def read_file(path: Path) -> Document:
 def parse(data: bytes) -> Document:
     if len(data) > LARGEST_SCENE:
         raise Refused(f"a scene file can be at most {LARGEST_SCENE // 10**6} MB.")
+    if not data.strip():
+        raise Refused("this file is empty. Was it saved?")
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:

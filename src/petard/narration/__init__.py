@@ -8,23 +8,38 @@ from msgspec.structs import replace
 from petard.narration import attacks, bodies, edits, mapping, zones  # noqa: F401 (they register)
 from petard.narration.lines import Line, Tone, tell
 from petard.scene.decisions import Decision
-from petard.scene.events import AttackLanded, DamageRolled, DiceExploded, Event, SectionHit
+from petard.scene.events import (
+    AttackLanded,
+    DamageRolled,
+    DiceExploded,
+    Event,
+    GaveWay,
+    LaborPooled,
+    PointsAdded,
+    SectionHit,
+    SupportsHit,
+    TriedToEscape,
+    ZoneFell,
+)
 
 MOST_DECISIONS = 20
+STAND_INS = "(Collapse's tables are Petard's stand-ins, unless the scene has its own.)"
 
 
 def narrate(events: Iterable[Event], secrets: Container[str] = ()) -> list[Line]:
     """The lines for some events. Those about `secrets` are marked as not for reading aloud."""
     lines: list[Line] = []
-    for event in _said_once(_checks_first(list(events))):
+    events = list(events)
+    for event in _said_once(_checks_first(events)):
         if isinstance(event, AttackLanded):
             targets = tuple(each for each in event.reach.targets if each.name not in secrets)
-            lines += tell(replace(event, reach=replace(event.reach, targets=targets)))
-            if not event.reach.targets and not event.reach.zones:
-                lines.append(Line("It catches nothing.", "quiet"))
+            zones = tuple(zone for zone in event.reach.zones if zone not in secrets)
+            lines += tell(replace(event, reach=replace(event.reach, targets=targets, zones=zones)))
         else:
             secret = any(name in secrets for name in event.mentions)
             lines += (Line(line.text, "secret") if secret else line for line in tell(event))
+    if any(map(_uses_stand_ins, events)):
+        lines.append(Line(STAND_INS, "quiet"))
     return lines
 
 
@@ -36,6 +51,12 @@ def to_decide(decisions: list[Decision]) -> list[Line]:
     if more := len(decisions) - len(lines):
         lines.append(Line(f"And {more} more.", "owed"))
     return [Line("To decide", "heading"), *lines] if lines else []
+
+
+def _uses_stand_ins(event: Event) -> bool:
+    if isinstance(event, PointsAdded):
+        return event.after.degree > event.before.degree
+    return isinstance(event, GaveWay | SupportsHit | ZoneFell | TriedToEscape | LaborPooled)
 
 
 def _checks_first(events: list[Event]) -> list[Event]:

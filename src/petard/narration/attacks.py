@@ -1,7 +1,7 @@
 """Telling an attack's rolls, and what it does to structures and armor."""
 
 from petard.narration.lines import Line, Lines, Tone, change, signed, tell, the
-from petard.rules import ruin
+from petard.rules import resistance, ruin
 from petard.rules.ruin.demolition import NATURAL_20
 from petard.scene import events
 from petard.words import listed, sample, spoken
@@ -46,6 +46,7 @@ def _(event: events.DamageRolled) -> Lines:
 def _(event: events.Unharmed) -> Lines:
     why = {
         "shielded": f"is shielded by {the(event.shield or 'wall')}",
+        "unbreached": f"is shielded by {the(event.shield or 'wall')}, which is not breached",
         "gone": "is already gone",
         "indestructible": "is indestructible",
         "no demolition": "is unharmed: the attack has no Demolition bonus",
@@ -116,7 +117,7 @@ def _(event: events.LayerHit) -> Lines:
         f"{hit.arrived} = {hit.converted}" if hit.arrived != hit.converted else f"{hit.arrived}"
     )
     lost = hit.before.left - left
-    wear = f"{lost} lost" if lost or hit.before.tier == "T" else "under half, no wear"
+    wear = f"{lost} lost" if hit.before.tier == "T" else _wear(hit)
     gone = (", down" if hit.before.tier == "T" else ", destroyed") * (not left)
     passes = f"{hit.passed} passes" if hit.passed.points else "nothing passes"
     yield Line(
@@ -142,6 +143,13 @@ def _check(check: ruin.Check, durability: int) -> str:
         f"{die} {signed(check.bonus)}{adjusted} = {check.total} "
         f"against Durability {durability}: {check.ruin or 'no'} Ruin."
     )
+
+
+def _wear(hit: resistance.Hit) -> str:
+    times, lost = hit.converted.points // hit.against, hit.before.left - hit.after.left
+    if not lost:
+        return "under half, so no wear"
+    return f"{f'{times} × the rating' if times else 'half or more'}, so {lost} lost"
 
 
 def _ruin(name: str, before: ruin.Section, after: ruin.Section) -> str:

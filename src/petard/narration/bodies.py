@@ -10,9 +10,9 @@ from petard.words import counted, spoken
 @tell.register
 def _(event: events.DiceExploded) -> Lines:
     if not event.explosions:
-        yield Line("Critical, but no base die shows its maximum.", "quiet")
+        yield Line("Critical, but no d4 to d12 of the base dice shows its maximum.", "quiet")
     for explosion in event.explosions:
-        rerolls = ", ".join(f"d{sides} {face}" for sides, face in explosion.rerolls)
+        rerolls = ", ".join(f"d{sides} ({face})" for sides, face in explosion.rerolls)
         die = f"d{explosion.sides} shows {explosion.sides}"
         yield Line(f"Critical {die}, then {rerolls}: +{explosion.stress} Stress.", "harm")
 
@@ -83,26 +83,28 @@ def _(event: events.Wounded) -> Lines:
     converted = stress.stress_dealt(wound.damage, wound.guard)
     damage = f"({wound.damage} damage{proof})" if proof else f"{wound.damage} damage"
     track = f"{wound.potential.title()} " if event.name else "a track of "
+    spent = f" ({strain.before.spent} spent)" if strain.before.spent else ""
     text = (
         f"{whose(event.name)}{damage} ÷ {DAMAGE_PER_STRESS}, rounded up, is {converted}{bonus} "
-        f"Stress on {track}{strain.before.score}"
+        f"Stress on {track}{strain.before.score}{spent}"
     )
     if strain.fallout is None:
         filled = f"{change(strain.before.stress, strain.after.stress)}, {strain.after.free} free"
         yield Line(f"{text}. Track {filled}.", "harm" if wound.stress else "plain")
         return
+    whole = f", and the whole {strain.measure} counts" * (strain.measure != strain.excess)
     shift = ""
     if wound.guard.proof and wound.guard.bane:
         shift = " (Proof and Bane cancel)"
     elif strain.plain != strain.fallout:
         shift = f" ({strain.plain}, but for {'Proof' if wound.guard.proof else 'Bane'})"
     yield Line(
-        f"{text} with {strain.before.free} free: {strain.excess} over, {strain.fallout} Fallout"
-        f"{shift}, {counted(strain.marks, 'Mark')}. "
+        f"{text} with {strain.before.free} free: {strain.excess} over{whole}, "
+        f"{strain.fallout} Fallout{shift}, {counted(strain.marks, 'Mark')}. "
         f"The track clears; {_marks(wound.before, wound.after)}.",
         "grave",
     )
-    if strain.fallout == "severe":
+    if strain.fallout == "severe" and wound.before.state != "dead":
         yield Line("Severe Fallout also brings a major Condition of your choosing.", "owed")
     yield from _fate(event.name, wound.before, wound.after)
 

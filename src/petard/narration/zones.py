@@ -20,10 +20,14 @@ def _(event: events.SupportsHit) -> Lines:
     blow = event.blow
     low, high = blow.armor_range
     resisted = f", and {blow.effective} after resistance" * (blow.effective != blow.through)
+    share = {0: "under a quarter", 1: "a quarter", 2: "half", 3: "half"}.get(
+        4 * blow.effective // blow.critical, f"{blow.effective // blow.critical} ×"
+    )
+    doubled = ", doubled for filling the zone" * bool(blow.zone_wide and event.roll)
     yield Line(
         f"{spoken(event.name)}'s {event.supports} supports: {blow.damage} damage at drive "
-        f"{blow.drive} on armor {low}–{high} leaves {blow.through}{resisted}, against critical "
-        f"damage {blow.critical}: {event.roll or 'no'} collapse points.",
+        f"{blow.drive} on armor {low}–{high} leaves {blow.through}{resisted}. That is {share} "
+        f"their critical damage of {blow.critical}{doubled}: {event.roll or 'no'} collapse points.",
         "plain" if event.roll else "quiet",
     )
 
@@ -45,8 +49,10 @@ def _(event: events.PointsAdded) -> Lines:
     )
     if rose:
         fails = f"it fails in round {after.fails_in}" if after.fails_in else "it will not fail"
-        ours = " (Petard's stand-in timing)" * event.stand_in
-        yield Line(f"Debris may fall in round {after.next_check}, and {fails}{ours}.", "secret")
+        yield Line(
+            f"{whose(event.name)}debris may fall in round {after.next_check}, and {fails}.",
+            "secret",
+        )
 
 
 @tell.register
@@ -161,13 +167,13 @@ def _(event: events.LaborPooled) -> Lines:
         yield Line(f"{work}. {points}, with {after.labor} labor in hand.{stops}", "good")
         return
     done = after.labor >= event.goal
-    freed = f" {listed(map(spoken, event.freed))} can climb out." if event.freed else ""
+    freed = f" No longer buried: {listed(map(spoken, event.freed))}." if event.freed else ""
     dug = " It is dug out." * done
     yield Line(f"{work}, {after.labor} of {event.goal}.{dug}{freed}", "good" if done else "plain")
 
 
 def _save(save: collapse.Save, stat: str) -> str:
     if save.roll.verdict:
-        return f"{'passes' if save.passed else 'fails'} the save, you say"
+        return f"{'passes' if save.passed else 'fails'} the save"
     margin = "passes" if save.passed else f"fails by {save.roll.total - save.stat}"
     return f"{save.roll} on {stat} {save.stat} {margin}"

@@ -1,5 +1,6 @@
 """What the rule sets share: types of damage, states, and the mark of where a number comes from."""
 
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -24,6 +25,7 @@ def setting(source: Source, description: str) -> Meta:
     return about(description, source=source)
 
 
+@lru_cache(maxsize=256)
 def damage_type(word: str) -> str:
     """Any game's type of damage is welcome, but a slip of the keys must not dodge a resistance."""
     if known := match(word, DAMAGE_TYPES):

@@ -1,7 +1,7 @@
 """One attack through wall, room, armor and body."""
 
 from petard.dice import Dice
-from petard.rules import collapse, stress
+from petard.rules import collapse, ruin, stress
 from petard.rules.resistance import Damage, DamageDice
 from petard.scene.events import AttackLanded, CreatureReached, DamageRolled, DiceExploded, Unharmed
 from petard.scene.giving_way import give_way
@@ -79,7 +79,8 @@ def reach_creature(
         play.tell(Unharmed(name, "no damage"))
         return
     if force.damage is None:
-        play.tell(Unharmed(name, "shielded", force.shield))
+        wall = isinstance(play.scene.structures[force.shield or ""].strength, ruin.Section)
+        play.tell(Unharmed(name, "unbreached" if wall else "shielded", force.shield))
         return
     harm, cover = harm_of(target, attack, force.damage, rolled, bonus), force.cover or target.cover
     play.tell(CreatureReached(name, force.damage, target.save, harm.damage, cover))

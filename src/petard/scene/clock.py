@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from petard.errors import Refused
 from petard.rules import collapse, ruin
 from petard.rules.resistance import Damage
 from petard.scene.chain import harm_creature
@@ -20,6 +21,8 @@ from petard.scene.harm import Harm
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 
+MOST_EVENTS = 50_000
+
 
 def advance(play: Play, rounds: int, through: bool = False) -> bool:
     """Let time pass, and say whether it all did.
@@ -29,6 +32,8 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     start, told = play.scene.round, len(play.events)
     end = start + rounds
     while play.scene.round < end:
+        if len(play.events) - told > MOST_EVENTS:
+            raise Refused(f"over {MOST_EVENTS:,} things would happen in that time. Wait in parts.")
         play.set(round=_next_busy_round(play.scene, end))
         if start_round(play) and not through:
             break
@@ -77,9 +82,9 @@ def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:
 
 
 def _occupied(scene: Scene, zone: str) -> bool:
-    # Players see the round, so a clock that stopped for a hidden creature would give it away.
-    creatures = [scene.creatures[name] for name in scene.occupants(zone)]
-    return any(each.state != "dead" and not each.hidden for each in creatures)
+    # Players see the round, so a clock that stopped for a secret creature would give it away.
+    alive = {name for name in scene.occupants(zone) if scene.creatures[name].state != "dead"}
+    return bool(alive and alive - scene.secrets())
 
 
 def _next_busy_round(scene: Scene, end: int) -> int:

@@ -21,8 +21,9 @@ class Decision(Struct, frozen=True):
 
 
 def decisions(scene: Scene) -> list[Decision]:
+    secrets = scene.secrets()
     owed = [
-        Decision(name, f"{spoken(name)} {text}", actions, creature.hidden)
+        Decision(name, f"{spoken(name)} {text}", actions, name in secrets)
         for name, creature in scene.creatures.items()
         if creature.state != "dead"
         for text, actions in _owed_by(creature, scene)
@@ -30,7 +31,10 @@ def decisions(scene: Scene) -> list[Decision]:
     due = (scene.round // PHASE + 1) * PHASE
     return owed + [
         Decision(
-            name, f"{spoken(name)} is burning: its Ruin lands in round {due}.", ("extinguish",)
+            name,
+            f"{spoken(name)} is burning: its Ruin lands in round {due}.",
+            ("extinguish",),
+            name in secrets,
         )
         for name, structure in scene.structures.items()
         if structure.burning

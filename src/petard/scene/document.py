@@ -151,6 +151,8 @@ def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str
 def _entry(thing: Any) -> Entry:
     entry = to_entry(thing)
     if isinstance(thing, Zone) and thing.fabric.degree:
-        # Without this key, a zone that has gone quiet would be woken when it is read back.
+        # Without these keys, a clock that has stopped would start again when it is read back.
         entry.setdefault("next_check", written(None))
+    if isinstance(thing, Zone) and thing.fabric.failed:
+        entry.setdefault("air_ends", written(None))
     return entry

@@ -53,13 +53,21 @@ class DiceExploded(Event, frozen=True):
 
 
 class Unharmed(Event, frozen=True):
-    why: Literal["shielded", "gone", "indestructible", "no demolition", "no damage"]
+    why: Literal["shielded", "unbreached", "gone", "indestructible", "no demolition", "no damage"]
     shield: str | None = None
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.shield or ""
 
 
 class SectionHit(Event, frozen=True):
     hit: ruin.Hit
     passes_to: tuple[str, ...] = ()
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.passes_to
 
 
 class SectionChanged(Event, frozen=True):
@@ -143,8 +151,6 @@ class PointsAdded(Event, frozen=True):
     before: collapse.Zone
     after: collapse.Zone
     degree_name: str
-    stand_in: bool
-    """The timing comes from Petard's stand-in table rather than the scene's own."""
 
 
 class TimePassed(Event, frozen=True):
@@ -183,7 +189,7 @@ class AirRanOut(Event, frozen=True):
 
     @property
     def mentions(self) -> tuple[str, ...]:
-        return self.buried
+        return self.name, *self.buried
 
 
 class Moved(Event, frozen=True):

@@ -82,8 +82,7 @@ def points_added(
     factors: dict[str, float] | None = None,
 ) -> PointsAdded:
     word = collapse.timing(after.degree, rules).name if after.degree else ""
-    stand_in = rules.degrees == collapse.RULES.degrees
-    return PointsAdded(name, parts, factors or {}, points, before, after, word, stand_in)
+    return PointsAdded(name, parts, factors or {}, points, before, after, word)
 
 
 def _warn_of_hazards(play: Play, changed: Mapping[str, Structure]) -> None:

@@ -85,9 +85,15 @@ class Scene(Struct, frozen=True):
         raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
 
     def secrets(self) -> set[str]:
-        """The names of hidden creatures and secret doors."""
-        hidden = {name for name, each in self.creatures.items() if each.hidden}
-        return hidden | {name for name, each in self.structures.items() if each.secret}
+        """Hidden creatures and secret doors; and, if there is a party, what it has yet to find."""
+        party = any(each.hero for each in self.creatures.values())
+        dark = {name for name, zone in self.zones.items() if party and not zone.revealed}
+        unseen = {
+            name
+            for name, each in self.creatures.items()
+            if each.hidden or (each.zone in dark and not each.hero)
+        }
+        return dark | unseen | {name for name, each in self.structures.items() if each.secret}
 
     def can_collapse(self, zone: str) -> bool:
         return self.rules.collapse.enabled and self.zones[zone].kind == "indoor"

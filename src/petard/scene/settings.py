@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
 
-from petard.reading import fields
+from petard.reading import fields, written
 from petard.rules.common import Source
+from petard.scene.document import flat
 from petard.scene.scene import Rules
 
 
@@ -13,6 +14,8 @@ class Setting(Struct, frozen=True):
     value: Any
     source: Literal[Source, "scene"]
     description: str
+    changed: list[str] = []
+    """The parts of a table that the scene has replaced. The rest is still from its `source`."""
 
 
 def settings(rules: Rules) -> dict[str, Setting]:
@@ -23,6 +26,9 @@ def settings(rules: Rules) -> dict[str, Setting]:
         for key, field in fields(part.type).items():
             value = getattr(in_force, key)
             plain = to_builtins(list(value) if isinstance(value, tuple) else value)
-            source = field.hints["source"] if value == field.default else None
-            found[f"{game}.{key}"] = Setting(plain, source or "scene", field.description)
+            changes = written(value, field.default) if value != field.default else {}
+            in_part = isinstance(changes, dict)
+            source = field.hints["source"] if in_part else None
+            changed = list(flat(changes)) if in_part else []
+            found[f"{game}.{key}"] = Setting(plain, source or "scene", field.description, changed)
     return found

@@ -5,22 +5,25 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from petard.dice.notation import labels
 from petard.errors import Refused, at
 from petard.rules import collapse, ruin, stress
+from petard.rules.common import DAMAGE_TYPES
+from petard.rules.resistance import DamageDice
 from petard.scene.events import CharacterChanged
 from petard.scene.giving_way import points_added
 from petard.scene.play import Play
 from petard.scene.scene import Kind, Scene
 from petard.scene.targets import shields_of
 from petard.scene.things import Attack, Creature, HitPoints, Structure, Zone
-from petard.words import find
+from petard.words import find, match
 
 
 def settle(play: Play, kind: Kind, name: str, before: Any, given: Collection[str]) -> None:
     """Settle a thing that is already in the scene. `given` are the keys that the GM wrote."""
     match thing := play.scene.things(kind)[name]:
         case Attack():
-            check_attack(thing)
+            thing = settled_attack(thing)
         case Structure():
             thing = _structure(play.scene, thing)
         case Zone():
@@ -30,9 +33,21 @@ def settle(play: Play, kind: Kind, name: str, before: Any, given: Collection[str
     play.edit(f"{kind}s")[name] = thing
 
 
-def check_attack(attack: Attack) -> None:
+def settled_attack(attack: Attack) -> Attack:
     if attack.demolition is None and attack.damage is None:
         raise Refused("an attack needs a demolition bonus, damage, or both.")
+    if attack.type or not attack.damage:
+        return attack
+    return replace(attack, type=labelled_type(attack.damage, attack.extra))
+
+
+def labelled_type(damage: DamageDice, extra: str | None) -> str | None:
+    """The type that dice pasted from a virtual tabletop carry, as in 8d6[fire]."""
+    found = (match(label, DAMAGE_TYPES) for label in labels(f"{damage.dice} {extra or ''}"))
+    types = list(dict.fromkeys(filter(None, found)))
+    if len(types) > 1 or (types and not labels(damage.dice)):
+        raise Refused(f"an attack has one type, and only some dice say {types[-1]}. Give its type.")
+    return types[0] if types else None
 
 
 def check_shields(scene: Scene) -> None:
@@ -77,9 +92,13 @@ def _fabric(
     fabric = replace(zone.fabric, weight=weight, supports=supports, points=points)
     was = before.fabric if before else collapse.Zone()
     if fabric.failed:
-        if before and "air_ends" not in given and {"sealed", "air_minutes"} & set(given):
+        if "air_ends" not in given and {"sealed", "air_minutes"} & set(given):
             air = collapse.air_supply(fabric, dice, rules)
-            fabric = replace(fabric, air_ends=None if air is None else now + air, airless=False)
+            ends, airless = (
+                None if air is None else now + air,
+                fabric.airless and "airless" in given,
+            )
+            fabric = replace(fabric, air_ends=None if airless else ends, airless=airless)
         return collapse.stopped(fabric)
     fabric = replace(fabric, air_ends=None, airless=False)
     if fabric.next_check is not None and not fabric.degree and "next_check" in given:

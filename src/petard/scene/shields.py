@@ -151,5 +151,5 @@ class _Walk:
 
 def _stopped_by(name: str, force: Force) -> str:
     """The structure to credit: this one, unless nothing was left when the attack came to it."""
-    spent = force.damage is None and force.blow is None
+    spent = force.damage is None and not isinstance(force.blow, ruin.LeftOver)
     return force.shield if spent and force.shield else name

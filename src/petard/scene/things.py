@@ -22,7 +22,7 @@ Notes = Annotated[Text, about("Your own notes; players never see them")]
 
 
 def _side(word: str) -> str:
-    if fold(word) == PARTY:
+    if fold(word) in (PARTY, "player", "players", "pc", "pcs", "hero", "heroes"):
         return PARTY
     if nearest(word, [PARTY], cutoff=0.8):
         raise Refused(f'unknown side {quoted(word)}. Did you mean "{PARTY}"?')

@@ -28,6 +28,8 @@ def _heading(action: Action, play: Play) -> str:
     """The action's name and its first argument, such as "Heal: Ilse and Odo"."""
     first = getattr(action, action.arguments[0]) if action.arguments else ()
     words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
-    secrets = set(map(fold, play.scene.secrets()))
+    secret = play.scene.secrets()
+    groups = [each.group for name, each in play.scene.creatures.items() if name in secret]
+    secrets = set(map(fold, filter(None, [*secret, *groups])))
     names = sample([spoken(word) for word in words if fold(word) not in secrets], 4)
     return f"{type(action).__name__}: {names}" if names else type(action).__name__

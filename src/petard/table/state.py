@@ -126,7 +126,10 @@ def _encoded(field: str, name: str, value: Any) -> str:
         # What could not be read back must never be written.
         _decoder(field).decode(text)
     except msgspec.ValidationError as error:
-        raise Refused(f"{name or field} would pass a limit ({error}).") from None
+        key = str(error).rpartition(".")[2].strip("`[].")
+        raise Refused(
+            f"that would take {name or field}'s {key} past its limit. Use smaller numbers."
+        ) from None
     return text
 
 

@@ -138,7 +138,8 @@ class Table:
             with self._transaction(write=True) as db:
                 if done := self._already(db, request, revision):
                     return done
-                cup = Cup(_table_seed(db) if seed is None else seed, dice, ask, answers)
+                own_seed = f"{_table_seed(db)}/{type(action).__name__}"
+                cup = Cup(own_seed if seed is None else seed, dice, ask, answers)
                 before = self.scene
                 play = Play(before, Dice(cup))
                 action.run(play)

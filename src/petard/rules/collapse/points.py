@@ -18,6 +18,7 @@ class Blow(Struct, frozen=True):
     through: int
     effective: int
     critical: int
+    zone_wide: bool
     dice: str | None
 
 
@@ -40,7 +41,7 @@ def blow(
         dice = None
     if dice and zone_wide:
         dice = _times(dice, 2)
-    return Blow(damage, drive, row.armor_range, through, effective, row.critical, dice)
+    return Blow(damage, drive, row.armor_range, through, effective, row.critical, zone_wide, dice)
 
 
 def from_border(gave_way: Mapping[Member, int], rolled: Mapping[Member, int]) -> int:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from petard.dice import Dice
+from petard.rules.common import damage_type
 from petard.rules.ruin.section import BREACHED, COMPROMISED, RAZED, Section, material_named
 from petard.rules.ruin.tables import RULES, Hazard, Material, Rules
 
@@ -19,6 +20,9 @@ class Demolition(Struct, frozen=True):
     bonus: int
     type: str | None = None
     spills: bool = True
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "type", self.type and damage_type(self.type))
 
 
 class LeftOver(Struct, frozen=True):

@@ -8,7 +8,16 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.errors import Refused
-from petard.rules.stress.character import PHYSICAL, Character, Potential, Track, with_boxes
+from petard.reading import read
+from petard.rules.common import damage_type
+from petard.rules.stress.character import (
+    PHYSICAL,
+    POTENTIALS,
+    Character,
+    Potential,
+    Track,
+    with_boxes,
+)
 from petard.rules.stress.dying import set_marks
 from petard.rules.stress.tables import RULES, Fallout, Rules
 
@@ -45,6 +54,8 @@ class Strain(Struct, frozen=True):
     plain: Fallout | None = None
     fallout: Fallout | None = None
     marks: int = 0
+    measure: int = 0
+    """The Stress that set the level."""
 
 
 class Wound(Struct, frozen=True):
@@ -107,7 +118,7 @@ def strain(track: Track, stress: int, guarded: Guard, rules: Rules = RULES) -> S
     fallout = LEVELS[min(LEVELS.index(plain) + guarded.bane - guarded.proof, len(LEVELS) - 1)]
     by_level = rules.marks_from == "level" or fallout == "narrative"
     marks = rules.marks[fallout] if by_level else measure
-    return Strain(track, Track(track.score, 0, track.spent), excess, plain, fallout, marks)
+    return Strain(track, Track(track.score, 0, track.spent), excess, plain, fallout, marks, measure)
 
 
 def wound(
@@ -125,7 +136,9 @@ def wound(
     >>> hurt.stress, hurt.strain.fallout, hurt.after.marks
     (5, 'minor', 1)
     """
-    guarded = guard(character, potential, type)
+    if potential not in POTENTIALS:
+        potential = read(Potential, potential)
+    guarded = guard(character, potential, type and damage_type(type))
     stress = stress_dealt(damage, guarded, bonus)
     strained = strain(character.track(potential), stress, guarded, rules)
     after = replace(

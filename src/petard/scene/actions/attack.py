@@ -14,7 +14,7 @@ from petard.scene.aiming import Aimed, aim, position
 from petard.scene.chain import land
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Scene
-from petard.scene.settling import check_attack
+from petard.scene.settling import labelled_type, settled_attack
 from petard.scene.targets import Reach, by_name, named
 from petard.words import match, nearest, unknown
 
@@ -55,8 +55,9 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
         given = {key: getattr(self, key) for key in fields(things.Attack)}
         changes = {key: value for key, value in given.items() if value is not None}
         name, words = self._named(scene, improvised=bool(changes.keys() & {"damage", "demolition"}))
-        attack = replace(scene.attacks.get(name, things.Attack()), **changes)
-        check_attack(attack)
+        if self.damage and not self.type and (type := labelled_type(self.damage, self.extra)):
+            changes["type"] = type
+        attack = settled_attack(replace(scene.attacks.get(name, things.Attack()), **changes))
         if self.at or self.origin or self.by:
             reach, outline = self._aimed(scene, attack, words)
         else:
@@ -87,6 +88,8 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
     def _named(self, scene: Scene, improvised: bool) -> tuple[str, tuple[str, ...]]:
         if name := match(self.attack, scene.attacks):
             return name, self.targets
+        if not improvised and self.attack == IMPROVISED:
+            raise Refused("name one of the scene's attacks, or give --damage or --demolition.")
         if not improvised:
             return scene.name(self.attack, "attack"), self.targets
         if self.attack == IMPROVISED:
@@ -95,7 +98,8 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
         targets += [each.group for each in scene.creatures.values() if each.group]
         if match(self.attack, targets) or match(self.attack.partition(":")[0], targets):
             return IMPROVISED, (self.attack, *self.targets)
-        # A slip in a known name must not turn into a new attack that lacks half its keys.
-        if nearest(self.attack, scene.attacks, cutoff=0.8):
-            raise unknown(self.attack, scene.attacks, "attack")
+        # A slip in a known name must not pass for the name of a new attack.
+        known = [*scene.attacks, *targets]
+        if nearest(self.attack.partition(":")[0], known, cutoff=0.8):
+            raise unknown(self.attack, known, "attack or target")
         return self.attack, self.targets

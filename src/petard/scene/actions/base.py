@@ -1,6 +1,6 @@
 """What every action has in common."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, ClassVar
 
@@ -32,10 +32,29 @@ OneZone = Annotated[Name, about("A zone", names="zone")]
 Through = Annotated[bool, about("Do not stop when debris falls on someone")]
 
 
+class Unable(Refused):
+    """An action does not apply to a creature as it now is."""
+
+
+def for_each(play: Play, words: Iterable[str], act: Callable[[str], None]) -> None:
+    """Act on each creature named. Of a group, those who are unable are passed over."""
+    done: set[str] = set()
+    for word in words:
+        names, unable = [n for n in play.scene.names([word], "creature") if n not in done], []
+        for name in names:
+            try:
+                act(name)
+            except Unable as refusal:
+                unable.append(refusal)
+        if unable and len(unable) == len(names):
+            raise unable[0]
+        done.update(names)
+
+
 @contextmanager
 def subject(name: str) -> Iterator[None]:
     """Rules know no names, so they refuse with "is not pinned", and this says who is not."""
     try:
         yield
     except Refused as refusal:
-        raise Refused(f"{name} {refusal}") from None
+        raise Unable(f"{name} {refusal}") from None

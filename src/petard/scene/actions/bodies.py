@@ -10,7 +10,7 @@ from petard.errors import Refused
 from petard.reading import Text, about
 from petard.rules import collapse, stress
 from petard.rules.stress import Potential
-from petard.scene.actions.base import Action, Creatures, OneCreature, subject
+from petard.scene.actions.base import Action, Creatures, OneCreature, Unable, for_each, subject
 from petard.scene.countdown import roll_test
 from petard.scene.events import CharacterChanged, Healed
 from petard.scene.play import Play
@@ -29,17 +29,20 @@ class Heal(Action, frozen=True):
     potential: Annotated[Potential | None, about("The track, else the most Stressed")] = None
 
     def run(self, play: Play) -> None:
-        names = play.scene.names(self.creatures, "creature")
+        play.scene.names(self.creatures, "creature")  # refuse a wrong name before asking for dice
         roll = play.dice().roll(self.amount, "healing")
         if roll.total < 0 and not roll.throws:
             raise Refused("healing cannot be negative. To deal damage, use attack --damage.")
-        for name in names:
+
+        def heal(name: str) -> None:
             body = play.scene.creatures[name].body
             if body.state == "dead":
-                raise Refused(f"{name} is dead. To overrule that, use: set state=standing")
+                raise Unable(f"{name} is dead. To overrule that, use: set state=standing")
             body, measure, before, after = self._healed(body, max(0, roll.total))
             play.change("creatures", name, body=body)
             play.tell(Healed(name, roll, measure, before, after))
+
+        for_each(play, self.creatures, heal)
 
     def _healed(self, body: Body, amount: int) -> tuple[Body, str, int, int]:
         if isinstance(body, HitPoints):
@@ -67,10 +70,12 @@ class Marks(Action, frozen=True):
     change: Annotated[int, Meta(ge=-100, le=100), about("Marks to give, or to restore if negative")]
 
     def run(self, play: Play) -> None:
-        name, body = _character(play, self.creature)
-        hero = play.scene.creatures[name].hero
-        after = stress.set_marks(body, body.marks + self.change, hero, rules=play.rules.stress)
-        _become(play, name, "marks", after)
+        def mark(name: str) -> None:
+            body, hero = _character(play, name)[1], play.scene.creatures[name].hero
+            after = stress.set_marks(body, body.marks + self.change, hero, rules=play.rules.stress)
+            _become(play, name, "marks", after)
+
+        for_each(play, [self.creature], mark)
 
 
 class Spend(Action, frozen=True):
@@ -143,7 +148,7 @@ class Rest(Action, frozen=True):
     marks: Annotated[int, Meta(ge=0, le=100), about("Marks to remove")] = 1
 
     def run(self, play: Play) -> None:
-        names = play.scene.names(self.creatures, "creature") or [
+        names = self.creatures or [
             name
             for name, each in play.scene.creatures.items()
             if each.hero
@@ -152,11 +157,14 @@ class Rest(Action, frozen=True):
         ]
         if not names:
             raise Refused("no one in the party can rest. The dying must be stabilized first.")
-        for name in names:
+
+        def rest(name: str) -> None:
             _, body = _character(play, name)
             with subject(name):
                 rested = stress.long_rest(body, self.marks, play.scene.creatures[name].hero)
             _become(play, name, "rest", rested)
+
+        for_each(play, names, rest)
 
 
 class Scar(Action, frozen=True):

@@ -7,7 +7,16 @@ from msgspec import Meta
 from petard.errors import Refused, at
 from petard.reading import Amount, Name, about, read
 from petard.rules import collapse
-from petard.scene.actions.base import Action, Creatures, OneCreature, OneZone, Through, subject
+from petard.scene.actions.base import (
+    Action,
+    Creatures,
+    OneCreature,
+    OneZone,
+    Through,
+    Unable,
+    for_each,
+    subject,
+)
 from petard.scene.actions.zones import check_standing
 from petard.scene.clock import advance, buried_in
 from petard.scene.events import LaborPooled, Stood, TriedToEscape, TriedToFree, Worked
@@ -27,11 +36,13 @@ class Stand(Action, frozen=True):
     creatures: Creatures
 
     def run(self, play: Play) -> None:
-        for name in play.scene.names(self.creatures, "creature"):
+        def stand(name: str) -> None:
             creature = _able(play.scene, name)
             with subject(name):
                 play.change("creatures", name, plight=collapse.stand(creature.plight))
             play.tell(Stood(name))
+
+        for_each(play, self.creatures, stand)
 
 
 class Free(Action, frozen=True):
@@ -74,7 +85,8 @@ class Escape(Action, frozen=True):
 
     def run(self, play: Play) -> None:
         rules = play.rules.collapse
-        for name in play.scene.names(self.creatures, "creature"):
+
+        def escape(name: str) -> None:
             creature = _able(play.scene, name)
             weight = play.scene.fabric_around(creature).weight
             with subject(name):
@@ -83,6 +95,8 @@ class Escape(Action, frozen=True):
             plight, save = collapse.escape(creature.plight, strength, weight, dice, rules)
             play.change("creatures", name, plight=plight)
             play.tell(TriedToEscape(name, save, plight))
+
+        for_each(play, self.creatures, escape)
         if self.wait:
             advance(play, collapse.MINUTE, self.through)
 
@@ -173,7 +187,7 @@ def _crew(scene: Scene, word: str) -> list[tuple[str, int]]:
     if ":" in word and not match(word, scene.creatures):
         with at(quoted(word)):
             word, _, size = word.rpartition(":")
-            die = read(collapse.LaborDie, size.lower().removeprefix("d"))
+            die = read(collapse.LaborDie, size)
     names = scene.names([word], "creature")
     # Of a group, whoever can work does; someone named alone must be able to.
     able = [name for name in names if not scene.creatures[name].hindered] or names
@@ -187,7 +201,7 @@ def _able(scene: Scene, name: str) -> Creature:
     creature = scene.creatures[name]
     if creature.victim != "able":
         what = "a vehicle" if creature.victim == "vehicle" else creature.state
-        raise Refused(f"{name} is {what}, and cannot do that.")
+        raise Unable(f"{name} is {what}, and cannot do that.")
     return creature
 
 
