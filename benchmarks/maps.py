@@ -12,7 +12,6 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import shapely
-from msgspec.structs import replace
 
 from benchmarks.measure import best, heading, process, row, seconds
 from petard.formats.importing import import_map
@@ -21,26 +20,12 @@ from petard.geometry.outlines import heart
 from petard.reading import read
 from petard.scene.actions import Attack
 from petard.table import Table
-from tests.maps.builders import encoded, uvtt, warren
+from tests.maps.builders import encoded, loosely, uvtt, warren
 from tests.maps.playing import BOULDER, do, with_creatures
 
 PETARD = Path(sys.executable).with_name("petard")
 ROOMS_ACROSS = 32, 101  # About 4,000 and 40,000 segments.
 TRIALS = 150
-
-
-def loosely(strokes):
-    """The same walls as a hand would draw them: no two ends quite meet."""
-    chance = Random(1)
-    return [
-        replace(
-            each,
-            line=tuple(
-                (x + chance.uniform(-0.3, 0.3), y + chance.uniform(-0.3, 0.3)) for x, y in each.line
-            ),
-        )
-        for each in strokes
-    ]
 
 
 def as_file(strokes, size):

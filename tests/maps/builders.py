@@ -4,7 +4,9 @@ import base64
 import io
 import json
 from itertools import pairwise
+from random import Random
 
+from msgspec.structs import replace
 from PIL import Image
 
 from petard.geometry.lines import Stroke
@@ -118,3 +120,17 @@ def warren(rooms_across):
             ]
     far = 20 * rooms_across + 5
     return [*strokes, wall((far, 5), (far, far), (5, far))], (far + 5, far + 5)
+
+
+def loosely(strokes):
+    """The same walls as a hand would draw them: no two ends quite meet."""
+    chance = Random(1)
+    return [
+        replace(
+            each,
+            line=tuple(
+                (x + chance.uniform(-0.3, 0.3), y + chance.uniform(-0.3, 0.3)) for x, y in each.line
+            ),
+        )
+        for each in strokes
+    ]

@@ -1,15 +1,19 @@
 """Changing a map, and writing one in a scene file."""
 
+from random import Random
+
 import pytest
 
 from petard.errors import Refused
 from petard.formats import battlemap
 from petard.formats.export import export
 from petard.formats.standing import board
-from petard.geometry.lines import length
+from petard.geometry.lines import area, length
+from petard.geometry.zones import regions, sides
+from petard.scene import surveying
 from petard.scene.document import build, to_document
 from petard.scene.things import Indestructible
-from tests.maps.builders import HOUSE, encoded, foundry, uvtt, wall, watabou
+from tests.maps.builders import HOUSE, encoded, foundry, loosely, uvtt, wall, warren, watabou
 from tests.maps.playing import do, imported, section_at, with_creatures
 
 
@@ -227,3 +231,39 @@ def test_a_long_wall_can_be_written_once_and_cut_into_sections():
         "fence-3": ((20, 5), (20, 9)),
         "fence-4": ((20, 9), (20, 15)),
     }
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_edit_gives_the_zones_that_a_fresh_look_at_the_whole_map_would(seed):
+    chance, (strokes, size) = Random(seed), warren(5)
+    scene = imported(foundry(loosely(strokes) if seed % 2 else strokes, size))
+    for _ in range(12):
+        x, y = chance.randrange(5, 85, 5), chance.randrange(5, 85, 5)
+        if chance.random() < 0.5:
+            scene = do(scene, "remove", names=[chance.choice(list(scene.lines))])
+        else:
+            kind = chance.choice(["wall", "wall", "divider"])
+            scene = do(
+                scene, "draw", kind=kind, points=[(x, y), (x + 23, y + chance.randint(4, 21))]
+            )
+        drawn = surveying.strokes(scene, scene.lines).values()
+        afresh = regions(drawn, size, 5, scene.map.dividers)
+        assert sorted(map(area, scene.outlines.values())) == pytest.approx(
+            sorted(area(each.outline) for each in afresh), abs=0.1
+        )
+        assert [set(each.zones) for each in scene.structures.values()] == list(
+            map(set, sides(drawn, scene.outlines, 5))
+        )
+
+
+def test_an_edit_looks_only_at_the_walls_around_it(monkeypatch):
+    scene, looked_at = imported(foundry(*warren(10))), []
+
+    def counting(sections, *others):
+        looked_at.append(len(sections))
+        return regions(sections, *others)
+
+    monkeypatch.setattr("petard.geometry.zones.regions", counting)
+    after = do(scene, "remove", names=[section_at(scene, 105, 100)])
+    assert len(after.zones) == len(scene.zones) - 1
+    assert sum(looked_at) < len(scene.lines) / 5

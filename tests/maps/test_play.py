@@ -3,7 +3,9 @@
 import pytest
 
 from petard.errors import Refused
+from petard.formats.export import export
 from petard.formats.importing import import_map
+from petard.formats.standing import board
 from petard.reading import read
 from petard.scene.actions import Attack
 from petard.scene.targets import Shield, Target
@@ -172,3 +174,20 @@ def test_no_one_steps_around_a_hidden_creature():
         assert (
             do(scene, "move", creature="ilse", to="room-f6").creatures["ilse"].at == place
         ) is hidden
+
+
+def test_the_players_picture_is_the_same_with_or_without_a_secret_passage():
+    def picture(*more):
+        edge = [wall((0, 0), (80, 0), (80, 50), (0, 50), (0, 0)), ring(10, 10, 40, 40)]
+        scene = do(imported(foundry([*edge, *more])), "reveal", names=["room-f6"])
+        return export(board(scene), None, "a.png").files["a.png"]
+
+    door = wall((40, 22), (40, 27), kind="door", secret=True)
+    assert picture(door, wall((40, 22), (70, 22), (70, 27), (40, 27))) == picture()
+
+
+def test_rooms_with_no_way_in_are_named_as_perhaps_rock():
+    guessed = import_map(encoded(foundry([*HOUSE, ring(15, 15, 25, 25)]))).guessed
+    assert [each for each in guessed if "not rock" in each] == [
+        "room, not rock, for room-e5, with no way in: to correct one, set FILE room-e5 kind=solid"
+    ]

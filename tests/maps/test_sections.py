@@ -8,8 +8,11 @@ from petard.errors import Refused
 from petard.geometry.lines import length, middle
 from petard.geometry.outlines import merged
 from petard.geometry.sections import sections
+from petard.geometry.tidying import tidied
 from petard.geometry.zones import forebears, regions, sides
-from tests.maps.builders import HOUSE, SIZE, ring, wall
+from tests.maps.builders import HOUSE, SIZE, loosely, ring, wall, warren
+
+JAGGED = wall((20, 15), (29, 19), (40, 12), (34, 23), (41, 33), (20, 30), (20, 15))
 
 
 def cut_up(strokes, size=SIZE):
@@ -168,3 +171,36 @@ def test_a_tangle_is_refused():
     strokes = [wall((n / 100, 0), (80 - n / 100, 50)) for n in range(3000)]
     with pytest.raises(Refused, match="cross and overlap too often"):
         cut_up(strokes)
+
+
+def test_ends_that_miss_each_other_leave_no_scraps_of_wall():
+    strokes, size = warren(4)
+    found = cut_up(loosely(strokes), size)
+    assert min(length(each.line) for each in found) > 4
+    assert sum(each.kind == "door" for each in found) == 16
+    assert [each.ground for each in regions(found, size, 5)].count("indoor") == 16
+
+
+def test_ends_that_were_drawn_apart_on_purpose_stay_apart():
+    faces = [wall((10, 10), (20, 10)), wall((10, 10.8), (20, 10.8))]
+    assert tidied(faces, 5) == faces
+    staggered = [wall((5, 20), (15, 20)), wall((10, 10), (10, 20)), wall((10.8, 20), (10.8, 30))]
+    assert {each.line for each in staggered[1:]} <= set(lines(staggered))
+
+
+def test_a_wall_that_curves_in_to_the_edge_leaves_the_lawn_outdoors():
+    tower = wall((15, 0), (15, 25), (0.09, 25), (0, 30))
+    top = wall((0, 0), (15, 0))
+    assert grounds([tower, top]) == ["outdoor", "outdoor"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "ground"),
+    [
+        ([JAGGED], "solid"),
+        ([JAGGED, wall((20, 18), (20, 22), kind="door")], "indoor"),
+        ([wall((20, 15), (40, 15), (40, 25), (30, 25), (30, 35), (20, 35), (20, 15))], "indoor"),
+    ],
+)
+def test_a_jagged_island_with_no_door_is_rock(inner, ground):
+    assert grounds([ring(5, 5, 75, 45), *inner]) == ["outdoor", "indoor", ground]

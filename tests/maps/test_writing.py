@@ -196,3 +196,22 @@ def test_the_players_picture_hides_dark_rooms_and_hidden_creatures():
     shown = picture.decode(written(board, drawing, "a.png"))
     assert shown.getpixel((100, 100)) == (200, 190, 170)
     assert max(shown.getpixel((220, 100))) < 20
+
+
+@pytest.mark.parametrize("build", [uvtt, foundry])
+def test_a_hole_is_cut_in_a_loosely_drawn_wall_whose_ends_stay_as_drawn(build):
+    loose = wall((10, 10), (30, 10.5))
+    drawing = read(build([loose, wall((29.5, 9.75), (30, 40))]))
+    board = board_of(drawing)
+    first = min(board.pieces, key=lambda name: middle(board.pieces[name].stroke.line))
+    name = "a.dd2vtt" if build is uvtt else "a.json"
+    back = battlemap.read(written(board_of(drawing, **{first: "razed"}), drawing, name))
+    assert [each.line[1] for each in back.strokes] == [(30, 10.5), (30, 40)]
+    assert back.strokes[0].line[0] == pytest.approx((19.75, 9.9), abs=0.05)
+
+
+def test_sections_too_small_to_label_are_left_unlabelled_and_the_gm_is_told():
+    drawing = read(foundry(), picture=png(80, 50))
+    assert "too small" in export(board_of(drawing), drawing, "a.png", gm=True).notes[0]
+    drawing = read(foundry(), picture=png(160, 100))
+    assert not export(board_of(drawing), drawing, "a.png", gm=True).notes

@@ -15,6 +15,7 @@ from petard.geometry.arrays import linestrings
 from petard.geometry.lines import GAP, WELD, Ground, Stroke, cut, length
 from petard.geometry.outlines import merged, without
 from petard.geometry.sections import sections
+from petard.geometry.tidying import tidied
 from petard.rules.ruin import Stage
 from petard.scene.materials import Look
 
@@ -29,6 +30,7 @@ class Piece(Struct, frozen=True):
     stroke: Stroke
     stage: Stage = "undamaged"
     look: Look = "brick"
+    in_the_dark: bool = False
 
     def parts(self) -> tuple[Line | None, tuple[Line, ...]]:
         """The part that is gone, and those that still stand."""
@@ -79,6 +81,20 @@ class Board(Struct, frozen=True):
     rooms: dict[str, Room] = {}
     figures: dict[str, Figure] = {}
 
+    def for_the_players(self) -> "Board":
+        """Only what they can see: a wall in the dark would show where it meets theirs."""
+        pieces = {name: each for name, each in self.pieces.items() if not each.in_the_dark}
+        figures = {
+            name: each
+            for name, each in self.figures.items()
+            if not each.hidden and (each.party or not each.in_the_dark)
+        }
+        rooms = {
+            name: each if each.revealed else Room(each.outline, "solid", revealed=False)
+            for name, each in self.rooms.items()
+        }
+        return replace(self, pieces=pieces, rooms=rooms, figures=figures)
+
     @property
     def damaged(self) -> bool:
         return any(piece.stage != "undamaged" for piece in self.pieces.values()) or any(
@@ -111,22 +127,27 @@ def revision(drawing: Drawing, board: Board) -> Revision:
 
     replaced: dict[int, list[Stroke]] = {}
     slack = 1.2 * WELD * drawing.grid
-    for number, near in _beside(drawing.strokes, doors, slack):
+    tidy = tidied(drawing.strokes, drawing.grid)  # The sections lie along these.
+    for number, near in _beside(tidy, doors, slack):
         stroke = drawing.strokes[number]
         for door in near:
-            if stroke.kind == door.kind and _mostly_along(stroke.line, door.line, slack):
+            if stroke.kind == door.kind and _mostly_along(tidy[number].line, door.line, slack):
                 replaced[number] = [replace(stroke, open=door.open, secret=door.secret)]
-    for number, near in _beside(drawing.strokes, gone, GAP * drawing.grid):
-        [stroke] = replaced.get(number, [drawing.strokes[number]])
+    for number, near in _beside(tidy, gone, GAP * drawing.grid):
+        [stroke], line = replaced.get(number, [drawing.strokes[number]]), tidy[number].line
         # A wall just off the map was moved onto its edge, so its sections lie farther from it.
         off = any(
             not 0 <= at <= side
             for point in stroke.line
             for at, side in zip(point, drawing.size, strict=True)
         )
-        left = _what_is_left(stroke, near, GAP * drawing.grid if off else slack)
-        if left != [stroke.line]:
-            replaced[number] = [replace(stroke, line=line) for line in left]
+        left = _what_is_left(line, near, GAP * drawing.grid if off else slack)
+        if left != [line]:
+            as_drawn = {line[0]: stroke.line[0], line[-1]: stroke.line[-1]}
+            replaced[number] = [
+                replace(stroke, line=tuple(as_drawn.get(point, point) for point in part))
+                for part in left
+            ]
     return Revision(replaced, added)
 
 
@@ -173,9 +194,9 @@ def _mostly_along(line: Line, other: Line, slack: float) -> bool:
     return sum(map(length, without(line, [other], slack))) < length(line) / 2
 
 
-def _what_is_left(stroke: Stroke, gone: Sequence[Stroke], slack: float) -> list[Line]:
+def _what_is_left(line: Line, gone: Sequence[Stroke], slack: float) -> list[Line]:
     for support in (each for each in gone if each.kind == "support"):
         footprint = shapely.MultiPoint(support.line).convex_hull.buffer(2 * slack)
-        if footprint.covers(shapely.LineString(stroke.line)):
+        if footprint.covers(shapely.LineString(line)):
             return []
-    return without(stroke.line, [each.line for each in gone if each.kind != "support"], slack)
+    return without(line, [each.line for each in gone if each.kind != "support"], slack)

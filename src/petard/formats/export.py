@@ -20,7 +20,7 @@ def export(board: Board, drawing: Drawing | None, name: str, gm: bool = False) -
     suffix = PurePath(name).suffix.lower()
     original = drawing.picture if drawing else None
     if suffix == ".png":
-        return _png(board, original, name, gm)
+        return (_gm_picture if gm else _players_picture)(board, original, name)
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT"
         image = _redrawn(board, original, whole_squares=not fits)
@@ -52,23 +52,20 @@ def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) 
     )
 
 
-def _png(board: Board, original: bytes | None, name: str, gm: bool) -> Export:
+def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
     image = _painted(board, original)
-    dark = (
-        0
-        if gm
-        else sum(not room.revealed and room.ground != "solid" for room in board.rooms.values())
-    )
-    if gm:
-        marks.labels(image, board)
-    else:
-        marks.darken(image, board)
-    seen = {
-        name: each
-        for name, each in board.figures.items()
-        if gm or not (each.hidden or (each.in_the_dark and not each.party))
-    }
-    marks.figures(image, board, seen)
+    legible = marks.labels(image, board)
+    marks.figures(image, board)
+    note = "The squares are too small to name each section. attack --preview lists those at a spot."
+    return Export({name: picture.encode(image)}, () if legible else (note,))
+
+
+def _players_picture(board: Board, original: bytes | None, name: str) -> Export:
+    seen = board.for_the_players()
+    image = _painted(seen, original)
+    marks.darken(image, seen)
+    marks.figures(image, seen)
+    dark = sum(not room.revealed and room.ground != "solid" for room in board.rooms.values())
     note = f"This is the players' picture, with {counted(dark, 'zone')} still dark. --gm shows all."
     return Export({name: picture.encode(image)}, (note,) if dark else ())
 

@@ -22,11 +22,11 @@ from petard.rules import collapse
 from petard.scene import document, placing
 from petard.scene.map import Map
 from petard.scene.materials import USUAL, Strength, made_of
+from petard.scene.naming import Namer
 from petard.scene.play import Play
 from petard.scene.scene import RULES, Scene
 from petard.scene.things import PARTY, Rated, Structure, Zone
-from petard.scene.zoning import Namer
-from petard.words import counted, find, fold, listed
+from petard.words import counted, find, fold, listed, sample
 
 TOKEN_HP = 10
 
@@ -137,18 +137,22 @@ def _scene(
 def _reveal(play: Play, drawing: Drawing) -> None:
     """Show the ways in. "Outdoors" with no door may be rock, whose shape gives the rooms away."""
     scene = play.scene
-    entered = {
-        zone
-        for each in scene.structures.values()
-        if each.kind in ("door", "window") and not each.secret
-        for zone in each.zones
-    }
     outdoors = {name for name, zone in scene.zones.items() if zone.kind == "outdoor"}
     indoors = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
-    seen = outdoors & entered if indoors else outdoors
+    seen = outdoors & _entered(scene) if indoors else outdoors
     for name in (*seen, *(placing.zone_at(scene, point) for point in drawing.entrances)):
         if name:
             play.change("zones", name, revealed=True)
+
+
+def _entered(scene: Scene, secretly: bool = False) -> set[str]:
+    """The zones that a door or window leads into."""
+    return {
+        zone
+        for each in scene.structures.values()
+        if each.kind in ("door", "window") and (secretly or not each.secret)
+        for zone in each.zones
+    }
 
 
 def _is_on(drawing: Drawing, token: Token) -> bool:
@@ -202,5 +206,13 @@ def _guesses(scene: Scene, options: MapOptions, tokens: list[Token]) -> Iterator
         yield "that " + listed(f"{kind}s are {USUAL[kind]}" for kind in kinds)
     if len(scene.zones) > 1:
         yield "which zones are indoor, outdoor or solid (export a .png with --gm to see them)"
+    rooms = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
+    entered = _entered(scene, secretly=True)
+    sealed = [name for name in rooms if name not in entered]
+    if 0 < len(sealed) < len(rooms) and not (scene.map and scene.map.dividers):
+        yield (
+            f"room, not rock, for {sample(sealed, 6)}, with no way in: "
+            f"to correct one, set FILE {sealed[0]} kind=solid"
+        )
     if options.tokens and (count := sum(token.hp is None for token in tokens)):
         yield f"{TOKEN_HP} hit points for {counted(count, 'creature')}"

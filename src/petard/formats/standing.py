@@ -4,16 +4,19 @@ from petard.errors import Refused
 from petard.formats.board import Board, Figure, Piece, Room
 from petard.scene.materials import looks
 from petard.scene.scene import Scene
-from petard.scene.zoning import strokes
+from petard.scene.surveying import strokes
 
 
 def board(scene: Scene) -> Board:
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
     look = looks(scene)
+    dark: set[str | None] = {name for name, zone in scene.zones.items() if not zone.revealed}
+    dark |= {None} if scene.outlines else set()
     pieces = {
-        name: Piece(stroke, scene.structures[name].stage, look(name))
-        for name, stroke in strokes(scene).items()
+        name: Piece(stroke, each.stage, look(name), dark.issuperset(each.zones or [None]))
+        for name, stroke in strokes(scene, scene.lines).items()
+        for each in [scene.structures[name]]
     }
     rooms = {
         name: Room(
@@ -22,8 +25,6 @@ def board(scene: Scene) -> Board:
         for name, outline in scene.outlines.items()
         for zone in [scene.zones[name]]
     }
-    dark: set[str | None] = {name for name, zone in scene.zones.items() if not zone.revealed}
-    dark |= {None} if scene.outlines else set()
     figures = {
         name: Figure(each.at, each.size, each.hero, each.hidden, each.zone in dark, each.token)
         for name, each in scene.creatures.items()

@@ -14,6 +14,7 @@ from petard.geometry.area import Line, Outline
 Points = NDArray[np.complex128]
 Numbers = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 Shapes = NDArray[Any]
 
 MOST_NEIGHBORS = 5_000_000
@@ -32,7 +33,7 @@ class Segments(NamedTuple):
         keep = (owner[:-1] == owner[1:]) & (points[:-1] != points[1:])
         return cls(points[:-1][keep], points[1:][keep], owner[:-1][keep])
 
-    def only(self, which: Indices | NDArray[np.bool_]) -> "Segments":
+    def only(self, which: Indices | Flags) -> "Segments":
         return Segments(self.a[which], self.b[which], self.owner[which])
 
     def shapes(self) -> Shapes:

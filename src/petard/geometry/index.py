@@ -1,13 +1,13 @@
 """Finding what is at a place, in a time that does not grow with the map."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Points, Segments, Shapes, polygons, ranges
+from petard.geometry.arrays import Points, Segments, Shapes, linestrings, polygons, ranges
 from petard.geometry.templates import CORNERS, Convex, shares
 
 NEAR_A_ZONE = 1.0
@@ -51,6 +51,20 @@ class Index:
         starts = segments.owner.searchsorted(owners)
         counts = segments.owner.searchsorted(owners, "right") - starts
         return segments.only(ranges(starts, counts)[1])
+
+    def lines_near(self, one: Point, other: Point, reach: float) -> list[str]:
+        """The sections that come near the box between two corners."""
+        near = self.near(np.array([complex(*one), complex(*other)]), reach)
+        return [self.names[number] for number in np.unique(near.owner)]
+
+    def zones_in(self, one: Point, other: Point) -> list[str]:
+        """The zones that lie wholly in the box between two corners."""
+        found = self._floors[1].query(shapely.box(*one, *other), "covers")
+        return [self._zones[number] for number in np.sort(found)]
+
+    def zones_beside(self, lines: Collection[Line], reach: float) -> list[str]:
+        found = self._floors[1].query(linestrings(lines), "dwithin", reach)[1]
+        return [self._zones[number] for number in np.unique(found)]
 
     def within(self, one: Point, other: Point) -> list[str]:
         """The sections with more than half their length in the box between two corners."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from petard.geometry.area import Line, Point
+from petard.geometry.area import Line, Outline, Point
 
 Kind = Literal["wall", "door", "window", "support"]
 Ground = Literal["indoor", "outdoor", "solid"]
@@ -99,6 +99,11 @@ def straightened(line: Line) -> Line:
         if turns_back or aside > 2 * 10**-DIGITS * dist((x0, y0), (x1, y1)):
             kept.append((x, y))
     return (*kept, line[-1])
+
+
+def area(outline: Outline) -> float:
+    outer, *holes = (abs(_signed_area(ring)) for ring in outline)
+    return outer - sum(holes)
 
 
 def _signed_area(ring: Line) -> float:

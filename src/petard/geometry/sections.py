@@ -24,6 +24,7 @@ from petard.geometry.lines import (
     rounded,
     straightened,
 )
+from petard.geometry.tidying import tidied
 from petard.geometry.weld import WALL, Run, runs
 
 LONGEST_WALL = 10.0
@@ -49,6 +50,7 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
     >>> [section.line for section in sections([wall], (50, 50), 5).found]
     [((0.0, 5.0), (7.5, 5.0)), ((7.5, 5.0), (15.0, 5.0))]
     """
+    strokes = tidied(strokes, grid)
     drawn = Segments.of([stroke.line for stroke in strokes])
     segments = _clipped(drawn, size, GAP * grid)
     if len(segments.a) + abs(segments.b - segments.a).sum() / LONGEST_WALL > MOST_SECTIONS:

@@ -75,7 +75,7 @@ def _welded(segments: Segments, weld: float) -> Segments:
     segment = np.concatenate([np.arange(count), np.arange(count), segment[on]])
     share = np.concatenate([np.zeros(count), np.ones(count), share[on]])
     order = np.lexsort((share, segment))
-    leader = _leaders(points, uses, *neighbors(shapely.STRtree(boxes), boxes), weld)
+    leader = leaders(points, uses, *neighbors(shapely.STRtree(boxes), boxes), weld)
     stops, segment = points[leader[point[order]]], segment[order]
     steps = Segments(stops[:-1], stops[1:], segments.owner[segment[1:]])
     return _distinct(steps.only(segment[:-1] == segment[1:]))
@@ -100,18 +100,18 @@ def _crossings(segments: Segments, tree: shapely.STRtree) -> Points:
     return one.only(inside).at(s[inside])
 
 
-def _leaders(points: Points, uses: Indices, one: Indices, other: Indices, weld: float) -> Indices:
+def leaders(points: Points, rank: Indices, one: Indices, other: Indices, reach: float) -> Indices:
     """The point that stands in for each. Nearness does not chain, or a fine curve would shrink."""
-    near = (one != other) & (abs(points[one] - points[other]) <= weld)
+    near = (one != other) & (abs(points[one] - points[other]) <= reach)
     one, other = one[near], other[near]
-    order = np.lexsort((one, -uses[one]))
+    order = np.lexsort((one, -rank[one]))
     led: dict[int, int] = {}
     for leader, follower in zip(one[order].tolist(), other[order].tolist(), strict=True):
         if led.setdefault(leader, leader) == leader:
             led.setdefault(follower, leader)
-    leaders = np.arange(len(points))
-    leaders[list(led)] = list(led.values())
-    return leaders
+    found = np.arange(len(points))
+    found[list(led)] = list(led.values())
+    return found
 
 
 def _chained(segments: Segments) -> list[Run]:

@@ -20,12 +20,11 @@ from petard.geometry.arrays import (
     ranges,
     xy,
 )
+from petard.geometry.grounds import grounds
 from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, length, middle, rounded, straightened
 
 SMALLEST = 0.5
 """In squares. Less floor than this is a pocket in a wall."""
-NARROWEST = 0.55
-"""In squares. A region nowhere wider than this is the inside of a thick wall."""
 
 
 class Region(NamedTuple):
@@ -56,13 +55,10 @@ def regions(
     corners = shapely.bounds(faces)
     faces = faces[np.lexsort((corners[:, 0], corners[:, 1]))]
 
-    grounds: list[Ground] = ["indoor"] * len(faces)
-    for number in _open_to_the_edge(faces, shapes[: len(walls)], edge, GAP * grid):
-        grounds[number] = "outdoor"
-    rock = _holders(faces, np.array([complex(*point) for point in solid], np.complex128))[1]
-    for number in (*rock, *_narrow(faces, NARROWEST * grid), *_pockets(faces, sections, grid)):
-        grounds[number] = "solid"
-    return list(map(Region, outlines(faces), grounds))
+    guesses = grounds(faces, sections, dividers, shapes[: len(walls)], edge, grid)
+    for number in _holders(faces, np.array([complex(*point) for point in solid], np.complex128))[1]:
+        guesses[number] = "solid"
+    return list(map(Region, outlines(faces), guesses))
 
 
 def _edge(size: Point) -> Line:
@@ -114,32 +110,6 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
     runs = shapely.line_merge(shapely.multilinestrings(lines))
     network = shapely.unary_union(np.append(ties.shapes(), shapely.get_parts(runs)))
     return shapely.get_parts(shapely.polygonize([network]))
-
-
-def _open_to_the_edge(faces: Shapes, walls: Shapes, edge: Line, gap: float) -> list[int]:
-    """The faces with a third or more of their outer outline on map edge that has no wall."""
-    rim = shapely.LineString(edge)
-    shapely.prepare(rim)
-    walled = shapely.buffer(walls[shapely.intersects(rim, walls)], gap / 10, cap_style="flat")
-    bare = rim.difference(shapely.union_all(walled))
-    touching = np.flatnonzero(shapely.intersects(rim, faces))
-    rings = shapely.get_exterior_ring(faces[touching])
-    open_share = shapely.length(shapely.intersection(rings, bare)) / shapely.length(rings)
-    return list(touching[open_share >= 1 / 3 - 1e-3].tolist())
-
-
-def _narrow(faces: Shapes, width: float) -> list[int]:
-    thin = np.flatnonzero(2 * shapely.area(faces) / shapely.length(faces) < width)
-    return list(thin[shapely.is_empty(shapely.buffer(faces[thin], -width / 2))].tolist())
-
-
-def _pockets(faces: Shapes, sections: Collection[Stroke], grid: float) -> set[int]:
-    """The faces of a square or less that no door leads into, such as a pier against a wall."""
-    small = np.flatnonzero(shapely.area(faces) <= 1.05 * grid**2)
-    doors = [middle(section.line) for section in sections if section.kind == "door"]
-    spots = np.asarray(shapely.points(np.reshape(doors, (-1, 2))))
-    entered = shapely.STRtree(spots).query(faces[small], "dwithin", GAP * grid)[0]
-    return set(np.delete(small, entered).tolist())
 
 
 def _holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:

@@ -1,83 +1,22 @@
-"""Zones that follow the walls, and names for what a map brings."""
+"""Zones that follow the walls, and keep their names and state as they split and merge."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from petard.errors import Refused
 from petard.geometry.area import Outline, Point
-from petard.geometry.lines import GAP, Stroke
 from petard.scene.events import Rezoned
+from petard.scene.naming import Namer
 from petard.scene.placing import light, put
 from petard.scene.play import Play
-from petard.scene.scene import TARGETS, Scene
-from petard.scene.things import Zone, ZoneKind
-from petard.words import fold
+from petard.scene.scene import Scene
+from petard.scene.surveying import strokes, survey
+from petard.scene.things import Zone
 
 if TYPE_CHECKING:
     from petard.geometry.zones import Region
-
-_STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
-
-
-class Namer:
-    """Gives out wall-1, wall-2, room-f6 and so on, passing over names that are in use."""
-
-    def __init__(self, scene: Scene, others: Collection[str] = ()) -> None:
-        groups = {each.group for each in scene.creatures.values() if each.group}
-        names = [name for kind in TARGETS for name in scene.things(kind)]
-        self._used = {fold(name) for name in (*names, *groups, *others)}
-        self._given: set[str] = set()
-        self._last: Counter[str] = Counter()
-
-    def __call__(self, stem: str) -> str:
-        while True:
-            self._last[stem] += 1
-            if self._takes(name := f"{stem}-{self._last[stem]}"):
-                return name
-
-    def section(self, kind: str) -> str:
-        return self("pillar" if kind == "support" else kind)
-
-    def zone(self, kind: ZoneKind, outline: Outline, grid: float) -> str:
-        """A name such as room-f6, from a square's column and row.
-
-        Players see it, and a count would tell them of rooms that they have not found.
-        """
-        xs, ys = zip(*outline[0], strict=True)
-        middle = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
-        x, y = middle if kind == "indoor" else min(outline[0])
-        column, letters = int(x // grid) + 1, ""
-        while column > 0:
-            column, letter = divmod(column - 1, 26)
-            letters = ascii_lowercase[letter] + letters
-        name = f"{_STEMS[kind]}-{letters}{int(y // grid) + 1}"
-        if self._takes(name):
-            return name
-        self._last[name] = self._last[name] or 1
-        return self(name)
-
-    def _takes(self, name: str) -> bool:
-        free = name not in self._given and not (self._used and fold(name) in self._used)
-        self._given.add(name)
-        return free
-
-
-def strokes(scene: Scene) -> dict[str, Stroke]:
-    """The structures that are on the map. A support whose line is not closed is a bearing wall."""
-    return {
-        name: Stroke(
-            line,
-            "wall" if each.kind == "support" and line[0] != line[-1] else each.kind,
-            each.open,
-            each.secret,
-        )
-        for name, line in scene.lines.items()
-        for each in [scene.structures[name]]
-    }
 
 
 def rezone(
@@ -97,14 +36,14 @@ def rezone(
     if not (scene.outlines or claims or not scene.zones):
         return  # The GM keeps this scene's zones by name alone.
     assert scene.map
-    found = _regions(play, before)
-    sources = forebears([region.outline for region in found], scene.outlines)
+    found, stirred, lines = survey(play, before, whole=bool(claims))
+    sources = forebears([region.outline for region in found], stirred)
     names = _claimed(found, claims or {})
     heirs = _heirs(scene, found, sources, names)
     names |= {number: name for name, number in heirs.items()}
 
     new_name = Namer(scene)
-    zones = {name: zone for name, zone in scene.zones.items() if name not in scene.outlines}
+    zones = {name: zone for name, zone in scene.zones.items() if name not in stirred}
     outlines: dict[str, Outline] = {}
     for number, (region, old) in enumerate(zip(found, sources, strict=True)):
         name = names.get(number)
@@ -122,11 +61,12 @@ def rezone(
         if before.outlines and list(old) != [name]:
             play.tell(Rezoned(name, tuple(old)))
     play.set(zones={name: zones[name] for name in (*scene.zones, *zones) if name in zones})
-    if outlines != scene.outlines:
-        play.set(outlines=outlines)
+    if outlines != stirred:
+        kept = {name: each for name, each in scene.outlines.items() if name not in stirred}
+        play.set(outlines=kept | outlines)
 
-    unplaced = zones.keys() - outlines.keys()
-    border(play, [name for name in scene.lines if name not in fixed], unplaced)
+    unplaced = zones.keys() - play.scene.outlines.keys()
+    border(play, [name for name in lines if name not in fixed], unplaced)
     successor = {old: name for name, olds in zip(outlines, sources, strict=True) for old in olds}
     _mend(play, scene.zones.keys() - zones.keys(), successor)
 
@@ -135,36 +75,14 @@ def border(play: Play, names: Sequence[str], keeping: Collection[str] = ()) -> N
     """Give structures the zones on their sides, besides any of theirs among `keeping`."""
     from petard.geometry.zones import sides
 
-    scene, drawn = play.scene, strokes(play.scene)
+    scene, drawn = play.scene, strokes(play.scene, names)
     assert scene.map
-    found = sides([drawn[name] for name in names], scene.outlines, scene.map.grid)
+    found = sides(drawn.values(), scene.outlines, scene.map.grid)
     for name, zones in zip(names, found, strict=True):
         had = scene.structures[name].zones
         zones += tuple(zone for zone in had if zone in keeping)
         if set(zones) != set(had):
             play.change("structures", name, zones=zones)
-
-
-def _regions(play: Play, before: Scene) -> list["Region"]:
-    from petard.geometry.zones import regions, unwalled
-
-    scene, walls = play.scene, strokes(play.scene).values()
-    assert scene.map
-    size, grid = scene.map.size, scene.map.grid
-    found = regions(walls, size, grid, scene.map.dividers)
-    # An outline drawn by hand may have edges with no wall. Those become dividers, and stay.
-    same = {region.outline for region in found}
-    changed = [outline for outline in scene.outlines.values() if outline not in same]
-    known = [
-        line
-        for each in (before, scene)
-        if each.map
-        for line in (*each.lines.values(), *each.map.dividers)
-    ]
-    if bare := unwalled(changed, known, size, GAP * grid):
-        play.set(map=replace(scene.map, dividers=(*scene.map.dividers, *bare)))
-        return regions(walls, size, grid, (*scene.map.dividers, *bare))
-    return found
 
 
 def _claimed(found: Sequence["Region"], claims: Mapping[str, Point]) -> dict[int, str]:

@@ -1,6 +1,8 @@
 """Writing a table out in other formats."""
 
 import os
+import shutil
+from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,9 +34,7 @@ def export(
     paths = [out.with_name(name) for name in files]
     for path in paths:
         _check_free(table, path, overwrite)
-    for path, data in zip(paths, files.values(), strict=True):
-        with at(path), file_errors(), path.open("wb" if overwrite else "xb") as file:
-            file.write(data)
+    _write(dict(zip(paths, files.values(), strict=True)))
     return Written(paths, notes)
 
 
@@ -69,9 +69,32 @@ def _drawing(table: Table, scene: Scene) -> "Drawing | None":
     return Drawing("picture", scene.map.size, scene.map.grid, picture=picture) if picture else None
 
 
+def _write(files: dict[Path, bytes]) -> None:
+    """Draft every file before replacing any, so that a failure leaves all as it was."""
+    with ExitStack() as stack:
+        drafts = {}
+        for path, data in files.items():
+            target = path.resolve()  # A link is written through, and stays a link.
+            draft = target.with_name(f".{os.urandom(6).hex()}.petard-draft")
+            with at(path), file_errors(), draft.open("xb") as file:
+                stack.callback(draft.unlink, missing_ok=True)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+                if target.exists():
+                    shutil.copymode(target, draft)
+            drafts[draft] = target
+        # The picture goes first, so that no scene ever points to one that is missing.
+        for draft, target in reversed(drafts.items()):
+            with at(target), file_errors():
+                draft.replace(target)
+
+
 def _check_free(table: Table, path: Path, overwrite: bool) -> None:
     with at(path), file_errors():
         if path.exists() and path.samefile(table.path):
             raise Refused("that is the table's own file. Choose another name.")
-        if path.exists() and not overwrite:
+        if os.path.lexists(path) and not overwrite:
             raise Refused("it already exists. Choose another name, or give --force.")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise Refused("it is read-only, or not a file. Choose another name.")

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 from petard.formats.art.palette import DARK, INK, WALL, Color
 from petard.formats.art.pen import Pen, Sheet, spots
 from petard.formats.art.plan import floor_mask
-from petard.formats.board import Board, Figure
-from petard.geometry.lines import Kind, middle
+from petard.formats.board import Board, Piece
+from petard.geometry.lines import Kind, area, middle
 from petard.geometry.outlines import heart
 
 _KINDS: dict[Kind, Color] = {
@@ -19,6 +19,8 @@ _KINDS: dict[Kind, Color] = {
     "support": (160, 240, 150),
 }
 SECRET: Color = (235, 130, 255)
+LEGIBLE = 10
+"""The fewest pixels to a square at which the names of sections do not bury one another."""
 PARTY, OTHERS = (52, 112, 178), (168, 52, 46)
 
 
@@ -37,9 +39,9 @@ def darken(image: Image.Image, board: Board) -> None:
     image.paste((*DARK, 255)[: len(image.mode)], mask=dark)
 
 
-def figures(image: Image.Image, board: Board, shown: dict[str, Figure]) -> None:
+def figures(image: Image.Image, board: Board) -> None:
     sheet = Sheet(image, board.size, board.grid)
-    for name, figure in shown.items():
+    for name, figure in board.figures.items():
         center, radius = complex(*figure.at), 0.43 * figure.size
         if box := sheet.box([center], figure.size):
             with sheet.pen(box) as pen:
@@ -51,28 +53,38 @@ def figures(image: Image.Image, board: Board, shown: dict[str, Figure]) -> None:
             _write(sheet, center, initials, radius * 0.9, (255, 255, 255), halo=False)
 
 
-def labels(image: Image.Image, board: Board) -> None:
-    """Every section's extent and name, every zone's name, and feet along two edges to aim by."""
+def labels(image: Image.Image, board: Board) -> bool:
+    """Names, and feet along two edges to aim by. Says whether the sections' names had room."""
     # On a map of a few squares, marks that grew with the grid would hide it.
     sheet, grid = Sheet(image, board.size, board.grid), min(board.grid, max(board.size) / 18)
-    with sheet.pen((0, 0, *image.size)) as pen:
-        for piece in board.pieces.values():
-            line = spots(piece.stroke.line)
-            color = SECRET if piece.stroke.secret else _KINDS[piece.stroke.kind]
-            pen.line(line, (*color, 90 if piece.stage == "razed" else 230), 0.035 * grid)
-            for end in (line[0], line[-1]) if piece.stroke.kind != "support" else ():
-                pen.disc(end, 0.075 * grid, INK)
-                pen.disc(end, 0.05 * grid, color)
-    for name, piece in board.pieces.items():
-        color = SECRET if piece.stroke.secret else _KINDS[piece.stroke.kind]
-        short = name.removeprefix("wall-")
-        _write(sheet, complex(*middle(piece.stroke.line)), short, 0.26 * grid, color)
+    legible = sheet.across * board.grid >= LEGIBLE or not board.pieces
+    if legible:
+        _sections(sheet, board.pieces, grid)
     for name, room in board.rooms.items():
-        _write(sheet, complex(*heart(room.outline)), name, 0.42 * grid, (255, 238, 170))
+        if area(room.outline) * sheet.across * sheet.down >= (4 * LEGIBLE) ** 2 or legible:
+            _write(sheet, complex(*heart(room.outline)), name, 0.42 * grid, (255, 238, 170))
     step = board.grid * ceil(max(board.size) / board.grid / 30)
     for way, side in zip((1, 1j), board.size, strict=True):
         for feet in (step * number for number in range(1, ceil(side / step))):
             _write(sheet, way * feet, f"{feet:.0f} ft", 0.3 * grid, (190, 225, 255))
+    return legible
+
+
+def _sections(sheet: Sheet, pieces: dict[str, Piece], grid: float) -> None:
+    with sheet.pen((0, 0, *sheet.image.size)) as pen:
+        for piece in pieces.values():
+            line, color = spots(piece.stroke.line), _color(piece)
+            pen.line(line, (*color, 90 if piece.stage == "razed" else 230), 0.035 * grid)
+            for end in (line[0], line[-1]) if piece.stroke.kind != "support" else ():
+                pen.disc(end, 0.075 * grid, INK)
+                pen.disc(end, 0.05 * grid, color)
+    for name, piece in pieces.items():
+        short = name.removeprefix("wall-")
+        _write(sheet, complex(*middle(piece.stroke.line)), short, 0.26 * grid, _color(piece))
+
+
+def _color(piece: Piece) -> Color:
+    return SECRET if piece.stroke.secret else _KINDS[piece.stroke.kind]
 
 
 def _write(

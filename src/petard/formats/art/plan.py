@@ -177,6 +177,3 @@ def _support(pen: Pen, piece: Piece, grid: float) -> None:
     pen.shape(ring, color)
     pen.shape([center + (point - center) * 0.62 for point in ring], shaded(color, 1.2))
     pen.line([*ring, ring[1]], INK, 0.045 * grid)
-
-
-_surface = surface

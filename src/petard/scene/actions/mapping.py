@@ -17,10 +17,11 @@ from petard.scene.events import Drawn, Opened, Remade
 from petard.scene.layout import line_of
 from petard.scene.map import Map
 from petard.scene.materials import USUAL, Strength, made_of, unharmed
+from petard.scene.naming import Namer
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Position, Structure, StructureKind
-from petard.scene.zoning import Namer, rezone
+from petard.scene.zoning import rezone
 
 Doors = Annotated[Several, about("Doors or windows", names="structure")]
 _MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'
@@ -169,8 +170,10 @@ class Draw(Action, frozen=True):
         like = like or [
             each for each in scene.structures.values() if each.kind == kind and not each.secret
         ]
-        usual = Counter(unharmed(each.strength) for each in like).most_common(1)
-        return usual[0][0] if usual else made_of(USUAL[kind], scene.rules.ruin)
+        usual: Counter[Strength] = Counter()
+        for strength, count in Counter(each.strength for each in like).items():
+            usual[unharmed(strength)] += count
+        return usual.most_common(1)[0][0] if usual else made_of(USUAL[kind], scene.rules.ruin)
 
 
 class Join(Action, frozen=True):

@@ -1,0 +1,77 @@
+"""Guessing whether a region is a room, open country or rock."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line
+from petard.geometry.arrays import Flags, Shapes
+from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, middle
+
+NARROWEST = 0.55
+"""In squares. A region nowhere wider than this is the inside of a thick wall."""
+FEWEST_NOTCHES = 2
+
+
+def grounds(
+    faces: Shapes,
+    sections: Collection[Stroke],
+    dividers: Sequence[Line],
+    walls: Shapes,
+    edge: Line,
+    grid: float,
+) -> list[Ground]:
+    outdoor = _open_to_the_edge(faces, walls, edge)
+    ways = [*dividers, *(section.line for section in sections if section.kind == "door")]
+    spots = np.asarray(shapely.points(np.reshape(list(map(middle, ways)), (-1, 2))))
+    sealed = np.ones(len(faces), np.bool_)
+    sealed[shapely.STRtree(spots).query(faces, "dwithin", GAP * grid)[0]] = False
+    pier = sealed & (shapely.area(faces) <= 1.05 * grid**2)
+    solid = pier | _narrow(faces, NARROWEST * grid) | _outcrops(faces, sealed, outdoor, grid)
+    return list(np.select([solid, outdoor], ["solid", "outdoor"], "indoor").tolist())
+
+
+def _open_to_the_edge(faces: Shapes, walls: Shapes, edge: Line) -> Flags:
+    """Whether a third or more of each face's outer outline is map edge that has no wall."""
+    rim = shapely.LineString(edge)
+    shapely.prepare(rim)
+    # Barely wider than the wall, or one that curves in to meet the edge would count as on it.
+    walled = shapely.buffer(walls[shapely.intersects(rim, walls)], 10**-DIGITS, cap_style="flat")
+    bare = rim.difference(shapely.union_all(walled))
+    found = np.asarray(shapely.intersects(rim, faces))
+    rings = shapely.get_exterior_ring(faces[found])
+    share = shapely.length(shapely.intersection(rings, bare)) / shapely.length(rings)
+    found[found] = share >= 1 / 3 - 1e-3
+    return found
+
+
+def _narrow(faces: Shapes, width: float) -> Flags:
+    found = np.asarray(2 * shapely.area(faces) / shapely.length(faces) < width)
+    found[found] = shapely.is_empty(shapely.buffer(faces[found], -width / 2))
+    return found
+
+
+def _outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags:
+    """Whether each face is a jagged island with no door, in a larger space under a roof.
+
+    A square one stays a room: rock taken for a room does no harm, but the reverse never falls.
+    """
+    found, area, tree = np.zeros_like(sealed), shapely.area(faces), shapely.STRtree(faces)
+    cornered = shapely.get_num_coordinates(faces) > 5
+    for number in np.flatnonzero(sealed & ~outdoor & cornered):
+        face = faces[number]
+        if not face.interiors and _notches(face.exterior.simplify(GAP * grid)) >= FEWEST_NOTCHES:
+            near = tree.query(face)
+            caves = near[~outdoor[near] & (area[near] > 2 * area[number])]
+            shore = shapely.length(shapely.intersection(face.exterior, faces[caves])).sum()
+            found[number] = shore > face.length / 2
+    return found
+
+
+def _notches(ring: shapely.LinearRing) -> int:
+    """How many corners bite into a shape at some angle that a mason would not use."""
+    steps = np.diff(shapely.get_coordinates(ring) @ np.array([1, 1j]))
+    turns = np.angle(np.roll(steps, -1) * steps.conj(), deg=True)
+    inward = turns[turns * turns.sum() < 0]
+    return int((abs((inward + 22.5) % 45 - 22.5) > 3).sum())

@@ -1,0 +1,62 @@
+"""Bringing together the ends of lines that were meant to meet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from msgspec.structs import replace
+
+from petard.geometry.arrays import Flags, Points, Segments, around, neighbors, xy
+from petard.geometry.lines import DIGITS, GAP, Stroke
+from petard.geometry.weld import leaders
+
+
+def tidied(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
+    """The same strokes, with loose ends that miss each other by a slip of the pen made one point.
+
+    Left apart, they would cross in a knot of scraps, each a section that gives way.
+
+    >>> [each.line for each in tidied([Stroke(((0, 0), (9, 0))), Stroke(((8.5, -0.5), (9, 9)))], 5)]
+    [((0, 0), (8.5, -0.5)), ((8.5, -0.5), (9, 9))]
+    """
+    gap, found = GAP * grid, list(strokes)
+    segments = Segments.of([stroke.line for stroke in strokes])
+    owners, first, counts = np.unique(segments.owner, return_index=True, return_counts=True)
+    last = first + counts - 1
+    ends = np.concatenate([segments.a[first], segments.b[last]])
+    inward = np.concatenate([segments.b[first], segments.a[last]]) - ends
+    kinds = np.array([stroke.kind for stroke in strokes], str)[np.tile(owners, 2)]
+
+    # The short steps of a curve keep their shape, as do objects.
+    loose = np.flatnonzero(_alone(ends) & (abs(inward) > 2 * gap) & (kinds != "support"))
+    loose = loose[np.argsort(ends[loose])]
+    points, boxes = ends[loose], around(ends[loose], ends[loose], gap / 2)
+    one, other = neighbors(shapely.STRtree(boxes), boxes)
+    # Lines that set off side by side are the two faces of a thick wall.
+    turn = inward[loose[one]] / inward[loose[other]]
+    parting = turn.real < 0.7 * abs(turn)
+    is_door = (kinds[loose] != "wall").astype(np.intp)  # A wall comes to meet a door.
+    leader = leaders(points, is_door, one[parting], other[parting], gap)
+
+    moving = np.flatnonzero(leader != np.arange(len(loose)))
+    moving = moving[~_on_another_line(points[moving], segments)] if len(moving) else moving
+    for end, (x, y) in zip(
+        loose[moving].tolist(), xy(points[leader[moving]]).tolist(), strict=True
+    ):
+        at_the_end, place = divmod(end, len(owners))
+        stroke = found[number := owners[place]]
+        line = (*stroke.line[:-1], (x, y)) if at_the_end else ((x, y), *stroke.line[1:])
+        found[number] = replace(stroke, line=line)
+    return found
+
+
+def _alone(ends: Points) -> Flags:
+    _, which, uses = np.unique(ends.round(DIGITS), return_inverse=True, return_counts=True)
+    return np.asarray(uses[which] == 1)
+
+
+def _on_another_line(ends: Points, segments: Segments) -> Flags:
+    slack = 10.0**-DIGITS
+    end, segment = neighbors(shapely.STRtree(segments.shapes()), around(ends, ends, slack))
+    touches = abs(segments.only(segment).nearest(ends[end]) - ends[end]) <= slack
+    return np.bincount(end[touches], minlength=len(ends)) > 1

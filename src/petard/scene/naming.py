@@ -1,0 +1,60 @@
+"""Short names for the sections and zones that a map brings."""
+
+from collections import Counter
+from collections.abc import Collection
+from functools import cached_property
+from string import ascii_lowercase
+
+from petard.geometry.area import Outline
+from petard.scene.scene import TARGETS, Scene
+from petard.scene.things import ZoneKind
+from petard.words import fold
+
+_STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
+
+
+class Namer:
+    """Gives out wall-1, wall-2, room-f6 and so on, passing over names that are in use."""
+
+    def __init__(self, scene: Scene, others: Collection[str] = ()) -> None:
+        groups = {each.group for each in scene.creatures.values() if each.group}
+        self._used = {*groups, *others}.union(*map(scene.things, TARGETS))
+        self._given: set[str] = set()
+        self._last: Counter[str] = Counter()
+
+    def __call__(self, stem: str) -> str:
+        while True:
+            self._last[stem] += 1
+            if self._takes(name := f"{stem}-{self._last[stem]}"):
+                return name
+
+    def section(self, kind: str) -> str:
+        return self("pillar" if kind == "support" else kind)
+
+    def zone(self, kind: ZoneKind, outline: Outline, grid: float) -> str:
+        """A name such as room-f6, from a square's column and row.
+
+        Players see it, and a count would tell them of rooms that they have not found.
+        """
+        xs, ys = zip(*outline[0], strict=True)
+        middle = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+        x, y = middle if kind == "indoor" else min(outline[0])
+        column, letters = int(x // grid) + 1, ""
+        while column > 0:
+            column, letter = divmod(column - 1, 26)
+            letters = ascii_lowercase[letter] + letters
+        name = f"{_STEMS[kind]}-{letters}{int(y // grid) + 1}"
+        if self._takes(name):
+            return name
+        self._last[name] = self._last[name] or 1
+        return self(name)
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return set(map(fold, self._used))
+
+    def _takes(self, name: str) -> bool:
+        if name in self._used or name in self._given:
+            return False
+        self._given.add(name)
+        return not (self._used and fold(name) in self._spellings)
