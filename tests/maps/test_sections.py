@@ -189,8 +189,8 @@ def test_ends_that_were_drawn_apart_on_purpose_stay_apart():
 
 
 def test_a_wall_that_curves_in_to_the_edge_leaves_the_lawn_outdoors():
-    tower = wall((15, 0), (15, 25), (0.09, 25), (0, 30))
-    top = wall((0, 0), (15, 0))
+    tower = wall((20, 0), (20, 10), (3, 23), (0.08, 33), (0, 35))
+    top = wall((0, 0), (20, 0))
     assert grounds([tower, top]) == ["outdoor", "outdoor"]
 
 
