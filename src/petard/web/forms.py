@@ -15,6 +15,7 @@ from petard.scene.document import flat
 from petard.scene.entries import CHOSEN_BY, TYPES, keys_of, values_of
 from petard.scene.scene import Kind, Scene
 from petard.scene.settings import Setting, settings
+from petard.scene.things import PARTY
 from petard.scene.vocabulary import vocabulary
 from petard.words import spoken
 
@@ -30,14 +31,19 @@ _LABELS = {
     "inside": "Goes off in",
     "origin": "From position",
     "crit": "Critical",
+    "strength": "STR",
+    "digger_str": "Diggers’ STR",
     **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt")},
 }
+_CLOSED = "zone", "creature", "structure", "weight", "supports"
+"""Kinds of name that can only be one of those known. Where to move "to" may be a position."""
 _SELDOM = {
     *("stress", "spent", "state", "scars_owed", "injuries", "token", "group", "size", "behind"),
     *("next_try", "escapes_failed", "fatigue", "exhaustion", "max_hp", "injury_factor", "drive"),
     *("labor", "labor_due", "labor_goal", "first_check", "quiet_in", "air_ends", "airless"),
     *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
+    *("dex", "str", "bane", "armor_range", "notes"),
 }
 _NOT_WHEN_NEW = {"countdown", "marks", "damage", "failed", "fails_in"}
 _BODIES = {
@@ -96,6 +102,10 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
         widget = "check"
     elif kind is bool or get_origin(kind) is Literal:
         widget, words = "choice", [str(each) for each in get_args(kind) or ("true", "false")]
+    elif field.name == "side":
+        widget, words = "choice", list(dict.fromkeys([PARTY, field.default, value]))
+    elif kind is str and field.hints.get("names") in _CLOSED and field.name != "to":
+        widget = "choice" if 0 < len(words) <= MOST_SUGGESTIONS else widget
     elif get_origin(kind) is dict and get_args(kind)[1] is Any:
         widget = "file" if field.hints.get("document") else "pairs"
     elif get_origin(kind) is tuple and get_args(kind)[-1] is ...:
@@ -144,7 +154,9 @@ def creating(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[C
         ]
         known = {key: field for key, field in known.items() if key not in fields(form)}
     shared = [field for key, field in known.items() if kind == "attack" or key not in _NOT_WHEN_NEW]
-    return bodies, [each for field in shared for each in _key(field, scene, None)]
+    count = [Control("values.count", "How many", "Alike, as a group", "number", 1)]
+    controls = [each for field in shared for each in _key(field, scene, None)]
+    return bodies, count * (kind == "creature") + controls
 
 
 def _keys(thing: Struct) -> dict[str, Field]:
@@ -170,7 +182,7 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
     elif field.name == "scars":
         parts = {}
     else:
-        yield replace(whole, options=["party", "other"]) if field.name == "side" else whole
+        yield whole
         return
     for key, number in parts.items():
         name, group = f"{whole.name}.{key}", whole.label

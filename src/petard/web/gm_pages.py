@@ -5,7 +5,6 @@ from typing import Any
 
 import segno
 from anyio import to_thread
-from msgspec.structs import replace
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
@@ -155,11 +154,6 @@ def _overrule(session: Session, given: Given) -> str:
 def _create(session: Session, given: Given) -> str:
     scene, kind = session.table.scene, read(Kind, given.get("kind"))
     bodies, shared = forms.creating(scene, kind)
-    if kind == "creature":
-        count = forms.Control("values.count", "How many", "Alike, as one group", "number", 1)
-        shared = [count, *shared]
-    if kind == "attack":
-        shared = [replace(each, seldom=each.seldom or "extra" in each.name) for each in shared]
     return str(macros("dialogs").create(kind, bodies, shared, bool(scene.map)))
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from petard.formats.art.plan import _surface as surface
+from petard.formats.art.plan import surface
 from petard.formats.board import Piece, Room
-from petard.geometry.area import Line
+from petard.geometry.area import Line, Point
 from petard.geometry.lines import Stroke
 from petard.narration import MOST_DECISIONS
 from petard.scene.decisions import decisions
@@ -124,12 +124,18 @@ class GmScreen:
 
     def _zones(self, scene: Scene) -> Screen:
         outlines, now = scene.outlines, scene.round
+        tokens = plan.standing_in((each.zone, each.at) for each in scene.creatures.values())
         drawn = self._drawn_zones(
             {
-                name: (zone, outlines.get(name), (zone.fabric.points or zone.fabric.failed) and now)
+                name: (
+                    zone,
+                    outlines.get(name),
+                    tokens.get(name),
+                    (zone.fabric.points or zone.fabric.failed) and now,
+                )
                 for name, zone in scene.zones.items()
             },
-            lambda name: _zone(scene, name, bool(self._tiles)),
+            lambda name: _zone(scene, name, bool(self._tiles), tokens.get(name, ())),
         )
         layers = "zone-cards", "zone-rows", "floors", "zones", "labels"
         return {
@@ -185,7 +191,7 @@ def _structure(scene: Scene, name: str) -> _Structure:
     return _Structure(card, section, (piece.look, line) if plain else None)
 
 
-def _zone(scene: Scene, name: str, pictured: bool) -> _Zone:
+def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) -> _Zone:
     zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_view(scene, name)
     cards, pen, fabric = macros("cards"), macros("map"), zone.fabric
     troubled = fabric.failed or (fabric.points and scene.can_collapse(name))
@@ -193,7 +199,7 @@ def _zone(scene: Scene, name: str, pictured: bool) -> _Zone:
     card = cards.zone(name, view, scene.round) if carded else ""
     if not (outline and scene.map):
         return _Zone(card)
-    shape = plan.shape(outline)
+    shape, grid = plan.shape(outline), scene.map.grid
     room = Room(outline, zone.kind, fabric.supports == "wood")
     shaking = scene.takes_points(name) and fabric.shakes(scene.round)
     state = "fallen" if fabric.failed else "shaking" if shaking else "strained" if troubled else ""
@@ -203,7 +209,7 @@ def _zone(scene: Scene, name: str, pictured: bool) -> _Zone:
         cards.zone_row(name, view, scene.round) if troubled else "",
         "" if pictured else pen.floor(shape, surface(room, scene.map.size)),
         pen.zone(shape, state, name, zone),
-        pen.label(name, *plan.label_place(outline), scene.map.grid, state, news, zone),
+        pen.label(name, *plan.label_place(outline, grid, tokens), grid, state, news, zone),
     )
 
 

@@ -20,11 +20,11 @@ from petard.web.render import page
 
 EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "roll": ("Dice", {"expression": "4d6kh3", "at_least": "15"}),
-    "demolish": ("A wall", {"structures": "brick", "bonus": "25", "hits": "10"}),
+    "demolish": ("Wall", {"structures": "brick", "bonus": "25", "hits": "10"}),
     "penetrate": ("Armor", {"damage": "2d8 LSD", "layers": "5 LSR, 20 TSR", "hits": "6"}),
     "wound": ("Stress", {"damage": "3d10", "score": "4", "hits": "8"}),
     "dying": ("Dying", {"score": "6", "die": "6"}),
-    "collapse": ("A collapse", {"points": "30", "weight": "heavy", "rounds": "8"}),
+    "collapse": ("Collapse", {"points": "30", "weight": "heavy", "rounds": "14"}),
 }
 _LISTS = "structures", "layers"
 
@@ -49,8 +49,8 @@ def question(request: Request) -> Response:
     controls = []
     for each in forms.controls(kind, Scene()):
         # A range such as 10..40 may stand for any number.
-        each = replace(each, widget="text") if each.widget in ("number", "choice") else each
-        controls.append((each, given.get(each.name)))
+        numbers = each.widget == "choice" and all(map(str.isdecimal, each.options))
+        controls.append((replace(each, widget="text") if numbers else each, given.get(each.name)))
     return page(
         "odds",
         name=name,

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
+from math import hypot
 from random import Random
 from typing import Any
+
+import shapely
 
 from petard.formats.art.textures import SQUARES
 from petard.formats.board import Piece
@@ -22,6 +25,7 @@ MOST_STONES = 80
 
 _STONES = {"battered": 2, "breached": 11, "compromised": 12, "razed": 13}
 """To a square of wall."""
+_NEARBY = sorted(product(range(-4, 5), repeat=2), key=lambda step: hypot(1.3 * step[0], step[1]))
 
 
 @lru_cache(100_000)
@@ -96,10 +100,28 @@ def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:
 
 
 @lru_cache(20_000)
-def label_place(outline: Outline) -> tuple[Point, float]:
-    """Where a zone's name goes, and about how much room it has."""
-    xs = [x for x, _ in outline[0]]
-    return heart(outline), max(xs) - min(xs)
+def label_place(outline: Outline, grid: float, tokens: tuple[Point, ...]) -> tuple[Point, float]:
+    """Where a zone's name goes, as clear of the tokens as it can be, and how wide the zone is."""
+    xs, (x, y) = [x for x, _ in outline[0]], heart(outline)
+
+    def in_the_way(at: Point) -> int:
+        return sum(abs(a - at[0]) < 1.9 * grid and abs(b - at[1]) < 1.1 * grid for a, b in tokens)
+
+    places = [(x, y)]
+    if in_the_way((x, y)):
+        floor = shapely.Polygon(outline[0], outline[1:])
+        near = [(x + across * grid / 2, y + down * grid / 2) for across, down in _NEARBY]
+        places += [at for at in near if shapely.contains_xy(floor, *at)]
+    return min(places, key=in_the_way), max(xs) - min(xs)
+
+
+def standing_in(places: Iterable[tuple[str | None, Point | None]]) -> dict[str, tuple[Point, ...]]:
+    """Where the tokens of each zone are."""
+    found: dict[str, list[Point]] = defaultdict(list)
+    for zone, at in places:
+        if zone and at:
+            found[zone].append(at)
+    return {zone: tuple(each) for zone, each in found.items()}
 
 
 def _along(line: Line, count: int, chance: Random) -> list[tuple[complex, complex]]:

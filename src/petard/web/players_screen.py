@@ -6,9 +6,9 @@ from collections import Counter
 
 from msgspec import to_builtins
 
-from petard.formats.art.plan import _surface as surface
+from petard.formats.art.plan import surface
 from petard.formats.board import Piece, Room
-from petard.geometry.area import Outline
+from petard.geometry.area import Outline, Point
 from petard.geometry.lines import Ground, Stroke
 from petard.table import News, PlayersView, Table, players_view
 from petard.table.players import Floor, SeenCreature, SeenMap, SeenStructure, SeenZone
@@ -83,9 +83,14 @@ class _Painter:
         lit = [zone.outline for zone in view.zones.values() if zone.outline]
         if self._lit != (measures, lit):
             self._lit, self.tiles = (measures, lit), self._picture.masked(size, map.grid, lit)
+        tokens = plan.standing_in((each.zone, each.at) for each in view.creatures.values())
         zones = self._zones(
-            {name: (zone, measures) for name, zone in view.zones.items() if zone.outline},
-            lambda name: _zone(name, view.zones[name], map, pictured),
+            {
+                name: (zone, measures, tokens.get(name))
+                for name, zone in view.zones.items()
+                if zone.outline
+            },
+            lambda name: _zone(name, view.zones[name], map, pictured, tokens.get(name, ())),
         )
         sections = self._sections(
             {name: (each, measures) for name, each in view.structures.items() if each.line},
@@ -109,7 +114,9 @@ def _creature(name: str, seen: SeenCreature) -> tuple[str, str]:
     return macros("cards").creature(name, view), token
 
 
-def _zone(name: str, zone: SeenZone, map: SeenMap, pictured: bool) -> tuple[str, str, str]:
+def _zone(
+    name: str, zone: SeenZone, map: SeenMap, pictured: bool, tokens: tuple[Point, ...]
+) -> tuple[str, str, str]:
     assert zone.outline
     pen, shape = macros("map"), plan.shape(zone.outline)
     room = Room(zone.outline, _GROUNDS.get(zone.floor, "indoor"), zone.floor == "timber")
@@ -117,7 +124,10 @@ def _zone(name: str, zone: SeenZone, map: SeenMap, pictured: bool) -> tuple[str,
     return (
         "" if pictured else pen.floor(shape, surface(room, (map.width, map.height))),
         pen.zone(shape, state),
-        pen.label(name, *plan.label_place(zone.outline), map.grid, state, state) if state else "",
+        state
+        and pen.label(
+            name, *plan.label_place(zone.outline, map.grid, tokens), map.grid, state, state
+        ),
     )
 
 

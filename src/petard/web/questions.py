@@ -1,5 +1,6 @@
 """Questions for the odds that need no table. Each runs in another process, away from play."""
 
+import io
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -48,9 +49,11 @@ class Asked(Struct, frozen=True):
         from petard.odds import charts
 
         found = self.answered()
-        chart = charts.picture(found, "svg", charts.DARK, 1 if self.narrow else 2)
-        facts = [found.title] if isinstance(found, Sweep) else found.facts()
-        return Shown(facts, str(found.certainty), chart, report(found))
+        figure, chart = charts.figure(found, charts.DARK, 1 if self.narrow else 2), io.BytesIO()
+        figure.suptitle("")  # The page says it, just above.
+        figure.savefig(chart, format="svg")
+        facts = [] if isinstance(found, Sweep) else found.facts()
+        return Shown(facts, str(found.certainty), chart.getvalue(), report(found))
 
 
 async def apart(request: Request, work: Callable[[], T]) -> T:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import ipaddress
 import socket
 import sys
@@ -64,6 +65,9 @@ class Server:
             threading.Thread(target=webbrowser.open, args=[self.gm_link], daemon=True).start()
         # Python's usual 5 ms lets a thread that is busy with odds delay each step of a request.
         sys.setswitchinterval(0.0005)
+        # Sweeping a large scene for cycles stalls a reply by 50 ms, and finds none.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 100)
         config = uvicorn.Config(
             application(self.site),
             log_level="error",

@@ -17,7 +17,7 @@ from msgspec import Struct
 from petard import demo
 from petard.errors import Refused, at, file_errors
 from petard.table import Table
-from petard.table.sources import Source, load
+from petard.table.sources import Source
 from petard.web.feed import Feed, Screen
 from petard.web.gm_screen import GmScreen
 from petard.web.players_screen import PlayersScreen
@@ -129,7 +129,7 @@ class Shelf:
         """The siege as it was left, or a new one."""
         if DEMO in self.paths() and not afresh:
             return self.open(DEMO)
-        return self.create(load(demo.SIEGE), DEMO)
+        return self.create(Source(demo.siege()), DEMO)
 
     def listing(self) -> list[Listing]:
         """The most recently played first."""

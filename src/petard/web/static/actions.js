@@ -25,7 +25,7 @@ export function saw(number, afresh) {
 export const act = (action, values = {}) => inTurn(() => rolled(action, values));
 export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
 
-function inTurn(work) {
+async function inTurn(work) {
   const done = queue.then(work);
   queue = done.catch(() => {});
   return done;

@@ -42,6 +42,7 @@ export function find() {
     searched = part("find", { text }).then((html) => text === input.value && ($("#found").innerHTML = html));
   };
   input.value = "";
+  $("#found").replaceChildren();
   input.oninput = search;
   dialog.onkeydown = async (event) => {
     const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];

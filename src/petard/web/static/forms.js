@@ -7,7 +7,7 @@ const pieces = (text, gap) => text.split(gap).map((each) => each.trim()).filter(
 function usual(input) {
   if ("usual" in input.dataset) return input.dataset.usual;
   if (input.type === "checkbox") return String(input.defaultChecked);
-  return input.options ? ($("option[selected]", input)?.value ?? "") : input.defaultValue;
+  return input.defaultValue;
 }
 
 function pairs(text) {

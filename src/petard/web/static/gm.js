@@ -22,6 +22,7 @@ const screen = {
     $("#map").classList.toggle("veiled", Boolean(mode.veiled));
     this.hint(typeof mode.advice === "string" ? mode.advice : "");
     if (!mode.thing || !$("footer .link", panel)) panel.replaceChildren();
+    $(".side").scrollTo(0, 0);
     highlight();
     return this.fill(mode, true);
   },
@@ -41,7 +42,6 @@ const screen = {
     const focused = $$("button", panel).indexOf(document.activeElement);
     panel.innerHTML = html;
     $$("button", panel)[focused]?.focus({ preventScroll: true });
-    if (first) $(".side").scrollTo(0, 0);
     mode.opened?.();
   },
 
@@ -85,8 +85,14 @@ function updated(changed) {
     $(".history .log").scrollTo(0, 0);
   }
   highlight();
+  if (screen.mode instanceof Select) screen.hint(clock.revision === "1" ? firstStep() : "");
   if (screen.mode.thing) screen.fill(screen.mode);
   screen.mode.updated?.();
+}
+
+function firstStep() {
+  if ($("[data-layer=attacks] > *")) return "Pick an attack below, or click anything to see it.";
+  return screen.onMap ? "Add your party and their attacks, or improvise one below." : "";
 }
 
 function showDice() {
@@ -191,7 +197,7 @@ addEventListener("keydown", (event) => {
   const key = shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
   const is = (name) => event.key === name;
   if (is("Escape")) return screen.mode.back?.() || screen.leave();
-  if (target.matches("input:not([type=checkbox]), textarea, select")) return;
+  if (target.matches("input:not([type=checkbox]), textarea, select") && !target.closest("dialog")) return;
   if (is("Enter") || is(" ")) {
     const picking = is("Enter") && target.matches(".card.target");
     if (target.matches(".card") && !picking) target.click();

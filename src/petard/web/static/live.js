@@ -30,7 +30,7 @@ class Layer {
     put.forEach(([key, html], place) => {
       const node = nodes[place];
       const old = this.items.get(key)?.node;
-      if (fresh && put.length < 100) node.classList.add("fresh");
+      if (fresh && put.length < 100) flash(node);
       if (old) succeed(old, node);
       else this.root.append(node);
       this.items.set(key, { html, node });
@@ -42,6 +42,11 @@ class Layer {
       else this.root.insertBefore(node, next);
     }
   }
+}
+
+function flash(node) {
+  node.classList.add("fresh");
+  setTimeout(() => node.classList.remove("fresh"), 1500);
 }
 
 function succeed(old, node) {

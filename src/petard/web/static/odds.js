@@ -30,7 +30,11 @@ async function rollOnce() {
   $("#rolled").replaceChildren(...told);
 }
 
-form.onsubmit = (event) => (event.preventDefault(), ask());
-form.onchange = (event) => event.target.type === "checkbox" && ask();
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  await ask();
+  if (answer.offsetTop > form.offsetTop) answer.scrollIntoView();
+};
+form.onchange = (event) => event.target.matches("[type=checkbox], select") && ask();
 $("#once").onclick = rollOnce;
 ask();

@@ -1,0 +1,109 @@
+"""Two tables that differ only in secrets give the players the same bytes."""
+
+import base64
+import io
+import re
+
+import pytest
+from PIL import Image, ImageDraw
+
+from tests.maps.builders import HOUSE, encoded, uvtt
+from tests.web.serving import next_change, watching
+
+WEST, EAST = "25,25", "55,25"
+RED = 255, 0, 0
+
+
+def house(served, secrets):
+    """The party is in the west room. The east one is dark."""
+    picture = Image.new("RGB", (1600, 1000), (200, 190, 170))
+    if secrets:
+        ImageDraw.Draw(picture).rectangle((820, 220, 1380, 780), RED)
+    picture.save(saved := io.BytesIO(), "PNG")
+    drawing = uvtt(HOUSE, image=base64.b64encode(saved.getvalue()).decode())
+    drawing["resolution"]["pixels_per_grid"] = 100
+    table = served.table(file=("house.dd2vtt", encoded(drawing)))
+    table.do("create", kind="creature", name="ilse", values={"side": "party", "hp": 20, "at": WEST})
+    table.do("create", kind="creature", name="ogre", values={"hp": 50 + secrets, "at": "30,30"})
+    room = table.view()["creatures"]["ilse"]["zone"]
+    table.do("shake", zones=room, points=20 + 15 * secrets)
+    table.do("set", names=room, values={"fails_in": 50 + secrets, "next_check": 40 + secrets})
+    if secrets:
+        table.do(
+            "create", kind="creature", name="spy", values={"hp": 5, "hidden": True, "at": WEST}
+        )
+        table.do("create", kind="creature", name="lurker", values={"hp": 5, "at": EAST})
+        table.do("draw", kind="door", points=["10,22", "10,27"], secret=True)
+        table.do("draw", kind="support", points=["60,20"])
+        table.do("set", names="ilse", values={"notes": "cursed"})
+        table.do("set", names=["wall-1"], values={"reinforcement": "heavy"})
+    return table
+
+
+@pytest.fixture
+def pair(served):
+    return house(served, False), house(served, True)
+
+
+def tiles_in(text):
+    return re.findall(r"tiles/[\w-]+", text)
+
+
+def everything(table):
+    with table.players() as client, watching(client) as events:
+        _, whole = next(events)
+        replies = [client.get(path) for path in ("", "view", "tiles/0-0", "x", *tiles_in(whole))]
+    return whole, [(each.status_code, each.headers, each.content) for each in replies]
+
+
+def test_every_route_gives_the_same_bytes_on_first_load_and_on_reconnecting(pair):
+    plain, secret = map(everything, pair)
+    assert plain == secret
+    assert [status for status, _, _ in plain[1]] == [200, 200, 404, 404, *[200] * 4]
+    for table in pair:
+        table.do("attack", damage="5", targets=["ilse"])
+        table.do("next")
+    later = everything(pair[0])
+    assert later == everything(pair[1]) != plain
+
+
+def test_a_secret_change_sends_nothing_and_an_open_one_the_same(pair):
+    heard = []
+    for table in pair:
+        with table.players() as client, watching(client) as events:
+            next(events)
+            if table is pair[1]:
+                with watching(table.served.api, f"{table.page}events") as gm:
+                    next(gm)
+                    for action, values in [
+                        ("move", {"creature": "spy", "to": "15,15"}),
+                        ("attack", {"damage": "3", "targets": ["lurker"]}),
+                        ("remove", {"names": ["spy"]}),
+                    ]:
+                        table.do(action, **values)
+                        next_change(gm)
+            table.do("move", creature="ilse", to="20,20")
+            heard.append(next(events))
+    assert heard[0] == heard[1]
+    assert "20.0px 20.0px" in heard[0][1]
+
+
+def reds(client, tiles):
+    pictures = [Image.open(io.BytesIO(client.get(tile).content)).convert("RGB") for tile in tiles]
+    colors = (color for each in pictures for _, color in each.getcolors(1 << 20))
+    return any(red > 200 and green < 60 for red, green, _ in colors)
+
+
+def test_a_room_s_picture_is_sent_when_the_party_enters_and_is_gone_after_an_undo(served):
+    table = house(served, True)
+    with table.players() as client, watching(client) as events:
+        before = tiles_in(next(events)[1])
+        assert not reds(client, before)
+        table.do("ruin", structures=["wall-1"], ruin=3)
+        assert "tiles" not in next_change(events)
+        table.do("move", creature="ilse", to=EAST)
+        new = tiles_in(str(next_change(events)["tiles"]["put"]))
+        assert reds(client, new)
+        assert {tile.split("/")[1][0] for tile in new} == {"1", "2"}, "the west column is unchanged"
+        table.post("/undo")
+        assert {client.get(tile).status_code for tile in new} == {404}
