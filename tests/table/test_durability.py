@@ -3,13 +3,15 @@
 import os
 import random
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from petard import Table
+from petard import Refused, Table
 from petard.actions import Next
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -71,3 +73,25 @@ def test_a_disk_with_no_room_gets_a_message_and_changes_nothing(table):
     assert "full" in done.stderr
     with Table(table.path) as after:
         assert (after.scene, after.revision) == (before, 1)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_output_that_cannot_be_written_gets_a_message_and_the_action_stands(table):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "petard", "next", table.path]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert "No space left" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert table.scene.round == 1
+
+
+def test_a_read_only_table_can_be_read_and_refuses_changes(table, monkeypatch):
+    # Root may write to anything, so the file is opened as SQLite opens one that it may not.
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda uri, *a, **k: connect(uri.replace("=rw", "=ro"), *a, **k)
+    )
+    with Table(table.path) as locked:
+        with pytest.raises(Refused, match="read-only"):
+            locked.do(Next())
+        assert locked.scene == table.scene

@@ -143,3 +143,17 @@ def test_names_stay_text_in_markdown(table, tmp_path):
     table.do(Rename("pilot", "<b>[x](y)*\x1b[2J"))
     export(table, tmp_path / "log.md")
     assert r"to \<b\>\[x\](y)\*\\x1b\[2J." in (tmp_path / "log.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE state SET value = replace(value, '50', '58') WHERE name = 'pilot'",
+        "DELETE FROM state WHERE name = 'hall'",
+    ],
+)
+def test_a_changed_digit_or_a_lost_row_is_noticed(table, damage):
+    with closing(sqlite3.connect(table.path)) as db, db:
+        db.execute(damage)
+    with pytest.raises(Refused, match="damaged"):
+        fresh(table)

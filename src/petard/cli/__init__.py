@@ -69,6 +69,11 @@ class _Commands(click.Group):
         except Refused as refusal:
             click.echo(f"Error: {printable(str(refusal))}", err=True)
             ctx.exit(2)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            # Not a refusal: this may be the printing of an action that is already saved.
+            raise click.ClickException(printable(str(error))) from error
 
 
 @click.group(

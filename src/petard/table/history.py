@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +11,8 @@ from msgspec.structs import replace
 
 from petard.narration import Line
 from petard.table.state import Change
+
+T = TypeVar("T")
 
 Status = Literal["done", "undone", "dropped", "noted"]
 """An action is done, undone, or dropped for good by a later action. Other entries are noted."""
@@ -83,7 +85,7 @@ def mark(db: sqlite3.Connection, entry: Entry, status: Status) -> list[Change]:
     """Mark an entry done or undone, and give the changes that it made."""
     db.execute("UPDATE entries SET status = ? WHERE number = ?", (status, entry.number))
     row = db.execute("SELECT changes FROM entries WHERE number = ?", (entry.number,)).fetchone()
-    return msgspec.json.decode(zlib.decompress(row[0]), type=list[Change])
+    return _unpacked(row and row[0], list[Change])
 
 
 def news(db: sqlite3.Connection, count: int | None) -> list[News]:
@@ -97,9 +99,15 @@ def news(db: sqlite3.Connection, count: int | None) -> list[News]:
 
 def _select(db: sqlite3.Connection, clause: str, *values: object) -> list[Entry]:
     return [
-        replace(msgspec.json.decode(zlib.decompress(told), type=Entry), status=status)
+        replace(_unpacked(told, Entry), status=status)
         for status, told in db.execute(f"SELECT status, told FROM entries WHERE {clause}", values)
     ]
+
+
+def _unpacked(data: object, kind: type[T]) -> T:
+    if not isinstance(data, bytes):
+        raise sqlite3.DatabaseError("an entry is missing")
+    return msgspec.json.decode(zlib.decompress(data), type=kind)
 
 
 def _packed(value: object) -> bytes:

@@ -1,6 +1,7 @@
 """A scene as rows, one for each thing, so that an action saves only what it changed."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, get_args, get_origin
@@ -39,9 +40,12 @@ class State:
 
     def load(self, db: sqlite3.Connection) -> Scene:
         texts, values = {}, dict[str, Any]({field: {} for field in _BY_NAME})
-        changed = set()
+        changed, checksum = set(), 0
         for field, name, text in db.execute("SELECT field, name, value FROM state ORDER BY place"):
+            if field not in _FIELDS or not isinstance(text, str):
+                raise sqlite3.DatabaseError(field)
             texts[field, name] = text
+            checksum += _checksum(field, name, text)
             if self._texts.get((field, name)) == text:
                 value = getattr(self._scene, field)
                 value = value[name] if field in _BY_NAME else value
@@ -52,6 +56,8 @@ class State:
                 values[field][name] = value
             else:
                 values[field] = value
+        if db.execute("SELECT checksum FROM meta").fetchone() != (checksum,):
+            raise sqlite3.DatabaseError("the scene does not match its checksum")
         for field in _BY_NAME - changed:
             if list(values[field]) == list(known := getattr(self._scene, field)):
                 values[field] = known
@@ -94,6 +100,10 @@ def whole(scene: Scene) -> Iterator[Change]:
 
 def apply(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
     changes = list(changes)
+    gain = sum(
+        _checksum(c.field, c.name, c.after) - _checksum(c.field, c.name, c.before) for c in changes
+    )
+    db.execute("UPDATE meta SET checksum = checksum + ?", (gain,))
     db.executemany(
         "DELETE FROM state WHERE field = ? AND name = ?",
         [(c.field, c.name) for c in changes if c.after is None],
@@ -102,6 +112,11 @@ def apply(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
         "REPLACE INTO state VALUES (?, ?, ?, ?)",
         [(c.field, c.name, c.place, c.after) for c in changes if c.after is not None],
     )
+
+
+def _checksum(field: str, name: str, text: str | None) -> int:
+    """SQLite notices a damaged page, but not a changed digit or a row that has gone."""
+    return 0 if text is None else zlib.crc32(f"{field}/{name}/{text}".encode())
 
 
 def _rows(scene: Scene, field: str) -> dict[str, Any]:

@@ -3,9 +3,12 @@
 import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import msgspec
 
 from petard.errors import Refused, at, file_errors
 
@@ -30,7 +33,7 @@ CREATE TABLE entries (
 CREATE INDEX entries_by_status ON entries (status, number);
 CREATE INDEX entries_with_news ON entries (number) WHERE news IS NOT NULL AND status = 'done';
 CREATE TABLE files (name TEXT PRIMARY KEY, data BLOB NOT NULL);
-CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE meta (seed TEXT NOT NULL, draws INTEGER NOT NULL, checksum INTEGER NOT NULL);
 """
 
 NOT_A_TABLE = "this is not a Petard table. Make one with: petard new FILE --from SCENE"
@@ -145,6 +148,6 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.ProgrammingError:
         raise
-    except sqlite3.Error as error:
+    except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         raise Refused(f"{path}: {_TROUBLES.get(code, DAMAGED)}") from error

@@ -2,13 +2,10 @@
 
 import os
 import sqlite3
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, Self
 
-import msgspec
 from msgspec import Struct
 
 from petard.dice import Asking, Cup, Dice
@@ -25,7 +22,7 @@ from petard.table.history import Entry, News
 from petard.table.news import news_of
 from petard.table.recording import entry_for
 from petard.table.sources import Source, load
-from petard.table.storage import DAMAGED, Storage, check_free, creating
+from petard.table.storage import Storage, check_free, creating
 from petard.words import printable
 
 
@@ -82,10 +79,9 @@ class Table:
         summary = f"New table: {scene.title}" if scene.title else "New table"
         entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
         with creating(Path(path)) as db:
+            db.execute("INSERT INTO meta VALUES (?, 0, 0)", (str(Cup(seed).seed),))
             state.apply(db, state.whole(scene))
             db.executemany("INSERT INTO files VALUES (?, ?)", source.files.items())
-            meta = {"seed": str(Cup(seed).seed), "draws": 0}
-            db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
             history.append(db, entry, [])
         return cls(path)
 
@@ -105,12 +101,12 @@ class Table:
     @property
     def revision(self) -> int:
         """The number of the last entry. It rises with every action, undo and redo."""
-        with self._transaction() as db:
+        with self._storage.transaction() as db:
             return history.revision(db)
 
     def snapshot(self) -> tuple[int, Scene]:
         """The revision, and the scene as of that revision."""
-        with self._transaction() as db:
+        with self._storage.transaction() as db:
             revision = history.revision(db)
             if self._read is None or self._read[0] != revision:
                 self._read = revision, self._state.load(db)
@@ -135,12 +131,12 @@ class Table:
         """
         action = read(type(action), action)
         with self._storage.lock:
-            with self._transaction(write=True) as db:
+            with self._storage.transaction(write=True) as db:
                 if done := self._already(db, request, revision):
                     return done
+                before = self.scene
                 own_seed = f"{_table_seed(db)}/{type(action).__name__}"
                 cup = Cup(own_seed if seed is None else seed, dice, ask, answers)
-                before = self.scene
                 play = Play(before, Dice(cup))
                 action.run(play)
                 cup.finish()
@@ -165,22 +161,22 @@ class Table:
 
     def next_to(self, step: Literal["undo", "redo"]) -> Entry | None:
         """The entry that an undo or a redo would act on."""
-        with self._transaction() as db:
+        with self._storage.transaction() as db:
             return history.next_to(db, step)
 
     def log(self, last: int | None = None, before: int | None = None) -> list[Entry]:
         """Entries, oldest first: all of them, or the `last` so many `before` a number."""
-        with self._transaction() as db:
+        with self._storage.transaction() as db:
             return history.latest(db, last, before)
 
     def news(self, last: int | None = None) -> list[News]:
         """The players' log, oldest first."""
-        with self._transaction() as db:
+        with self._storage.transaction() as db:
             return history.news(db, last)
 
     def file(self, name: str) -> bytes | None:
         """A file that is kept with the table: a map's "picture", or its "original"."""
-        with self._transaction() as db:
+        with self._storage.transaction() as db:
             row = db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
@@ -188,7 +184,7 @@ class Table:
         self, step: Literal["undo", "redo"], revision: int | None, request: str | None
     ) -> Result:
         with self._storage.lock:
-            with self._transaction(write=True) as db:
+            with self._storage.transaction(write=True) as db:
                 if done := self._already(db, request, revision):
                     return done
                 target = history.next_to(db, step)
@@ -217,19 +213,10 @@ class Table:
             raise Stale("the table has changed since you last saw it. Look again, then retry.")
         return None
 
-    @contextmanager
-    def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._storage.transaction(write) as db:
-                yield db
-        except (msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
-            raise Refused(f"{self.path}: {DAMAGED}") from error
-
 
 def _table_seed(db: sqlite3.Connection) -> str:
-    meta = dict(db.execute("SELECT key, value FROM meta"))
-    return f"{meta['seed']}/{meta['draws']}"
+    return "{}/{}".format(*db.execute("SELECT seed, draws FROM meta").fetchone())
 
 
 def _draw(db: sqlite3.Connection) -> None:
-    db.execute("UPDATE meta SET value = value + 1 WHERE key = 'draws'")
+    db.execute("UPDATE meta SET draws = draws + 1")
