@@ -87,6 +87,7 @@ def test_foundry_walls_keep_what_they_are():
 def test_meters_become_feet_and_a_scale_overrules_the_file():
     metric = foundry(grid={"size": 100, "distance": 1.5, "units": "m"})
     assert read(metric).grid == 4.921
+    assert read(foundry(grid={"size": 100, "distance": 2, "units": " Mètres"})).grid == 6.562
     assert read(metric, scale=10).size == (160, 100)
 
 
@@ -207,3 +208,8 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(LARGEST_FILE + 1)
     with pytest.raises(Refused, match="over 300 MB"):
         sources.load(tmp_path / "huge")
+
+
+def test_an_unreadable_token_is_listed():
+    drawing = read(foundry(tokens=[{"x": 0, "y": 0}, {"x": "here"}]))
+    assert (len(drawing.tokens), drawing.left_out[0]) == (1, "1 unreadable entry: tokens[1]")

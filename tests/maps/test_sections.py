@@ -204,3 +204,11 @@ def test_a_wall_that_curves_in_to_the_edge_leaves_the_lawn_outdoors():
 )
 def test_a_jagged_island_with_no_door_is_rock(inner, ground):
     assert grounds([ring(5, 5, 75, 45), *inner]) == ["outdoor", "indoor", ground]
+
+
+def test_lines_crowded_side_by_side_are_closed_up_or_else_refused(monkeypatch):
+    fan = [wall((5, 25), (75, 20 + n / 3)) for n in range(30)]
+    assert grounds(fan)[0] == "outdoor"
+    monkeypatch.setattr("petard.geometry.zones.MOST_CROWDED", 10)
+    with pytest.raises(Refused, match="too often to be a floor plan"):
+        grounds(fan)

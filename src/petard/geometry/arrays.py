@@ -18,6 +18,7 @@ Flags = NDArray[np.bool_]
 Shapes = NDArray[Any]
 
 MOST_NEIGHBORS = 5_000_000
+TANGLED = "its walls cross and overlap too often to be a floor plan."
 
 
 class Segments(NamedTuple):
@@ -107,6 +108,6 @@ def neighbors(tree: shapely.STRtree, boxes: Shapes) -> tuple[Indices, Indices]:
         found.append(tree.query(boxes[start : start + step]) + np.array([[start], [0]]))
         count += found[-1].shape[1]
         if count > MOST_NEIGHBORS:
-            raise Refused("its walls cross and overlap too often to be a floor plan.")
+            raise Refused(TANGLED)
     box, shape = np.concatenate(found, axis=1)
     return box, shape

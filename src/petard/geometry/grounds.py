@@ -12,6 +12,7 @@ from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, middle
 NARROWEST = 0.55
 """In squares. A region nowhere wider than this is the inside of a thick wall."""
 FEWEST_NOTCHES = 2
+_ALL_AROUND = np.arange(20) / 20
 
 
 def grounds(
@@ -64,8 +65,10 @@ def _outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flag
         if not face.interiors and _notches(face.exterior.simplify(GAP * grid)) >= FEWEST_NOTCHES:
             near = tree.query(face)
             caves = near[~outdoor[near] & (area[near] > 2 * area[number])]
-            shore = shapely.length(shapely.intersection(face.exterior, faces[caves])).sum()
-            found[number] = shore > face.length / 2
+            around = face.buffer(GAP * grid / 10).exterior
+            shore = shapely.line_interpolate_point(around, _ALL_AROUND, normalized=True)
+            shapely.prepare(faces[caves])
+            found[number] = shapely.contains(faces[caves, None], shore).sum() > len(shore) / 2
     return found
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from petard.errors import Refused
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import (
+    TANGLED,
     Indices,
     Points,
     Segments,
@@ -25,6 +27,10 @@ from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, length, middle, r
 
 SMALLEST = 0.5
 """In squares. Less floor than this is a pocket in a wall."""
+MOST_TIES = 3
+"""From one end. Where many lines crowd together, ties to them all would cross without end."""
+MOST_CROWDED = 10_000
+"""Ends with more lines than that around them."""
 
 
 class Region(NamedTuple):
@@ -104,11 +110,20 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
     loose = loose[~np.isin(line[loose], line[joined])]
     loose = loose[np.argsort(abs(reach[loose]), kind="stable")]
     loose = loose[np.unique(line[loose], return_index=True)[1]]
+    loose = loose[np.lexsort((abs(reach[loose]), end[loose]))]
+    nth = np.arange(len(loose)) - end[loose].searchsorted(end[loose])
+    if (nth == MOST_TIES).sum() > MOST_CROWDED:
+        raise Refused(TANGLED)
+    loose = loose[nth < MOST_TIES]
     start, reach = ends[end[loose]], reach[loose]
     # A tie goes a hair past its line, since a computed point is never quite on it.
     ties = Segments(start, start + reach * (1 + 1e-6 / abs(reach)), loose)
     runs = shapely.line_merge(shapely.multilinestrings(lines))
-    network = shapely.unary_union(np.append(ties.shapes(), shapely.get_parts(runs)))
+    # Crowded ties cross at angles too fine for floats, which GEOS then retries for minutes.
+    precision = 1e-7 if (nth == MOST_TIES).any() else None
+    network = shapely.union_all(
+        np.append(ties.shapes(), shapely.get_parts(runs)), grid_size=precision
+    )
     return shapely.get_parts(shapely.polygonize([network]))
 
 

@@ -27,13 +27,13 @@ from petard.formats.drawing import (
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import FEET_PER_METER, Line, Point
 from petard.geometry.lines import SQUARE, Stroke
-from petard.words import counted, quoted
+from petard.words import counted, fold, quoted
 
 DOOR, SECRET_DOOR = 1, 2
 CLOSED, OPEN, LOCKED = 0, 1, 2
 FRIENDLY = 1
-_FEET = re.compile(r"(ft|feet|foot|'|pi(eds?|es|edi)?|pés|fu(ß|ss))?\.?")
-_METERS = re.compile(r"(m|mts?|m[eè]t(er|re|ro|ri)s?)\.?")
+_FEET = re.compile(r"(ft|feet|foot|'|pi(eds?|es|edi)?|pes|fuss)?\.?")
+_METERS = re.compile(r"(m|mts?|met(er|re|ro|ri)s?)\.?")
 
 
 class _Grid(Struct):
@@ -121,6 +121,7 @@ def read(document: Json, reading: Reading) -> Drawing:
                 open_air += 1
                 curtains += [] if clear else [line]
 
+    bad += (f"tokens[{n}]" for n, each in enumerate(scene.tokens or ()) if not sound(each, _Token))
     left_out = [*skipped(bad), *storeys.left_out()]
     if open_air:
         left_out.append(f"{counted(open_air, 'line')} that can be walked through, such as curtains")
@@ -150,12 +151,12 @@ def _grid(scene: Scene) -> _Grid:
 
 def framed(scene: Scene, reading: Reading) -> tuple[Frame, Point, list[str]]:
     grid, guessed = _grid(scene), []
-    distance, units = grid.distance or 0, (grid.units or "").strip().lower()
+    distance, units = grid.distance or 0, (grid.units or "").strip()
     if reading.scale:
         feet = reading.scale
-    elif distance and _METERS.fullmatch(units):
+    elif distance and _METERS.fullmatch(fold(units)):
         feet = round(distance * FEET_PER_METER, 3)
-    elif distance > 1 and _FEET.fullmatch(units):
+    elif distance > 1 and _FEET.fullmatch(fold(units)):
         feet = distance
     else:
         feet = SQUARE

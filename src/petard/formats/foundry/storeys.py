@@ -30,6 +30,7 @@ class Storeys:
                 f"no walls stand at height {height:g}. Choose from {self._listed(self._floors)}."
             )
         self.height = height
+        self._here = set() if height is None else self._at(height)
 
     def _of(self, wall: Any) -> list[Span]:
         levels = dig(wall, "levels")
@@ -59,7 +60,7 @@ class Storeys:
         if level and len(self._levels) > 1:
             return _holds(level[1], self.height)
         elevation = _number(token.get("elevation"), 0)
-        return any(_holds(span, elevation) for span in self._at(self.height))
+        return any(_holds(span, elevation) for span in self._here)
 
     def level(self) -> Any:
         """The v14 level that holds this storey's picture, if the scene has levels."""
@@ -70,7 +71,7 @@ class Storeys:
     def left_out(self) -> list[str]:
         if self.height is None:
             return []
-        others = sorted({_floor(span) for span in self._spans - self._at(self.height)})
+        others = sorted({_floor(span) for span in self._spans - self._here})
         if not others:
             return []
         return [
