@@ -161,7 +161,7 @@ def against_peers(everything):
         larger = layered(12, 12, "H", (100, "H"), (60, "M"), (40, "L"), (200, "T"))
         peer = min(given_up(way, larger(), LARGER["hits"]) for way in (oracle.by_hit, plain_dyce))
         over = "over " * (peer >= PATIENCE)
-        row(title, seconds(taken), f"{over}{seconds(peer)}", f"{over}{peer / taken:,.0f}×", "40×")
+        row(title, seconds(taken), f"{over}{peer:.0f} s", f"{over}{peer / taken:,.0f}×", "40×")
     else:
         row(title, seconds(taken), "not run", "", "40×")
     hits(
@@ -288,9 +288,13 @@ def commands():
     row("`odds attack siege.toml trebuchet --at 50,32`", seconds(process(*aimed, repeat=5)))
 
 
-if __name__ == "__main__":
+def main():
     against_peers("--all" in sys.argv)
     other_inputs()
     sampling()
     on_the_siege()
     commands()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,9 @@
+import contextlib
 import csv
 import json
 import os
 import pty
+import select
 import shlex
 import signal
 import subprocess
@@ -207,19 +209,27 @@ def test_small_questions_do_not_wait_for_numpy():
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
-def test_a_long_simulation_shows_progress_and_stops_on_ctrl_c(table):
+@pytest.mark.parametrize(
+    ("stop", "signal_number", "status"),
+    [(os.killpg, signal.SIGINT, 1), (os.kill, signal.SIGKILL, -signal.SIGKILL)],
+    ids=["Ctrl-C", "killed"],
+)
+def test_a_long_simulation_shows_progress_and_leaves_no_worker(table, stop, signal_number, status):
     ours, theirs = pty.openpty()
     line = ["simulate", str(table), "ram", "ada", "--hits", "20", "--trials", "200000"]
     options = {"stderr": theirs, "start_new_session": True, "env": os.environ | {"TERM": "xterm"}}
-    with subprocess.Popen([*PETARD, *line], **options) as process:
+    with subprocess.Popen([*PETARD, *line, "--workers", "2"], **options) as process:
         os.close(theirs)
         shown = b""
         while b"Working" not in shown:
             shown += os.read(ours, 4096)
-        os.killpg(process.pid, signal.SIGINT)
-        while b"Aborted" not in shown:
-            shown += os.read(ours, 4096)
+        stop(process.pid, signal_number)
+        # The terminal closes when the last process that holds it has gone.
+        with contextlib.suppress(OSError):
+            while True:
+                assert select.select([ours], [], [], 30)[0], "a worker is still running"
+                if not (more := os.read(ours, 4096)):
+                    break
+                shown += more
     os.close(ours)
-    assert (process.returncode, b"Traceback" in shown) == (1, False)
-    with pytest.raises(ProcessLookupError):
-        os.killpg(process.pid, 0)
+    assert (process.returncode, b"Traceback" in shown) == (status, False)

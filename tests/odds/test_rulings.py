@@ -310,3 +310,12 @@ def test_a_count_too_long_to_work_out_is_estimated_and_says_so():
     found = odds.ask("penetrate", **values, rules={"resistance": {"rating": "original"}})
     assert (found.mean, found.median) == (pytest.approx(1201), pytest.approx(1199, abs=10))
     assert f"(from {found.count_trials:,} trials)" in str(found)
+
+
+@pytest.mark.parametrize("method", [{"exact": True}, {"trials": 2000, "seed": 1}])
+def test_a_zone_that_never_fails_or_goes_quiet_needs_a_number_of_rounds(method):
+    rules = {"collapse": {"degrees": {"4": {"fails_after": None, "strike": 6}}}}
+    with pytest.raises(Refused, match="Give --rounds"):
+        odds.ask("collapse", points=40, rules=rules, **method)
+    found = odds.ask("collapse", points=40, rounds=3, strength=0, rules=rules, **method)
+    assert found.pinned == pytest.approx(1 - Fraction(3, 4) ** 3, abs=2 * found.certainty.margin)

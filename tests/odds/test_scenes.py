@@ -201,3 +201,10 @@ def test_an_attack_too_large_to_list_is_sampled():
 def test_a_simulation_that_cannot_be_played_is_refused(options, reason):
     with pytest.raises(Refused, match=reason):
         simulate(keep(), **options)
+
+
+def test_a_clock_that_never_rests_is_refused_a_year():
+    rules = {"collapse": {"degrees": {"3": {"fails_after": "none", "every": "999d2-1500"}}}}
+    scene = build({"rules": rules, "zones": {"mine": {"points": 30}}})
+    with pytest.raises(Refused, match="less time"):
+        simulate(scene, wait="365 days")

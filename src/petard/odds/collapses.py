@@ -133,13 +133,15 @@ def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> Col
         asked.zone(rules), asked.points, asked.rounds, asked.dex_score(rules), strength, tables
     )
 
+    cost = 10 + 15 * getaway.longest()
+
     def worked() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
         failures, fates = getaway.worked(method.work(3))
         missing = max(share(each.missing, each.total, exact) for each in (failures, fates))
         return failures, fates, short_by(missing)
 
     def played() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
-        counts, certainty = sampled(getaway.played, getaway.cost(), method)
+        counts, certainty = sampled(getaway.played, cost, method)
         return counts.map(lambda both: both[0]), counts.map(lambda both: both[1]), certainty
 
     failures, fates, certainty = method.best(worked, sampled=played)

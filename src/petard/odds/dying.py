@@ -7,6 +7,7 @@ from typing import Any
 from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, percent
 from petard.odds.blows import D20
+from petard.odds.branches import Tumbler
 from petard.odds.certainty import Certainty, Method, Number, share
 from petard.odds.course import MOST_SHOWN, NEARLY_SURE, median
 from petard.odds.graph import Graph
@@ -105,7 +106,9 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         return answer["stabilized"], answer["tests"]
 
     def played() -> DyingOdds:
-        counts, certainty = sampled(play, 150, method)
+        pilot = Dice(Tumbler(0))
+        cost = 15 * max(play(pilot)[1] for _ in range(5))
+        counts, certainty = sampled(play, cost, method)
         tests = range(1, max(test for _, test in counts.of) + 1)
         lived, died = (
             list(accumulate(counts.of.get((fate, test), 0) for test in tests))

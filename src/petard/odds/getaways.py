@@ -1,5 +1,6 @@
 """One character's way out of a collapsing zone, round by round."""
 
+import math
 from functools import cache, partial
 from typing import get_args
 
@@ -11,7 +12,7 @@ from petard.errors import Refused
 from petard.odds.branches import Branches, Tumbler
 from petard.odds.stages import Numbering
 from petard.odds.weights import Weights, mixture
-from petard.odds.work import Work, within
+from petard.odds.work import Work
 from petard.rules import collapse
 
 LONGEST = 10_000
@@ -38,6 +39,10 @@ class Runner(Struct, frozen=True, cache_hash=True):
     @property
     def inside(self) -> bool:
         return self.to_go != 0 and not self.plight.buried
+
+    def at_risk(self, fails: bool) -> bool:
+        """Whether anything new can befall them. Short of burial, a pin is the worst."""
+        return self.inside and (fails or not self.fate.pinned)
 
 
 class Getaway(Struct, frozen=True):
@@ -71,7 +76,7 @@ class Getaway(Struct, frozen=True):
         """One trial: the round in which the zone fails, and the character's fate."""
         zone, runner, now = self.begin(dice), Runner(self.rounds), 0
         fails_in = zone.fails_in
-        while runner.inside and zone.due is not None and now < LONGEST:
+        while runner.at_risk(fails_in is not None) and zone.due is not None:
             now += 1
             zone, fall = collapse.start_round(zone, now, dice, self.rules)
             runner = self.hurry(
@@ -79,9 +84,15 @@ class Getaway(Struct, frozen=True):
             )
         return fails_in, runner.fate
 
-    def cost(self) -> float:
+    def longest(self) -> int:
+        """About how many rounds one trial may last."""
         zone = self.begin(Dice(Tumbler(0)))
-        return 10 + 8 * min(zone.fails_in or zone.quiet_in or 0, LONGEST)
+        rounds = zone.fails_in or zone.quiet_in or (self.rounds if zone.due else 1)
+        if rounds is None:
+            raise Refused("with these tables the zone never fails or goes quiet. Give --rounds.")
+        if rounds > LONGEST:
+            raise Refused(f"odds follow a collapse for at most {LONGEST:,} rounds.")
+        return rounds
 
     def worked(self, work: Work) -> tuple[Weights[int | None], Weights[Fate]]:
         """The chance of each round of failure, and of each fate.
@@ -92,14 +103,14 @@ class Getaway(Struct, frozen=True):
         branches = Branches(work)
         begun = branches.walk(self.begin)
         failures = begun.map(lambda zone: zone.fails_in)
-        turns = _Turns(self, branches)
+        turns = _Turns(self, branches, fails=None not in failures.of)
 
         def clock(zone: collapse.Zone, now: int, due: int | None) -> Weights[_Tick]:
             zone = replace(zone, fails_in=due)
             ticks = branches.walk(lambda dice: collapse.start_round(zone, now, dice, self.rules))
             return ticks.reduced()
 
-        last = max(round or LONGEST for round in failures.of)
+        last = max(round or math.inf for round in failures.of)
         start = turns.runners[Runner(self.rounds if (self.rounds or last) < last else None)]
         begun = begun.map(lambda zone: replace(zone, fails_in=None)).reduced()
         inside = {zone: Weights({start: ways}, begun.total) for zone, ways in begun.of.items()}
@@ -107,12 +118,11 @@ class Getaway(Struct, frozen=True):
         standing, now = sum(failures.of.values()), 0
         while inside and standing:
             now += 1
-            within(now, LONGEST)
             failing = failures.of.get(now, 0)
             standing -= failing
             ahead: dict[collapse.Zone, list[tuple[int, Weights[int]]]] = {}
             for zone, runners in inside.items():
-                work.spend(len(runners.of) * (1 + runners.total.bit_length() / 1500))
+                work.spend(40 + len(runners.of) * (1 + runners.total.bit_length() / 1500))
                 if failing:
                     falls = clock(zone, now, now).map(lambda tick: tick[1])
                     ended.append((failing, falls.then(partial(turns.last, turns.kinds(runners)))))
@@ -134,8 +144,8 @@ class Getaway(Struct, frozen=True):
 class _Turns:
     """What a round does to each runner, by number, worked out once."""
 
-    def __init__(self, getaway: Getaway, branches: Branches) -> None:
-        self.getaway, self.branches = getaway, branches
+    def __init__(self, getaway: Getaway, branches: Branches, fails: bool) -> None:
+        self.getaway, self.branches, self.fails = getaway, branches, fails
         self.runners = Numbering()
         self._out: set[int] = set()
         self._examples: dict[collapse.Plight, collapse.Debris] = {}
@@ -173,7 +183,7 @@ class _Turns:
         return hit.map(self._number).then(self._turns[None]).reduced()
 
     def _number(self, runner: Runner) -> int:
-        if not runner.inside:
+        if not runner.at_risk(self.fails):
             self._out.add(self.runners[runner])
         return self.runners[runner]
 

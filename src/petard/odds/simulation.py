@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections import Counter
 from collections.abc import Generator, Hashable, Iterator
 from contextlib import closing
@@ -10,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from petard.dice import Dice
+from petard.dice import Ask, Dice, Roll
 from petard.errors import Refused
 from petard.odds import fates
 from petard.odds.branches import Tumbler
@@ -33,7 +34,8 @@ MOST_HITS = 1000
 USUAL_TRIALS = 10_000
 
 _BATCH_SECONDS = 0.05
-_EVENT_COST = 20
+_EVENT_COST = 15
+_LONGEST_TRIAL = 2 * SECOND
 _MOST_PLANS = 2000
 
 Tally = Counter[tuple[str, str, Hashable]]
@@ -105,6 +107,22 @@ class Trial(Struct):
         return tally
 
 
+class _Pilot(Tumbler):
+    """A first trial, to learn what one costs."""
+
+    spent = 20.0
+
+    def cost(self, trial: Trial) -> float:
+        happened = trial.play(Dice(self), Tally())
+        return self.spent + _EVENT_COST * happened
+
+    def answer(self, ask: Ask) -> Roll:
+        self.spent += 6 + cost_of(ask.dice)
+        if self.spent > _LONGEST_TRIAL:
+            raise Refused("one trial of that takes too long. Ask for fewer hits or less time.")
+        return super().answer(ask)
+
+
 def _aim(scene: Scene, name: str) -> Hashable:
     if structure := scene.structures.get(name):
         return structure.times_given_way
@@ -142,11 +160,9 @@ def simulate(
     Trials are played in batches with a seed each, so the number of workers changes nothing.
     """
     trial = Trial(scene, action, hits, every, wait)
-    title, dice_cost = _checked(trial, method)
+    title = _checked(trial, method)
     seed = method.some_seed()
-    pilot = Dice(Tumbler(seed))
-    happened = max(trial.play(pilot, Tally()) for _ in range(3 if hits < 50 else 1))
-    cost = 20 + _EVENT_COST * happened + hits * dice_cost
+    cost = max(_Pilot(f"{seed}/pilot {n}").cost(trial) for n in range(3 if hits < 50 else 1))
     trials = how_many(method, cost / 2, USUAL_TRIALS)
     size = max(1, int(_BATCH_SECONDS * SECOND / cost))
     batches = [(f"{seed}/{n}", min(size, trials - n)) for n in range(0, trials, size)]
@@ -159,8 +175,8 @@ def simulate(
     return _summed(trial, tally, title, Certainty("sampled", 0, trials, seed))
 
 
-def _checked(trial: Trial, method: Method) -> tuple[str, float]:
-    """Refuse what cannot be played, and otherwise say what will be, and what its dice cost."""
+def _checked(trial: Trial, method: Method) -> str:
+    """Refuse what cannot be played, and otherwise say what will be."""
     if method.exact:
         raise Refused("a simulation is sampled. For exact odds of one attack, use odds attack.")
     if not 1 <= trial.hits <= MOST_HITS:
@@ -172,12 +188,12 @@ def _checked(trial: Trial, method: Method) -> tuple[str, float]:
     for duration in filter(None, (trial.every, trial.wait)):
         rounds_in(duration)
     if not trial.action:
-        return f"Waiting {tidy(trial.wait or '')}.", 0
-    name, attack, _ = trial.action.plan(trial.scene)
+        return f"Waiting {tidy(trial.wait or '')}."
+    name = trial.action.plan(trial.scene)[0]
     title = f"{spoken(name)}, {counted(trial.hits, 'time') if trial.hits > 1 else 'once'}"
     title += f", every {tidy(trial.every)}" if trial.every else ""
     title += f", then waiting {tidy(trial.wait)}." if trial.wait else "."
-    return title, cost_of(attack.damage.dice if attack.damage else None, attack.extra)
+    return title
 
 
 def _tallies(
@@ -201,7 +217,17 @@ _hired: list[Trial] = []
 def _hire(trial: Trial) -> None:
     # Ctrl-C reaches every process, and only the first should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
     _hired[:] = [trial]
+
+
+def _leave_with_parent() -> None:
+    """A pool's workers would wait for ever if the process that made it were killed."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _batch(batch: tuple[str, int]) -> Tally:
