@@ -1,4 +1,4 @@
-"""Importing a map, aiming on it and saving an attack, and how hard a boulder shakes a room.
+"""Importing a map, aiming and playing on it, and how hard a boulder shakes a room.
 
 The last needs real maps: name their folder in PETARD_MAPS.
 """
@@ -12,6 +12,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import shapely
+from msgspec.structs import replace
 
 from benchmarks.measure import best, heading, process, row, seconds
 from petard.formats.importing import import_map
@@ -20,6 +21,7 @@ from petard.geometry.outlines import heart
 from petard.reading import read
 from petard.scene.actions import Attack
 from petard.table import Table
+from petard.table.sources import from_bytes
 from tests.maps.builders import encoded, loosely, uvtt, warren
 from tests.maps.playing import BOULDER, do, with_creatures
 
@@ -112,6 +114,27 @@ def aiming(folder):
         )
 
 
+def commands(folder):
+    boulder = "--bonus", "30", "--damage", "3d10", "--area", BOULDER["area"]
+    lines = {
+        "attack": ("attack", *boulder, "--at", "285,295", "--from", "275,295"),
+        "undo": ("undo",),
+        "show": ("show",),
+        "move": ("move", "orc-1", "315,315"),
+        "draw": ("draw", "wall", "355,345", "355,365"),
+        "remove": ("remove", "wall-900"),
+        "export .dd2vtt": ("export", folder / "out.dd2vtt", "--force"),
+        "export .png": ("export", folder / "out.png", "--force"),
+    }
+    heading("Whole command", *lines)
+    for across in ROOMS_ACROSS:
+        path, source = folder / f"played-{across}", from_bytes("a.uvtt", as_file(*warren(across)))
+        scene = with_creatures(source.scene, **{"orc-1": {"at": [275, 275]}})
+        Table.new(path, replace(source, scene=scene)).close()
+        times = [process(PETARD, name, path, *rest, repeat=1) for name, *rest in lines.values()]
+        row(f"{len(scene.lines):,} sections", *map(seconds, times))
+
+
 def degrees_after_breaches(scene, chance):
     """A room's degree after each of three boulders, thrown from outside, that open its walls."""
     room = chance.choice([name for name in scene.zones if scene.can_collapse(name)])
@@ -149,6 +172,7 @@ def main():
     with TemporaryDirectory() as folder:
         importing(Path(folder))
         aiming(Path(folder))
+        commands(Path(folder))
     if maps := os.environ.get("PETARD_MAPS"):
         calibration(Path(maps))
 

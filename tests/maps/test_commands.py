@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from msgspec.json import encode
 
 from petard.cli import cli
-from petard.formats import battlemap
+from petard.formats import battlemap, picture
 from petard.table import players_view
 from tests.maps.builders import HOUSE, encoded, foundry, png, uvtt, wall, warren
 from tests.maps.playing import do, imported, section_at, with_creatures
@@ -163,3 +163,15 @@ def test_a_wall_is_not_seen_running_on_into_a_dark_room():
 def test_a_secret_door_looks_like_its_wall_whatever_it_is_made_of():
     scene, view = seen(*HOUSE, wall((40, 12), (40, 17), kind="door", secret=True))
     assert encode(players_view(do(scene, "material", material="oak", names=["door-1"]))) == view
+
+
+def test_no_fog_shows_every_room_but_no_creature_in_the_dark(petard, tmp_path):
+    petard("new t --from house.dd2vtt")
+    petard("create t creature ogre hp=9 at=25,25")
+    assert "3 zones still dark (outside-a1, room-f6 and room-l6)" in petard("export t dark.png")
+    assert petard("export t lit.png --no-fog") == "Wrote lit.png.\n"
+    assert (
+        picture.decode((tmp_path / "lit.png").read_bytes()).tobytes()
+        == picture.decode(png()).tobytes()
+    )
+    assert "Leave out --no-fog" in petard("export t lit.json --no-fog", 2)

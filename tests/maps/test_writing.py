@@ -215,3 +215,43 @@ def test_sections_too_small_to_label_are_left_unlabelled_and_the_gm_is_told():
     assert "too small" in export(board_of(drawing), drawing, "a.png", gm=True).notes[0]
     drawing = read(foundry(), picture=png(160, 100))
     assert not export(board_of(drawing), drawing, "a.png", gm=True).notes
+
+
+@pytest.mark.parametrize("how", ["wall-height", "levels", "every height"])
+def test_a_wall_through_three_storeys_is_broken_only_on_the_one_in_play(how):
+    scene = foundry([wall((5, y), (15, y)) for y in (5, 10, 15, 20)])
+    spans = {"a": (0, 10), "b": (10, 20), "c": (20, 30)}
+    if how == "levels":
+        scene["levels"] = [
+            {"_id": id, "elevation": {"bottom": bottom, "top": top}}
+            for id, (bottom, top) in spans.items()
+        ]
+    for each, ids in zip(scene["walls"], ["a", "b", "c", "abc"], strict=True):
+        if how == "levels":
+            each["levels"] = list(ids)
+        elif how == "wall-height" or len(ids) == 1:
+            each["flags"]["wall-height"] = {"bottom": spans[ids[0]][0], "top": spans[ids[-1]][1]}
+    drawing = read(scene, height=10)
+    board = board_of(drawing, **{"10,20": "breached"})
+    board = replace(board, pieces=board.pieces | {"new": Piece(wall((5, 30), (15, 30)))})
+    back = json.loads(written(board, drawing, "a.json"))
+
+    def storey(height):
+        return [each.line for each in read(back, height=height).strokes]
+
+    assert storey(0) == [((5, 5), (15, 5)), ((5, 20), (15, 20))]
+    assert storey(10)[1:] == [((5, 20), (7, 20)), ((13, 20), (15, 20)), ((5, 30), (15, 30))]
+    assert storey(20) == [((5, 15), (15, 15)), ((5, 20), (15, 20))]
+    assert len({each["_id"] for each in back["walls"]}) == len(back["walls"])
+
+
+def test_a_level_with_a_spoiled_background_still_gets_the_redrawn_picture():
+    drawing = read(foundry(levels=[{"_id": "a", "background": "a.png"}]), picture=png())
+    back = json.loads(written(board_of(drawing, **{BETWEEN: "razed"}), drawing, "a.json"))
+    assert back["levels"][0]["background"] == {"src": "a-map.png"}
+
+
+def test_a_stretched_picture_is_never_blown_up_to_fit_whole_squares():
+    drawing = read(foundry([], size=(5, 5000)), picture=png(4000, 2000))
+    back = battlemap.read(written(board_of(drawing), drawing, "a.dd2vtt"))
+    assert picture.size(back.picture) == (2, 2000)

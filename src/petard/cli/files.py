@@ -51,10 +51,11 @@ def new(
     table_argument(),
     click.Argument(["out"], type=_PATH),
     click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
+    click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
     click.Option(["--force"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
-def export(file: Path, out: Path, gm: bool, force: bool, as_json: bool) -> None:
+def export(file: Path, out: Path, gm: bool, no_fog: bool, force: bool, as_json: bool) -> None:
     """Write the scene (.toml), the log (.md) or the map (.dd2vtt, Foundry .json, .png).
 
     A .png is the players' version unless you give --gm.
@@ -64,7 +65,7 @@ def export(file: Path, out: Path, gm: bool, force: bool, as_json: bool) -> None:
     from petard.table import exports
 
     with Table(file) as table:
-        paths, notes = exports.export(table, out, overwrite=force, gm=gm)
+        paths, notes = exports.export(table, out, overwrite=force, gm=gm, fog=not no_fog)
     if as_json:
         return echo_json({"written": list(map(str, paths)), "notes": notes})
     echo(f"Wrote {listed(paths)}.")

@@ -12,15 +12,21 @@ from petard.formats.art.plan import plan
 from petard.formats.board import Board
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
-from petard.words import counted, listed
+from petard.words import counted, listed, sample
 
 
-def export(board: Board, drawing: Drawing | None, name: str, gm: bool = False) -> Export:
+def export(
+    board: Board, drawing: Drawing | None, name: str, gm: bool = False, fog: bool = True
+) -> Export:
     """The files for a name, by its extension. `drawing` is the map as it was first read."""
     suffix = PurePath(name).suffix.lower()
     original = drawing.picture if drawing else None
     if suffix == ".png":
-        return (_gm_picture if gm else _players_picture)(board, original, name)
+        return (
+            _gm_picture(board, original, name)
+            if gm
+            else _players_picture(board, original, name, fog)
+        )
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT"
         image = _redrawn(board, original, whole_squares=not fits)
@@ -42,8 +48,11 @@ def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) 
         return picture.encode(_painted(board, None), "WEBP")
     size = wanted = picture.size(original)
     if whole_squares:  # Universal VTT has a whole number of pixels to a square.
-        scale = max(1, int(size[0] * board.grid / board.size[0] + 0.001)) / board.grid
-        wanted = round(board.size[0] * scale), round(board.size[1] * scale)
+        columns, rows = (side / board.grid for side in board.size)
+        square = max(1, int(min(size[0] / columns, (size[1] + 1) / rows) + 0.001))
+        wanted = round(columns * square), round(rows * square)
+        if max(wanted) > picture.LONGEST_SIDE:
+            raise Refused(f"the map is over {picture.LONGEST_SIDE:,} squares across. Choose .json.")
     if size == wanted and not board.damaged:
         return original
     image = _painted(board, original)
@@ -60,14 +69,20 @@ def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
     return Export({name: picture.encode(image)}, () if legible else (note,))
 
 
-def _players_picture(board: Board, original: bytes | None, name: str) -> Export:
+def _players_picture(board: Board, original: bytes | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
-    image = _painted(seen, original)
-    marks.darken(image, seen)
+    image = _painted(seen if fog else board, original)
+    if fog:
+        marks.darken(image, seen)
     marks.figures(image, seen)
-    dark = sum(not room.revealed and room.ground != "solid" for room in board.rooms.values())
-    note = f"This is the players' picture, with {counted(dark, 'zone')} still dark. --gm shows all."
-    return Export({name: picture.encode(image)}, (note,) if dark else ())
+    dark = [
+        name for name, room in board.rooms.items() if not room.revealed and room.ground != "solid"
+    ]
+    note = (
+        f"This is the players' picture, with {counted(len(dark), 'zone')} still dark "
+        f"({sample(dark, 3)}). Reveal those, or give --no-fog. --gm shows names and secrets."
+    )
+    return Export({name: picture.encode(image)}, (note,) if dark and fog else ())
 
 
 def _foundry(board: Board, drawing: Drawing | None, name: str) -> Export:

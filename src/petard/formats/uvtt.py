@@ -189,7 +189,7 @@ def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
         document[key].append(_entry(stroke, frame))
     if image != (drawing and drawing.picture) or "pixels_per_grid" not in document["resolution"]:
         pixels = picture.size(image)[0] * board.grid / board.size[0]
-        document["resolution"]["pixels_per_grid"] = round(pixels)
+        document["resolution"]["pixels_per_grid"] = max(1, round(pixels))
     document |= {"format": 0.3, "image": base64.b64encode(image).decode()}
     return json.dumps(document, separators=(",", ":")).encode()
 

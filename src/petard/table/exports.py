@@ -24,13 +24,18 @@ class Written(NamedTuple):
 
 
 def export(
-    table: Table, out: str | os.PathLike[str], *, overwrite: bool = False, gm: bool = False
+    table: Table,
+    out: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    gm: bool = False,
+    fog: bool = True,
 ) -> Written:
     """Write the format that the extension names. A Foundry scene may have a picture beside it."""
     out = Path(out)
     _check_free(table, out, overwrite)
     with at(out):
-        files, notes = exported(table, out.name, gm=gm)
+        files, notes = exported(table, out.name, gm=gm, fog=fog)
     paths = [out.with_name(name) for name in files]
     for path in paths:
         _check_free(table, path, overwrite)
@@ -38,11 +43,13 @@ def export(
     return Written(paths, notes)
 
 
-def exported(table: Table, name: str, *, gm: bool = False) -> Export:
-    """The same files as bytes. `gm` asks for the GM's version of a .png."""
+def exported(table: Table, name: str, *, gm: bool = False, fog: bool = True) -> Export:
+    """The same files as bytes. A .png is the players', with `fog` over dark zones, unless `gm`."""
     scene, suffix = table.scene, PurePath(name).suffix.lower()
-    if gm and suffix != ".png":
-        raise Refused("only a .png has a players' version. Leave out --gm.")
+    if (gm or not fog) and suffix != ".png":
+        raise Refused(
+            f"only a .png has a players' version. Leave out --{'gm' if gm else 'no-fog'}."
+        )
     if suffix == ".toml":
         return Export({name: scene_file.dump(scene).encode()})
     if suffix == ".md":
@@ -53,7 +60,7 @@ def exported(table: Table, name: str, *, gm: bool = False) -> Export:
     from petard.formats import export as map_files
     from petard.formats.standing import board
 
-    return map_files.export(board(scene), _drawing(table, scene), name, gm)
+    return map_files.export(board(scene), _drawing(table, scene), name, gm, fog)
 
 
 def _drawing(table: Table, scene: Scene) -> "Drawing | None":

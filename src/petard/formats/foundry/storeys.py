@@ -1,5 +1,7 @@
 """One storey of a scene that stacks several, by v14's levels or by the Wall Height module."""
 
+from bisect import bisect
+from itertools import compress
 from math import inf, isfinite
 from typing import Any
 
@@ -9,6 +11,7 @@ from petard.words import sample
 
 Span = tuple[float, float]
 ANY_HEIGHT = -inf, inf
+_FLAGS = ("wall-height", "bottom", "top"), ("wallHeight", "wallHeightBottom", "wallHeightTop")
 
 
 class Storeys:
@@ -18,7 +21,11 @@ class Storeys:
             str(dig(level, "_id")): (level, _span(dig(level, "elevation"), "bottom", "top"))
             for level in (levels if isinstance(levels, list) else ())
         }
-        self._spans = {span for wall in scene.get("walls") or () for span in self._of(wall)}
+        walls = scene.get("walls") or ()
+        # The module has renamed its flag. Where a scene carries both, the newer counts.
+        used = (flag for flag in _FLAGS if any(dig(wall, "flags", flag[0]) for wall in walls))
+        self._flag = next(used, _FLAGS[0])
+        self._spans = {span for wall in walls for span in self._of(wall)}
         self._spans.discard(ANY_HEIGHT)
         self._floors = sorted({_floor(span) for span in self._spans})
         if height is None and self._floors:
@@ -36,12 +43,10 @@ class Storeys:
         levels = dig(wall, "levels")
         if isinstance(levels, list) and levels and len(self._levels) > 1:
             return [self._levels[id][1] for id in map(str, levels) if id in self._levels]
-        flags = dig(wall, "flags")
-        if not isinstance(flags, dict):
-            return [ANY_HEIGHT]
-        if old := flags.get("wallHeight"):
-            return [_span(old, "wallHeightBottom", "wallHeightTop")]
-        return [_span(flags.get("wall-height"), "bottom", "top")]
+        for name, *keys in _FLAGS:
+            if limits := dig(wall, "flags", name):
+                return [_span(limits, *keys)]
+        return [ANY_HEIGHT]
 
     def _at(self, height: float) -> set[Span]:
         return {span for span in self._spans if _holds(span, height)}
@@ -67,6 +72,54 @@ class Storeys:
         levels = list(self._levels.values())
         here = [each for each in levels if _holds(each[1], self.height or 0)]
         return next((level for level, _ in here + levels), None)
+
+    def confined(self, wall: Json) -> Json:
+        """A wall as it stands on this storey alone."""
+        if self.height is None:
+            return wall
+        if len(self._levels) > 1:
+            return wall | {"levels": self._level_ids(wall, here=True)}
+        (bottom, top), (floor, ceiling) = self._of(wall)[0], self._storey()
+        if (bottom, top) == ANY_HEIGHT:
+            return self._spanning(wall, floor, min(ceiling, max(top for _, top in self._here)))
+        below, above = self._reaches(wall)
+        return self._spanning(wall, floor if below else bottom, ceiling if above else top)
+
+    def elsewhere(self, wall: Json) -> list[Json]:
+        """The parts of a wall that stand on other storeys, which damage here must leave whole."""
+        if self.height is None:
+            return []
+        if len(self._levels) > 1:
+            others = self._level_ids(wall, here=False)
+            return [wall | {"levels": others}] if others else []
+        (bottom, top), (floor, ceiling) = self._of(wall)[0], self._storey()
+        spans = compress([(bottom, floor), (ceiling, top)], self._reaches(wall))
+        return [self._spanning(wall, *span) for span in spans]
+
+    def _storey(self) -> Span:
+        assert self.height is not None
+        above = bisect(self._floors, self.height)
+        return self._floors[max(0, above - 1)], min(self._floors[above:], default=inf)
+
+    def _reaches(self, wall: Json) -> tuple[bool, bool]:
+        """Whether a wall goes down to a storey below, and up to one above."""
+        (bottom, top), (floor, ceiling) = self._of(wall)[0], self._storey()
+        return max(bottom, self._floors[0]) < floor, top > ceiling
+
+    def _level_ids(self, wall: Json, here: bool) -> list[str]:
+        named = wall.get("levels")
+        ids = map(str, named) if isinstance(named, list) and named else self._levels
+        return [
+            id
+            for id in ids
+            if id in self._levels and _holds(self._levels[id][1], self.height or 0) == here
+        ]
+
+    def _spanning(self, wall: Json, *span: float) -> Json:
+        flags = wall["flags"] if isinstance(wall.get("flags"), dict) else {}
+        name, *keys = self._flag
+        limits = {key: end if isfinite(end) else None for key, end in zip(keys, span, strict=True)}
+        return wall | {"flags": flags | {name: limits}}
 
     def left_out(self) -> list[str]:
         if self.height is None:

@@ -14,7 +14,7 @@ from petard.formats.drawing import (
     Json,
     Reading,
     checked,
-    dig,
+    sound,
 )
 from petard.formats.foundry.reading import (
     CLOSED,
@@ -55,7 +55,8 @@ def write(
         if "img" in holder or not isinstance(document["grid"], dict):
             holder["img"] = quote(path)
         else:
-            holder["background"] = (holder.get("background") or {}) | {"src": quote(path)}
+            background = sound(holder.get("background"), Json) or {}
+            holder["background"] = background | {"src": quote(path)}
     return json.dumps(document, indent=2).encode()
 
 
@@ -63,19 +64,16 @@ def _revise(document: Json, drawing: Drawing, board: Board, frame: Frame) -> Non
     walls: list[Any] = document.get("walls") or []
     replaced, added = revision(drawing, board)
     old = any("sense" in wall for wall in walls if isinstance(wall, dict))
-    # New walls belong to the same storey as their neighbors.
-    model = walls[drawing.sources[0][1]] if drawing.sources and drawing.height is not None else {}
-    storey = {"levels": model["levels"]} if "levels" in model else {}
-    flags = {
-        key: value for key in ("wall-height", "wallHeight") if (value := dig(model, "flags", key))
-    }
+    storeys = Storeys(document, drawing.height)
     for number in sorted(replaced, reverse=True):
-        place = drawing.sources[number][1]
-        walls[place : place + 1] = _remains(
-            walls[place], drawing.strokes[number], replaced[number], frame
-        )
-    for stroke in added:
-        walls += (wall | storey | {"flags": flags} for wall in _walls(stroke, frame, old))
+        place, was, left = drawing.sources[number][1], drawing.strokes[number], replaced[number]
+        wall = walls[place]
+        others = storeys.elsewhere(wall) if [each.line for each in left] != [was.line] else []
+        walls[place : place + 1] = [
+            *_remains(storeys.confined(wall) if others else wall, was, left, frame),
+            *(each | _new_id(wall, each) for each in others),
+        ]
+    walls += (storeys.confined(wall) for stroke in added for wall in _walls(stroke, frame, old))
     if walls:
         document["walls"] = walls
 
@@ -99,9 +97,11 @@ def _remains(wall: Json, was: Stroke, left: list[Stroke], frame: Frame) -> Itera
             changes["door"] = SECRET_DOOR if stroke.secret else DOOR
         if stroke.open != was.open:
             changes["ds"] = OPEN if stroke.open else CLOSED
-        if number and "_id" in wall:
-            changes["_id"] = _id(wall["_id"], changes)
-        yield wall | changes
+        yield wall | changes | (_new_id(wall, changes) if number else {})
+
+
+def _new_id(wall: Json, changes: Json) -> Json:
+    return {"_id": _id(wall["_id"], changes)} if "_id" in wall else {}
 
 
 def _id(*seed: object) -> str:
