@@ -103,14 +103,18 @@ class Remote:
 def watching(client, path="events"):
     """A screen's events as (name, text) pairs, without the heartbeat."""
 
-    def events(lines):
-        for line in lines:
-            if line.startswith("event: ") and line != "event: alive":
-                yield line.removeprefix("event: "), next(lines).removeprefix("data: ")
+    def events(chunks):
+        rest = b""
+        for chunk in chunks:
+            *whole, rest = (rest + chunk).split(b"\n\n")
+            for event in whole:
+                name, text = event.decode().removeprefix("event: ").split("\ndata: ")
+                if name != "alive":
+                    yield name, text
 
     with client.stream("GET", path) as response:
         assert response.status_code == 200
-        yield events(response.iter_lines())
+        yield events(response.iter_bytes())
 
 
 def next_change(events):

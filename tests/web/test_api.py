@@ -3,8 +3,14 @@
 import io
 import json
 import re
+import select
+import socket
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -20,7 +26,7 @@ from petard.web.site import Site
 from petard.web.tiles import Tiles
 from tests.maps.builders import encoded, foundry, png, uvtt, warren
 from tests.playing import EXAMPLES
-from tests.web.serving import next_change, watching
+from tests.web.serving import Served, next_change, token_in, watching
 
 BOULDER = {"attack": "boulder", "targets": ["castle", "ilse"]}
 
@@ -227,3 +233,32 @@ def test_a_screen_that_followed_every_change_equals_a_fresh_one(served, siege):
     assert {name: list(layer.items()) for name, layer in screen.items()} == {
         name: list(layer.items()) for name, layer in fresh.items()
     }
+
+
+def test_the_manual_s_bot_runs(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    [bot] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    with Served(tmp_path, "--demo") as served:
+        env = {"PETARD_URL": served.base, "PETARD_TOKEN": token_in(served.gm_link)}
+        said = [
+            subprocess.check_output([sys.executable, "-X", "utf8", "-c", bot], env=env)
+            for _ in range(2)
+        ]
+    assert said[0].startswith(b"Ballista on Sella")
+    assert said[0] == said[1]
+
+
+def test_play_goes_on_while_slow_odds_are_worked_out_and_hanging_up_stops_them(served, siege):
+    question = json.dumps(
+        {"damage": "3d10", "score": "2..19", "threshold": "20..100", "hits": 300, "trials": 10**6}
+    )
+    head = f"Host: localhost\r\nAuthorization: {served.api.headers['authorization']}"
+    request = f"POST /api/odds/wound HTTP/1.1\r\n{head}\r\nContent-Length: {len(question)}"
+    with ExitStack() as stack:
+        lines = [socket.create_connection(("127.0.0.1", served.port)) for _ in range(4)]
+        for line in map(stack.enter_context, lines):
+            line.sendall(f"{request}\r\n\r\n{question}".encode())
+        siege.do("attack", attack="trebuchet", at="50,31")
+        assert siege.post("/preview", attack="trebuchet", at="50,31").status_code == 200
+        assert select.select(lines, [], [], 2)[0] == []
+    assert served.api.post("/api/odds/roll", json={"expression": "d6"}).json()["mean"] == 3.5

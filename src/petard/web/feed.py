@@ -44,6 +44,17 @@ class Memo(Generic[T]):
         return self._drawn
 
 
+class Latest:
+    """Draws some layers again only if their one stamp has changed."""
+
+    def __init__(self) -> None:
+        self._last: tuple[object, Screen] | None = None
+
+    def __call__(self, stamp: object, draw: Callable[[], Screen]) -> Screen:
+        self._last = stamp, self._last[1] if self._last and self._last[0] == stamp else draw()
+        return self._last[1]
+
+
 def changes(before: Screen, after: Screen) -> dict[str, Any]:
     """
     >>> changes({"log": {"1": "<a>", "2": "<b>"}}, {"log": {"2": "<b>", "3": "<c>"}})

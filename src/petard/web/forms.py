@@ -103,7 +103,7 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
     elif kind is bool or get_origin(kind) is Literal:
         widget, words = "choice", [str(each) for each in get_args(kind) or ("true", "false")]
     elif field.name == "side":
-        widget, words = "choice", list(dict.fromkeys([PARTY, field.default, value]))
+        widget, words = "choice", list(dict.fromkeys([PARTY, field.default, str(value)]))
     elif kind is str and field.hints.get("names") in _CLOSED and field.name != "to":
         widget = "choice" if 0 < len(words) <= MOST_SUGGESTIONS else widget
     elif get_origin(kind) is dict and get_args(kind)[1] is Any:

@@ -15,7 +15,7 @@ from petard.table import Entry, Table
 from petard.table.players import health
 from petard.table.views import creature_view, structure_view, view_of, zone_view
 from petard.web import plan
-from petard.web.feed import Layer, Memo, Screen
+from petard.web.feed import Latest, Layer, Memo, Screen
 from petard.web.offers import settling
 from petard.web.render import macros
 from petard.web.tiles import Tiles
@@ -42,7 +42,8 @@ class _Structure(NamedTuple):
 class GmScreen:
     def __init__(self, table: Table, tiles: Tiles, seat: str) -> None:
         self._table, self._tiles, self._seat = table, tiles, seat
-        self._revision, self._scene = 0, Scene()
+        self._revision = 0
+        self._all_ground, self._all_attacks = Latest(), Latest()
         self._screen: Screen = {}
         self._entries: list[Entry] = []
         self._log = Memo[str]()
@@ -54,14 +55,16 @@ class GmScreen:
             self._forget_if_resettled(scene)
             self._screen = {
                 **self._history(revision, scene),
-                **self._ground(scene.map),
-                **self._structures(scene),
+                **self._all_ground(scene.map, lambda: self._ground(scene.map)),
+                **self._all_structures(
+                    (scene.structures, scene.lines), lambda: self._structures(scene)
+                ),
                 **self._zones(scene),
                 **self._creatures(scene),
-                "attacks": self._attacks(scene),
+                **self._all_attacks(list(scene.attacks.items()), lambda: _attacks(scene)),
                 "owed": _owed(scene),
             }
-            self._revision, self._scene = revision, scene
+            self._revision = revision
         return self._screen
 
     def _forget_if_resettled(self, scene: Scene) -> None:
@@ -71,7 +74,8 @@ class GmScreen:
         if setting != self._setting:
             self._setting = setting
             self._drawn_structures, self._drawn_zones = Memo[_Structure](), Memo[_Zone]()
-            self._drawn_creatures, self._masonry = Memo[tuple[str, str, str]](), Memo[Screen]()
+            self._drawn_creatures, self._masonry = Memo[tuple[str, str, str]](), Latest()
+            self._all_structures = Latest()
 
     def _history(self, revision: int, scene: Scene) -> Screen:
         count = min(LOG_SHOWN, max(0, revision - self._revision))
@@ -100,8 +104,6 @@ class GmScreen:
     def _ground(self, map: Map | None) -> Screen:
         if map is None:
             return {}
-        if map == self._scene.map:
-            return {layer: self._screen[layer] for layer in ("frame", "tiles", "dividers")}
         return {
             "frame": plan.frame(map.size, map.grid, bool(self._tiles)),
             "tiles": plan.tiles(self._tiles.whole(map.size, map.grid), f"?of={self._seat}"),
@@ -117,7 +119,7 @@ class GmScreen:
         walls = [each.wall for each in drawn.values() if each.wall]
         grid = scene.map.grid if scene.map else 1
         return {
-            **self._masonry({"": walls}, lambda _: plan.masonry(walls, grid))[""],
+            **self._masonry(walls, lambda: plan.masonry(walls, grid)),
             "sections": {name: each.section for name, each in drawn.items() if each.section},
             "structure-cards": {name: each.card for name, each in drawn.items() if each.card},
         }
@@ -154,13 +156,13 @@ class GmScreen:
             "tokens": {name: token for name, (_, _, token) in drawn.items() if token},
         }
 
-    def _attacks(self, scene: Scene) -> Layer:
-        if scene.attacks is self._scene.attacks and self._screen:
-            return self._screen["attacks"]
-        return {
-            name: macros("cards").attack(name, view_of(scene, "attack", name), number)
-            for number, name in enumerate(scene.attacks, 1)
-        }
+
+def _attacks(scene: Scene) -> Screen:
+    buttons = {
+        name: macros("cards").attack(name, view_of(scene, "attack", name), number)
+        for number, name in enumerate(scene.attacks, 1)
+    }
+    return {"attacks": buttons}
 
 
 def _owed(scene: Scene) -> Layer:

@@ -13,7 +13,7 @@ from petard.geometry.lines import Ground, Stroke
 from petard.table import News, PlayersView, Table, players_view
 from petard.table.players import Floor, SeenCreature, SeenMap, SeenStructure, SeenZone
 from petard.web import plan
-from petard.web.feed import Layer, Memo, Screen
+from petard.web.feed import Latest, Layer, Memo, Screen
 from petard.web.render import macros
 from petard.web.tiles import Tile, Tiles
 
@@ -50,7 +50,7 @@ class _Painter:
         self._creatures = Memo[tuple[str, str]]()
         self._zones = Memo[tuple[str, str, str]]()
         self._sections = Memo[str]()
-        self._masonry = Memo[Screen]()
+        self._masonry = Latest()
 
     def screen(self, view: PlayersView, news: list[News]) -> Screen:
         cards, creatures = macros("cards"), view.creatures
@@ -102,7 +102,7 @@ class _Painter:
             "tiles": plan.tiles(self.tiles),
             "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
             "zones": {name: area for name, (_, area, _) in zones.items()},
-            **self._masonry({"": map}, lambda _: plan.masonry(walls, map.grid))[""],
+            **self._masonry(map, lambda: plan.masonry(walls, map.grid)),
             "sections": sections,
             "labels": {name: label for name, (_, _, label) in zones.items() if label},
         }

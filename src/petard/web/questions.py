@@ -1,6 +1,7 @@
 """Questions for the odds that need no table. Each runs in another process, away from play."""
 
 import io
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -60,5 +61,11 @@ async def apart(request: Request, work: Callable[[], T]) -> T:
     """Do work in a spare process, which is stopped if the caller hangs up."""
     if _workers.get(None) is None:
         _workers.set(anyio.CapacityLimiter(2))
-    done = to_process.run_sync(work, cancellable=True, limiter=_workers.get())
+    done = to_process.run_sync(_gently, work, cancellable=True, limiter=_workers.get())
     return await while_wanted(request, done)
+
+
+def _gently(work: Callable[[], T]) -> T:
+    if hasattr(os, "nice"):
+        os.nice(max(0, 10 - os.nice(0)))
+    return work()

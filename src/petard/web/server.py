@@ -4,6 +4,7 @@ import contextlib
 import errno
 import gc
 import ipaddress
+import logging
 import socket
 import sys
 import threading
@@ -79,6 +80,8 @@ class Server:
             timeout_keep_alive=120,
             timeout_graceful_shutdown=3,
         )
+        # Ctrl+C ends the odds' processes too, which asyncio would remark on.
+        logging.getLogger("asyncio").setLevel(logging.ERROR)
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([self._listener])
 

@@ -21,5 +21,6 @@ addEventListener("keydown", (event) => {
 });
 
 follow((changed) => {
-  if (changed.frame || changed.floors || changed.tiles) viewport.measure();
+  if (changed.frame || changed.zones) viewport.measure();
+  $("#map").classList.toggle("dark", !$("[data-layer=zones]").firstChild);
 });
