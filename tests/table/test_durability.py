@@ -89,7 +89,7 @@ def test_a_read_only_table_can_be_read_and_refuses_changes(table, monkeypatch):
     # Root may write to anything, so the file is opened as SQLite opens one that it may not.
     connect = sqlite3.connect
     monkeypatch.setattr(
-        sqlite3, "connect", lambda uri, *a, **k: connect(uri.replace("=rw", "=ro"), *a, **k)
+        sqlite3, "connect", lambda to, *a, **k: connect(to.replace("=rw", "=ro"), *a, **k)
     )
     with Table(table.path) as locked:
         with pytest.raises(Refused, match="read-only"):
