@@ -75,3 +75,16 @@ def test_a_folder_in_the_pictures_place_stops_the_whole_export(breached, tmp_pat
     with pytest.raises(Refused, match="not a file"):
         exports.export(breached, tmp_path / "out.json", overwrite=True)
     assert not (tmp_path / "out.json").exists()
+
+
+@pytest.mark.parametrize("text", ["\ud800", "\x1b[2J", "\0"])
+def test_unprintable_text_in_a_map_is_saved_and_shown_harmlessly(text, tmp_path):
+    grid = {"size": 100, "distance": 5, "units": f"a{text}b"}
+    tokens = [{"x": 500, "y": 500, "name": f"a{text}b"}]
+    data = encoded(foundry(name=f"a{text}b", grid=grid, tokens=tokens))
+    source = sources.from_bytes("a.json", data, MapOptions(tokens=True))
+    with Table.new(tmp_path / "t", source) as table:
+        told = "".join(map(str, table.log()[0].lines))
+        assert told.isprintable()
+        assert 'the scene says "5 a' in told
+        assert len(table.scene.creatures) == 1

@@ -26,7 +26,7 @@ from petard.scene.naming import Namer
 from petard.scene.play import Play
 from petard.scene.scene import RULES, Scene
 from petard.scene.things import PARTY, Rated, Structure, Zone
-from petard.words import counted, find, fold, listed, sample
+from petard.words import counted, find, fold, listed, printable, sample
 
 TOKEN_HP = 10
 
@@ -53,7 +53,8 @@ def import_map(
         scene = _scene(drawing, cut, strengths, fabric)
     rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
     play = Play(
-        replace(scene, title=read(Text, (drawing.title or title)[:200]), rules=rules), Dice.seeded()
+        replace(scene, title=read(Text, printable(drawing.title or title)[:200]), rules=rules),
+        Dice.seeded(),
     )
     _reveal(play, drawing)
     tokens = [token for token in drawing.tokens if _is_on(drawing, token)]

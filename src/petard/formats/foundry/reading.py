@@ -27,7 +27,7 @@ from petard.formats.drawing import (
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import FEET_PER_METER, Line, Point
 from petard.geometry.lines import SQUARE, Stroke
-from petard.words import counted, fold, quoted
+from petard.words import counted, fold, printable, quoted
 
 DOOR, SECRET_DOOR = 1, 2
 CLOSED, OPEN, LOCKED = 0, 1, 2
@@ -151,7 +151,7 @@ def _grid(scene: Scene) -> _Grid:
 
 def framed(scene: Scene, reading: Reading) -> tuple[Frame, Point, list[str]]:
     grid, guessed = _grid(scene), []
-    distance, units = grid.distance or 0, (grid.units or "").strip()
+    distance, units = grid.distance or 0, printable(grid.units or "").strip()
     if reading.scale:
         feet = reading.scale
     elif distance and _METERS.fullmatch(fold(units)):
