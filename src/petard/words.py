@@ -19,8 +19,8 @@ def fold(word: str) -> str:
     >>> fold(" Soft-Wood") == fold("soft wood"), fold("Éowyn")
     (True, 'eowyn')
     """
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word)).casefold()
-    return _IDLE_GAP.sub("", _GAP.sub("-", bare))
+    bare = word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", word))
+    return _IDLE_GAP.sub("", _GAP.sub("-", bare.casefold()))
 
 
 def tidy(name: str) -> str:

@@ -1,5 +1,6 @@
 """The command line. Commands load only when they are used, so that each starts quickly."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -88,6 +89,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # A big map is a great many small values and no cycles, so frequent collection is all waste.
+    gc.set_threshold(200_000, 20, 100)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

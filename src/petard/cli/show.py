@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from petard.cli.output import echo, echo_json, echo_lines, echo_rows
 from petard.cli.parameters import command, json_option, table_argument
@@ -42,12 +43,19 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
     if names:
         found = {n: view_of(scene, kind, n) for word in names for kind, n in anything(scene, word)}
         return echo_json(found) if as_json else _keys(found)
+    whole = 0
+    if len(scene.structures) > MOST_STRUCTURES and not (player or everything or as_json):
+        marked = {n: s for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning}
+        whole, scene = len(scene.structures) - len(marked), replace(scene, structures=marked)
     view: View = to_builtins(players_view(scene)) if player else gm_view(scene)
     if as_json:
         return echo_json(view)
     elapsed = f" ({spoken_time(scene.round)})" if scene.round >= 12 else ""
     echo(f"{scene.title or 'Table'}, round {scene.round}{elapsed}", "heading")
-    _structures(view["structures"], everything)
+    rows = [_structure(*each) for each in view["structures"].items()]
+    echo_rows("Structures", rows)
+    if whole:
+        echo(f"{'  ' * bool(rows)}{whole:,} undamaged structures are listed with --all.", "quiet")
     echo_rows("Zones", [_zone(*each) for each in view["zones"].items()])
     echo_rows("Creatures", [_creature(*each) for each in view["creatures"].items()])
     sheets = {name: each for name, each in view["creatures"].items() if "potentials" in each}
@@ -59,20 +67,6 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
 def _keys(views: dict[str, View]) -> None:
     for name, view in views.items():
         echo_rows(name, [([key, shown(value)], "plain") for key, value in view.items()])
-
-
-def _structures(views: dict[str, View], everything: bool) -> None:
-    crowded = len(views) > MOST_STRUCTURES and not everything
-    rows = [
-        _structure(name, view)
-        for name, view in views.items()
-        if not crowded or view["stage"] != "undamaged" or view.get("burning")
-    ]
-    echo_rows("Structures", rows)
-    if crowded:
-        echo(
-            f"{'  ' * bool(rows)}{len(views) - len(rows)} undamaged structures: see --all.", "quiet"
-        )
 
 
 def _joined(parts: Iterable[object]) -> str:

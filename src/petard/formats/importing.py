@@ -1,10 +1,8 @@
 """From a battle map to a scene."""
 
-import gc
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -45,12 +43,9 @@ def import_map(
     """`title` serves if the map has none of its own."""
     options = options or MapOptions()
     strengths, fabric = _strengths(options), _fabric(options)
-    with _collector_paused():
-        drawing = battlemap.read(
-            data, Reading(picture, options.grid, options.scale, options.height)
-        )
-        cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
-        scene = _scene(drawing, cut, strengths, fabric)
+    drawing = battlemap.read(data, Reading(picture, options.grid, options.scale, options.height))
+    cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
+    scene = _scene(drawing, cut, strengths, fabric)
     rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
     play = Play(
         replace(scene, title=read(Text, printable(drawing.title or title)[:200]), rules=rules),
@@ -72,21 +67,6 @@ def import_map(
         )
     guessed = (*drawing.guessed, *_guesses(play.scene, options, tokens))
     return Imported(play.scene, drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large map is a million small values with no cycles. Sweeping them takes a third longer."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():  # Count them as old, or the next sweep visits them all.
-            gc.freeze()
-            gc.unfreeze()
-        if was_on:
-            gc.enable()
 
 
 def _strengths(options: MapOptions) -> dict[str, Strength]:
