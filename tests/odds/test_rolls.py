@@ -11,7 +11,7 @@ from petard import odds
 from petard.dice import parse
 from petard.dice.rolling import roll_with
 from petard.errors import Refused
-from petard.odds.totals import totals, with_maxima
+from petard.odds.dice.totals import totals, with_maxima
 from petard.odds.work import Work
 
 

@@ -7,8 +7,9 @@ from icepool import d
 
 from petard import odds
 from petard.errors import Refused
-from petard.odds import Method, siege
-from petard.odds.branches import Branches
+from petard.odds import Method
+from petard.odds.dice.branches import Branches
+from petard.odds.markov import solver
 from petard.odds.work import Work
 from petard.reading import read
 from petard.rules.resistance import layers as resistance
@@ -263,7 +264,7 @@ def test_what_has_already_fallen_needs_no_hits():
 
 @pytest.mark.parametrize("tolerance", [1e-10, 1e-3])
 def test_a_bound_holds_for_every_chance(monkeypatch, tolerance):
-    monkeypatch.setattr(siege, "TOLERANCE", tolerance)
+    monkeypatch.setattr(solver, "TOLERANCE", tolerance)
     exact, found = (odds.ask("penetrate", **THREE_LAYERS, hits=9, exact=e) for e in (True, False))
     bound = found.certainty.left_out
     assert found.certainty.method == "bounded"

@@ -10,7 +10,7 @@ from petard.dice import Dice, Roll
 from petard.errors import Refused
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
-from petard.odds.branches import Branches
+from petard.odds.dice.branches import Branches
 from petard.odds.simulation import simulate
 from petard.odds.work import Work
 from petard.reading import read

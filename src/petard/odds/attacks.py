@@ -4,10 +4,11 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from petard.dice import Dice
-from petard.odds.blows import damages
-from petard.odds.branches import Tumbler
 from petard.odds.certainty import USUAL, Method, share, short_by
-from petard.odds.fates import (
+from petard.odds.dice.branches import RandomFaces
+from petard.odds.dice.damage import damages
+from petard.odds.scene.groups import SOME_DAMAGE, Group, groups
+from petard.odds.scene.outcomes import (
     Flags,
     SceneOdds,
     ZoneFate,
@@ -19,8 +20,7 @@ from petard.odds.fates import (
     with_fallout,
     zone_odds,
 )
-from petard.odds.fronts import SOME_DAMAGE, Front, fronts
-from petard.odds.shaking import Shaking
+from petard.odds.scene.zones import ZonePoints
 from petard.odds.simulation import simulate
 from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
@@ -78,10 +78,10 @@ class _Landing:
     ) -> None:
         self.scene, self.attack, self.reach = scene, attack, reach
         self.distance, self.work = distance, work
-        self.fronts = fronts(scene, attack, reach.targets, work)
+        self.groups = groups(scene, attack, reach.targets, work)
         self.rolled = chain.takes_damage(scene, attack, reach)
         # An injury's type is rolled, but changes nothing that is asked here.
-        self.idle = Dice(Tumbler(0))
+        self.idle = Dice(RandomFaces(0))
 
     def dealt(self, critical: bool) -> Weights[tuple[Damage, int]]:
         attack = self.attack
@@ -93,14 +93,14 @@ class _Landing:
 
     def structures(self) -> dict[str, Weights[Flags]]:
         found, before = {}, self.scene.structures
-        for front in self.fronts:
-            if not front.structures:
+        for group in self.groups:
+            if not group.structures:
                 continue
-            damage = self.damage if front.wears else certain(SOME_DAMAGE if self.rolled else None)
-            cases = paired(front.rolls(), damage, lambda *case: case, self.work)
-            changes = [(front.passage(*case).structures, ways) for case, ways in cases.of.items()]
-            self.work.spend(len(changes) * len(front.structures))
-            for name in front.structures:
+            damage = self.damage if group.wears else certain(SOME_DAMAGE if self.rolled else None)
+            cases = paired(group.rolls(), damage, lambda *case: case, self.work)
+            changes = [(group.passage(*case).structures, ways) for case, ways in cases.of.items()]
+            self.work.spend(len(changes) * len(group.structures))
+            for name in group.structures:
                 afters: dict[things.Structure, int] = {}
                 for changed, ways in changes:
                     after = changed.get(name, before[name])
@@ -115,27 +115,27 @@ class _Landing:
 
     def creatures(self) -> dict[str, Weights[Flags]]:
         found, dealt = {}, cache(self.dealt)
-        for front in self.fronts:
-            for target in front.targets:
+        for group in self.groups:
+            for target in group.targets:
                 if creature := self.scene.creatures.get(target.name):
                     if self.rolled:
                         blows = dealt(chain.takes_critical(self.scene, target))
-                        found[target.name] = self._creature(front, target, blows)
+                        found[target.name] = self._creature(group, target, blows)
                     else:
                         found[target.name] = certain(creature_fate(creature, creature, False))
         order = [target.name for target in self.reach.targets]
         return {name: found[name] for name in order if name in found}
 
     def _creature(
-        self, front: Front, target: Target, blows: Weights[tuple[Damage, int]]
+        self, group: Group, target: Target, blows: Weights[tuple[Damage, int]]
     ) -> Weights[Flags]:
-        name, rolls = target.name, front.rolls()
+        name, rolls = target.name, group.rolls()
         creature = self.scene.creatures[name]
 
         @cache
         def arriving(damage: Damage) -> Weights[Damage | None]:
             self.work.spend(len(rolls.of))
-            return rolls.map(lambda faces: front.passage(faces, damage).arrivals[name].damage)
+            return rolls.map(lambda faces: group.passage(faces, damage).arrivals[name].damage)
 
         def harms(blow: tuple[Damage, int]) -> Weights[Harm | None]:
             rolled, bonus = blow
@@ -143,10 +143,10 @@ class _Landing:
             def harm(arrived: Damage | None) -> Harm | None:
                 if arrived is None:
                     return None
-                arrived = arrived if front.wears else rolled
+                arrived = arrived if group.wears else rolled
                 return chain.harm_of(target, self.attack, arrived, rolled, bonus)
 
-            return arriving(rolled if front.wears else SOME_DAMAGE).map(harm)
+            return arriving(rolled if group.wears else SOME_DAMAGE).map(harm)
 
         def fate(harm: Harm | None) -> Flags:
             if harm is None:
@@ -158,7 +158,7 @@ class _Landing:
         return blows.then(harms).map(fate)
 
     def zones(self) -> dict[str, Weights[ZoneFate]]:
-        shaking = Shaking(
-            self.scene, self.attack, self.reach, self.distance, self.fronts, self.work
+        points = ZonePoints(
+            self.scene, self.attack, self.reach, self.distance, self.groups, self.work
         )
-        return shaking.fates(self.damage)
+        return points.fates(self.damage)

@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from petard.odds.answers import STAND_IN, Answer, Series, number, percent
 from petard.odds.certainty import Certainty
-from petard.odds.fates import SceneOdds
+from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
 from petard.words import printable
 

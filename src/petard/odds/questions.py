@@ -7,9 +7,9 @@ from msgspec import Meta
 
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Method
-from petard.odds.collapses import Collapse, CollapseOdds, collapse_odds
-from petard.odds.dying import DyingOdds, dying_odds
-from petard.odds.hits import (
+from petard.odds.rulings.collapse import Collapse, CollapseOdds, collapse_odds
+from petard.odds.rulings.dying import DyingOdds, dying_odds
+from petard.odds.rulings.hits import (
     DemolishOdds,
     PenetrateOdds,
     WoundOdds,
@@ -17,7 +17,7 @@ from petard.odds.hits import (
     penetrate_odds,
     wound_odds,
 )
-from petard.odds.rolls import RollOdds, roll_odds
+from petard.odds.rulings.roll import RollOdds, roll_odds
 from petard.reading import about, read
 from petard.scene import rulings
 from petard.scene.scene import RULES, Rules

@@ -13,11 +13,11 @@ from msgspec import Struct
 
 from petard.dice import Ask, Dice, Roll
 from petard.errors import Refused
-from petard.odds import fates
-from petard.odds.branches import Tumbler
 from petard.odds.certainty import USUAL, Certainty, Method, Number
-from petard.odds.fates import SceneOdds
-from petard.odds.trials import cost_of, how_many
+from petard.odds.dice.branches import RandomFaces
+from petard.odds.dice.trials import cost_of, how_many
+from petard.odds.scene import outcomes
+from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND
 from petard.scene import things
@@ -62,7 +62,7 @@ class Trial(Struct):
             nonlocal happened
             names = {event.name for event in play.events}
             touched.update(names)
-            with_fallout.update(fates.with_fallout(play.events))
+            with_fallout.update(outcomes.with_fallout(play.events))
             happened += len(play.events) + 1
             play.events.clear()
             for name in names - fallen.keys() if hit else ():
@@ -101,13 +101,13 @@ class Trial(Struct):
         return self.plans[key]
 
     def batch(self, seed: str, trials: int) -> Tally:
-        dice, tally = Dice(Tumbler(seed)), Tally()
+        dice, tally = Dice(RandomFaces(seed)), Tally()
         for _ in range(trials):
             self.play(dice, tally)
         return tally
 
 
-class _Pilot(Tumbler):
+class _Pilot(RandomFaces):
     """A first trial, to learn what one costs."""
 
     spent = 20.0
@@ -137,12 +137,12 @@ def _fallen(scene: Scene, name: str) -> bool:
 
 def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> tuple[str, Hashable] | None:
     if name in before.structures:
-        return "structure", fates.structure_fate(before.structures[name], after.structures[name])
+        return "structure", outcomes.structure_fate(before.structures[name], after.structures[name])
     if name in before.creatures:
         was, now = before.creatures[name], after.creatures[name]
-        return "creature", fates.creature_fate(was, now, fallout)
+        return "creature", outcomes.creature_fate(was, now, fallout)
     if name in before.zones:
-        return "zone", fates.zone_fate(before.zones[name].fabric, after.zones[name].fabric)
+        return "zone", outcomes.zone_fate(before.zones[name].fabric, after.zones[name].fabric)
     return None
 
 
@@ -251,13 +251,13 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
         for name in (*scene.structures, *scene.creatures)
         if trial.hits > 1 and (fell := counts.get(("fell", name)))
     }
-    zones = {name: fates.zone_odds(found, False) for name, found in each("zone")}
+    zones = {name: outcomes.zone_odds(found, False) for name, found in each("zone")}
     return SceneOdds(
         title,
-        {name: fates.structure_odds(found, False) for name, found in each("structure")},
+        {name: outcomes.structure_odds(found, False) for name, found in each("structure")},
         zones,
-        {name: fates.creature_odds(found, False) for name, found in each("creature")},
+        {name: outcomes.creature_odds(found, False) for name, found in each("creature")},
         by_hit,
         certainty=certainty,
-        stand_in=bool(zones) and fates.on_stand_ins(scene.rules.collapse),
+        stand_in=bool(zones) and outcomes.on_stand_ins(scene.rules.collapse),
     )

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from petard.errors import Refused
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
-from petard.odds.fates import SceneOdds
 from petard.odds.questions import of, question, rules_from
+from petard.odds.scene.outcomes import SceneOdds
 from petard.reading import bare, fields, keyed, read
 from petard.scene.rulings import Ruling
 from petard.scene.scene import RULES, Rules

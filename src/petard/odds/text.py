@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from petard.odds.answers import STAND_IN, Answer, Series, number, percent, plain
 from petard.odds.certainty import Number
-from petard.odds.fates import SceneOdds
+from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
 from petard.words import printable
 

@@ -1,20 +1,20 @@
-"""How a siege goes, by the best method that its size allows."""
+"""How a process goes, by the best method that its size allows."""
 
 import contextlib
 import math
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from petard.odds import sampling
 from petard.odds.certainty import Method, Number, share, short_by
-from petard.odds.course import HALF, MOST_SHOWN, NEARLY_SURE, Course
-from petard.odds.graph import Graph
-from petard.odds.stages import Siege
+from petard.odds.markov import sampling
+from petard.odds.markov.findings import HALF, MOST_SHOWN, NEARLY_SURE, Findings
+from petard.odds.markov.graph import Graph
+from petard.odds.markov.stages import Process
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND, TooLarge, within
 
 if TYPE_CHECKING:
-    from petard.odds.cloud import Cloud
+    from petard.odds.markov.matrix import Matrix
 
 TOLERANCE = 1e-10
 LOOSE_TOLERANCE = 1e-5
@@ -23,28 +23,28 @@ _SMALL = 40_000
 """Up to about this many moves, plain Python is done before NumPy would have loaded."""
 
 
-def course(siege: Siege, hits: int, method: Method) -> Course:
+def solve(process: Process, hits: int, method: Method) -> Findings:
     try:
-        blows = siege.blows(method.work(1.5))
+        blows = process.blows(method.work(1.5))
     except TooLarge:
         if method.exact:
             raise
-        found = sampling.one_by_one(siege, hits, method)
+        found = sampling.one_by_one(process, hits, method)
     else:
-        found = _Assault(siege, blows, hits, method).course()
-    if siege.done(siege.stages[-1].start):
+        found = _Solver(process, blows, hits, method).solve()
+    if process.done(process.stages[-1].start):
         found.mean, found.median, found.count_trials = 0, 0, None
     return found
 
 
-class _Assault:
-    def __init__(self, siege: Siege, blows: Weights[Any], hits: int, method: Method) -> None:
-        self.siege, self.blows, self.hits, self.method = siege, blows, hits, method
-        self.moves = math.prod(stage.size for stage in siege.stages) * len(blows.of)
+class _Solver:
+    def __init__(self, process: Process, blows: Weights[Any], hits: int, method: Method) -> None:
+        self.process, self.blows, self.hits, self.method = process, blows, hits, method
+        self.moves = math.prod(stage.size for stage in process.stages) * len(blows.of)
         self.never = cache(self._never)
 
-    def course(self) -> Course:
-        found = self.method.best(self.by_graph, self.by_cloud, sampled=self.by_sampling)
+    def solve(self) -> Findings:
+        found = self.method.best(self.by_graph, self.by_matrix, sampled=self.by_sampling)
         found.blows = self.blows
         if not found.counted:
             found.never = not found.by_hit[-1] and self.never()
@@ -52,21 +52,21 @@ class _Assault:
             with contextlib.suppress(TooLarge):
                 found.mean = self.graph(1.2).settle()[1]
         if not found.counted and (found.mean or 0) < sampling.LONGEST_COUNT:
-            sampling.count_in_crowds(found, self.siege, self.blows, self.method)
+            sampling.count_in_batches(found, self.process, self.blows, self.method)
         return found
 
     def graph(self, seconds: float, exact: bool = False) -> Graph:
         work = self.method.work(seconds)
-        return Graph(self.siege.stages, self.siege.done, self.blows, work, exact)
+        return Graph(self.process.stages, self.process.done, self.blows, work, exact)
 
-    def by_graph(self) -> Course:
+    def by_graph(self) -> Findings:
         exact = self.method.exact
         within(self.moves, math.inf if exact else _SMALL)
         graph, by_hit = self.graph(4 if exact else 0.3, exact), []
         for to_come in reversed(range(self.hits)):
             graph.step(to_come)
             by_hit.append(graph.done())
-        found = Course(by_hit, graph.ends(), short_by(_cut_off(self.blows, self.hits, exact)))
+        found = Findings(by_hit, graph.ends(), short_by(_cut_off(self.blows, self.hits, exact)))
         curve = list(map(float, by_hit))
         found.count_by(curve, TOLERANCE)
         with contextlib.suppress(TooLarge):
@@ -74,12 +74,12 @@ class _Assault:
                 graph.round_off(self.method.work(0.5))
                 self.count_by_graph(found, graph, curve)
             elif not found.counted:
-                rough = self.by_cloud(seconds=3)
+                rough = self.by_matrix(seconds=3)
                 found.later, found.mean = rough.later, rough.mean
                 found.median = found.median or rough.median
         return found
 
-    def count_by_graph(self, found: Course, graph: Graph, curve: list[float]) -> None:
+    def count_by_graph(self, found: Findings, graph: Graph, curve: list[float]) -> None:
         ends, found.mean = graph.settle()
         found.never = not ends and not self.blows.missing
         while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
@@ -90,7 +90,7 @@ class _Assault:
         if found.median or sum(ends.values()) < HALF:
             return
         if (found.mean or 0) * graph.edges > 2e6 and len(graph.states) <= 1000:
-            from petard.odds.tables import far_median
+            from petard.odds.markov.tables import far_median
 
             found.median = far_median(graph)
             return
@@ -99,41 +99,41 @@ class _Assault:
             curve.append(float(graph.done()))
         found.count_by(curve)
 
-    def by_cloud(self, seconds: float = 6) -> Course:
-        from petard.odds.cloud import Cloud
-        from petard.odds.tables import chances_of, tabulated
+    def by_matrix(self, seconds: float = 6) -> Findings:
+        from petard.odds.markov.matrix import Matrix
+        from petard.odds.markov.tables import chances_of, tabulated
 
         hits, work = self.hits, self.method.work(seconds)
         blows = _likely(self.blows, TOLERANCE / 10 / max(hits, 100))
-        tables, chances = tabulated(self.siege.stages, blows, work), chances_of(blows)
+        tables, chances = tabulated(self.process.stages, blows, work), chances_of(blows)
 
-        def advance(cloud: Cloud, hit: int) -> float:
+        def advance(matrix: Matrix, hit: int) -> float:
             before = work.left
             # Past half of the work allowed, a looser bound still beats sampling.
-            cloud.step(0.9 * (TOLERANCE if before > work.limit / 2 else LOOSE_TOLERANCE) / hits)
+            matrix.step(0.9 * (TOLERANCE if before > work.limit / 2 else LOOSE_TOLERANCE) / hits)
             work.spend(0, (before - work.left) * min(hits - hit, 4))
-            return cloud.done()
+            return matrix.done()
 
-        cloud = Cloud(tables, chances, self.siege.done, work)
-        curve = list(map(partial(advance, cloud), range(1, hits + 1)))
-        ends, dropped = cloud.ends(), cloud.dropped
-        if len(tables) > 1 and cloud.finished:
+        matrix = Matrix(tables, chances, self.process.done, work)
+        curve = list(map(partial(advance, matrix), range(1, hits + 1)))
+        ends, dropped = matrix.ends(), matrix.dropped
+        if len(tables) > 1 and matrix.finished:
             # The outer stages go on wearing when the last is done, and never depend on it.
-            outer = Cloud(tables[:-1], chances, lambda _: False, work)
+            outer = Matrix(tables[:-1], chances, lambda _: False, work)
             for hit in range(1, hits + 1):
                 advance(outer, hit)
             ends, dropped = [*outer.ends(), ends[-1]], max(dropped, outer.dropped)
-        found = Course(list(curve), ends, short_by(dropped + float(_cut_off(blows, hits, False))))
+        found = Findings(list(curve), ends, short_by(dropped + float(_cut_off(blows, hits, False))))
         if curve[-1] or not self.never():
             work.left = work.limit = min(work.left, 2.5 * SECOND * self.method.effort)
-            _count_by_cloud(found, cloud, curve)
+            _count_by_matrix(found, matrix, curve)
         return found
 
-    def by_sampling(self) -> Course:
+    def by_sampling(self) -> Findings:
         try:
-            return sampling.in_crowds(self.siege, self.blows, self.hits, self.method)
+            return sampling.in_batches(self.process, self.blows, self.hits, self.method)
         except TooLarge:
-            return sampling.one_by_one(self.siege, self.hits, self.method)
+            return sampling.one_by_one(self.process, self.hits, self.method)
 
     def _never(self) -> bool:
         with contextlib.suppress(TooLarge):
@@ -141,15 +141,15 @@ class _Assault:
         return False
 
 
-def _count_by_cloud(found: Course, cloud: "Cloud", curve: list[float]) -> None:
+def _count_by_matrix(found: Findings, matrix: "Matrix", curve: list[float]) -> None:
     # Where there is no sign of an end, sampling gets there sooner.
     patience = len(curve) + 300
     with contextlib.suppress(TooLarge):
-        while cloud.standing() > 1e-8 and len(curve) < patience * (100 if curve[-1] > 0.01 else 1):
-            cloud.step(1e-10)
-            curve.append(cloud.done())
+        while matrix.standing() > 1e-8 and len(curve) < patience * (100 if curve[-1] > 0.01 else 1):
+            matrix.step(1e-10)
+            curve.append(matrix.done())
     found.carry_on(curve)
-    found.count_by(curve, 1 if cloud.standing() <= 1e-8 < curve[-1] else 0)
+    found.count_by(curve, 1 if matrix.standing() <= 1e-8 < curve[-1] else 0)
 
 
 def _likely(blows: Weights[Any], may_drop: float) -> Weights[Any]:

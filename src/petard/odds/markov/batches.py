@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from petard.odds.stages import Siege
-from petard.odds.tables import Floats, Ints, Table, alike, chances_of, tabulated
+from petard.odds.markov.stages import Process
+from petard.odds.markov.tables import Floats, Ints, Table, alike, chances_of, tabulated
 from petard.odds.weights import Weights
 from petard.odds.work import Work
 
 
-class Crowd:
+class Batch:
     """Trials that are in the same state stand together, with a count.
 
     One multinomial draw then rolls the dice for all of them, which is the same as rolling for
@@ -81,9 +81,9 @@ class Crowd:
         return self._done.take(self.parts[-1])
 
 
-def crowds(
-    siege: Siege, blows: Weights[Any], sizes: list[int], seed: int, work: Work
-) -> Iterator[Crowd]:
-    """Crowds of these sizes, one after another, that share their tables and their dice."""
-    tables, random = tabulated(siege.stages, blows, work), np.random.default_rng(abs(seed))
-    return (Crowd(tables, chances_of(blows), siege.done, size, random, work) for size in sizes)
+def batches(
+    process: Process, blows: Weights[Any], sizes: list[int], seed: int, work: Work
+) -> Iterator[Batch]:
+    """Batches of these sizes, one after another, that share their tables and their dice."""
+    tables, random = tabulated(process.stages, blows, work), np.random.default_rng(abs(seed))
+    return (Batch(tables, chances_of(blows), process.done, size, random, work) for size in sizes)

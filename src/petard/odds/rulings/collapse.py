@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from petard.dice import Dice
 from petard.errors import Refused
 from petard.odds.answers import STAND_IN, Answer, Series, number, percent
-from petard.odds.branches import Branches, Tumbler
 from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
-from petard.odds.getaways import Fate, Getaway
-from petard.odds.siege import course
-from petard.odds.stages import Siege, Stage
-from petard.odds.sums import repeated
-from petard.odds.trials import sampled
+from petard.odds.dice.branches import Branches, RandomFaces
+from petard.odds.dice.sums import repeated
+from petard.odds.dice.trials import sampled
+from petard.odds.markov.solver import solve
+from petard.odds.markov.stages import Process, Stage
+from petard.odds.rulings.leaving import Fate, Getaway
 from petard.odds.weights import Weights
 from petard.reading import about
 from petard.rules import collapse
@@ -205,19 +205,19 @@ def _rescue(
     def dig(zone: collapse.Zone, labor: int) -> tuple[Hashable, None]:
         return zone if done(zone) else collapse.add_labor(zone, labor, 0, rules), None
 
-    rubble = collapse.fail(asked.zone(Rules(collapse=rules)), 0, Dice(Tumbler(0)), rules)
+    rubble = collapse.fail(asked.zone(Rules(collapse=rules)), 0, Dice(RandomFaces(0)), rules)
     interval = collapse.add_labor(rubble, 0, 0, rules).labor_due
     air = branches.walk(lambda dice: collapse.air_supply(calm, dice, rules))
     # The first roll is made at once, and air that ends as a roll is due has run out.
     rolls = air.map(lambda rounds: None if rounds is None else -(-rounds // interval))
-    siege = Siege(
+    process = Process(
         [Stage(rubble, dig, collapse.labor_goal(rubble, rules))],
         done,
         lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
         lambda dice: sum(score(dice) for _ in range(asked.diggers)),
         6 * asked.diggers,
     )
-    found = course(siege, min(max(n or 1 for n in rolls.of), 10_000), method)
+    found = solve(process, min(max(n or 1 for n in rolls.of), 10_000), method)
     beats = sum(
         chance * (1 if n is None else found.by_hit[min(n, len(found.by_hit)) - 1])
         for n, chance in shares(rolls, method.exact).items()

@@ -7,7 +7,7 @@ from heapq import heapify, heappop, heappush
 from typing import Any
 
 from petard.odds.certainty import Number
-from petard.odds.stages import RULE_COST, Numbering, Stage, numbered
+from petard.odds.markov.stages import RULE_COST, Numbering, Stage, numbered
 from petard.odds.weights import Weights
 from petard.odds.work import Work, within
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 
 from petard.dice.expression import OPERATIONS, Pool, Term
-from petard.odds import sums
-from petard.odds.ranks import Hand, kept
+from petard.odds.dice import sums
+from petard.odds.dice.kept import Hand, kept
 from petard.odds.weights import NEGLIGIBLE, Weights, certain, mixture, paired
 from petard.odds.work import Work
 

@@ -1,4 +1,4 @@
-"""What the engines find out about a siege."""
+"""What the engines find out about a process."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ MOST_SHOWN = 100
 HALF = 0.5 - 1e-12
 
 
-class Course(Struct):
+class Findings(Struct):
     """A mean or median of None is too far off to have been found."""
 
     by_hit: list[Number]

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from petard.dice import Dice, parse
-from petard.odds.branches import Branches
-from petard.odds.sums import added, rounded_down
-from petard.odds.totals import totals
+from petard.odds.dice.branches import Branches
+from petard.odds.dice.sums import added, rounded_down
+from petard.odds.dice.totals import totals
 from petard.odds.weights import Weights
 from petard.odds.work import Work
 from petard.rules import ruin, stress

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.errors import Refused
-from petard.odds.branches import Branches, Tumbler
-from petard.odds.stages import Numbering
+from petard.odds.dice.branches import Branches, RandomFaces
+from petard.odds.markov.stages import Numbering
 from petard.odds.weights import Weights, mixture
 from petard.odds.work import Work
 from petard.rules import collapse
@@ -86,7 +86,7 @@ class Getaway(Struct, frozen=True):
 
     def longest(self) -> int:
         """About how many rounds one trial may last."""
-        zone = self.begin(Dice(Tumbler(0)))
+        zone = self.begin(Dice(RandomFaces(0)))
         rounds = zone.fails_in or zone.quiet_in or (self.rounds if zone.due else 1)
         if rounds is None:
             raise Refused("with these tables the zone never fails or goes quiet. Give --rounds.")

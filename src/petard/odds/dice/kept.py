@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate, repeat
 from operator import add, mul, sub
 
-from petard.odds.sums import MOST_BITS, from_list, pay_for_list, unpacked
+from petard.odds.dice.sums import MOST_BITS, from_list, pay_for_list, unpacked
 from petard.odds.weights import Weights, product_cost
 from petard.odds.work import Work, within
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from petard.dice import Dice, parse
 from petard.dice.expression import pools
 from petard.errors import Refused
-from petard.odds.branches import Tumbler
 from petard.odds.certainty import Certainty, Method
+from petard.odds.dice.branches import RandomFaces
 from petard.odds.weights import T, Weights
 from petard.odds.work import SECOND, Work
 
@@ -44,7 +44,7 @@ def how_many(method: Method, cost: float, usual: int = 1_000_000) -> int:
 
 def sampled(play: Callable[[Dice], T], cost: float, method: Method) -> tuple[Weights[T], Certainty]:
     trials, seed = how_many(method, cost), method.some_seed()
-    dice, work = Dice(Tumbler(seed)), Work(1.001 * trials * cost / SECOND, method.progress)
+    dice, work = Dice(RandomFaces(seed)), Work(1.001 * trials * cost / SECOND, method.progress)
     counts: Counter[T] = Counter()
     for _ in range(trials):
         work.spend(cost)

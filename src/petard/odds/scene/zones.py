@@ -4,11 +4,11 @@ from collections import Counter
 from functools import cache, partial
 
 from petard.dice import Dice, parse
-from petard.odds.blows import D20
-from petard.odds.branches import Tumbler
-from petard.odds.fates import ZoneFate, zone_fate
-from petard.odds.fronts import SOME_DAMAGE, Faces, Front
-from petard.odds.totals import totals
+from petard.odds.dice.branches import RandomFaces
+from petard.odds.dice.damage import D20
+from petard.odds.dice.totals import totals
+from petard.odds.scene.groups import SOME_DAMAGE, Faces, Group
+from petard.odds.scene.outcomes import ZoneFate, zone_fate
 from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
 from petard.rules import collapse
@@ -26,8 +26,8 @@ Blast = tuple[Damage | None, str | None]
 """The damage, as far as it matters to a zone's border, and the dice of points that it earns."""
 
 
-class Shaking:
-    """Fronts are independent once the shared d20 and the damage are known, so their counts add."""
+class ZonePoints:
+    """Groups are independent once the shared d20 and the damage are known, so their counts add."""
 
     def __init__(
         self,
@@ -35,17 +35,17 @@ class Shaking:
         attack: Attack,
         reach: Reach,
         distance: collapse.Distance | None,
-        fronts: list[Front],
+        groups: list[Group],
         work: Work,
     ) -> None:
         self.scene, self.attack, self.reach = scene, attack, reach
-        self.fronts, self.work, self.rules = fronts, work, scene.rules.collapse
+        self.groups, self.work, self.rules = groups, work, scene.rules.collapse
         self.beside: dict[str, list[int]] = {zone: [] for zone in reach.zones}
-        for place, front in enumerate(fronts):
-            zones = (zone for name in front.structures for zone in scene.structures[name].zones)
+        for place, group in enumerate(groups):
+            zones = (zone for name in group.structures for zone in scene.structures[name].zones)
             for zone in dict.fromkeys(zones):
                 self.beside.setdefault(zone, []).append(place)
-        shared = len({die for front in fronts for die in front.faces}) == 1
+        shared = len({die for group in groups for die in group.faces}) == 1
         self.d20: Weights[int | None] = (
             Weights(dict.fromkeys(D20, 1), len(D20)) if shared else certain(None)
         )
@@ -69,8 +69,8 @@ class Shaking:
         return {z: self._fates(z, damage) for z in self.beside if self.scene.takes_points(z)}
 
     def _fates(self, zone: str, damage: Weights[Damage | None]) -> Weights[ZoneFate]:
-        fabric, timing = self.scene.zones[zone].fabric, Dice(Tumbler(0))
-        wears = any(self.fronts[place].wears for place in self.beside[zone])
+        fabric, timing = self.scene.zones[zone].fabric, Dice(RandomFaces(0))
+        wears = any(self.groups[place].wears for place in self.beside[zone])
 
         def blast(damage: Damage | None) -> Blast:
             blow = self.blows(damage).get(zone)
@@ -89,17 +89,17 @@ class Shaking:
         members: Weights[Members] = certain(())
         for place in self.beside[zone]:
             self.work.spend(6)
-            own = self.fronts[place].rolls(face).map(partial(self._own, place, zone, damage))
+            own = self.groups[place].rolls(face).map(partial(self._own, place, zone, damage))
             members = paired(members, own, self.together, self.work)
         return members
 
     def _own(self, place: int, zone: str, damage: Damage | None, faces: Faces) -> Members:
-        return self.gave_way(place, faces, damage if self.fronts[place].wears else None).get(
+        return self.gave_way(place, faces, damage if self.groups[place].wears else None).get(
             zone, ()
         )
 
     def _gave_way(self, place: int, faces: Faces, damage: Damage | None) -> dict[str, Members]:
-        found = borders(self.scene, self.fronts[place].passage(faces, damage).structures)
+        found = borders(self.scene, self.groups[place].passage(faces, damage).structures)
         return {zone: tuple(sorted(times.items())) for zone, times in found.items()}
 
     def _from_border(self, members: Members) -> Weights[int]:

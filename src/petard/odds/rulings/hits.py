@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, percent
-from petard.odds.blows import damages, one_damage, telling_faces, weighed
 from petard.odds.certainty import Method, Number, shares
-from petard.odds.course import Course
-from petard.odds.siege import course
-from petard.odds.stages import Siege, Stage
-from petard.odds.trials import cost_of
+from petard.odds.dice.damage import damages, one_damage, telling_faces, weighed
+from petard.odds.dice.trials import cost_of
+from petard.odds.markov.findings import Findings
+from petard.odds.markov.solver import solve
+from petard.odds.markov.stages import Process, Stage
 from petard.rules import resistance, ruin, stress
 from petard.scene import rulings
 from petard.scene.scene import Rules
@@ -137,7 +137,7 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
         hit = ruin.hit(section, attack, blow, tables)
         return hit.after, hit.left_over
 
-    siege = Siege(
+    process = Process(
         # Sections fall one after another, so their states add rather than multiply.
         [Stage(section, meet) for section in sections],
         lambda section: section.razed,
@@ -145,7 +145,7 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
         lambda dice: ruin.d20_for(dice, tables)(),
         4,
     )
-    found = course(siege, ruling.hits, method)
+    found = solve(process, ruling.hits, method)
     ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
     return DemolishOdds(*_counts(found), ends, certainty=found.certainty)
 
@@ -157,14 +157,14 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
         hit = resistance.hit(layer, arrived, tables)
         return hit.after, hit.passed
 
-    siege = Siege(
+    process = Process(
         [Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
         lambda layer: not layer.left,
         lambda work: damages(damage, None, False, rules.stress, work).map(lambda both: both[0]),
         lambda dice: one_damage(damage, None, False, rules.stress, dice)[0],
         2 + cost_of(damage.dice),
     )
-    found = course(siege, ruling.hits, method)
+    found = solve(process, ruling.hits, method)
     ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
     return PenetrateOdds(*_counts(found), ends, certainty=found.certainty)
 
@@ -189,14 +189,14 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
     def throw(dice: Dice) -> int:
         return dealt(one_damage(*rolled, dice))
 
-    siege = Siege(
+    process = Process(
         [Stage(track, fill, track.score + 1), Stage(_plight(character), mark, ruling.threshold)],
         lambda plight: plight[1] != "standing",
         lambda work: damages(*rolled, work).map(dealt),
         throw,
         (2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
     )
-    found = course(siege, ruling.hits, method)
+    found = solve(process, ruling.hits, method)
     stresses = _by(int, shares(found.blows, method.exact)) if found.blows else {}
     levels = _by(lambda n: stress.strain(track, n, guard, tables).fallout or "none", stresses)
     tracks, plights = found.ends
@@ -218,7 +218,7 @@ def _plight(character: stress.Character) -> Hashable:
 
 
 def _counts(
-    found: Course,
+    found: Findings,
 ) -> tuple[list[Number], list[float], float | None, int | None, bool, int | None]:
     return found.by_hit, found.later, found.mean, found.median, found.never, found.count_trials
 

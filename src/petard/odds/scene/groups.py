@@ -7,7 +7,7 @@ from itertools import product
 from msgspec import Struct
 
 from petard.dice import Ask, Dice, Roll
-from petard.odds.blows import telling_faces, weighed
+from petard.odds.dice.damage import telling_faces, weighed
 from petard.odds.weights import Weights, certain
 from petard.odds.work import Work
 from petard.rules import ruin
@@ -23,7 +23,7 @@ SOME_DAMAGE = Damage(1)
 Faces = tuple[int, ...]
 
 
-class Front(Struct):
+class Group(Struct):
     """Targets with the structures on their ways, and the d20s that those structures take."""
 
     scene: Scene
@@ -71,12 +71,12 @@ class _Counting:
         return Roll(ask.dice, self.rolls)
 
 
-def fronts(scene: Scene, attack: Attack, targets: Iterable[Target], work: Work) -> list[Front]:
+def groups(scene: Scene, attack: Attack, targets: Iterable[Target], work: Work) -> list[Group]:
     targets = list(targets)
     dice = roll_d20s(scene, attack, targets, Dice(_Counting()))
     demolition, found = demolition_of(attack), []
     known: dict[frozenset[ruin.Material], dict[int, int]] = {}
-    for members, names in _groups(scene, targets):
+    for members, names in _connected(scene, targets):
         strengths = {name: scene.structures[name].strength for name in names}
         materials: dict[int, set[ruin.Material]] = {}
         for name, strength in strengths.items():
@@ -89,11 +89,11 @@ def fronts(scene: Scene, attack: Attack, targets: Iterable[Target], work: Work) 
             faces[die] = known[key]
         wears = any(isinstance(strength, Rated) for strength in strengths.values())
         own = {name: dice[name] for name in names if name in dice}
-        found.append(Front(scene, attack, members, names, own, faces, wears, work))
+        found.append(Group(scene, attack, members, names, own, faces, wears, work))
     return found
 
 
-def _groups(scene: Scene, targets: list[Target]) -> Iterator[tuple[list[Target], list[str]]]:
+def _connected(scene: Scene, targets: list[Target]) -> Iterator[tuple[list[Target], list[str]]]:
     ways = [[shield.name for shield in way_to(scene, target)] for target in targets]
     users: dict[str, list[int]] = {}
     for place, way in enumerate(ways):

@@ -6,13 +6,13 @@ from typing import Any
 
 from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, percent
-from petard.odds.blows import D20
-from petard.odds.branches import Tumbler
 from petard.odds.certainty import Certainty, Method, Number, share
-from petard.odds.course import MOST_SHOWN, NEARLY_SURE, median
-from petard.odds.graph import Graph
-from petard.odds.stages import Stage
-from petard.odds.trials import sampled
+from petard.odds.dice.branches import RandomFaces
+from petard.odds.dice.damage import D20
+from petard.odds.dice.trials import sampled
+from petard.odds.markov.findings import MOST_SHOWN, NEARLY_SURE, median
+from petard.odds.markov.graph import Graph
+from petard.odds.markov.stages import Stage
 from petard.odds.weights import Weights
 from petard.rules import stress
 from petard.scene import rulings
@@ -106,7 +106,7 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         return answer["stabilized"], answer["tests"]
 
     def played() -> DyingOdds:
-        pilot = Dice(Tumbler(0))
+        pilot = Dice(RandomFaces(0))
         cost = 15 * max(play(pilot)[1] for _ in range(5))
         counts, certainty = sampled(play, cost, method)
         tests = range(1, max(test for _, test in counts.of) + 1)

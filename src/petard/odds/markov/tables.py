@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from petard.odds.graph import Graph
-from petard.odds.stages import RULE_COST, Numbered, Stage, numbered
+from petard.odds.markov.graph import Graph
+from petard.odds.markov.stages import RULE_COST, Numbered, Stage, numbered
 from petard.odds.weights import Weights
 from petard.odds.work import Work, within
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from petard.dice import Ask, Dice, Roll, Throw, parse
 from petard.dice.rolling import roll_with, thrower
-from petard.odds.totals import totals, with_maxima
+from petard.odds.dice.totals import totals, with_maxima
 from petard.odds.weights import NEGLIGIBLE, T, Weights, mixture
 from petard.odds.work import Work
 
@@ -93,7 +93,7 @@ class Branches:
         return weight * rolls[self._taken[-1]][1], total * out_of
 
 
-class Tumbler:
+class RandomFaces:
     """A `Chance` for trials: one stream of random faces, and no record of them."""
 
     def __init__(self, seed: int | str) -> None:

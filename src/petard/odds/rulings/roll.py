@@ -12,8 +12,8 @@ from petard.dice import parse
 from petard.errors import Refused
 from petard.odds.answers import Answer, Series, number, percent
 from petard.odds.certainty import Method, Number, share, short_by
-from petard.odds.totals import totals
-from petard.odds.trials import cost_of, sampled
+from petard.odds.dice.totals import totals
+from petard.odds.dice.trials import cost_of, sampled
 from petard.odds.weights import Weights
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from petard.odds.tables import Floats, Ints, Table, alike, distinct
+from petard.odds.markov.tables import Floats, Ints, Table, alike, distinct
 from petard.odds.work import Work, within
 
 _MOST_MOVES = 4_000_000
@@ -13,11 +13,11 @@ _MOST_STATES = 12_000_000
 _FITS_IN_CACHE = 32_768
 
 
-class Cloud:
+class Matrix:
     """The chance of every state: a row for the outer stages, and a column for the last one.
 
     A blow's way through the outer stages is then found once for a whole row. States that are
-    `done` leave the cloud.
+    `done` leave the matrix.
     """
 
     def __init__(

@@ -1,0 +1,1 @@
+"""Each ruling's odds, and the answer that holds them."""

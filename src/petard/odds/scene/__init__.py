@@ -1,0 +1,1 @@
+"""The parts of `attacks` and `simulation`, which ask about a whole scene."""
