@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, cast
 
 from petard.dice.expression import FATE, Chain, Cut, Operator, Pool, Term, bounds, pools
@@ -87,6 +87,11 @@ def _check_size(term: Term) -> None:
         raise Refused(f"the total could pass the limit of {LARGEST_TOTAL:,}.")
 
 
+@cache
+def _token(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(\s*)({pattern})", re.ASCII)
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -94,7 +99,7 @@ class _Parser:
         self.depth = 0
 
     def peek(self, pattern: str) -> re.Match[str] | None:
-        return re.compile(rf"(\s*)({pattern})", re.ASCII).match(self.text, self.place)
+        return _token(pattern).match(self.text, self.place)
 
     def take(self, pattern: str) -> str | None:
         found = self.peek(pattern)
@@ -183,7 +188,11 @@ class _Parser:
         if count > MOST_DICE:
             raise Refused(f"that is too many dice. The limit is {MOST_DICE:,}.")
         modifiers: dict[str, Any] = {}
-        while not self.multiplies(faces) and not self.peek(r"(?<=\s)d\s*\d"):
+        while (
+            self.place < len(self.text)
+            and not self.multiplies(faces)
+            and not self.peek(r"(?<=\s)d\s*\d")
+        ):
             word = self.take(_MODIFIER)
             if word is None:
                 break

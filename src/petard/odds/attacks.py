@@ -96,8 +96,8 @@ class _Landing:
         for group in self.groups:
             if not group.structures:
                 continue
-            damage = self.damage if group.wears else certain(SOME_DAMAGE if self.rolled else None)
-            cases = paired(group.rolls(), damage, lambda *case: case, self.work)
+            damage = self.damage if group.layers else certain(SOME_DAMAGE if self.rolled else None)
+            cases = paired(group.rolls(), damage.map(group.example), lambda *case: case, self.work)
             changes = [(group.passage(*case).structures, ways) for case, ways in cases.of.items()]
             self.work.spend(len(changes) * len(group.structures))
             for name in group.structures:
@@ -108,10 +108,12 @@ class _Landing:
                 found[name] = Weights(afters, cases.total).map(
                     partial(structure_fate, before[name])
                 )
-        for name in (target.name for target in self.reach.targets):
-            if name in before and name not in found:
-                found[name] = certain(structure_fate(before[name], before[name]))
-        return found
+        named = {
+            name: found.get(name) or certain(structure_fate(before[name], before[name]))
+            for name in (target.name for target in self.reach.targets)
+            if name in before
+        }
+        return named | found
 
     def creatures(self) -> dict[str, Weights[Flags]]:
         found, dealt = {}, cache(self.dealt)
@@ -130,10 +132,10 @@ class _Landing:
         self, group: Group, target: Target, blows: Weights[tuple[Damage, int]]
     ) -> Weights[Flags]:
         name, rolls = target.name, group.rolls()
-        creature = self.scene.creatures[name]
+        creature, worn = self.scene.creatures[name], name in group.layers
 
         @cache
-        def arriving(damage: Damage) -> Weights[Damage | None]:
+        def arriving(damage: Damage | None) -> Weights[Damage | None]:
             self.work.spend(len(rolls.of))
             return rolls.map(lambda faces: group.passage(faces, damage).arrivals[name].damage)
 
@@ -143,10 +145,10 @@ class _Landing:
             def harm(arrived: Damage | None) -> Harm | None:
                 if arrived is None:
                     return None
-                arrived = arrived if group.wears else rolled
+                arrived = arrived if worn else rolled
                 return chain.harm_of(target, self.attack, arrived, rolled, bonus)
 
-            return arriving(rolled if group.wears else SOME_DAMAGE).map(harm)
+            return arriving(rolled if worn else group.example(rolled)).map(harm)
 
         def fate(harm: Harm | None) -> Flags:
             if harm is None:

@@ -31,11 +31,15 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     """
     start, told = play.scene.round, len(play.events)
     end = start + rounds
+    due = _due(play.scene)
     while play.scene.round < end:
         if len(play.events) - told > MOST_EVENTS:
             raise Refused(f"over {MOST_EVENTS:,} things would happen in that time. Wait in parts.")
-        play.set(round=_next_busy_round(play.scene, end))
-        if start_round(play) and not through:
+        play.set(round=_next_busy_round(play.scene, min([end, *due.values()])))
+        if play.scene.round % PHASE == 0:
+            _burn(play)
+            due = _due(play.scene)
+        if _shake(play, due, watching=not through):
             break
     play.events.insert(told, TimePassed("", start, play.scene.round))
     if play.scene.round < end:
@@ -43,24 +47,29 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     return play.scene.round == end
 
 
-def start_round(play: Play) -> bool:
-    """Resolve the start of the present round, and say whether anything fell on anyone."""
-    now = play.scene.round
-    if now % PHASE == 0:
-        _burn(play)
-    alarming = False
-    for name, zone in list(play.scene.zones.items()):
-        due = zone.fabric.due
-        if due is None or due > now or not play.scene.can_collapse(name):
-            continue
-        if zone.fabric.failed:
+def _due(scene: Scene) -> dict[str, int]:
+    """The round in which each zone that is astir next needs a look, in the scene's order."""
+    rounds = ((name, zone.fabric.due) for name, zone in scene.zones.items())
+    return {name: due for name, due in rounds if due is not None and scene.can_collapse(name)}
+
+
+def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
+    """Resolve and put off the zones that are `due`. If `watching`, say if one fell on anyone."""
+    now, alarming = play.scene.round, False
+    for name in [name for name, round in due.items() if round <= now]:
+        fabric = play.scene.zones[name].fabric
+        if fabric.failed:
             _run_out_of_air(play, name)
-            continue
-        after, fall = collapse.start_round(zone.fabric, now, play.dice(name), play.rules.collapse)
-        play.change("zones", name, fabric=after)
-        if fall:
-            alarming |= _occupied(play.scene, name)
-            come_down(play, name, fall)
+        else:
+            after, fall = collapse.start_round(fabric, now, play.dice(name), play.rules.collapse)
+            play.change("zones", name, fabric=after)
+            if fall:
+                alarming |= watching and _occupied(play.scene, name)
+                come_down(play, name, fall)
+        if (round := play.scene.zones[name].fabric.due) is None:
+            del due[name]
+        else:
+            due[name] = round
     return alarming
 
 
@@ -87,15 +96,11 @@ def _occupied(scene: Scene, zone: str) -> bool:
     return bool(alive and alive - scene.secrets())
 
 
-def _next_busy_round(scene: Scene, end: int) -> int:
-    rounds = [end]
-    for name, zone in scene.zones.items():
-        if (due := zone.fabric.due) is not None and scene.can_collapse(name):
-            rounds.append(due)
+def _next_busy_round(scene: Scene, latest: int) -> int:
     phase_end = (scene.round // PHASE + 1) * PHASE
-    if phase_end < min(rounds) and any(each.burning for each in scene.structures.values()):
-        rounds.append(phase_end)
-    return max(scene.round + 1, min(rounds))
+    if phase_end < latest and any(each.burning for each in scene.structures.values()):
+        return phase_end
+    return max(scene.round + 1, latest)
 
 
 def _burn(play: Play) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from petard.dice import Dice
+from petard.dice.chance import Roller
 from petard.scene.events import Event
 from petard.scene.scene import Rules, Scene
 
@@ -24,13 +25,10 @@ class Play:
 
     def dice(self, name: str = "") -> Dice:
         """The dice of an attack, zone or creature. A hidden creature rolls in secret."""
-        dice = self._dice.in_round(self.scene.round)
-        creature = self.scene.creatures.get(name)
-        if creature is None:
-            return dice.of(name)
-        return dice.of(
-            name, "secret" if creature.hidden else "party" if creature.hero else "others"
-        )
+        roller: Roller = "party"
+        if creature := self.scene.creatures.get(name):
+            roller = "secret" if creature.hidden else "party" if creature.hero else "others"
+        return Dice(self._dice.chance, name, roller, self.scene.round)
 
     def tell(self, *events: Event) -> None:
         self.events += events

@@ -86,7 +86,7 @@ class Demolish(Ruling, frozen=True):
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         sections = self.sections(rules)
-        names = _placed([each.material or "structure" for each in sections])
+        names = placed([each.material or "structure" for each in sections])
         events: list[told.Event] = []
         for number in range(self.hits):
             events += _begun(number, self.hits)
@@ -117,7 +117,7 @@ class Penetrate(Ruling, frozen=True):
     hits: Hits = 1
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
-        layers, names = self.layers, _placed(["layer"] * len(self.layers))
+        layers, names = self.layers, placed(["layer"] * len(self.layers))
         events: list[told.Event] = []
         for number in range(self.hits):
             rolled = roll_damage(self.damage, None, dice)
@@ -278,7 +278,7 @@ def _begun(number: int, hits: int) -> list[told.Event]:
     return [told.HitBegun("", number + 1)] if hits > 1 else []
 
 
-def _placed(nouns: list[str]) -> list[str]:
+def placed(nouns: list[str]) -> list[str]:
     """Names for things in a row, outermost first."""
     if len(set(nouns)) == len(nouns) and (len(nouns) == 1 or "structure" not in nouns):
         return nouns

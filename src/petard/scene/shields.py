@@ -34,10 +34,11 @@ class Passage(Struct, frozen=True):
 
 def way_to(scene: Scene, target: Target) -> list[Shield]:
     """The structures that an attack meets on its way to a target, ending with it if it is one."""
-    way = [shield for shield in target.shields if not scene.structures[shield.name].open]
-    if target.name in scene.structures:
+    structures = scene.structures
+    way = [s for s in target.shields if not (each := structures[s.name]).open and each.standing]
+    if target.name in structures and structures[target.name].standing:
         way.append(Shield(target.name))
-    return [shield for shield in way if scene.structures[shield.name].standing]
+    return way
 
 
 def demolition_of(attack: Attack) -> ruin.Demolition | None:

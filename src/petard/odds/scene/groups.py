@@ -1,7 +1,7 @@
 """An attack's targets, in groups that share no structure, so that cases do not multiply."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import product
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from petard.dice import Ask, Dice, Roll
 from petard.odds.dice.damage import telling_faces, weighed
 from petard.odds.weights import Weights, certain
 from petard.odds.work import Work
-from petard.rules import ruin
+from petard.rules import resistance, ruin
 from petard.rules.resistance import Damage
 from petard.scene.scene import Scene
 from petard.scene.shields import Passage, demolition_of, pass_through, roll_d20s, way_to
@@ -34,10 +34,21 @@ class Group(Struct):
     """Which of the attack's d20s each structure is checked with."""
     faces: dict[int, dict[int, int]]
     """For each of those d20s, the face that stands for each face."""
-    wears: bool
-    """A Resistance structure is in the way, so the amount of damage matters."""
+    layers: dict[str, tuple[resistance.Layer, ...]]
+    """The Resistance structures on each target's way, where there are any."""
     work: Work
     passages: dict[tuple[Faces, Damage | None], Passage] = {}
+    examples: dict[Hashable, Damage] = {}
+
+    def example(self, damage: Damage | None) -> Damage | None:
+        """One damage for all that leave the structures alike: the same wear, and some passing."""
+        if damage is None or not self.layers:
+            return damage and SOME_DAMAGE
+        ways, rules = set(self.layers.values()), self.scene.rules.resistance
+        self.work.spend(3 * sum(map(len, ways)))
+        hits = (hit for way in ways for hit in resistance.penetrate(way, damage, rules))
+        effect = tuple((hit.after, hit.passed.points > 0) for hit in hits)
+        return self.examples.setdefault(effect, damage)
 
     def rolls(self, shared: int | None = None) -> Weights[Faces]:
         """The faces of its d20s, given the `shared` one if the attack rolls only that."""
@@ -49,13 +60,13 @@ class Group(Struct):
         return Weights(ways, 20 ** len(dice))
 
     def passage(self, faces: Faces, damage: Damage | None) -> Passage:
-        key = faces, damage if self.wears or damage is None else SOME_DAMAGE
+        key = faces, damage
         if key not in self.passages:
             self.work.spend(5 + 10 * len(self.structures) + 5 * len(self.targets))
             by_die = dict(zip(self.faces, faces, strict=True))
             by_name = {name: by_die[die] for name, die in self.dice.items()}
             self.passages[key] = pass_through(
-                self.scene, self.attack, self.targets, by_name, key[1]
+                self.scene, self.attack, self.targets, by_name, damage
             )
         return self.passages[key]
 
@@ -87,9 +98,14 @@ def groups(scene: Scene, attack: Attack, targets: Iterable[Target], work: Work) 
             if (key := frozenset(made)) not in known and demolition:
                 known[key] = telling_faces(made, demolition)
             faces[die] = known[key]
-        wears = any(isinstance(strength, Rated) for strength in strengths.values())
+        rated = {n: each.resistance for n, each in strengths.items() if isinstance(each, Rated)}
+        layers = {
+            target.name: way
+            for target in (members if rated else ())
+            if (way := tuple(rated[s.name] for s in way_to(scene, target) if s.name in rated))
+        }
         own = {name: dice[name] for name in names if name in dice}
-        found.append(Group(scene, attack, members, names, own, faces, wears, work))
+        found.append(Group(scene, attack, members, names, own, faces, layers, work))
     return found
 
 

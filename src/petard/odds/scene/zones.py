@@ -7,7 +7,7 @@ from petard.dice import Dice, parse
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.damage import D20
 from petard.odds.dice.totals import totals
-from petard.odds.scene.groups import SOME_DAMAGE, Faces, Group
+from petard.odds.scene.groups import Faces, Group
 from petard.odds.scene.outcomes import ZoneFate, zone_fate
 from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
@@ -22,8 +22,9 @@ from petard.scene.things import Attack
 Members = tuple[tuple[collapse.Member, int], ...]
 """How many times each kind of structure gave way."""
 
-Blast = tuple[Damage | None, str | None]
-"""The damage, as far as it matters to a zone's border, and the dice of points that it earns."""
+Damages = tuple[Damage | None, ...]
+Blast = tuple[Damages, str | None]
+"""The damage, as far as it matters to each group on a zone's border, and its dice of points."""
 
 
 class ZonePoints:
@@ -70,11 +71,11 @@ class ZonePoints:
 
     def _fates(self, zone: str, damage: Weights[Damage | None]) -> Weights[ZoneFate]:
         fabric, timing = self.scene.zones[zone].fabric, Dice(RandomFaces(0))
-        wears = any(self.groups[place].wears for place in self.beside[zone])
+        groups = [self.groups[place] for place in self.beside[zone]]
 
         def blast(damage: Damage | None) -> Blast:
             blow = self.blows(damage).get(zone)
-            return damage if wears or not damage else SOME_DAMAGE, blow.dice if blow else None
+            return tuple(group.example(damage) for group in groups), blow.dice if blow else None
 
         def causes(blast: Blast) -> Weights[tuple[Members, str | None]]:
             members = self.d20.then(partial(self.border, zone, blast[0]))
@@ -85,18 +86,16 @@ class ZonePoints:
 
         return damage.map(blast).then(causes).then(self.points).map(fate)
 
-    def _border(self, zone: str, damage: Damage | None, face: int | None) -> Weights[Members]:
+    def _border(self, zone: str, damages: Damages, face: int | None) -> Weights[Members]:
         members: Weights[Members] = certain(())
-        for place in self.beside[zone]:
+        for place, damage in zip(self.beside[zone], damages, strict=True):
             self.work.spend(6)
             own = self.groups[place].rolls(face).map(partial(self._own, place, zone, damage))
             members = paired(members, own, self.together, self.work)
         return members
 
     def _own(self, place: int, zone: str, damage: Damage | None, faces: Faces) -> Members:
-        return self.gave_way(place, faces, damage if self.groups[place].wears else None).get(
-            zone, ()
-        )
+        return self.gave_way(place, faces, damage).get(zone, ())
 
     def _gave_way(self, place: int, faces: Faces, damage: Damage | None) -> dict[str, Members]:
         found = borders(self.scene, self.groups[place].passage(faces, damage).structures)

@@ -41,8 +41,11 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     @property
     def due(self) -> int | None:
         """The next round in which its clock needs a look."""
-        rounds = [r for r in (self.next_check, self.fails_in, self.air_ends) if r is not None]
-        return min(rounds, default=None)
+        first = None
+        for round in self.next_check, self.fails_in, self.air_ends:
+            if round is not None and (first is None or round < first):
+                first = round
+        return first
 
     def shakes(self, now: int) -> bool:
         return self.degree > 1 or (self.quiet_in is not None and now < self.quiet_in)
