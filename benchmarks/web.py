@@ -6,13 +6,14 @@ A page's time runs from the pointer's event until the frame after the change has
 
 import selectors
 import socket
-import tempfile
 import threading
 import time
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import httpx2
@@ -107,8 +108,27 @@ def slow_odds(served):
     asker.join()
 
 
-def shoot(table, gm, player, crowd, places, times):
-    for place in places:
+class Stand:
+    """One table with its screens open, and the times taken on it."""
+
+    def __init__(self, stack, browser, table):
+        self.table, self.times = table, defaultdict(list)
+        links = table.gm_link, table.players_link
+        self.gm, self.player = (self.open(stack, browser, link) for link in links)
+        self.crowd = Crowd(table, PLAYERS - 1)
+        stack.callback(self.crowd.close)
+
+    def open(self, stack, browser, link):
+        window = stack.enter_context(browser.new_context(viewport={"width": 1440, "height": 860}))
+        page, start = window.new_page(), time.perf_counter()
+        page.goto(link)
+        page.wait_for_selector("[data-link=live]")
+        self.times["load"].append(time.perf_counter() - start)
+        time.sleep(2)
+        return page
+
+    def shoot(self, place, busy=False):
+        gm, times = self.gm, defaultdict(list) if busy else self.times
         gm.keyboard.press("1")
         gm.wait_for_selector("#aim")
         gm.evaluate(STOPWATCH, "#caught")
@@ -121,8 +141,9 @@ def shoot(table, gm, player, crowd, places, times):
         times["rest"].append((stared - began) / 1000)
 
         gm.evaluate(STOPWATCH, "[data-layer=log]")
-        player.evaluate(STOPWATCH, "[data-layer=news]")
-        crowd.heard.clear()
+        self.player.evaluate(STOPWATCH, "[data-layer=news]")
+        heard = self.crowd.heard
+        heard.clear()
         if gm.locator("[data-target]").count():  # The first click only holds the aim.
             gm.mouse.click(*spot)
             gm.wait_for_selector("#aim.ready")
@@ -130,46 +151,49 @@ def shoot(table, gm, player, crowd, places, times):
         gm.mouse.click(*spot)
         time.sleep(PAUSE)
         began, told, *_ = gm.evaluate(DRAWN, 1)
-        # Some shots change nothing that the players can see.
-        if crowd.heard:
-            seen = player.evaluate(DRAWN, 1)[1]
-            last = max(told, seen, 1000 * max(when for when, _ in crowd.heard))
-            times["click"].append((last - began) / 1000)
-            times["bytes"].append(crowd.heard[0][1])
-        table.post("/undo")
+        if heard:  # Some shots change nothing that the players can see.
+            seen = self.player.evaluate(DRAWN, 1)[1]
+            assert len(heard) == PLAYERS - 1
+            sent = 1000 * max(when for when, _ in heard)
+            self.times["busy" if busy else "click"].append((max(told, seen, sent) - began) / 1000)
+            times["sent"].append((sent - began) / 1000)
+            times["bytes"].append(heard[0][1])
+        self.undo()
 
-
-def call(table, places, times):
-    for at in places:
+    def call(self, place):
         for name, path in ("preview", "/preview"), ("attack", "/actions/attack"):
             start = time.perf_counter()
-            table.post(path, attack="trebuchet", at=at).raise_for_status()
-            times[name].append(time.perf_counter() - start)
-            time.sleep(0.08)
-        table.post("/undo")
-        time.sleep(0.08)
+            self.table.post(path, attack="trebuchet", at=place).raise_for_status()
+            self.times[name].append(time.perf_counter() - start)
+        time.sleep(PAUSE / 2)
+        self.undo()
+
+    def undo(self):
+        self.table.post("/undo").raise_for_status()
+        time.sleep(PAUSE)
 
 
-def measure(browser, served, table, places):
-    times = {name: [] for name in ("aim", "rest", "click", "bytes", "preview", "attack", "load")}
+def measure():
+    """The two tables take turns, so that whatever else the machine does falls on both."""
+    chance = Random(1)
+    on_a_wall = [(chance.uniform(48, 52), chance.uniform(28, 37)) for _ in range(SHOTS)]
+    anywhere = [(chance.uniform(40, 520), chance.uniform(40, 500)) for _ in range(SHOTS)]
     with ExitStack() as stack:
-        pages = []
-        for link in table.gm_link, table.players_link:
-            page = stack.enter_context(browser.new_context(viewport={"width": 1440, "height": 860}))
-            pages.append(page.new_page())
-            start = time.perf_counter()
-            pages[-1].goto(link)
-            pages[-1].wait_for_selector("[data-link=live]")
-            times["load"].append(time.perf_counter() - start)
-        crowd = Crowd(table, PLAYERS - 1)
-        stack.callback(crowd.close)
-        time.sleep(2)
-        shoot(table, *pages, crowd, places, times)
-        call(table, places, times)
-        busy = {name: [] for name in times}
+        served = stack.enter_context(Served(Path(stack.enter_context(TemporaryDirectory()))))
+        browser = stack.enter_context(chromium())
+        stands = [Stand(stack, browser, each) for each in (served.table(), dungeon(served, 28))]
+        turns = [
+            turn
+            for places in zip(on_a_wall, anywhere, strict=True)
+            for turn in zip(stands, places, strict=True)
+        ]
+        for stand, place in turns:
+            stand.shoot(place)
+            stand.call(place)
         with slow_odds(served):
-            shoot(table, *pages, crowd, places[: SHOTS // 2], busy)
-    return times | {"busy": busy["click"]}
+            for stand, place in turns[:SHOTS]:
+                stand.shoot(place, busy=True)
+        return {len(stand.table.view()["structures"]): stand.times for stand in stands}
 
 
 def slowest(times):
@@ -177,35 +201,23 @@ def slowest(times):
 
 
 def main():
-    chance = Random(1)
-    with tempfile.TemporaryDirectory() as home, Served(Path(home)) as served, chromium() as browser:
-        siege, big = served.table(), dungeon(served, 28)
-        on_walls = [(chance.uniform(48, 52), chance.uniform(28, 37)) for _ in range(SHOTS)]
-        anywhere = [(chance.uniform(40, 520), chance.uniform(40, 500)) for _ in range(SHOTS)]
-        small, large = (
-            measure(browser, served, siege, on_walls),
-            measure(browser, served, big, anywhere),
-        )
-        sizes = [f"{len(each.view()['structures']):,} sections" for each in (siege, big)]
-
-    heading("Median / 95th percentile", f"The siege, {sizes[0]}", sizes[1], "Ratio at the 95th")
+    (few, small), (many, large) = measure().items()
+    sizes = f"The siege, {few} sections", f"{many:,} sections"
+    heading("Median / 95th percentile", *sizes, "Ratio at the 95th")
     for name, label in {
         "aim": "Pointer move to template and structures' odds",
         "rest": "Pointer move to all odds, with the wait for it to rest",
-        "click": "Click to result on every screen",
+        "sent": "Click to the result reaching the last player",
+        "click": "Click to the result drawn on every screen",
         "busy": "The same while a slow question is worked out",
         "preview": "API: preview with all odds",
         "attack": "API: attack, saved",
     }.items():
-        cells = [
-            f"{seconds(median(t[name]))} / {seconds(slowest(t[name]))}" for t in (small, large)
-        ]
-        row(label, *cells, f"{slowest(large[name]) / slowest(small[name]):.1f}×")
-    row(
-        "Bytes to a player for one attack, median",
-        *(f"{median(t['bytes']):,.0f}" for t in (small, large)),
-        "",
-    )
+        both = small[name], large[name]
+        cells = [f"{seconds(median(each))} / {seconds(slowest(each))}" for each in both]
+        row(label, *cells, f"{slowest(both[1]) / slowest(both[0]):.1f}×")
+    sent = (f"{median(each['bytes']):,.0f}" for each in (small, large))
+    row("Bytes to a player for one attack, median", *sent, "")
     row("First load of the GM's page, once", *(seconds(t["load"][0]) for t in (small, large)), "")
 
 

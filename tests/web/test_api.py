@@ -178,6 +178,8 @@ def test_a_foundry_scene_is_exported_with_its_picture(served):
     table.do("ruin", structures=["wall-1"], ruin=7)
     bundle = zipfile.ZipFile(io.BytesIO(table.get("/export/inn.json").content))
     assert bundle.namelist() == ["inn.json", "inn-map.png"]
+    pictures = [table.get(f"/export/inn.png{whose}") for whose in ("", "?fog=false", "?gm=true")]
+    assert len({each.raise_for_status().content for each in pictures}) == 3
     assert table.get("/export/inn.exe").status_code == 422
 
 

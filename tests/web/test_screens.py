@@ -52,8 +52,8 @@ def test_a_cone_asks_where_it_comes_from(siege, visit):
 
 def test_a_board_of_cards_plays_by_keyboard_alone(board, visit):
     gm = visit(board.gm_link)
-    gm.keyboard.press("2")
-    gm.wait_for_selector("#aim")
+    gm.keyboard.press("3")
+    expect(gm.locator("#aim h2")).to_have_text("Laser pistol")
     card(gm, "trooper").focus()
     gm.keyboard.press("Space")
     expect(gm.locator("#roll")).to_be_enabled()
@@ -323,3 +323,19 @@ def test_the_odds_page_can_be_bookmarked(served, visit):
     fill(page, "#question", Points="many")
     page.keyboard.press("Enter")
     expect(page.locator("#answer")).to_contain_text("expected a number")
+
+
+def test_an_attack_is_improvised_and_aimed_by_keyboard_and_is_remembered(siege, visit):
+    gm = visit(siege.gm_link)
+    gm.keyboard.press("0")
+    fill(gm, "#aim", Damage="4", Area="40 ft radius")
+    gm.focus("#map")
+    gm.keyboard.press("ArrowRight")
+    gm.keyboard.press("Enter")
+    expect(gm.locator("#roll")).to_be_enabled()
+    gm.keyboard.press("Enter")
+    expect(latest(gm)).to_contain_text("Attack on")
+    assert siege.get("/log").json()[-1]["action"]["damage"] == "4"
+    expect(gm.locator("#aim")).to_have_count(0)
+    gm.keyboard.press("0")
+    expect(gm.locator("#aim [name=area]")).to_have_value("40 ft radius")

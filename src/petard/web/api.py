@@ -81,6 +81,11 @@ class Page(Struct, frozen=True):
     before: Annotated[Round | None, about("Only entries before this number")] = None
 
 
+class Picture(Struct, frozen=True):
+    gm: Annotated[bool, about("The GM's .png, with names and secrets")] = False
+    fog: Annotated[bool, about("Keep the players' .png dark where they have not been")] = True
+
+
 class Wanted(Struct, frozen=True):
     """A physical roll that an action is waiting for."""
 
@@ -207,10 +212,10 @@ async def preview(request: Request) -> Response:
 async def export(request: Request) -> Response:
     """A Foundry scene that needs its picture beside it comes as a zip of the two."""
     session, name = await session_of(request), request.path_params["name"]
-    gm = read(bool, request.query_params.get("gm", "false"))
+    whose = read(Picture, dict(request.query_params))
 
     def packed() -> Response:
-        files, notes = exports.exported(session.table, read(Name, name), gm=gm)
+        files, notes = exports.exported(session.table, read(Name, name), gm=whose.gm, fog=whose.fog)
         (saved, data), *others = files.items()
         if others:
             saved, out = f"{saved.rpartition('.')[0]}.zip", io.BytesIO()

@@ -71,7 +71,7 @@ def _structure(scene: Scene, name: str) -> Iterator[Offer]:
     if structure.burning:
         yield Offer("Put it out", do.Extinguish(it))
     else:
-        yield Offer("Set alight", do.Ignite(it, 1), asks=True)
+        yield Offer("Set alight", do.Ignite(it))
     if structure.secret:
         yield Offer("Reveal", do.Reveal(it))
     elif structure.kind == "door":

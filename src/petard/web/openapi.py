@@ -18,7 +18,7 @@ from petard.scene.decisions import Decision
 from petard.scene.rulings import RULINGS
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView
-from petard.web.api import House, NewTable, Once, Page, Rolling, Wanted, Working
+from petard.web.api import House, NewTable, Once, Page, Picture, Rolling, Wanted, Working
 from petard.web.shelf import Listing
 from petard.web.site import json
 
@@ -60,7 +60,7 @@ def description(_: Request) -> Response:
 @cache
 def document() -> Schema:
     inputs = [*ACTIONS.values(), *RULINGS.values(), *QUESTIONS.values(), MapOptions]
-    inputs += [House, NewTable, Once, Page, Rolling, Working]
+    inputs += [House, NewTable, Once, Page, Picture, Rolling, Working]
     outputs = [Done, Failure, Links, PlayersView, list[Entry], list[Listing], dict[str, Setting]]
     refs, schemas = msgspec.json.schema_components(
         [*inputs, *outputs], ref_template="#/components/schemas/{name}"
@@ -119,7 +119,7 @@ def document() -> Schema:
     log = add(f"{_TABLE}/log", "Read the log, oldest first.", "Tables", list[Entry])
     log["parameters"] += _query(body(Page)["properties"])
     export = add(f"{_TABLE}/export/{{name}}", "Export, by the name's extension.", "Tables", {})
-    export["parameters"] += _query({"gm": {"type": "boolean"}})
+    export["parameters"] += _query(body(Picture)["properties"])
     export["responses"]["200"] = {"description": "The file", "content": {"*/*": {}}}
     for way in "undo", "redo":
         add(f"{_TABLE}/{way}", f"{way.title()} one action.", "Play", Done, body(Once), 409)

@@ -6,6 +6,7 @@ import { $, $$, Refusal, post } from "./net.js";
 import { apart } from "./viewport.js";
 
 const REST = 110;
+let improvised = {};
 
 export class Aim {
   constructor(screen, attack) {
@@ -22,12 +23,17 @@ export class Aim {
     this.form.addEventListener("change", () => this.look());
     this.form.addEventListener("click", (event) => this.mark(event.target));
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.enter()));
-    if (!this.attack) $("[name=damage]", this.form).focus();
+    if (!this.attack) {
+      for (const input of $$(".improvised input")) input.value = improvised[input.name] ?? "";
+      $("[name=damage]", this.form).select();
+      $("[name=damage]", this.form).focus();
+    }
     this.look();
   }
 
   close() {
     this.closed = true;
+    if (this.form && !this.attack) improvised = valuesOf(this.form);
     clearTimeout(this.resting);
     this.staring?.abort();
     $("#overlay").replaceChildren();
@@ -69,7 +75,7 @@ export class Aim {
   nudge(x, y) {
     const { viewport } = this.screen;
     const [left, top] = this.at ?? viewport.feet(viewport.middle);
-    this.back() && (this.pinned = false);
+    if (this.pinned) this.back();
     this.hover([left + (x * viewport.grid) / 2, top + (y * viewport.grid) / 2]);
   }
 
