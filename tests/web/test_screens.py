@@ -200,6 +200,8 @@ def test_a_scene_is_built_from_nothing(served, visit):
     drag(gm, (5, 5), (45, 12))
     expect(gm.locator("[data-layer=walls] .wood")).to_have_count(1)
     gm.keyboard.press("Escape")
+    click_at(gm, 15, 10)
+    expect(gm.locator("#panel")).to_contain_text("Oak · Durability 35")
     click_at(gm, 25, 17)
     button(gm, "Solid").click()
     expect(button(gm, "Solid")).to_have_attribute("aria-pressed", "true")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from petard.formats.art.plan import surface
 from petard.formats.board import Piece, Room
-from petard.geometry.area import Line, Point
+from petard.geometry.area import Point
 from petard.geometry.lines import Stroke
 from petard.narration import MOST_DECISIONS
 from petard.scene.decisions import decisions
@@ -36,7 +36,7 @@ class _Zone(NamedTuple):
 class _Structure(NamedTuple):
     card: str
     section: str = ""
-    wall: tuple[str, Line] | None = None
+    wall: plan.Wall | None = None
 
 
 class GmScreen:
@@ -74,8 +74,7 @@ class GmScreen:
         if setting != self._setting:
             self._setting = setting
             self._drawn_structures, self._drawn_zones = Memo[_Structure](), Memo[_Zone]()
-            self._drawn_creatures, self._masonry = Memo[tuple[str, str, str]](), Latest()
-            self._all_structures = Latest()
+            self._drawn_creatures, self._all_structures = Memo[tuple[str, str, str]](), Latest()
 
     def _history(self, revision: int, scene: Scene) -> Screen:
         count = min(LOG_SHOWN, max(0, revision - self._revision))
@@ -117,9 +116,8 @@ class GmScreen:
             lambda name: _structure(scene, name),
         )
         walls = [each.wall for each in drawn.values() if each.wall]
-        grid = scene.map.grid if scene.map else 1
         return {
-            **self._masonry(walls, lambda: plan.masonry(walls, grid)),
+            **plan.masonry(walls),
             "sections": {name: each.section for name, each in drawn.items() if each.section},
             "structure-cards": {name: each.card for name, each in drawn.items() if each.card},
         }
@@ -190,7 +188,7 @@ def _structure(scene: Scene, name: str) -> _Structure:
     wear = view.get("ruin", view.get("left")) if structure.stage != "undamaged" else None
     section = plan.section(piece, scene.map.grid, structure.burning, name=name, wear=wear)
     plain = structure.kind == "wall" and not troubled
-    return _Structure(card, section, (piece.look, line) if plain else None)
+    return _Structure(card, section, plan.wall(line, piece.look, scene.map.grid) if plain else None)
 
 
 def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) -> _Zone:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 from math import hypot
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import shapely
 
@@ -56,13 +56,22 @@ def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:
     return {name: macros("map").tile(f"tiles/{name}{query}", tile) for name, tile in shown.items()}
 
 
-def masonry(walls: Iterable[tuple[str, Line]], grid: float) -> Screen:
-    """Plain, undamaged walls, each with its look. All their shadows lie under all of them."""
-    blocks: dict[tuple[int, int, str], list[Line]] = defaultdict(list)
-    side = BLOCK * grid
-    for look, line in walls:
-        blocks[int(line[0][0] // side), int(line[0][1] // side), look].append(line)
-    drawn = {"{}-{}-{}".format(*at): _block(at[2], tuple(each)) for at, each in blocks.items()}
+class Wall(NamedTuple):
+    block: str
+    path: str
+
+
+def wall(line: Line, look: str, grid: float) -> Wall:
+    (x, y), side = line[0], BLOCK * grid
+    return Wall(f"{x // side:g}-{y // side:g}-{look}", path(line))
+
+
+def masonry(walls: Iterable[Wall]) -> Screen:
+    """Plain, undamaged walls. All their shadows lie under all of them."""
+    blocks: dict[str, list[str]] = defaultdict(list)
+    for block, line in walls:
+        blocks[block].append(line)
+    drawn = {key: _block(key.rpartition("-")[2], "".join(each)) for key, each in blocks.items()}
     return {
         "shadows": {key: shadow for key, (shadow, _) in drawn.items()},
         "walls": {key: wall for key, (_, wall) in drawn.items()},
@@ -70,8 +79,8 @@ def masonry(walls: Iterable[tuple[str, Line]], grid: float) -> Screen:
 
 
 @lru_cache(4096)
-def _block(look: str, lines: tuple[Line, ...]) -> tuple[str, str]:
-    return macros("map").shadow(shape(lines)), macros("map").wall(shape(lines), look)
+def _block(look: str, lines: str) -> tuple[str, str]:
+    return macros("map").shadow(lines), macros("map").wall(lines, look)
 
 
 def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:

@@ -96,13 +96,15 @@ class _Painter:
             {name: (each, measures) for name, each in view.structures.items() if each.line},
             lambda name: _section(view.structures[name], map.grid),
         )
-        walls = ((look, line) for look, lines in map.walls.items() for line in lines)
+        walls = (
+            plan.wall(line, look, map.grid) for look, lines in map.walls.items() for line in lines
+        )
         return {
             "frame": plan.frame(size, map.grid, pictured),
             "tiles": plan.tiles(self.tiles),
             "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
             "zones": {name: area for name, (_, area, _) in zones.items()},
-            **self._masonry(map, lambda: plan.masonry(walls, map.grid)),
+            **self._masonry(map, lambda: plan.masonry(walls)),
             "sections": sections,
             "labels": {name: label for name, (_, _, label) in zones.items() if label},
         }
