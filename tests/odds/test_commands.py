@@ -16,6 +16,7 @@ from PIL import Image
 
 from petard import odds
 from petard.cli import cli
+from petard.demo import SIEGE
 
 PETARD = [sys.executable, "-c", "from petard.cli import main; main()"]
 SCENE = """
@@ -89,7 +90,7 @@ def test_a_range_sweeps_and_two_make_a_grid():
     grid = list(
         csv.DictReader(run('odds penetrate "1..2d8 LSD" "4..5 LSR" "20 TSR" --csv').splitlines())
     )
-    assert [(row["damage"], row["layer 1"]) for row in grid] == [
+    assert [(row["damage"], row["outer layer"]) for row in grid] == [
         ("1", "4"),
         ("1", "5"),
         ("2", "4"),
@@ -167,6 +168,38 @@ def test_attacks_simulations_and_settings_take_ranges_too(table):
     assert [point["creatures"]["ada"]["down"] for point in points] == [0, 1]
     points = data("odds wound 21 --score 3 --set stress.marks.minor=3..4")["points"]
     assert [point["by_hit"] for point in points] == [[0], [1]]
+
+
+def test_exact_shows_fractions_that_are_short_enough_to_read():
+    assert "within 3 hits: 5963/8000 (74.5%)." in run(
+        "odds demolish 30 --bonus 30 --hits 3 --exact"
+    )
+    assert "within 40 hits: 99.9%." in run("odds demolish 30 --bonus 16 --hits 40 --exact")
+    assert "/" not in run("odds demolish 30 --bonus 30 --hits 3")
+    assert data("odds dying --score 6 --die 4 --exact")["left_out"] == "0"
+
+
+def test_structures_and_layers_are_named_as_in_their_rulings():
+    assert data("odds demolish brick 30 --bonus 30")["names"] == ["outer brick", "inner structure"]
+    assert "Inner layer after 1 hit" in run("odds penetrate 2d8LSD 5LSR 20TSR")
+
+
+def test_the_report_answers_what_was_asked():
+    assert "From 5 to 8: 55.6%." in run("odds roll 2d6 --at-least 5 --at-most 8")
+    assert "Gets out before it fails: 75.0%." in run("odds collapse --points 50 --rounds 1")
+
+
+def test_a_sweep_too_long_to_hold_is_refused():
+    assert "too long to hold" in run("odds roll d100000..101000", 2)
+
+
+def test_a_huge_range_in_place_of_a_word_is_refused(table):
+    assert "holds no value" in run(f"odds attack {table} ram ada --technique 1..99999999999", 2)
+
+
+def test_a_sweep_over_the_map_shows_harm_by_x_and_y():
+    first = run(f"odds attack {SIEGE} trebuchet --at 40..60:10,30..40:10").splitlines()[0]
+    assert first == "Maren hurt, by x and y"
 
 
 def test_names_stay_text_in_a_spreadsheet(table):

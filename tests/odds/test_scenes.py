@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 
+from petard import odds
 from petard.demo import siege
 from petard.dice import Dice, Roll
 from petard.errors import Refused
@@ -115,6 +116,13 @@ def test_attack_odds_match_landing_the_attack_with_every_roll(action, rules):
     changing = {name for (name, _), chance in played.items() if 0 < chance < 1}
     assert changing
     assert changing <= {name for name, _ in found}
+
+
+def test_damage_that_wears_alike_is_one_case():
+    scene, method = siege(), Method(exact=True, effort=0.01)
+    blast = attack(name="trebuchet", at=[35, 50], area="60 ft radius", damage="12d6 MSD")
+    found = attack_odds(scene, blast, method, structures_only=True)
+    assert found.structures["portcullis"].breached == odds.roll("12d6", exact=True).at_least(50)
 
 
 def test_structures_alone_are_the_same_structures():

@@ -1,6 +1,6 @@
 """What every answer has in common. Text, JSON, CSV and charts are all made from this."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
@@ -10,6 +10,8 @@ from msgspec import Struct, structs
 from petard.odds.certainty import Certainty, Number
 
 STAND_IN = "Collapse's tables here are Petard's stand-ins, not the game's."
+
+_LONGEST_DENOMINATOR = 10**12
 
 
 class Series(Struct, frozen=True):
@@ -45,6 +47,10 @@ class Answer(Struct, frozen=True, kw_only=True):
         """The chief table as flat records, which `--csv` prints and `pandas.DataFrame` takes."""
         raise NotImplementedError
 
+    def size(self) -> float:
+        """About how many floats' worth of memory it takes, by the time it is printed."""
+        return _size(self)
+
     def data(self) -> dict[str, Any]:
         """What `--json` prints."""
         values, sure = self._values(), self.certainty
@@ -67,6 +73,16 @@ class Answer(Struct, frozen=True, kw_only=True):
         from petard.odds.charts import svg
 
         return svg(self)
+
+
+def _size(value: Any) -> float:
+    if isinstance(value, Fraction):
+        return 2 + value.denominator.bit_length() / 60
+    if isinstance(value, Struct):
+        value = structs.astuple(value)
+    if isinstance(value, dict | list | tuple):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return 1
 
 
 def plain(value: Any) -> Any:
@@ -98,6 +114,24 @@ def percent(chance: Number) -> str:
     if chance < 0.01:
         return f"{float(chance):.2%}" if chance >= 0.0001 else "<0.01%"
     return f"{float(chance):.1%}" if chance < 0.9995 else ">99.9%"
+
+
+def fraction(value: Number) -> str:
+    """What `--exact` adds to a report, where it is short enough to read.
+
+    >>> fraction(Fraction(3, 64)), fraction(3 / 64), fraction(Fraction(1, 20**20))
+    ('3/64', '', '')
+    """
+    short = isinstance(value, Fraction) and 1 < value.denominator < _LONGEST_DENOMINATOR
+    return str(value) if short else ""
+
+
+def stated(value: Number, rounded: Callable[[Number], str] = percent) -> str:
+    """
+    >>> stated(Fraction(3, 64)), stated(3 / 64), stated(Fraction(7, 2), number)
+    ('3/64 (4.7%)', '4.7%', '7/2 (3.5)')
+    """
+    return f"{fraction(value)} ({rounded(value)})" if fraction(value) else rounded(value)
 
 
 def number(value: Number) -> str:

@@ -61,7 +61,7 @@ def _rounded_up(bound: float) -> float:
 
 
 def short_by(left_out: Number) -> Certainty:
-    return Certainty("bounded", left_out) if left_out else Certainty("exact")
+    return Certainty("bounded", left_out) if left_out else Certainty("exact", left_out)
 
 
 def least_sure(certainties: Iterable[Certainty]) -> Certainty:

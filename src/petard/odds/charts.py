@@ -134,7 +134,7 @@ class _Sheet:
                 axes.fill_between(steps, low, high, color=color, alpha=0.2, linewidth=0)
         self.as_chances(axes)
         axes.set_ylim(-0.02, 1.02)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(_whole_ticks())
         if len(curves) > 1:
             axes.legend(frameon=False, labelcolor=self.theme.ink, fontsize=9)
 
@@ -157,8 +157,8 @@ class _Sheet:
                 bins[(value - low) // width] = bins.get((value - low) // width, 0) + chance
         middles = [low + place * width + (width - 1) / 2 for place in bins]
         axes.bar(middles, list(bins.values()), 0.8 * width, color=color)
-        axes.set_xlim(low - 1.5 * width, high + 1.5 * width)
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+        axes.set_xlim(low - 0.9 * width, high + 2 * width - 1.1)
+        axes.xaxis.set_major_locator(_whole_ticks())
         if width > 1:
             axes.set_xlabel(f"{series.over} (each bar holds {width:,})")
 
@@ -234,7 +234,7 @@ def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
             return
         axes.plot(first.values, list(shown.values()), "o-", color=sheet.theme.lines[0], ms=4)
         axes.grid(axis="y", color=sheet.theme.faint)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(_whole_ticks())
         return
     sheet.figure.set_size_inches(
         sheet.width, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS))
@@ -248,6 +248,10 @@ def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
     key = sheet.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
     key.ax.tick_params(labelcolor=sheet.theme.ink, length=0, labelsize=9)
     key.ax.spines[:].set_visible(False)
+
+
+def _whole_ticks() -> MaxNLocator:
+    return MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
 
 
 def _label(axis: Any, labels: Sequence[object], most: int = 21) -> None:

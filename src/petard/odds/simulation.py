@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Generator, Hashable, Iterator
 from contextlib import closing
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -37,6 +38,7 @@ _BATCH_SECONDS = 0.05
 _EVENT_COST = 15
 _LONGEST_TRIAL = 2 * SECOND
 _MOST_PLANS = 2000
+_rounds_in = lru_cache(MOST_HITS)(rounds_in)
 
 Tally = Counter[tuple[str, str, Hashable]]
 """How many trials left each thing, by its kind and name, with each fate."""
@@ -71,13 +73,13 @@ class Trial(Struct):
 
         for hit in range(1, self.hits + 1) if self.action else ():
             if hit > 1 and self.every:
-                advance(play, rounds_in(self.every, play.scene.round), through=True)
+                advance(play, _rounds_in(self.every, play.scene.round), through=True)
                 note(hit)
             if plan := self._plan(play.scene, touched):
                 land(play, *plan, self.action.distance if self.action else None)
                 note(hit)
         if self.wait:
-            advance(play, rounds_in(self.wait, play.scene.round), through=True)
+            advance(play, _rounds_in(self.wait, play.scene.round), through=True)
             note(0)
         for name in touched:
             if fate := _fate(start, play.scene, name, name in with_fallout):

@@ -16,7 +16,7 @@ from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
 from petard.odds.questions import of, question, rules_from
 from petard.odds.scene.outcomes import SceneOdds
 from petard.reading import bare, fields, keyed, read
-from petard.scene.rulings import Ruling
+from petard.scene.rulings import Ruling, placed
 from petard.scene.scene import RULES, Rules
 from petard.words import find, listed, quoted, spoken
 
@@ -24,6 +24,9 @@ MOST_POINTS = 2500
 AMOUNTS = ("mean", "median", "spread", "mean_stress")
 """The figures that are not chances."""
 
+_MOST_NUMBERS = 2_500_000
+_NARROW = "Narrow a range, or give it a step, as in 10..100:5."
+_POSITIONS = {"at": "", "origin": "from "}
 # A minus after dice, as in 2d6-1..3, is a subtraction.
 _RANGE = re.compile(r"((?<![\w)])-)?(\d{1,13})\s*\.\.\s*(-?\d{1,13})(?:(?:\.\.|:)(\d{1,13}))?")
 
@@ -66,7 +69,12 @@ class Sweep(Struct, frozen=True, dict=True):
         """The figures most worth showing. A scene has many, so those that change most are."""
         if not isinstance(next(iter(self.answers.values())), SceneOdds):
             return list(self.figures)[:5]
-        known = {name: [n or 0 for n in each.values()] for name, each in self.figures.items()}
+        # Where a thing is untouched it has no figure, which means 0 for all but this one.
+        known = {
+            name: [n or 0 for n in each.values()]
+            for name, each in self.figures.items()
+            if not name.endswith(" degree 0")
+        }
         return sorted(known, key=lambda name: min(known[name]) - max(known[name]))[:5]
 
     def shown(self) -> dict[tuple[int, ...], Number | None]:
@@ -156,10 +164,7 @@ def swept(
     if len(axes) > 2:
         raise Refused(f"that is {len(axes)} ranges. Give one, or two for a grid.")
     if size > MOST_POINTS:
-        raise Refused(
-            f"that is {size:,} questions, and the limit is {MOST_POINTS:,}. "
-            "Narrow a range, or give it a step, as in 10..100:5."
-        )
+        raise Refused(f"that is {size:,} questions, and the limit is {MOST_POINTS:,}. {_NARROW}")
     points = product(*(axis.values for axis in axes))
     questions = {point: pose(_at(values, iter(point))) for point in points}
     answers: dict[tuple[int, ...], Answer] = {}
@@ -171,9 +176,13 @@ def swept(
     effort = method.effort * max(0.1, min(1, 20 / size))
     # One seed for every point keeps a sampled curve smooth.
     each = replace(method, seed=method.some_seed(), effort=effort, progress=progress)
+    held = 0.0
     for point, solve in questions.items():
         progress(0)
         answers[point] = solve(each)
+        held += answers[point].size()
+        if held > _MOST_NUMBERS:
+            raise Refused(f"those answers are too long to hold at once. {_NARROW}")
     found = Sweep(axes, answers, "")
     if not found.columns:
         raise Refused("nothing is touched at any point of that range.")
@@ -183,15 +192,20 @@ def swept(
 
 def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
     for name, value in values.items():
+        if name in _POSITIONS and isinstance(value, str) and "," in value:
+            x, y = value.split(",", 1)
+            yield from _axes(kind, {f"{_POSITIONS[name]}x": x, f"{_POSITIONS[name]}y": y})
+            continue
         items = value if isinstance(value, list | tuple) else [value]
         choices = bare(fields(kind)[name].type) if name in fields(kind) else None
         few = get_args(choices) if get_origin(choices) is Literal else None
-        for place, item in enumerate(items, 1):
+        labels = placed([name.removesuffix("s")] * len(items))
+        for place, item in enumerate(items):
             ranges = [item] if isinstance(item, range) else []
             ranges += map(_range, _RANGE.finditer(item)) if isinstance(item, str) else ()
-            label = name if len(items) == 1 else f"{name.removesuffix('s')} {place}"
+            label = name if len(items) == 1 else labels[place]
             for number, steps in enumerate(ranges, 1):
-                numbers = [n for n in few if n in steps] if few else steps
+                numbers = [n for n in few if isinstance(n, int) and n in steps] if few else steps
                 if not numbers:
                     raise Refused(f"{name}: that range holds no value that it can take.")
                 yield Axis(f"{label} {number}" if len(ranges) > 1 else label, numbers)

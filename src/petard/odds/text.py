@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
-from petard.odds.answers import STAND_IN, Answer, Series, number, percent, plain
+from petard.odds.answers import STAND_IN, Answer, Series, fraction, number, percent, plain, stated
 from petard.odds.certainty import Number
 from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
@@ -69,23 +69,29 @@ def _series(series: Series, most: int) -> Iterator[Line]:
     chances = series.chances
     if series.kind == "curve":
         yield f"{series.title} {series.over}", "heading"
-        yield from _columns([[str(n), percent(p), _bar(p)] for n, p in _steps(series)], ">><")
+        yield from _columns(
+            [[str(n), fraction(p), percent(p), _bar(p)] for n, p in _steps(series)], ">>><"
+        )
     elif series.kind == "cases":
         yield series.title, "heading"
-        yield from _columns([[key, percent(p), _bar(p)] for key, p in chances.items()], "<><")
+        yield from _columns(
+            [[key, fraction(p), percent(p), _bar(p)] for key, p in chances.items()], "<>><"
+        )
     elif sure := [value for value, chance in chances.items() if float(chance) > 1 - _FAINT]:
         yield f"{series.title}: {series.over} {sure[0]} ({percent(chances[sure[0]])})", "heading"
     else:
         bins = _bins(series, most)
         tallest = max(chance for _, chance in bins)
         above = list(accumulate(float(chance) for _, chance in reversed(bins)))
+        or_more = [1.0, *(min(chance, _ALL_BUT) for chance in reversed(above[:-1]))]
         rows = [
-            [label, percent(chance), percent(min(above.pop(), _ALL_BUT)), _bar(chance / tallest)]
-            for label, chance in bins
+            [label, fraction(chance), percent(chance), percent(more), _bar(chance / tallest)]
+            for (label, chance), more in zip(bins, or_more, strict=True)
         ]
-        rows[0][2] = percent(1)
         yield series.title, "heading"
-        yield from _columns([[series.over, "chance", "or more", ""], *rows], ">>><", headed=True)
+        yield from _columns(
+            [[series.over, "", "chance", "or more", ""], *rows], ">>>><", headed=True
+        )
 
 
 def _steps(curve: Series) -> list[tuple[int, Number]]:
@@ -132,7 +138,8 @@ def _columns(rows: Sequence[Sequence[str]], sides: str, headed: bool = False) ->
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for place, row in enumerate(rows):
-        cells = (f"{cell:{side}{n}}" for cell, side, n in zip(row, sides, widths, strict=True))
+        laid = zip(row, sides, widths, strict=True)
+        cells = (f"{cell:{side}{width}}" for cell, side, width in laid if width)
         yield f"  {'  '.join(cells)}".rstrip(), "quiet" if headed and not place else "plain"
 
 
@@ -140,7 +147,7 @@ def _scene(odds: SceneOdds) -> Iterator[Line]:
     def cell(chance: Number) -> str:
         low, high = odds.certainty.interval(chance)
         unsure = odds.certainty.trials and 0 < chance < 1
-        return percent(chance) + (f" ±{50 * (high - low):.1f}" if unsure else "")
+        return stated(chance) + (f" ±{50 * (high - low):.1f}" if unsure else "")
 
     for kind, table in odds.tables().items():
         outcomes = list(next(iter(table.values())))
@@ -189,4 +196,4 @@ def _figure(sweep: Sweep, name: str, point: tuple[int, ...]) -> str:
         return "never" if getattr(answer, "never", False) else "?"
     if name in ("mean", "median") and getattr(answer, "count_trials", None):
         return f"~{number(value)}"
-    return number(value) if name in AMOUNTS else percent(value)
+    return stated(value, number if name in AMOUNTS else percent)

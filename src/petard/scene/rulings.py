@@ -86,7 +86,7 @@ class Demolish(Ruling, frozen=True):
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         sections = self.sections(rules)
-        names = placed([each.material or "structure" for each in sections])
+        names = section_names(sections)
         events: list[told.Event] = []
         for number in range(self.hits):
             events += _begun(number, self.hits)
@@ -276,6 +276,10 @@ RULINGS: dict[str, type[Ruling]] = {
 
 def _begun(number: int, hits: int) -> list[told.Event]:
     return [told.HitBegun("", number + 1)] if hits > 1 else []
+
+
+def section_names(sections: list[ruin.Section]) -> list[str]:
+    return placed([each.material or "structure" for each in sections])
 
 
 def placed(nouns: list[str]) -> list[str]:

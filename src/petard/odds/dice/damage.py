@@ -13,19 +13,19 @@ from petard.rules import ruin, stress
 from petard.rules.resistance import Damage, DamageDice
 from petard.scene.chain import roll_damage
 
-D20 = range(1, 21)
+D20 = Weights(dict.fromkeys(range(1, 21), 1), 20)
 
 
 def telling_faces(materials: Iterable[ruin.Material], attack: ruin.Demolition) -> dict[int, int]:
     """For each face of the d20, the lowest that gives the same Ruin on all of these materials."""
-    columns = [[ruin.check(face, attack, made).ruin for face in D20] for made in set(materials)]
+    columns = [[ruin.check(face, attack, made).ruin for face in D20.of] for made in set(materials)]
     lowest: dict[tuple[int, ...], int] = {}
-    ruins = zip(*columns, strict=True) if columns else [()] * len(D20)
-    return {face: lowest.setdefault(given, face) for face, given in zip(D20, ruins, strict=True)}
+    ruins = zip(*columns, strict=True) if columns else [()] * D20.total
+    return {face: lowest.setdefault(given, face) for face, given in zip(D20.of, ruins, strict=True)}
 
 
 def weighed(faces: dict[int, int]) -> Weights[int]:
-    return Weights(dict.fromkeys(D20, 1), len(D20)).map(faces.__getitem__)
+    return D20.map(faces.__getitem__)
 
 
 def damages(

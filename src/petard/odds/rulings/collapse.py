@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.errors import Refused
-from petard.odds.answers import STAND_IN, Answer, Series, number, percent
+from petard.odds.answers import STAND_IN, Answer, Series, number, stated
 from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
 from petard.odds.dice.branches import Branches, RandomFaces
 from petard.odds.dice.sums import repeated
@@ -86,17 +86,20 @@ class CollapseOdds(Answer, frozen=True):
             facts = [f"Degree {self.degree}. Fails in round: mean {mean}, median {self.median}."]
         who = f"Leaving in {counted(self.rounds, 'round')}" if self.rounds else "Staying inside"
         facts.append(
-            f"{who}: struck {percent(self.struck)}, pinned {percent(self.pinned)}, "
-            f"buried {percent(self.buried)}."
+            f"{who}: struck {stated(self.struck)}, pinned {stated(self.pinned)}, "
+            f"buried {stated(self.buried)}."
         )
+        if self.rounds and not self.never:
+            out = 1 - self.buried - self.certainty.left_out
+            facts.append(f"Gets out before it fails: {stated(max(0, out))}.")
         if not self.never:
             rescue, hours = self.rescue, self.rescue.mean_hours
             dug = (
                 "never dug out" if hours is None else f"dug out in {number(hours)} hours on average"
             )
-            facts.append(f"If buried: escapes alone {percent(rescue.escapes)}; else {dug}.")
+            facts.append(f"If buried: escapes alone {stated(rescue.escapes)}; else {dug}.")
             if rescue.air_limited:
-                facts.append(f"The digging beats the air: {percent(rescue.beats_air)}.")
+                facts.append(f"The digging beats the air: {stated(rescue.beats_air)}.")
         return facts + [STAND_IN] * self.stand_in
 
     def figures(self) -> dict[str, Number | None]:

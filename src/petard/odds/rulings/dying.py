@@ -5,15 +5,14 @@ from itertools import accumulate
 from typing import Any
 
 from petard.dice import Dice
-from petard.odds.answers import Answer, Series, number, percent
-from petard.odds.certainty import Certainty, Method, Number, share
+from petard.odds.answers import Answer, Series, number, stated
+from petard.odds.certainty import Method, Number, share, short_by
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.damage import D20
 from petard.odds.dice.trials import sampled
 from petard.odds.markov.findings import MOST_SHOWN, NEARLY_SURE, median
 from petard.odds.markov.graph import Graph
 from petard.odds.markov.stages import Stage
-from petard.odds.weights import Weights
 from petard.rules import stress
 from petard.scene import rulings
 from petard.scene.scene import Rules
@@ -35,7 +34,7 @@ class DyingOdds(Answer, frozen=True):
             return ["Never decided: with these counters the countdown does not end."]
         mean = "without end" if self.mean is None else number(self.mean)
         return [
-            f"Stabilized: {percent(self.stabilized)}. Dead: {percent(self.dead)}.",
+            f"Stabilized: {stated(self.stabilized)}. Dead: {stated(self.dead)}.",
             f"Tests until it is decided: mean {mean}, median {self.median or 'too many to find'}.",
         ]
 
@@ -69,7 +68,7 @@ class DyingOdds(Answer, frozen=True):
 def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds:
     character, tables = ruling.character(), rules.stress
     track = character.track("nerve")
-    results = Weights(dict.fromkeys(D20, 1), len(D20)).map(lambda d: stress.result_of(d, track))
+    results = D20.map(lambda face: stress.result_of(face, track))
 
     def decided(countdown: stress.Countdown) -> bool:
         return stress.fate(countdown) != "dying"
@@ -78,9 +77,9 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         return stress.fate(countdown) == "stabilized"
 
     def test(countdown: stress.Countdown, result: stress.Result) -> tuple[Hashable, None]:
-        return countdown if decided(countdown) else stress.count_down(
-            countdown, result, tables
-        ), None
+        if decided(countdown):
+            return countdown, None
+        return stress.count_down(countdown, result, tables), None
 
     def worked() -> DyingOdds:
         graph = Graph(
@@ -96,7 +95,7 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
                 break
         none = share(0, 1, method.exact)
         fates = ends.get("stabilized", none), ends.get("dead", none)
-        exact = Certainty("exact")
+        exact = short_by(none)
         return DyingOdds(
             *fates, by_test, stabilized, mean, median(by_test), not ends, certainty=exact
         )

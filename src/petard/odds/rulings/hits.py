@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeVar
 from msgspec.structs import replace
 
 from petard.dice import Dice
-from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.answers import Answer, Series, number, stated
 from petard.odds.certainty import Method, Number, shares
 from petard.odds.dice.damage import damages, one_damage, telling_faces, weighed
 from petard.odds.dice.trials import cost_of
@@ -16,7 +16,7 @@ from petard.odds.markov.stages import Process, Stage
 from petard.rules import resistance, ruin, stress
 from petard.scene import rulings
 from petard.scene.scene import Rules
-from petard.words import counted
+from petard.words import counted, spoken
 
 K = TypeVar("K")
 
@@ -48,7 +48,7 @@ class HitOdds(Answer, frozen=True):
         median = "too far off to find" if self.median is None else f"{self.median:,}"
         estimated = f" (from {self.count_trials:,} trials)" if self.count_trials else ""
         return [
-            f"{goal} within {counted(hits, 'hit')}: {percent(self.by_hit[-1])}.",
+            f"{goal} within {counted(hits, 'hit')}: {stated(self.by_hit[-1])}.",
             f"Hits needed: mean {mean}, median {median}{estimated}.",
         ]
 
@@ -76,25 +76,27 @@ class HitOdds(Answer, frozen=True):
 
 class DemolishOdds(HitOdds, frozen=True):
     goal = "razed"
+    names: list[str]
     ruin: list[dict[int, Number]]
     """Each structure's Ruin after the hits, outermost first."""
 
     def _ends(self, after: str) -> list[Series]:
         return [
-            Series(f"Structure {place} {after}", "Ruin", chances, "spread")
-            for place, chances in enumerate(self.ruin, 1)
+            Series(f"{spoken(name)} {after}", "Ruin", chances, "spread")
+            for name, chances in zip(self.names, self.ruin, strict=True)
         ]
 
 
 class PenetrateOdds(HitOdds, frozen=True):
     goal = "destroyed"
+    names: list[str]
     left: list[dict[int, Number]]
     """What is left of each layer after the hits, outermost first."""
 
     def _ends(self, after: str) -> list[Series]:
         return [
-            Series(f"Layer {place} {after}", "left", chances, "spread")
-            for place, chances in enumerate(self.left, 1)
+            Series(f"{spoken(name)} {after}", "left", chances, "spread")
+            for name, chances in zip(self.names, self.left, strict=True)
         ]
 
 
@@ -147,7 +149,9 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
     )
     found = solve(process, ruling.hits, method)
     ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
-    return DemolishOdds(*_counts(found), ends, certainty=found.certainty)
+    return DemolishOdds(
+        *_counts(found), rulings.section_names(sections), ends, certainty=found.certainty
+    )
 
 
 def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> PenetrateOdds:
@@ -166,7 +170,8 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
     )
     found = solve(process, ruling.hits, method)
     ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
-    return PenetrateOdds(*_counts(found), ends, certainty=found.certainty)
+    names = rulings.placed(["layer"] * len(ends))
+    return PenetrateOdds(*_counts(found), names, ends, certainty=found.certainty)
 
 
 def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds:

@@ -10,7 +10,7 @@ from typing import Any
 
 from petard.dice import parse
 from petard.errors import Refused
-from petard.odds.answers import Answer, Series, number, percent
+from petard.odds.answers import Answer, Series, number, stated
 from petard.odds.certainty import Method, Number, share, short_by
 from petard.odds.dice.totals import totals
 from petard.odds.dice.trials import cost_of, sampled
@@ -68,15 +68,17 @@ class RollOdds(Answer, frozen=True, dict=True):
 
     def facts(self) -> list[str]:
         low, median, high = map(self.percentile, (5, 50, 95))
-        mean, spread = number(self.mean), number(self.spread)
+        mean, spread = stated(self.mean, number), number(self.spread)
         facts = [
             f"{self.dice}: mean {mean}, spread {spread}, median {median}.",
             f"Nine rolls in ten, or more, give {low} to {high}.",
         ]
         if self.least is not None:
-            facts.append(f"At least {self.least}: {percent(self.at_least(self.least))}.")
+            facts.append(f"At least {self.least}: {stated(self.at_least(self.least))}.")
         if self.most is not None:
-            facts.append(f"At most {self.most}: {percent(self.at_most(self.most))}.")
+            facts.append(f"At most {self.most}: {stated(self.at_most(self.most))}.")
+        if self.least is not None and self.most is not None:
+            facts.append(f"From {self.least} to {self.most}: {stated(self._asked()['chance'])}.")
         return facts
 
     def figures(self) -> dict[str, Number | None]:
@@ -99,6 +101,11 @@ class RollOdds(Answer, frozen=True, dict=True):
                 "at_least": self._share(listed - under),
                 "at_most": self._share(up_to),
             }
+
+    def size(self) -> float:
+        # JSON has three tables of it, and a fraction is written in full.
+        bits = self.weights.total.bit_length()
+        return len(self.weights.of) * (3 + bits / (100 if self.exact else 1000))
 
     def _values(self) -> dict[str, Any]:
         percentiles = {each: self.percentile(each) for each in PERCENTILES}

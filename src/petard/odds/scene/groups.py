@@ -7,7 +7,7 @@ from itertools import product
 from msgspec import Struct
 
 from petard.dice import Ask, Dice, Roll
-from petard.odds.dice.damage import telling_faces, weighed
+from petard.odds.dice.damage import D20, telling_faces, weighed
 from petard.odds.weights import Weights, certain
 from petard.odds.work import Work
 from petard.rules import resistance, ruin
@@ -57,7 +57,7 @@ class Group(Struct):
         dice = [weighed(faces).of for faces in self.faces.values()]
         self.work.spend(0, 20 * len(self.structures) * math.prod(map(len, dice)))
         ways = {faces: math.prod(map(dict.__getitem__, dice, faces)) for faces in product(*dice)}
-        return Weights(ways, 20 ** len(dice))
+        return Weights(ways, D20.total ** len(dice))
 
     def passage(self, faces: Faces, damage: Damage | None) -> Passage:
         key = faces, damage

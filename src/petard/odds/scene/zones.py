@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache, partial
+from typing import Any
 
 from petard.dice import Dice, parse
 from petard.odds.dice.branches import RandomFaces
@@ -47,9 +48,7 @@ class ZonePoints:
             for zone in dict.fromkeys(zones):
                 self.beside.setdefault(zone, []).append(place)
         shared = len({die for group in groups for die in group.faces}) == 1
-        self.d20: Weights[int | None] = (
-            Weights(dict.fromkeys(D20, 1), len(D20)) if shared else certain(None)
-        )
+        self.d20: Weights[Any] = D20 if shared else certain(None)
         self.blows = cache(partial(chain.blows, scene, attack, reach))
         self.total = cache(
             partial(
