@@ -1,8 +1,8 @@
 """Odds against icepool, dyce and a loop on d20. `--all` adds peers that take minutes.
 
 Every timing starts with cold caches and leaves out imports. Petard's side is its whole answer,
-with the end states and the mean and median count. A peer's is
-only the chance by each hit, in the fastest of several ways. Answers are checked to agree.
+with the end states and the mean and median count, and for a roll the parsing too. A peer's is only
+the chance by each hit, in the fastest of several ways. Answers are checked to agree.
 """
 
 import multiprocessing
@@ -42,7 +42,7 @@ CACHES = [
 ]
 
 
-def cold(work, budget=1.5):
+def cold(work, budget=0.4):
     """The best time, and the answer."""
     times, end = [], time.perf_counter() + budget
     while len(times) < 200 and (not times or time.perf_counter() < end):
@@ -58,14 +58,14 @@ def cold(work, budget=1.5):
 
 
 def race(title, ours, peers, reach=""):
+    """`peers` holds each one's time and answer."""
     taken, answer = cold(ours)
-    times = {}
-    for name, peer in peers.items():
-        times[name], theirs = cold(peer)
+    for _, theirs in peers.values():
         assert all(abs(a - b) < 1e-9 for a, b in zip(answer(), theirs(), strict=True)), title
-    name = min(times, key=times.get)
-    peer = f"{seconds(times[name])} ({name.split()[0]})"
-    row(title, seconds(taken), peer, f"{times[name] / taken:,.1f}×", reach)
+    name = min(peers, key=lambda name: peers[name][0])
+    least = peers[name][0]
+    peer = f"{seconds(least)} ({name.split()[0]})"
+    row(title, seconds(taken), peer, f"{least / taken:,.1f}×", reach)
 
 
 def later(function, *args):
@@ -79,9 +79,9 @@ def shape(counts):
 
 
 def dice(notation, by_icepool, by_dyce=None, reach=""):
-    peers = {"icepool": lambda: later(shape, by_icepool())}
+    peers = {"icepool": cold(lambda: later(shape, by_icepool()))}
     if by_dyce:
-        peers["dyce"] = lambda: later(shape, by_dyce())
+        peers["dyce"] = cold(lambda: later(shape, by_dyce()))
     race(f"`{notation}`", lambda: later(shape, odds.roll(notation).weights.of), peers, reach)
 
 
@@ -121,20 +121,22 @@ def given_up(work, *args):
     return taken
 
 
-def hits(title, name, values, program, reach="", ways=3):
+@cache
+def peers_on(program, hits, ways):
+    """Peers are always exact, so one timing serves Petard's floats and its fractions."""
     peers = {"icepool by state": oracle.by_hit, "dyce": joint_dyce, "icepool joint": joint_icepool}
+    return {
+        peer: cold(lambda way=way: later(list, way(program(), hits)))
+        for peer, way in list(peers.items())[:ways]
+    }
+
+
+def hits(title, name, values, program, reach="", ways=3):
     values = dict(values)
     method = Method(values.pop("exact", False))
     ruling = read(odds.QUESTIONS[name], values)
-    race(
-        title,
-        lambda: later(list, odds.of(ruling, method=method).by_hit),
-        {
-            peer: lambda way=way: later(list, way(program(), values["hits"]))
-            for peer, way in list(peers.items())[:ways]
-        },
-        reach,
-    )
+    peers = peers_on(program, values["hits"], ways)
+    race(title, lambda: later(list, odds.of(ruling, method=method).by_hit), peers, reach)
 
 
 def layered(count, sides, tier, *layers):
@@ -156,7 +158,7 @@ def against_peers(everything):
     hits("`penetrate`, three layers, 30 hits", "penetrate", SMALLER, smaller, "50×", 2)
     hits("the same, exact", "penetrate", SMALLER | {"exact": True}, smaller, "2×", 2)
     title = "`penetrate`, four layers, 60 hits, within 1e-10"
-    taken = cold(lambda: odds.ask("penetrate", **LARGER), 5)[0]
+    taken = cold(lambda: odds.ask("penetrate", **LARGER), 3)[0]
     if everything:
         larger = layered(12, 12, "H", (100, "H"), (60, "M"), (40, "L"), (200, "T"))
         peer = min(given_up(way, larger(), LARGER["hits"]) for way in (oracle.by_hit, plain_dyce))
@@ -175,7 +177,7 @@ def against_peers(everything):
         race(
             "`dying --score 6 --die 8`" + ", exact" * exact,
             lambda e=exact: later(list, [odds.ask("dying", score=6, die=8, exact=e).stabilized]),
-            {"icepool": lambda: later(list, [oracle.stabilized(oracle.dying(6, 8))])},
+            {"icepool": cold(lambda: later(list, [oracle.stabilized(oracle.dying(6, 8))]))},
             "10×",
         )
 
@@ -215,8 +217,8 @@ def other_inputs():
             found = odds.ask("collapse", points=points, rounds=rounds)
             return later(list, [found.struck, found.pinned, found.buried])
 
-        peer = {"icepool": lambda p=points, r=rounds: later(list, oracle.getaway(p // 10, r))}
-        race(f"`collapse --points {points} --rounds {rounds}`", ours, peer)
+        peer = cold(lambda p=points, r=rounds: later(list, oracle.getaway(p // 10, r)))
+        race(f"`collapse --points {points} --rounds {rounds}`", ours, {"icepool": peer})
 
 
 def sampling():
@@ -243,25 +245,26 @@ def sampling():
 def on_the_siege():
     scene = siege()
     heading("`odds attack` at 54 points of the siege", "Structures: median, worst", "Everything")
-    for name, crit in (
-        ("trebuchet", False),
-        ("fire-pot", False),
-        ("fire-pot", True),
-        ("petard", False),
-    ):
+    for title, changes in {
+        "trebuchet": {},
+        "fire-pot": {},
+        "fire-pot --crit": {"crit": True},
+        "petard": {},
+        "trebuchet as a 60 ft blast of 8d6": {"area": "60 ft radius", "damage": "8d6"},
+    }.items():
         aims = [
-            read(Attack, {"attack": name, "at": [x, y], "crit": crit})
-            for x in range(42, 135, 11)
-            for y in range(17, 90, 13)
+            read(Attack, {"attack": title.split()[0], "at": [x, y], **changes})
+            for x in range(35, 128, 11)
+            for y in range(11, 84, 13)
         ]
         cells = []
         for only in True, False:
             times = [
-                best(lambda a=aim, o=only: attack_odds(scene, a, structures_only=o), 3)
+                best(lambda a=aim, o=only: attack_odds(scene, a, structures_only=o), 2)
                 for aim in aims
             ]
             cells.append(f"{seconds(statistics.median(times))}, {seconds(max(times))}")
-        row(name + " --crit" * crit, *cells)
+        row(title, *cells)
     heading("`simulate`: three trebuchet shots, then 10 minutes", "Trials/s")
     shot = read(Attack, {"attack": "trebuchet", "at": [50, 32], "origin": [0, 30]})
     for workers in 1, None:
@@ -283,9 +286,9 @@ def commands():
         ["penetrate", SMALLER["damage"], *SMALLER["layers"], "--hits", "30"],
         ["collapse", "--points", "30", "--rounds", "8"],
     ):
-        row(f"`odds {' '.join(words)}`", seconds(process(petard, "odds", *words, repeat=5)))
+        row(f"`odds {' '.join(words)}`", seconds(process(petard, "odds", *words, repeat=3)))
     aimed = [petard, "odds", "attack", SIEGE, "trebuchet", "--at", "50,32"]
-    row("`odds attack siege.toml trebuchet --at 50,32`", seconds(process(*aimed, repeat=5)))
+    row("`odds attack siege.toml trebuchet --at 50,32`", seconds(process(*aimed, repeat=3)))
 
 
 def main():

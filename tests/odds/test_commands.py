@@ -17,6 +17,7 @@ from PIL import Image
 from petard import odds
 from petard.cli import cli
 from petard.demo import SIEGE
+from petard.odds import charts
 
 PETARD = [sys.executable, "-c", "from petard.cli import main; main()"]
 SCENE = """
@@ -224,6 +225,15 @@ def test_each_kind_of_answer_makes_a_chart(line, table):
     run(f"{line.replace('TABLE', str(table))} --plot {chart}")
     groups = ElementTree.parse(chart).iter("{http://www.w3.org/2000/svg}g")
     assert any(group.get("id") == "axes_1" for group in groups)
+
+
+def test_a_chart_shows_no_number_that_cannot_be():
+    marks = charts.figure(odds.ask("wound", damage="2d6", score=6)).axes[2]
+    low, high = marks.get_xlim()
+    assert (marks.get_xlabel(), [n for n in marks.get_xticks() if low <= n <= high]) == (
+        "Marks",
+        [0],
+    )
 
 
 def test_a_chart_can_be_a_png(tmp_path):

@@ -1,10 +1,7 @@
 """Playing a whole scene many times: attack after attack, and the clock running on."""
 
-import os
-import signal
-import threading
 from collections import Counter
-from collections.abc import Generator, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import closing
 from functools import lru_cache
 from itertools import accumulate
@@ -19,6 +16,7 @@ from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.trials import cost_of, how_many
 from petard.odds.scene import outcomes
 from petard.odds.scene.outcomes import SceneOdds
+from petard.odds.scene.workers import shared_out
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND
 from petard.scene import things
@@ -169,7 +167,7 @@ def simulate(
     size = max(1, int(_BATCH_SECONDS * SECOND / cost))
     batches = [(f"{seed}/{n}", min(size, trials - n)) for n in range(0, trials, size)]
     tally = Tally()
-    with closing(_tallies(trial, batches, workers or os.cpu_count() or 1)) as tallies:
+    with closing(shared_out(trial.batch, batches, workers)) as tallies:
         for done, counts in enumerate(tallies, 1):
             tally.update(counts)
             if method.progress:
@@ -196,44 +194,6 @@ def _checked(trial: Trial, method: Method) -> str:
     title += f", every {tidy(trial.every)}" if trial.every else ""
     title += f", then waiting {tidy(trial.wait)}." if trial.wait else "."
     return title
-
-
-def _tallies(
-    trial: Trial, batches: list[tuple[str, int]], workers: int
-) -> Generator[Tally, None, None]:
-    if workers == 1 or len(batches) < 5:
-        yield from (trial.batch(*batch) for batch in batches)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_hire, initargs=(trial,))
-    try:
-        yield from pool.map(_batch, batches)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_hired: list[Trial] = []
-
-
-def _hire(trial: Trial) -> None:
-    # Ctrl-C reaches every process, and only the first should answer it.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
-    _hired[:] = [trial]
-
-
-def _leave_with_parent() -> None:
-    """A pool's workers would wait for ever if the process that made it were killed."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _batch(batch: tuple[str, int]) -> Tally:
-    return _hired[0].batch(*batch)
 
 
 def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> SceneOdds:

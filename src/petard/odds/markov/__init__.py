@@ -1,1 +1,6 @@
-"""Hit after hit on one target, as a Markov chain. Start at `solver`."""
+"""Hit after hit on one target, as a Markov chain.
+
+A `stages.Process` describes it, and `solver.solve` gives its `findings` by the first engine that
+can cope: `graph` (plain Python), `matrix` (NumPy, within a bound), or `sampling`. The last two read
+the rules through `tables`.
+"""

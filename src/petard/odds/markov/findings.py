@@ -1,4 +1,4 @@
-"""What the engines find out about a process."""
+"""What every engine answers with."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any

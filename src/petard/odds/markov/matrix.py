@@ -17,7 +17,7 @@ class Matrix:
     """The chance of every state: a row for the outer stages, and a column for the last one.
 
     A blow's way through the outer stages is then found once for a whole row. States that are
-    `done` leave the matrix.
+    `done` leave it.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""A process by trials: in batches through the rules' tables, or else one by one."""
+"""Hits by trials: in batches through the rules' tables, or else one by one."""
 
 import contextlib
 from collections import Counter

@@ -1,4 +1,4 @@
-"""How a process goes, by the best method that its size allows."""
+"""Choosing the best engine that a question's size allows."""
 
 import contextlib
 import math

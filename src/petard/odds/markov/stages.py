@@ -26,7 +26,7 @@ class Stage(Struct, frozen=True):
     """About how many states it has. This only guides the choice of method."""
 
 
-class Process(Struct, frozen=True):
+class Process(Struct, frozen=True, kw_only=True):
     """The same blow, rolled again and again, until the last stage is `done`, which is final."""
 
     stages: Sequence[Stage]

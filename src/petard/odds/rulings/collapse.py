@@ -214,11 +214,11 @@ def _rescue(
     # The first roll is made at once, and air that ends as a roll is due has run out.
     rolls = air.map(lambda rounds: None if rounds is None else -(-rounds // interval))
     process = Process(
-        [Stage(rubble, dig, collapse.labor_goal(rubble, rules))],
-        done,
-        lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
-        lambda dice: sum(score(dice) for _ in range(asked.diggers)),
-        6 * asked.diggers,
+        stages=[Stage(rubble, dig, collapse.labor_goal(rubble, rules))],
+        done=done,
+        blows=lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
+        throw=lambda dice: sum(score(dice) for _ in range(asked.diggers)),
+        throw_cost=6 * asked.diggers,
     )
     found = solve(process, min(max(n or 1 for n in rolls.of), 10_000), method)
     beats = sum(

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, ClassVar, TypeVar
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, stated
 from petard.odds.certainty import Method, Number, shares
 from petard.odds.dice.damage import damages, one_damage, telling_faces, weighed
@@ -141,11 +141,11 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
 
     process = Process(
         # Sections fall one after another, so their states add rather than multiply.
-        [Stage(section, meet) for section in sections],
-        lambda section: section.razed,
-        lambda _: weighed(faces),
-        lambda dice: ruin.d20_for(dice, tables)(),
-        4,
+        stages=[Stage(section, meet) for section in sections],
+        done=lambda section: section.razed,
+        blows=lambda _: weighed(faces),
+        throw=lambda dice: ruin.d20_for(dice, tables)(),
+        throw_cost=4,
     )
     found = solve(process, ruling.hits, method)
     ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
@@ -162,11 +162,13 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
         return hit.after, hit.passed
 
     process = Process(
-        [Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
-        lambda layer: not layer.left,
-        lambda work: damages(damage, None, False, rules.stress, work).map(lambda both: both[0]),
-        lambda dice: one_damage(damage, None, False, rules.stress, dice)[0],
-        2 + cost_of(damage.dice),
+        stages=[Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
+        done=lambda layer: not layer.left,
+        blows=lambda work: damages(damage, None, False, rules.stress, work).map(
+            lambda both: both[0]
+        ),
+        throw=lambda dice: one_damage(damage, None, False, rules.stress, dice)[0],
+        throw_cost=2 + cost_of(damage.dice),
     )
     found = solve(process, ruling.hits, method)
     ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
@@ -186,40 +188,47 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
         strain = stress.strain(track, dealt, guard, tables)
         return strain.after, (strain.marks, strain.fallout)
 
-    def mark(plight: tuple[Any, ...], taken: tuple[int, Any]) -> tuple[Hashable, None]:
-        marks, state, countdown = plight
-        before = replace(character, marks=marks, state=state, countdown=countdown)
-        return _plight(stress.set_marks(before, marks + taken[0], True, taken[1], tables)), None
-
-    def throw(dice: Dice) -> int:
-        return dealt(one_damage(*rolled, dice))
+    def mark(marked: _Marked, taken: tuple[int, stress.Fallout | None]) -> tuple[Hashable, None]:
+        before, (marks, fallout) = replace(character, **asdict(marked)), taken
+        after = stress.set_marks(before, before.marks + marks, True, fallout, tables)
+        return _marked(after), None
 
     process = Process(
-        [Stage(track, fill, track.score + 1), Stage(_plight(character), mark, ruling.threshold)],
-        lambda plight: plight[1] != "standing",
-        lambda work: damages(*rolled, work).map(dealt),
-        throw,
-        (2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
+        stages=[
+            Stage(track, fill, track.score + 1),
+            Stage(_marked(character), mark, ruling.threshold),
+        ],
+        done=lambda marked: marked.state != "standing",
+        blows=lambda work: damages(*rolled, work).map(dealt),
+        throw=lambda dice: dealt(one_damage(*rolled, dice)),
+        throw_cost=(2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
     )
     found = solve(process, ruling.hits, method)
     stresses = _by(int, shares(found.blows, method.exact)) if found.blows else {}
     levels = _by(lambda n: stress.strain(track, n, guard, tables).fallout or "none", stresses)
-    tracks, plights = found.ends
+    tracks, marks = found.ends
     return WoundOdds(
         *_counts(found),
         stresses,
         float(sum(n * chance for n, chance in stresses.items())) if stresses else None,
         {level: levels[level] for level in ("none", *tables.marks) if level in levels},
         _by(lambda track: track.stress, tracks),
-        _by(lambda plight: plight[0], plights),
-        _by(lambda plight: plight[2] and plight[2].die, plights),
+        _by(lambda marked: marked.marks, marks),
+        _by(lambda marked: marked.countdown.die if marked.countdown else None, marks),
         certainty=found.certainty,
     )
 
 
-def _plight(character: stress.Character) -> Hashable:
+class _Marked(Struct, frozen=True):
     """The part of a character that Marks change. The whole holds dicts, so cannot be a key."""
-    return character.marks, character.state, character.countdown
+
+    marks: int
+    state: stress.State
+    countdown: stress.Countdown | None
+
+
+def _marked(character: stress.Character) -> _Marked:
+    return _Marked(character.marks, character.state, character.countdown)
 
 
 def _counts(
