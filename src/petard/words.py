@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from petard.errors import Refused
 
@@ -13,6 +14,7 @@ _IDLE_GAP = re.compile(r"(?<!\d)-|-(?!\d)")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+@lru_cache(maxsize=1 << 17)
 def fold(word: str) -> str:
     """The form in which two spellings of one name are equal.
 

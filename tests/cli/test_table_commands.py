@@ -8,7 +8,9 @@ from pathlib import Path
 import click
 import pytest
 
+from petard.actions import ACTIONS
 from petard.cli import cli
+from petard.scene.rulings import RULINGS
 from tests.playing import EXAMPLES
 
 COMMANDS = cli.list_commands(click.Context(cli))
@@ -163,3 +165,14 @@ def test_the_bundled_siege_plays_to_its_end(petard):
 def test_the_manual_lists_every_command():
     manual = (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8")
     assert [name for name in COMMANDS if not re.search(rf"`(.*petard )?{name}\b", manual)] == []
+
+
+@pytest.mark.parametrize("name", [*ACTIONS, *RULINGS])
+def test_the_example_in_each_commands_help_is_understood(petard, name):
+    Path("t.petard").rename("game.petard")
+    Path("party.toml").write_text("creatures.wren.hp = 9")
+    example = petard(f"{name} --help").partition("Example:")[2].strip().removeprefix("petard ")
+    result = petard.run(example)
+    # Some need a state of play that this table is not in, such as someone who is pinned.
+    assert not re.search("Usage|unknown|expected|out of range", result.stderr), result.stderr
+    assert result.stdout or result.stderr.startswith("Error: ")

@@ -64,7 +64,7 @@ def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
             after, fall = collapse.start_round(fabric, now, play.dice(name), play.rules.collapse)
             play.change("zones", name, fabric=after)
             if fall:
-                alarming |= watching and _occupied(play.scene, name)
+                alarming = alarming or (watching and _occupied(play.scene, name))
                 come_down(play, name, fall)
         if (round := play.scene.zones[name].fabric.due) is None:
             del due[name]

@@ -25,8 +25,8 @@ def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
 
 
 def _heading(action: Action, play: Play) -> str:
-    """The action's name and its first argument, such as "Heal: Ilse and Odo"."""
-    first = getattr(action, action.arguments[0]) if action.arguments else ()
+    """The action's name and what it is about, such as "Heal: Ilse and Odo"."""
+    first = getattr(action, "name", None) or getattr(action, action.arguments[0])
     words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
     secret = play.scene.secrets()
     groups = [each.group for name, each in play.scene.creatures.items() if name in secret]

@@ -98,7 +98,7 @@ class Spend(Action, frozen=True):
 class Countdown(Action, frozen=True):
     """Start a Hope and Dread countdown for someone who is only down.
 
-    Example: captain --die 6
+    Example: ilse --die 6
     """
 
     arguments = ("creature",)
