@@ -139,7 +139,9 @@ def _publish(draft: Path, path: Path) -> None:
 
 def _connect(path: Path) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(uri, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        uri, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+    )
 
 
 @contextmanager
