@@ -71,7 +71,7 @@ def test_bad_ratings(text):
         Layer.parse(text)
 
 
-@pytest.mark.parametrize("text", ["10 MSR", "-5", "-5 LSD", "5 QSD", "2000000"])
+@pytest.mark.parametrize("text", ["10 MSR", "-5", "-5 LSD", "5 QSD", "2d6-", "2000000"])
 def test_bad_damage(text):
     with pytest.raises(Refused):
         DamageDice.parse(text)

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from petard.errors import Refused
 from petard.reading import Name, about, checked
-from petard.words import fold, match, nearest, quoted
+from petard.words import fold, match, nearest, quoted, tidy
 
 Source = Literal["page", "game", "ours"]
 """The game's rule page, elsewhere in that game's rules, or Petard's own ruling or stand-in."""
@@ -33,7 +33,9 @@ def damage_type(word: str) -> str:
     jumbled = (name for name in DAMAGE_TYPES if sorted(name) == sorted(fold(word)))
     if guess := next(jumbled, None) or nearest(word, DAMAGE_TYPES, cutoff=0.84):
         raise Refused(f"unknown damage type {quoted(word)}. Did you mean {quoted(guess)}?")
-    return word.casefold().replace("-", " ").replace("_", " ")
+    if not any(map(str.isalpha, word)):
+        raise Refused(f"{quoted(word)} is not a type of damage. Use a word, such as fire.")
+    return tidy(word.casefold().replace("-", " ").replace("_", " "))
 
 
 DamageType = Annotated[Name, checked(damage_type)]

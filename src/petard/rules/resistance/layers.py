@@ -20,7 +20,7 @@ Tier = Literal["T", "L", "M", "H", "X"]
 WORTH: dict[Tier, int] = {"T": 1, "L": 2, "M": 4, "H": 8, "X": 16}
 
 _RATING = re.compile(r"(?:(\S+?) ?/ ?)?([^\s/]+?)[ -]?([TLMHX])SR")
-_DAMAGE = re.compile(r"(.*?)[ -]?(?:([TLMHX])S([DR]))?", re.IGNORECASE | re.ASCII | re.DOTALL)
+_DAMAGE = re.compile(r"(.*?)(?:[ -]?([TLMHX])S([DR]))?", re.IGNORECASE | re.ASCII | re.DOTALL)
 
 
 class Rules(Struct, frozen=True):

@@ -37,7 +37,11 @@ class Proof(Struct, frozen=True, omit_defaults=True):
         return cls(read(DamageType, source), read(Amount, amount))
 
     def __str__(self) -> str:
-        return f"{self.source} {self.amount}" if self.amount else self.source
+        return (
+            f"{self.source} {self.amount}"
+            if self.amount or self.source[-1].isdigit()
+            else self.source
+        )
 
 
 class Track(Struct, frozen=True):
