@@ -46,7 +46,7 @@ def test_a_section_is_caught_only_when_more_than_half_is_inside():
     assert list(shields(aim("26.01 ft radius", (-4, 15)).structures)) == ["mid", "top", "low"]
 
 
-def test_when_no_section_qualifies_the_touched_one_nearest_the_aim_is_hit():
+def test_a_grazing_area_still_hits_the_closest_section():
     assert list(shields(aim("3 ft radius", (19, 11)).structures)) == ["mid"]
     assert aim("3 ft radius", (10, 11)).structures == ()
 

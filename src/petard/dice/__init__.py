@@ -1,4 +1,4 @@
-"""Dice notation, rolling, and the one way a rule asks for chance."""
+"""Dice notation, rolling, and the `Dice` through which every rule gets its rolls."""
 
 from petard.dice.chance import Ask, Asking, Chance, Cup, Dice, Roller, RollNeeded, answered, roll
 from petard.dice.notation import Notation, parse

@@ -1,4 +1,4 @@
-"""The one way a rule asks for chance, and the ways a table can answer."""
+"""How a rule requests a roll, and how a table answers."""
 
 import random
 import re

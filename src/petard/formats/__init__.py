@@ -1,1 +1,1 @@
-"""Files in and out, one module for each format."""
+"""Reading and writing scene files, logs, maps and pictures."""

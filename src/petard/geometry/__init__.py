@@ -1,1 +1,1 @@
-"""Lines into sections and zones, and what an area catches. It knows no rule."""
+"""Cutting walls into sections, finding rooms, and aiming, with no game's rules in it."""

@@ -1,1 +1,1 @@
-"""What is on the table, the actions on it, the chain between rule sets, and the clock."""
+"""Things, actions and time, and the chain that joins the four games."""

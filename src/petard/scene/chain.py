@@ -1,4 +1,4 @@
-"""One attack through wall, room, armor and body."""
+"""Resolving an attack: its rolls, then structures, creatures and zones in turn."""
 
 from petard.dice import Dice
 from petard.rules import collapse, ruin, stress

@@ -27,7 +27,7 @@ MOST_EVENTS = 50_000
 def advance(play: Play, rounds: int, through: bool = False) -> bool:
     """Let time pass, and say whether it all did.
 
-    Unless told to go `through`, it stops after the first strike or failure in an occupied zone.
+    Without `through`, it ends with the first round in which anything falls on anyone.
     """
     start, told = play.scene.round, len(play.events)
     end = start + rounds

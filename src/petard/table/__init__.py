@@ -1,4 +1,4 @@
-"""The saved file, history and undo, the GM's view and the players' view."""
+"""A scene in play: its storage, its log, and what each audience may see."""
 
 from petard.table.history import Entry, News
 from petard.table.players import PlayersView, players_view

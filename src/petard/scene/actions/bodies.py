@@ -168,7 +168,7 @@ class Rest(Action, frozen=True):
 
 
 class Scar(Action, frozen=True):
-    """Take a Scar that is owed: one Potential loses a point and another gains it.
+    """Take a Scar that is owed: a point moves between two Potentials.
 
     Example: ilse finesse nerve --reason "dulled to pain"
     """

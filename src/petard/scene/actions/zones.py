@@ -18,7 +18,7 @@ from petard.scene.scene import Scene
 class Next(Action, frozen=True):
     """Advance the clock: by a round, or by rounds, minutes, phases, hours or days.
 
-    It stops after the first strike or failure in an occupied zone.
+    The wait is cut short if anything falls in a zone with someone in it.
 
     Example: "1 minute"
     """
