@@ -6,6 +6,7 @@ A page's time runs from the pointer's event until the frame after the change has
 
 import selectors
 import socket
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -23,8 +24,9 @@ from tests.maps.builders import encoded, uvtt, warren
 from tests.web.serving import Served, chromium, on_screen, token_in
 
 PLAYERS = 20
-SHOTS = 40
-PAUSE = 0.3
+SHOTS = 20
+"""On each table. For steadier figures, give more: python -m benchmarks.web 60"""
+PAUSE = 0.25
 """Seconds in which this script keeps off the processor that it is timing."""
 BOULDER = {"demolition": 30, "damage": "3d10", "type": "bludgeoning", "area": "30 ft diameter"}
 SLOW_QUESTION = {"damage": "10d10 LSD", "layers": ["20..60 LSR", "80 LSR", "200 TSR"], "hits": 40}
@@ -173,11 +175,11 @@ class Stand:
         time.sleep(PAUSE)
 
 
-def measure():
+def measure(shots):
     """The two tables take turns, so that whatever else the machine does falls on both."""
     chance = Random(1)
-    on_a_wall = [(chance.uniform(48, 52), chance.uniform(28, 37)) for _ in range(SHOTS)]
-    anywhere = [(chance.uniform(40, 520), chance.uniform(40, 500)) for _ in range(SHOTS)]
+    on_a_wall = [(chance.uniform(48, 52), chance.uniform(28, 37)) for _ in range(shots)]
+    anywhere = [(chance.uniform(40, 520), chance.uniform(40, 500)) for _ in range(shots)]
     with ExitStack() as stack:
         served = stack.enter_context(Served(Path(stack.enter_context(TemporaryDirectory()))))
         browser = stack.enter_context(chromium())
@@ -191,7 +193,7 @@ def measure():
             stand.shoot(place)
             stand.call(place)
         with slow_odds(served):
-            for stand, place in turns[:SHOTS]:
+            for stand, place in turns[: shots // 2]:
                 stand.shoot(place, busy=True)
         return {len(stand.table.view()["structures"]): stand.times for stand in stands}
 
@@ -200,8 +202,8 @@ def slowest(times):
     return quantiles(times, n=20, method="inclusive")[-1]
 
 
-def main():
-    (few, small), (many, large) = measure().items()
+def main(shots=SHOTS):
+    (few, small), (many, large) = measure(shots).items()
     sizes = f"The siege, {few} sections", f"{many:,} sections"
     heading("Median / 95th percentile", *sizes, "Ratio at the 95th")
     for name, label in {
@@ -222,4 +224,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.playing import EXAMPLES
 from tests.web.serving import CHROMIUM, Served, chromium
 
 LAPTOP = {"viewport": {"width": 1366, "height": 800}}
@@ -17,6 +18,11 @@ def served(tmp_path_factory):
 @pytest.fixture
 def siege(served):
     return served.table()
+
+
+@pytest.fixture
+def board(served):
+    return served.table(file=("examples.toml", EXAMPLES.read_bytes()))
 
 
 @pytest.fixture(scope="module")

@@ -13,11 +13,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from petard import Table
-from petard.reading import fields
 from petard.scene.actions import ACTIONS
 from petard.web.app import application
 from petard.web.gm_screen import GmScreen
@@ -29,11 +26,6 @@ from tests.playing import EXAMPLES
 from tests.web.serving import Served, next_change, token_in, watching
 
 BOULDER = {"attack": "boulder", "targets": ["castle", "ilse"]}
-
-
-@pytest.fixture
-def board(served):
-    return served.table(file=("examples.toml", EXAMPLES.read_bytes()))
 
 
 def test_it_runs_the_same_actions_as_the_command_line(board, petard):
@@ -72,6 +64,16 @@ def test_a_preview_gives_the_odds_and_changes_nothing(board):
     assert board.view()["revision"] == 1
 
 
+def test_a_simulation_equals_the_command_s_and_changes_nothing(board, petard):
+    body = {"attack": "boulder", "targets": ["curtain-wall"], "hits": 2, "trials": 400, "seed": 1}
+    found = board.post("/simulate", **body, every="1 minute").json()
+    words = "boulder curtain-wall --hits 2 --trials 400 --seed 1 --every '1 minute'"
+    assert found == petard.json(f"simulate {board.file} {words}")
+    assert found["by_hit"]["curtain-wall"][0] == pytest.approx(11 / 20, abs=0.08)
+    assert '"wait"' in board.post("/simulate").json()["error"]
+    assert board.view()["revision"] == 1
+
+
 def test_rulings_and_odds_need_no_table(served):
     hit = {"damage": "10 LSD", "layers": ["5 LSR", "20 TSR"]}
     layers = served.api.post("/api/rulings/penetrate", json=hit).json()["layers"]
@@ -100,34 +102,6 @@ def test_bad_input_gets_a_message(served, board, path, body, status, words):
     reply = served.api.post(board.path + path, content=body)
     assert (reply.status_code, words in reply.json()["error"]) == (status, True), reply.text
     assert board.view()["revision"] == 1
-
-
-WORDS = st.sampled_from(
-    ["maren", "barracks", "curtain-wall", "ram", "2d6", "50,30", "wall", "", "-1"]
-)
-LEAVES = (
-    WORDS | st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text(max_size=5)
-)
-VALUES = LEAVES | st.lists(LEAVES, max_size=3) | st.dictionaries(WORDS, LEAVES, max_size=2)
-CALLS = {f"/actions/{name}": list(fields(kind)) for name, kind in ACTIONS.items()}
-CALLS["/preview"] = CALLS["/actions/attack"]
-
-
-def test_no_body_causes_a_server_error(served, siege):
-    paths = {siege.path + path: [*keys, "dice", "ask", "seed"] for path, keys in CALLS.items()}
-    paths[f"{siege.page}sight"] = CALLS["/preview"]
-    paths["/api/tables"] = ["scene"]
-    for part in "inspect", "aim", "tool", "action", "overrule", "create", "find", "older":
-        paths[f"{siege.page}parts/{part}"] = ["kind", "name", "attack", "tool", "with", "before"]
-
-    @settings(max_examples=300)
-    @given(st.data())
-    def call(data):
-        path = data.draw(st.sampled_from(list(paths)))
-        body = data.draw(st.dictionaries(st.sampled_from(paths[path]), VALUES, max_size=4))
-        assert served.api.post(path, json=body).status_code < 500
-
-    call()
 
 
 def test_every_thing_can_be_inspected_and_overruled(served, siege, board):

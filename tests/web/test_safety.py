@@ -134,6 +134,28 @@ def test_a_players_link_does_not_open_a_new_table_of_the_same_name(served):
     assert (refused.status_code, "twice" in refused.text.lower()) == (404, False)
 
 
+def test_the_link_printed_with_no_table_leads_to_the_first_one_opened_and_no_other(tmp_path):
+    def reached(link):
+        with served.client() as phone:
+            return phone.get(link, follow_redirects=True)
+
+    with Served(tmp_path) as served:
+        waiting, empty = served.players_link, reached(served.players_link)
+        first, second = served.table(), served.table()
+        assert "Waiting for your GM" in empty.text
+        assert reached(waiting).content == empty.content
+        assert reached(waiting.partition("?")[0]).status_code == 401
+        for table in first, second:
+            served.api.get(table.page)
+            assert reached(waiting).url == first.players_link.partition("?")[0]
+        served.stop()
+        served.start()
+        assert reached(served.players_link).content == empty.content
+        assert reached(waiting).url == first.players_link.partition("?")[0]
+        first.post("/links/renew")
+        assert reached(waiting).status_code == 401
+
+
 def test_a_busy_port_gets_a_clear_message(petard):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -158,7 +180,7 @@ def test_only_lan_listens_beyond_this_machine_and_prints_a_code(petard, asked):
     assert asked == ["127.0.0.1", "0.0.0.0"]
     assert "Players: http://127.0.0.1:" in alone
     assert "Players: http://192.0.2.7:" in shared
-    assert ("█" in alone, "█" in shared) == (False, True)
+    assert ("█" in alone, "█" in shared, "█" in petard("serve --lan")) == (False, True, True)
 
 
 def test_the_demo_is_kept_and_a_missing_file_is_refused(petard, asked, tmp_path):

@@ -8,14 +8,8 @@ from playwright.sync_api import expect
 from petard import Table
 from petard.scene.actions import ACTIONS, Heal
 from tests.maps.builders import png
-from tests.playing import EXAMPLES
 from tests.web.clicking import aim, button, click_at, drag, drop, fill, latest, menu, rolls, submit
-from tests.web.serving import on_screen, token_in
-
-
-@pytest.fixture
-def board(served):
-    return served.table(file=("examples.toml", EXAMPLES.read_bytes()))
+from tests.web.serving import Served, on_screen, token_in
 
 
 def card(page, name):
@@ -269,29 +263,6 @@ def test_no_page_is_wider_than_a_phone(served, siege, board, visit):
         assert page.evaluate("Math.max(document.body.scrollWidth, innerWidth)") == 375, link
 
 
-def test_names_stay_text(siege, visit):
-    name = "<img src=x onerror=alert(1)>\"'&{{7*7}}"
-    siege.do("set", names="scene", values={"title": name})
-    siege.do("rename", name="trebuchet", to=f"{name}!")
-    siege.do("rename", name="barracks", to=f"{name}?")
-    siege.do("rename", name="curtain-wall", to=f"{name}.")
-    siege.do("rename", name="maren", to=name)
-    siege.do("set", names=[name], values={"pinned": True, "notes": name})
-    siege.do("shake", zones=[f"{name}?"], points="20")
-    gm, players = visit(siege.gm_link), visit(siege.players_link)
-    gm.click(".owed .link")
-    button(gm, "Overrule…").click()
-    expect(gm.locator("#dialog [name='values.notes']")).to_have_value(name)
-    gm.keyboard.press("Escape")
-    gm.keyboard.press("1")
-    gm.wait_for_selector("#aim")
-    click_at(gm, 50, 31)
-    expect(gm.locator("#caught")).to_contain_text(name)
-    for page in gm, players, visit(siege.served.gm_link):
-        expect(page.locator("#clock h1, .tables b").first).to_have_text(name)
-        assert page.locator("img[src=x], image[src=x]").count() == 0
-
-
 def test_a_renewed_link_shuts_the_old_page_out(siege, visit):
     gm, players = visit(siege.gm_link), visit(siege.players_link)
     button(gm, "Share").click()
@@ -341,3 +312,28 @@ def test_an_attack_is_improvised_and_aimed_by_keyboard_and_is_remembered(siege, 
     expect(gm.locator("#aim")).to_have_count(0)
     gm.keyboard.press("0")
     expect(gm.locator("#aim [name=area]")).to_have_value("40 ft radius")
+
+
+def test_players_who_came_early_are_let_in_when_the_gm_opens_a_table(tmp_path, visit):
+    with Served(tmp_path) as served:
+        phone = visit(served.players_link, phone=True)
+        expect(phone.locator("h1")).to_have_text("Waiting for your GM")
+        visit(served.gm_link).click("#demo")
+        expect(phone.locator(".card", has_text="Maren")).to_be_visible()
+
+
+def test_a_table_for_stress_alone_asks_for_nothing_else(served, visit):
+    table = served.table({"creatures": {"ilse": {"side": "party", "threshold": 4}}})
+    gm = visit(table.gm_link, phone=True)
+    assert button(gm, "Undo").bounding_box()["y"] == button(gm, "Menu").bounding_box()["y"]
+    menu(gm, "add", "Creature")
+    fill(gm, Name="Odo", Nerve="lots")
+    expect(gm.locator("#dialog")).not_to_contain_text("Zone")
+    gm.click("#dialog footer .primary")
+    expect(gm.locator("#dialog .error")).to_have_text('Nerve: expected a number, not "lots".')
+    expect(gm.get_by_label("Nerve", exact=True).first).to_be_focused()
+    submit(gm, Nerve="2")
+    assert table.view()["creatures"]["Odo"]["potentials"]["nerve"] == 2
+    aim(gm, "")
+    card(gm, "Odo").click()
+    expect(gm.locator("#hint")).to_contain_text("give “Damage”")

@@ -3,10 +3,14 @@
 import base64
 import io
 import re
+from random import Random
 
 import pytest
 from PIL import Image, ImageDraw
 
+from petard import Table
+from petard.web.players_screen import PlayersScreen
+from petard.web.tiles import Tiles
 from tests.maps.builders import HOUSE, encoded, uvtt
 from tests.web.serving import next_change, watching
 
@@ -107,3 +111,32 @@ def test_a_room_s_picture_is_sent_when_the_party_enters_and_is_gone_after_an_und
         assert {tile.split("/")[1][0] for tile in new} == {"1", "2"}, "the west column is unchanged"
         table.post("/undo")
         assert {client.get(tile).status_code for tile in new} == {404}
+
+
+def test_the_players_screen_does_not_depend_on_how_it_came_about(siege):
+    def listed(screen):
+        return {name: list(layer.items()) for name, layer in screen.draw().items()}
+
+    chance, view = Random(1), siege.view()
+    sections, zones = list(view["structures"]), list(view["zones"])
+    doors = [name for name in sections if view["structures"][name]["kind"] == "door"]
+    with Table(siege.file) as table:
+        followed, done = PlayersScreen(table, Tiles(None)), set()
+        for _ in range(120):
+            section, door, zone = map(chance.choice, (sections, doors, zones))
+            path, body = chance.choice(
+                [
+                    ("/actions/ruin", {"structures": section, "ruin": chance.randint(1, 4)}),
+                    ("/actions/repair", {"names": section}),
+                    ("/actions/ignite", {"structures": section, "ongoing": 1}),
+                    ("/actions/material", {"material": "oak", "names": section}),
+                    ("/actions/open", {"doors": door}),
+                    ("/actions/hide", {"names": chance.choice([door, zone])}),
+                    ("/actions/reveal", {"names": chance.choice([door, zone])}),
+                    ("/undo", {}),
+                ]
+            )
+            if siege.post(path, **body).is_success:
+                done.add(path)
+            assert listed(followed) == listed(PlayersScreen(table, Tiles(None)))
+    assert len(done) == 8, done

@@ -53,7 +53,7 @@ def serve(
     server = Server(file, demo=demo, port=port, lan=lan, renew=renew, origins=origins)
     for line in server.announcement():
         echo(line)
-    if lan and server.table:
+    if lan:
         import segno
 
         segno.make(server.players_link).terminal(compact=True, border=2)

@@ -1,30 +1,20 @@
 """The players' view. Each type here is an allow-list: what is not named cannot leak."""
 
-from collections import defaultdict
+from itertools import filterfalse
 from typing import Any, Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline
-from petard.rules import ruin, stress
-from petard.scene.materials import Look, looks
+from petard.rules import stress
+from petard.scene.materials import Look
 from petard.scene.scene import Scene
-from petard.scene.things import Creature, HitPoints, Structure, StructureKind
-from petard.table.seen_map import in_sight, place, runs
+from petard.scene.things import Creature, HitPoints
+from petard.table.seen_map import SeenStructure, Sight
 from petard.table.views import creature_view
 
 Floor = Literal["stone", "timber", "ground", "rock"]
 Health = Literal["unhurt", "hurt", "badly hurt", "down"]
-
-
-class SeenStructure(Struct, frozen=True, omit_defaults=True):
-    kind: StructureKind
-    stage: ruin.Stage
-    burning: bool
-    open: bool
-    line: Line | None = None
-    look: Look | None = None
 
 
 class SeenZone(Struct, frozen=True, omit_defaults=True):
@@ -86,54 +76,30 @@ _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("
 
 
 def players_view(scene: Scene) -> PlayersView:
-    named = [name for name in scene.structures if name not in scene.lines]
-    structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
-    on_map, walls = _seen_on_map(scene)
-    # Sorted by name, because the GM's own order could hint at what is missing.
-    return PlayersView(
-        scene.title,
-        scene.round,
-        dict(sorted((structures | on_map).items())),
-        {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
-        {name: one for name in sorted(scene.creatures) if (one := seen_creature(scene, name))},
-        SeenMap(*scene.map.size, scene.map.grid, walls) if scene.map else None,
-    )
+    return Onlooker().view(scene)
 
 
-def _seen_on_map(scene: Scene) -> tuple[dict[str, SeenStructure], dict[Look, list[Line]]]:
-    """Whatever is more than plain wall, named for its place, and then the plain wall."""
-    lit = {name for name, zone in scene.zones.items() if zone.revealed}
-    look_of, things = looks(scene), {}
-    built: dict[Look, list[Line]] = defaultdict(list)
-    marked: dict[SeenStructure, list[Line]] = defaultdict(list)
-    for name, line in scene.lines.items():
-        structure = scene.structures[name]
-        if not _borders(scene, structure, lit):
-            continue
-        look = look_of(name)
-        if structure.kind != "wall" and not structure.secret:
-            seen = SeenStructure(
-                structure.kind, structure.stage, structure.burning, structure.open, line, look
-            )
-            things[place(structure.kind, line)] = seen
-            continue
-        lines = in_sight(scene, name, lit)
-        built[look] += lines
-        if structure.stage != "undamaged" or structure.burning:
-            marked[SeenStructure("wall", structure.stage, structure.burning, False, look=look)] += (
-                lines
-            )
-    gaps: dict[Look | None, list[Line]] = defaultdict(list)
-    for seen, lines in marked.items():
-        gaps[seen.look] += lines
-        # Each breached section has a hole of its own. Other damage shows no joints.
-        joined = lines if seen.stage in ("breached", "compromised") else runs(tuple(lines)).whole
-        things |= {place("wall", line): replace(seen, line=line) for line in joined}
-    return things, {look: runs(tuple(built[look])).without(gaps[look]) for look in sorted(built)}
+class Onlooker:
+    """Gives the players' view of one scene after another, looking again only at what changed."""
 
+    def __init__(self) -> None:
+        self._sight: Sight | None = None
 
-def _borders(scene: Scene, structure: Structure, lit: set[str]) -> bool:
-    return not lit.isdisjoint(structure.zones) if structure.zones else not scene.outlines
+    def view(self, scene: Scene) -> PlayersView:
+        if not (self._sight and self._sight.follow(scene)):
+            self._sight = Sight(scene)
+        on_map, walls = self._sight.seen()
+        named = filterfalse(scene.lines.__contains__, scene.structures)
+        structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
+        # Sorted by name, because the GM's own order could hint at what is missing.
+        return PlayersView(
+            scene.title,
+            scene.round,
+            dict(sorted((structures | on_map).items())),
+            {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
+            {name: one for name in sorted(scene.creatures) if (one := seen_creature(scene, name))},
+            SeenMap(*scene.map.size, scene.map.grid, walls) if scene.map else None,
+        )
 
 
 def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
@@ -157,7 +123,7 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     if name not in scene.outlines:
         return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed)
     floor: Floor = "timber" if zone.fabric.supports == "wood" else "stone"
-    floor = {"indoor": floor, **_OPEN_FLOORS}[zone.kind]
+    floor = _OPEN_FLOORS.get(zone.kind, floor)
     return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed, scene.outlines[name], floor)
 
 

@@ -3,12 +3,21 @@
 The players' screens need this after every action, so all that damage leaves alone is cached.
 """
 
+from collections import defaultdict
 from functools import lru_cache
+from itertools import compress
+from operator import is_not
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline
 from petard.geometry.lines import middle
+from petard.rules import ruin
+from petard.scene.materials import Look, look, looks
 from petard.scene.scene import Scene
+from petard.scene.things import Structure, StructureKind
 
 if TYPE_CHECKING:
     from petard.geometry.outlines import Runs
@@ -16,7 +25,90 @@ if TYPE_CHECKING:
 SLACK = 0.05
 
 
-def in_sight(scene: Scene, name: str, lit: set[str]) -> list[Line]:
+class SeenStructure(Struct, frozen=True, omit_defaults=True):
+    kind: StructureKind
+    stage: ruin.Stage
+    burning: bool
+    open: bool
+    line: Line | None = None
+    look: Look | None = None
+
+
+class Sight:
+    """The sections that border a revealed zone. Damage changes how they look, but not which."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene, self._lit = scene, _lit(scene)
+        self._fittings: dict[str, tuple[str, SeenStructure]] = {}
+        self._walls: dict[str, tuple[int, Look, list[Line]]] = {}
+        self._marked: dict[str, SeenStructure] = {}
+        look_of, built = looks(scene), defaultdict[Look, list[Line]](list)
+        for order, (name, line) in enumerate(scene.lines.items()):
+            structure = scene.structures[name]
+            if self._lit.isdisjoint(structure.zones) if structure.zones else scene.outlines:
+                continue
+            seems = look_of(name)
+            if structure.kind == "wall" or structure.secret:
+                lines = _in_sight(scene, name, self._lit)
+                self._walls[name] = order, seems, lines
+                built[seems] += lines
+            else:
+                whole = SeenStructure(structure.kind, "undamaged", False, False, line, seems)
+                self._fittings[name] = place(structure.kind, line), whole
+            self._note(name, structure)
+        self._runs = {each: _runs(tuple(built[each])) for each in sorted(built)}
+
+    def follow(self, scene: Scene) -> bool:
+        """Move on to a later scene, unless what is built or revealed has changed."""
+        was = self._scene
+        before, after = was.structures, scene.structures
+        layout = list(before), was.lines, was.outlines, self._lit
+        if layout != (list(after), scene.lines, scene.outlines, _lit(scene)):
+            return False
+        names = list(compress(after, map(is_not, before.values(), after.values())))
+        if any(_build(before[name]) != _build(after[name]) for name in names):
+            return False
+        self._scene = scene
+        for name in names:
+            self._note(name, after[name])
+        return True
+
+    def seen(self) -> tuple[dict[str, SeenStructure], dict[Look, list[Line]]]:
+        """Whatever is more than plain wall, named for its place, and then the plain wall."""
+        things = dict(self._fittings.values())
+        marked: dict[SeenStructure, list[Line]] = defaultdict(list)
+        for name in sorted(self._marked, key=self._walls.__getitem__):
+            marked[self._marked[name]] += self._walls[name][2]
+        gaps: dict[Look | None, list[Line]] = defaultdict(list)
+        for seen, lines in marked.items():
+            gaps[seen.look] += lines
+            # Each breached section has a hole of its own. Other damage shows no joints.
+            holed = seen.stage in ("breached", "compromised")
+            joined = lines if holed else _runs(tuple(lines)).whole
+            things |= {place("wall", line): replace(seen, line=line) for line in joined}
+        return things, {each: runs.without(gaps[each]) for each, runs in self._runs.items()}
+
+    def _note(self, name: str, now: Structure) -> None:
+        if name in self._fittings:
+            key, seen = self._fittings[name]
+            seen = replace(seen, stage=now.stage, burning=now.burning, open=now.open)
+            self._fittings[name] = key, seen
+        elif name in self._walls and (now.stage != "undamaged" or now.burning):
+            seems = self._walls[name][1]
+            self._marked[name] = SeenStructure("wall", now.stage, now.burning, False, look=seems)
+        else:
+            self._marked.pop(name, None)
+
+
+def _lit(scene: Scene) -> set[str]:
+    return {name for name, zone in scene.zones.items() if zone.revealed}
+
+
+def _build(structure: Structure) -> object:
+    return structure.kind, structure.secret, structure.zones, look(structure)
+
+
+def _in_sight(scene: Scene, name: str, lit: set[str]) -> list[Line]:
     """A wall that passes several rooms must not be seen running on into a dark one."""
     zones, line = scene.structures[name].zones, scene.lines[name]
     if len(zones) < 3 or lit.issuperset(zones):
@@ -35,7 +127,7 @@ def _beside(line: Line, zones: tuple[Outline, ...]) -> list[Line]:
 
 
 @lru_cache(32)
-def runs(lines: tuple[Line, ...]) -> "Runs":
+def _runs(lines: tuple[Line, ...]) -> "Runs":
     from petard.geometry.outlines import Runs
 
     return Runs(lines, SLACK)

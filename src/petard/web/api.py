@@ -5,107 +5,51 @@ import mimetypes
 import zipfile
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Any, Self, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from anyio import to_thread
-from msgspec import Meta, Struct, structs
+from msgspec import structs
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from petard.dice import Asking, Cup, Dice, RollNeeded
+from petard.dice import Cup, Dice
 from petard.errors import Refused
 from petard.formats import scene as scene_file
 from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.narration import narrate
-from petard.odds import QUESTIONS, Method
+from petard.odds import QUESTIONS, simulation
 from petard.odds.attacks import attack_odds
 from petard.odds.work import Progress
-from petard.reading import Name, Round, Text, about, fields, keyed, nested, read
+from petard.reading import Name, keyed, read
 from petard.scene.actions import ACTIONS, Add, Attack
 from petard.scene.document import build
 from petard.scene.rulings import RULINGS
-from petard.scene.scene import RULES, Rules
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view, sources
 from petard.web import questions
+from petard.web.bodies import (
+    House,
+    Links,
+    NewTable,
+    Once,
+    Page,
+    Picture,
+    Repeating,
+    Rolling,
+    Working,
+    parts,
+)
 from petard.web.guard import remember
 from petard.web.keys import GM
+from petard.web.render import worded
 from petard.web.shelf import Missing, Session
 from petard.web.site import Site, body_of, json, session_of, site_of
 from petard.words import match, unknown
 
 T = TypeVar("T")
-
-Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
-
-
-class Once(Struct, frozen=True):
-    revision: Annotated[Round | None, about("Refuse with 409 if the table has moved on")] = None
-    request: Annotated[Name | None, about("Your own name for this call; a retry counts once")] = (
-        None
-    )
-
-
-class Rolling(Struct, frozen=True):
-    seed: Seed = None
-    dice: Annotated[tuple[Text, ...], about("Faces rolled at the table, in order")] = ()
-    ask: Annotated[Asking | None, about("Answer 428 for each of these rolls")] = None
-    answers: Annotated[dict[str, Text], about("Faces or a total, by each roll's key")] = {}
-
-
-class House(Struct, frozen=True):
-    rules: Annotated[dict[str, Any], about('Settings, as {"resistance.rating": "original"}')] = {}
-
-    def in_force(self) -> Rules:
-        return read(Rules, nested(self.rules), RULES)
-
-
-class Working(Struct, frozen=True):
-    exact: Annotated[bool, about("Give chances as fractions")] = False
-    trials: Annotated[
-        Annotated[int, Meta(ge=1, le=10_000_000)] | None, about("Sample this many times")
-    ] = None
-    seed: Seed = None
-
-
-class NewTable(Struct, frozen=True):
-    demo: Annotated[bool, about("A new copy of the bundled siege")] = False
-    scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
-
-
-class Page(Struct, frozen=True):
-    last: Annotated[int, Meta(ge=1, le=1000), about("How many entries")] = 50
-    before: Annotated[Round | None, about("Only entries before this number")] = None
-
-
-class Picture(Struct, frozen=True):
-    gm: Annotated[bool, about("The GM's .png, with names and secrets")] = False
-    fog: Annotated[bool, about("Keep the players' .png dark where they have not been")] = True
-
-
-class Wanted(Struct, frozen=True):
-    """A physical roll that an action is waiting for."""
-
-    key: str
-    dice: str
-    what: str
-    who: str
-    verdicts: tuple[str, ...]
-    needs_faces: bool
-
-    @classmethod
-    def of(cls, needed: RollNeeded) -> Self:
-        ask = needed.ask
-        return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces)
-
-
-def parts(body: Mapping[str, Any], *kinds: type[Struct]) -> list[dict[str, Any]]:
-    """One flat body, shared out among the structs that it stands for."""
-    given = keyed(body, [name for kind in kinds for name in fields(kind)])
-    return [{name: given[name] for name in fields(kind) if name in given} for kind in kinds]
 
 
 def named(word: str, known: Mapping[str, T], what: str) -> T:
@@ -145,8 +89,8 @@ async def _uploaded(request: Request) -> Callable[[], Session]:
     return lambda: site_of(request).shelf.create(sources.from_bytes(name, data, options, picture))
 
 
-def _links(site: Site, session: Session) -> dict[str, str]:
-    return {"id": session.id, "page": session.url, "players": site.players_link(session)}
+def _links(site: Site, session: Session) -> Links:
+    return Links(session.id, session.url, site.players_link(session))
 
 
 def _reader(look: Callable[[Session, Request], object]) -> Callable[[Request], Any]:
@@ -190,7 +134,7 @@ async def step(way: str, request: Request) -> Response:
 
 
 async def _changed(request: Request, session: Session, change: Callable[[], Result]) -> Response:
-    result = await site_of(request).priority.first(change)
+    result = await site_of(request).priority.first(partial(session.changed, change))
     session.stir()
     return json({**structs.asdict(result.entry), "decisions": result.decisions})
 
@@ -202,11 +146,25 @@ async def preview(request: Request) -> Response:
     def work(progress: Progress) -> Response:
         action, (revision, scene) = read(Attack, attack), session.table.snapshot()
         name, used, reach, outline = action.sighted(scene)
-        method = Method(**structs.asdict(read(Working, working)), progress=progress)
+        method = read(Working, working).method(progress)
         odds = attack_odds(scene, action, method, plan=(name, used, reach))
         return json({"revision": revision, "reach": reach, "outline": outline, **odds.data()})
 
     return await site_of(request).priority.last(request, work)
+
+
+async def simulate(request: Request) -> Response:
+    session = await session_of(request)
+    attack, repeating, working = parts(await body_of(request), Attack, Repeating, Working)
+    work = partial(
+        simulation.simulate,
+        await to_thread.run_sync(lambda: session.table.scene),
+        read(Attack, attack) if attack else None,
+        **structs.asdict(read(Repeating, repeating)),
+        method=read(Working, working).method(),
+        workers=1,
+    )
+    return await questions.reply(request, work)
 
 
 async def export(request: Request) -> Response:
@@ -225,7 +183,7 @@ async def export(request: Request) -> Response:
             data = out.getvalue()
         headers = {
             "Content-Disposition": f"attachment; filename*=UTF-8''{quote(saved, safe='')}",
-            "Petard-Notes": quote(" ".join(notes)),
+            "Petard-Notes": quote(worded(request, " ".join(notes))),
         }
         kind = mimetypes.guess_type(saved)[0] or "application/octet-stream"
         return Response(data, headers=headers, media_type=kind)
@@ -265,9 +223,9 @@ async def rule(request: Request) -> Response:
 async def odds(request: Request) -> Response:
     kind = named(request.path_params["question"], QUESTIONS, "question")
     given, working, house = parts(await body_of(request), kind, Working, House)
-    method = Method(**structs.asdict(read(Working, working)))
+    method = read(Working, working).method()
     asked = questions.Asked(kind, given, read(House, house).in_force(), method)
-    return Response(await questions.apart(request, asked.json), media_type="application/json")
+    return await questions.reply(request, asked.answered)
 
 
 _TABLE = "/api/tables/{table}"
@@ -284,6 +242,7 @@ ROUTES = [
     Route(f"{_TABLE}/undo", partial(step, "undo"), methods=["POST"]),
     Route(f"{_TABLE}/redo", partial(step, "redo"), methods=["POST"]),
     Route(f"{_TABLE}/preview", preview, methods=["POST"]),
+    Route(f"{_TABLE}/simulate", simulate, methods=["POST"]),
     Route(f"{_TABLE}/export/{{name}}", export),
     Route("/api/token/renew", renew_gm, methods=["POST"]),
     Route("/api/rulings/{ruling}", rule, methods=["POST"]),

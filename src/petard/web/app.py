@@ -15,11 +15,12 @@ from petard.dice import RollNeeded
 from petard.errors import Refused
 from petard.table import Stale
 from petard.web import api, gm_pages, odds_pages, players_pages
+from petard.web.bodies import Wanted
 from petard.web.guard import Guard
 from petard.web.openapi import description
-from petard.web.render import trouble
+from petard.web.render import trouble, worded
 from petard.web.shelf import Missing
-from petard.web.site import Site
+from petard.web.site import Site, site_of
 from petard.web.tiles import ground
 
 LARGEST_BODY = 25_000_000
@@ -68,7 +69,7 @@ def _ground(request: Request) -> Response:
 async def _failure(request: Request, error: Exception) -> Response:
     match error:
         case RollNeeded():
-            roll = api.Wanted.of(error)
+            roll = Wanted.of(error)
             return trouble(request, 428, f"roll {error}, and send it in answers.", roll=roll)
         case HTTPException():
             response = trouble(request, error.status_code, f"{error.detail.lower().rstrip('.')}.")
@@ -80,4 +81,8 @@ async def _failure(request: Request, error: Exception) -> Response:
     if request.scope["path"].startswith("/play/"):
         # A refusal may name the file, or anything in it.
         return trouble(request, status, "this table cannot be shown now. Ask your GM.")
-    return trouble(request, status, str(error))
+    message = str(error)
+    # Whoever asked knows which table they mean, and a bot may repeat this to its channel.
+    if path := site_of(request).shelf.paths().get(request.path_params.get("table", "")):
+        message = message.removeprefix(f"{path}: ")
+    return trouble(request, status, worded(request, message))

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Mapping
+from itertools import compress
+from operator import ne
 from typing import Any, Generic, TypeVar
 
 from sse_starlette import EventSourceResponse
@@ -35,12 +37,16 @@ class Memo(Generic[T]):
 
     def __call__(self, stamps: Mapping[str, object], draw: Callable[[str], T]) -> dict[str, T]:
         was, drawn = self._stamps, self._drawn
-        if stamps is not was:
+        if list(was) == list(stamps):
+            # The usual case, in which thousands of things are compared without a step of Python.
+            changed = compress(stamps, map(ne, was.values(), stamps.values()))
+            self._drawn = drawn | {name: draw(name) for name in changed}
+        else:
             self._drawn = {
                 name: drawn[name] if name in was and was[name] == stamp else draw(name)
                 for name, stamp in stamps.items()
             }
-            self._stamps = stamps
+        self._stamps = stamps
         return self._drawn
 
 

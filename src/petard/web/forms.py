@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from msgspec.structs import replace
 
 from petard.narration.edits import shown
@@ -17,6 +17,7 @@ from petard.scene.scene import Kind, Scene
 from petard.scene.settings import Setting, settings
 from petard.scene.things import PARTY
 from petard.scene.vocabulary import vocabulary
+from petard.web.wording import label
 from petard.words import spoken
 
 MOST_CHIPS = 30
@@ -24,17 +25,6 @@ MOST_SUGGESTIONS = 500
 
 Widget = Literal["text", "number", "check", "choice", "names", "points", "pairs", "rows", "file"]
 
-_LABELS = {
-    "hp": "Hit points",
-    "max_hp": "Full hit points",
-    "at": "Position",
-    "inside": "Goes off in",
-    "origin": "From position",
-    "crit": "Critical",
-    "strength": "STR",
-    "digger_str": "Diggers’ STR",
-    **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt")},
-}
 _CLOSED = "zone", "creature", "structure", "weight", "supports"
 """Kinds of name that can only be one of those known. Where to move "to" may be a position."""
 _SELDOM = {
@@ -115,7 +105,7 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
             widget = "names"
     return Control(
         prefix + field.name,
-        _LABELS.get(field.name) or spoken(field.name),
+        label(field.name),
         field.description,
         widget,
         value if widget == "check" else typed(value),
@@ -154,9 +144,18 @@ def creating(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[C
         ]
         known = {key: field for key, field in known.items() if key not in fields(form)}
     shared = [field for key, field in known.items() if kind == "attack" or key not in _NOT_WHEN_NEW]
+    shared = [f for f in shared if scene.zones or f.hints.get("names") != "zone"]
     count = [Control("values.count", "How many", "Alike, as a group", "number", 1)]
     controls = [each for field in shared for each in _key(field, scene, None)]
     return bodies, count * (kind == "creature") + controls
+
+
+def usual_body(scene: Scene, kind: Kind) -> str | None:
+    """A new thing most likely follows the same rules as the last one."""
+    last = next(reversed(scene.things(kind).values()), None)
+    parts = structs.astuple(last) if last else ()
+    tags = (each.__struct_config__.tag for each in parts if type(each) in CHOSEN_BY)
+    return next((_BODIES[str(tag)] for tag in tags), None)
 
 
 def _keys(thing: Struct) -> dict[str, Field]:
@@ -194,10 +193,9 @@ def setting_tables(scene: Scene) -> dict[str, list[Table]]:
     games: dict[str, list[Table]] = {}
     for key, setting in settings(scene.rules).items():
         game, _, own = key.partition(".")
-        field = _fields_of(getattr(scene.rules, game))[own]
-        rows = dict(
-            _rows(f"values.{key}", field, getattr(getattr(scene.rules, game), own), setting, scene)
-        )
+        rules = getattr(scene.rules, game)
+        field = _fields_of(rules)[own]
+        rows = dict(_rows(f"values.{key}", field, getattr(rules, own), setting, scene))
         columns = list(dict.fromkeys(column for row in rows.values() for column in row))
         games.setdefault(game, []).append(Table(own, setting, columns, rows))
     return games
@@ -206,10 +204,9 @@ def setting_tables(scene: Scene) -> dict[str, list[Table]]:
 def _rows(
     name: str, field: Field, value: object, setting: Setting, scene: Scene
 ) -> Iterator[tuple[str, dict[str, Control]]]:
-    label = spoken(field.name)
     if isinstance(setting.value, list):
         lines = "\n".join(map(typed, setting.value))
-        yield "", {"": Control(name, label, "One row to a line", "rows", lines)}
+        yield "", {"": Control(name, label(field.name), "One row to a line", "rows", lines)}
     elif isinstance(setting.value, Mapping):
         for row, cells in _values(value).items():
             own = flat(_values(cells)) if isinstance(cells, Struct) else {"": cells}

@@ -47,6 +47,7 @@ def start(request: Request) -> Response:
 
 async def screen(request: Request) -> Response:
     session = await session_of(request)
+    await to_thread.run_sync(site_of(request).admit_the_waiting, session)
     return page("gm", id=session.id)
 
 
@@ -154,7 +155,8 @@ def _overrule(session: Session, given: Given) -> str:
 def _create(session: Session, given: Given) -> str:
     scene, kind = session.table.scene, read(Kind, given.get("kind"))
     bodies, shared = forms.creating(scene, kind)
-    return str(macros("dialogs").create(kind, bodies, shared, bool(scene.map)))
+    usual = forms.usual_body(scene, kind) or next(iter(bodies), None)
+    return str(macros("dialogs").create(kind, bodies, usual, shared, bool(scene.map)))
 
 
 def _rules(session: Session, _: Given) -> str:

@@ -46,7 +46,7 @@ class GmScreen:
         self._all_ground, self._all_attacks = Latest(), Latest()
         self._screen: Screen = {}
         self._entries: list[Entry] = []
-        self._log = Memo[str]()
+        self._log, self._masonry = Memo[str](), plan.Masonry()
         self._setting: object = None
 
     def draw(self) -> Screen:
@@ -115,9 +115,8 @@ class GmScreen:
             {name: (each, lines.get(name)) for name, each in scene.structures.items()},
             lambda name: _structure(scene, name),
         )
-        walls = [each.wall for each in drawn.values() if each.wall]
         return {
-            **plan.masonry(walls),
+            **self._masonry({each.wall for each in drawn.values() if each.wall}),
             "sections": {name: each.section for name, each in drawn.items() if each.section},
             "structure-cards": {name: each.card for name, each in drawn.items() if each.card},
         }

@@ -4,14 +4,17 @@ import os
 import re
 import secrets
 import tempfile
+from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.errors import at, file_errors
 
-GM = "gm"
+GM, LOBBY = "gm", "lobby"
 _HOLDER = re.compile(r"[0-9a-z]{2,32}")
 
 
@@ -19,6 +22,8 @@ class Key(Struct, frozen=True):
     token: str
     table: str = ""
     """For the players, the file of the one table that it opens."""
+    onward: str = ""
+    """For a lobby, the link that it leads to once the GM has opened a table."""
 
     def fits(self, token: str) -> bool:
         return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
@@ -45,6 +50,19 @@ class Keys:
 
     def renew(self, holder: str, table: Path | None = None) -> str:
         key = Key(secrets.token_urlsafe(18), table.as_uri() if table else "")
+        self._save(holder, key)
+        return key.token
+
+    def free_lobby(self) -> str:
+        """A holder for players who have no table yet. Each lobby leads to one table, for good."""
+        lobbies = (f"{LOBBY}{number}" for number in count(1))
+        return next(each for each in lobbies if not ((key := self.find(each)) and key.onward))
+
+    def lead(self, lobby: str, link: Callable[[], str]) -> None:
+        if (key := self.find(lobby)) and not key.onward:
+            self._save(lobby, replace(key, onward=link()))
+
+    def _save(self, holder: str, key: Key) -> None:
         with at(self.folder), file_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # A temporary file is readable by its owner alone.
@@ -52,7 +70,6 @@ class Keys:
             with os.fdopen(handle, "wb") as file:
                 file.write(msgspec.json.encode(key))
             Path(draft).replace(self.folder / holder)
-        return key.token
 
     def forget_all(self) -> None:
         with at(self.folder), file_errors():

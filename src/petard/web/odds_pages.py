@@ -14,9 +14,11 @@ from petard.reading import fields, table_of
 from petard.scene.rulings import RULINGS, Ruling
 from petard.scene.scene import Scene
 from petard.web import forms
-from petard.web.api import House, named
+from petard.web.api import named
+from petard.web.bodies import House
 from petard.web.questions import Asked, apart
 from petard.web.render import page
+from petard.web.wording import for_people
 
 EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "roll": ("Dice", {"expression": "4d6kh3", "at_least": "15"}),
@@ -68,7 +70,7 @@ async def answer(request: Request) -> Response:
     try:
         shown = await apart(request, _asked(kind, given).shown)
     except Refused as refusal:
-        return page("answer", refusal=str(refusal))
+        return page("answer", refusal=for_people(str(refusal)))
     return page("answer", shown=shown, chart=base64.b64encode(shown.chart).decode())
 
 

@@ -119,5 +119,6 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
         yield Offer("Long rest", do.Rest(it))
     if creature.state == "down":
         yield Offer("Dead", do.Set(it, {"state": "dead"}))
-    yield Offer("Move", do.Move(name), asks=True, sure=True)
+    if scene.zones or scene.structures:
+        yield Offer("Move", do.Move(name), asks=True, sure=True)
     yield Offer("Reveal", do.Reveal(it)) if creature.hidden else Offer("Hide", do.Hide(it))

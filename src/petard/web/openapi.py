@@ -18,7 +18,18 @@ from petard.scene.decisions import Decision
 from petard.scene.rulings import RULINGS
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView
-from petard.web.api import House, NewTable, Once, Page, Picture, Rolling, Wanted, Working
+from petard.web.bodies import (
+    House,
+    Links,
+    NewTable,
+    Once,
+    Page,
+    Picture,
+    Repeating,
+    Rolling,
+    Wanted,
+    Working,
+)
 from petard.web.shelf import Listing
 from petard.web.site import json
 
@@ -47,12 +58,6 @@ class Failure(Struct):
     roll: Wanted | None = None
 
 
-class Links(Struct):
-    id: str
-    page: str
-    players: str
-
-
 def description(_: Request) -> Response:
     return json(document())
 
@@ -60,7 +65,7 @@ def description(_: Request) -> Response:
 @cache
 def document() -> Schema:
     inputs = [*ACTIONS.values(), *RULINGS.values(), *QUESTIONS.values(), MapOptions]
-    inputs += [House, NewTable, Once, Page, Picture, Rolling, Working]
+    inputs += [House, NewTable, Once, Page, Picture, Repeating, Rolling, Working]
     outputs = [Done, Failure, Links, PlayersView, list[Entry], list[Listing], dict[str, Setting]]
     refs, schemas = msgspec.json.schema_components(
         [*inputs, *outputs], ref_template="#/components/schemas/{name}"
@@ -129,6 +134,8 @@ def document() -> Schema:
             add(path, kind.__doc__ or "", group, Done, takes, 409, 428)
     text = "Show what an attack would catch, and the odds for each."
     add(f"{_TABLE}/preview", text, "Odds", _OBJECT, body(Attack, Working))
+    text = "Repeat an attack, or let the clock run, many times over. Nothing changes."
+    add(f"{_TABLE}/simulate", text, "Odds", _OBJECT, body(Attack, Repeating, Working))
     for name, question in QUESTIONS.items():
         takes = body(question, Working, House)
         add(f"/api/odds/{name}", question.__doc__ or "", "Odds", _OBJECT, takes)

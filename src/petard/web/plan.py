@@ -61,26 +61,35 @@ class Wall(NamedTuple):
     path: str
 
 
+@lru_cache(100_000)
 def wall(line: Line, look: str, grid: float) -> Wall:
     (x, y), side = line[0], BLOCK * grid
     return Wall(f"{x // side:g}-{y // side:g}-{look}", path(line))
 
 
-def masonry(walls: Iterable[Wall]) -> Screen:
+class Masonry:
     """Plain, undamaged walls. All their shadows lie under all of them."""
-    blocks: dict[str, list[str]] = defaultdict(list)
-    for block, line in walls:
-        blocks[block].append(line)
-    drawn = {key: _block(key.rpartition("-")[2], "".join(each)) for key, each in blocks.items()}
-    return {
-        "shadows": {key: shadow for key, (shadow, _) in drawn.items()},
-        "walls": {key: wall for key, (_, wall) in drawn.items()},
-    }
 
+    def __init__(self) -> None:
+        self._walls: set[Wall] = set()
+        self._blocks: dict[str, set[str]] = defaultdict(set)
+        self._shadows: dict[str, str] = {}
+        self._faces: dict[str, str] = {}
 
-@lru_cache(4096)
-def _block(look: str, lines: str) -> tuple[str, str]:
-    return macros("map").shadow(lines), macros("map").wall(lines, look)
+    def __call__(self, walls: set[Wall]) -> Screen:
+        changed, self._walls = walls ^ self._walls, walls
+        for block, line in changed:
+            self._blocks[block] ^= {line}
+        for block in {each.block for each in changed}:
+            # In order, so that what is sent does not depend on how it came about.
+            lines = "".join(sorted(self._blocks[block]))
+            self._shadows[block] = macros("map").shadow(lines)
+            self._faces[block] = macros("map").wall(lines, block.rpartition("-")[2])
+        built = sorted(block for block, lines in self._blocks.items() if lines)
+        return {
+            "shadows": {block: self._shadows[block] for block in built},
+            "walls": {block: self._faces[block] for block in built},
+        }
 
 
 def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:
@@ -88,7 +97,14 @@ def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:
     stroke = piece.stroke
     if stroke.kind == "wall" and piece.stage == "undamaged" and not burning:
         return str(macros("map").whole_wall(path(stroke.line), **for_gm))
-    gap, standing = piece.parts()
+    parts = _parts(piece, grid)
+    return str(macros("map").section(piece, parts, middle(stroke.line), burning, **for_gm))
+
+
+@lru_cache(256)
+def _parts(piece: Piece, grid: float) -> dict[str, Any]:
+    """Both screens ask for the same rubble, one just after the other."""
+    stroke, (gap, standing) = piece.stroke, piece.parts()
     parts: dict[str, Any] = {"line": path(stroke.line), "standing": shape(standing)}
     if piece.stage != "undamaged":
         chance, heap = Random(path(stroke.line)), gap or stroke.line
@@ -105,7 +121,7 @@ def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:
         hinge, latch = (complex(*stroke.line[end]) for end in (0, -1))
         leaf = hinge + (latch - hinge) * 1j**-0.7 * min(1, grid / (abs(latch - hinge) or grid))
         parts["leaf"] = _through([hinge, leaf])
-    return str(macros("map").section(piece, parts, middle(stroke.line), burning, **for_gm))
+    return parts
 
 
 @lru_cache(20_000)

@@ -2,7 +2,7 @@
 
 from anyio import to_thread
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from petard.table import players_view
@@ -23,6 +23,9 @@ def _seated(request: Request) -> Session:
 
 
 def screen(request: Request) -> Response:
+    key = site_of(request).keys.find(request.path_params["seat"])
+    if key and not key.table:
+        return RedirectResponse(key.onward, 303) if key.onward else page("waiting")
     _seated(request)
     return page("players")
 

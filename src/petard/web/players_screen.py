@@ -10,8 +10,9 @@ from petard.formats.art.plan import surface
 from petard.formats.board import Piece, Room
 from petard.geometry.area import Outline, Point
 from petard.geometry.lines import Ground, Stroke
-from petard.table import News, PlayersView, Table, players_view
-from petard.table.players import Floor, SeenCreature, SeenMap, SeenStructure, SeenZone
+from petard.table import News, PlayersView, Table
+from petard.table.players import Floor, Onlooker, SeenCreature, SeenMap, SeenZone
+from petard.table.seen_map import SeenStructure
 from petard.web import plan
 from petard.web.feed import Latest, Layer, Memo, Screen
 from petard.web.render import macros
@@ -24,7 +25,7 @@ _GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "rock": "solid"}
 
 class PlayersScreen:
     def __init__(self, table: Table, tiles: Tiles) -> None:
-        self._table, self._painter = table, _Painter(tiles)
+        self._table, self._onlooker, self._painter = table, Onlooker(), _Painter(tiles)
         self._drawn: tuple[int, Screen] | None = None
         self._lock = threading.Lock()
 
@@ -33,7 +34,7 @@ class PlayersScreen:
             revision, scene = self._table.snapshot()
             if self._drawn is None or self._drawn[0] != revision:
                 news = self._table.news(NEWS_SHOWN)
-                self._drawn = revision, self._painter.screen(players_view(scene), news)
+                self._drawn = revision, self._painter.screen(self._onlooker.view(scene), news)
             return self._drawn[1]
 
     def tile(self, name: str) -> Tile | None:
@@ -50,7 +51,7 @@ class _Painter:
         self._creatures = Memo[tuple[str, str]]()
         self._zones = Memo[tuple[str, str, str]]()
         self._sections = Memo[str]()
-        self._masonry = Latest()
+        self._masonry, self._walls = plan.Masonry(), Latest()
 
     def screen(self, view: PlayersView, news: list[News]) -> Screen:
         cards, creatures = macros("cards"), view.creatures
@@ -104,7 +105,7 @@ class _Painter:
             "tiles": plan.tiles(self.tiles),
             "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
             "zones": {name: area for name, (_, area, _) in zones.items()},
-            **self._masonry(map, lambda: plan.masonry(walls)),
+            **self._walls(map, lambda: self._masonry(set(walls))),
             "sections": sections,
             "labels": {name: label for name, (_, _, label) in zones.items() if label},
         }

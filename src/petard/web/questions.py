@@ -1,8 +1,9 @@
-"""Questions for the odds that need no table. Each runs in another process, away from play."""
+"""Questions for the odds that may be slow. Each runs in another process, away from play."""
 
 import io
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import anyio
@@ -11,6 +12,7 @@ from anyio import to_process
 from anyio.lowlevel import RunVar
 from msgspec import Struct
 from starlette.requests import Request
+from starlette.responses import Response
 
 from petard.odds import Answer, Method, Sweep, answer
 from petard.odds.text import as_csv, report
@@ -40,9 +42,6 @@ class Asked(Struct, frozen=True):
     def answered(self) -> Answer | Sweep:
         return answer(self.kind, self.values, self.rules, self.method)
 
-    def json(self) -> bytes:
-        return msgspec.json.encode(self.answered().data())
-
     def csv(self) -> str:
         return as_csv(self.answered())
 
@@ -55,6 +54,14 @@ class Asked(Struct, frozen=True):
         figure.savefig(chart, format="svg")
         facts = [] if isinstance(found, Sweep) else found.facts()
         return Shown(facts, str(found.certainty), chart.getvalue(), report(found))
+
+
+async def reply(request: Request, work: Callable[[], Answer | Sweep]) -> Response:
+    return Response(await apart(request, partial(_json, work)), media_type="application/json")
+
+
+def _json(work: Callable[[], Answer | Sweep]) -> bytes:
+    return msgspec.json.encode(work().data())
 
 
 async def apart(request: Request, work: Callable[[], T]) -> T:

@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from petard.odds.answers import percent
 from petard.rules import collapse, ruin
 from petard.scene.duration import spoken_time
+from petard.web.wording import for_people, for_programs
 from petard.words import counted, spoken
 
 _TEMPLATES = Environment(
@@ -25,6 +26,7 @@ _TEMPLATES.filters |= {
     "spoken_time": spoken_time,
     "counted": counted,
     "percent": percent,
+    "for_people": for_people,
     "json": lambda value: msgspec.json.encode(value).decode(),
     "sentence": lambda text: text[:1].upper() + text[1:],
 }
@@ -51,6 +53,11 @@ def html(template: str, /, **values: object) -> str:
 
 def page(template: str, /, **values: object) -> Response:
     return HTMLResponse(html(template, **values))
+
+
+def worded(request: Request, message: str) -> str:
+    """A message in the caller's terms. Only programs send their token in a header."""
+    return (for_programs if "authorization" in request.headers else for_people)(message)
 
 
 def trouble(request: Request, status: int, message: str, **more: object) -> Response:

@@ -54,7 +54,9 @@ class Server:
     def announcement(self) -> list[str]:
         lines = [f"GM: {self.gm_link}", f"Players: {self.players_link}"]
         if not self.table:
-            lines.append("Each table has a link of its own for the players, under Share.")
+            lines.append(
+                "The players' link shows the first table that you open. For any other, see Share."
+            )
         if not self.site.lan:
             lines.append("Only this computer can connect. For phones or a TV, add --lan.")
         if others := self._other_addresses:

@@ -16,13 +16,14 @@ from msgspec import Struct
 
 from petard import demo
 from petard.errors import Refused, at, file_errors
-from petard.table import Table
+from petard.table import Result, Table
 from petard.table.sources import Source
 from petard.web.feed import Feed, Screen
 from petard.web.gm_screen import GmScreen
 from petard.web.players_screen import PlayersScreen
 from petard.web.priority import Priority
 from petard.web.tiles import Tiles
+from petard.web.trail import Trail
 from petard.words import quoted
 
 DEMO = "siege"
@@ -51,7 +52,8 @@ class Session:
     """A table that is open, with the screens of those who are watching it."""
 
     def __init__(self, id: str, path: Path, priority: Priority) -> None:
-        self.id, self.table, self._file = id, Table(path), _identity(path)
+        self.id, self.table = id, Table(path)
+        self._trail = Trail(self.table)
         self.url = f"/tables/{quote(id, safe='')}/"
         # Another table that is later saved under the same name is not these players' table.
         made = self.table.log(last=1, before=2)[0]
@@ -63,7 +65,12 @@ class Session:
 
     @property
     def in_place(self) -> bool:
-        return _identity(self.table.path) == self._file
+        return self._trail.unbroken()
+
+    def changed(self, change: Callable[[], Result]) -> Result:
+        result = change()
+        self._trail.note(result.entry)
+        return result
 
     def stir(self) -> None:
         self.gm.stir()
@@ -148,14 +155,6 @@ def _listing(id: str, path: Path, changed: int) -> Listing:
         return Listing(id, id, played, trouble=str(refusal).removeprefix(f"{path}: "))
     party = tuple(name for name, each in scene.creatures.items() if each.hero)
     return Listing(id, scene.title or id, played, scene.round, bool(scene.map), party)
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_dev, found.st_ino
 
 
 def _digest(text: str, length: int) -> str:

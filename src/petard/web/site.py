@@ -24,16 +24,26 @@ class Site:
         self.priority = Priority()
         self.keys = Keys(folder / "links")
         self.shelf = Shelf(folder / "tables", self.priority)
+        self._lobby = ""
 
     def gm_link(self, session: Session | None = None) -> str:
         path = session.url if session else "/"
         return f"http://127.0.0.1:{self.port}{path}?token={self.keys.token(GM)}"
 
     def players_link(self, session: Session | None) -> str:
-        lobby = f"http://{self.lan or '127.0.0.1'}:{self.port}/play/"
+        """With no table, a link that waits for the first one that the GM opens."""
         if session is None:
-            return lobby
-        return f"{lobby}{session.seat}/?token={self.keys.token(session.seat, session.table.path)}"
+            self._lobby = self.keys.free_lobby()
+        path = (
+            self._way_in(session.seat, session.table.path) if session else self._way_in(self._lobby)
+        )
+        return f"http://{self.lan or '127.0.0.1'}:{self.port}{path}"
+
+    def admit_the_waiting(self, session: Session) -> None:
+        self.keys.lead(self._lobby, lambda: self._way_in(session.seat, session.table.path))
+
+    def _way_in(self, seat: str, table: Path | None = None) -> str:
+        return f"/play/{seat}/?token={self.keys.token(seat, table)}"
 
 
 def site_of(request: HTTPConnection) -> Site:

@@ -73,10 +73,8 @@ export class Aim {
   }
 
   nudge(x, y) {
-    const { viewport } = this.screen;
-    const [left, top] = this.at ?? viewport.feet(viewport.middle);
     if (this.pinned) this.back();
-    this.hover([left + (x * viewport.grid) / 2, top + (y * viewport.grid) / 2]);
+    this.hover(this.screen.viewport.stepped(this.at, x / 2, y / 2));
   }
 
   async tap(at, target, event) {
@@ -192,6 +190,7 @@ export class Aim {
   }
 
   advice(sight, ready) {
+    if (sight.trouble) return sight.trouble;
     if (ready) return sight.creatures ? "Mark who saved, then roll." : "Ready to roll.";
     if (!this.screen.onMap) return "Choose the cards that it hits.";
     return sight.needs_origin ? "Click where it comes from." : "Aim on the map, and click.";

@@ -68,9 +68,7 @@ export class Place {
   }
 
   nudge(x, y) {
-    const { viewport } = this.screen;
-    const [left, top] = this.at ?? viewport.feet(viewport.middle);
-    this.hover([left + x * viewport.grid, top + y * viewport.grid]);
+    this.hover(this.screen.viewport.stepped(this.at, x, y));
   }
 
   tap(at, _, event) {
@@ -118,9 +116,7 @@ export class Draw extends Tool {
   }
 
   nudge(x, y) {
-    const { viewport } = this.screen;
-    const [left, top] = this.at ?? viewport.feet(viewport.middle);
-    this.hover([left + (x * viewport.grid) / 2, top + (y * viewport.grid) / 2]);
+    this.hover(this.screen.viewport.stepped(this.at, x / 2, y / 2));
   }
 
   tap(at, _, event) {

@@ -43,6 +43,21 @@ export function valuesOf(form) {
   return values;
 }
 
+// A refusal starts with the way to the faulty key, as in "creatures.ilse: hp: ". Go to its field.
+function pointedOut(form, message) {
+  const parts = message.split(": ");
+  const inputs = $$("[name][id]:enabled", form);
+  for (let end = parts.length - 1; end > 0; end--) {
+    const key = `.${parts[end - 1].toLowerCase()}`;
+    const input = inputs.find((each) => `.${each.name}`.endsWith(key) && each.labels.length);
+    if (!input) continue;
+    input.closest("details")?.setAttribute("open", "");
+    input.focus();
+    return [input.labels[0].textContent, ...parts.slice(end)].join(": ");
+  }
+  return message;
+}
+
 // Runs a form's work once at a time, and shows a refusal in the form with all still as typed.
 export async function submitting(form, work) {
   if (form.ariaBusy) return;
@@ -53,7 +68,7 @@ export async function submitting(form, work) {
     await work();
   } catch (refusal) {
     if (!("status" in refusal)) throw refusal;
-    error.textContent = refusal.message;
+    error.textContent = pointedOut(form, refusal.message);
   } finally {
     form.ariaBusy = null;
   }

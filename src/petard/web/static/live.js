@@ -1,6 +1,6 @@
 // Keeps the page's layers as the server says they are, through restarts and sleep.
 
-import { $, $$ } from "./net.js";
+import { $, $$, sentence } from "./net.js";
 
 const SILENCE = 13_000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -88,7 +88,7 @@ export function follow(updated) {
     const response = await fetch("events", { signal }).catch(() => null);
     const reason = response?.ok ? null : await response?.json().catch(() => null);
     if (response?.ok) response.body.cancel();
-    if (reason) say("refused", reason.error[0].toUpperCase() + reason.error.slice(1));
+    if (reason) say("refused", sentence(reason.error));
   }
 
   function told(apply) {

@@ -3,11 +3,11 @@
 export const $ = (selector, root = document) => root.querySelector(selector);
 export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+
 export class Refusal extends Error {
   constructor(status, { error, roll }) {
-    // The same words serve the command line, which spells a field as an option.
-    const text = error.replace(/(?<=\s)--([a-z][a-z-]*)/g, "“$1”");
-    super(text[0].toUpperCase() + text.slice(1));
+    super(sentence(error));
     Object.assign(this, { status, roll });
   }
 }

@@ -69,6 +69,12 @@ export class Viewport {
     return [x - view.x - this.x, y - view.y - this.y].map((n) => Math.round((10 * n) / this.scale) / 10);
   }
 
+  // A place some squares away from another, or else from the middle of the view.
+  stepped(from, x, y) {
+    const [left, top] = from ?? this.feet(this.middle);
+    return [left + x * this.grid, top + y * this.grid];
+  }
+
   pan(x, y) {
     const [across, down] = [this.root.clientWidth, this.root.clientHeight];
     // Some of the map always stays in view.

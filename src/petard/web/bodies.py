@@ -1,0 +1,97 @@
+"""What a call to the API holds besides an action or a question, and what it gives back."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from msgspec import Meta, Struct
+
+from petard.dice import Asking, RollNeeded
+from petard.odds import Method, simulation
+from petard.odds.work import Progress
+from petard.reading import Name, Round, Text, about, fields, keyed, nested, read
+from petard.scene.scene import RULES, Rules
+
+Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
+
+
+class Once(Struct, frozen=True):
+    revision: Annotated[Round | None, about("Refuse with 409 if the table has moved on")] = None
+    request: Annotated[Name | None, about("Your own name for this call; a retry counts once")] = (
+        None
+    )
+
+
+class Rolling(Struct, frozen=True):
+    seed: Seed = None
+    dice: Annotated[tuple[Text, ...], about("Faces rolled at the table, in order")] = ()
+    ask: Annotated[Asking | None, about("Answer 428 for each of these rolls")] = None
+    answers: Annotated[dict[str, Text], about("Faces or a total, by each roll's key")] = {}
+
+
+class House(Struct, frozen=True):
+    rules: Annotated[dict[str, Any], about('Settings, as {"resistance.rating": "original"}')] = {}
+
+    def in_force(self) -> Rules:
+        return read(Rules, nested(self.rules), RULES)
+
+
+class Working(Struct, frozen=True):
+    exact: Annotated[bool, about("Give chances as fractions")] = False
+    trials: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000_000)] | None, about("Sample this many times")
+    ] = None
+    seed: Seed = None
+
+    def method(self, progress: Progress | None = None) -> Method:
+        return Method(self.exact, self.trials, self.seed, progress)
+
+
+class Repeating(Struct, frozen=True):
+    hits: Annotated[
+        Annotated[int, Meta(ge=1, le=simulation.MOST_HITS)], about("How many times it lands")
+    ] = 1
+    every: Annotated[Name | None, about('Time between hits, such as "1 minute"')] = None
+    wait: Annotated[Name | None, about("Time to let pass after the last hit")] = None
+
+
+class NewTable(Struct, frozen=True):
+    demo: Annotated[bool, about("A new copy of the bundled siege")] = False
+    scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
+
+
+class Page(Struct, frozen=True):
+    last: Annotated[int, Meta(ge=1, le=1000), about("How many entries")] = 50
+    before: Annotated[Round | None, about("Only entries before this number")] = None
+
+
+class Picture(Struct, frozen=True):
+    gm: Annotated[bool, about("The GM's .png, with names and secrets")] = False
+    fog: Annotated[bool, about("Keep the players' .png dark where they have not been")] = True
+
+
+class Wanted(Struct, frozen=True):
+    """A physical roll that an action is waiting for."""
+
+    key: str
+    dice: str
+    what: str
+    who: str
+    verdicts: tuple[str, ...]
+    needs_faces: bool
+
+    @classmethod
+    def of(cls, needed: RollNeeded) -> Self:
+        ask = needed.ask
+        return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces)
+
+
+class Links(Struct, frozen=True):
+    id: str
+    page: str
+    players: str
+
+
+def parts(body: Mapping[str, Any], *kinds: type[Struct]) -> list[dict[str, Any]]:
+    """One flat body, shared out among the structs that it stands for."""
+    given = keyed(body, [name for kind in kinds for name in fields(kind)])
+    return [{name: given[name] for name in fields(kind) if name in given} for kind in kinds]
