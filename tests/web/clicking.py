@@ -11,11 +11,18 @@ def button(page, name, within="body"):
     return page.locator(within).get_by_role("button", name=name, exact=True)
 
 
+def wait_for_the_map(page):
+    """An action's result can be on every screen before its prompt has closed."""
+    expect(page.locator("dialog[open]")).to_have_count(0)
+
+
 def click_at(page, x, y):
+    wait_for_the_map(page)
     page.mouse.click(*on_screen(page, x, y))
 
 
 def drag(page, start, end):
+    wait_for_the_map(page)
     page.mouse.move(*on_screen(page, *start))
     page.mouse.down()
     page.mouse.move(*on_screen(page, *end), steps=4)

@@ -276,6 +276,7 @@ def test_a_renewed_link_shuts_the_old_page_out(siege, visit):
 def test_the_odds_page_can_be_bookmarked(served, visit):
     page = visit(served.gm_link)
     page.click("text=Odds")
+    expect(page.locator(".chart")).to_be_visible()
     fill(page, "#question", Expression="2d6", At_least="11")
     button(page, "Work it out").click()
     expect(page.locator(".facts")).to_contain_text("8.3%")

@@ -2,7 +2,7 @@
 
 import { act } from "./actions.js";
 import { valuesOf } from "./forms.js";
-import { $, $$, Refusal, post } from "./net.js";
+import { $, $$, Refusal, post, released } from "./net.js";
 import { apart } from "./viewport.js";
 
 const REST = 110;
@@ -10,7 +10,7 @@ let improvised = {};
 
 export class Aim {
   constructor(screen, attack) {
-    Object.assign(this, { screen, attack, at: null, origin: null, pinned: false });
+    Object.assign(this, { screen, attack, at: null, origin: null, pinned: false, asked: 0, shown: 0 });
     this.chosen = new Set();
     this.marks = new Map();
     this.part = ["aim", { attack }];
@@ -141,7 +141,10 @@ export class Aim {
     if (!this.form || this.closed || this.rolling) return;
     clearTimeout(this.resting);
     this.staring?.abort();
-    if (!this.values) return this.show({});
+    if (!this.values) {
+      this.shown = ++this.asked; // A look that is still on its way is out of date.
+      return this.show({});
+    }
     if (!moving) return this.fetch(false, (this.staring = new AbortController()).signal);
     this.resting = setTimeout(() => this.look(), REST);
     this.behind = true;
@@ -158,7 +161,7 @@ export class Aim {
   }
 
   async fetch(moving, signal) {
-    const [values, turn] = [this.values, (this.asked = (this.asked ?? 0) + 1)];
+    const [values, turn] = [this.values, ++this.asked];
     let sight;
     try {
       sight = await (await post(moving ? "sight?moving" : "sight", values, { signal })).json();
@@ -167,7 +170,8 @@ export class Aim {
       sight = { trouble: error.message };
     }
     sight.key = JSON.stringify(values);
-    if (!this.closed && !(turn < this.shown)) {
+    await released;
+    if (!this.closed && turn > this.shown) {
       this.shown = turn;
       this.show(sight);
     }

@@ -5,7 +5,7 @@ import { Aim } from "./aim.js";
 import { Draw, Paint, Place, Select } from "./build.js";
 import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
 import { follow } from "./live.js";
-import { $, $$ } from "./net.js";
+import { $, $$, released } from "./net.js";
 import { Viewport } from "./viewport.js";
 
 const { body } = document;
@@ -38,6 +38,7 @@ const screen = {
       if (error.status) this.leave(mode);
       if (first) throw error;
     });
+    await released;
     if (mode !== this.mode || turn !== mode.turn || !html) return;
     const focused = $$("button", panel).indexOf(document.activeElement);
     panel.innerHTML = html;

@@ -30,6 +30,16 @@ export function post(url, body = {}, options = {}) {
   return call(url, { method: "POST", headers, body: JSON.stringify(body), ...options });
 }
 
+// A button that is redrawn while it is held down loses its click, so redrawing awaits this.
+export let released;
+
+addEventListener("pointerdown", (event) => {
+  if (event.button || !event.target.closest?.("#panel button")) return;
+  released = new Promise((resolve) => {
+    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(resolve), { once: true });
+  });
+});
+
 let fading;
 
 export function toast(text, tone = "grave") {
