@@ -167,6 +167,7 @@ def test_references_follow_a_rename_and_a_removal(game):
         (Set(["rules"], {"resistance.rating": "orignal"}), 'Did you mean "original"'),
         (Rename("hall", "Ilse"), "taken"),
         (Create("zone", "odo"), "taken"),
+        (Create("zone", "Rules"), "cannot be a name"),
         (actions.Ignite(["castle"]), "not flammable"),
         (actions.Ruin(["bulkhead"], 1), "takes no Ruin"),
         (actions.Test("ilse"), "not dying"),

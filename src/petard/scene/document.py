@@ -118,7 +118,7 @@ class Names:
 
     def claim(self, kind: Kind, name: str) -> None:
         key = (kind in TARGETS, fold(name))
-        if key[1] in ("", "none"):
+        if key[1] in ("", "none", "scene", "rules"):
             raise Refused(f"{quoted(name)} cannot be a name. Choose another.")
         if key in self._used:
             raise Refused(f"the name {quoted(name)} is taken by one of the {self._used[key]}s.")

@@ -71,10 +71,9 @@ class Set(Action, frozen=True):
     def run(self, play: Play) -> None:
         values = nested(self.values)
         for word in self.names:
-            named = any(match(word, play.scene.things(kind)) for kind in (*TARGETS, "attack"))
-            if fold(word) == "rules" and not named:
+            if fold(word) == "rules":
                 document.overrule(play, values)
-            elif fold(word) == "scene" and not named:
+            elif fold(word) == "scene":
                 _set_scene(play, values)
             else:
                 for kind, name in anything(play.scene, word):
