@@ -166,7 +166,9 @@ def test_an_ally_in_the_zone_tries_at_will_on_their_own_str(pinned):
 
 
 def test_each_escape_costs_a_minute_and_ten_fatigue_and_two_failures_end_it(buried):
+    assert decisions(buried.scene)[0].actions == ("escape", "dig")
     buried.do(Escape(["odo"]), "7").do(Escape(["odo"]), "12")
+    assert decisions(buried.scene)[0].actions == ("dig",)
     assert (buried.scene.round, buried.plight("odo").fatigue) == (24, 20)
     with pytest.raises(Refused, match="failed twice"):
         buried.do(Escape(["odo"]))

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 import click
 
 from petard.cli.output import echo
-from petard.cli.parameters import command
+from petard.cli.parameters import command, table_argument
 from petard.demo import SCRIPT, SIEGE
 from petard.table import Table
 
 
 @command(
-    click.Argument(["file"], type=click.Path(path_type=Path, readable=False), required=False),
+    table_argument(required=False),
     click.Option(["--pause"], is_flag=True, help="Wait for a key between steps."),
 )
 def demo(file: Path | None, pause: bool) -> None:

@@ -6,20 +6,26 @@ from typing import Any
 import click
 
 from petard.cli.output import echo, echo_json, echo_result
-from petard.cli.parameters import build, command, given, json_option, parameters, table_argument
+from petard.cli.parameters import (
+    PATH,
+    build,
+    command,
+    given,
+    json_option,
+    parameters,
+    table_argument,
+)
 from petard.errors import Refused
 from petard.formats.options import MapOptions
 from petard.table import Result, Table, sources
 from petard.table.storage import check_free
 from petard.words import listed
 
-_PATH = click.Path(path_type=Path, readable=False)
-
 
 @command(
     table_argument(),
-    click.Option(["--from", "source"], type=_PATH, help="A scene file or a map, else it is blank."),
-    click.Option(["--picture"], type=_PATH, help="The picture of a Foundry scene."),
+    click.Option(["--from", "source"], type=PATH, help="A scene file or a map, else it is blank."),
+    click.Option(["--picture"], type=PATH, help="The picture of a Foundry scene."),
     *parameters(MapOptions),
     click.Option(["--seed"], type=int, metavar="N", help="Make all its rolls repeatable."),
     json_option(),
@@ -49,7 +55,7 @@ def new(
 
 @command(
     table_argument(),
-    click.Argument(["out"], type=_PATH),
+    click.Argument(["out"], type=PATH),
     click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
     click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
     click.Option(["--force"], is_flag=True, help="Overwrite OUT."),

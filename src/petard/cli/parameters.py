@@ -16,6 +16,8 @@ from petard.words import quoted
 
 S = TypeVar("S", bound=Struct)
 
+PATH = click.Path(path_type=Path, readable=False)
+
 _PAIR = re.compile(r"[^\W\d][\w.\- ]*=")
 
 
@@ -49,8 +51,8 @@ def command(*params: click.Parameter) -> Callable[[Callable[..., None]], Command
     )
 
 
-def table_argument() -> click.Argument:
-    return click.Argument(["file"], type=click.Path(path_type=Path, readable=False))
+def table_argument(required: bool = True) -> click.Argument:
+    return click.Argument(["file"], type=PATH, required=required)
 
 
 def json_option() -> click.Option:

@@ -1,12 +1,11 @@
 """The commands that make one ruling, with no file."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from petard.cli.output import echo_json, echo_lines
-from petard.cli.parameters import Command, build, given, json_option, pairs_in, parameters
+from petard.cli.parameters import PATH, Command, build, given, json_option, pairs_in, parameters
 from petard.cli.rolling import dice_options, prompted
 from petard.dice import Cup, Dice
 from petard.errors import at
@@ -45,7 +44,7 @@ def rules_options() -> list[click.Parameter]:
     return [
         click.Option(
             ["--rules", "rules_file"],
-            type=click.Path(path_type=Path, readable=False),
+            type=PATH,
             help="Use the settings of this scene file or table.",
         ),
         click.Option(

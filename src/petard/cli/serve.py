@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from petard.cli.output import echo
-from petard.cli.parameters import command
+from petard.cli.parameters import command, table_argument
 from petard.errors import Refused
 
 USUAL_PORT = 8642
 
 
 @command(
-    click.Argument(["file"], type=click.Path(path_type=Path, readable=False), required=False),
+    table_argument(required=False),
     click.Option(["--demo"], is_flag=True, help="Open the bundled siege."),
     click.Option(
         ["--port"],

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import click
-
 from petard.cli.output import echo, echo_json
-from petard.cli.parameters import command, json_option
+from petard.cli.parameters import command, json_option, table_argument
 from petard.narration import Tone
 from petard.narration.edits import shown
 from petard.scene.scene import RULES, Scene
@@ -24,7 +22,7 @@ _TONES: dict[str, Tone] = {"ours": "harm", "scene": "owed"}
 
 
 @command(
-    click.Argument(["file"], type=click.Path(path_type=Path, readable=False), required=False),
+    table_argument(required=False),
     json_option(),
 )
 def rules(file: Path | None, as_json: bool) -> None:

@@ -6,7 +6,7 @@ from petard.errors import Refused
 from petard.rules import collapse, ruin
 from petard.rules.resistance import Damage
 from petard.scene.chain import harm_creature
-from petard.scene.duration import PHASE
+from petard.scene.duration import PHASE, phase_end
 from petard.scene.events import (
     AirRanOut,
     ClockStopped,
@@ -97,9 +97,9 @@ def _occupied(scene: Scene, zone: str) -> bool:
 
 
 def _next_busy_round(scene: Scene, latest: int) -> int:
-    phase_end = (scene.round // PHASE + 1) * PHASE
-    if phase_end < latest and any(each.burning for each in scene.structures.values()):
-        return phase_end
+    fire_due = phase_end(scene.round)
+    if fire_due < latest and any(each.burning for each in scene.structures.values()):
+        return fire_due
     return max(scene.round + 1, latest)
 
 

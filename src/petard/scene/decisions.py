@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from petard.errors import Refused
 from petard.rules import collapse, stress
-from petard.scene.duration import PHASE
+from petard.scene.duration import phase_end
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
 from petard.words import counted, spoken
@@ -28,7 +29,7 @@ def decisions(scene: Scene) -> list[Decision]:
         if creature.state != "dead"
         for text, actions in _owed_by(creature, scene)
     ]
-    due = (scene.round // PHASE + 1) * PHASE
+    due = phase_end(scene.round)
     return owed + [
         Decision(
             name,
@@ -55,12 +56,16 @@ def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str,
     if creature.victim != "able" and not creature.hero:
         return
     if plight.buried:
-        fabric = scene.fabric_around(creature)
-        roll = scene.rules.collapse.weights[fabric.weight].escape
-        can_try = (
-            roll and creature.victim == "able" and plight.escapes_failed < collapse.ESCAPE_TRIES
-        )
-        air = ", and the air has run out" if fabric.airless else ""
-        yield f"is buried{air}.", ("escape", "dig") if can_try else ("dig",)
+        air = ", and the air has run out" if scene.fabric_around(creature).airless else ""
+        yield f"is buried{air}.", ("escape", "dig") if _can_escape(creature, scene) else ("dig",)
     elif plight.pinned:
         yield "is pinned.", ("free",)
+
+
+def _can_escape(creature: Creature, scene: Scene) -> bool:
+    weight = scene.fabric_around(creature).weight
+    try:
+        collapse.check_escape(creature.plight, weight, scene.rules.collapse)
+    except Refused:
+        return False
+    return creature.victim == "able"

@@ -22,6 +22,11 @@ _UNITS: dict[str, Fraction | int] = {
 _PART = re.compile(r"(?:([0-9]{1,12}(?:\.[0-9]{1,6})?) ?|an? )?([a-z]*),?(?: and)?(?: |$|(?=\d))")
 
 
+def phase_end(now: int) -> int:
+    """The next round in which a phase ends."""
+    return (now // PHASE + 1) * PHASE
+
+
 def rounds_in(text: str, now: int = 0) -> int:
     """How many rounds a duration lasts. Phases are counted by their ends, as fire lands then.
 

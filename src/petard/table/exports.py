@@ -11,6 +11,7 @@ from petard.formats import log
 from petard.formats import scene as scene_file
 from petard.formats.options import MAP_SUFFIXES, Export
 from petard.scene.scene import Scene
+from petard.table.storage import draft_beside
 from petard.table.table import Table
 from petard.words import listed
 
@@ -82,7 +83,7 @@ def _write(files: dict[Path, bytes]) -> None:
         drafts = {}
         for path, data in files.items():
             target = path.resolve()  # A link is written through, and stays a link.
-            draft = target.with_name(f".{os.urandom(6).hex()}.petard-draft")
+            draft = draft_beside(target)
             with at(path), file_errors(), draft.open("xb") as file:
                 stack.callback(draft.unlink, missing_ok=True)
                 file.write(data)

@@ -12,9 +12,10 @@ from petard.words import fold, sample, spoken
 
 
 def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
-    lines = narrate(play.events, play.scene.secrets())
+    secret = play.scene.secrets()
+    lines = narrate(play.events, secret)
     if not lines or lines[0].tone != "heading":
-        lines.insert(0, Line(_heading(action, play), "heading"))
+        lines.insert(0, Line(_heading(action, play, secret), "heading"))
     rolls = [
         {"who": ask.who, "what": ask.what, "secret": ask.roller == "secret", **to_builtins(roll)}
         for ask, roll in cup.rolls
@@ -24,11 +25,10 @@ def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
     return Entry(lines[0].text, play.scene.round, lines, record, rolls, events, status="done")
 
 
-def _heading(action: Action, play: Play) -> str:
+def _heading(action: Action, play: Play, secret: set[str]) -> str:
     """The action's name and what it is about, such as "Heal: Ilse and Odo"."""
     first = getattr(action, "name", None) or getattr(action, action.arguments[0])
     words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
-    secret = play.scene.secrets()
     groups = [each.group for name, each in play.scene.creatures.items() if name in secret]
     secrets = set(map(fold, filter(None, [*secret, *groups])))
     names = sample([spoken(word) for word in words if fold(word) not in secrets], 4)

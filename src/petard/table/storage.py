@@ -104,7 +104,7 @@ class Storage:
 def creating(path: Path) -> Iterator[sqlite3.Connection]:
     """Fill a new table under another name, so that it appears whole or not at all."""
     check_free(path)
-    draft = path.with_name(f".{os.urandom(6).hex()}.petard-draft")
+    draft = draft_beside(path)
     try:
         with at(path), file_errors():
             draft.touch(exist_ok=False)
@@ -120,6 +120,11 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def draft_beside(path: Path) -> Path:
+    """A hidden name on the same disk, so that the finished file can take its place at once."""
+    return path.with_name(f".{os.urandom(6).hex()}.petard-draft")
 
 
 def check_free(path: Path) -> None:
