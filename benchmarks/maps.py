@@ -18,7 +18,7 @@ from benchmarks.measure import best, heading, process, row, seconds
 from petard.formats.importing import import_map
 from petard.geometry.lines import middle
 from petard.geometry.outlines import heart
-from petard.reading import read
+from petard.parsing.values import read
 from petard.scene.actions import Attack
 from petard.table import Table
 from petard.table.sources import from_bytes
@@ -149,7 +149,7 @@ def degrees_after_breaches(scene, chance):
         after = do(scene, "attack", seed=chance.getrandbits(32), **BOULDER, at=at, origin=origin)
         if after.structures[wall].times_given_way > scene.structures[wall].times_given_way:
             scene = after
-            degrees.append(scene.zones[room].fabric.degree)
+            degrees.append(scene.zones[room].collapse.degree)
     return degrees
 
 

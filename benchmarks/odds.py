@@ -26,7 +26,7 @@ from petard.dice import parse
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.simulation import simulate
-from petard.reading import read
+from petard.parsing.values import read
 from petard.scene.actions import Attack
 from tests.odds import oracle
 

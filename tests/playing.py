@@ -6,7 +6,7 @@ from pathlib import Path
 from petard import Dice, build
 from petard.dice import Cup
 from petard.narration import narrate
-from petard.reading import read
+from petard.parsing.values import read
 from petard.scene.play import Play
 
 EXAMPLES = Path(__file__).with_name("examples.toml")
@@ -40,7 +40,7 @@ class Game:
         return self.scene.structures[name].strength.resistance.left
 
     def zone(self, name):
-        return self.scene.zones[name].fabric
+        return self.scene.zones[name].collapse
 
     def body(self, name):
         return self.scene.creatures[name].body

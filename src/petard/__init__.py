@@ -12,12 +12,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from petard.dice import Dice, Roll, RollNeeded, roll
-from petard.errors import Refused
-from petard.reading import read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 
 if TYPE_CHECKING:
     from petard import actions, odds
-    from petard.scene.document import build
+    from petard.scene.document.building import build
     from petard.scene.scene import Scene
     from petard.table import Table
     from petard.table.exports import export
@@ -40,7 +40,7 @@ __all__ = [
 # Loaded on first use, so that someone who wants only dice or one rule set imports only that.
 _HOMES = {
     "Scene": "petard.scene.scene",
-    "build": "petard.scene.document",
+    "build": "petard.scene.document.building",
     "Table": "petard.table",
     "export": "petard.table.exports",
 }

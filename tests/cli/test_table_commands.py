@@ -10,7 +10,7 @@ import pytest
 
 from petard.actions import ACTIONS
 from petard.cli import cli
-from petard.scene.rulings import RULINGS
+from petard.rulings import RULINGS
 from tests.playing import EXAMPLES
 
 COMMANDS = cli.list_commands(click.Context(cli))

@@ -4,7 +4,7 @@ from petard.dice import Dice
 from petard.formats.importing import import_map
 from petard.formats.options import MapOptions
 from petard.geometry.lines import middle
-from petard.reading import read
+from petard.parsing.values import read
 from petard.scene.actions import ACTIONS
 from petard.scene.play import Play
 from tests.maps.builders import encoded, foundry

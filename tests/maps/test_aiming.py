@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import shapely
 
-from petard.errors import Refused
 from petard.geometry.aiming import Caught, Field, Space, catch
 from petard.geometry.area import Area
 from petard.geometry.arrays import Segments
@@ -13,6 +12,7 @@ from petard.geometry.index import Index, index
 from petard.geometry.lines import box
 from petard.geometry.rays import crossed
 from petard.geometry.templates import CORNERS, Circle
+from petard.parsing.refusals import Refused
 
 # A wall down x = 20 in three sections, another down x = 30, and a zone on each side of the first.
 LINES = {

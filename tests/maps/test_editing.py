@@ -4,14 +4,14 @@ from random import Random
 
 import pytest
 
-from petard.errors import Refused
 from petard.formats import battlemap
 from petard.formats.export import export
 from petard.formats.standing import board
 from petard.geometry.lines import area, length
 from petard.geometry.zones import regions, sides
-from petard.scene import surveying
-from petard.scene.document import build, to_document
+from petard.parsing.refusals import Refused
+from petard.scene.document.building import build, to_document
+from petard.scene.mapping import surveying
 from petard.scene.things import Indestructible
 from tests.maps.builders import HOUSE, encoded, foundry, loosely, uvtt, wall, warren, watabou
 from tests.maps.playing import do, imported, section_at, with_creatures
@@ -22,7 +22,7 @@ def materials(scene):
 
 
 def points(scene):
-    return {name: zone.fabric.points for name, zone in scene.zones.items()}
+    return {name: zone.collapse.points for name, zone in scene.zones.items()}
 
 
 def test_a_rooms_material_is_that_of_its_walls_and_secret_doors():
@@ -65,7 +65,7 @@ def test_merged_zones_keep_the_higher_points_and_the_earlier_failure():
     scene = do(scene, "set", names=["room-l6"], values={"points": 35, "fails_in": 9})
     after = do(scene, "remove", names=["door-1"])
     [room] = set(after.zones) - {"outside-a1"}
-    assert (after.zones[room].fabric.points, after.zones[room].fabric.fails_in) == (35, 5)
+    assert (after.zones[room].collapse.points, after.zones[room].collapse.fails_in) == (35, 5)
     assert {each.zone for each in after.creatures.values()} == {room}
     assert {zone for each in after.structures.values() for zone in each.zones} == {
         "outside-a1",
@@ -193,7 +193,7 @@ def test_a_zone_in_a_scene_file_is_found_from_a_point_inside_it():
     scene = build(HUT | {"zones": {"hut": {"at": [15, 15], "weight": "light"}}})
     assert (scene.map.size, list(scene.zones)) == ((40, 40), ["hut", "outside-a1"])
     assert scene.structures["door"].zones == ("outside-a1", "hut")
-    assert (scene.creatures["ilse"].zone, scene.zones["hut"].fabric.weight) == ("hut", "light")
+    assert (scene.creatures["ilse"].zone, scene.zones["hut"].collapse.weight) == ("hut", "light")
 
 
 def test_two_zones_cannot_claim_one_room():

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from petard.errors import Refused
 from petard.formats.options import MapOptions
+from petard.parsing.refusals import Refused
 from petard.scene.actions import ACTIONS
 from petard.table import Table, exports, sources
 from tests.maps.builders import encoded, foundry, png

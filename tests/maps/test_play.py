@@ -2,13 +2,13 @@
 
 import pytest
 
-from petard.errors import Refused
 from petard.formats.export import export
 from petard.formats.importing import import_map
 from petard.formats.standing import board
-from petard.reading import read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 from petard.scene.actions import Attack
-from petard.scene.targets import Shield, Target
+from petard.scene.resolution.targets import Shield, Target
 from tests.maps.builders import HOUSE, encoded, foundry, ring, uvtt, wall, watabou
 from tests.maps.playing import BOULDER, do, imported, section_at, with_creatures
 
@@ -54,7 +54,7 @@ def test_options_set_material_rating_weight_and_collapse():
         "granite",
         "soft wood",
     ]
-    assert keep.zones["room-f6"].fabric.weight == "heavy"
+    assert keep.zones["room-f6"].collapse.weight == "heavy"
     ship = imported(resistance="10 MSR", collapse=False)
     assert {str(each.strength.resistance) for each in ship.structures.values()} == {"10 MSR"}
     assert not ship.can_collapse("room-f6")
@@ -109,7 +109,7 @@ def test_a_hole_between_two_rooms_shakes_both_and_lets_the_blast_through():
     assert {
         n: s.stage for n, s in after.structures.items() if s != scene.structures[n]
     } == dict.fromkeys(between, "breached")
-    assert [zone.fabric.points for zone in after.zones.values()] == [0, 10, 10]
+    assert [zone.collapse.points for zone in after.zones.values()] == [0, 10, 10]
     assert after.creatures["ogre"].body.hp == 35
     assert after.lines is scene.lines
 

@@ -4,12 +4,12 @@ import json
 import pytest
 from PIL import Image
 
-from petard.errors import Refused
 from petard.formats import battlemap, picture
 from petard.formats.drawing import Reading
 from petard.formats.options import LARGEST_FILE
 from petard.geometry.sections import sections
 from petard.geometry.zones import regions
+from petard.parsing.refusals import Refused
 from petard.table import sources
 from tests.maps.builders import HOUSE, SIZE, encoded, foundry, png, uvtt, wall, watabou
 

@@ -12,7 +12,7 @@ from petard.formats.export import export
 from petard.formats.importing import import_map
 from petard.formats.standing import board
 from petard.geometry.lines import length, middle
-from petard.scene.document import build, to_document
+from petard.scene.document.building import build, to_document
 from tests.maps.playing import do
 
 FOLDER = os.environ.get("PETARD_MAPS")
@@ -68,7 +68,7 @@ def test_a_hole_shakes_the_rooms_beside_it_and_is_exported_in_its_place(real, na
     spot = middle(scene.lines[wall])
     after = do(scene, "attack", [12], demolition=30, at=spot)
     assert [n for n, each in after.structures.items() if each.stage != "undamaged"] == [wall]
-    shaken = {n for n, zone in after.zones.items() if zone.fabric.points}
+    shaken = {n for n, zone in after.zones.items() if zone.collapse.points}
     assert shaken == set(filter(scene.can_collapse, scene.structures[wall].zones))
 
     back = battlemap.read(export(board(after), drawing, name).files[name])

@@ -4,12 +4,12 @@ from random import Random
 import pytest
 import shapely
 
-from petard.errors import Refused
 from petard.geometry.lines import length, middle
 from petard.geometry.outlines import merged
 from petard.geometry.sections import sections
 from petard.geometry.tidying import tidied
 from petard.geometry.zones import forebears, regions, sides
+from petard.parsing.refusals import Refused
 from tests.maps.builders import HOUSE, SIZE, loosely, ring, wall, warren
 
 JAGGED = wall((20, 15), (29, 19), (40, 12), (34, 23), (41, 33), (20, 30), (20, 15))

@@ -10,9 +10,9 @@ from icepool import d
 from petard import odds
 from petard.dice import parse
 from petard.dice.rolling import roll_with
-from petard.errors import Refused
 from petard.odds.dice.totals import totals, with_maxima
 from petard.odds.work import Work
+from petard.parsing.refusals import Refused
 
 
 class OutOfFaces(Exception):

@@ -5,15 +5,14 @@ from fractions import Fraction
 import pytest
 from icepool import d
 
-from petard import odds
-from petard.errors import Refused
+from petard import odds, rulings
 from petard.odds import Method
 from petard.odds.dice.branches import Branches
 from petard.odds.markov import solver
 from petard.odds.work import Work
-from petard.reading import read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 from petard.rules.resistance import layers as resistance
-from petard.scene import rulings
 from petard.scene.scene import RULES, Rules
 from tests.odds import oracle
 

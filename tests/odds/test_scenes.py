@@ -8,15 +8,15 @@ import pytest
 from petard import odds
 from petard.demo import siege
 from petard.dice import Dice, Roll
-from petard.errors import Refused
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.dice.branches import Branches
 from petard.odds.simulation import simulate
 from petard.odds.work import Work
-from petard.reading import read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 from petard.scene.actions import Attack
-from petard.scene.document import build
+from petard.scene.document.building import build
 from petard.scene.events import Wounded
 from petard.scene.play import Play
 
@@ -75,7 +75,9 @@ def every_play(scene, action):
         play = Play(scene, Dice(OpenDice(dice.chance)))
         action.run(play)
         wounds = {e.name for e in play.events if isinstance(e, Wounded) and e.wound.strain.fallout}
-        found = {(name, f"degree {z.fabric.degree}"): True for name, z in play.scene.zones.items()}
+        found = {
+            (name, f"degree {z.collapse.degree}"): True for name, z in play.scene.zones.items()
+        }
         for name, each in play.scene.structures.items():
             found[name, "harmed"] = each != scene.structures[name]
             found[name, "breached"] = each.stage not in ("undamaged", "battered")

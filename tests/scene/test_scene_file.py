@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from petard import Dice, Refused, build
 from petard.actions import Attack, Drop, Marks, Next, Shake
 from petard.formats import scene as scene_file
-from petard.scene.entries import keys_of
+from petard.scene.document.entries import keys_of
 from petard.scene.scene import KINDS
 from petard.table.sources import load
 from tests.playing import EXAMPLES, Game

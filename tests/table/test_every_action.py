@@ -10,7 +10,7 @@ from petard import Refused, Table, build
 from petard.actions import ACTIONS, Attack, Draw, Drop, Ignite, Marks, Set, Shake
 from petard.demo import SIEGE
 from petard.formats import scene as scene_file
-from petard.reading import bare, fields, read
+from petard.parsing.values import bare, fields, read
 from petard.scene.vocabulary import vocabulary
 
 SAMPLES = {

@@ -34,7 +34,7 @@ def test_tables_that_differ_only_in_secrets_look_the_same(table, tmp_path):
             table.do(action, seed=7)
             twin.do(action, seed=7)
             assert seen(table) == seen(twin)
-    assert table.scene.zones["hall"].fabric.failed
+    assert table.scene.zones["hall"].collapse.failed
 
 
 def test_players_get_stages_words_and_their_own_numbers(table):

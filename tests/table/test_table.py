@@ -46,7 +46,7 @@ def test_waiting_at_once_or_round_by_round_gives_the_same_table(table, tmp_path)
     with Table(shutil.copy(table.path, tmp_path / "copy.petard")) as copy:
         copy.do(Next("25 rounds", through=True))
         assert [table.do(Next()).scene for _ in range(25)][-1] == copy.scene
-    assert table.scene.zones["hall"].fabric.failed
+    assert table.scene.zones["hall"].collapse.failed
 
 
 def test_physical_dice_are_asked_one_at_a_time_and_kept_if_the_table_moves(table):
@@ -60,7 +60,7 @@ def test_physical_dice_are_asked_one_at_a_time_and_kept_if_the_table_moves(table
             answers[needed.key] = next(replies)
             with Table(table.path) as other:
                 other.do(Heal(["pilot"], "1"))
-    assert (asked, result.scene.zones["hall"].fabric.points) == (["d20", "3d10", "2d8"], 16)
+    assert (asked, result.scene.zones["hall"].collapse.points) == (["d20", "3d10", "2d8"], 16)
 
 
 def test_a_retried_request_counts_once_and_a_stale_one_not_at_all(table):

@@ -7,10 +7,10 @@ from urllib.parse import quote, urlsplit
 
 from petard.formats.options import MapOptions
 from petard.odds import QUESTIONS
-from petard.reading import fields
+from petard.parsing.values import fields
+from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Attack
-from petard.scene.entries import keys_of
-from petard.scene.rulings import RULINGS
+from petard.scene.document.entries import keys_of
 from petard.scene.scene import KINDS
 from petard.web.gm_pages import _PARTS
 from tests.maps.builders import encoded, uvtt

@@ -7,8 +7,8 @@ from importlib import import_module
 
 import click
 
-from petard.errors import Refused
-from petard.words import printable, unknown
+from petard.parsing.refusals import Refused
+from petard.parsing.words import printable, unknown
 
 _SECTIONS = {
     "Tables": {

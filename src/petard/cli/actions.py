@@ -9,7 +9,7 @@ from petard.cli.output import echo_result
 from petard.cli.parameters import Command, build, given, json_option, parameters, table_argument
 from petard.cli.preview import preview, preview_option
 from petard.cli.rolling import dice_options, prompted
-from petard.errors import at
+from petard.parsing.refusals import at
 from petard.scene.actions import ACTIONS, Add, Attack
 from petard.table import Table
 

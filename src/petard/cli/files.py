@@ -15,11 +15,11 @@ from petard.cli.parameters import (
     parameters,
     table_argument,
 )
-from petard.errors import Refused
 from petard.formats.options import MapOptions
+from petard.parsing.refusals import Refused
+from petard.parsing.words import listed
 from petard.table import Result, Table, sources
 from petard.table.storage import check_free
-from petard.words import listed
 
 
 @command(

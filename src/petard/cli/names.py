@@ -5,9 +5,9 @@ from typing import Literal, get_args, get_origin
 
 import click
 
-from petard.errors import Refused
-from petard.reading import Field, bare
-from petard.words import fold, printable
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Field, bare
+from petard.parsing.words import fold, printable
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 

@@ -10,11 +10,11 @@ import click
 from petard.cli.odds_output import answering, method_options, output_options
 from petard.cli.parameters import Command, build, given, pairs_in, parameters, table_argument
 from petard.cli.rulings import rules_in, rules_options
-from petard.errors import at
 from petard.odds import QUESTIONS, Answer, Method, of
-from petard.reading import nested, read
+from petard.parsing.refusals import at
+from petard.parsing.values import nested, read
+from petard.parsing.words import find
 from petard.scene.scene import Rules
-from petard.words import find
 
 
 class _Questions(click.Group):

@@ -13,11 +13,11 @@ from msgspec import Struct
 
 from petard.cli.output import echo, echo_json
 from petard.cli.parameters import json_option
-from petard.errors import Refused
 from petard.odds import Answer, Method
 from petard.odds.sweeps import swept
 from petard.odds.text import as_csv, lines
 from petard.odds.work import Progress
+from petard.parsing.refusals import Refused
 
 PATIENCE = 0.7
 """Seconds before a progress bar is worth showing."""

@@ -9,9 +9,9 @@ import click
 
 from petard.cli.odds_output import answering, method_options, output_options
 from petard.cli.parameters import build, command, given, parameters, table_argument
-from petard.errors import at
 from petard.odds import Answer, Method
-from petard.reading import read
+from petard.parsing.refusals import at
+from petard.parsing.values import read
 from petard.scene.actions.attack import Attack
 
 

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from petard.narration import Line, Tone
-from petard.words import printable
+from petard.parsing.words import printable
 
 if TYPE_CHECKING:
     from petard.table import Result

@@ -10,9 +10,9 @@ import click
 from msgspec import Struct
 
 from petard.cli.names import completer
-from petard.errors import Refused
-from petard.reading import Field, bare, fields, read
-from petard.words import quoted
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Field, bare, fields, read
+from petard.parsing.words import quoted
 
 S = TypeVar("S", bound=Struct)
 

@@ -5,11 +5,11 @@ from msgspec import to_builtins
 
 from petard.cli.output import echo, echo_json, echo_rows
 from petard.narration import Tone
+from petard.parsing.words import listed, spoken
 from petard.scene.actions import Attack
+from petard.scene.resolution.shields import way_to
+from petard.scene.resolution.targets import Target
 from petard.scene.scene import Scene
-from petard.scene.shields import way_to
-from petard.scene.targets import Target
-from petard.words import listed, spoken
 
 
 def preview_option() -> click.Option:
@@ -19,7 +19,7 @@ def preview_option() -> click.Option:
 
 
 def preview(scene: Scene, action: Attack, as_json: bool) -> None:
-    name, attack, reach, outline = action.sighted(scene)
+    name, attack, reach, outline = action.resolve_targets(scene)
     if as_json:
         targets = [_described(scene, target) for target in reach.targets]
         return echo_json(

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import click
 
 from petard.dice import Ask, RollNeeded, answered
-from petard.errors import Refused
-from petard.words import listed, printable, spoken
+from petard.parsing.refusals import Refused
+from petard.parsing.words import listed, printable, spoken
 
 T = TypeVar("T")
 

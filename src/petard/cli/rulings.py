@@ -8,10 +8,10 @@ from petard.cli.output import echo_json, echo_lines
 from petard.cli.parameters import PATH, Command, build, given, json_option, pairs_in, parameters
 from petard.cli.rolling import dice_options, prompted
 from petard.dice import Cup, Dice
-from petard.errors import at
 from petard.narration import narrate
-from petard.reading import nested, read
-from petard.scene.rulings import RULINGS, Roll, Ruled
+from petard.parsing.refusals import at
+from petard.parsing.values import nested, read
+from petard.rulings import RULINGS, Roll, Ruled
 from petard.scene.scene import RULES, Rules
 
 

@@ -6,7 +6,7 @@ import click
 
 from petard.cli.output import echo
 from petard.cli.parameters import command, table_argument
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 
 USUAL_PORT = 8642
 

@@ -6,11 +6,11 @@ from petard.cli.output import echo, echo_json
 from petard.cli.parameters import command, json_option, table_argument
 from petard.narration import Tone
 from petard.narration.edits import shown
+from petard.parsing.words import listed
 from petard.scene.scene import RULES, Scene
 from petard.scene.settings import settings
 from petard.table import Table
 from petard.table.sources import load
-from petard.words import listed
 
 _SOURCES = {
     "ours": "ours: Petard's ruling or stand-in, not the game's",

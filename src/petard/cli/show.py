@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 from petard.cli.output import echo, echo_json, echo_lines, echo_rows
 from petard.cli.parameters import command, json_option, table_argument
-from petard.errors import Refused
 from petard.narration import Tone, to_decide
 from petard.narration.edits import shown
+from petard.parsing.refusals import Refused
 from petard.rules.ruin import RAZED
 from petard.scene.actions.editing import anything
 from petard.scene.decisions import decisions
 from petard.scene.duration import spoken_time
 from petard.table import Table, gm_view, players_view
-from petard.table.views import View, view_of
+from petard.views.gm import View, view_of
 
 Row = tuple[list[str], Tone]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from petard.dice import Dice
 from petard.formats.scene import read_file
-from petard.scene.document import build
+from petard.scene.document.building import build
 from petard.scene.scene import Scene
 
 SIEGE = Path(__file__).with_name("siege.toml")

@@ -11,8 +11,8 @@ from msgspec import Struct
 from petard.dice.expression import bounds, pools
 from petard.dice.notation import parse
 from petard.dice.rolling import Roll, Thrower, roll_with, thrower
-from petard.errors import Refused
-from petard.words import listed, quoted
+from petard.parsing.refusals import Refused
+from petard.parsing.words import listed, quoted
 
 Roller = Literal["party", "others", "secret"]
 """Who holds the dice. An attack's own rolls count as the party's."""

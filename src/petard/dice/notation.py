@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 from typing import Annotated, Any, cast
 
 from petard.dice.expression import FATE, Chain, Cut, Operator, Pool, Term, bounds, pools
-from petard.errors import Refused, at
-from petard.reading import checked
-from petard.words import quoted
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import checked
+from petard.parsing.words import quoted
 
 LONGEST = 1000
 DEEPEST = 30

@@ -4,11 +4,11 @@ import json
 
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.formats import foundry, picture, uvtt, watabou
 from petard.formats.drawing import Drawing, Json, Reading
 from petard.formats.options import check_size
-from petard.words import sample
+from petard.parsing.refusals import Refused
+from petard.parsing.words import sample
 
 _KNOWN = "Petard reads Universal VTT, Foundry scene JSON, Watabou's JSON, PNG, JPEG and WebP."
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import (
     LARGEST_SQUARE,
@@ -15,7 +14,8 @@ from petard.geometry.lines import (
     SMALLEST_SQUARE,
     Stroke,
 )
-from petard.words import counted, sample
+from petard.parsing.refusals import Refused
+from petard.parsing.words import counted, sample
 
 Format = Literal["Universal VTT", "Foundry", "Watabou", "picture"]
 Json = dict[str, Any]

@@ -4,7 +4,6 @@ from pathlib import PurePath
 
 from PIL import Image
 
-from petard.errors import Refused
 from petard.formats import foundry, picture, uvtt
 from petard.formats.art import marks
 from petard.formats.art.damage import damage
@@ -12,7 +11,8 @@ from petard.formats.art.plan import plan
 from petard.formats.board import Board
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
-from petard.words import counted, listed, sample
+from petard.parsing.refusals import Refused
+from petard.parsing.words import counted, listed, sample
 
 
 def export(

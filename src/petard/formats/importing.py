@@ -8,23 +8,24 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from petard.dice import Dice
-from petard.errors import Refused, at
 from petard.formats import battlemap
 from petard.formats.drawing import Drawing, Reading, Token
 from petard.formats.options import MapOptions
 from petard.geometry.lines import Stroke, rounded
 from petard.geometry.sections import sections
 from petard.geometry.zones import regions, sides
-from petard.reading import Name, Text, read
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import Name, Text, read
+from petard.parsing.words import counted, find, fold, listed, printable, sample
 from petard.rules import collapse
-from petard.scene import document, placing
+from petard.scene.document import building
 from petard.scene.map import Map
+from petard.scene.mapping import placing
+from petard.scene.mapping.naming import Namer
 from petard.scene.materials import USUAL, Strength, made_of
-from petard.scene.naming import Namer
 from petard.scene.play import Play
 from petard.scene.scene import RULES, Scene
 from petard.scene.things import PARTY, Rated, Structure, Zone
-from petard.words import counted, find, fold, listed, printable, sample
 
 TOKEN_HP = 10
 
@@ -42,10 +43,10 @@ def import_map(
 ) -> Imported:
     """`title` serves if the map has none of its own."""
     options = options or MapOptions()
-    strengths, fabric = _strengths(options), _fabric(options)
+    strengths, zone_state = _strengths(options), _collapse(options)
     drawing = battlemap.read(data, Reading(picture, options.grid, options.scale, options.height))
     cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
-    scene = _scene(drawing, cut, strengths, fabric)
+    scene = _scene(drawing, cut, strengths, zone_state)
     rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
     play = Play(
         replace(scene, title=read(Text, printable(drawing.title or title)[:200]), rules=rules),
@@ -80,7 +81,7 @@ def _strengths(options: MapOptions) -> dict[str, Strength]:
     return {kind: made_of(word, RULES.ruin) for kind, word in words.items()}
 
 
-def _fabric(options: MapOptions) -> collapse.Zone:
+def _collapse(options: MapOptions) -> collapse.Zone:
     weight = find(options.weight, RULES.collapse.weights, "weight")
     return collapse.Zone(
         weight, find(options.supports, RULES.collapse.supports, "kind of supports")
@@ -88,7 +89,7 @@ def _fabric(options: MapOptions) -> collapse.Zone:
 
 
 def _scene(
-    drawing: Drawing, cut: list[Stroke], strengths: dict[str, Strength], fabric: collapse.Zone
+    drawing: Drawing, cut: list[Stroke], strengths: dict[str, Strength], zone_state: collapse.Zone
 ) -> Scene:
     new_name = Namer(Scene())
     found = regions(cut, drawing.size, drawing.grid, drawing.dividers, drawing.solid)
@@ -109,7 +110,7 @@ def _scene(
     return Scene(
         map=Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height),
         structures=structures,
-        zones={name: Zone(fabric, room.ground, revealed=False) for name, room in rooms.items()},
+        zones={name: Zone(zone_state, room.ground, revealed=False) for name, room in rooms.items()},
         lines={name: section.line for name, section in zip(names, cut, strict=True)},
         outlines=outlines,
     )
@@ -159,7 +160,7 @@ def _add_tokens(play: Play, tokens: list[Token]) -> None:
         for stem, token in zip(stems, tokens, strict=True)
     }
     with at("tokens"):
-        document.add(play, {"creatures": creatures})
+        building.add(play, {"creatures": creatures})
 
 
 def _found(scene: Scene) -> Iterator[str]:

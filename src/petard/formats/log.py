@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from petard.words import printable
+from petard.parsing.words import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|&~!]|^[-+=]|(?<=^\d)[.)]|(?<=\w):(?=//)")
 

@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
-from petard.reading import Name, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about
 from petard.rules.resistance import Layer
 from petard.scene.map import Square
 from petard.scene.things import Feet

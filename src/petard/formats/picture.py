@@ -7,9 +7,9 @@ from typing import Any
 
 from PIL import ExifTags, Image, ImageOps
 
-from petard.errors import Refused
 from petard.formats.drawing import Drawing, Reading, measured
 from petard.geometry.lines import SQUARE
+from petard.parsing.refusals import Refused
 
 LONGEST_SIDE = 20_000
 Image.MAX_IMAGE_PIXELS = LONGEST_SIDE**2

@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from petard.errors import Refused, at, file_errors
-from petard.scene.document import Document, to_document
+from petard.parsing.refusals import Refused, at, file_errors
+from petard.scene.document.building import Document, to_document
 from petard.scene.scene import Scene
 
 LARGEST_SCENE = 20_000_000

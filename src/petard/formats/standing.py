@@ -1,10 +1,10 @@
 """A scene as a board: how its map now looks, with no rules left in it."""
 
-from petard.errors import Refused
 from petard.formats.board import Board, Figure, Piece, Room
+from petard.parsing.refusals import Refused
+from petard.scene.mapping.surveying import strokes
 from petard.scene.materials import looks
 from petard.scene.scene import Scene
-from petard.scene.surveying import strokes
 
 
 def board(scene: Scene) -> Board:
@@ -20,7 +20,11 @@ def board(scene: Scene) -> Board:
     }
     rooms = {
         name: Room(
-            outline, zone.kind, zone.fabric.supports == "wood", zone.fabric.failed, zone.revealed
+            outline,
+            zone.kind,
+            zone.collapse.supports == "wood",
+            zone.collapse.failed,
+            zone.revealed,
         )
         for name, outline in scene.outlines.items()
         for zone in [scene.zones[name]]

@@ -31,7 +31,7 @@ from petard.formats.drawing import (
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import GAP, SQUARE, Kind, Stroke, middle
 from petard.geometry.sections import is_support
-from petard.words import counted
+from petard.parsing.words import counted
 
 WALLS, OBJECTS, PORTALS = "line_of_sight", "objects_line_of_sight", "portals"
 

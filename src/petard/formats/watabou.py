@@ -8,7 +8,6 @@ import shapely
 from msgspec import Struct
 from shapely.geometry.base import BaseGeometry
 
-from petard.errors import Refused
 from petard.formats.drawing import (
     Coordinate,
     Drawing,
@@ -25,6 +24,7 @@ from petard.formats.drawing import (
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import plain
 from petard.geometry.lines import SQUARE, Stroke
+from petard.parsing.refusals import Refused
 
 MARGIN = 2
 """Squares of rock around the floor."""

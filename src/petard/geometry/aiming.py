@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 from msgspec import Struct
 
-from petard.errors import Refused
 from petard.geometry import templates
 from petard.geometry.area import Area, Line, Point
 from petard.geometry.arrays import Points, Segments, xy
@@ -16,6 +15,7 @@ from petard.geometry.index import Index
 from petard.geometry.lines import SQUARE, middle
 from petard.geometry.rays import crossed, short_of_walls
 from petard.geometry.templates import CORNERS, Template
+from petard.parsing.refusals import Refused
 
 ON_A_WALL = 0.5
 """Feet. An aim this close to a wall is on it."""

@@ -5,8 +5,8 @@ from typing import Literal, Self, cast, get_args
 
 from msgspec import Struct
 
-from petard.errors import Refused
-from petard.words import find, quoted
+from petard.parsing.refusals import Refused
+from petard.parsing.words import find, quoted
 
 Point = tuple[float, float]
 Line = tuple[Point, ...]

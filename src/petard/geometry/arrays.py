@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from petard.errors import Refused
 from petard.geometry.area import Line, Outline
+from petard.parsing.refusals import Refused
 
 Points = NDArray[np.complex128]
 Numbers = NDArray[np.float64]

@@ -10,7 +10,6 @@ import numpy as np
 import shapely
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import Segments, plain, xy
 from petard.geometry.lines import (
@@ -26,6 +25,7 @@ from petard.geometry.lines import (
 )
 from petard.geometry.tidying import tidied
 from petard.geometry.weld import WALL, Run, runs
+from petard.parsing.refusals import Refused
 
 LONGEST_WALL = 10.0
 LONGEST_WINDOW = 20.0

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from petard.errors import Refused
 from petard.geometry.area import LINE_WIDTH, Area, Line
 from petard.geometry.arrays import Numbers, Points, Segments, cross, xy
 from petard.geometry.lines import rounded
+from petard.parsing.refusals import Refused
 
 
 class Circle(NamedTuple):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from petard.errors import Refused
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import (
     TANGLED,
@@ -24,6 +23,7 @@ from petard.geometry.arrays import (
 )
 from petard.geometry.grounds import grounds
 from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, length, middle, rounded, straightened
+from petard.parsing.refusals import Refused
 
 SMALLEST = 0.5
 """In squares. Less floor than this is a pocket in a wall."""

@@ -1,10 +1,10 @@
 """Telling an attack's rolls, and what it does to structures and armor."""
 
 from petard.narration.lines import Line, Lines, Tone, change, signed, tell, the
+from petard.parsing.words import listed, sample, spoken
 from petard.rules import resistance, ruin
 from petard.rules.ruin.demolition import NATURAL_20
 from petard.scene import events
-from petard.words import listed, sample, spoken
 
 
 @tell.register

@@ -1,10 +1,10 @@
 """Telling what happens to creatures."""
 
 from petard.narration.lines import Line, Lines, change, tell, whose
+from petard.parsing.words import counted, spoken
 from petard.rules import stress
 from petard.rules.stress.harm import DAMAGE_PER_STRESS
 from petard.scene import events
-from petard.words import counted, spoken
 
 
 @tell.register

@@ -1,8 +1,8 @@
 """Telling the GM's own changes."""
 
 from petard.narration.lines import Line, Lines, tell, the
+from petard.parsing.words import counted, sample, spoken
 from petard.scene import events
-from petard.words import counted, sample, spoken
 
 
 @tell.register

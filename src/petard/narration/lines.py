@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from petard.parsing.words import spoken
 from petard.scene.events import Event
-from petard.words import spoken
 
 Tone = Literal["heading", "plain", "harm", "grave", "good", "quiet", "secret", "owed"]
 

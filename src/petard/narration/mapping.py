@@ -1,8 +1,8 @@
 """Telling changes to the map."""
 
 from petard.narration.lines import Line, Lines, tell, the
+from petard.parsing.words import counted, listed, sample, spoken
 from petard.scene import events
-from petard.words import counted, listed, sample, spoken
 
 
 @tell.register

@@ -1,11 +1,11 @@
 """Telling collapses, rescues and the passing of time."""
 
 from petard.narration.lines import Line, Lines, change, tell, the, whose
+from petard.parsing.words import counted, listed, sample, spoken
 from petard.rules import collapse
 from petard.rules.collapse.debris import ESCAPE_FATIGUE
 from petard.scene import events
 from petard.scene.duration import spoken_time
-from petard.words import counted, listed, sample, spoken
 
 
 @tell.register

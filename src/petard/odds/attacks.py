@@ -24,14 +24,15 @@ from petard.odds.scene.zones import ZonePoints
 from petard.odds.simulation import simulate
 from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
+from petard.parsing.words import spoken
 from petard.rules import collapse
 from petard.rules.resistance import Damage
-from petard.scene import chain, things
+from petard.scene import things
 from petard.scene.actions.attack import Attack
-from petard.scene.harm import Harm, hurt
+from petard.scene.resolution import chain
+from petard.scene.resolution.harm import Harm, hurt
+from petard.scene.resolution.targets import Reach, Target
 from petard.scene.scene import Scene
-from petard.scene.targets import Reach, Target
-from petard.words import spoken
 
 Plan = tuple[str, things.Attack, Reach]
 

@@ -8,9 +8,9 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from petard.errors import Refused
 from petard.odds.weights import T, Weights
 from petard.odds.work import Progress, TooLarge, Work
+from petard.parsing.refusals import Refused
 
 Number = float | Fraction
 """A probability: a Fraction if the question was asked with `exact`."""

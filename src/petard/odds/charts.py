@@ -20,7 +20,7 @@ from petard.odds.answers import STAND_IN, Answer, Series, number, percent
 from petard.odds.certainty import Certainty
 from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
-from petard.words import printable
+from petard.parsing.words import printable
 
 MOST_PANELS = 8
 MOST_THINGS = 40

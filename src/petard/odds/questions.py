@@ -5,6 +5,7 @@ from typing import Annotated, Any, overload
 
 from msgspec import Meta
 
+from petard import rulings
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Method
 from petard.odds.rulings.collapse import Collapse, CollapseOdds, collapse_odds
@@ -18,10 +19,9 @@ from petard.odds.rulings.hits import (
     wound_odds,
 )
 from petard.odds.rulings.roll import RollOdds, roll_odds
-from petard.reading import about, read
-from petard.scene import rulings
+from petard.parsing.values import about, read
+from petard.parsing.words import find
 from petard.scene.scene import RULES, Rules
-from petard.words import find
 
 Total = Annotated[int, Meta(ge=-(10**12), le=10**12)]
 

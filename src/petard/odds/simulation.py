@@ -10,7 +10,6 @@ from typing import Any
 from msgspec import Struct
 
 from petard.dice import Ask, Dice, Roll
-from petard.errors import Refused
 from petard.odds.certainty import USUAL, Certainty, Method, Number
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.trials import cost_of, how_many
@@ -19,15 +18,16 @@ from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.scene.workers import shared_out
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND
+from petard.parsing.refusals import Refused
+from petard.parsing.words import counted, spoken, tidy
 from petard.scene import things
 from petard.scene.actions.attack import Attack
-from petard.scene.chain import land
-from petard.scene.clock import advance
 from petard.scene.duration import rounds_in
 from petard.scene.play import Play
+from petard.scene.resolution.chain import land
+from petard.scene.resolution.clock import advance
+from petard.scene.resolution.targets import Reach
 from petard.scene.scene import Kind, Scene
-from petard.scene.targets import Reach
-from petard.words import counted, spoken, tidy
 
 MOST_HITS = 1000
 USUAL_TRIALS = 10_000
@@ -142,7 +142,7 @@ def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> tuple[str, H
         was, now = before.creatures[name], after.creatures[name]
         return "creature", outcomes.creature_fate(was, now, fallout)
     if name in before.zones:
-        return "zone", outcomes.zone_fate(before.zones[name].fabric, after.zones[name].fabric)
+        return "zone", outcomes.zone_fate(before.zones[name].collapse, after.zones[name].collapse)
     return None
 
 

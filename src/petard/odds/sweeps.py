@@ -10,15 +10,15 @@ from typing import Any, Literal, get_args, get_origin
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
 from petard.odds.questions import of, question, rules_from
 from petard.odds.scene.outcomes import SceneOdds
-from petard.reading import bare, fields, keyed, read
-from petard.scene.rulings import Ruling, placed
+from petard.parsing.refusals import Refused
+from petard.parsing.values import bare, fields, keyed, read
+from petard.parsing.words import find, listed, quoted, spoken
+from petard.rulings import Ruling, placed
 from petard.scene.scene import RULES, Rules
-from petard.words import find, listed, quoted, spoken
 
 MOST_POINTS = 2500
 AMOUNTS = ("mean", "median", "spread", "mean_stress")

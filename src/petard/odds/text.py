@@ -11,7 +11,7 @@ from petard.odds.answers import STAND_IN, Answer, Series, fraction, number, perc
 from petard.odds.certainty import Number
 from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.sweeps import AMOUNTS, Sweep
-from petard.words import printable
+from petard.parsing.words import printable
 
 Line = tuple[str, Literal["heading", "plain", "quiet"]]
 

@@ -6,7 +6,7 @@ is answered exactly, within a bound or by sampling does not depend on how busy t
 
 from collections.abc import Callable
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 
 Progress = Callable[[float], None]
 """Told the share done, from 0 to 1, many times a second. It may raise to stop the work."""

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from petard.errors import Refused
-from petard.reading import Name, about, checked
-from petard.words import fold, match, nearest, quoted, tidy
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about, checked
+from petard.parsing.words import fold, match, nearest, quoted, tidy
 
 Source = Literal["page", "game", "ours"]
 """The game's rule page, elsewhere in that game's rules, or Petard's own ruling or stand-in."""

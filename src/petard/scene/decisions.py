@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
+from petard.parsing.words import counted, spoken
 from petard.rules import collapse, stress
 from petard.scene.duration import phase_end
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
-from petard.words import counted, spoken
 
 
 class Decision(Struct, frozen=True):
@@ -56,14 +56,14 @@ def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str,
     if creature.victim != "able" and not creature.hero:
         return
     if plight.buried:
-        air = ", and the air has run out" if scene.fabric_around(creature).airless else ""
+        air = ", and the air has run out" if scene.collapse_around(creature).airless else ""
         yield f"is buried{air}.", ("escape", "dig") if _can_escape(creature, scene) else ("dig",)
     elif plight.pinned:
         yield "is pinned.", ("free",)
 
 
 def _can_escape(creature: Creature, scene: Scene) -> bool:
-    weight = scene.fabric_around(creature).weight
+    weight = scene.collapse_around(creature).weight
     try:
         collapse.check_escape(creature.plight, weight, scene.rules.collapse)
     except Refused:

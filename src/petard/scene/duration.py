@@ -3,9 +3,9 @@
 import re
 from fractions import Fraction
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
+from petard.parsing.words import counted, find, quoted
 from petard.rules.collapse import HOUR, MINUTE
-from petard.words import counted, find, quoted
 
 PHASE = 12 * MINUTE
 DAY = 24 * HOUR

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from petard.dice import Roll
 from petard.rules import collapse, resistance, ruin, stress
+from petard.scene.resolution.targets import Reach, Save
 from petard.scene.scene import Kind
-from petard.scene.targets import Reach, Save
 from petard.scene.things import Attack
 
 Trait = Literal["resistant", "vulnerable", "immune"]

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
 from petard.geometry.area import Point
 from petard.geometry.lines import LARGEST_SQUARE, LONGEST_SIDE, SMALLEST_SQUARE, SQUARE
-from petard.reading import about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import about
 from petard.scene.things import Feet, Position
 
 Side = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LONGEST_SIDE)]

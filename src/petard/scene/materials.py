@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from petard.reading import read
+from petard.parsing.values import read
+from petard.parsing.words import find, fold
 from petard.rules import resistance, ruin
 from petard.rules.ruin.tables import Durability
 from petard.scene.scene import Scene
 from petard.scene.things import Indestructible, Rated, Structure
-from petard.words import find, fold
 
 Strength = ruin.Section | Rated | Indestructible
 

@@ -48,5 +48,8 @@ class Play:
 
     def change(self, field: str, name: str, **parts: Any) -> None:
         """Replace parts of one thing, as in `change("zones", "hall", revealed=True)`."""
-        things = self.edit(field)
-        things[name] = replace(things[name], **parts)
+        self.put(field, name, replace(getattr(self.scene, field)[name], **parts))
+
+    def put(self, field: str, name: str, thing: object) -> None:
+        """Replace one thing whole."""
+        self.edit(field)[name] = thing

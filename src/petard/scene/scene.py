@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from petard.errors import Refused
 from petard.geometry.area import Line, Outline
+from petard.parsing.refusals import Refused
+from petard.parsing.words import listed, match, quoted, unknown
 from petard.rules.collapse import Rules as CollapseRules
-from petard.rules.collapse import Zone as Fabric
+from petard.rules.collapse import Zone as Collapse
 from petard.rules.resistance import Rules as ResistanceRules
 from petard.rules.ruin import Rules as RuinRules
 from petard.rules.stress import Rules as StressRules
 from petard.scene.map import Map
 from petard.scene.things import Attack, Creature, Structure, Zone
-from petard.words import listed, match, quoted, unknown
 
 Kind = Literal["attack", "structure", "zone", "creature"]
 TARGETS: tuple[Kind, ...] = ("structure", "zone", "creature")
@@ -99,10 +99,10 @@ class Scene(Struct, frozen=True):
         return self.rules.collapse.enabled and self.zones[zone].kind == "indoor"
 
     def takes_points(self, zone: str) -> bool:
-        return self.can_collapse(zone) and not self.zones[zone].fabric.failed
+        return self.can_collapse(zone) and not self.zones[zone].collapse.failed
 
     def occupants(self, zone: str) -> list[str]:
         return [n for n, each in self.creatures.items() if each.zone == zone and each.present]
 
-    def fabric_around(self, creature: Creature) -> Fabric:
-        return self.zones[creature.zone].fabric if creature.zone else Fabric()
+    def collapse_around(self, creature: Creature) -> Collapse:
+        return self.zones[creature.zone].collapse if creature.zone else Collapse()

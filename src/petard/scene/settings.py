@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
 
-from petard.reading import fields, written
+from petard.parsing.values import fields, written
 from petard.rules.common import Source
-from petard.scene.document import flat
+from petard.scene.document.building import flat
 from petard.scene.scene import Rules
 
 

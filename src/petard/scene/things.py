@@ -2,16 +2,17 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from petard.dice import Notation
-from petard.errors import Refused
 from petard.geometry.area import Area
-from petard.reading import Amount, Bonus, Name, Text, about, checked
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Amount, Bonus, Name, Text, about, checked
+from petard.parsing.words import fold, nearest, quoted
 from petard.rules import collapse, ruin, stress
+from petard.rules.collapse import Zone as Collapse
 from petard.rules.common import DamageType, State
 from petard.rules.resistance import DamageDice, Layer
-from petard.words import fold, nearest, quoted
 
 PARTY = "party"
 
@@ -100,7 +101,7 @@ ZoneKind = Literal["indoor", "outdoor", "solid"]
 
 
 class Zone(Struct, frozen=True, omit_defaults=True):
-    fabric: collapse.Zone = collapse.Zone()
+    collapse: Collapse = field(default=Collapse(), name="fabric")
     kind: Annotated[ZoneKind, about("Only indoor zones collapse")] = "indoor"
     revealed: Annotated[bool, about("Players can see it")] = True
     notes: Notes = ""

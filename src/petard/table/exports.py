@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from petard.errors import Refused, at, file_errors
 from petard.formats import log
 from petard.formats import scene as scene_file
 from petard.formats.options import MAP_SUFFIXES, Export
+from petard.parsing.refusals import Refused, at, file_errors
+from petard.parsing.words import listed
 from petard.scene.scene import Scene
 from petard.table.storage import draft_beside
 from petard.table.table import Table
-from petard.words import listed
 
 if TYPE_CHECKING:
     from petard.formats.drawing import Drawing

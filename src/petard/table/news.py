@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from petard.narration.lines import the
+from petard.parsing.words import spoken
 from petard.scene.events import Event, ZoneFell
 from petard.scene.scene import Scene
-from petard.table.players import SeenCreature, seen_creature, seen_structure, seen_zone
 from petard.table.state import Change
-from petard.words import spoken
+from petard.views.players import SeenCreature, seen_creature, seen_structure, seen_zone
 
 
 def news_of(before: Scene, after: Scene, changes: list[Change], events: list[Event]) -> list[str]:

@@ -4,11 +4,11 @@ from msgspec import to_builtins
 
 from petard.dice import Cup
 from petard.narration import Line, narrate
-from petard.reading import written
+from petard.parsing.values import written
+from petard.parsing.words import fold, sample, spoken
 from petard.scene.actions import Action
 from petard.scene.play import Play
 from petard.table.history import Entry
-from petard.words import fold, sample, spoken
 
 
 def entry_for(action: Action, cup: Cup, play: Play) -> Entry:

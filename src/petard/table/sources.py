@@ -6,13 +6,13 @@ from pathlib import Path, PurePath
 from msgspec import Struct
 
 from petard.dice import Dice
-from petard.errors import Refused, at, file_errors
 from petard.formats.options import LARGEST_FILE, MapOptions, check_size
 from petard.narration import Line, narrate
-from petard.scene import document
+from petard.parsing.refusals import Refused, at, file_errors
+from petard.parsing.words import listed, spoken
+from petard.scene.document import building
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.words import listed, spoken
 
 _MAP_SUFFIXES = ("vtt", ".json", ".db", ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 _BEFORE_TEXT = b"\xef\xbb\xbf\xfe\xff\x00 \t\r\n"
@@ -55,7 +55,7 @@ def from_bytes(
         from petard.formats import scene as scene_file
 
         play = Play(Scene(), Dice.seeded(seed))
-        document.add(play, scene_file.parse(data))
+        building.add(play, scene_file.parse(data))
     return Source(play.scene, lines=narrate(play.events))
 
 

@@ -9,8 +9,8 @@ from typing import Any, get_args, get_origin
 import msgspec
 from msgspec import Struct
 
-from petard.errors import Refused
-from petard.reading import fields
+from petard.parsing.refusals import Refused
+from petard.parsing.values import fields
 from petard.scene.scene import Scene
 
 _FIELDS = fields(Scene)

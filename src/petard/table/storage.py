@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from petard.errors import Refused, at, file_errors
+from petard.parsing.refusals import Refused, at, file_errors
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"PTRD")

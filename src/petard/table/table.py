@@ -9,9 +9,10 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from petard.dice import Asking, Cup, Dice
-from petard.errors import Refused
 from petard.narration import Line, to_decide
-from petard.reading import read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import read
+from petard.parsing.words import printable
 from petard.scene.actions import Action, Next
 from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
@@ -23,7 +24,6 @@ from petard.table.news import news_of
 from petard.table.recording import entry_for
 from petard.table.sources import Source, load
 from petard.table.storage import Storage, check_free, creating
-from petard.words import printable
 
 
 class Stale(Refused):

@@ -9,7 +9,7 @@ from petard.geometry.templates import is_burst
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.work import Progress
-from petard.reading import fields, read
+from petard.parsing.values import fields, read
 from petard.scene import things
 from petard.scene.actions import Attack
 from petard.scene.scene import Scene
@@ -35,7 +35,7 @@ def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress)
     area = action.area or scene.attacks.get(action.attack, things.Attack()).area
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
         return Sight(needs_origin=True)
-    name, attack, reach, outline = action.sighted(scene)
+    name, attack, reach, outline = action.resolve_targets(scene)
     method = Method(progress=progress, effort=GLANCE if moving else STARE, seed=0)
     odds = attack_odds(scene, action, method, structures_only=moving, plan=(name, attack, reach))
     creatures = [each for each in reach.targets if each.name in scene.creatures]

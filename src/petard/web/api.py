@@ -16,17 +16,18 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from petard.dice import Cup, Dice
-from petard.errors import Refused
 from petard.formats import scene as scene_file
 from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.narration import narrate
 from petard.odds import QUESTIONS, simulation
 from petard.odds.attacks import attack_odds
 from petard.odds.work import Progress
-from petard.reading import Name, keyed, read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, keyed, read
+from petard.parsing.words import match, unknown
+from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Add, Attack
-from petard.scene.document import build
-from petard.scene.rulings import RULINGS
+from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view, sources
 from petard.web import questions
@@ -47,7 +48,6 @@ from petard.web.keys import GM
 from petard.web.render import worded
 from petard.web.shelf import Missing, Session
 from petard.web.site import Site, body_of, json, session_of, site_of
-from petard.words import match, unknown
 
 T = TypeVar("T")
 
@@ -145,7 +145,7 @@ async def preview(request: Request) -> Response:
 
     def work(progress: Progress) -> Response:
         action, (revision, scene) = read(Attack, attack), session.table.snapshot()
-        name, used, reach, outline = action.sighted(scene)
+        name, used, reach, outline = action.resolve_targets(scene)
         method = read(Working, working).method(progress)
         odds = attack_odds(scene, action, method, plan=(name, used, reach))
         return json({"revision": revision, "reach": reach, "outline": outline, **odds.data()})

@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from petard.dice import RollNeeded
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 from petard.table import Stale
 from petard.web import api, gm_pages, odds_pages, players_pages
 from petard.web.bodies import Wanted

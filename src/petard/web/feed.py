@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from sse_starlette import EventSourceResponse
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 from petard.web.priority import Priority
 from petard.web.render import encoded
 

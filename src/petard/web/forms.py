@@ -9,16 +9,16 @@ from msgspec import Struct, structs
 from msgspec.structs import replace
 
 from petard.narration.edits import shown
-from petard.reading import Field, bare, fields
+from petard.parsing.values import Field, bare, fields
+from petard.parsing.words import spoken
 from petard.rules import stress
-from petard.scene.document import flat
-from petard.scene.entries import CHOSEN_BY, TYPES, keys_of, values_of
+from petard.scene.document.building import flat
+from petard.scene.document.entries import CHOSEN_BY, TYPES, keys_of, values_of
 from petard.scene.scene import Kind, Scene
 from petard.scene.settings import Setting, settings
 from petard.scene.things import PARTY
 from petard.scene.vocabulary import vocabulary
 from petard.web.wording import label
-from petard.words import spoken
 
 MOST_CHIPS = 30
 MOST_SUGGESTIONS = 500

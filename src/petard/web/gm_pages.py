@@ -10,13 +10,14 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from petard.formats.options import LARGEST_FILE, MapOptions
-from petard.reading import Round, fields, read
+from petard.parsing.values import Round, fields, read
+from petard.parsing.words import fold
 from petard.scene import things
 from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
 from petard.scene.actions.editing import anything
 from petard.scene.scene import KINDS, Kind, Scene
-from petard.table.players import health
-from petard.table.views import view_of
+from petard.views.gm import view_of
+from petard.views.players import health
 from petard.web import aim, forms
 from petard.web.api import named
 from petard.web.guard import still_allowed
@@ -24,7 +25,6 @@ from petard.web.offers import offers
 from petard.web.render import html, macros, page
 from petard.web.shelf import DEMO, Missing, Session
 from petard.web.site import body_of, json, session_of, site_of
-from petard.words import fold
 
 Given = Mapping[str, Any]
 

@@ -12,8 +12,8 @@ from petard.scene.map import Map
 from petard.scene.materials import look
 from petard.scene.scene import Scene
 from petard.table import Entry, Table
-from petard.table.players import health
-from petard.table.views import creature_view, structure_view, view_of, zone_view
+from petard.views.gm import creature_view, structure_view, view_of, zone_view
+from petard.views.players import health
 from petard.web import plan
 from petard.web.feed import Latest, Layer, Memo, Screen
 from petard.web.offers import settling
@@ -130,7 +130,7 @@ class GmScreen:
                     zone,
                     outlines.get(name),
                     tokens.get(name),
-                    (zone.fabric.points or zone.fabric.failed) and now,
+                    (zone.collapse.points or zone.collapse.failed) and now,
                 )
                 for name, zone in scene.zones.items()
             },
@@ -192,16 +192,18 @@ def _structure(scene: Scene, name: str) -> _Structure:
 
 def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) -> _Zone:
     zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_view(scene, name)
-    cards, pen, fabric = macros("cards"), macros("map"), zone.fabric
-    troubled = fabric.failed or (fabric.points and scene.can_collapse(name))
+    cards, pen, zone_state = macros("cards"), macros("map"), zone.collapse
+    troubled = zone_state.failed or (zone_state.points and scene.can_collapse(name))
     carded = troubled or not outline or len(scene.outlines) <= MOST_CARDS
     card = cards.zone(name, view, scene.round) if carded else ""
     if not (outline and scene.map):
         return _Zone(card)
     shape, grid = plan.shape(outline), scene.map.grid
-    room = Room(outline, zone.kind, fabric.supports == "wood")
-    shaking = scene.takes_points(name) and fabric.shakes(scene.round)
-    state = "fallen" if fabric.failed else "shaking" if shaking else "strained" if troubled else ""
+    room = Room(outline, zone.kind, zone_state.supports == "wood")
+    shaking = scene.takes_points(name) and zone_state.shakes(scene.round)
+    state = (
+        "fallen" if zone_state.failed else "shaking" if shaking else "strained" if troubled else ""
+    )
     news = cards.zone_state(view, scene.round) if troubled else ""
     return _Zone(
         card,

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.errors import at, file_errors
+from petard.parsing.refusals import at, file_errors
 
 GM, LOBBY = "gm", "lobby"
 _HOLDER = re.compile(r"[0-9a-z]{2,32}")

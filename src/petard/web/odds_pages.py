@@ -8,10 +8,10 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from petard.errors import Refused, at
 from petard.odds import QUESTIONS, Method
-from petard.reading import fields, table_of
-from petard.scene.rulings import RULINGS, Ruling
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import fields, table_of
+from petard.rulings import RULINGS, Ruling
 from petard.scene.scene import Scene
 from petard.web import forms
 from petard.web.api import named

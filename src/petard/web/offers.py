@@ -5,14 +5,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from petard.dice import Dice
-from petard.errors import Refused
-from petard.reading import written
+from petard.parsing.refusals import Refused
+from petard.parsing.values import written
+from petard.parsing.words import spoken
 from petard.rules import stress
 from petard.scene import actions as do
 from petard.scene.decisions import Decision
 from petard.scene.play import Play
 from petard.scene.scene import Kind, Scene
-from petard.words import spoken
 
 MOST_ALLIES = 3
 

@@ -12,10 +12,10 @@ from starlette.responses import Response
 
 from petard.formats.options import MapOptions
 from petard.odds import QUESTIONS
-from petard.reading import bare, fields
+from petard.parsing.values import bare, fields
+from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, GROUPS, Attack
 from petard.scene.decisions import Decision
-from petard.scene.rulings import RULINGS
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView
 from petard.web.bodies import (

@@ -11,8 +11,8 @@ from petard.formats.board import Piece, Room
 from petard.geometry.area import Outline, Point
 from petard.geometry.lines import Ground, Stroke
 from petard.table import News, PlayersView, Table
-from petard.table.players import Floor, Onlooker, SeenCreature, SeenMap, SeenZone
-from petard.table.seen_map import SeenStructure
+from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap, SeenZone
+from petard.views.players_map import SeenStructure
 from petard.web import plan
 from petard.web.feed import Latest, Layer, Memo, Screen
 from petard.web.render import macros
@@ -25,7 +25,7 @@ _GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "rock": "solid"}
 
 class PlayersScreen:
     def __init__(self, table: Table, tiles: Tiles) -> None:
-        self._table, self._onlooker, self._painter = table, Onlooker(), _Painter(tiles)
+        self._table, self._views, self._painter = table, PlayersViewCache(), _Painter(tiles)
         self._drawn: tuple[int, Screen] | None = None
         self._lock = threading.Lock()
 
@@ -34,7 +34,7 @@ class PlayersScreen:
             revision, scene = self._table.snapshot()
             if self._drawn is None or self._drawn[0] != revision:
                 news = self._table.news(NEWS_SHOWN)
-                self._drawn = revision, self._painter.screen(self._onlooker.view(scene), news)
+                self._drawn = revision, self._painter.screen(self._views.view(scene), news)
             return self._drawn[1]
 
     def tile(self, name: str) -> Tile | None:

@@ -16,7 +16,7 @@ from starlette.responses import Response
 
 from petard.odds import Answer, Method, Sweep, answer
 from petard.odds.text import as_csv, report
-from petard.scene.rulings import Ruling
+from petard.rulings import Ruling
 from petard.scene.scene import Rules
 from petard.web.priority import while_wanted
 

@@ -9,10 +9,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from petard.odds.answers import percent
+from petard.parsing.words import counted, spoken
 from petard.rules import collapse, ruin
 from petard.scene.duration import spoken_time
 from petard.web.wording import for_people, for_programs
-from petard.words import counted, spoken
 
 _TEMPLATES = Environment(
     loader=PackageLoader("petard.web"),

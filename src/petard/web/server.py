@@ -15,11 +15,11 @@ from urllib.parse import urlsplit
 import ifaddr
 import uvicorn
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
+from petard.parsing.words import quoted
 from petard.web.app import application
 from petard.web.shelf import data_folder
 from petard.web.site import Site
-from petard.words import quoted
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 

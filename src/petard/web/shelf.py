@@ -15,7 +15,8 @@ import platformdirs
 from msgspec import Struct
 
 from petard import demo
-from petard.errors import Refused, at, file_errors
+from petard.parsing.refusals import Refused, at, file_errors
+from petard.parsing.words import quoted
 from petard.table import Result, Table
 from petard.table.sources import Source
 from petard.web.feed import Feed, Screen
@@ -24,7 +25,6 @@ from petard.web.players_screen import PlayersScreen
 from petard.web.priority import Priority
 from petard.web.tiles import Tiles
 from petard.web.trail import Trail
-from petard.words import quoted
 
 DEMO = "siege"
 

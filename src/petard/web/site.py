@@ -8,7 +8,7 @@ from anyio import to_thread
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 from petard.web.keys import GM, Keys
 from petard.web.priority import Priority
 from petard.web.render import encoded

@@ -15,7 +15,7 @@ from petard.formats.art.marks import darken
 from petard.formats.art.textures import Surface, texture
 from petard.formats.board import Board, Room
 from petard.geometry.area import Outline, Point
-from petard.reading import read
+from petard.parsing.values import read
 
 SIDE = 640
 LONGEST_SIDE = 6400

@@ -2,7 +2,7 @@
 
 import threading
 
-from petard.errors import Refused, file_errors
+from petard.parsing.refusals import Refused, file_errors
 from petard.table import Entry, Table
 
 

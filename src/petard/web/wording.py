@@ -5,9 +5,9 @@ from functools import cache
 
 from petard.formats.options import MapOptions
 from petard.odds import QUESTIONS
-from petard.reading import fields
+from petard.parsing.values import fields
+from petard.parsing.words import spoken
 from petard.scene.actions import ACTIONS
-from petard.words import spoken
 
 _LABELS = {
     "hp": "Hit points",

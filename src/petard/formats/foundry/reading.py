@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
 from petard.formats import picture
 from petard.formats.drawing import (
     Coordinate,
@@ -27,7 +26,8 @@ from petard.formats.drawing import (
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import FEET_PER_METER, Line, Point
 from petard.geometry.lines import SQUARE, Stroke
-from petard.words import counted, fold, printable, quoted
+from petard.parsing.refusals import Refused
+from petard.parsing.words import counted, fold, printable, quoted
 
 DOOR, SECRET_DOOR = 1, 2
 CLOSED, OPEN, LOCKED = 0, 1, 2

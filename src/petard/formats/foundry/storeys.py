@@ -5,9 +5,9 @@ from itertools import compress
 from math import inf, isfinite
 from typing import Any
 
-from petard.errors import Refused
 from petard.formats.drawing import Json, dig
-from petard.words import sample
+from petard.parsing.refusals import Refused
+from petard.parsing.words import sample
 
 Span = tuple[float, float]
 ANY_HEIGHT = -inf, inf

@@ -11,7 +11,7 @@ from petard.odds.weights import Weights
 from petard.odds.work import Work
 from petard.rules import ruin, stress
 from petard.rules.resistance import Damage, DamageDice
-from petard.scene.chain import roll_damage
+from petard.scene.resolution.chain import roll_damage
 
 D20 = Weights(dict.fromkeys(range(1, 21), 1), 20)
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from petard.dice import Dice, parse
 from petard.dice.expression import pools
-from petard.errors import Refused
 from petard.odds.certainty import Certainty, Method
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.weights import T, Weights
 from petard.odds.work import SECOND, Work
+from petard.parsing.refusals import Refused
 
 USUAL_SECONDS = 3
 LONGEST_SECONDS = 600

@@ -153,7 +153,7 @@ class Graph:
             waiting += fresh
         return False
 
-    def settle(
+    def validate(
         self, end: Callable[[Any], Hashable] = bool
     ) -> tuple[dict[Hashable, Number], float | None]:
         """With blows without end: the chance of each `end`, and the mean number of blows.

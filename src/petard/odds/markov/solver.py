@@ -50,7 +50,7 @@ class _Solver:
             found.never = not found.by_hit[-1] and self.never()
         if not found.counted and found.mean is None and self.method.trials is None:
             with contextlib.suppress(TooLarge):
-                found.mean = self.graph(1.2).settle()[1]
+                found.mean = self.graph(1.2).validate()[1]
         if not found.counted and (found.mean or 0) < sampling.LONGEST_COUNT:
             sampling.count_in_batches(found, self.process, self.blows, self.method)
         return found
@@ -80,7 +80,7 @@ class _Solver:
         return found
 
     def count_by_graph(self, found: Findings, graph: Graph, curve: list[float]) -> None:
-        ends, found.mean = graph.settle()
+        ends, found.mean = graph.validate()
         found.never = not ends and not self.blows.missing
         while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
             graph.step()

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, structs
 from msgspec.structs import replace
 
+from petard import rulings
 from petard.dice import Dice
-from petard.errors import Refused
 from petard.odds.answers import STAND_IN, Answer, Series, number, stated
 from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
 from petard.odds.dice.branches import Branches, RandomFaces
@@ -19,12 +19,12 @@ from petard.odds.markov.solver import solve
 from petard.odds.markov.stages import Process, Stage
 from petard.odds.rulings.leaving import Fate, Getaway
 from petard.odds.weights import Weights
-from petard.reading import about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import about
+from petard.parsing.words import counted
 from petard.rules import collapse
-from petard.scene import rulings
 from petard.scene.scene import Rules
 from petard.scene.things import Stat
-from petard.words import counted
 
 Rounds = Annotated[int, Meta(ge=1, le=10_000)]
 

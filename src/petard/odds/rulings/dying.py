@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from itertools import accumulate
 from typing import Any
 
+from petard import rulings
 from petard.dice import Dice
 from petard.odds.answers import Answer, Series, number, stated
 from petard.odds.certainty import Method, Number, share, short_by
@@ -14,7 +15,6 @@ from petard.odds.markov.findings import MOST_SHOWN, NEARLY_SURE, median
 from petard.odds.markov.graph import Graph
 from petard.odds.markov.stages import Stage
 from petard.rules import stress
-from petard.scene import rulings
 from petard.scene.scene import Rules
 
 
@@ -85,7 +85,7 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         graph = Graph(
             [Stage(character.countdown, test)], decided, results, method.work(2), method.exact
         )
-        ends, mean = graph.settle(stress.fate)
+        ends, mean = graph.validate(stress.fate)
         by_test, stabilized = [], []
         for _ in range(MOST_SHOWN):
             graph.step()

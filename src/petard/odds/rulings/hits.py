@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from petard import rulings
 from petard.odds.answers import Answer, Series, number, stated
 from petard.odds.certainty import Method, Number, shares
 from petard.odds.dice.damage import damages, one_damage, telling_faces, weighed
@@ -13,10 +14,9 @@ from petard.odds.dice.trials import cost_of
 from petard.odds.markov.findings import Findings
 from petard.odds.markov.solver import solve
 from petard.odds.markov.stages import Process, Stage
+from petard.parsing.words import counted, spoken
 from petard.rules import resistance, ruin, stress
-from petard.scene import rulings
 from petard.scene.scene import Rules
-from petard.words import counted, spoken
 
 K = TypeVar("K")
 

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import Dice
-from petard.errors import Refused
 from petard.odds.dice.branches import Branches, RandomFaces
 from petard.odds.markov.stages import Numbering
 from petard.odds.weights import Weights, mixture
 from petard.odds.work import Work
+from petard.parsing.refusals import Refused
 from petard.rules import collapse
 
 LONGEST = 10_000

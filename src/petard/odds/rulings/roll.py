@@ -9,12 +9,12 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from petard.dice import parse
-from petard.errors import Refused
 from petard.odds.answers import Answer, Series, number, stated
 from petard.odds.certainty import Method, Number, share, short_by
 from petard.odds.dice.totals import totals
 from petard.odds.dice.trials import cost_of, sampled
 from petard.odds.weights import Weights
+from petard.parsing.refusals import Refused
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 MOST_CUMULATED = 100_000

@@ -12,9 +12,9 @@ from petard.odds.weights import Weights, certain
 from petard.odds.work import Work
 from petard.rules import resistance, ruin
 from petard.rules.resistance import Damage
+from petard.scene.resolution.shields import Passage, demolition_of, pass_through, roll_d20s, way_to
+from petard.scene.resolution.targets import Target
 from petard.scene.scene import Scene
-from petard.scene.shields import Passage, demolition_of, pass_through, roll_d20s, way_to
-from petard.scene.targets import Target
 from petard.scene.things import Attack, Rated
 
 SOME_DAMAGE = Damage(1)

@@ -14,10 +14,10 @@ from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
 from petard.rules import collapse
 from petard.rules.resistance import Damage
-from petard.scene import chain
-from petard.scene.giving_way import borders
+from petard.scene.resolution import chain
+from petard.scene.resolution.giving_way import borders
+from petard.scene.resolution.targets import Reach
 from petard.scene.scene import Scene
-from petard.scene.targets import Reach
 from petard.scene.things import Attack
 
 Members = tuple[tuple[collapse.Member, int], ...]
@@ -69,7 +69,7 @@ class ZonePoints:
         return {z: self._fates(z, damage) for z in self.beside if self.scene.takes_points(z)}
 
     def _fates(self, zone: str, damage: Weights[Damage | None]) -> Weights[ZoneFate]:
-        fabric, timing = self.scene.zones[zone].fabric, Dice(RandomFaces(0))
+        zone_state, timing = self.scene.zones[zone].collapse, Dice(RandomFaces(0))
         groups = [self.groups[place] for place in self.beside[zone]]
 
         def blast(damage: Damage | None) -> Blast:
@@ -81,7 +81,9 @@ class ZonePoints:
             return members.map(lambda members: (members, blast[1]))
 
         def fate(points: int) -> ZoneFate:
-            return zone_fate(fabric, collapse.add_points(fabric, points, 0, timing, self.rules))
+            return zone_fate(
+                zone_state, collapse.add_points(zone_state, points, 0, timing, self.rules)
+            )
 
         return damage.map(blast).then(causes).then(self.points).map(fate)
 

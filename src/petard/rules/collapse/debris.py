@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import Dice, Roll
-from petard.errors import Refused
-from petard.reading import Amount, Round, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Amount, Round, about
 from petard.rules.collapse.tables import RULES, Rules
 from petard.rules.collapse.zone import MINUTE, Fall
 

@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import Dice, Roll
-from petard.errors import Refused
-from petard.reading import Amount, Name, Positive, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Amount, Name, Positive, about
 from petard.rules.collapse.tables import RULES, ArmorRange, Rules
 from petard.rules.common import State
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from petard.dice import Notation
-from petard.reading import Amount, Name, Positive
+from petard.parsing.values import Amount, Name, Positive
 from petard.rules.common import DamageType, setting
 
 InSix = Annotated[int, Meta(ge=0, le=6)]

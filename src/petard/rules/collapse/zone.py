@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import Dice
-from petard.reading import Amount, Name, Positive, Round, about
+from petard.parsing.values import Amount, Name, Positive, Round, about
 from petard.rules.collapse.tables import RULES, Degree, Rules
 
 POINTS_PER_DEGREE = 10

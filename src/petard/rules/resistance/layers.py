@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from petard.dice import Notation, parse
 from petard.dice.expression import bounds
-from petard.errors import Refused
-from petard.reading import LARGEST, Amount, read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import LARGEST, Amount, read
+from petard.parsing.words import quoted
 from petard.rules.common import setting
-from petard.words import quoted
 
 Tier = Literal["T", "L", "M", "H", "X"]
 """Tissue, light, medium, heavy and extra heavy."""

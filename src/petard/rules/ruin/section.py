@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
-from petard.reading import Name, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about
+from petard.parsing.words import find
 from petard.rules.common import DamageType
 from petard.rules.ruin.tables import (
     EXAMPLES,
@@ -17,7 +18,6 @@ from petard.rules.ruin.tables import (
     Reinforcement,
     Rules,
 )
-from petard.words import find
 
 Stage = Literal["undamaged", "battered", "breached", "compromised", "razed"]
 

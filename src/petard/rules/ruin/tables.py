@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from petard.reading import Bonus, Name
+from petard.parsing.values import Bonus, Name
 from petard.rules.common import DamageType, setting
 
 Durability = Annotated[int, Meta(ge=0, le=1000)]

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
-from petard.reading import Amount, Text, about, read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Amount, Text, about, read
 from petard.rules.common import DamageType
 from petard.rules.stress.tables import Marks
 

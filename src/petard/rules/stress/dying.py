@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 from petard.rules.stress.character import (
     HIGHEST_SCORE,
     Character,

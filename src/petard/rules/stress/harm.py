@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import Dice
-from petard.errors import Refused
-from petard.reading import read
+from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 from petard.rules.common import damage_type
 from petard.rules.stress.character import (
     PHYSICAL,

@@ -4,19 +4,19 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.geometry.area import Line
-from petard.reading import Name, about, fields
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about, fields
+from petard.parsing.words import match, nearest, unknown
 from petard.rules import collapse
 from petard.scene import things
 from petard.scene.actions.base import Action
-from petard.scene.aiming import Aimed, aim, position
-from petard.scene.chain import land
+from petard.scene.document.validation import labelled_type, validated_attack
 from petard.scene.play import Play
+from petard.scene.resolution.aiming import Aimed, aim, position
+from petard.scene.resolution.chain import land
+from petard.scene.resolution.targets import Reach, by_name, named
 from petard.scene.scene import TARGETS, Scene
-from petard.scene.settling import labelled_type, settled_attack
-from petard.scene.targets import Reach, by_name, named
-from petard.words import match, nearest, unknown
 
 IMPROVISED = "attack"
 
@@ -48,16 +48,16 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
 
     def plan(self, scene: Scene) -> tuple[str, things.Attack, Reach]:
         """The attack's name, the attack with this action's changes, and what it catches."""
-        return self.sighted(scene)[:3]
+        return self.resolve_targets(scene)[:3]
 
-    def sighted(self, scene: Scene) -> tuple[str, things.Attack, Reach, Line]:
+    def resolve_targets(self, scene: Scene) -> tuple[str, things.Attack, Reach, Line]:
         """The plan, and the outline of its template if it is aimed on the map."""
         given = {key: getattr(self, key) for key in fields(things.Attack)}
         changes = {key: value for key, value in given.items() if value is not None}
         name, words = self._named(scene, improvised=bool(changes.keys() & {"damage", "demolition"}))
         if self.damage and not self.type and (type := labelled_type(self.damage, self.extra)):
             changes["type"] = type
-        attack = settled_attack(replace(scene.attacks.get(name, things.Attack()), **changes))
+        attack = validated_attack(replace(scene.attacks.get(name, things.Attack()), **changes))
         if self.at or self.origin or self.by:
             reach, outline = self._aimed(scene, attack, words)
         else:

@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from petard.errors import Refused
-from petard.reading import Name, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about
 from petard.scene.play import Play
 
 

@@ -6,14 +6,14 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from petard.dice import Notation
-from petard.errors import Refused
-from petard.reading import Text, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Text, about
 from petard.rules import collapse, stress
 from petard.rules.stress import Potential
 from petard.scene.actions.base import Action, Creatures, OneCreature, Unable, for_each, subject
-from petard.scene.countdown import roll_test
 from petard.scene.events import CharacterChanged, Healed
 from petard.scene.play import Play
+from petard.scene.resolution.countdown import roll_test
 from petard.scene.things import Body, HitPoints
 
 

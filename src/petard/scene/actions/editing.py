@@ -4,18 +4,18 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from petard.errors import Refused, at
-from petard.reading import Name, Round, Text, about, keyed, nested, read
-from petard.scene import document
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import Name, Round, Text, about, keyed, nested, read
+from petard.parsing.words import fold, listed, match
 from petard.scene.actions.base import Action, Several
-from petard.scene.entries import CHOSEN_BY, from_entry, spelled, values_of
+from petard.scene.document import building
+from petard.scene.document.entries import CHOSEN_BY, from_entry, spelled, values_of
+from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Overruled, Removed, Renamed
-from petard.scene.placing import follow
+from petard.scene.mapping.placing import follow
+from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
-from petard.scene.settling import check_shields, settle
-from petard.scene.zoning import rezone
-from petard.words import fold, listed, match
 
 Values = Annotated[
     dict[str, Any], Meta(min_length=1), about("Keys of the scene file, as key=value")
@@ -36,7 +36,7 @@ class Add(Action, frozen=True):
     scene: Annotated[dict[str, Any], about("The contents of a scene file", document=True)]
 
     def run(self, play: Play) -> None:
-        document.add(play, self.scene)
+        building.add(play, self.scene)
         if not play.events:
             raise Refused("there is nothing in it to add.")
 
@@ -53,7 +53,7 @@ class Create(Action, frozen=True):
     values: Annotated[dict[str, Any], about("Keys of the scene file, as key=value")] = {}
 
     def run(self, play: Play) -> None:
-        document.add(play, {f"{self.kind}s": {self.name: nested(self.values)}})
+        building.add(play, {f"{self.kind}s": {self.name: nested(self.values)}})
 
 
 class Set(Action, frozen=True):
@@ -72,7 +72,7 @@ class Set(Action, frozen=True):
         values = nested(self.values)
         for word in self.names:
             if fold(word) == "rules":
-                document.overrule(play, values)
+                building.overrule(play, values)
             elif fold(word) == "scene":
                 _set_scene(play, values)
             else:
@@ -117,7 +117,7 @@ class Rename(Action, frozen=True):
     def run(self, play: Play) -> None:
         kind = anything(play.scene, self.name)[0][0]
         name = play.scene.name(self.name, kind)
-        document.Names(play.scene, but=name).claim(kind, self.to)
+        building.Names(play.scene, but=name).claim(kind, self.to)
         replace_name(play, kind, name, self.to)
         play.tell(Renamed(name, self.to))
 
@@ -162,10 +162,10 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         if kind == "creature" and type(after.body) is not type(before.body) and not new_body:
             has = listed(CHOSEN_BY[type(before.body)])
             raise Refused(f"that would replace its body ({has}). To do so, add new_body=true.")
-        settle(play, kind, name, before, entry)
+        validate(play, kind, name, before, entry)
         if kind == "creature":
             follow(play, name, before, entry)
-    was, now = (document.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
+    was, now = (building.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
     shown = [key for key in was | now if key not in _SIDE_EFFECTS or key in entry]
     pairs = {key: (was.get(key), now.get(key)) for key in shown}
     changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}

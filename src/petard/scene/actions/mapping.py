@@ -6,22 +6,22 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.geometry.area import Line
 from petard.geometry.lines import Stroke
-from petard.reading import Name, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about
 from petard.scene.actions.base import Action, Several
 from petard.scene.actions.editing import replace_name
-from petard.scene.document import Names
+from petard.scene.document.building import Names
+from petard.scene.document.layout import line_of
 from petard.scene.events import Drawn, Opened, Remade
-from petard.scene.layout import line_of
 from petard.scene.map import Map
+from petard.scene.mapping.naming import Namer
+from petard.scene.mapping.zoning import rezone
 from petard.scene.materials import USUAL, Strength, made_of, unharmed
-from petard.scene.naming import Namer
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Position, Structure, StructureKind
-from petard.scene.zoning import rezone
 
 Doors = Annotated[Several, about("Doors or windows", names="structure")]
 _MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'

@@ -3,15 +3,15 @@
 import re
 from typing import Annotated
 
-from petard.errors import Refused
 from petard.geometry.area import Point
-from petard.reading import Name, about, read
-from petard.scene import placing
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, about, read
+from petard.parsing.words import match
 from petard.scene.actions.base import Action, OneCreature
 from petard.scene.events import Moved
+from petard.scene.mapping import placing
 from petard.scene.play import Play
 from petard.scene.things import Position
-from petard.words import match
 
 OUT = "out"
 _POSITION = re.compile(r"\[?[-−\d.]+[, ]+[-−\d.]+\]?")

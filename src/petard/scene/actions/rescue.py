@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from petard.errors import Refused, at
-from petard.reading import Amount, Name, about, read
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import Amount, Name, about, read
+from petard.parsing.words import listed, match, quoted
 from petard.rules import collapse
 from petard.scene.actions.base import (
     Action,
@@ -18,12 +19,11 @@ from petard.scene.actions.base import (
     subject,
 )
 from petard.scene.actions.zones import check_standing
-from petard.scene.clock import advance, buried_in
 from petard.scene.events import LaborPooled, Stood, TriedToEscape, TriedToFree, Worked
 from petard.scene.play import Play
+from petard.scene.resolution.clock import advance, buried_in
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
-from petard.words import listed, match, quoted
 
 
 class Stand(Action, frozen=True):
@@ -88,7 +88,7 @@ class Escape(Action, frozen=True):
 
         def escape(name: str) -> None:
             creature = _able(play.scene, name)
-            weight = play.scene.fabric_around(creature).weight
+            weight = play.scene.collapse_around(creature).weight
             with subject(name):
                 collapse.check_escape(creature.plight, weight, rules)
             strength, dice = creature.str_score(rules), play.dice(name)
@@ -119,13 +119,13 @@ class _Labor(Action, frozen=True):
         crew = dict(pair for word in self.workers for pair in _crew(play.scene, word))
         if not crew and self.points is None:
             raise Refused("name who works, or give --points.")
-        failed = play.scene.zones[zone].fabric.failed
+        failed = play.scene.zones[zone].collapse.failed
         for _ in range(self.hours):
-            wait = play.scene.zones[zone].fabric.labor_due - play.scene.round
+            wait = play.scene.zones[zone].collapse.labor_due - play.scene.round
             if wait > 0 and not advance(play, wait, self.through):
                 return
-            fabric = play.scene.zones[zone].fabric
-            if fabric.failed != failed or self._roll(play, zone, crew):
+            zone_state = play.scene.zones[zone].collapse
+            if zone_state.failed != failed or self._roll(play, zone, crew):
                 return
 
     def _roll(self, play: Play, zone: str, crew: dict[str, int]) -> bool:
@@ -138,9 +138,9 @@ class _Labor(Action, frozen=True):
                 play.change("creatures", name, plight=plight)
                 play.tell(Worked(name, roll, strength, score, plight.exhaustion))
                 labor += score
-        before = play.scene.zones[zone].fabric
+        before = play.scene.zones[zone].collapse
         after = collapse.add_labor(before, labor, now, rules)
-        play.change("zones", zone, fabric=after)
+        play.change("zones", zone, collapse=after)
         done = collapse.labor_done(after, rules)
         freed = buried_in(play.scene, zone) if done and after.failed else ()
         for name in freed:
@@ -160,10 +160,10 @@ class Dig(_Labor, frozen=True):
 
     def run(self, play: Play) -> None:
         zone = play.scene.name(self.zone, "zone")
-        fabric = play.scene.zones[zone].fabric
-        if not fabric.failed:
+        zone_state = play.scene.zones[zone].collapse
+        if not zone_state.failed:
             raise Refused(f"{zone} has not failed. To take collapse points off it, use shore.")
-        if collapse.labor_done(fabric, play.rules.collapse) and not buried_in(play.scene, zone):
+        if collapse.labor_done(zone_state, play.rules.collapse) and not buried_in(play.scene, zone):
             raise Refused(f"{zone} is already dug out.")
         self.work(play, zone)
 
@@ -177,7 +177,7 @@ class Shore(_Labor, frozen=True):
     def run(self, play: Play) -> None:
         zone = play.scene.name(self.zone, "zone")
         check_standing(play.scene, zone)
-        if not play.scene.zones[zone].fabric.points:
+        if not play.scene.zones[zone].collapse.points:
             raise Refused(f"{zone} has no collapse points.")
         self.work(play, zone)
 

@@ -5,13 +5,13 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from petard.errors import Refused
-from petard.reading import Positive, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Positive, about
 from petard.rules import resistance, ruin
 from petard.scene.actions.base import Action, Several, Structures
 from petard.scene.events import LayerRepaired, SectionChanged
-from petard.scene.giving_way import give_way
 from petard.scene.play import Play
+from petard.scene.resolution.giving_way import give_way
 from petard.scene.things import Rated
 
 Levels = Annotated[int, Meta(ge=1, le=ruin.RAZED)]

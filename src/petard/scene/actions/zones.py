@@ -3,15 +3,15 @@
 from typing import Annotated
 
 from petard.dice import Notation
-from petard.errors import Refused
-from petard.reading import Text, about
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Text, about
 from petard.rules import collapse
 from petard.scene.actions.base import Action, OneZone, Several, Through
-from petard.scene.clock import advance, come_down
 from petard.scene.duration import rounds_in
 from petard.scene.events import Rolled
-from petard.scene.giving_way import add_points
 from petard.scene.play import Play
+from petard.scene.resolution.clock import advance, come_down
+from petard.scene.resolution.giving_way import add_points
 from petard.scene.scene import Scene
 
 
@@ -67,9 +67,9 @@ class Drop(Action, frozen=True):
         name = play.scene.name(self.zone, "zone")
         check_standing(play.scene, name)
         if self.whole:
-            fabric, now = play.scene.zones[name].fabric, play.scene.round
-            failed = collapse.fail(fabric, now, play.dice(name), play.rules.collapse)
-            play.change("zones", name, fabric=failed)
+            zone_state, now = play.scene.zones[name].collapse, play.scene.round
+            failed = collapse.fail(zone_state, now, play.dice(name), play.rules.collapse)
+            play.change("zones", name, collapse=failed)
         come_down(play, name, "failure" if self.whole else "strike")
 
 

@@ -4,12 +4,12 @@ from petard.dice import Dice
 from petard.rules import collapse, ruin, stress
 from petard.rules.resistance import Damage, DamageDice
 from petard.scene.events import AttackLanded, CreatureReached, DamageRolled, DiceExploded, Unharmed
-from petard.scene.giving_way import give_way
-from petard.scene.harm import Harm, hurt, saved
 from petard.scene.play import Play
+from petard.scene.resolution.giving_way import give_way
+from petard.scene.resolution.harm import Harm, hurt, saved
+from petard.scene.resolution.shields import Force, pass_through, roll_d20s, way_to
+from petard.scene.resolution.targets import Reach, Target
 from petard.scene.scene import Scene
-from petard.scene.shields import Force, pass_through, roll_d20s, way_to
-from petard.scene.targets import Reach, Target
 from petard.scene.things import Attack, Rated
 
 
@@ -106,7 +106,7 @@ def blows(
         return {}
     return {
         zone: collapse.blow(
-            scene.zones[zone].fabric.supports,
+            scene.zones[zone].collapse.supports,
             damage.to("T").points,
             drive(attack, damage),
             attack.type,

@@ -6,16 +6,16 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from petard.dice import Dice
-from petard.errors import Refused, at
-from petard.reading import Name, Round, Text, keyed, read, table_of, written
-from petard.scene.entries import from_entry, spelled, to_entry
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import Name, Round, Text, keyed, read, table_of, written
+from petard.parsing.words import fold, quoted
+from petard.scene.document.entries import from_entry, spelled, to_entry
+from petard.scene.document.layout import KEYS, Layout, cut_up, geometry_of
+from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Added, Overruled
-from petard.scene.layout import KEYS, Layout, cut_up, geometry_of
 from petard.scene.play import Play
 from petard.scene.scene import KINDS, RULES, TARGETS, Kind, Rules, Scene
-from petard.scene.settling import check_shields, settle
 from petard.scene.things import Entry, Zone
-from petard.words import fold, quoted
 
 Document = dict[str, Any]
 
@@ -62,7 +62,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
             play.tell(Added(kind, names))
     for kind, name, place, entry in added:
         with at(place):
-            settle(play, kind, name, None, entry)
+            validate(play, kind, name, None, entry)
     check_shields(play.scene)
     layout.finish()
 
@@ -150,9 +150,9 @@ def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str
 
 def _entry(thing: Any) -> Entry:
     entry = to_entry(thing)
-    if isinstance(thing, Zone) and thing.fabric.degree:
+    if isinstance(thing, Zone) and thing.collapse.degree:
         # Without these keys, a clock that has stopped would start again when it is read back.
         entry.setdefault("next_check", written(None))
-    if isinstance(thing, Zone) and thing.fabric.failed:
+    if isinstance(thing, Zone) and thing.collapse.failed:
         entry.setdefault("air_ends", written(None))
     return entry

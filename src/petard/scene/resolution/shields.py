@@ -10,8 +10,8 @@ from petard.dice import Dice
 from petard.rules import resistance, ruin
 from petard.rules.resistance import Damage
 from petard.scene.events import Event, LayerHit, SectionHit, Unharmed
+from petard.scene.resolution.targets import Shield, Target
 from petard.scene.scene import Scene
-from petard.scene.targets import Shield, Target
 from petard.scene.things import Attack, Indestructible, Rated, Structure
 
 

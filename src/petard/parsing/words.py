@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _GAP = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff]+")

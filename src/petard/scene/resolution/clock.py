@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 from petard.rules import collapse, ruin
 from petard.rules.resistance import Damage
-from petard.scene.chain import harm_creature
 from petard.scene.duration import PHASE, phase_end
 from petard.scene.events import (
     AirRanOut,
@@ -16,9 +15,10 @@ from petard.scene.events import (
     TimePassed,
     ZoneFell,
 )
-from petard.scene.giving_way import give_way
-from petard.scene.harm import Harm
 from petard.scene.play import Play
+from petard.scene.resolution.chain import harm_creature
+from petard.scene.resolution.giving_way import give_way
+from petard.scene.resolution.harm import Harm
 from petard.scene.scene import Scene
 
 MOST_EVENTS = 50_000
@@ -49,7 +49,7 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
 
 def _due(scene: Scene) -> dict[str, int]:
     """The round in which each zone that is astir next needs a look, in the scene's order."""
-    rounds = ((name, zone.fabric.due) for name, zone in scene.zones.items())
+    rounds = ((name, zone.collapse.due) for name, zone in scene.zones.items())
     return {name: due for name, due in rounds if due is not None and scene.can_collapse(name)}
 
 
@@ -57,16 +57,18 @@ def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
     """Resolve and put off the zones that are `due`. If `watching`, say if one fell on anyone."""
     now, alarming = play.scene.round, False
     for name in [name for name, round in due.items() if round <= now]:
-        fabric = play.scene.zones[name].fabric
-        if fabric.failed:
+        zone_state = play.scene.zones[name].collapse
+        if zone_state.failed:
             _run_out_of_air(play, name)
         else:
-            after, fall = collapse.start_round(fabric, now, play.dice(name), play.rules.collapse)
-            play.change("zones", name, fabric=after)
+            after, fall = collapse.start_round(
+                zone_state, now, play.dice(name), play.rules.collapse
+            )
+            play.change("zones", name, collapse=after)
             if fall:
                 alarming = alarming or (watching and _occupied(play.scene, name))
                 come_down(play, name, fall)
-        if (round := play.scene.zones[name].fabric.due) is None:
+        if (round := play.scene.zones[name].collapse.due) is None:
             del due[name]
         else:
             due[name] = round
@@ -75,12 +77,12 @@ def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
 
 def come_down(play: Play, zone: str, fall: collapse.Fall) -> None:
     """Drop debris, or the whole zone, on everyone in it."""
-    fabric, rules = play.scene.zones[zone].fabric, play.rules.collapse
-    play.tell(ZoneFell(zone, fall, play.scene.round, fabric.air_ends))
+    zone_state, rules = play.scene.zones[zone].collapse, play.rules.collapse
+    play.tell(ZoneFell(zone, fall, play.scene.round, zone_state.air_ends))
     for name in play.scene.occupants(zone):
         creature = play.scene.creatures[name]
         dex, victim = creature.dex_score(rules), creature.victim
-        debris = collapse.fall_on(fall, victim, dex, fabric.weight, play.dice(name), rules)
+        debris = collapse.fall_on(fall, victim, dex, zone_state.weight, play.dice(name), rules)
         play.tell(DebrisFell(name, debris, victim))
         play.change("creatures", name, plight=collapse.after_fall(creature.plight, debris, victim))
         harm_creature(play, name, Harm(Damage(debris.damage), debris.drive, "bludgeoning"))
@@ -117,6 +119,8 @@ def _burn(play: Play) -> None:
 
 def _run_out_of_air(play: Play, zone: str) -> None:
     play.change(
-        "zones", zone, fabric=replace(play.scene.zones[zone].fabric, air_ends=None, airless=True)
+        "zones",
+        zone,
+        collapse=replace(play.scene.zones[zone].collapse, air_ends=None, airless=True),
     )
     play.tell(AirRanOut(zone, play.scene.round, buried_in(play.scene, zone)))

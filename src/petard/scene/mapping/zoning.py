@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.geometry.area import Outline, Point
+from petard.parsing.refusals import Refused
 from petard.scene.events import Rezoned
-from petard.scene.naming import Namer
-from petard.scene.placing import light, put
+from petard.scene.mapping.naming import Namer
+from petard.scene.mapping.placing import light, put
+from petard.scene.mapping.surveying import strokes, survey
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.surveying import strokes, survey
 from petard.scene.things import Zone
 
 if TYPE_CHECKING:
@@ -134,18 +134,20 @@ def _merged(zones: Sequence[Zone]) -> Zone:
     first = zones[0]
     if len(zones) == 1:
         return first
-    fabrics = [zone.fabric for zone in zones] if first.kind == "indoor" else [first.fabric]
-    worst = max(fabrics, key=lambda fabric: (fabric.failed, fabric.points))
-    due = [each.fails_in for each in fabrics if each.fails_in is not None and not worst.failed]
-    fabric = replace(
+    zone_states = [zone.collapse for zone in zones] if first.kind == "indoor" else [first.collapse]
+    worst = max(zone_states, key=lambda zone_state: (zone_state.failed, zone_state.points))
+    due = [each.fails_in for each in zone_states if each.fails_in is not None and not worst.failed]
+    zone_state = replace(
         worst,
-        weight=first.fabric.weight,
-        supports=first.fabric.supports,
-        points=max(each.points for each in fabrics),
+        weight=first.collapse.weight,
+        supports=first.collapse.supports,
+        points=max(each.points for each in zone_states),
         fails_in=min(due, default=None),
     )
     notes = "\n".join(dict.fromkeys(zone.notes for zone in zones if zone.notes))[:2000]
-    return replace(first, fabric=fabric, revealed=all(zone.revealed for zone in zones), notes=notes)
+    return replace(
+        first, collapse=zone_state, revealed=all(zone.revealed for zone in zones), notes=notes
+    )
 
 
 def _mend(play: Play, gone: Collection[str], successor: Mapping[str, str]) -> None:

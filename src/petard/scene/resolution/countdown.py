@@ -3,7 +3,7 @@
 from typing import get_args
 
 from petard.dice import Dice
-from petard.errors import Refused
+from petard.parsing.refusals import Refused
 from petard.rules import stress
 from petard.scene.events import Tested
 

@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 from msgspec import Struct, structs
 
-from petard.errors import Refused, at
-from petard.reading import Field, fields, keyed, read, written
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import Field, fields, keyed, read, written
+from petard.parsing.words import listed, match
 from petard.rules import collapse, ruin, stress
 from petard.scene.scene import Kind
 from petard.scene.things import (
@@ -20,7 +21,6 @@ from petard.scene.things import (
     Structure,
     Zone,
 )
-from petard.words import listed, match
 
 TYPES: dict[Kind, type[Struct]] = {
     "attack": Attack,
@@ -39,7 +39,7 @@ CHOSEN_BY: dict[type[Struct], tuple[str, ...]] = {
 }
 """The keys that say which rules a structure or a body follows."""
 
-_PARTS = ("strength", "fabric", "body", "plight")
+_PARTS = ("strength", "collapse", "body", "plight")
 _SHORTHANDS: dict[Kind, tuple[str, ...]] = {
     "structure": ("left",),
     "zone": ("indoor",),

@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from msgspec import NODEFAULT, Meta, Struct, structs
 
-from petard.errors import Refused, at
-from petard.words import find, fold, match, quoted, tidy
+from petard.parsing.refusals import Refused, at
+from petard.parsing.words import find, fold, match, quoted, tidy
 
 T = TypeVar("T")
 

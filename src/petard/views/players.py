@@ -10,8 +10,8 @@ from petard.rules import stress
 from petard.scene.materials import Look
 from petard.scene.scene import Scene
 from petard.scene.things import Creature, HitPoints
-from petard.table.seen_map import SeenStructure, Sight
-from petard.table.views import creature_view
+from petard.views.gm import creature_view
+from petard.views.players_map import SeenStructure, Sight
 
 Floor = Literal["stone", "timber", "ground", "rock"]
 Health = Literal["unhurt", "hurt", "badly hurt", "down"]
@@ -76,10 +76,10 @@ _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("
 
 
 def players_view(scene: Scene) -> PlayersView:
-    return Onlooker().view(scene)
+    return PlayersViewCache().view(scene)
 
 
-class Onlooker:
+class PlayersViewCache:
     """Gives the players' view of one scene after another, looking again only at what changed."""
 
     def __init__(self) -> None:
@@ -119,12 +119,14 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     zone = scene.zones.get(name)
     if zone is None or not zone.revealed:
         return None
-    shaking = scene.takes_points(name) and zone.fabric.shakes(scene.round)
+    shaking = scene.takes_points(name) and zone.collapse.shakes(scene.round)
     if name not in scene.outlines:
-        return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed)
-    floor: Floor = "timber" if zone.fabric.supports == "wood" else "stone"
+        return SeenZone(zone.kind == "indoor", shaking, zone.collapse.failed)
+    floor: Floor = "timber" if zone.collapse.supports == "wood" else "stone"
     floor = _OPEN_FLOORS.get(zone.kind, floor)
-    return SeenZone(zone.kind == "indoor", shaking, zone.fabric.failed, scene.outlines[name], floor)
+    return SeenZone(
+        zone.kind == "indoor", shaking, zone.collapse.failed, scene.outlines[name], floor
+    )
 
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:

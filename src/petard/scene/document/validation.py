@@ -6,34 +6,34 @@ from typing import Any
 from msgspec.structs import replace
 
 from petard.dice.notation import labels
-from petard.errors import Refused, at
+from petard.parsing.refusals import Refused, at
+from petard.parsing.words import find, match
 from petard.rules import collapse, ruin, stress
 from petard.rules.common import DAMAGE_TYPES
 from petard.rules.resistance import DamageDice
 from petard.scene.events import CharacterChanged
-from petard.scene.giving_way import points_added
 from petard.scene.play import Play
+from petard.scene.resolution.giving_way import points_added
+from petard.scene.resolution.targets import shields_of
 from petard.scene.scene import Kind, Scene
-from petard.scene.targets import shields_of
 from petard.scene.things import Attack, Creature, HitPoints, Structure, Zone
-from petard.words import find, match
 
 
-def settle(play: Play, kind: Kind, name: str, before: Any, given: Collection[str]) -> None:
+def validate(play: Play, kind: Kind, name: str, before: Any, given: Collection[str]) -> None:
     """Settle a thing that is already in the scene. `given` are the keys that the GM wrote."""
     match thing := play.scene.things(kind)[name]:
         case Attack():
-            thing = settled_attack(thing)
+            thing = validated_attack(thing)
         case Structure():
             thing = _structure(play.scene, thing)
         case Zone():
-            thing = replace(thing, fabric=_fabric(play, name, thing, before, given))
+            thing = replace(thing, collapse=_collapse(play, name, thing, before, given))
         case Creature():
             thing = _creature(play, name, thing, before, given)
     play.edit(f"{kind}s")[name] = thing
 
 
-def settled_attack(attack: Attack) -> Attack:
+def validated_attack(attack: Attack) -> Attack:
     if attack.demolition is None and attack.damage is None:
         raise Refused("an attack needs a demolition bonus, damage, or both.")
     if attack.type or not attack.damage:
@@ -80,38 +80,38 @@ def _structure(scene: Scene, structure: Structure) -> Structure:
     return replace(structure, strength=strength, zones=zones, behind=behind)
 
 
-def _fabric(
+def _collapse(
     play: Play, name: str, zone: Zone, before: Zone | None, given: Collection[str]
 ) -> collapse.Zone:
     rules, now, dice = play.rules.collapse, play.scene.round, play.dice(name)
     with at("weight"):
-        weight = find(zone.fabric.weight, rules.weights, "weight")
+        weight = find(zone.collapse.weight, rules.weights, "weight")
     with at("supports"):
-        supports = find(zone.fabric.supports, rules.supports, "kind of supports")
-    points = min(zone.fabric.points, collapse.MOST_POINTS)
-    fabric = replace(zone.fabric, weight=weight, supports=supports, points=points)
-    was = before.fabric if before else collapse.Zone()
-    if fabric.failed:
+        supports = find(zone.collapse.supports, rules.supports, "kind of supports")
+    points = min(zone.collapse.points, collapse.MOST_POINTS)
+    zone_state = replace(zone.collapse, weight=weight, supports=supports, points=points)
+    was = before.collapse if before else collapse.Zone()
+    if zone_state.failed:
         if "air_ends" not in given and {"sealed", "air_minutes"} & set(given):
-            air = collapse.air_supply(fabric, dice, rules)
+            air = collapse.air_supply(zone_state, dice, rules)
             ends, airless = (
                 None if air is None else now + air,
-                fabric.airless and "airless" in given,
+                zone_state.airless and "airless" in given,
             )
-            fabric = replace(fabric, air_ends=None if airless else ends, airless=airless)
-        return collapse.stopped(fabric)
-    fabric = replace(fabric, air_ends=None, airless=False)
-    if fabric.next_check is not None and not fabric.degree and "next_check" in given:
+            zone_state = replace(zone_state, air_ends=None if airless else ends, airless=airless)
+        return collapse.stopped(zone_state)
+    zone_state = replace(zone_state, air_ends=None, airless=False)
+    if zone_state.next_check is not None and not zone_state.degree and "next_check" in given:
         raise Refused("next_check needs at least 10 points.")
-    start = replace(fabric, points=0 if was.failed else was.points)
+    start = replace(zone_state, points=0 if was.failed else was.points)
     if "next_check" in given or points == start.points:
-        return fabric
+        return zone_state
     if points < start.points:
         after = collapse.remove_points(start, start.points - points)
     else:
         after = collapse.add_points(start, points - start.points, now, dice, rules)
     if "fails_in" in given:
-        after = replace(after, fails_in=fabric.fails_in)
+        after = replace(after, fails_in=zone_state.fails_in)
     if after.degree > start.degree and play.scene.can_collapse(name):
         play.tell(points_added(name, points - start.points, start, after, rules))
     return after

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 
 from petard.rules import collapse, ruin, stress
 from petard.scene.decisions import decisions
-from petard.scene.entries import values_of
+from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.scene.things import Rated
 
@@ -46,13 +46,13 @@ def structure_view(scene: Scene, name: str) -> View:
 
 def zone_view(scene: Scene, name: str) -> View:
     zone, rules = scene.zones[name], scene.rules.collapse
-    degree = zone.fabric.degree
+    degree = zone.collapse.degree
     view = values_of(zone) | {
         "degree": degree,
         "degree_name": collapse.timing(degree, rules).name if degree else None,
         "indoor": zone.kind == "indoor",
         "can_collapse": scene.can_collapse(name),
-        "labor_needed": collapse.labor_goal(zone.fabric, rules),
+        "labor_needed": collapse.labor_goal(zone.collapse, rules),
     }
     if name in scene.outlines:
         view["outline"] = scene.outlines[name]

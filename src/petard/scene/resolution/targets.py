@@ -6,11 +6,11 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.errors import Refused, at
-from petard.reading import read
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import read
+from petard.parsing.words import listed, match, quoted
 from petard.scene.scene import TARGETS, Kind, Scene
 from petard.scene.things import Attack
-from petard.words import listed, match, quoted
 
 Save = Literal["half", "none", "double"]
 Mark = Literal[Save, "crit"]

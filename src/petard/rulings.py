@@ -6,19 +6,19 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, Struct
 
 from petard.dice import Dice, Notation
-from petard.errors import Refused, at
-from petard.reading import Amount, Bonus, Name, Text, about, checked, read
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import Amount, Bonus, Name, Text, about, checked, read
+from petard.parsing.words import find, quoted
 from petard.rules import collapse, resistance, ruin, stress
 from petard.rules.common import DamageType
 from petard.rules.stress.character import Boxes, Character, Score, Threshold
 from petard.rules.stress.tables import Marks
 from petard.scene import events as told
-from petard.scene.chain import roll_damage
-from petard.scene.countdown import roll_test
-from petard.scene.giving_way import points_added
+from petard.scene.resolution.chain import roll_damage
+from petard.scene.resolution.countdown import roll_test
+from petard.scene.resolution.giving_way import points_added
 from petard.scene.scene import RULES, Rules
 from petard.scene.things import Stat
-from petard.words import find, quoted
 
 Hits = Annotated[int, Meta(ge=1, le=10_000), about("How many times the attack lands")]
 LONGEST_COUNTDOWN = 10_000

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from petard.errors import Refused, at
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import SQUARE, box, length
-from petard.reading import read, written
-from petard.scene import placing, zoning
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import read, written
 from petard.scene.map import Map
+from petard.scene.mapping import placing, zoning
 from petard.scene.play import Play
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Entry, Position

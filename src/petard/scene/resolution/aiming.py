@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from petard.errors import Refused
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
+from petard.parsing.refusals import Refused
+from petard.scene.resolution.targets import Reach, Shield, Target, marked, named
 from petard.scene.scene import Scene
-from petard.scene.targets import Reach, Shield, Target, marked, named
 from petard.scene.things import Attack
 
 

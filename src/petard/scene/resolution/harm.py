@@ -16,8 +16,8 @@ from petard.scene.events import (
     Trait,
     Wounded,
 )
+from petard.scene.resolution.targets import Save
 from petard.scene.scene import Rules
-from petard.scene.targets import Save
 from petard.scene.things import Body, Creature, HitPoints
 
 

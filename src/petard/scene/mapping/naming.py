@@ -6,9 +6,9 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from petard.geometry.area import Outline
+from petard.parsing.words import fold
 from petard.scene.scene import TARGETS, Scene
 from petard.scene.things import ZoneKind
-from petard.words import fold
 
 _STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
 

@@ -66,9 +66,9 @@ def add_points(
     parts: tuple[int, ...] = (),
     factors: dict[str, float] | None = None,
 ) -> None:
-    before, rules = play.scene.zones[name].fabric, play.rules.collapse
+    before, rules = play.scene.zones[name].collapse, play.rules.collapse
     after = collapse.add_points(before, points, play.scene.round, play.dice(name), rules)
-    play.change("zones", name, fabric=after)
+    play.change("zones", name, collapse=after)
     play.tell(points_added(name, points, before, after, rules, parts, factors))
 
 
@@ -115,5 +115,5 @@ def _roll_members(
 
 def _roll_blow(play: Play, zone: str, blow: collapse.Blow) -> int:
     roll = play.dice(zone).roll(blow.dice, "collapse points from the blast") if blow.dice else None
-    play.tell(SupportsHit(zone, play.scene.zones[zone].fabric.supports, blow, roll))
+    play.tell(SupportsHit(zone, play.scene.zones[zone].collapse.supports, blow, roll))
     return roll.total if roll else 0

@@ -1,0 +1,1 @@
+"""Typed values from loose input, name matching, and refusals."""

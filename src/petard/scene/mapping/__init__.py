@@ -1,0 +1,1 @@
+"""Finding zones from walls, placing creatures, and naming what a map brings."""

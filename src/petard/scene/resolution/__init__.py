@@ -1,0 +1,1 @@
+"""What an attack reaches, the queue of its consequences, and the clock."""
