@@ -11,6 +11,7 @@ from petard.parsing.values import Amount, Bonus, Name, Text, about, checked, rea
 from petard.parsing.words import find, quoted
 from petard.rules import collapse, resistance, ruin, stress
 from petard.rules.common import DamageType
+from petard.rules.phrases import DamageText
 from petard.rules.stress.character import Boxes, Character, Score, Threshold
 from petard.rules.stress.tables import Marks
 from petard.scene import events as told
@@ -148,7 +149,7 @@ class Wound(Ruling, frozen=True):
     proof: Annotated[bool, about("A Proof matches the hit")] = False
     bane: Annotated[bool, about("A Bane matches the hit")] = False
     crit: Annotated[bool, about("The base dice are critical")] = False
-    extra: Annotated[Notation | None, about("Added damage, which never explodes")] = None
+    extra: Annotated[DamageText | None, about("Added damage, which never explodes")] = None
     hits: Hits = 1
 
     def character(self, rules: Rules = RULES) -> Character:

@@ -10,8 +10,6 @@ def test_a_rule_set_loads_no_other_and_no_scene(game):
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True
     ).stdout.split()
-    assert {name.split(".")[2] for name in loaded if name.startswith("petard.rules.")} == {
-        game,
-        "common",
-    }
+    rules = {name.split(".")[2] for name in loaded if name.startswith("petard.rules.")}
+    assert rules - {"common", "phrases"} == {game}
     assert not {"petard.scene", "numpy", "click"} & set(loaded)

@@ -24,7 +24,7 @@ _LOOKALIKES = str.maketrans(
 )
 _PASTED = re.compile(r"^\s*[/!](?:gmroll|roll|gmr|r)(?![a-ce-z])|#.*", re.DOTALL)
 # Brackets that hold only arithmetic, as in [+5], are no label, and are refused, never dropped.
-_LABEL = re.compile(r"\[(?![-+*/ d]*\d[-+*/\d d]*\])([^\[\]]*)\]")
+LABEL = re.compile(r"\[(?![-+*/ d]*\d[-+*/\d d]*\])([^\[\]]*)\]")
 _MODIFIER = r"ro|rr|r|xo|x|!|e|k[hl]?|[dp][hl]|d|min?|max?|cs|(?=[<>=])"
 _TIMES = r"\*|/|x"
 _CUTS: dict[str, Cut] = {
@@ -41,7 +41,7 @@ def parse(text: str) -> Term:
     with at(quoted(text)):
         if len(text) > LONGEST:
             raise Refused(f"dice notation can be at most {LONGEST:,} characters long.")
-        term = _Parser(_unpasted(text)).whole()
+        term = _Parser(unlabelled(unpasted(text))).whole()
         _check_size(term)
     return term
 
@@ -59,14 +59,20 @@ def labels(text: str) -> list[str]:
     >>> labels("2d6[fire] + 3")
     ['fire']
     """
-    return _LABEL.findall(text)
+    return LABEL.findall(text)
 
 
-def _unpasted(text: str) -> str:
+def unpasted(text: str) -> str:
+    """Return notation in lower case and plain signs, without its chat command or its note."""
     text = _PASTED.sub("", text.translate(_LOOKALIKES).lower()).strip()
     if text.startswith("[[") and text.endswith("]]"):
         text = _PASTED.sub("", text[2:-2])
-    return " ".join(_LABEL.sub(" ", text).split())
+    return text
+
+
+def unlabelled(text: str) -> str:
+    """Return notation without its labels."""
+    return " ".join(LABEL.sub(" ", text).split())
 
 
 def _check_size(term: Term) -> None:

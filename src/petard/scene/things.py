@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from petard.dice import Notation
 from petard.geometry.area import Area
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Amount, Bonus, Name, Text, about, checked
@@ -12,6 +11,7 @@ from petard.parsing.words import fold, nearest, quoted
 from petard.rules import collapse, ruin, stress
 from petard.rules.collapse import Zone as Collapse
 from petard.rules.common import DamageType, State
+from petard.rules.phrases import DamageText
 from petard.rules.resistance import DamageDice, Layer
 
 PARTY = "party"
@@ -33,7 +33,7 @@ def _side(word: str) -> str:
 class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     demolition: Annotated[Bonus | None, about("Demolition bonus", alias="bonus")] = None
     damage: Annotated[DamageDice | None, about('Such as "3d10" or "2d8 LSD"; the base dice')] = None
-    extra: Annotated[Notation | None, about("Added damage, which never explodes")] = None
+    extra: Annotated[DamageText | None, about("Added damage, which never explodes")] = None
     type: Annotated[DamageType | None, about("Such as fire", names="type")] = None
     area: Annotated[Area | None, about('Such as "20 ft radius" or "30 ft cone"')] = None
     potential: Annotated[stress.Potential | None, about("The track it aims at, else Nerve")] = None

@@ -7,12 +7,14 @@ from typing import Annotated, Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.dice import Notation, parse
+from petard.dice import parse
 from petard.dice.expression import bounds
+from petard.dice.notation import unpasted
 from petard.parsing.refusals import Refused
 from petard.parsing.values import LARGEST, Amount, read
 from petard.parsing.words import quoted
 from petard.rules.common import setting
+from petard.rules.phrases import DamageText, damage_notation
 
 Tier = Literal["T", "L", "M", "H", "X"]
 """Tissue, light, medium, heavy and extra heavy."""
@@ -20,7 +22,8 @@ Tier = Literal["T", "L", "M", "H", "X"]
 WORTH: dict[Tier, int] = {"T": 1, "L": 2, "M": 4, "H": 8, "X": 16}
 
 _RATING = re.compile(r"(?:(\S+?) ?/ ?)?([^\s/]+?)[ -]?([TLMHX])SR")
-_DAMAGE = re.compile(r"(.*?)(?:[ -]?([TLMHX])S([DR]))?", re.IGNORECASE | re.ASCII | re.DOTALL)
+# A tier may also stand before a type, but inside a label it is only a word.
+_TIER = re.compile(r"[ -]?([TLMHX])S([DR])\b(?![^\[]*\])", re.IGNORECASE | re.ASCII)
 
 
 class Rules(Struct, frozen=True):
@@ -80,28 +83,42 @@ class Damage(Struct, frozen=True):
 
 
 class DamageDice(Struct, frozen=True):
-    """Damage before it is rolled, such as "6d10 MSD". With no tier it is TSD."""
+    """Damage before it is rolled, such as "6d10 MSD" or "8d6 fire". With no tier it is TSD."""
 
-    dice: Notation
+    dice: DamageText
     tier: Tier = "T"
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        found = _DAMAGE.fullmatch(text.strip())
-        assert found
-        dice, tier, kind = found.groups()
-        if kind in ("R", "r"):
-            raise Refused(f"{quoted(text)} is a rating. Damage is in {tier.upper()}SD.")
+        phrase, tier = _tier_apart(text.strip())
+        dice = damage_notation(phrase)
         low, high = bounds(parse(dice))
-        if high < 0 or low > LARGEST:
+        # A penalty may leave nothing, as in 1d3-4, but damage is not written as a negative.
+        if low > LARGEST or (high < 0 and unpasted(dice).startswith("-")):
             raise Refused(f"{quoted(text)} is out of range. Use 0 to {LARGEST:,} damage.")
-        return cls(dice, read(Tier, tier or "T"))
+        return cls(dice, tier)
 
     def rolled(self, total: int) -> Damage:
         return Damage(max(0, total), self.tier)
 
     def __str__(self) -> str:
         return self.dice if self.tier == "T" else f"{self.dice} {self.tier}SD"
+
+
+def _tier_apart(text: str) -> tuple[str, Tier]:
+    note = len(text.partition("#")[0])
+    marks = [mark for mark in _TIER.finditer(text) if mark.end() <= note or mark.end() == len(text)]
+    if not marks:
+        return text, "T"
+    tier = read(Tier, marks[0][1])
+    if any(mark[2] in "Rr" for mark in marks):
+        raise Refused(f"{quoted(text)} is a rating. Damage is in {tier}SD.")
+    dice_follow = re.search(r"\d", text[marks[-1].end() : note])
+    if dice_follow or any(mark[1].upper() != tier for mark in marks):
+        raise Refused(f"{quoted(text)}: all of the damage has one tier. Write it once, at the end.")
+    for mark in reversed(marks):
+        text = text[: mark.start()] + text[mark.end() :]
+    return text, tier
 
 
 class Hit(Struct, frozen=True):
