@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, Struct
 
 from petard.dice import Dice, Notation
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Amount, Bonus, Name, Text, about, checked, read
 from petard.parsing.words import find, quoted
@@ -29,7 +30,7 @@ CHARACTER = "the character"
 def _tissue(text: str) -> str:
     damage = resistance.DamageDice.parse(text)
     if damage.tier != "T":
-        raise Refused("give damage with no tier here. To convert it, use penetrate.")
+        raise Refused("give damage with no tier here. To convert it, use ", Use("penetrate"), ".")
     return damage.dice
 
 
@@ -164,7 +165,9 @@ class Wound(Ruling, frozen=True):
         )
         character.check_tracks()
         if self.marks > self.threshold:
-            raise Refused(f"Marks stop at the threshold of {self.threshold}. Raise --threshold.")
+            raise Refused(
+                f"Marks stop at the threshold of {self.threshold}. Raise ", Key("threshold"), "."
+            )
         return stress.set_marks(character, self.marks, rules=rules.stress)
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:

@@ -145,7 +145,7 @@ def test_a_rotunda_opens_onto_its_doorway():
 def test_a_plain_picture_needs_only_its_grid_size(format):
     data = png(700, 350, format=format)
     assert battlemap.read(data, Reading(grid=70)).size == (50, 25)
-    with pytest.raises(Refused, match="--grid"):
+    with pytest.raises(Refused, match="grid=70"):
         battlemap.read(data)
     with pytest.raises(Refused, match="cut off"):
         battlemap.read(data[: len(data) * 3 // 4], Reading(grid=70))

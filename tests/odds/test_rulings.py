@@ -290,7 +290,7 @@ def test_too_much_work_is_sampled_or_with_exact_refused():
     found = odds.of(huge, method=Method(seed=1, effort=0.05))
     assert found.certainty.method == "sampled"
     assert found.by_hit[0] == pytest.approx(0.5, abs=2 * found.certainty.margin)
-    with pytest.raises(Refused, match="--exact"):
+    with pytest.raises(Refused, match="`exact`"):
         odds.of(huge, method=Method(exact=True))
 
 
@@ -315,7 +315,7 @@ def test_a_count_too_long_to_work_out_is_estimated_and_says_so():
 @pytest.mark.parametrize("method", [{"exact": True}, {"trials": 2000, "seed": 1}])
 def test_a_zone_that_never_fails_or_goes_quiet_needs_a_number_of_rounds(method):
     rules = {"collapse": {"degrees": {"4": {"fails_after": None, "strike": 6}}}}
-    with pytest.raises(Refused, match="Give --rounds"):
+    with pytest.raises(Refused, match="Give `rounds`"):
         odds.ask("collapse", points=40, rules=rules, **method)
     found = odds.ask("collapse", points=40, rounds=3, strength=0, rules=rules, **method)
     assert found.pinned == pytest.approx(1 - Fraction(3, 4) ** 3, abs=2 * found.certainty.margin)

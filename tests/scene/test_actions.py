@@ -172,7 +172,7 @@ def test_references_follow_a_rename_and_a_removal(game):
         (actions.Ruin(["bulkhead"], 1), "takes no Ruin"),
         (actions.Test("ilse"), "not dying"),
         (Marks("odo", 1), "no Potentials"),
-        (Repair(["hall"]), "Use shore"),
+        (Repair(["hall"]), "Use `Shore`"),
         (Heal(["pilot"], "-5"), "negative"),
     ],
 )

@@ -233,7 +233,7 @@ def test_an_attack_can_be_improvised_without_a_name(game):
         (Attack("shot", ["ann", "bob"]), "one target"),
         (Attack("shot", ["hall"]), "one target"),
         (Attack("blast"), "name a target"),
-        (Attack("blast", ["hall"], "cellar"), "Leave out --in"),
+        (Attack("blast", ["hall"], "cellar"), "Leave out `inside`"),
         (Attack("blast", ["wall:half"]), "only a creature"),
         (Attack("blast", ["ann:hlaf"]), 'Did you mean "half"'),
         (Attack("blast", ["goblins"]), 'Did you mean "goblin"'),

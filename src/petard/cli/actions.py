@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from petard.cli.output import echo_result
-from petard.cli.parameters import Command, build, given, json_option, parameters, table_argument
+from petard.cli.parameters import Command, given, json_option, parameters, table_argument
 from petard.cli.preview import preview, preview_option
 from petard.cli.rolling import dice_options, prompted
 from petard.parsing.refusals import at
+from petard.parsing.values import read
 from petard.scene.actions import ACTIONS, Add, Attack
 from petard.table import Table
 
@@ -21,7 +22,7 @@ def command_for(name: str) -> Command | None:
 
     def run(file: Path, as_json: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
-            action = build(kind, given(kind, values))
+            action = read(kind, given(kind, values))
             if previewing and isinstance(action, Attack):
                 preview(table.scene, action, as_json)
                 return

@@ -1,7 +1,6 @@
 """Playing the bundled siege in the terminal."""
 
 import shlex
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,8 +31,7 @@ def demo(file: Path | None, pause: bool) -> None:
             if line.startswith("$"):
                 _, name, *words = shlex.split(line)
                 echo(f"$ {shlex.join(['petard', name, str(file or path.name), *words])}", "owed")
-                if status := root.main([name, str(path.absolute()), *words], standalone_mode=False):
-                    sys.exit(status)
+                root.main([name, str(path.absolute()), *words], standalone_mode=False)
             elif not line and pause:
                 click.pause("")
                 echo(line)

@@ -8,15 +8,16 @@ import click
 from petard.cli.output import echo, echo_json, echo_result
 from petard.cli.parameters import (
     PATH,
-    build,
     command,
     given,
     json_option,
     parameters,
     table_argument,
 )
+from petard.cli.wording import CommandWording
 from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 from petard.parsing.words import listed
 from petard.table import Result, Table, sources
 from petard.table.storage import check_free
@@ -44,7 +45,7 @@ def new(
 
     Example: night.petard --from scene.toml
     """
-    options = build(MapOptions, given(MapOptions, values))
+    options = read(MapOptions, given(MapOptions, values))
     if not source and (picture or options != MapOptions()):
         raise Refused("those options are for a map. Name it with --from.")
     check_free(file)
@@ -58,10 +59,10 @@ def new(
     click.Argument(["out"], type=PATH),
     click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
     click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
-    click.Option(["--force"], is_flag=True, help="Overwrite OUT."),
+    click.Option(["--force", "overwrite"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
-def export(file: Path, out: Path, gm: bool, no_fog: bool, force: bool, as_json: bool) -> None:
+def export(file: Path, out: Path, gm: bool, no_fog: bool, overwrite: bool, as_json: bool) -> None:
     """Write the scene (.toml), the log (.md) or the map (.dd2vtt, Foundry .json, .png).
 
     A .png is the players' version unless you give --gm.
@@ -71,10 +72,11 @@ def export(file: Path, out: Path, gm: bool, no_fog: bool, force: bool, as_json: 
     from petard.table import exports
 
     with Table(file) as table:
-        paths, notes = exports.export(table, out, overwrite=force, gm=gm, fog=not no_fog)
+        paths, notes = exports.export(table, out, overwrite=overwrite, gm=gm, fog=not no_fog)
+    worded = [CommandWording().text(note) for note in notes]
     if as_json:
-        return echo_json({"written": list(map(str, paths)), "notes": notes})
+        return echo_json({"written": list(map(str, paths)), "notes": worded})
     echo(f"Wrote {listed(paths)}.")
-    for note in notes:
+    for note in worded:
         echo(note, "quiet")
     return None

@@ -6,6 +6,7 @@ import click
 
 from petard.cli.output import echo, echo_json, echo_lines, echo_result
 from petard.cli.parameters import command, json_option, table_argument
+from petard.cli.wording import CommandWording
 from petard.table import Table
 
 
@@ -52,6 +53,7 @@ def log(file: Path, last: int, everything: bool, player: bool, as_json: bool) ->
     with Table(file) as table:
         news, entries = (table.news(count), []) if player else ([], table.log(count))
     if as_json:
+        entries = [entry.worded(CommandWording()) for entry in entries]
         echo_json({"entries": news or entries})
         return
     if entries and entries[0].number > 1:

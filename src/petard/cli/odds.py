@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from petard.cli.odds_output import answering, method_options, output_options
-from petard.cli.parameters import Command, build, given, pairs_in, parameters, table_argument
+from petard.cli.parameters import Command, given, pairs_in, parameters, table_argument
 from petard.cli.rulings import rules_in, rules_options
 from petard.odds import QUESTIONS, Answer, Method, of
 from petard.parsing.refusals import at
@@ -53,7 +53,7 @@ def _question(name: str) -> Command:
             with at("--set"):
                 changes = nested({key: point[key] for key in settings})
                 rules = read(Rules, changes, usual) if changes else usual
-            return partial(of, build(kind, {key: point[key] for key in typed}), rules)
+            return partial(of, read(kind, {key: point[key] for key in typed}), rules)
 
         answering(values, kind, typed | settings, pose)
 
@@ -75,7 +75,7 @@ def _attack() -> Command:
 
         scene, typed = scene_in(file), given(Attack, values)
         answering(
-            values, Attack, typed, lambda point: partial(attack_odds, scene, build(Attack, point))
+            values, Attack, typed, lambda point: partial(attack_odds, scene, read(Attack, point))
         )
 
     params = [table_argument(), *parameters(Attack), *method_options(), *output_options()]

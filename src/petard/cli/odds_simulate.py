@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from petard.cli.odds_output import answering, method_options, output_options
-from petard.cli.parameters import build, command, given, parameters, table_argument
+from petard.cli.parameters import command, given, parameters, table_argument
 from petard.odds import Answer, Method
 from petard.parsing.refusals import at
 from petard.parsing.values import read
@@ -43,7 +43,7 @@ def simulate(file: Path, **values: Any) -> None:
     scene, typed = scene_in(file), given(Attack, values)
 
     def pose(point: dict[str, Any]) -> Callable[[Method], Answer]:
-        action = build(Attack, {key: point[key] for key in typed}) if typed else None
+        action = read(Attack, {key: point[key] for key in typed}) if typed else None
         with at("--hits"):
             times = read(int, point["hits"]), point["every"], point["wait"]
         return partial(simulation.simulate, scene, action, *times, workers=values["workers"])

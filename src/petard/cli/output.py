@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from petard.cli.wording import CommandWording
 from petard.narration import Line, Tone
 from petard.parsing.words import printable
 
@@ -31,8 +32,10 @@ def echo(text: str, tone: Tone = "plain") -> None:
 
 
 def echo_lines(lines: Iterable[Line], indent: bool = True) -> None:
+    wording = CommandWording()
     for line in lines:
-        echo(str(line) if indent else str(line).lstrip(), line.tone)
+        text = str(line.worded(wording))
+        echo(text if indent else text.lstrip(), line.tone)
 
 
 def echo_json(value: object) -> None:
@@ -46,7 +49,8 @@ _STEERING = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x20
 
 def echo_result(result: "Result", as_json: bool) -> None:
     if as_json:
-        echo_json({**msgspec.structs.asdict(result.entry), "decisions": result.decisions})
+        entry = result.entry.worded(CommandWording())
+        echo_json({**msgspec.structs.asdict(entry), "decisions": result.decisions})
     else:
         echo_lines(result.lines)
 

@@ -4,21 +4,29 @@ import inspect
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import click
 from msgspec import Struct
 
 from petard.cli.names import completer
+from petard.cli.wording import CommandWording
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Field, bare, fields, read
-from petard.parsing.words import quoted
-
-S = TypeVar("S", bound=Struct)
+from petard.parsing.values import Field, bare, fields
+from petard.parsing.words import printable, quoted
 
 PATH = click.Path(path_type=Path, readable=False)
 
 _PAIR = re.compile(r"[^\W\d][\w.\- ]*=")
+
+
+class Failure(click.ClickException):
+    """A refusal, worded for the command line."""
+
+    exit_code = 2
+
+    def format_message(self) -> str:
+        return printable(self.message)
 
 
 class Command(click.Command):
@@ -42,6 +50,12 @@ class Command(click.Command):
             for last, word in zip(["", *args], args, strict=False)
         ]
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Refused as refusal:
+            raise Failure(refusal.worded(CommandWording(self))) from None
 
 
 def command(*params: click.Parameter) -> Callable[[Callable[..., None]], Command]:
@@ -92,20 +106,6 @@ def given(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
             value = [value] if isinstance(value, str) else list(value)
         typed[name] = value
     return typed
-
-
-def build(kind: type[S], typed: dict[str, Any]) -> S:
-    """Read a struct, naming a faulty field the way the command line spells it."""
-    try:
-        return read(kind, typed)
-    except Refused as refusal:
-        name, _, reason = str(refusal).partition(": ")
-        if name not in fields(kind):
-            raise
-        positional = name in getattr(kind, "arguments", ())
-        raise Refused(
-            f"{name.upper() if positional else _flag(fields(kind)[name])}: {reason}"
-        ) from None
 
 
 def pairs_in(words: Iterable[str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from petard.cli.wording import CommandWording
 from petard.dice import Ask, RollNeeded, answered
 from petard.parsing.refusals import Refused
 from petard.parsing.words import listed, printable, spoken
@@ -46,6 +47,6 @@ def _prompt(ask: Ask) -> str:
             if text.strip():
                 answered(ask, text)
         except Refused as refusal:
-            click.echo(printable(str(refusal)), err=True)
+            click.echo(printable(refusal.worded(CommandWording())), err=True)
         else:
             return text

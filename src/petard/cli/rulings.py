@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from petard.cli.output import echo_json, echo_lines
-from petard.cli.parameters import PATH, Command, build, given, json_option, pairs_in, parameters
+from petard.cli.parameters import PATH, Command, given, json_option, pairs_in, parameters
 from petard.cli.rolling import dice_options, prompted
 from petard.dice import Cup, Dice
 from petard.narration import narrate
@@ -19,7 +19,7 @@ def command_for(name: str) -> Command:
     kind = RULINGS[name]
 
     def run(as_json: bool, **values: Any) -> None:
-        ruling, rules = build(kind, given(kind, values)), rules_in(values)
+        ruling, rules = read(kind, given(kind, values)), rules_in(values)
         values["seed"] = Cup(values["seed"]).seed
 
         def play(dice: str, **others: Any) -> Ruled:

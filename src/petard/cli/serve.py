@@ -6,6 +6,7 @@ import click
 
 from petard.cli.output import echo
 from petard.cli.parameters import command, table_argument
+from petard.cli.wording import CommandWording
 from petard.parsing.refusals import Refused
 
 USUAL_PORT = 8642
@@ -52,7 +53,7 @@ def serve(
 
     server = Server(file, demo=demo, port=port, lan=lan, renew=renew, origins=origins)
     for line in server.announcement():
-        echo(line)
+        echo(CommandWording().text(line))
     if lan:
         import segno
 

@@ -11,6 +11,7 @@ from petard.formats.art.plan import plan
 from petard.formats.board import Board
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
+from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, listed, sample
 
@@ -65,7 +66,11 @@ def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
     image = _painted(board, original)
     legible = marks.labels(image, board)
     marks.figures(image, board)
-    note = "The squares are too small to name each section. attack --preview lists those at a spot."
+    note = Message(
+        "The squares are too small to name each section. ",
+        Advice("preview", "A preview of an attack"),
+        " lists those at a spot.",
+    )
     return Export({name: picture.encode(image)}, () if legible else (note,))
 
 
@@ -78,9 +83,11 @@ def _players_picture(board: Board, original: bytes | None, name: str, fog: bool)
     dark = [
         name for name, room in board.rooms.items() if not room.revealed and room.ground != "solid"
     ]
-    note = (
+    note = Message(
         f"This is the players' picture, with {counted(len(dark), 'zone')} still dark "
-        f"({sample(dark, 3)}). Reveal those, or give --no-fog. --gm shows names and secrets."
+        f"({sample(dark, 3)}). Reveal those, or ",
+        Advice("lift-fog", "turn the fog off. The GM's picture shows"),
+        " names and secrets.",
     )
     return Export({name: picture.encode(image)}, (note,) if dark and fog else ())
 

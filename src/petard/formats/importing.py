@@ -14,6 +14,7 @@ from petard.formats.options import MapOptions
 from petard.geometry.lines import Stroke, rounded
 from petard.geometry.sections import sections
 from petard.geometry.zones import regions, sides
+from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Text, read
 from petard.parsing.words import counted, find, fold, listed, printable, sample
@@ -61,7 +62,9 @@ def import_map(
     if outside:
         left_out.insert(0, f"{counted(outside, 'segment')} outside the picture")
     if tokens and not options.tokens:
-        left_out.append(f"{counted(len(tokens), 'token')}: --tokens brings them in")
+        left_out.append(
+            Message(f"{counted(len(tokens), 'token')}: ", Key("tokens"), " brings them in")
+        )
     if options.tokens and len(tokens) < len(drawing.tokens):
         left_out.append(
             f"{counted(len(drawing.tokens) - len(tokens), 'token')} outside the picture"
@@ -187,14 +190,17 @@ def _guesses(scene: Scene, options: MapOptions, tokens: list[Token]) -> Iterator
     if kinds := [kind for kind in USUAL if kind in present and kind not in told]:
         yield "that " + listed(f"{kind}s are {USUAL[kind]}" for kind in kinds)
     if len(scene.zones) > 1:
-        yield "which zones are indoor, outdoor or solid (export a .png with --gm to see them)"
+        yield Message(
+            "which zones are indoor, outdoor or solid",
+            Advice("see-zones", " (the GM's .png shows them)"),
+        )
     rooms = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
     entered = _entered(scene, secretly=True)
     sealed = [name for name in rooms if name not in entered]
     if 0 < len(sealed) < len(rooms) and not (scene.map and scene.map.dividers):
-        yield (
-            f"room, not rock, for {sample(sealed, 6)}, with no way in: "
-            f"to correct one, set FILE {sealed[0]} kind=solid"
+        yield Message(
+            f"room, not rock, for {sample(sealed, 6)}, with no way in: to correct one, ",
+            Advice("mark-solid", "set its kind to solid", sealed[0]),
         )
     if options.tokens and (count := sum(token.hp is None for token in tokens)):
         yield f"{TOKEN_HP} hit points for {counted(count, 'creature')}"

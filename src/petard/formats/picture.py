@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from petard.formats.drawing import Drawing, Reading, measured
 from petard.geometry.lines import SQUARE
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 
 LONGEST_SIDE = 20_000
@@ -82,7 +83,9 @@ def read(data: bytes, reading: Reading) -> Drawing:
     if not reading.grid or not reading.grid >= 1:
         raise Refused(
             "a picture does not say how large its squares are. "
-            "Give the grid size in pixels, such as --grid 70."
+            "Give the grid size in pixels, such as ",
+            Key("grid", 70),
+            ".",
         )
     grid = reading.scale or SQUARE
     feet = measured(width / reading.grid, height / reading.grid, grid)

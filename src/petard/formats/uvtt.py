@@ -31,6 +31,7 @@ from petard.formats.drawing import (
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import GAP, SQUARE, Kind, Stroke, middle
 from petard.geometry.sections import is_support
+from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
 
 WALLS, OBJECTS, PORTALS = "line_of_sight", "objects_line_of_sight", "portals"
@@ -121,7 +122,9 @@ def read(document: Json, reading: Reading) -> Drawing:
     image = _image(file.image or "")
     left_out = skipped(bad)
     if file.image and not image and not reading.picture:
-        left_out.append("the picture, which is not in the file: give it with --picture")
+        left_out.append(
+            Message("the picture, which is not in the file: give it with ", Key("picture"))
+        )
     return Drawing(
         "Universal VTT",
         size,

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import singledispatch
-from typing import Literal
+from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
+from petard.parsing.messages import Message, Part, Wording
 from petard.parsing.words import spoken
 from petard.scene.events import Event
 
@@ -17,6 +19,20 @@ class Line(Struct, frozen=True):
 
     text: str
     tone: Tone = "plain"
+    parts: tuple[Part, ...] | UnsetType = UNSET
+    """What `text` was made from, if it refers to a field or an action."""
+
+    @classmethod
+    def of(cls, message: Message, tone: Tone = "plain") -> Self:
+        """Return a line that keeps the message's references."""
+        plain = all(isinstance(part, str) for part in message.parts)
+        return cls(str(message), tone, UNSET if plain else message.parts)
+
+    def worded(self, wording: Wording) -> Self:
+        """Return the line with its references in one front end's terms."""
+        if self.parts is UNSET:
+            return self
+        return replace(self, text=wording.text(*self.parts), parts=UNSET)
 
     def __str__(self) -> str:
         if self.tone == "secret":

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from petard.odds.weights import T, Weights
 from petard.odds.work import Progress, TooLarge, Work
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 
 Number = float | Fraction
@@ -91,7 +92,9 @@ class Method(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.exact and self.trials is not None:
-            raise Refused("--trials asks for sampling, so it cannot be --exact. Keep one.")
+            raise Refused(
+                Key("trials"), " asks for sampling, so it cannot be ", Key("exact"), ". Keep one."
+            )
         if self.trials is not None and not 1 <= self.trials <= MOST_TRIALS:
             raise Refused(f"trials can be 1 to {MOST_TRIALS:,}.")
 

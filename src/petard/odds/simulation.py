@@ -18,6 +18,7 @@ from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.scene.workers import shared_out
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND
+from petard.parsing.messages import Advice, Key
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, spoken, tidy
 from petard.scene import things
@@ -178,12 +179,18 @@ def simulate(
 def _checked(trial: Trial, method: Method) -> str:
     """Refuse what cannot be played, and otherwise say what will be."""
     if method.exact:
-        raise Refused("a simulation is sampled. For exact odds of one attack, use odds attack.")
+        raise Refused(
+            "a simulation is sampled. For exact odds of one attack, ",
+            Advice("attack-odds", "use `attack_odds`"),
+            ".",
+        )
     if not 1 <= trial.hits <= MOST_HITS:
         raise Refused(f"hits can be 1 to {MOST_HITS:,}.")
     if not trial.action and (not trial.wait or trial.hits > 1 or trial.every):
         raise Refused(
-            'name an attack and its targets, or give only a time, as in --wait "1 minute".'
+            "name an attack and its targets, or give only a time, as in ",
+            Key("wait", "1 minute"),
+            ".",
         )
     for duration in filter(None, (trial.every, trial.wait)):
         rounds_in(duration)

@@ -14,6 +14,7 @@ from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
 from petard.odds.questions import of, question, rules_from
 from petard.odds.scene.outcomes import SceneOdds
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import bare, fields, keyed, read
 from petard.parsing.words import find, listed, quoted, spoken
@@ -158,7 +159,7 @@ def swept(
     axes = list(_axes(kind, values))
     if not axes:
         if figure:
-            raise Refused("--figure picks what a sweep shows. Give a range, such as 10..40.")
+            raise Refused(Key("figure"), " picks what a sweep shows. Give a range, such as 10..40.")
         return pose(values)(method)
     size = math.prod(len(axis.values) for axis in axes)
     if len(axes) > 2:

@@ -6,6 +6,7 @@ is answered exactly, within a bound or by sampling does not depend on how busy t
 
 from collections.abc import Callable
 
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 
 Progress = Callable[[float], None]
@@ -20,8 +21,9 @@ class TooLarge(Refused):
 
     def __init__(self) -> None:
         super().__init__(
-            "that is too large to work out exactly. Leave out --exact for a bounded or sampled "
-            "answer, or ask about fewer dice, layers or hits."
+            "that is too large to work out exactly. Leave out ",
+            Key("exact"),
+            " for a bounded or sampled answer, or ask about fewer dice, layers or hits.",
         )
 
 

@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from msgspec import NODEFAULT, Meta, Struct, structs
 
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.words import find, fold, match, quoted, tidy
 
@@ -217,7 +218,7 @@ def _dict(parts: tuple[Any, ...], raw: Any, over: Mapping[Any, Any]) -> dict[Any
     for spelling, value in table_of(raw).items():
         key = _read(parts[0], spelling, None)
         key = match(key, over) or key
-        with at(key):
+        with at(Key(str(key))):
             if key in found:
                 raise Refused("is given twice. Keep one.")
             found[key] = _read(parts[1], value, over.get(key))
@@ -230,7 +231,7 @@ def _struct(kind: Any, raw: Any, over: Any) -> Any:
     known = fields(kind)
     values = _defaults(kind) if over is None else structs.asdict(over)
     for name, value in keyed(raw, known).items():
-        with at(name):
+        with at(Key(name)):
             values[name] = _read(known[name].type, value, values.get(name))
     if missing := [name for name in known if name not in values]:
         raise Refused(f"{missing[0]} is missing. Add it.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from petard.formats import log
 from petard.formats import scene as scene_file
 from petard.formats.options import MAP_SUFFIXES, Export
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import listed
 from petard.scene.scene import Scene
@@ -49,7 +50,9 @@ def exported(table: Table, name: str, *, gm: bool = False, fog: bool = True) -> 
     scene, suffix = table.scene, PurePath(name).suffix.lower()
     if (gm or not fog) and suffix != ".png":
         raise Refused(
-            f"only a .png has a players' version. Leave out --{'gm' if gm else 'no-fog'}."
+            "only a .png has a players' version. Leave out ",
+            Key("gm") if gm else Key("fog", False),
+            ".",
         )
     if suffix == ".toml":
         return Export({name: scene_file.dump(scene).encode()})
@@ -103,6 +106,8 @@ def _check_free(table: Table, path: Path, overwrite: bool) -> None:
         if path.exists() and path.samefile(table.path):
             raise Refused("that is the table's own file. Choose another name.")
         if os.path.lexists(path) and not overwrite:
-            raise Refused("it already exists. Choose another name, or give --force.")
+            raise Refused(
+                "it already exists. Choose another name, or give ", Key("overwrite", True), "."
+            )
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise Refused("it is read-only, or not a file. Choose another name.")

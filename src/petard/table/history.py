@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.narration import Line
+from petard.parsing.messages import Wording
 from petard.table.state import Change
 
 T = TypeVar("T")
@@ -33,6 +34,10 @@ class Entry(Struct, frozen=True):
     def heading(self) -> str:
         undone = " (undone)" if self.status in ("undone", "dropped") else ""
         return f"{self.number}. {self.summary}{undone}"
+
+    def worded(self, wording: Wording) -> "Entry":
+        """Return the entry with its lines in one front end's terms."""
+        return replace(self, lines=[line.worded(wording) for line in self.lines])
 
 
 class News(Struct, frozen=True):

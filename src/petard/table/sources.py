@@ -8,6 +8,7 @@ from msgspec import Struct
 from petard.dice import Dice
 from petard.formats.options import LARGEST_FILE, MapOptions, check_size
 from petard.narration import Line, narrate
+from petard.parsing.messages import Message
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import listed, spoken
 from petard.scene.document import building
@@ -84,7 +85,7 @@ def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | No
     )
     width, height = (f"{side:,.0f}" for side in drawing.size)
     lines = [Line(f"Found {listed(found)} ({drawing.format}, {width} × {height} ft).")]
-    lines += (Line(f"Guessed {each}.", "quiet") for each in guessed)
-    lines += (Line(f"Left out {each}.", "harm") for each in left_out)
+    lines += (Line.of(Message("Guessed ", each, "."), "quiet") for each in guessed)
+    lines += (Line.of(Message("Left out ", each, "."), "harm") for each in left_out)
     files = {"picture": drawing.picture, "original": drawing.original}
     return Source(scene, {key: kept for key, kept in files.items() if kept}, lines)

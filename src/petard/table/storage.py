@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused, at, file_errors
 
 FORMAT = 1
@@ -36,7 +37,8 @@ CREATE TABLE files (name TEXT PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE meta (seed TEXT NOT NULL, draws INTEGER NOT NULL, checksum INTEGER NOT NULL);
 """
 
-NOT_A_TABLE = "this is not a Petard table. Make one with: petard new FILE --from SCENE"
+_MAKE_ONE = Advice("new-table", " Make one with `Table.new`.")
+NOT_A_TABLE = Message("this is not a Petard table.", _MAKE_ONE)
 DAMAGED = "this table is damaged or cut short. Restore it from a copy."
 _UNCHANGED = "Nothing was changed."
 _TROUBLES = {
@@ -57,7 +59,7 @@ class Storage:
         self.lock = threading.RLock()
         with at(path), file_errors():
             if not path.exists():
-                raise Refused("there is no such table. Make one with: petard new FILE --from SCENE")
+                raise Refused("there is no such table.", _MAKE_ONE)
             if not path.is_file():
                 raise Refused(NOT_A_TABLE)
         with _explained(path):
@@ -129,7 +131,8 @@ def draft_beside(path: Path) -> Path:
 
 def check_free(path: Path) -> None:
     if os.path.lexists(path):
-        raise Refused(f"{path}: it already exists, and is never overwritten. Choose another name.")
+        with at(path):
+            raise Refused("it already exists, and is never overwritten. Choose another name.")
 
 
 def _publish(draft: Path, path: Path) -> None:
@@ -157,4 +160,4 @@ def _explained(path: Path) -> Iterator[None]:
         raise
     except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        raise Refused(f"{path}: {_TROUBLES.get(code, DAMAGED)}") from error
+        raise Refused(_TROUBLES.get(code, DAMAGED), path=(str(path),)) from error

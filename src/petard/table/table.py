@@ -189,7 +189,7 @@ class Table:
                     return done
                 target = history.next_to(db, step)
                 if target is None:
-                    raise Refused(f"{self.path}: there is nothing to {step}.")
+                    raise Refused(f"there is nothing to {step}.", path=(str(self.path),))
                 changes = history.mark(db, target, "undone" if step == "undo" else "done")
                 state.apply(db, [c.reversed() for c in changes] if step == "undo" else changes)
                 _draw(db)

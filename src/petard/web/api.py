@@ -22,6 +22,7 @@ from petard.narration import narrate
 from petard.odds import QUESTIONS, simulation
 from petard.odds.attacks import attack_odds
 from petard.odds.work import Progress
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, keyed, read
 from petard.parsing.words import match, unknown
@@ -45,9 +46,9 @@ from petard.web.bodies import (
 )
 from petard.web.guard import remember
 from petard.web.keys import GM
-from petard.web.render import worded
 from petard.web.shelf import Missing, Session
 from petard.web.site import Site, body_of, json, session_of, site_of
+from petard.web.wording import wording_for
 
 T = TypeVar("T")
 
@@ -55,7 +56,7 @@ T = TypeVar("T")
 def named(word: str, known: Mapping[str, T], what: str) -> T:
     name = match(word, known)
     if name is None:
-        raise Missing(str(unknown(word, known, what)))
+        raise Missing(unknown(word, known, what).message)
     return known[name]
 
 
@@ -108,7 +109,7 @@ def _view(session: Session, _: Request) -> object:
 
 def _log(session: Session, request: Request) -> object:
     page = read(Page, dict(request.query_params))
-    return session.table.log(page.last, page.before)
+    return [each.worded(wording_for(request)) for each in session.table.log(page.last, page.before)]
 
 
 async def act(request: Request) -> Response:
@@ -136,7 +137,8 @@ async def step(way: str, request: Request) -> Response:
 async def _changed(request: Request, session: Session, change: Callable[[], Result]) -> Response:
     result = await site_of(request).priority.first(partial(session.changed, change))
     session.stir()
-    return json({**structs.asdict(result.entry), "decisions": result.decisions})
+    entry = result.entry.worded(wording_for(request))
+    return json({**structs.asdict(entry), "decisions": result.decisions})
 
 
 async def preview(request: Request) -> Response:
@@ -183,7 +185,7 @@ async def export(request: Request) -> Response:
             data = out.getvalue()
         headers = {
             "Content-Disposition": f"attachment; filename*=UTF-8''{quote(saved, safe='')}",
-            "Petard-Notes": quote(worded(request, " ".join(notes))),
+            "Petard-Notes": quote(" ".join(map(wording_for(request).text, notes))),
         }
         kind = mimetypes.guess_type(saved)[0] or "application/octet-stream"
         return Response(data, headers=headers, media_type=kind)
@@ -211,7 +213,7 @@ async def rule(request: Request) -> Response:
         how = read(Rolling, rolling)
         # With no table to draw a seed from, each try after a prompt would roll the rest anew.
         if how.ask and how.seed is None:
-            raise Refused("ask needs a seed here, the same for every try.")
+            raise Refused(Key("ask"), " needs a ", Key("seed"), " here, the same for every try.")
         cup = Cup(how.seed, how.dice, how.ask, how.answers)
         ruled = read(kind, given).play(Dice(cup), read(House, house).in_force())
         cup.finish()

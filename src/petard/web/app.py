@@ -1,5 +1,6 @@
 """The application: its routes, the guard in front of them, and what each failure looks like."""
 
+from itertools import takewhile
 from typing import Any
 
 from starlette.applications import Starlette
@@ -18,10 +19,11 @@ from petard.web import api, gm_pages, odds_pages, players_pages
 from petard.web.bodies import Wanted
 from petard.web.guard import Guard
 from petard.web.openapi import description
-from petard.web.render import trouble, worded
+from petard.web.render import trouble
 from petard.web.shelf import Missing
 from petard.web.site import Site, site_of
 from petard.web.tiles import ground
+from petard.web.wording import PAGE, wording_for
 
 LARGEST_BODY = 25_000_000
 """Bytes, for anything but a map."""
@@ -77,12 +79,22 @@ async def _failure(request: Request, error: Exception) -> Response:
             return response
         case ClientDisconnect():
             return Response(status_code=204)
-    status = 409 if isinstance(error, Stale) else 404 if isinstance(error, Missing) else 422
+    assert isinstance(error, Refused)
+    return _refused(request, error)
+
+
+def _refused(request: Request, refusal: Refused) -> Response:
+    status = 409 if isinstance(refusal, Stale) else 404 if isinstance(refusal, Missing) else 422
     if request.scope["path"].startswith("/play/"):
         # A refusal may name the file, or anything in it.
         return trouble(request, status, "this table cannot be shown now. Ask your GM.")
-    message = str(error)
     # Whoever asked knows which table they mean, and a bot may repeat this to its channel.
-    if path := site_of(request).shelf.paths().get(request.path_params.get("table", "")):
-        message = message.removeprefix(f"{path}: ")
-    return trouble(request, status, worded(request, message))
+    if file := site_of(request).shelf.paths().get(request.path_params.get("table", "")):
+        refusal.path = tuple(place for place in refusal.path if place != str(file))
+    wording = wording_for(request)
+    more: dict[str, object] = {"fields": refusal.fields} if refusal.fields else {}
+    if wording is PAGE and refusal.field:
+        # A form that has the faulty field's input puts its label in place of the path.
+        inside = takewhile(lambda place: isinstance(place, str), reversed(refusal.path))
+        more["reason"] = Refused(refusal.message, path=tuple(inside)[::-1]).worded(PAGE)
+    return trouble(request, status, refusal.worded(wording), **more)

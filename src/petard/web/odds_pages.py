@@ -18,7 +18,7 @@ from petard.web.api import named
 from petard.web.bodies import House
 from petard.web.questions import Asked, apart
 from petard.web.render import page
-from petard.web.wording import for_people
+from petard.web.wording import PAGE
 
 EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "roll": ("Dice", {"expression": "4d6kh3", "at_least": "15"}),
@@ -70,7 +70,7 @@ async def answer(request: Request) -> Response:
     try:
         shown = await apart(request, _asked(kind, given).shown)
     except Refused as refusal:
-        return page("answer", refusal=for_people(str(refusal)))
+        return page("answer", refusal=refusal.worded(PAGE))
     return page("answer", shown=shown, chart=base64.b64encode(shown.chart).decode())
 
 

@@ -55,6 +55,7 @@ class Done(Entry, frozen=True):
 
 class Failure(Struct):
     error: str
+    fields: list[str] = []
     roll: Wanted | None = None
 
 

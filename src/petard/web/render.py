@@ -1,18 +1,19 @@
 """Templates. Everything that goes into one is escaped, so names stay text."""
 
+import json
 from functools import cache
 from typing import Any
 
 import msgspec
 from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, Response
 
 from petard.odds.answers import percent
 from petard.parsing.words import counted, spoken
 from petard.rules import collapse, ruin
 from petard.scene.duration import spoken_time
-from petard.web.wording import for_people, for_programs
+from petard.web.wording import PAGE
 
 _TEMPLATES = Environment(
     loader=PackageLoader("petard.web"),
@@ -26,7 +27,7 @@ _TEMPLATES.filters |= {
     "spoken_time": spoken_time,
     "counted": counted,
     "percent": percent,
-    "for_people": for_people,
+    "worded": lambda line: line.worded(PAGE).text,
     "json": lambda value: msgspec.json.encode(value).decode(),
     "sentence": lambda text: text[:1].upper() + text[1:],
 }
@@ -55,14 +56,10 @@ def page(template: str, /, **values: object) -> Response:
     return HTMLResponse(html(template, **values))
 
 
-def worded(request: Request, message: str) -> str:
-    """A message in the caller's terms. Only programs send their token in a header."""
-    return (for_programs if "authorization" in request.headers else for_people)(message)
-
-
 def trouble(request: Request, status: int, message: str, **more: object) -> Response:
     """A page for someone who followed a link, and JSON for a program."""
     if "text/html" in request.headers.get("accept", ""):
         return HTMLResponse(html("trouble", message=message, status=status), status)
-    body = {"error": message.encode(errors="replace").decode(), **more}
-    return JSONResponse(msgspec.to_builtins(body), status)
+    # Unlike msgspec, this can escape a lone surrogate in text that the message repeats.
+    body = json.dumps({"error": message, **msgspec.to_builtins(more)})
+    return Response(body, status, media_type="application/json")

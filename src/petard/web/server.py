@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import ifaddr
 import uvicorn
 
+from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import quoted
 from petard.web.app import application
@@ -58,7 +59,9 @@ class Server:
                 "The players' link shows the first table that you open. For any other, see Share."
             )
         if not self.site.lan:
-            lines.append("Only this computer can connect. For phones or a TV, add --lan.")
+            lines.append(
+                Message("Only this computer can connect. For phones or a TV, add ", Key("lan"), ".")
+            )
         if others := self._other_addresses:
             lines.append(f"If phones cannot connect, try {' or '.join(others)} instead.")
         return lines
@@ -94,10 +97,15 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Refused(
-                f"port {port} is in use, perhaps by another petard serve. "
-                f"Stop that, or add --port {port % 65535 + 1}."
+                f"port {port} is in use, perhaps by another ",
+                Advice("server", "Petard server"),
+                ". Stop that, or add ",
+                Key("port", port % 65535 + 1),
+                ".",
             ) from None
-        raise Refused(f"port {port} cannot be used. Choose another with --port.") from None
+        raise Refused(
+            f"port {port} cannot be used. Choose another with ", Key("port"), "."
+        ) from None
     # asyncio leaves this off for a socket that it is handed, which costs 40 ms a reply.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -114,7 +122,7 @@ def lan_addresses() -> list[str]:
         and not ipaddress.ip_address(each.ip).is_link_local
     }
     if not found:
-        raise Refused("this computer is on no network. Connect it, or leave out --lan.")
+        raise Refused("this computer is on no network. Connect it, or leave out ", Key("lan"), ".")
     return sorted(found, key=lambda ip: (not ip.startswith("192.168."), ip[:3] != "10.", ip))
 
 
@@ -127,4 +135,4 @@ def _origin(url: str) -> str:
         parts = urlsplit(url.lower())
         if parts.scheme in ("http", "https") and parts.hostname:
             return f"{parts.scheme}://{parts.netloc}"
-    raise Refused(f"--allow-origin: {quoted(url)} is not like http://localhost:30000.")
+    raise Refused(f"{quoted(url)} is not like http://localhost:30000.", path=(Key("origins"),))

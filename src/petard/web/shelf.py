@@ -25,6 +25,7 @@ from petard.web.players_screen import PlayersScreen
 from petard.web.priority import Priority
 from petard.web.tiles import Tiles
 from petard.web.trail import Trail
+from petard.web.wording import PAGE
 
 DEMO = "siege"
 
@@ -152,7 +153,7 @@ def _listing(id: str, path: Path, changed: int) -> Listing:
         with Table(path) as table:
             scene = table.scene
     except Refused as refusal:
-        return Listing(id, id, played, trouble=str(refusal).removeprefix(f"{path}: "))
+        return Listing(id, id, played, trouble=PAGE.text(refusal.message))
     party = tuple(name for name, each in scene.creatures.items() if each.hero)
     return Listing(id, scene.title or id, played, scene.round, bool(scene.map), party)
 

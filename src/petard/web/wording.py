@@ -1,13 +1,11 @@
-"""The engine's messages name command-line options. Here they name a key or a form's field."""
+"""How the API and the pages name the fields and actions that a message refers to."""
 
-import re
-from functools import cache
+import json
 
-from petard.formats.options import MapOptions
-from petard.odds import QUESTIONS
-from petard.parsing.values import fields
+from starlette.requests import Request
+
+from petard.parsing.messages import Key, Use, Wording
 from petard.parsing.words import spoken
-from petard.scene.actions import ACTIONS
 
 _LABELS = {
     "hp": "Hit points",
@@ -20,75 +18,68 @@ _LABELS = {
     "digger_str": "Diggers’ STR",
     **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt")},
 }
-
-_ADVICE = {
-    # As the command line has it: (for the API, for a page)
-    " Make one with: petard new FILE --from SCENE": ("", ""),
-    " (export a .png with --gm to see them)": ("", " (click one to see or change it)"),
-    "give it with --picture": ('send it as "picture"', "drop it together with the map's file"),
-    "Give that with --picture": ('Send that as "picture"', "Drop the two files together"),
-    "--tokens brings": ('"tokens" brings', "“Tokens”, under Options for a map, brings"),
-    "--height picks": ('"height" picks', "“Height”, under Options for a map, picks"),
-    "--from and --to": ('"corner" and "to"', "“Corner” and “To”"),
-    "or set kind=solid": ('or set its "kind" to "solid"', "or click it and choose Solid"),
-    "add new_body=true": ('add "new_body": true', "add new_body=true under Any other key"),
-    "Set rules collapse.enabled=true": (
-        'Set "collapse.enabled" to true for "rules"',
-        "Turn it on under Settings and tables",
-    ),
-    "use odds attack": ("use preview", "aim it"),
-    "use attack --damage": ('use attack with "damage"', "improvise an attack"),
-    "give --at X,Y": ('give "at"', "click the map"),
-    "attack --preview lists": ("A preview lists", "Aiming an attack lists"),
-    "give --no-fog. --gm shows": (
-        "add ?fog=false. ?gm=true shows",
-        "export it with every room lit. The GM’s picture shows",
-    ),
+# Keys that have no input in the form where a page shows the message.
+_ELSEWHERE = {
+    "picture": "the map's file, by dropping the two together",
+    "tokens": "“Tokens”, under Options for a map,",
+    "height": "“Height”, under Options for a map,",
+    "values.new_body": "new_body=true under Any other key",
 }
-_MARK_SOLID = re.compile(r"set FILE \S+ kind=solid")
-# Quoted text is the user's own, and stays as it is.
-_OPTION = re.compile(r'"[^"]*"|(?<![\w-])--([a-z][a-z-]*)(?=( ["\d])?)')
+_BUTTONS = {"set": "Overrule"}
 
 
 def label(key: str) -> str:
+    """Return the label of a field's input."""
     return _LABELS.get(key) or spoken(key)
 
 
-def for_programs(text: str) -> str:
-    """
-    >>> for_programs("give --from or --by, not both.")
-    'give "origin" or "by", not both.'
-    """
-    return _reworded(text, on_a_page=False)
-
-
-def for_people(text: str) -> str:
-    """
-    >>> for_people('there is no zone "a --in". Leave out --in.')
-    'there is no zone "a --in". Leave out “Goes off in”.'
-    """
-    return _reworded(text, on_a_page=True)
-
-
-def _reworded(text: str, on_a_page: bool) -> str:
-    def named(found: re.Match[str]) -> str:
-        key = _keys().get(found[1])
-        if key is None:
-            return found[0]
-        return (f"“{label(key)}”" if on_a_page else f'"{key}"') + (":" if found[2] else "")
-
-    for advice, instead in _ADVICE.items():
-        text = text.replace(advice, instead[on_a_page])
-    return _OPTION.sub(named, _MARK_SOLID.sub("mark it Solid", text))
-
-
-@cache
-def _keys() -> dict[str, str]:
-    """The key that each option stands for."""
-    kinds = [*ACTIONS.values(), *QUESTIONS.values(), MapOptions]
-    keys = {
-        str(field.hints.get("flag", key)).replace("_", "-"): key
-        for kind in reversed(kinds)
-        for key, field in fields(kind).items()
+class ApiWording(Wording):
+    advice = {
+        "new-table": "",
+        "enable-collapse": 'Set "collapse.enabled" to true for "rules"',
+        "attack-odds": 'use "preview"',
+        "lift-fog": "add ?fog=false. ?gm=true shows",
     }
-    return keys | {key: key for key in ("exact", "trials", "wait", "gm")} | {"no-fog": "fog"}
+
+    def key(self, key: Key) -> str:
+        if key.value is None:
+            return f'"{key.name}"'
+        name, _, inner = key.name.partition(".")
+        return f'"{name}": {json.dumps({inner: key.value} if inner else key.value)}'
+
+    def use(self, use: Use) -> str:
+        return f'"{use.action}"' + (f" with {self.key(use.key)}" if use.key else "")
+
+
+class PageWording(Wording):
+    advice = {
+        "new-table": "",
+        "see-zones": " (click one to see or change it)",
+        "mark-solid": "click it and choose Solid",
+        "enable-collapse": "Turn it on under Settings and tables",
+        "preview": "Aiming an attack",
+        "attack-odds": "aim it",
+        "lift-fog": "export it with every room lit. The GM’s picture shows",
+    }
+
+    def field(self, name: str) -> str:
+        return label(name)
+
+    def key(self, key: Key) -> str:
+        if key.name in _ELSEWHERE:
+            return _ELSEWHERE[key.name]
+        name = f"“{label(key.name.rpartition('.')[2])}”"
+        # A checkbox is ticked, and has no value to type.
+        return name if key.value is None or key.value is True else f"{name}: {key.value}"
+
+    def use(self, use: Use) -> str:
+        button = f"“{_BUTTONS.get(use.action) or spoken(use.action)}”"
+        return f"{button} with {self.key(use.key)}" if use.key else button
+
+
+API, PAGE = ApiWording(), PageWording()
+
+
+def wording_for(request: Request) -> Wording:
+    """Return the caller's wording. Only programs send their token in a header."""
+    return API if "authorization" in request.headers else PAGE

@@ -26,6 +26,7 @@ from petard.formats.drawing import (
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import FEET_PER_METER, Line, Point
 from petard.geometry.lines import SQUARE, Stroke
+from petard.parsing.messages import Key, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, fold, printable, quoted
 
@@ -126,7 +127,9 @@ def read(document: Json, reading: Reading) -> Drawing:
     if open_air:
         left_out.append(f"{counted(open_air, 'line')} that can be walked through, such as curtains")
     if not reading.picture:
-        left_out.append("the picture, which Foundry keeps apart: give it with --picture")
+        left_out.append(
+            Message("the picture, which Foundry keeps apart: give it with ", Key("picture"))
+        )
     return Drawing(
         "Foundry",
         size,
@@ -171,7 +174,9 @@ def framed(scene: Scene, reading: Reading) -> tuple[Frame, Point, list[str]]:
         width, height = picture.size(reading.picture)
     else:
         raise Refused(
-            "this Foundry scene takes its size from its picture. Give that with --picture."
+            "this Foundry scene takes its size from its picture. Give that with ",
+            Key("picture"),
+            ".",
         )
     padding = 0.25 if scene.padding is None else scene.padding
     background = scene.background or _Background()

@@ -6,6 +6,7 @@ from math import inf, isfinite
 from typing import Any
 
 from petard.formats.drawing import Json, dig
+from petard.parsing.messages import Key, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import sample
 
@@ -128,8 +129,12 @@ class Storeys:
         if not others:
             return []
         return [
-            f"the walls at height {self._listed(others)}: this is the storey at "
-            f"{self.height:g}, and --height picks another"
+            Message(
+                f"the walls at height {self._listed(others)}: this is the storey at "
+                f"{self.height:g}, and ",
+                Key("height"),
+                " picks another",
+            )
         ]
 
 

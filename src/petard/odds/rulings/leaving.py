@@ -12,6 +12,7 @@ from petard.odds.dice.branches import Branches, RandomFaces
 from petard.odds.markov.stages import Numbering
 from petard.odds.weights import Weights, mixture
 from petard.odds.work import Work
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.rules import collapse
 
@@ -89,7 +90,9 @@ class Getaway(Struct, frozen=True):
         zone = self.begin(Dice(RandomFaces(0)))
         rounds = zone.fails_in or zone.quiet_in or (self.rounds if zone.due else 1)
         if rounds is None:
-            raise Refused("with these tables the zone never fails or goes quiet. Give --rounds.")
+            raise Refused(
+                "with these tables the zone never fails or goes quiet. Give ", Key("rounds"), "."
+            )
         if rounds > LONGEST:
             raise Refused(f"odds follow a collapse for at most {LONGEST:,} rounds.")
         return rounds

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec.structs import replace
 
 from petard.geometry.area import Line
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, fields
 from petard.parsing.words import match, nearest, unknown
@@ -74,11 +75,11 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
 
     def _aimed(self, scene: Scene, attack: things.Attack, words: tuple[str, ...]) -> Aimed:
         if self.origin and self.by:
-            raise Refused("give --from or --by, not both.")
+            raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
         if not (self.at or words):
-            raise Refused("say where to aim: give --at X,Y, or name a target.")
+            raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
         if self.inside and not attack.area:
-            raise Refused("only an area goes off in a zone. Leave out --in.")
+            raise Refused("only an area goes off in a zone. Leave out ", Key("inside"), ".")
         origin = position(scene, scene.name(self.by, "creature")) if self.by else self.origin
         at = self.at or position(scene, named(scene, words[0])[0][0][1])
         reach, outline = aim(scene, attack, at, origin, words)
@@ -89,7 +90,13 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
         if name := match(self.attack, scene.attacks):
             return name, self.targets
         if not improvised and self.attack == IMPROVISED:
-            raise Refused("name one of the scene's attacks, or give --damage or --demolition.")
+            raise Refused(
+                "name one of the scene's attacks, or give ",
+                Key("damage"),
+                " or ",
+                Key("demolition"),
+                ".",
+            )
         if not improvised:
             return scene.name(self.attack, "attack"), self.targets
         if self.attack == IMPROVISED:

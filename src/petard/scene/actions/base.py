@@ -57,4 +57,4 @@ def subject(name: str) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        raise Unable(f"{name} {refusal}") from None
+        raise Unable(f"{name} ", refusal.message, path=refusal.path) from None

@@ -6,6 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from petard.dice import Notation
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
 from petard.rules import collapse, stress
@@ -32,12 +33,19 @@ class Heal(Action, frozen=True):
         play.scene.names(self.creatures, "creature")  # refuse a wrong name before asking for dice
         roll = play.dice().roll(self.amount, "healing")
         if roll.total < 0 and not roll.throws:
-            raise Refused("healing cannot be negative. To deal damage, use attack --damage.")
+            raise Refused(
+                "healing cannot be negative. To deal damage, use ",
+                Use("attack", Key("damage")),
+                ".",
+            )
 
         def heal(name: str) -> None:
             body = play.scene.creatures[name].body
             if body.state == "dead":
-                raise Unable(f"{name} is dead. To overrule that, use: set state=standing")
+                raise Unable(
+                    f"{name} is dead. To overrule that, use: ",
+                    Use("set", Key("values.state", "standing")),
+                )
             body, measure, before, after = self._healed(body, max(0, roll.total))
             play.change("creatures", name, body=body)
             play.tell(Healed(name, roll, measure, before, after))

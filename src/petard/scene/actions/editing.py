@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Round, Text, about, keyed, nested, read
 from petard.parsing.words import fold, listed, match
@@ -138,7 +139,11 @@ class Remove(Action, frozen=True):
         before = play.scene
         for kind, name in dict.fromkeys(found):
             if kind == "zone" and name in before.outlines:
-                raise Refused(f"{name} follows the walls. Remove one of those, or set kind=solid.")
+                raise Refused(
+                    f"{name} follows the walls. Remove one of those, or set ",
+                    Key("values.kind", "solid"),
+                    ".",
+                )
             replace_name(play, kind, name, None)
             play.tell(Removed(name, kind))
         if len(play.scene.lines) < len(before.lines):
@@ -161,7 +166,11 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         after = play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
         if kind == "creature" and type(after.body) is not type(before.body) and not new_body:
             has = listed(CHOSEN_BY[type(before.body)])
-            raise Refused(f"that would replace its body ({has}). To do so, add new_body=true.")
+            raise Refused(
+                f"that would replace its body ({has}). To do so, add ",
+                Key("values.new_body", True),
+                ".",
+            )
         validate(play, kind, name, before, entry)
         if kind == "creature":
             follow(play, name, before, entry)
@@ -176,7 +185,7 @@ def _set_scene(play: Play, values: dict[str, Any]) -> None:
     types = {"title": Text, "round": Round}
     changes: dict[str, tuple[Any, Any]] = {}
     for key, raw in keyed(values, types).items():
-        with at(key):
+        with at(Key(key)):
             changes[key] = (getattr(play.scene, key), read(types[key], raw))
     play.set(**{key: after for key, (_, after) in changes.items()})
     play.tell(Overruled("scene", changes))

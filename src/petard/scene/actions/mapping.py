@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line
 from petard.geometry.lines import Stroke
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
 from petard.scene.actions.base import Action, Several
@@ -77,7 +78,13 @@ class Material(Action, frozen=True):
             name for name in (*around, *self._boxed(scene)) if self._takes(scene.structures[name])
         ]
         if not chosen:
-            raise Refused("that selects nothing. Name sections or zones, or give --from and --to.")
+            raise Refused(
+                "that selects nothing. Name sections or zones, or give ",
+                Key("corner"),
+                " and ",
+                Key("to"),
+                ".",
+            )
         remade: dict[Strength, Strength] = {}
         for name in chosen:
             was = scene.structures[name].strength
@@ -89,7 +96,9 @@ class Material(Action, frozen=True):
         if not (self.corner or self.to):
             return []
         if not (self.corner and self.to):
-            raise Refused("a box needs two corners: give both --from and --to.")
+            raise Refused(
+                "a box needs two corners: give both ", Key("corner"), " and ", Key("to"), "."
+            )
         from petard.geometry.index import index
 
         return index(scene.lines, scene.outlines).within(self.corner, self.to)

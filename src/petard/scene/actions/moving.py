@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from petard.geometry.area import Point
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, read
 from petard.parsing.words import match
@@ -33,7 +34,7 @@ class Move(Action, frozen=True):
     def run(self, play: Play) -> None:
         scene = play.scene
         if not (self.to or self.behind):
-            raise Refused('say where: a zone, X,Y, "out", or --behind a structure.')
+            raise Refused('say where: a zone, X,Y, "out", or ', Key("behind"), " a structure.")
         behind = scene.name(self.behind, "structure") if self.behind else None
         names = scene.names([self.creature], "creature")
         for name in names:

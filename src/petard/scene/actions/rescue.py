@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Amount, Name, about, read
 from petard.parsing.words import listed, match, quoted
@@ -118,7 +119,7 @@ class _Labor(Action, frozen=True):
         """Roll once at the start, and then each time an hour has passed."""
         crew = dict(pair for word in self.workers for pair in _crew(play.scene, word))
         if not crew and self.points is None:
-            raise Refused("name who works, or give --points.")
+            raise Refused("name who works, or give ", Key("points"), ".")
         failed = play.scene.zones[zone].collapse.failed
         for _ in range(self.hours):
             wait = play.scene.zones[zone].collapse.labor_due - play.scene.round
@@ -162,7 +163,9 @@ class Dig(_Labor, frozen=True):
         zone = play.scene.name(self.zone, "zone")
         zone_state = play.scene.zones[zone].collapse
         if not zone_state.failed:
-            raise Refused(f"{zone} has not failed. To take collapse points off it, use shore.")
+            raise Refused(
+                f"{zone} has not failed. To take collapse points off it, use ", Use("shore"), "."
+            )
         if collapse.labor_done(zone_state, play.rules.collapse) and not buried_in(play.scene, zone):
             raise Refused(f"{zone} is already dug out.")
         self.work(play, zone)

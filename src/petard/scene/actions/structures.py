@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Positive, about
 from petard.rules import resistance, ruin
@@ -52,7 +53,9 @@ class Ignite(Action, frozen=True):
             if section.razed:
                 raise Refused(f"{name} is razed, and has nothing left to burn.")
             if not after.burning:
-                raise Refused(f"{name} is not flammable. Give --ongoing to burn it anyway.")
+                raise Refused(
+                    f"{name} is not flammable. Give ", Key("ongoing"), " to burn it anyway."
+                )
             play.change("structures", name, strength=after)
             play.tell(SectionChanged(name, "ignite", section, after))
 
@@ -91,7 +94,7 @@ class Repair(Action, frozen=True):
         for word in self.names:
             for kind, name in play.scene.find(word, "structure", "creature", "zone"):
                 if kind == "zone":
-                    raise Refused(f"{name} is a zone, which takes labor. Use shore.")
+                    raise Refused(f"{name} is a zone, which takes labor. Use ", Use("shore"), ".")
                 (self._structure if kind == "structure" else self._armor)(play, name)
         if not play.events:
             raise Refused("there is nothing to repair there.")

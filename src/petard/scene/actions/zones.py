@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from petard.dice import Notation
+from petard.parsing.messages import Advice, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
 from petard.rules import collapse
@@ -45,7 +46,13 @@ class Shake(Action, frozen=True):
         names = play.scene.names(self.zones, "zone")
         roll = play.dice().roll(self.points, "collapse points")
         if roll.total < 0:
-            raise Refused("points cannot be negative. To take them off, use shore or set.")
+            raise Refused(
+                "points cannot be negative. To take them off, use ",
+                Use("shore"),
+                " or ",
+                Use("set"),
+                ".",
+            )
         if roll.throws:
             play.tell(Rolled("collapse points", roll))
         for name in names:
@@ -75,7 +82,11 @@ class Drop(Action, frozen=True):
 
 def check_standing(scene: Scene, zone: str) -> None:
     if not scene.rules.collapse.enabled:
-        raise Refused("Collapse is off in this scene. Set rules collapse.enabled=true first.")
+        raise Refused(
+            "Collapse is off in this scene. ",
+            Advice("enable-collapse", "Turn on the setting collapse.enabled"),
+            " first.",
+        )
     if not scene.can_collapse(zone):
         raise Refused(f"{zone} is {scene.zones[zone].kind}, and only indoor zones collapse.")
     if not scene.takes_points(zone):

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from petard.dice import Dice
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Round, Text, keyed, read, table_of, written
 from petard.parsing.words import fold, quoted
@@ -37,9 +38,9 @@ def build(document: Mapping[str, Any], dice: Dice | None = None) -> Scene:
 def add(play: Play, document: Mapping[str, Any]) -> None:
     """Add a document's things and rules. Its title and round count only in an empty scene."""
     parts = keyed(document, ["title", "round", "rules", "map", *(f"{kind}s" for kind in KINDS)])
-    with at("title"):
+    with at(Key("title")):
         title = read(Text, parts.get("title", ""))
-    with at("round"):
+    with at(Key("round")):
         round = read(Round, parts.get("round", 0))
     if not any(play.scene.things(kind) for kind in KINDS):
         play.set(title=play.scene.title or title, round=play.scene.round or round)
@@ -136,7 +137,7 @@ def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str
         for piece in pieces:
             taken.claim(kind, piece)
         return list(pieces.items())
-    with at("count"):
+    with at(Key("count")):
         count = read(Count, entry.pop("count", 1))
     taken.claim(kind, name)
     if count == 1:

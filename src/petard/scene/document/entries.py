@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from msgspec import Struct, structs
 
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Field, fields, keyed, read, written
 from petard.parsing.words import listed, match
@@ -128,10 +129,10 @@ def _part(field: Field, entry: Entry, over: Any) -> Any:
 def _expanded(entry: Entry, over: Any) -> Entry:
     entry = dict(entry)
     if "indoor" in entry:
-        with at("indoor"):
+        with at(Key("indoor")):
             entry["kind"] = "indoor" if read(bool, entry.pop("indoor")) else "outdoor"
     if "indestructible" in entry and entry.keys() & {"material", "durability", "resistance"}:
-        with at("indestructible"):
+        with at(Key("indestructible")):
             if not read(bool, entry["indestructible"]):
                 del entry["indestructible"]
     if "material" in entry:

@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import SQUARE, box, length
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read, written
 from petard.scene.map import Map
@@ -42,7 +43,7 @@ class Layout:
         self._given: dict[Kind, dict[str, Entry]] = defaultdict(dict)
         self._groups: dict[str, list[str]] = defaultdict(list)
         if map is not None:
-            with at("map"):
+            with at(Key("map")):
                 if play.scene.map:
                     raise Refused("the table has a map already. Leave this one out.")
                 play.set(map=read(Map, map))
@@ -53,18 +54,18 @@ class Layout:
             self._groups[entry["group"]].append(name)
         self._given[kind][name] = entry
         if kind == "structure" and "line" in entry:
-            with at("line"):
+            with at(Key("line")):
                 points = read(tuple[Position, ...], _points(entry.pop("line")))
                 self._lines[name] = line_of(points, str(entry.get("kind", "")).lower() == "support")
         if kind == "zone" and "outline" in entry:
-            with at("outline"):
+            with at(Key("outline")):
                 rings = [
                     _points(entry.pop("outline")),
                     *read(tuple[Any, ...], entry.pop("holes", ())),
                 ]
                 self._outlines[name] = tuple(_closed(read(_Ring, ring)) for ring in rings)
         elif kind == "zone" and "at" in entry:
-            with at("at"):
+            with at(Key("at")):
                 self._claims[name] = read(Position, entry.pop("at"))
         if kind == "zone" and entry.keys() & set(KEYS[kind]):
             raise Refused("give it either at, or an outline with any holes.")
@@ -107,14 +108,14 @@ class Layout:
 
 def cut_up(name: str, entry: Entry) -> dict[str, Entry]:
     """The structures that an entry stands for: itself, or the `sections` of a long wall."""
-    with at("sections"):
+    with at(Key("sections")):
         if not read(bool, entry.pop("sections", False)):
             return {name: entry}
         if "line" not in entry:
             raise Refused("give it a line to cut into sections.")
     from petard.geometry.sections import cut_wall
 
-    with at("line"):
+    with at(Key("line")):
         line = line_of(read(tuple[Position, ...], _points(entry["line"])), support=False)
         if length(line) > LONGEST_CUT:
             raise Refused(f"a wall to cut into sections can be at most {LONGEST_CUT:,} ft long.")
@@ -150,7 +151,7 @@ def _around(scene: Scene, claims: Mapping[str, Point]) -> Map:
     width, height = (
         (ceil(max(0, *axis) / SQUARE) + 2) * SQUARE for axis in zip(*points, strict=True)
     )
-    with at("map"):
+    with at(Key("map")):
         return read(Map, {"width": width, "height": height})
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from petard.dice.notation import labels
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.words import find, match
 from petard.rules import collapse, ruin, stress
@@ -58,14 +59,14 @@ def check_shields(scene: Scene) -> None:
 
 
 def _named(scene: Scene, key: str, word: str | None, kind: Kind) -> str | None:
-    with at(key):
+    with at(Key(key)):
         return None if word is None else scene.name(word, kind)
 
 
 def _structure(scene: Scene, structure: Structure) -> Structure:
     strength = structure.strength
     if isinstance(strength, ruin.Section):
-        with at("material"):
+        with at(Key("material")):
             strength.made_of(scene.rules.ruin)
         if strength.material:
             known = [*scene.rules.ruin.materials, *ruin.EXAMPLES]
@@ -74,7 +75,7 @@ def _structure(scene: Scene, structure: Structure) -> Structure:
             strength = ruin.extinguish(strength)
     if structure.open and structure.kind not in ("door", "window"):
         raise Refused(f"a {structure.kind} cannot be open. Make it a door or a window.")
-    with at("zones"):
+    with at(Key("zones")):
         zones = tuple(scene.names(structure.zones, "zone"))
     behind = _named(scene, "behind", structure.behind, "structure")
     return replace(structure, strength=strength, zones=zones, behind=behind)
@@ -84,9 +85,9 @@ def _collapse(
     play: Play, name: str, zone: Zone, before: Zone | None, given: Collection[str]
 ) -> collapse.Zone:
     rules, now, dice = play.rules.collapse, play.scene.round, play.dice(name)
-    with at("weight"):
+    with at(Key("weight")):
         weight = find(zone.collapse.weight, rules.weights, "weight")
-    with at("supports"):
+    with at(Key("supports")):
         supports = find(zone.collapse.supports, rules.supports, "kind of supports")
     points = min(zone.collapse.points, collapse.MOST_POINTS)
     zone_state = replace(zone.collapse, weight=weight, supports=supports, points=points)

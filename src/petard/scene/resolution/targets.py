@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read
 from petard.parsing.words import listed, match, quoted
@@ -57,10 +58,14 @@ def by_name(scene: Scene, attack: Attack, words: Iterable[str], inside: str | No
                 targets[caught] = marked(scene, target, marks)
     if not attack.area and (zones or inside or len(targets) > 1):
         raise Refused(
-            'an attack with no area has one target. Add one, as in --area "10 ft radius".'
+            "an attack with no area has one target. Add one, as in ",
+            Key("area", "10 ft radius"),
+            ".",
         )
     if zones and inside:
-        raise Refused("a zone-wide attack goes off in the zone it names. Leave out --in.")
+        raise Refused(
+            "a zone-wide attack goes off in the zone it names. Leave out ", Key("inside"), "."
+        )
     if not (targets or zones or inside):
         raise Refused("name a target: a structure, a creature or a zone.")
     where = [scene.name(inside, "zone")] if inside else dict.fromkeys(zones)

@@ -43,19 +43,23 @@ export function valuesOf(form) {
   return values;
 }
 
-// A refusal starts with the way to the faulty key, as in "creatures.ilse: hp: ". Go to its field.
-function pointedOut(form, message) {
-  const parts = message.split(": ");
-  const inputs = $$("[name][id]:enabled", form);
-  for (let end = parts.length - 1; end > 0; end--) {
-    const key = `.${parts[end - 1].toLowerCase()}`;
-    const input = inputs.find((each) => `.${each.name}`.endsWith(key) && each.labels.length);
-    if (!input) continue;
+// The input for a field's dotted path, or else for the nearest table that holds the field.
+function inputFor(form, field) {
+  if (!field) return undefined;
+  const named = (input) => [field, `values.${field}`].includes(input.name) && input.labels.length;
+  return $$("[name][id]:enabled", form).find(named) ?? inputFor(form, field.split(".").slice(0, -1).join("."));
+}
+
+// Marks the inputs that a refusal is about, clearing older marks. Returns the text to show.
+export function markFaults(form, { message = "", fields = [], reason } = {}) {
+  for (const input of $$("[aria-invalid]", form)) input.ariaInvalid = null;
+  const inputs = fields.map((field) => inputFor(form, field));
+  for (const input of inputs.filter(Boolean)) {
+    input.ariaInvalid = "true";
     input.closest("details")?.setAttribute("open", "");
-    input.focus();
-    return [input.labels[0].textContent, ...parts.slice(end)].join(": ");
   }
-  return message;
+  const exact = reason && [fields[0], `values.${fields[0]}`].includes(inputs[0]?.name);
+  return exact ? `${inputs[0].labels[0].textContent}: ${reason}` : message;
 }
 
 // Runs a form's work once at a time, and shows a refusal in the form with all still as typed.
@@ -63,12 +67,13 @@ export async function submitting(form, work) {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
   const error = $(".error", form);
-  error.textContent = "";
+  error.textContent = markFaults(form);
   try {
     await work();
   } catch (refusal) {
     if (!("status" in refusal)) throw refusal;
-    error.textContent = pointedOut(form, refusal.message);
+    error.textContent = markFaults(form, refusal);
+    $("[aria-invalid]", form)?.focus();
   } finally {
     form.ariaBusy = null;
   }
