@@ -16,11 +16,11 @@ import pytest
 
 from petard import Table
 from petard.scene.actions import ACTIONS
+from petard.web.api.openapi import document
 from petard.web.app import application
-from petard.web.gm_screen import GmScreen
-from petard.web.openapi import document
-from petard.web.site import Site
-from petard.web.tiles import Tiles
+from petard.web.screens.gm_screen import GmScreen
+from petard.web.screens.tiles import Tiles
+from petard.web.server.site import Site
 from tests.maps.builders import encoded, foundry, png, uvtt, warren
 from tests.playing import EXAMPLES
 from tests.web.serving import Served, next_change, token_in, watching

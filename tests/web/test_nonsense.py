@@ -12,7 +12,7 @@ from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Attack
 from petard.scene.document.entries import keys_of
 from petard.scene.scene import KINDS
-from petard.web.gm_pages import _PARTS
+from petard.web.pages.gm_pages import _PARTS
 from tests.maps.builders import encoded, uvtt
 from tests.web.serving import token_in, watching
 

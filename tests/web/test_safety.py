@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from petard import Table
-from petard.web import server
+from petard.web import launch
 from petard.web.app import LARGEST_BODY, application
-from petard.web.site import Site
+from petard.web.server.site import Site
 from tests.playing import EXAMPLES
 from tests.web.serving import Served, token_in, watching
 
@@ -165,13 +165,13 @@ def test_a_busy_port_gets_a_clear_message(petard):
 @pytest.fixture
 def asked(tmp_path, monkeypatch):
     """The hosts that a server asks to listen on. It gets loopback, and never runs."""
-    hosts, listen = [], server.listen
+    hosts, listen = [], launch.listen
     monkeypatch.setenv("PETARD_HOME", str(tmp_path))
     monkeypatch.setattr(
-        server, "listen", lambda host, _: hosts.append(host) or listen("127.0.0.1", 0)
+        launch, "listen", lambda host, _: hosts.append(host) or listen("127.0.0.1", 0)
     )
-    monkeypatch.setattr(server, "lan_addresses", lambda: ["192.0.2.7", "192.0.2.8"])
-    monkeypatch.setattr(server.Server, "run", lambda self, open_browser: self._listener.close())
+    monkeypatch.setattr(launch, "lan_addresses", lambda: ["192.0.2.7", "192.0.2.8"])
+    monkeypatch.setattr(launch.Server, "run", lambda self, open_browser: self._listener.close())
     return hosts
 
 

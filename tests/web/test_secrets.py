@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from petard import Table
-from petard.web.players_screen import PlayersScreen
-from petard.web.tiles import Tiles
+from petard.web.screens.players_screen import PlayersScreen
+from petard.web.screens.tiles import Tiles
 from tests.maps.builders import HOUSE, encoded, uvtt
 from tests.web.serving import next_change, watching
 

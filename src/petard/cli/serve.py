@@ -49,7 +49,7 @@ def serve(
     """
     if file and demo:
         raise Refused("give a FILE or --demo, not both.")
-    from petard.web.server import Server
+    from petard.web.launch import Server
 
     server = Server(file, demo=demo, port=port, lan=lan, renew=renew, origins=origins)
     for line in server.announcement():

@@ -15,14 +15,14 @@ from starlette.staticfiles import StaticFiles
 from petard.dice import RollNeeded
 from petard.parsing.refusals import Refused
 from petard.table import Stale
-from petard.web import api, gm_pages, odds_pages, players_pages
-from petard.web.bodies import Wanted
-from petard.web.guard import Guard
-from petard.web.openapi import description
-from petard.web.render import trouble
-from petard.web.shelf import Missing
-from petard.web.site import Site, site_of
-from petard.web.tiles import ground
+from petard.web.api import endpoints
+from petard.web.api.bodies import NeededRoll
+from petard.web.api.openapi import description
+from petard.web.pages import gm_pages, odds_pages, players_pages
+from petard.web.screens.tiles import ground
+from petard.web.server.guard import Guard
+from petard.web.server.replies import NotFound, trouble
+from petard.web.server.site import Site, site_of
 from petard.web.wording import PAGE, wording_for
 
 LARGEST_BODY = 25_000_000
@@ -48,7 +48,7 @@ def application(site: Site) -> Starlette:
             *gm_pages.ROUTES,
             *odds_pages.ROUTES,
             *players_pages.ROUTES,
-            *api.ROUTES,
+            *endpoints.ROUTES,
             Route("/api/openapi.json", description),
             Route("/static/ground/{surface}.webp", _ground),
             Mount("/static", _Static(packages=[("petard.web", "static")])),
@@ -71,7 +71,7 @@ def _ground(request: Request) -> Response:
 async def _failure(request: Request, error: Exception) -> Response:
     match error:
         case RollNeeded():
-            roll = Wanted.of(error)
+            roll = NeededRoll.of(error)
             return trouble(request, 428, f"roll {error}, and send it in answers.", roll=roll)
         case HTTPException():
             response = trouble(request, error.status_code, f"{error.detail.lower().rstrip('.')}.")
@@ -84,12 +84,12 @@ async def _failure(request: Request, error: Exception) -> Response:
 
 
 def _refused(request: Request, refusal: Refused) -> Response:
-    status = 409 if isinstance(refusal, Stale) else 404 if isinstance(refusal, Missing) else 422
+    status = 409 if isinstance(refusal, Stale) else 404 if isinstance(refusal, NotFound) else 422
     if request.scope["path"].startswith("/play/"):
         # A refusal may name the file, or anything in it.
         return trouble(request, status, "this table cannot be shown now. Ask your GM.")
     # Whoever asked knows which table they mean, and a bot may repeat this to its channel.
-    if file := site_of(request).shelf.paths().get(request.path_params.get("table", "")):
+    if file := site_of(request).catalog.paths().get(request.path_params.get("table", "")):
         refusal.path = tuple(place for place in refusal.path if place != str(file))
     wording = wording_for(request)
     more: dict[str, object] = {"fields": refusal.fields} if refusal.fields else {}

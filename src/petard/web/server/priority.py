@@ -49,12 +49,12 @@ class Priority:
 
         try:
             done = to_thread.run_sync(work, progress, abandon_on_cancel=True, limiter=self._idlers)
-            return await while_wanted(request, done)
+            return await cancel_on_disconnect(request, done)
         finally:
             over.set()
 
 
-async def while_wanted(request: Request, work: Awaitable[T]) -> T:
+async def cancel_on_disconnect(request: Request, work: Awaitable[T]) -> T:
     """Await some work, but cancel it if the caller hangs up. The body must have been read."""
 
     async def hang_up() -> None:

@@ -18,20 +18,20 @@ from petard.scene.actions import ACTIONS, GROUPS, Attack
 from petard.scene.decisions import Decision
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView
-from petard.web.bodies import (
-    House,
+from petard.web.api.bodies import (
+    DiceOptions,
+    ExportOptions,
+    HouseRules,
     Links,
+    LogPage,
+    MethodOptions,
+    NeededRoll,
     NewTable,
-    Once,
-    Page,
-    Picture,
-    Repeating,
-    Rolling,
-    Wanted,
-    Working,
+    RepeatOptions,
+    RetryOptions,
 )
-from petard.web.shelf import Listing
-from petard.web.site import json
+from petard.web.server.catalog import Listing
+from petard.web.server.replies import json_response
 
 Schema = dict[str, Any]
 
@@ -56,17 +56,26 @@ class Done(Entry, frozen=True):
 class Failure(Struct):
     error: str
     fields: list[str] = []
-    roll: Wanted | None = None
+    roll: NeededRoll | None = None
 
 
 def description(_: Request) -> Response:
-    return json(document())
+    return json_response(document())
 
 
 @cache
 def document() -> Schema:
     inputs = [*ACTIONS.values(), *RULINGS.values(), *QUESTIONS.values(), MapOptions]
-    inputs += [House, NewTable, Once, Page, Picture, Repeating, Rolling, Working]
+    inputs += [
+        HouseRules,
+        NewTable,
+        RetryOptions,
+        LogPage,
+        ExportOptions,
+        RepeatOptions,
+        DiceOptions,
+        MethodOptions,
+    ]
     outputs = [Done, Failure, Links, PlayersView, list[Entry], list[Listing], dict[str, Setting]]
     refs, schemas = msgspec.json.schema_components(
         [*inputs, *outputs], ref_template="#/components/schemas/{name}"
@@ -123,25 +132,28 @@ def document() -> Schema:
     add(f"{_TABLE}/players", "Show the table as the players see it.", "Tables", PlayersView)
     add(f"{_TABLE}/rules", "Show the settings and tables in force.", "Tables", dict[str, Setting])
     log = add(f"{_TABLE}/log", "Read the log, oldest first.", "Tables", list[Entry])
-    log["parameters"] += _query(body(Page)["properties"])
+    log["parameters"] += _query(body(LogPage)["properties"])
     export = add(f"{_TABLE}/export/{{name}}", "Export, by the name's extension.", "Tables", {})
-    export["parameters"] += _query(body(Picture)["properties"])
+    export["parameters"] += _query(body(ExportOptions)["properties"])
     export["responses"]["200"] = {"description": "The file", "content": {"*/*": {}}}
     for way in "undo", "redo":
-        add(f"{_TABLE}/{way}", f"{way.title()} one action.", "Play", Done, body(Once), 409)
+        add(f"{_TABLE}/{way}", f"{way.title()} one action.", "Play", Done, body(RetryOptions), 409)
     for group, kinds in GROUPS.items():
         for kind in kinds:
-            path, takes = f"{_TABLE}/actions/{kind.__name__.lower()}", body(kind, Rolling, Once)
+            path, takes = (
+                f"{_TABLE}/actions/{kind.__name__.lower()}",
+                body(kind, DiceOptions, RetryOptions),
+            )
             add(path, kind.__doc__ or "", group, Done, takes, 409, 428)
     text = "Show what an attack would catch, and the odds for each."
-    add(f"{_TABLE}/preview", text, "Odds", _OBJECT, body(Attack, Working))
+    add(f"{_TABLE}/preview", text, "Odds", _OBJECT, body(Attack, MethodOptions))
     text = "Repeat an attack, or let the clock run, many times over. Nothing changes."
-    add(f"{_TABLE}/simulate", text, "Odds", _OBJECT, body(Attack, Repeating, Working))
+    add(f"{_TABLE}/simulate", text, "Odds", _OBJECT, body(Attack, RepeatOptions, MethodOptions))
     for name, question in QUESTIONS.items():
-        takes = body(question, Working, House)
+        takes = body(question, MethodOptions, HouseRules)
         add(f"/api/odds/{name}", question.__doc__ or "", "Odds", _OBJECT, takes)
     for name, ruling in RULINGS.items():
-        takes = body(ruling, Rolling, House)
+        takes = body(ruling, DiceOptions, HouseRules)
         add(f"/api/rulings/{name}", ruling.__doc__ or "", "Rulings", _OBJECT, takes, 428)
     add(f"{_TABLE}/links", "Show the players' link.", "Links", Links)
     add(f"{_TABLE}/links/renew", "Replace the players' link.", "Links", Links, _OBJECT)

@@ -18,7 +18,7 @@ GM, LOBBY = "gm", "lobby"
 _HOLDER = re.compile(r"[0-9a-z]{2,32}")
 
 
-class Key(Struct, frozen=True):
+class Credential(Struct, frozen=True):
     token: str
     table: str = ""
     """For the players, the file of the one table that it opens."""
@@ -29,18 +29,18 @@ class Key(Struct, frozen=True):
         return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
 
 
-class Keys:
+class TokenStore:
     """One key for the GM, and one for each table's players, who are known by their seat."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def find(self, holder: str) -> Key | None:
+    def find(self, holder: str) -> Credential | None:
         """Read every time, so that renewing a link in one server ends it in any other."""
         if not _HOLDER.fullmatch(holder):
             return None
         try:
-            return msgspec.json.decode((self.folder / holder).read_bytes(), type=Key)
+            return msgspec.json.decode((self.folder / holder).read_bytes(), type=Credential)
         except (OSError, ValueError):
             return None
 
@@ -49,7 +49,7 @@ class Keys:
         return key.token if key else self.renew(holder, table)
 
     def renew(self, holder: str, table: Path | None = None) -> str:
-        key = Key(secrets.token_urlsafe(18), table.as_uri() if table else "")
+        key = Credential(secrets.token_urlsafe(18), table.as_uri() if table else "")
         self._save(holder, key)
         return key.token
 
@@ -62,7 +62,7 @@ class Keys:
         if (key := self.find(lobby)) and not key.onward:
             self._save(lobby, replace(key, onward=link()))
 
-    def _save(self, holder: str, key: Key) -> None:
+    def _save(self, holder: str, key: Credential) -> None:
         with at(self.folder), file_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # A temporary file is readable by its owner alone.

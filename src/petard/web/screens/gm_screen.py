@@ -14,11 +14,11 @@ from petard.scene.scene import Scene
 from petard.table import Entry, Table
 from petard.views.gm import creature_view, structure_view, view_of, zone_view
 from petard.views.players import health
-from petard.web import plan
-from petard.web.feed import Latest, Layer, Memo, Screen
-from petard.web.offers import settling
-from petard.web.render import macros
-from petard.web.tiles import Tiles
+from petard.web.screens import plan
+from petard.web.screens.layers import Latest, Layer, Memo, Screen
+from petard.web.screens.offers import settling
+from petard.web.screens.tiles import Tiles
+from petard.web.templating import macros
 
 LOG_SHOWN = 40
 MOST_CARDS = 40

@@ -6,7 +6,7 @@ from petard.parsing.refusals import Refused, file_errors
 from petard.table import Entry, Table
 
 
-class Trail:
+class FileWatch:
     """A log only grows, so a file is the same table for as long as it has the last entry seen."""
 
     def __init__(self, table: Table) -> None:
@@ -19,7 +19,7 @@ class Trail:
             if self._last and entry.number > self._last.number:
                 self._last = entry
 
-    def unbroken(self) -> bool:
+    def is_same_table(self) -> bool:
         with self._lock:
             try:
                 self._last = self._last and self._follow(self._last)

@@ -13,8 +13,8 @@ from petard.parsing.values import fields, read
 from petard.scene import things
 from petard.scene.actions import Attack
 from petard.scene.scene import Scene
-from petard.web import plan
-from petard.web.render import macros
+from petard.web.screens import plan
+from petard.web.templating import macros
 
 GLANCE = 0.05
 """The share of the usual effort that odds get while the pointer is moving."""

@@ -1,12 +1,10 @@
 """Templates. Everything that goes into one is escaped, so names stay text."""
 
-import json
 from functools import cache
 from typing import Any
 
 import msgspec
 from jinja2 import Environment, PackageLoader
-from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from petard.odds.answers import percent
@@ -38,11 +36,6 @@ _TEMPLATES.globals |= {
 }
 
 
-def encoded(value: object) -> bytes:
-    """JSON, in which what a macro gave is plain text."""
-    return msgspec.json.encode(value, enc_hook=str)
-
-
 @cache
 def macros(name: str) -> Any:
     return _TEMPLATES.get_template(f"{name}.html").module
@@ -54,12 +47,3 @@ def html(template: str, /, **values: object) -> str:
 
 def page(template: str, /, **values: object) -> Response:
     return HTMLResponse(html(template, **values))
-
-
-def trouble(request: Request, status: int, message: str, **more: object) -> Response:
-    """A page for someone who followed a link, and JSON for a program."""
-    if "text/html" in request.headers.get("accept", ""):
-        return HTMLResponse(html("trouble", message=message, status=status), status)
-    # Unlike msgspec, this can escape a lone surrogate in text that the message repeats.
-    body = json.dumps({"error": message, **msgspec.to_builtins(more)})
-    return Response(body, status, media_type="application/json")

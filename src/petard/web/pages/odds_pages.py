@@ -13,11 +13,12 @@ from petard.parsing.refusals import Refused, at
 from petard.parsing.values import fields, table_of
 from petard.rulings import RULINGS, Ruling
 from petard.scene.scene import Scene
-from petard.web import forms
-from petard.web.api import named
-from petard.web.bodies import House
-from petard.web.questions import Asked, apart
-from petard.web.render import page
+from petard.web.api.bodies import HouseRules
+from petard.web.api.odds_jobs import OddsJob
+from petard.web.pages import forms
+from petard.web.server.replies import named
+from petard.web.server.subprocesses import run_in_subprocess
+from petard.web.templating import page
 from petard.web.wording import PAGE
 
 EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
@@ -37,13 +38,13 @@ def _given(request: Request) -> tuple[str, type[Ruling], dict[str, str]]:
     return name, kind, dict(request.query_params) or EXAMPLES.get(name, ("", {}))[1]
 
 
-def _asked(kind: type[Ruling], given: dict[str, str]) -> Asked:
+def _asked(kind: type[Ruling], given: dict[str, str]) -> OddsJob:
     values: dict[str, Any] = {key: text for key, text in given.items() if text.strip()}
     narrow = values.pop("narrow", None) is not None
     with at("rules"):
-        rules = House(dict(table_of(values.pop("rules", "")))).in_force()
+        rules = HouseRules(dict(table_of(values.pop("rules", "")))).in_force()
     values |= {key: values[key].split(",") for key in _LISTS if key in values}
-    return Asked(kind, values, rules, Method(), narrow)
+    return OddsJob(kind, values, rules, Method(), narrow)
 
 
 def question(request: Request) -> Response:
@@ -68,7 +69,7 @@ async def answer(request: Request) -> Response:
     _, kind, given = _given(request)
     await request.body()
     try:
-        shown = await apart(request, _asked(kind, given).shown)
+        shown = await run_in_subprocess(request, _asked(kind, given).shown)
     except Refused as refusal:
         return page("answer", refusal=refusal.worded(PAGE))
     return page("answer", shown=shown, chart=base64.b64encode(shown.chart).decode())
@@ -78,7 +79,9 @@ async def csv(request: Request) -> Response:
     name, kind, given = _given(request)
     await request.body()
     saved = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return Response(await apart(request, _asked(kind, given).csv), 200, saved, "text/csv")
+    return Response(
+        await run_in_subprocess(request, _asked(kind, given).csv), 200, saved, "text/csv"
+    )
 
 
 ROUTES = [

@@ -1,15 +1,11 @@
 """Questions for the odds that may be slow. Each runs in another process, away from play."""
 
 import io
-import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-import anyio
 import msgspec
-from anyio import to_process
-from anyio.lowlevel import RunVar
 from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import Response
@@ -18,21 +14,17 @@ from petard.odds import Answer, Method, Sweep, answer
 from petard.odds.text import as_csv, report
 from petard.rulings import Ruling
 from petard.scene.scene import Rules
-from petard.web.priority import while_wanted
-
-T = TypeVar("T")
-
-_workers: RunVar[anyio.CapacityLimiter] = RunVar("workers")
+from petard.web.server.subprocesses import run_in_subprocess
 
 
-class Shown(Struct, frozen=True):
+class DrawnAnswer(Struct, frozen=True):
     facts: list[str]
     certainty: str
     chart: bytes
     figures: str
 
 
-class Asked(Struct, frozen=True):
+class OddsJob(Struct, frozen=True):
     kind: type[Ruling]
     values: dict[str, Any]
     rules: Rules
@@ -45,7 +37,7 @@ class Asked(Struct, frozen=True):
     def csv(self) -> str:
         return as_csv(self.answered())
 
-    def shown(self) -> Shown:
+    def shown(self) -> DrawnAnswer:
         from petard.odds import charts
 
         found = self.answered()
@@ -53,26 +45,14 @@ class Asked(Struct, frozen=True):
         figure.suptitle("")  # The page says it, just above.
         figure.savefig(chart, format="svg")
         facts = [] if isinstance(found, Sweep) else found.facts()
-        return Shown(facts, str(found.certainty), chart.getvalue(), report(found))
+        return DrawnAnswer(facts, str(found.certainty), chart.getvalue(), report(found))
 
 
 async def reply(request: Request, work: Callable[[], Answer | Sweep]) -> Response:
-    return Response(await apart(request, partial(_json, work)), media_type="application/json")
+    return Response(
+        await run_in_subprocess(request, partial(_json, work)), media_type="application/json"
+    )
 
 
 def _json(work: Callable[[], Answer | Sweep]) -> bytes:
     return msgspec.json.encode(work().data())
-
-
-async def apart(request: Request, work: Callable[[], T]) -> T:
-    """Do work in a spare process, which is stopped if the caller hangs up."""
-    if _workers.get(None) is None:
-        _workers.set(anyio.CapacityLimiter(2))
-    done = to_process.run_sync(_gently, work, cancellable=True, limiter=_workers.get())
-    return await while_wanted(request, done)
-
-
-def _gently(work: Callable[[], T]) -> T:
-    if hasattr(os, "nice"):
-        os.nice(max(0, 10 - os.nice(0)))
-    return work()

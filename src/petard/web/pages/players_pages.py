@@ -6,19 +6,19 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from petard.table import players_view
-from petard.web.gm_pages import tile_response
-from petard.web.guard import still_allowed
-from petard.web.render import page
-from petard.web.shelf import Missing, Session
-from petard.web.site import json, site_of
+from petard.web.server.catalog import OpenTable
+from petard.web.server.guard import still_allowed
+from petard.web.server.replies import NotFound, json_response, tile_response
+from petard.web.server.site import site_of
+from petard.web.templating import page
 
 
-def _seated(request: Request) -> Session:
+def _seated(request: Request) -> OpenTable:
     site, seat = site_of(request), request.path_params["seat"]
     key = site.keys.find(seat)
-    session = key and site.shelf.seated(seat, key.table)
+    session = key and site.catalog.seated(seat, key.table)
     if not session:
-        raise Missing("this server does not have that table.")
+        raise NotFound("this server does not have that table.")
     return session
 
 
@@ -37,14 +37,14 @@ async def events(request: Request) -> Response:
 
 def view(request: Request) -> Response:
     table = _seated(request).table
-    return json({"view": players_view(table.scene), "news": table.news(100)})
+    return json_response({"view": players_view(table.scene), "news": table.news(100)})
 
 
 def tile(request: Request) -> Response:
     session = _seated(request)
     found = session.players_screen.tile(request.path_params["name"])
     if found is None:
-        raise Missing("there is no such tile.")
+        raise NotFound("there is no such tile.")
     return tile_response(session.tiles.image(found))
 
 

@@ -18,13 +18,13 @@ from petard.scene.actions.editing import anything
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.views.gm import view_of
 from petard.views.players import health
-from petard.web import aim, forms
-from petard.web.api import named
-from petard.web.guard import still_allowed
-from petard.web.offers import offers
-from petard.web.render import html, macros, page
-from petard.web.shelf import DEMO, Missing, Session
-from petard.web.site import body_of, json, session_of, site_of
+from petard.web.pages import aim_preview, forms
+from petard.web.screens.offers import offers
+from petard.web.server.catalog import DEMO, OpenTable
+from petard.web.server.guard import still_allowed
+from petard.web.server.replies import NotFound, body_of, json_response, named, tile_response
+from petard.web.server.site import open_table_of, site_of
+from petard.web.templating import html, macros, page
 
 Given = Mapping[str, Any]
 
@@ -33,57 +33,55 @@ OLDER_ENTRIES = 100
 
 
 def start(request: Request) -> Response:
-    shelf = site_of(request).shelf
-    tables = shelf.listing()
+    catalog = site_of(request).catalog
+    tables = catalog.listing()
     return page(
         "start",
         tables=tables,
         has_demo=any(each.id == DEMO for each in tables),
-        folder=shelf.folder,
+        folder=catalog.folder,
         options=forms.controls(MapOptions, Scene()),
         largest=LARGEST_FILE,
     )
 
 
 async def screen(request: Request) -> Response:
-    session = await session_of(request)
+    session = await open_table_of(request)
     await to_thread.run_sync(site_of(request).admit_the_waiting, session)
     return page("gm", id=session.id)
 
 
 async def events(request: Request) -> Response:
-    return await (await session_of(request)).gm.stream(still_allowed(request))
+    return await (await open_table_of(request)).gm.stream(still_allowed(request))
 
 
 async def tile(request: Request) -> Response:
-    session = await session_of(request)
+    session = await open_table_of(request)
 
     def cut() -> bytes:
         map = session.table.scene.map
         found = map and session.tiles.whole(map.size, map.grid).get(request.path_params["name"])
         if not found:
-            raise Missing("there is no such tile.")
+            raise NotFound("there is no such tile.")
         return session.tiles.image(found)
 
     return tile_response(await to_thread.run_sync(cut))
 
 
-def tile_response(image: bytes) -> Response:
-    kept = {"Cache-Control": "private, max-age=604800, immutable"}
-    return Response(image, headers=kept, media_type="image/webp")
-
-
 async def sight(request: Request) -> Response:
-    session, given = await session_of(request), await body_of(request)
+    session, given = await open_table_of(request), await body_of(request)
     moving = "moving" in request.query_params
     return await site_of(request).priority.last(
-        request, lambda progress: json(aim.sight(session.table.scene, given, moving, progress))
+        request,
+        lambda progress: json_response(
+            aim_preview.sight(session.table.scene, given, moving, progress)
+        ),
     )
 
 
 async def part(request: Request) -> Response:
     """A panel or a dialog, for the table as it now stands."""
-    session, given = await session_of(request), await body_of(request)
+    session, given = await open_table_of(request), await body_of(request)
     name = request.path_params["part"]
     if name == "share":
         return await to_thread.run_sync(_share, request, session)
@@ -101,7 +99,7 @@ def _spelling(scene: Scene, kind: Kind, name: str) -> str:
     return name if anything(scene, name)[0] == (kind, name) else f"attack:{name}"
 
 
-def _inspect(session: Session, given: Given) -> str:
+def _inspect(session: OpenTable, given: Given) -> str:
     scene = session.table.scene
     kind, name = _thing(scene, given)
     view = view_of(scene, kind, name)
@@ -118,16 +116,16 @@ def _inspect(session: Session, given: Given) -> str:
     )
 
 
-def _aim(session: Session, given: Given) -> str:
+def _aim(session: OpenTable, given: Given) -> str:
     scene = session.table.scene
     name = scene.name(read(str, given["attack"]), "attack") if given.get("attack") else None
     view = view_of(scene, "attack", name) if name else {}
     changes = [forms.control(f, scene, view.get(key)) for key, f in fields(things.Attack).items()]
-    hand = {key: forms.control(fields(Attack)[key], scene) for key in aim.AIMED_BY_HAND}
+    hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMED_BY_HAND}
     return str(macros("aim").panel(scene, name, view, changes, hand))
 
 
-def _tool(session: Session, given: Given) -> str:
+def _tool(session: OpenTable, given: Given) -> str:
     scene, tool = session.table.scene, read(str, given.get("tool"))
     kind, wanted = (Material, ["material", "only"]) if tool == "paint" else (Draw, ["material"])
     wanted += ["secret"] * (tool == "door")
@@ -135,7 +133,7 @@ def _tool(session: Session, given: Given) -> str:
     return str(macros("dialogs").tool(tool, controls))
 
 
-def _action(session: Session, given: Given) -> str:
+def _action(session: OpenTable, given: Given) -> str:
     kind = named(read(str, given.get("action")), ACTIONS, "action")
     fixed = read(dict[str, Any], given.get("with", {}))
     controls = forms.controls(kind, session.table.scene, but=fixed)
@@ -145,30 +143,30 @@ def _action(session: Session, given: Given) -> str:
     )
 
 
-def _overrule(session: Session, given: Given) -> str:
+def _overrule(session: OpenTable, given: Given) -> str:
     scene = session.table.scene
     kind, name = _thing(scene, given)
     controls = forms.overruling(scene, kind, name)
     return str(macros("dialogs").overrule(kind, name, _spelling(scene, kind, name), controls))
 
 
-def _create(session: Session, given: Given) -> str:
+def _create(session: OpenTable, given: Given) -> str:
     scene, kind = session.table.scene, read(Kind, given.get("kind"))
     bodies, shared = forms.creating(scene, kind)
     usual = forms.usual_body(scene, kind) or next(iter(bodies), None)
     return str(macros("dialogs").create(kind, bodies, usual, shared, bool(scene.map)))
 
 
-def _rules(session: Session, _: Given) -> str:
+def _rules(session: OpenTable, _: Given) -> str:
     scene = session.table.scene
     return str(macros("dialogs").rules(forms.setting_tables(scene)))
 
 
-def _scene(session: Session, _: Given) -> str:
+def _scene(session: OpenTable, _: Given) -> str:
     return str(macros("dialogs").scene(session.table.scene))
 
 
-def _find(session: Session, given: Given) -> str:
+def _find(session: OpenTable, given: Given) -> str:
     scene, word = session.table.scene, fold(read(str, given.get("text", "")))
     found = [
         (kind, name) for kind in KINDS[::-1] for name in scene.things(kind) if word in fold(name)
@@ -181,19 +179,19 @@ def _find(session: Session, given: Given) -> str:
     return str(macros("dialogs").found(found[:MOST_FOUND] if word else [], actions))
 
 
-def _older(session: Session, given: Given) -> str:
+def _older(session: OpenTable, given: Given) -> str:
     entries = session.table.log(OLDER_ENTRIES, read(Round, given.get("before")))
     return str(macros("dialogs").older(entries[::-1]))
 
 
-def _share(request: Request, session: Session) -> Response:
+def _share(request: Request, session: OpenTable) -> Response:
     site = site_of(request)
     link = site.players_link(session)
     code = segno.make(link).svg_data_uri(light="#fff", omitsize=True, border=3)
     return HTMLResponse(macros("dialogs").share(link, code, bool(site.lan), site.gm_link(session)))
 
 
-_PARTS: dict[str, Callable[[Session, Given], str]] = {
+_PARTS: dict[str, Callable[[OpenTable, Given], str]] = {
     "inspect": _inspect,
     "aim": _aim,
     "tool": _tool,

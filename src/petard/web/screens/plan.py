@@ -15,9 +15,9 @@ from petard.formats.board import Piece
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import length, middle
 from petard.geometry.outlines import heart
-from petard.web.feed import Layer, Screen
-from petard.web.render import macros
-from petard.web.tiles import SURFACES, Tile
+from petard.web.screens.layers import Layer, Screen
+from petard.web.screens.tiles import SURFACES, Tile
+from petard.web.templating import macros
 
 BLOCK = 16
 """Squares. Walls are drawn a block at a time, so an edit sends and repaints one block."""

@@ -63,7 +63,7 @@ class Control(Struct, frozen=True):
     clearable: bool = False
 
 
-class Table(NamedTuple):
+class SettingTable(NamedTuple):
     key: str
     setting: Setting
     columns: list[str]
@@ -188,16 +188,16 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
         yield Control(name, spoken(key), "", "number", number, group=group, seldom=whole.seldom)
 
 
-def setting_tables(scene: Scene) -> dict[str, list[Table]]:
+def setting_tables(scene: Scene) -> dict[str, list[SettingTable]]:
     """Each game's settings. A plain one is a table of one cell."""
-    games: dict[str, list[Table]] = {}
+    games: dict[str, list[SettingTable]] = {}
     for key, setting in settings(scene.rules).items():
         game, _, own = key.partition(".")
         rules = getattr(scene.rules, game)
         field = _fields_of(rules)[own]
         rows = dict(_rows(f"values.{key}", field, getattr(rules, own), setting, scene))
         columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-        games.setdefault(game, []).append(Table(own, setting, columns, rows))
+        games.setdefault(game, []).append(SettingTable(own, setting, columns, rows))
     return games
 
 

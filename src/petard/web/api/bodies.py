@@ -14,28 +14,28 @@ from petard.scene.scene import RULES, Rules
 Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
 
 
-class Once(Struct, frozen=True):
+class RetryOptions(Struct, frozen=True):
     revision: Annotated[Round | None, about("Refuse with 409 if the table has moved on")] = None
     request: Annotated[Name | None, about("Your own name for this call; a retry counts once")] = (
         None
     )
 
 
-class Rolling(Struct, frozen=True):
+class DiceOptions(Struct, frozen=True):
     seed: Seed = None
     dice: Annotated[tuple[Text, ...], about("Faces rolled at the table, in order")] = ()
     ask: Annotated[Asking | None, about("Answer 428 for each of these rolls")] = None
     answers: Annotated[dict[str, Text], about("Faces or a total, by each roll's key")] = {}
 
 
-class House(Struct, frozen=True):
+class HouseRules(Struct, frozen=True):
     rules: Annotated[dict[str, Any], about('Settings, as {"resistance.rating": "original"}')] = {}
 
     def in_force(self) -> Rules:
         return read(Rules, nested(self.rules), RULES)
 
 
-class Working(Struct, frozen=True):
+class MethodOptions(Struct, frozen=True):
     exact: Annotated[bool, about("Give chances as fractions")] = False
     trials: Annotated[
         Annotated[int, Meta(ge=1, le=10_000_000)] | None, about("Sample this many times")
@@ -46,7 +46,7 @@ class Working(Struct, frozen=True):
         return Method(self.exact, self.trials, self.seed, progress)
 
 
-class Repeating(Struct, frozen=True):
+class RepeatOptions(Struct, frozen=True):
     hits: Annotated[
         Annotated[int, Meta(ge=1, le=simulation.MOST_HITS)], about("How many times it lands")
     ] = 1
@@ -59,17 +59,17 @@ class NewTable(Struct, frozen=True):
     scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
 
 
-class Page(Struct, frozen=True):
+class LogPage(Struct, frozen=True):
     last: Annotated[int, Meta(ge=1, le=1000), about("How many entries")] = 50
     before: Annotated[Round | None, about("Only entries before this number")] = None
 
 
-class Picture(Struct, frozen=True):
+class ExportOptions(Struct, frozen=True):
     gm: Annotated[bool, about("The GM's .png, with names and secrets")] = False
     fog: Annotated[bool, about("Keep the players' .png dark where they have not been")] = True
 
 
-class Wanted(Struct, frozen=True):
+class NeededRoll(Struct, frozen=True):
     """A physical roll that an action is waiting for."""
 
     key: str

@@ -10,9 +10,9 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from petard.web.keys import GM
-from petard.web.render import trouble
-from petard.web.site import site_of
+from petard.web.server.replies import trouble
+from petard.web.server.site import site_of
+from petard.web.server.tokens import GM
 
 A_YEAR = 365 * 24 * 3600
 

@@ -19,19 +19,17 @@ from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import quoted
 from petard.table import Result, Table
 from petard.table.sources import Source
-from petard.web.feed import Feed, Screen
-from petard.web.gm_screen import GmScreen
-from petard.web.players_screen import PlayersScreen
-from petard.web.priority import Priority
-from petard.web.tiles import Tiles
-from petard.web.trail import Trail
+from petard.web.screens.gm_screen import GmScreen
+from petard.web.screens.layers import Screen
+from petard.web.screens.players_screen import PlayersScreen
+from petard.web.screens.tiles import Tiles
+from petard.web.server.feed import Feed
+from petard.web.server.file_watch import FileWatch
+from petard.web.server.priority import Priority
+from petard.web.server.replies import NotFound
 from petard.web.wording import PAGE
 
 DEMO = "siege"
-
-
-class Missing(Refused):
-    """There is no such table, action or tile."""
 
 
 def data_folder() -> Path:
@@ -49,12 +47,12 @@ class Listing(Struct, frozen=True):
     trouble: str | None = None
 
 
-class Session:
+class OpenTable:
     """A table that is open, with the screens of those who are watching it."""
 
     def __init__(self, id: str, path: Path, priority: Priority) -> None:
         self.id, self.table = id, Table(path)
-        self._trail = Trail(self.table)
+        self._watch = FileWatch(self.table)
         self.url = f"/tables/{quote(id, safe='')}/"
         # Another table that is later saved under the same name is not these players' table.
         made = self.table.log(last=1, before=2)[0]
@@ -65,38 +63,38 @@ class Session:
         self.players = Feed(self._checked(self.players_screen.draw), priority)
 
     @property
-    def in_place(self) -> bool:
-        return self._trail.unbroken()
+    def is_same_table(self) -> bool:
+        return self._watch.is_same_table()
 
     def changed(self, change: Callable[[], Result]) -> Result:
         result = change()
-        self._trail.note(result.entry)
+        self._watch.note(result.entry)
         return result
 
-    def stir(self) -> None:
-        self.gm.stir()
-        self.players.stir()
+    def refresh_soon(self) -> None:
+        self.gm.refresh_soon()
+        self.players.refresh_soon()
 
     def _checked(self, draw: Callable[[], Screen]) -> Callable[[], Screen]:
         def drawn() -> Screen:
-            if not self.in_place:
-                raise Missing("the table's file has been moved or replaced.")
+            if not self.is_same_table:
+                raise NotFound("the table's file has been moved or replaced.")
             return draw()
 
         return drawn
 
 
-class Shelf:
+class TableCatalog:
     def __init__(self, folder: Path, priority: Priority) -> None:
         self.folder, self._priority = folder, priority
         self._guests: dict[str, Path] = {}
-        self._open: dict[str, Session] = {}
+        self._open: dict[str, OpenTable] = {}
         self._lock = threading.Lock()
 
     def paths(self) -> dict[str, Path]:
         return {path.stem: path for path in self.folder.glob("*.petard")} | self._guests
 
-    def add(self, file: Path) -> Session:
+    def add(self, file: Path) -> OpenTable:
         """Offer a table from anywhere. Its id tells it from any other file of the same name."""
         Table(file).close()
         path = file.resolve()
@@ -106,23 +104,23 @@ class Shelf:
         self._guests[id] = path
         return self.open(id)
 
-    def open(self, id: str) -> Session:
-        if (session := self._open.get(id)) and session.in_place:
+    def open(self, id: str) -> OpenTable:
+        if (session := self._open.get(id)) and session.is_same_table:
             return session
         with self._lock:
             path = self.paths().get(id)
             if path is None:
-                raise Missing(f"there is no table called {quoted(id)}.")
-            if not ((session := self._open.get(id)) and session.in_place):
-                session = self._open[id] = Session(id, path, self._priority)
+                raise NotFound(f"there is no table called {quoted(id)}.")
+            if not ((session := self._open.get(id)) and session.is_same_table):
+                session = self._open[id] = OpenTable(id, path, self._priority)
             return session
 
-    def seated(self, seat: str, uri: str) -> Session | None:
+    def seated(self, seat: str, uri: str) -> OpenTable | None:
         """The table that some players have the key of, if this server offers it."""
         found = (self.open(id) for id, path in self.paths().items() if path.as_uri() == uri)
         return next((session for session in found if session.seat == seat), None)
 
-    def create(self, source: Source, name: str = "") -> Session:
+    def create(self, source: Source, name: str = "") -> OpenTable:
         stem = _slug(name or source.scene.title)
         with self._lock:
             with at(self.folder), file_errors():
@@ -133,7 +131,7 @@ class Shelf:
             Table.new(self.folder / f"{id}.petard", source).close()
         return self.open(id)
 
-    def demo(self, afresh: bool = False) -> Session:
+    def demo(self, afresh: bool = False) -> OpenTable:
         """The siege as it was left, or a new one."""
         if DEMO in self.paths() and not afresh:
             return self.open(DEMO)

@@ -19,8 +19,8 @@ from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import quoted
 from petard.web.app import application
-from petard.web.shelf import data_folder
-from petard.web.site import Site
+from petard.web.server.catalog import data_folder
+from petard.web.server.site import Site
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
@@ -41,9 +41,9 @@ class Server:
         address, self._other_addresses = next(iter(addresses), None), addresses[1:]
         self._listener = listen(EVERYWHERE if lan else LOOPBACK, port)
         self.site = Site(data_folder(), self._listener.getsockname()[1], address, origins)
-        shelf = self.site.shelf
+        catalog = self.site.catalog
         try:
-            self.table = shelf.add(file) if file else shelf.demo() if demo else None
+            self.table = catalog.add(file) if file else catalog.demo() if demo else None
             if renew:
                 self.site.keys.forget_all()
             self.gm_link = self.site.gm_link(self.table)

@@ -1,0 +1,1 @@
+"""The routes that return HTML, and the forms in them."""

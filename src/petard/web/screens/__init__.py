@@ -1,0 +1,1 @@
+"""The parts of the GM's and the players' pages that are redrawn as the table changes."""
