@@ -20,6 +20,7 @@ from petard.parsing.values import Name, Text, read
 from petard.parsing.words import counted, find, fold, listed, printable, sample
 from petard.rules import collapse
 from petard.scene.document import building
+from petard.scene.document.layout import checked_map
 from petard.scene.map import Map
 from petard.scene.mapping import placing
 from petard.scene.mapping.naming import Namer
@@ -47,7 +48,7 @@ def import_map(
     strengths, zone_state = _strengths(options), _collapse(options)
     drawing = battlemap.read(data, Reading(picture, options.grid, options.scale, options.height))
     cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
-    scene = _scene(drawing, cut, strengths, zone_state)
+    scene = replace(_scene(drawing, cut, strengths, zone_state), map=_map(drawing, options))
     rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
     play = Play(
         replace(scene, title=read(Text, printable(drawing.title or title)[:200]), rules=rules),
@@ -91,6 +92,14 @@ def _collapse(options: MapOptions) -> collapse.Zone:
     )
 
 
+def _map(drawing: Drawing, options: MapOptions) -> Map:
+    """Return the map with the options that were given, which hold for what is drawn later."""
+    keys = "material", "resistance", "weight", "supports"
+    given = {key: v for key in keys if (v := getattr(options, key)) != getattr(MapOptions(), key)}
+    map = Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height, **given)
+    return checked_map(map, RULES)
+
+
 def _scene(
     drawing: Drawing, cut: list[Stroke], strengths: dict[str, Strength], zone_state: collapse.Zone
 ) -> Scene:
@@ -111,7 +120,6 @@ def _scene(
         for name, each, zones in zip(names, cut, beside, strict=True)
     }
     return Scene(
-        map=Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height),
         structures=structures,
         zones={name: Zone(zone_state, room.ground, revealed=False) for name, room in rooms.items()},
         lines={name: section.line for name, section in zip(names, cut, strict=True)},

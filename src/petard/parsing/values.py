@@ -27,7 +27,8 @@ Positive = Annotated[int, Meta(ge=1, le=LARGEST)]
 Bonus = Annotated[int, Meta(ge=-1000, le=1000)]
 Round = Annotated[int, Meta(ge=0, le=10**12)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
-Text = Annotated[str, Meta(max_length=2000)]
+LONGEST_TEXT = 2000
+Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
 
 _YES_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 _PAIR_GAP = re.compile(r"\s*,\s*|\s+to\s+|(?<=\d)\s*[-–—]\s*(?=\d)|\s+")

@@ -1,28 +1,33 @@
 """Editing the map: doors, materials, and new walls."""
 
 from collections import Counter
+from itertools import combinations
 from typing import Annotated, Literal
 
 from msgspec import Meta
 from msgspec.structs import replace
 
 from petard.geometry.area import Line
-from petard.geometry.lines import Stroke
+from petard.geometry.lines import WELD, Stroke
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
-from petard.scene.actions.base import Action, Several
-from petard.scene.actions.editing import replace_name
+from petard.rules import ruin
+from petard.scene.actions.base import Action, Several, Structures
+from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
 from petard.scene.document.layout import line_of
+from petard.scene.document.validation import check_shields
 from petard.scene.events import Drawn, Opened, Remade
 from petard.scene.map import Map
+from petard.scene.mapping.bordering import on_the_map
+from petard.scene.mapping.inheriting import together
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.zoning import rezone
 from petard.scene.materials import USUAL, Strength, made_of, unharmed
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.things import Position, Structure, StructureKind
+from petard.scene.things import Position, Rated, Structure, StructureKind
 
 Doors = Annotated[Several, about("Doors or windows", names="structure")]
 _MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'
@@ -122,9 +127,7 @@ class Draw(Action, frozen=True):
     points: Annotated[
         tuple[Position, ...], Meta(min_length=1, max_length=10_000), about("Points as X,Y in feet")
     ]
-    material: Annotated[
-        Name | None, about(f"{_MATERIAL}; else like the rest", names="material")
-    ] = None
+    material: Annotated[Name | None, about(f"{_MATERIAL}; else the map's", names="material")] = None
     name: Annotated[Name | None, about("Its name, or the start of its sections' names")] = None
     secret: Annotated[bool, about("A door that the players see as wall")] = False
 
@@ -154,10 +157,8 @@ class Draw(Action, frozen=True):
         )
         if not new:
             raise Refused("something stands all along that line already. Change or remove that.")
-        new_name = Namer(before)
-        strength = self._strength(before, list(cut))
-        for old, lines in cut.items():
-            _shorten(play, old, lines, new_name)
+        new_name, strength = Namer(before), self._strength(before, map, list(cut))
+        parts = {old: _shorten(play, old, lines, new_name) for old, lines in cut.items()}
         names = (
             [self.name]
             if self.name and len(new) == 1
@@ -169,20 +170,27 @@ class Draw(Action, frozen=True):
             play.edit("structures")[name] = Structure(strength, stroke.kind, secret=self.secret)
             play.edit("lines")[name] = stroke.line
         play.tell(Drawn(new[0].kind, tuple(names)))
-        rezone(play, before)
+        cut_from = {part: old for old, left in parts.items() for part in left}
+        if cut:
+            wall = min(cut, key=lambda old: len(cut[old]))
+            _take_the_place(play, names, wall, [old for old in cut if not cut[old]])
+            cut_from |= dict.fromkeys(names, wall)
+        rezone(play, before, cut_from=cut_from)
 
-    def _strength(self, scene: Scene, cut: list[str]) -> Strength:
-        if self.material:
-            return made_of(self.material, scene.rules.ruin)
-        kind = "wall" if self.secret else self.kind
-        like = [scene.structures[name] for name in cut] if self.secret else []
-        like = like or [
-            each for each in scene.structures.values() if each.kind == kind and not each.secret
-        ]
-        usual: Counter[Strength] = Counter()
-        for strength, count in Counter(each.strength for each in like).items():
-            usual[unharmed(strength)] += count
-        return usual.most_common(1)[0][0] if usual else made_of(USUAL[kind], scene.rules.ruin)
+    def _strength(self, scene: Scene, map: Map, cut: list[str]) -> Strength:
+        """What the GM says, or else what the map says, or else what the rest are made of."""
+        kind = "wall" if self.secret or self.kind == "divider" else self.kind
+        if self.secret and cut and not self.material:
+            return unharmed(scene.structures[cut[0]].strength)
+        if word := self.material or map.material_of(kind):
+            return made_of(word, scene.rules.ruin)
+        if usual := _commonest(scene, kind):
+            return usual
+        # The first pillar is like the walls, and so is the first door where walls have ratings.
+        walls = _commonest(scene, "wall")
+        if isinstance(walls, Rated) or (kind == "support" and isinstance(walls, ruin.Section)):
+            return walls
+        return made_of(USUAL[kind], scene.rules.ruin)
 
 
 class Join(Action, frozen=True):
@@ -195,20 +203,53 @@ class Join(Action, frozen=True):
     zones: Annotated[tuple[Name, ...], Meta(min_length=2), about("Zones", names="zone")]
 
     def run(self, play: Play) -> None:
+        from petard.geometry.outlines import without
         from petard.geometry.zones import sides
 
         before = play.scene
         map, zones = _map_of(before), set(before.names(self.zones, "zone"))
         beside = sides([Stroke(line) for line in map.dividers], before.outlines, map.grid)
-        kept = [
-            line
-            for line, each in zip(map.dividers, beside, strict=True)
-            if len(zones & set(each)) < 2
-        ]
-        if len(kept) == len(map.dividers):
+        slack, kept = WELD * map.grid, list[Line]()
+
+        def along(line: Line, zone: str) -> list[Line]:
+            rest = without(line, before.outlines[zone], slack)
+            return without(line, rest, slack) if rest else [line]
+
+        for line, parted in zip(map.dividers, beside, strict=True):
+            joined = [zone for zone in parted if zone in zones]
+            if len(joined) < 2:
+                kept.append(line)
+            elif len(joined) < len(parted):  # It parts other zones too, and must go on doing so.
+                shared = [
+                    stretch
+                    for one, other in combinations(joined, 2)
+                    for piece in along(line, one)
+                    for stretch in along(piece, other)
+                ]
+                kept += without(line, shared, slack) if shared else [line]
+        if tuple(kept) == map.dividers:
             raise Refused("no divider parts those zones. If a wall does, remove the wall.")
         play.set(map=replace(map, dividers=tuple(kept)))
         rezone(play, before)
+
+
+class Rezone(Action, frozen=True):
+    """Let the map say again which zones some structures border, in place of those you set.
+
+    Example: curtain-wall
+    """
+
+    arguments = ("structures",)
+    structures: Structures
+
+    def run(self, play: Play) -> None:
+        scene = play.scene
+        names = scene.names(self.structures, "structure")
+        for name in names:
+            if name not in scene.lines or not scene.outlines:
+                raise Refused(f"the map cannot say which zones {name} borders. Set them yourself.")
+        for name, zones in on_the_map(scene, names).items():
+            overrule(play, "structure", name, {"zones": list(zones)})
 
 
 def _map_of(scene: Scene) -> Map:
@@ -230,12 +271,34 @@ def _swing(play: Play, words: tuple[str, ...], open: bool) -> None:
         play.tell(Opened(name, open))
 
 
-def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> None:
-    """Leave a wall as the parts of it beside a new opening, each as damaged as the whole was."""
-    structure = play.scene.structures[name]
-    if not left:
-        replace_name(play, "structure", name, None)
-    for number, line in enumerate(left):
-        part = new_name("wall") if number else name
-        play.edit("structures")[part] = structure
+def _commonest(scene: Scene, kind: StructureKind) -> Strength | None:
+    """Return what most structures of a kind are made of, or None if there are none."""
+    alike = (each for each in scene.structures.values() if each.kind == kind and not each.secret)
+    usual: Counter[Strength] = Counter()
+    for strength, count in Counter(each.strength for each in alike).items():
+        usual[unharmed(strength)] += count
+    return usual.most_common(1)[0][0] if usual else None
+
+
+def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> list[str]:
+    """Leave a wall as its parts beside a new opening, each like the whole. Return their names."""
+    parts = [new_name("wall") if number else name for number in range(len(left))]
+    for part, line in zip(parts, left, strict=True):
+        play.edit("structures")[part] = play.scene.structures[name]
         play.edit("lines")[part] = line
+    return parts
+
+
+def _take_the_place(play: Play, openings: list[str], wall: str, replaced: list[str]) -> None:
+    """Have openings border and be behind what their wall did, and stand in for those `replaced`."""
+    like = play.scene.structures[wall]
+    notes = together(play.scene.structures[old].notes for old in replaced)
+    behind = None if like.behind in replaced else like.behind
+    for name in openings:
+        play.change("structures", name, zones=like.zones, behind=behind, notes=notes)
+    for old in replaced:
+        # What stood behind a wall that is removed is left behind the next one.
+        play.change("structures", old, behind=openings[0])
+        replace_name(play, "structure", old, None)
+    if replaced:
+        check_shields(play.scene)

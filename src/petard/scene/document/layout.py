@@ -2,22 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable
 from itertools import groupby
 from math import ceil
 from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import SQUARE, box, length
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read, written
+from petard.parsing.words import find
 from petard.scene.map import Map
-from petard.scene.mapping import placing, zoning
+from petard.scene.mapping import bordering, placing, zoning
+from petard.scene.materials import made_of
 from petard.scene.play import Play
-from petard.scene.scene import Kind, Scene
+from petard.scene.scene import Kind, Rules, Scene
 from petard.scene.things import Entry, Position
 
 KEYS: dict[Kind, tuple[str, ...]] = {
@@ -46,7 +49,7 @@ class Layout:
             with at(Key("map")):
                 if play.scene.map:
                     raise Refused("the table has a map already. Leave this one out.")
-                play.set(map=read(Map, map))
+                play.set(map=checked_map(read(Map, map), play.rules))
 
     def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:
         """Take the geometry out of one thing's entry. Those written with a count share a place."""
@@ -77,14 +80,16 @@ class Layout:
         if self._outlines:
             play.edit("outlines").update(self._outlines)
         if not play.scene.map and (self._lines or self._outlines or self._claims):
-            play.set(map=_around(play.scene, self._claims))
-        fixed = {name for name, entry in self._given["structure"].items() if "zones" in entry}
+            play.set(map=_around(play.scene, self._claims.values()))
+        zoned = {name for name, entry in self._given["structure"].items() if "zones" in entry}
         if self._claims or (
             not self._outlines and (self._lines or play.scene.map != self._before.map)
         ):
-            zoning.rezone(play, self._before, self._claims, fixed)
-        elif loose := [name for name in self._lines if name not in fixed]:
-            zoning.border(play, loose)
+            keys = self._given["zone"]
+            claims = {name: zoning.Claim(at, keys[name]) for name, at in self._claims.items()}
+            zoning.rezone(play, self._before, claims, zoned)
+        elif self._outlines:
+            bordering.border(play, self._before, play.scene.lines, written=zoned)
         self._place()
 
     def _place(self) -> None:
@@ -104,6 +109,17 @@ class Layout:
         for name in names:
             if play.scene.creatures[name].zone not in self._given["zone"]:
                 placing.light(play, name)
+
+
+def checked_map(map: Map, rules: Rules) -> Map:
+    """Return a map with its weight and supports properly spelled. Unknown words are refused."""
+    if map.material:
+        made_of(map.material, rules.ruin)
+    return replace(
+        map,
+        weight=map.weight and find(map.weight, rules.collapse.weights, "weight"),
+        supports=map.supports and find(map.supports, rules.collapse.supports, "kind of supports"),
+    )
 
 
 def cut_up(name: str, entry: Entry) -> dict[str, Entry]:
@@ -143,11 +159,11 @@ def _closed(ring: Line) -> Line:
     return ring if ring[0] == ring[-1] else (*ring, ring[0])
 
 
-def _around(scene: Scene, claims: Mapping[str, Point]) -> Map:
+def _around(scene: Scene, claims: Iterable[Point]) -> Map:
     """A map with two squares to spare beyond all that is on it."""
     points = [point for line in scene.lines.values() for point in line]
     points += [point for outline in scene.outlines.values() for point in outline[0]]
-    points += [*claims.values(), *(each.at for each in scene.creatures.values() if each.at)]
+    points += [*claims, *(each.at for each in scene.creatures.values() if each.at)]
     width, height = (
         (ceil(max(0, *axis) / SQUARE) + 2) * SQUARE for axis in zip(*points, strict=True)
     )

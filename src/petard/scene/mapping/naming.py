@@ -1,5 +1,6 @@
 """Short names for the sections and zones that a map brings."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
@@ -11,6 +12,12 @@ from petard.scene.scene import TARGETS, Scene
 from petard.scene.things import ZoneKind
 
 _STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
+_GENERATED = re.compile(rf"({'|'.join(_STEMS.values())})-[a-z]*-?\d+(-\d+)?")
+
+
+def is_generated(zone: str) -> bool:
+    """Return whether a zone's name is one that `Namer` gives, and so not the GM's choice."""
+    return bool(_GENERATED.fullmatch(zone))
 
 
 class Namer:

@@ -1,6 +1,6 @@
 """Finding a map's regions after an edit, looking no farther than the edit can reach."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -15,11 +15,16 @@ if TYPE_CHECKING:
 
 
 class Survey(NamedTuple):
-    found: list["Region"]
+    regions: list["Region"]
+    sources: list[dict[str, float]]
+    """For each region, the old zones that it takes in and their square feet, most first."""
     old: Mapping[str, Outline]
-    """The zones that those regions take the place of."""
-    lines: Iterable[str]
+    """The zones that the regions take the place of."""
+    lines: Collection[str]
     """The structures that may border them."""
+
+
+_Found = tuple[list["Region"], Mapping[str, Outline], Collection[str]]
 
 
 def strokes(scene: Scene, names: Iterable[str]) -> dict[str, Stroke]:
@@ -36,28 +41,59 @@ def strokes(scene: Scene, names: Iterable[str]) -> dict[str, Stroke]:
     }
 
 
-def survey(play: Play, before: Scene, whole: bool = False) -> Survey:
-    near = None if whole else _around_the_edit(play.scene, before)
-    return near or Survey(_everywhere(play, before), play.scene.outlines, play.scene.lines)
+def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
+    """Return the regions that replace the zones which an edit touches, or a claim falls in.
+
+    Other zones stay as they are, even if they were drawn by hand and do not follow the walls.
+    """
+    from petard.geometry.index import Index, index
+    from petard.geometry.zones import forebears
+
+    scene = play.scene
+    assert scene.map
+    drawn = [name for name, line in scene.lines.items() if before.lines.get(name) is not line]
+    taken = [name for name, line in before.lines.items() if scene.lines.get(name) is not line]
+    strokes_edited = *strokes(scene, drawn).values(), *strokes(before, taken).values()
+    edited = [each.line for each in strokes_edited if each.kind != "support"]
+    edited += set(scene.map.dividers) ^ set(before.map.dividers if before.map else ())
+    if scene.outlines and not (edited or claims):
+        return Survey([], [], {}, drawn)  # A pillar parts nothing.
+
+    known, reach = index(before.lines, before.outlines), 2 * GAP * scene.map.grid
+    beside = known.zones_beside(edited, reach) if edited and before.outlines else []
+    near = _around_the_edit(scene, before, drawn, edited, beside) if beside and not claims else None
+    found, old, lines = near or (_everywhere(play, before), scene.outlines, scene.lines)
+    touched = {*beside, *map(Index({}, old).zone_at, claims if old else ())}
+
+    result = Survey([], [], {name: each for name, each in old.items() if name in touched}, lines)
+    for region, shares in zip(found, forebears([each.outline for each in found], old), strict=True):
+        sources = _innermost(region.outline, shares, old)
+        if not sources or next(iter(sources)) in touched:
+            result.regions.append(region)
+            result.sources.append({name: feet for name, feet in sources.items() if name in touched})
+    return result
 
 
-def _around_the_edit(scene: Scene, before: Scene) -> Survey | None:
+def _innermost(
+    region: Outline, shares: dict[str, float], old: Mapping[str, Outline]
+) -> dict[str, float]:
+    """Zones drawn by hand may nest, and then a region that lies in both is the inner one's."""
+    if len(shares) < 2:
+        return shares
+    whole = 0.9 * area(region)
+    around = sorted((n for n, feet in shares.items() if feet > whole), key=lambda n: area(old[n]))
+    return {name: feet for name, feet in shares.items() if name not in around[1:]}
+
+
+def _around_the_edit(
+    scene: Scene, before: Scene, drawn: list[str], edited: list[Line], beside: list[str]
+) -> _Found | None:
     """The regions in the box that holds the zones beside the edit, if they fill the same floor."""
     from petard.geometry.index import index
     from petard.geometry.zones import regions
 
-    if not (scene.map and before.map and before.outlines is scene.outlines):
-        return None
-    drawn = [name for name, line in scene.lines.items() if before.lines.get(name) is not line]
-    edited = [
-        *(scene.lines[name] for name in drawn),
-        *_taken_away(scene, before),
-        *(set(scene.map.dividers) ^ set(before.map.dividers)),
-    ]
+    assert scene.map
     known, gap = index(before.lines, before.outlines), GAP * scene.map.grid
-    beside = known.zones_beside(edited, 2 * gap) if edited else []
-    if not beside:
-        return None
     box = _bounds([*edited, *(scene.outlines[name][0] for name in beside)], gap / 2)
     old = {name: scene.outlines[name] for name in known.zones_in(*box)}
     lines = [
@@ -70,7 +106,7 @@ def _around_the_edit(scene: Scene, before: Scene) -> Survey | None:
     # They differ if a zone has spilled out of the box, or was drawn by hand with no walls.
     lost = sum(map(area, old.values())) - sum(area(region.outline) for region in found)
     kept = not _unwalled(scene, before, found, old, lines)
-    return Survey(found, old, lines) if abs(lost) < gap**2 and kept else None
+    return (found, old, lines) if abs(lost) < gap**2 and kept else None
 
 
 def _taken_away(scene: Scene, before: Scene) -> list[Line]:

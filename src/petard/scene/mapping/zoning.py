@@ -1,16 +1,19 @@
 """Zones that follow the walls, and keep their names and state as they split and merge."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from petard.geometry.area import Outline, Point
 from petard.parsing.refusals import Refused
 from petard.scene.events import Rezoned
-from petard.scene.mapping.naming import Namer
+from petard.scene.mapping.bordering import Successors, border
+from petard.scene.mapping.inheriting import built_as_usual, merged, overlaid
+from petard.scene.mapping.naming import Namer, is_generated
 from petard.scene.mapping.placing import light, put
-from petard.scene.mapping.surveying import strokes, survey
+from petard.scene.mapping.surveying import Survey, survey
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Zone
@@ -19,87 +22,114 @@ if TYPE_CHECKING:
     from petard.geometry.zones import Region
 
 
+class Claim(NamedTuple):
+    """A zone that says where it is by a point, and the keys that the GM wrote for it."""
+
+    at: Point
+    keys: Collection[str]
+
+
 def rezone(
     play: Play,
     before: Scene,
-    claims: Mapping[str, Point] | None = None,
-    fixed: Collection[str] = (),
+    claims: Mapping[str, Claim] | None = None,
+    written: Collection[str] = (),
+    cut_from: Mapping[str, str] | None = None,
 ) -> None:
     """Find the zones again, now that the walls differ from those `before`.
 
-    `claims` are zones that say where they are by a point, and `fixed` are structures whose
-    zones the GM has written down.
+    `written` and `cut_from` are as for `border`.
     """
-    from petard.geometry.zones import forebears
-
-    scene = play.scene
+    scene, claims = play.scene, claims or {}
     if not (scene.outlines or claims or not scene.zones):
         return  # The GM keeps this scene's zones by name alone.
-    assert scene.map
-    found, stirred, lines = survey(play, before, whole=bool(claims))
-    sources = forebears([region.outline for region in found], stirred)
-    names = _claimed(found, claims or {})
-    heirs = _heirs(scene, found, sources, names)
-    names |= {number: name for name, number in heirs.items()}
+    found = survey(play, before, [claim.at for claim in claims.values()])
+    zones = _named(scene, found, claims)
 
-    new_name = Namer(scene)
-    zones = {name: zone for name, zone in scene.zones.items() if name not in stirred}
     outlines: dict[str, Outline] = {}
-    for number, (region, old) in enumerate(zip(found, sources, strict=True)):
-        name = names.get(number)
-        if name is None or name in heirs:
-            order = sorted(old, key=lambda each: each != name)
-            zone = (
-                _merged([scene.zones[each] for each in order]) if old else Zone(kind=region.ground)
-            )
-            # Walls drawn around a piece of open country make a room.
-            if name is None and any(_open_country(scene, found, heirs, each) for each in old):
-                zone = replace(zone, kind=region.ground)
-            name = name or new_name.zone(zone.kind, region.outline, scene.map.grid)
-            zones[name] = zone
+    successors: dict[str, list[str]] = defaultdict(list)
+    for name, region, sources in zip(zones, found.regions, found.sources, strict=True):
         outlines[name] = region.outline
-        if before.outlines and list(old) != [name]:
-            play.tell(Rezoned(name, tuple(old)))
-    play.set(zones={name: zones[name] for name in (*scene.zones, *zones) if name in zones})
-    if outlines != stirred:
-        kept = {name: each for name, each in scene.outlines.items() if name not in stirred}
+        for old in sources:
+            successors[old].append(name)
+        if before.outlines and list(sources) != [name]:
+            play.tell(Rezoned(name, tuple(sources)))
+    if outlines != found.old:
+        kept = {name: each for name, each in scene.outlines.items() if name not in found.old}
         play.set(outlines=kept | outlines)
+    gone = found.old.keys() - zones.keys()
+    play.set(zones={name: each for name, each in (scene.zones | zones).items() if name not in gone})
 
-    unplaced = zones.keys() - play.scene.outlines.keys()
-    border(play, [name for name in lines if name not in fixed], unplaced)
-    successor = {old: name for name, olds in zip(outlines, sources, strict=True) for old in olds}
-    _mend(play, scene.zones.keys() - zones.keys(), successor)
+    # A hut that is built in a field is no longer part of the field.
+    changed = {
+        old: [new for new in parts if zones[new].kind == scene.zones[old].kind] or parts
+        for old in found.old
+        if (parts := successors[old]) != [old]
+    }
+    border(play, before, found.lines, changed, written, cut_from)
+    _move_creatures(play, scene, changed)
 
 
-def border(play: Play, names: Sequence[str], keeping: Collection[str] = ()) -> None:
-    """Give structures the zones on their sides, besides any of theirs among `keeping`."""
-    from petard.geometry.zones import sides
-
-    scene, drawn = play.scene, strokes(play.scene, names)
+def _named(scene: Scene, found: Survey, claims: Mapping[str, Claim]) -> dict[str, Zone]:
+    """Return the name and the state of each region that was found, in their order."""
     assert scene.map
-    found = sides(drawn.values(), scene.outlines, scene.map.grid)
-    for name, zones in zip(names, found, strict=True):
-        had = scene.structures[name].zones
-        zones += tuple(zone for zone in had if zone in keeping)
-        if set(zones) != set(had):
-            play.change("structures", name, zones=zones)
+    claimed = _claimed(found.regions, claims)
+    heirs = _heirs(scene, found.regions, found.sources, claimed)
+    names = claimed | {number: name for name, number in heirs.items()}
+    new_name, zones = Namer(scene), {}
+    for number, (region, old) in enumerate(zip(found.regions, found.sources, strict=True)):
+        name = names.get(number)
+        if name and name in claims:
+            replaced = [each for each in old if each not in heirs]
+            zones[name] = _claimant(scene, name, claims[name], region, replaced)
+            continue
+        order = sorted(old, key=lambda each: each != name)
+        if old:
+            zone = merged([scene.zones[each] for each in order], scene.map)
+        else:
+            zone = built_as_usual(Zone(kind=region.ground), scene.map)
+        # Walls drawn around a piece of open country make a room.
+        if name is None and any(_open_country(scene, found.regions, heirs, each) for each in old):
+            zone = built_as_usual(replace(zone, kind=region.ground), scene.map)
+        zones[name or new_name.zone(zone.kind, region.outline, scene.map.grid)] = zone
+    return zones
 
 
-def _claimed(found: Sequence["Region"], claims: Mapping[str, Point]) -> dict[int, str]:
+def _claimed(found: Sequence["Region"], claims: Mapping[str, Claim]) -> dict[int, str]:
     from petard.geometry.index import Index
 
     index = Index({}, {str(number): region.outline for number, region in enumerate(found)})
     names: dict[int, str] = {}
-    for name, (x, y) in claims.items():
+    for name, ((x, y), _) in claims.items():
         number = index.zone_at((x, y))
         if number is None:
             raise Refused(f"zones.{name}: {x:g},{y:g} is off the map or inside a wall.")
         if (other := names.setdefault(int(number), name)) != name:
-            raise Refused(
-                f"{other} and {name} lie in the same space. Close the walls between them, "
-                "or part them with a line in the map's dividers."
-            )
+            raise _same_space(other, name)
     return names
+
+
+def _claimant(
+    scene: Scene, name: str, claim: Claim, region: "Region", replaced: Sequence[str]
+) -> Zone:
+    """Return a claimed zone, which keeps what the GM said of any zone that it replaces."""
+    assert scene.map
+    for other in replaced:
+        if not is_generated(other):
+            raise _same_space(other, name)
+    old = built_as_usual(Zone(), scene.map)
+    if replaced:
+        old = merged([scene.zones[other] for other in replaced], scene.map)
+    if old.kind == region.ground:  # That was only a guess.
+        old = replace(old, kind=Zone().kind)
+    return overlaid(old, scene.zones[name], claim.keys)
+
+
+def _same_space(one: str, other: str) -> Refused:
+    return Refused(
+        f"{one} and {other} lie in the same space. Close the walls between them, "
+        "or part them with a line in the map's dividers."
+    )
 
 
 def _heirs(
@@ -108,15 +138,26 @@ def _heirs(
     sources: Sequence[Mapping[str, float]],
     claimed: Collection[int],
 ) -> dict[str, int]:
-    """The region that keeps each old name: the largest part of the largest zone in it."""
+    """Return the region that keeps each old name, which is that zone's largest part.
+
+    Where zones merge, open country comes first, then a name that the GM chose for a zone of the
+    same kind as the largest, and then the largest.
+    """
     parts = [
-        (scene.zones[name].kind == found[number].ground == "outdoor", area, name, number)
+        (
+            kind == found[number].ground == "outdoor",
+            kind == scene.zones[next(iter(old))].kind and not is_generated(name),
+            area,
+            name,
+            number,
+        )
         for number, old in enumerate(sources)
         for name, area in old.items()
+        for kind in [scene.zones[name].kind]
     ]
     heirs: dict[str, int] = {}
     taken = set(claimed)
-    for *_, name, number in sorted(parts, key=lambda part: part[:2], reverse=True):
+    for *_, name, number in sorted(parts, key=lambda part: part[:3], reverse=True):
         if name not in heirs and number not in taken:
             heirs[name] = number
             taken.add(number)
@@ -129,38 +170,13 @@ def _open_country(
     return old in heirs and scene.zones[old].kind == found[heirs[old]].ground == "outdoor"
 
 
-def _merged(zones: Sequence[Zone]) -> Zone:
-    """One zone from several, the first giving its kind. Higher points and earlier failure stand."""
-    first = zones[0]
-    if len(zones) == 1:
-        return first
-    zone_states = [zone.collapse for zone in zones] if first.kind == "indoor" else [first.collapse]
-    worst = max(zone_states, key=lambda zone_state: (zone_state.failed, zone_state.points))
-    due = [each.fails_in for each in zone_states if each.fails_in is not None and not worst.failed]
-    zone_state = replace(
-        worst,
-        weight=first.collapse.weight,
-        supports=first.collapse.supports,
-        points=max(each.points for each in zone_states),
-        fails_in=min(due, default=None),
-    )
-    notes = "\n".join(dict.fromkeys(zone.notes for zone in zones if zone.notes))[:2000]
-    return replace(
-        first, collapse=zone_state, revealed=all(zone.revealed for zone in zones), notes=notes
-    )
-
-
-def _mend(play: Play, gone: Collection[str], successor: Mapping[str, str]) -> None:
-    """Put everything that was in a zone into the one that is now there."""
-    for name, creature in list(play.scene.creatures.items()):
-        if creature.zone and creature.zone in gone:
-            play.change("creatures", name, zone=successor.get(creature.zone))
+def _move_creatures(play: Play, before: Scene, successors: Successors) -> None:
+    """Put each creature into the zone that is now where it stands."""
+    for name, creature in before.creatures.items():
+        if creature.zone and creature.zone not in play.scene.zones:
+            play.change("creatures", name, zone=next(iter(successors[creature.zone]), None))
         if creature.at:
             put(play, name, creature.at)
-        zone = play.scene.creatures[name].zone
-        if zone != creature.zone or zone in map(successor.get, gone):
+        # The party goes on seeing where it is, unless the GM had put it in the dark.
+        if not creature.zone or before.zones[creature.zone].revealed:
             light(play, name)
-    for name, structure in list(play.scene.structures.items()) if gone else ():
-        if any(zone in gone for zone in structure.zones):
-            zones = (successor.get(zone) if zone in gone else zone for zone in structure.zones)
-            play.change("structures", name, zones=tuple(filter(None, dict.fromkeys(zones))))

@@ -1,0 +1,71 @@
+"""Which zones each structure borders: the map says, unless the GM has said otherwise.
+
+Nothing records what the GM wrote. Zones that differ from those the map gave are the GM's.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from petard.scene.mapping.surveying import strokes
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+
+Successors = Mapping[str, Sequence[str]]
+"""For each zone that was split or merged, the zones that are now in its place."""
+
+
+def on_the_map(scene: Scene, names: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """Return the zones on the sides of each of these structures, which must have lines."""
+    if not (names and scene.map and scene.outlines):
+        return dict.fromkeys(names, ())
+    from petard.geometry.zones import sides
+
+    found = sides(strokes(scene, names).values(), scene.outlines, scene.map.grid)
+    return dict(zip(names, found, strict=True))
+
+
+def border(
+    play: Play,
+    before: Scene,
+    near: Collection[str],
+    successors: Successors | None = None,
+    written: Collection[str] = (),
+    cut_from: Mapping[str, str] | None = None,
+) -> None:
+    """Bring the structures' zones up to date after an edit that reached those `near` it.
+
+    The GM has just `written` the zones of some. A new one that was `cut_from` a wall is the
+    GM's to border if that wall was.
+    """
+    scene, successors, cut_from = play.scene, successors or {}, cut_from or {}
+    touching = on_the_map(scene, near)
+    differing = {
+        name: cut_from.get(name, name)
+        for name, zones in touching.items()
+        if name not in written and set(zones) != set(scene.structures[name].zones)
+    }
+    touched = on_the_map(before, {old for old in differing.values() if old in before.lines})
+    derived = {
+        name
+        for name, old in differing.items()
+        if old not in touched or set(touched[old]) == set(before.structures[old].zones)
+    }
+    for name in derived:
+        play.change("structures", name, zones=touching[name])
+    # What the GM has just written needs mending only where it names a zone that is gone.
+    gone = {old: new for old, new in successors.items() if old not in scene.zones}
+    for name, structure in list(scene.structures.items()) if successors else ():
+        changed = gone if name in written else successors
+        if name not in derived and not changed.keys().isdisjoint(structure.zones):
+            zones = _followed(structure.zones, changed, touching.get(name, ()))
+            play.change("structures", name, zones=zones)
+
+
+def _followed(
+    zones: Sequence[str], successors: Successors, touching: Collection[str]
+) -> tuple[str, ...]:
+    """Replace each zone by those of its successors that the structure touches, or else by all."""
+    followed: list[str] = []
+    for zone in zones:
+        parts = successors.get(zone, [zone])
+        followed += [part for part in parts if part in touching] or parts
+    return tuple(dict.fromkeys(followed))

@@ -1,0 +1,79 @@
+"""What a zone keeps of the zones that it replaces."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from petard.parsing.refusals import Refused
+from petard.parsing.values import LONGEST_TEXT
+from petard.rules import collapse
+from petard.scene.map import Map
+from petard.scene.things import Zone
+
+SETTINGS = "weight", "supports", "sealed", "air_minutes", "labor_goal"
+"""What the GM says of how a zone falls. Play keeps the rest: its points, clock and labor."""
+_BETWEEN_NOTES = " | "
+
+
+def built_as_usual(zone: Zone, map: Map) -> Zone:
+    """Return the zone with the weight and supports that the map gives to new rooms."""
+    weight, supports = map.weight or zone.collapse.weight, map.supports or zone.collapse.supports
+    return replace(zone, collapse=replace(zone.collapse, weight=weight, supports=supports))
+
+
+def merged(zones: Sequence[Zone], map: Map) -> Zone:
+    """Return one zone made of several, of the first one's kind.
+
+    The higher points and the earlier failure stand, and so does the first unusual value of each
+    setting. Notes are put together.
+    """
+    first = zones[0]
+    if len(zones) == 1:
+        return first
+    states = [zone.collapse for zone in zones] if first.kind == "indoor" else [first.collapse]
+    worst = max(states, key=lambda state: (state.failed, state.points))
+    due = [each.fails_in for each in states if each.fails_in is not None and not worst.failed]
+    usual = built_as_usual(Zone(), map).collapse
+    settings = {
+        key: next((getattr(each, key) for each in states if getattr(each, key) != value), value)
+        for key, value in _settings(usual).items()
+    }
+    points = max(each.points for each in states)
+    return replace(
+        first,
+        collapse=replace(worst, **settings, points=points, fails_in=min(due, default=None)),
+        revealed=all(zone.revealed for zone in zones),
+        notes=together([zone.notes for zone in zones]),
+    )
+
+
+def overlaid(old: Zone, new: Zone, keys: Collection[str]) -> Zone:
+    """Return a new zone with the old one's values for all but the `keys` that the GM wrote."""
+    played = (asdict(new.collapse).keys() - SETTINGS).isdisjoint(keys)
+    settings = _settings(old.collapse) | {
+        key: value for key, value in _settings(new.collapse).items() if key in keys
+    }
+    return replace(
+        new,
+        collapse=replace(old.collapse if played else new.collapse, **settings),
+        kind=new.kind if "kind" in keys or "indoor" in keys else old.kind,
+        revealed=new.revealed if "revealed" in keys else old.revealed,
+        notes=together([old.notes, new.notes]),
+    )
+
+
+def _settings(state: collapse.Zone) -> dict[str, Any]:
+    return {key: getattr(state, key) for key in SETTINGS}
+
+
+def together(notes: Iterable[str]) -> str:
+    """Return several notes as one. Parts of one thing share its notes, so repeats are dropped."""
+    parts = (part for text in notes if text for part in text.split(_BETWEEN_NOTES))
+    joined = _BETWEEN_NOTES.join(dict.fromkeys(parts))
+    if len(joined) > LONGEST_TEXT:
+        raise Refused(
+            f"that would join notes that come to over {LONGEST_TEXT:,} characters. "
+            "Shorten them first."
+        )
+    return joined
