@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import petard
 from petard import Refused, Table
 from petard.cli import cli
-from petard.cli.wording import CommandWording
+from petard.cli.command_wording import CommandWording
 from petard.geometry.lines import Stroke
 from petard.odds.work import TooLarge
 from petard.parsing.messages import PYTHON, Advice, Key, Use

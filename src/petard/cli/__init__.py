@@ -13,19 +13,19 @@ from petard.parsing.words import printable, unknown
 _SECTIONS = {
     "Tables": {
         "serve": "serve",
-        "demo": "demo",
+        "demo": "play_demo",
         "new": "files",
         "show": "show",
         "log": "history",
         "undo": "history",
         "redo": "history",
         "export": "files",
-        "rules": "settings",
+        "rules": "show_rules",
     },
     "One ruling, with no file": dict.fromkeys(
-        ("roll", "demolish", "penetrate", "wound", "dying", "collapse"), "rulings"
+        ("roll", "demolish", "penetrate", "wound", "dying", "collapse"), "ruling_commands"
     ),
-    "Odds": {"odds": "odds", "simulate": "odds_simulate"},
+    "Odds": {"odds": "odds_commands", "simulate": "simulate"},
     "Set-up": {"completion": "completion"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
@@ -38,7 +38,7 @@ class _Commands(click.Group):
         return [*_MODULES, *ACTIONS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = import_module(f"petard.cli.{_MODULES.get(cmd_name, 'actions')}")
+        module = import_module(f"petard.cli.{_MODULES.get(cmd_name, 'action_commands')}")
         make = getattr(module, "command_for", None)
         command: click.Command | None = make(cmd_name) if make else getattr(module, cmd_name)
         return command

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo, echo_json, echo_result
 from petard.cli.parameters import (
     PATH,
@@ -14,7 +15,6 @@ from petard.cli.parameters import (
     parameters,
     table_argument,
 )
-from petard.cli.wording import CommandWording
 from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read

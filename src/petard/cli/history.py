@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo, echo_json, echo_lines, echo_result
 from petard.cli.parameters import command, json_option, table_argument
-from petard.cli.wording import CommandWording
 from petard.table import Table
 
 

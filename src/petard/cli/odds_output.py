@@ -14,8 +14,8 @@ from msgspec import Struct
 from petard.cli.output import echo, echo_json
 from petard.cli.parameters import json_option
 from petard.odds import Answer, Method
+from petard.odds.report.text import as_csv, lines
 from petard.odds.sweeps import swept
-from petard.odds.text import as_csv, lines
 from petard.odds.work import Progress
 from petard.parsing.refusals import Refused
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from petard.cli.wording import CommandWording
+from petard.cli.command_wording import CommandWording
 from petard.narration import Line, Tone
 from petard.parsing.words import printable
 

@@ -9,8 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from msgspec import Struct
 
+from petard.cli.command_wording import CommandWording
 from petard.cli.names import completer
-from petard.cli.wording import CommandWording
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Field, bare, fields
 from petard.parsing.words import printable, quoted

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo
 from petard.cli.parameters import command, table_argument
-from petard.cli.wording import CommandWording
 from petard.parsing.refusals import Refused
 
 USUAL_PORT = 8642

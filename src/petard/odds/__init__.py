@@ -4,9 +4,10 @@ Odds on a scene are in `petard.odds.attacks` and `petard.odds.simulation`, and c
 `petard.odds.charts`. The subpackages are their machinery.
 """
 
-from petard.odds.answers import Answer, Series
+from petard.odds.answers import Answer
 from petard.odds.certainty import Certainty, Method
 from petard.odds.questions import QUESTIONS, ask, of, roll
+from petard.odds.report.contents import Series
 from petard.odds.sweeps import Sweep, answer, sweep
 from petard.odds.work import TooLarge
 

@@ -1,26 +1,15 @@
-"""What every answer has in common. Text, JSON, CSV and charts are all made from this."""
+"""What every answer has in common."""
 
-from collections.abc import Callable, Iterable, Mapping
-from decimal import Decimal
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct, structs
 
 from petard.odds.certainty import Certainty, Number
-
-STAND_IN = "Collapse's tables here are Petard's stand-ins, not the game's."
-
-_LONGEST_DENOMINATOR = 10**12
-
-
-class Series(Struct, frozen=True):
-    """Chances to show together: a `curve` over time, a `spread` of numbers, or named `cases`."""
-
-    title: str
-    over: str
-    chances: Mapping[Any, Number]
-    kind: Literal["curve", "spread", "cases"] = "cases"
+from petard.odds.report.contents import AnswerContents, Series, Tables
+from petard.odds.report.numerals import plain
+from petard.odds.report.text import report
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -42,6 +31,14 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     def series(self) -> list[Series]:
         raise NotImplementedError
+
+    def tables(self) -> Tables | None:
+        """Return a table of chances for each kind of thing, if the answer is about a scene."""
+        return None
+
+    def contents(self) -> AnswerContents:
+        """Return what its text and its chart show."""
+        return AnswerContents(self.facts(), self.series(), self.tables())
 
     def rows(self) -> Iterable[dict[str, Any]]:
         """The chief table as flat records, which `--csv` prints and `pandas.DataFrame` takes."""
@@ -65,12 +62,10 @@ class Answer(Struct, frozen=True, kw_only=True):
         return structs.asdict(self)
 
     def __str__(self) -> str:
-        from petard.odds.text import report
-
         return report(self)
 
     def _repr_svg_(self) -> str:
-        from petard.odds.charts import svg
+        from petard.odds.charts import svg  # matplotlib is slow to import.
 
         return svg(self)
 
@@ -83,63 +78,3 @@ def _size(value: Any) -> float:
     if isinstance(value, dict | list | tuple):
         return sum(map(_size, value.values() if isinstance(value, dict) else value))
     return 1
-
-
-def plain(value: Any) -> Any:
-    """Plain data, with each Fraction as text such as "3/64"."""
-    if type(value) in (float, int):
-        return value
-    if isinstance(value, Fraction):
-        # Decimal, because str() refuses whole numbers of over 4,300 digits.
-        top, bottom = Decimal(value.numerator), Decimal(value.denominator)
-        return f"{top}" if bottom == 1 else f"{top}/{bottom}"
-    if isinstance(value, Struct):
-        return plain(structs.asdict(value))
-    if isinstance(value, dict):
-        return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
-    return value
-
-
-def percent(chance: Number) -> str:
-    """A chance as people read it. Only the impossible is 0%, and only the certain 100%.
-
-    >>> [percent(chance) for chance in (0, 1e-9, 0.00012, 3 / 64, 0.99996, 1)]
-    ['0%', '<0.01%', '0.01%', '4.7%', '>99.9%', '100%']
-    """
-    # Sums of floats miss 1 by a hair.
-    if not chance or chance == 1 or (isinstance(chance, float) and chance > 1 - 1e-15):
-        return f"{round(100 * chance)}%"
-    if chance < 0.01:
-        return f"{float(chance):.2%}" if chance >= 0.0001 else "<0.01%"
-    return f"{float(chance):.1%}" if chance < 0.9995 else ">99.9%"
-
-
-def fraction(value: Number) -> str:
-    """What `--exact` adds to a report, where it is short enough to read.
-
-    >>> fraction(Fraction(3, 64)), fraction(3 / 64), fraction(Fraction(1, 20**20))
-    ('3/64', '', '')
-    """
-    short = isinstance(value, Fraction) and 1 < value.denominator < _LONGEST_DENOMINATOR
-    return str(value) if short else ""
-
-
-def stated(value: Number, rounded: Callable[[Number], str] = percent) -> str:
-    """
-    >>> stated(Fraction(3, 64)), stated(3 / 64), stated(Fraction(7, 2), number)
-    ('3/64 (4.7%)', '4.7%', '7/2 (3.5)')
-    """
-    return f"{fraction(value)} ({rounded(value)})" if fraction(value) else rounded(value)
-
-
-def number(value: Number) -> str:
-    """
-    >>> number(3.5), number(8.51666), number(1400082.37), number(0.00123)
-    ('3.5', '8.52', '1,400,082', '0.00123')
-    """
-    value = float(value)
-    if abs(value) >= 1e15 or 0 < abs(value) < 0.1:
-        return f"{value:.3g}" if abs(value) > 1e-9 else "0"
-    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.2f}".rstrip("0").rstrip(".")

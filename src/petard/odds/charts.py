@@ -16,14 +16,21 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from msgspec import Struct
 
-from petard.odds.answers import STAND_IN, Answer, Series, number, percent
 from petard.odds.certainty import Certainty
-from petard.odds.scene.outcomes import SceneOdds
-from petard.odds.sweeps import AMOUNTS, Sweep
+from petard.odds.report.contents import (
+    STAND_IN,
+    AnswerContents,
+    Reportable,
+    Series,
+    SweepContents,
+    Tables,
+)
+from petard.odds.report.numerals import number, percent
 from petard.parsing.words import printable
 
 MOST_PANELS = 8
 MOST_THINGS = 40
+MOST_CURVES = 12
 
 _MOST_BARS = 120
 # matplotlib shares its fonts between figures, and a server draws on many threads.
@@ -54,19 +61,19 @@ DARK = Theme(
 )
 
 
-def svg(answer: Answer | Sweep, theme: Theme = LIGHT, columns: int = 2) -> str:
+def svg(answer: Reportable, theme: Theme = LIGHT, columns: int = 2) -> str:
     """An `<svg>` element, ready to stand in a page."""
     text = picture(answer, "svg", theme, columns).decode()
     return text[text.index("<svg") :]
 
 
-def save(answer: Answer | Sweep, path: str | Path) -> None:
+def save(answer: Reportable, path: str | Path) -> None:
     path = Path(path)
     path.write_bytes(picture(answer, "svg" if path.suffix.lower() == ".svg" else "png"))
 
 
 def picture(
-    answer: Answer | Sweep,
+    answer: Reportable,
     format: Literal["png", "svg"],
     theme: Theme = LIGHT,
     columns: int = 2,
@@ -78,16 +85,17 @@ def picture(
     return out.getvalue()
 
 
-def figure(answer: Answer | Sweep, theme: Theme = LIGHT, columns: int = 2) -> Figure:
+def figure(answer: Reportable, theme: Theme = LIGHT, columns: int = 2) -> Figure:
     """The chart as a matplotlib figure, to change before saving. One column suits a phone."""
     width = 4.0 * columns
     sheet = _Sheet(theme, answer.certainty, width)
-    if isinstance(answer, Sweep):
-        _sweep(sheet, answer)
-    elif isinstance(answer, SceneOdds):
-        _scene(sheet, answer)
+    contents = answer.contents()
+    if isinstance(contents, SweepContents):
+        _sweep(sheet, contents)
+    elif contents.tables is not None:
+        _scene(sheet, contents.facts[0], contents.tables, contents.series[:MOST_CURVES])
     else:
-        _answer(sheet, answer)
+        _answer(sheet, contents)
     note = textwrap.fill(f"{answer.certainty} {STAND_IN * answer.stand_in}", int(15 * width))
     sheet.figure.supxlabel(note, color=theme.ink, fontsize=8, alpha=0.75)
     return sheet.figure
@@ -181,15 +189,15 @@ class _Sheet:
         return mesh
 
 
-def _answer(sheet: _Sheet, answer: Answer) -> None:
-    series = answer.series()
+def _answer(sheet: _Sheet, answer: AnswerContents) -> None:
+    series = answer.series
     curves = [each for each in series if each.kind == "curve"]
     others = [each for each in series if each.kind != "curve"]
     others = others if len(others) <= MOST_PANELS else others[-MOST_PANELS:]
     columns = 2 if len(others) > 1 and sheet.width >= 6 else 1
     heights = [3.6] * bool(curves) + [2.3 if curves else 3.6] * math.ceil(len(others) / columns)
     sheet.figure.set_size_inches(sheet.width, sum(heights) + 0.9)
-    sheet.title(answer.facts()[0])
+    sheet.title(answer.facts[0])
     if not series:
         return
     grid = sheet.figure.add_gridspec(len(heights), columns, height_ratios=heights)
@@ -201,12 +209,11 @@ def _answer(sheet: _Sheet, answer: Answer) -> None:
         sheet.bars(sheet.panel(grid[place], title, x), each)
 
 
-def _scene(sheet: _Sheet, odds: SceneOdds) -> None:
-    tables, curves = odds.tables(), odds.series()[:12]
+def _scene(sheet: _Sheet, title: str, tables: Tables, curves: list[Series]) -> None:
     heights = [0.9 + 0.24 * min(len(table), MOST_THINGS) for table in tables.values()]
     heights += [3.2] * bool(curves)
     sheet.figure.set_size_inches(sheet.width, sum(heights) + 0.9)
-    sheet.title(odds.title)
+    sheet.title(title)
     if not heights:
         return
     grid = sheet.figure.add_gridspec(len(heights), height_ratios=[h - 0.6 for h in heights])
@@ -223,9 +230,9 @@ def _scene(sheet: _Sheet, odds: SceneOdds) -> None:
         sheet.curves(sheet.panel(grid[-1], title, "hit"), curves)
 
 
-def _sweep(sheet: _Sheet, sweep: Sweep) -> None:
-    shown = {point: math.nan if n is None else float(n) for point, n in sweep.shown().items()}
-    chances, (first, *second) = sweep.figure not in AMOUNTS, sweep.axes
+def _sweep(sheet: _Sheet, sweep: SweepContents) -> None:
+    shown = {point: math.nan if n is None else float(n) for point, n in sweep.values.items()}
+    chances, (first, *second) = sweep.are_chances, sweep.axes
     if not second:
         axes = sheet.panel(111, sweep.title, first.name)
         if chances:

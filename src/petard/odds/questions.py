@@ -8,9 +8,9 @@ from msgspec import Meta
 from petard import rulings
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Method
-from petard.odds.rulings.collapse import Collapse, CollapseOdds, collapse_odds
-from petard.odds.rulings.dying import DyingOdds, dying_odds
-from petard.odds.rulings.hits import (
+from petard.odds.standalone.collapse_odds import Collapse, CollapseOdds, collapse_odds
+from petard.odds.standalone.dying_odds import DyingOdds, dying_odds
+from petard.odds.standalone.hit_odds import (
     DemolishOdds,
     PenetrateOdds,
     WoundOdds,
@@ -18,7 +18,7 @@ from petard.odds.rulings.hits import (
     penetrate_odds,
     wound_odds,
 )
-from petard.odds.rulings.roll import RollOdds, roll_odds
+from petard.odds.standalone.roll_odds import RollOdds, roll_odds
 from petard.parsing.values import about, read
 from petard.parsing.words import find
 from petard.scene.scene import RULES, Rules

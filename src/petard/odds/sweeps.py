@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
@@ -13,6 +13,9 @@ from msgspec.structs import replace
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
 from petard.odds.questions import of, question, rules_from
+from petard.odds.report.contents import Axis, SweepContents
+from petard.odds.report.numerals import number, percent, stated
+from petard.odds.report.text import report
 from petard.odds.scene.outcomes import SceneOdds
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
@@ -30,11 +33,6 @@ _NARROW = "Narrow a range, or give it a step, as in 10..100:5."
 _POSITIONS = {"at": "", "origin": "from "}
 # A minus after dice, as in 2d6-1..3, is a subtraction.
 _RANGE = re.compile(r"((?<![\w)])-)?(\d{1,13})\s*\.\.\s*(-?\d{1,13})(?:(?:\.\.|:)(\d{1,13}))?")
-
-
-class Axis(Struct, frozen=True):
-    name: str
-    values: Sequence[int]
 
 
 class Sweep(Struct, frozen=True, dict=True):
@@ -81,6 +79,23 @@ class Sweep(Struct, frozen=True, dict=True):
     def shown(self) -> dict[tuple[int, ...], Number | None]:
         return self.figures[self.figure]
 
+    def contents(self) -> SweepContents:
+        """Return what its text and its chart show."""
+        others = [name for name in self.columns if name != self.figure][:4]
+        names = [*others, self.figure] if len(self.axes) == 1 else [self.figure]
+        cells = {name: {point: self._cell(name, point) for point in self.answers} for name in names}
+        return SweepContents(self.title, self.axes, self.shown(), self.figure not in AMOUNTS, cells)
+
+    def _cell(self, name: str, point: tuple[int, ...]) -> str:
+        answer, value = self.answers[point], self.figures[name][point]
+        if value is None and isinstance(answer, SceneOdds):
+            return "untouched"
+        if value is None:
+            return "never" if getattr(answer, "never", False) else "?"
+        if name in ("mean", "median") and getattr(answer, "count_trials", None):
+            return f"~{number(value)}"
+        return stated(value, number if name in AMOUNTS else percent)
+
     def rows(self) -> list[dict[str, Any]]:
         """One flat record for each point, as `pandas.DataFrame` takes them."""
         return [
@@ -104,12 +119,10 @@ class Sweep(Struct, frozen=True, dict=True):
         return {axis.name: value for axis, value in zip(self.axes, point, strict=True)}
 
     def __str__(self) -> str:
-        from petard.odds.text import report
-
         return report(self)
 
     def _repr_svg_(self) -> str:
-        from petard.odds.charts import svg
+        from petard.odds.charts import svg  # matplotlib is slow to import.
 
         return svg(self)
 
@@ -205,11 +218,11 @@ def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
             ranges = [item] if isinstance(item, range) else []
             ranges += map(_range, _RANGE.finditer(item)) if isinstance(item, str) else ()
             label = name if len(items) == 1 else labels[place]
-            for number, steps in enumerate(ranges, 1):
+            for nth, steps in enumerate(ranges, 1):
                 numbers = [n for n in few if isinstance(n, int) and n in steps] if few else steps
                 if not numbers:
-                    raise Refused(f"{name}: that range holds no value that it can take.")
-                yield Axis(f"{label} {number}" if len(ranges) > 1 else label, numbers)
+                    raise Refused("that range holds no value that it can take.", path=(Key(name),))
+                yield Axis(f"{label} {nth}" if len(ranges) > 1 else label, numbers)
 
 
 def _range(found: re.Match[str]) -> range:

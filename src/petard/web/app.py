@@ -16,8 +16,8 @@ from petard.dice import RollNeeded
 from petard.parsing.refusals import Refused
 from petard.table import Stale
 from petard.web.api import endpoints
-from petard.web.api.bodies import NeededRoll
 from petard.web.api.openapi import description
+from petard.web.api.payloads import NeededRoll
 from petard.web.pages import gm_pages, odds_pages, players_pages
 from petard.web.screens.tiles import ground
 from petard.web.server.guard import Guard

@@ -7,7 +7,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader
 from starlette.responses import HTMLResponse, Response
 
-from petard.odds.answers import percent
+from petard.odds.report.numerals import percent
 from petard.parsing.words import counted, spoken
 from petard.rules import collapse, ruin
 from petard.scene.duration import spoken_time

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from petard.odds.markov.rule_cache import Floats, Ints, Table, alike, chances_of, tabulated
 from petard.odds.markov.stages import Process
-from petard.odds.markov.tables import Floats, Ints, Table, alike, chances_of, tabulated
 from petard.odds.weights import Weights
 from petard.odds.work import Work
 

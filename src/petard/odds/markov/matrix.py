@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from petard.odds.markov.tables import Floats, Ints, Table, alike, distinct
+from petard.odds.markov.rule_cache import Floats, Ints, Table, alike, distinct
 from petard.odds.work import Work, within
 
 _MOST_MOVES = 4_000_000

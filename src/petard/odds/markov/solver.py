@@ -90,7 +90,7 @@ class _Solver:
         if found.median or sum(ends.values()) < HALF:
             return
         if (found.mean or 0) * graph.edges > 2e6 and len(graph.states) <= 1000:
-            from petard.odds.markov.tables import far_median
+            from petard.odds.markov.rule_cache import far_median
 
             found.median = far_median(graph)
             return
@@ -101,7 +101,7 @@ class _Solver:
 
     def by_matrix(self, seconds: float = 6) -> Findings:
         from petard.odds.markov.matrix import Matrix
-        from petard.odds.markov.tables import chances_of, tabulated
+        from petard.odds.markov.rule_cache import chances_of, tabulated
 
         hits, work = self.hits, self.method.work(seconds)
         blows = _likely(self.blows, TOLERANCE / 10 / max(hits, 100))

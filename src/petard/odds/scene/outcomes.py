@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
-from petard.odds.answers import STAND_IN, Answer, Series
+from petard.odds.answers import Answer
 from petard.odds.certainty import Number, share
+from petard.odds.report.contents import STAND_IN, Series
 from petard.odds.weights import Weights
 from petard.rules import collapse
 from petard.scene.events import Event, Wounded

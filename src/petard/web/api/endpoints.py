@@ -31,7 +31,7 @@ from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view, sources
 from petard.web.api import odds_jobs
-from petard.web.api.bodies import (
+from petard.web.api.payloads import (
     DiceOptions,
     ExportOptions,
     HouseRules,

@@ -18,7 +18,7 @@ from petard.scene.actions import ACTIONS, GROUPS, Attack
 from petard.scene.decisions import Decision
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView
-from petard.web.api.bodies import (
+from petard.web.api.payloads import (
     DiceOptions,
     ExportOptions,
     HouseRules,

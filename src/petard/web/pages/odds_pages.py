@@ -13,8 +13,8 @@ from petard.parsing.refusals import Refused, at
 from petard.parsing.values import fields, table_of
 from petard.rulings import RULINGS, Ruling
 from petard.scene.scene import Scene
-from petard.web.api.bodies import HouseRules
 from petard.web.api.odds_jobs import OddsJob
+from petard.web.api.payloads import HouseRules
 from petard.web.pages import forms
 from petard.web.server.replies import named
 from petard.web.server.subprocesses import run_in_subprocess

@@ -15,9 +15,9 @@ from petard.table import Entry, Table
 from petard.views.gm import creature_view, structure_view, view_of, zone_view
 from petard.views.players import health
 from petard.web.screens import plan
-from petard.web.screens.layers import Latest, Layer, Memo, Screen
 from petard.web.screens.offers import settling
 from petard.web.screens.tiles import Tiles
+from petard.web.screens.updates import Latest, Layer, Memo, Screen
 from petard.web.templating import macros
 
 LOG_SHOWN = 40

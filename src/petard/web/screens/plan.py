@@ -15,8 +15,8 @@ from petard.formats.board import Piece
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import length, middle
 from petard.geometry.outlines import heart
-from petard.web.screens.layers import Layer, Screen
 from petard.web.screens.tiles import SURFACES, Tile
+from petard.web.screens.updates import Layer, Screen
 from petard.web.templating import macros
 
 BLOCK = 16

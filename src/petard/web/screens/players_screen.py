@@ -14,8 +14,8 @@ from petard.table import News, PlayersView, Table
 from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap, SeenZone
 from petard.views.players_map import SeenStructure
 from petard.web.screens import plan
-from petard.web.screens.layers import Latest, Layer, Memo, Screen
 from petard.web.screens.tiles import Tile, Tiles
+from petard.web.screens.updates import Latest, Layer, Memo, Screen
 from petard.web.templating import macros
 
 NEWS_SHOWN = 12

@@ -20,9 +20,9 @@ from petard.parsing.words import quoted
 from petard.table import Result, Table
 from petard.table.sources import Source
 from petard.web.screens.gm_screen import GmScreen
-from petard.web.screens.layers import Screen
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
+from petard.web.screens.updates import Screen
 from petard.web.server.feed import Feed
 from petard.web.server.file_watch import FileWatch
 from petard.web.server.priority import Priority

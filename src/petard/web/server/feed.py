@@ -8,7 +8,7 @@ from typing import Any
 from sse_starlette import EventSourceResponse
 
 from petard.parsing.refusals import Refused
-from petard.web.screens.layers import Screen, changes
+from petard.web.screens.updates import Screen, changes
 from petard.web.server.priority import Priority
 from petard.web.server.replies import encoded
 

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
-from petard.odds.answers import STAND_IN, Answer, Series, fraction, number, percent, plain, stated
-from petard.odds.certainty import Number
-from petard.odds.scene.outcomes import SceneOdds
-from petard.odds.sweeps import AMOUNTS, Sweep
+from petard.odds.certainty import Certainty, Number
+from petard.odds.report.contents import STAND_IN, Reportable, Series, SweepContents, Tables
+from petard.odds.report.numerals import fraction, percent, plain, stated
 from petard.parsing.words import printable
 
 Line = tuple[str, Literal["heading", "plain", "quiet"]]
 
 MOST_BARS = 40
 MOST_END_BARS = 12
+MOST_SCENE_CURVES = 3
 
 _WIDTH = 36
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -24,29 +24,32 @@ _FAINT = 0.00005
 _ALL_BUT = 1 - _FAINT
 
 
-def report(answer: Answer | Sweep) -> str:
+def report(answer: Reportable) -> str:
     return "\n".join(text for text, _ in lines(answer))
 
 
-def lines(answer: Answer | Sweep) -> Iterator[Line]:
-    if isinstance(answer, Sweep):
-        yield from _sweep(answer)
+def lines(answer: Reportable) -> Iterator[Line]:
+    """Yield the report's lines, each with its tone."""
+    contents = answer.contents()
+    if isinstance(contents, SweepContents):
+        yield from _sweep(contents)
         if answer.stand_in:
             yield STAND_IN, "quiet"
     else:
-        yield from ((fact, "plain") for fact in answer.facts())
-    if isinstance(answer, SceneOdds):
-        yield from _scene(answer)
-    elif isinstance(answer, Answer):
-        series = answer.series()
+        yield from ((fact, "plain") for fact in contents.facts)
+        series = contents.series
+        most = MOST_BARS if len(series) == 1 else MOST_END_BARS
+        if contents.tables is not None:
+            yield from _tables(contents.tables, answer.certainty)
+            series, most = series if len(series) <= MOST_SCENE_CURVES else [], MOST_BARS
         for each in series:
             yield "", "plain"
-            yield from _series(each, MOST_BARS if len(series) == 1 else MOST_END_BARS)
+            yield from _series(each, most)
     yield "", "plain"
     yield str(answer.certainty), "quiet"
 
 
-def as_csv(answer: Answer | Sweep) -> str:
+def as_csv(answer: Reportable) -> str:
     sure = {"method": answer.certainty.method, "margin": answer.certainty.margin}
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
@@ -143,57 +146,34 @@ def _columns(rows: Sequence[Sequence[str]], sides: str, headed: bool = False) ->
         yield f"  {'  '.join(cells)}".rstrip(), "quiet" if headed and not place else "plain"
 
 
-def _scene(odds: SceneOdds) -> Iterator[Line]:
+def _tables(tables: Tables, certainty: Certainty) -> Iterator[Line]:
     def cell(chance: Number) -> str:
-        low, high = odds.certainty.interval(chance)
-        unsure = odds.certainty.trials and 0 < chance < 1
+        low, high = certainty.interval(chance)
+        unsure = certainty.trials and 0 < chance < 1
         return stated(chance) + (f" ±{50 * (high - low):.1f}" if unsure else "")
 
-    for kind, table in odds.tables().items():
+    for kind, table in tables.items():
         outcomes = list(next(iter(table.values())))
         rows = [[name, *map(cell, chances.values())] for name, chances in table.items()]
         yield "", "plain"
         yield f"{kind.title()}s", "heading"
         yield from _columns([["", *outcomes], *rows], "<" + ">" * len(outcomes), headed=True)
-    curves = odds.series()
-    for curve in curves if len(curves) <= 3 else ():
-        yield "", "plain"
-        yield from _series(curve, MOST_BARS)
 
 
-def _sweep(sweep: Sweep) -> Iterator[Line]:
-    shown, (down, *across) = sweep.shown(), sweep.axes
+def _sweep(sweep: SweepContents) -> Iterator[Line]:
+    down, *across = sweep.axes
     yield printable(sweep.title), "heading"
     if across:
+        (cells,) = sweep.cells.values()
         head = [f"{down.name} \\ {across[0].name}", *map(str, across[0].values)]
-        rows = [
-            [str(y), *(_figure(sweep, sweep.figure, (y, x)) for x in across[0].values)]
-            for y in down.values
-        ]
+        rows = [[str(y), *(cells[y, x] for x in across[0].values)] for y in down.values]
         yield from _columns([head, *rows], ">" * len(head), headed=True)
         return
-    names = [*[name for name in sweep.columns if name != sweep.figure][:4], sweep.figure]
-    lengths = {point: abs(float(value or 0)) for point, value in shown.items()}
-    longest = max(lengths.values()) if sweep.figure in AMOUNTS else 1.0
+    lengths = {point: abs(float(value or 0)) for point, value in sweep.values.items()}
+    longest = 1.0 if sweep.are_chances else max(lengths.values()) or 1.0
     rows = [
-        [
-            str(point[0]),
-            *(_figure(sweep, name, point) for name in names),
-            _bar(length / (longest or 1)),
-        ]
+        [str(point[0]), *(cells[point] for cells in sweep.cells.values()), _bar(length / longest)]
         for point, length in lengths.items()
     ]
-    head = [down.name, *(name.replace("_", " ") for name in names), ""]
+    head = [down.name, *(name.replace("_", " ") for name in sweep.cells), ""]
     yield from _columns([head, *rows], ">" * (len(head) - 1) + "<", headed=True)
-
-
-def _figure(sweep: Sweep, name: str, point: tuple[int, ...]) -> str:
-    answer = sweep.answers[point]
-    value = sweep.figures[name][point]
-    if value is None and isinstance(answer, SceneOdds):
-        return "untouched"
-    if value is None:
-        return "never" if getattr(answer, "never", False) else "?"
-    if name in ("mean", "median") and getattr(answer, "count_trials", None):
-        return f"~{number(value)}"
-    return stated(value, number if name in AMOUNTS else percent)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from petard.cli.wording import CommandWording
+from petard.cli.command_wording import CommandWording
 from petard.dice import Ask, RollNeeded, answered
 from petard.parsing.refusals import Refused
 from petard.parsing.words import listed, printable, spoken

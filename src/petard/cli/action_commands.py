@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from petard.cli.dice_prompts import dice_options, prompted
 from petard.cli.output import echo_result
 from petard.cli.parameters import Command, given, json_option, parameters, table_argument
 from petard.cli.preview import preview, preview_option
-from petard.cli.rolling import dice_options, prompted
 from petard.parsing.refusals import at
 from petard.parsing.values import read
 from petard.scene.actions import ACTIONS, Add, Attack

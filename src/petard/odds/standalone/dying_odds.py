@@ -6,7 +6,7 @@ from typing import Any
 
 from petard import rulings
 from petard.dice import Dice
-from petard.odds.answers import Answer, Series, number, stated
+from petard.odds.answers import Answer
 from petard.odds.certainty import Method, Number, share, short_by
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.damage import D20
@@ -14,6 +14,8 @@ from petard.odds.dice.trials import sampled
 from petard.odds.markov.findings import MOST_SHOWN, NEARLY_SURE, median
 from petard.odds.markov.graph import Graph
 from petard.odds.markov.stages import Stage
+from petard.odds.report.contents import Series
+from petard.odds.report.numerals import number, stated
 from petard.rules import stress
 from petard.scene.scene import Rules
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from petard.cli.dice_prompts import dice_options, prompted
 from petard.cli.output import echo_json, echo_lines
 from petard.cli.parameters import PATH, Command, given, json_option, pairs_in, parameters
-from petard.cli.rolling import dice_options, prompted
 from petard.dice import Cup, Dice
 from petard.narration import narrate
 from petard.parsing.refusals import at
@@ -60,7 +60,7 @@ def rules_in(values: dict[str, Any]) -> Rules:
     """The rules that `rules_options` ask for."""
     rules = RULES
     if path := values.get("rules_file"):
-        from petard.cli.settings import scene_in
+        from petard.cli.show_rules import scene_in
 
         rules = scene_in(path).rules
     if settings := values.get("settings"):

@@ -7,13 +7,15 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from petard import rulings
-from petard.odds.answers import Answer, Series, number, stated
+from petard.odds.answers import Answer
 from petard.odds.certainty import Method, Number, shares
 from petard.odds.dice.damage import damages, one_damage, telling_faces, weighed
 from petard.odds.dice.trials import cost_of
 from petard.odds.markov.findings import Findings
 from petard.odds.markov.solver import solve
 from petard.odds.markov.stages import Process, Stage
+from petard.odds.report.contents import Series
+from petard.odds.report.numerals import number, stated
 from petard.parsing.words import counted, spoken
 from petard.rules import resistance, ruin, stress
 from petard.scene.scene import Rules

@@ -37,7 +37,7 @@ def simulate(file: Path, **values: Any) -> None:
 
     Example: t.petard boulder curtain-wall --hits 3 --every "1 minute" --wait "10 minutes"
     """
-    from petard.cli.settings import scene_in
+    from petard.cli.show_rules import scene_in
     from petard.odds import simulation
 
     scene, typed = scene_in(file), given(Attack, values)

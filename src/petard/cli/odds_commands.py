@@ -9,7 +9,7 @@ import click
 
 from petard.cli.odds_output import answering, method_options, output_options
 from petard.cli.parameters import Command, given, pairs_in, parameters, table_argument
-from petard.cli.rulings import rules_in, rules_options
+from petard.cli.ruling_commands import rules_in, rules_options
 from petard.odds import QUESTIONS, Answer, Method, of
 from petard.parsing.refusals import at
 from petard.parsing.values import nested, read
@@ -70,7 +70,7 @@ def _attack() -> Command:
 
         Example: t.petard boulder curtain-wall ilse:half --in hall
         """
-        from petard.cli.settings import scene_in
+        from petard.cli.show_rules import scene_in
         from petard.odds.attacks import attack_odds
 
         scene, typed = scene_in(file), given(Attack, values)

@@ -10,14 +10,16 @@ from msgspec.structs import replace
 
 from petard import rulings
 from petard.dice import Dice
-from petard.odds.answers import STAND_IN, Answer, Series, number, stated
+from petard.odds.answers import Answer
 from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
 from petard.odds.dice.branches import Branches, RandomFaces
 from petard.odds.dice.sums import repeated
 from petard.odds.dice.trials import sampled
 from petard.odds.markov.solver import solve
 from petard.odds.markov.stages import Process, Stage
-from petard.odds.rulings.leaving import Fate, Getaway
+from petard.odds.report.contents import STAND_IN, Series
+from petard.odds.report.numerals import number, stated
+from petard.odds.standalone.leaving import Fate, Getaway
 from petard.odds.weights import Weights
 from petard.parsing.refusals import Refused
 from petard.parsing.values import about

@@ -9,10 +9,12 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from petard.dice import parse
-from petard.odds.answers import Answer, Series, number, stated
+from petard.odds.answers import Answer
 from petard.odds.certainty import Method, Number, share, short_by
 from petard.odds.dice.totals import totals
 from petard.odds.dice.trials import cost_of, sampled
+from petard.odds.report.contents import Series
+from petard.odds.report.numerals import number, stated
 from petard.odds.weights import Weights
 from petard.parsing.refusals import Refused
 
