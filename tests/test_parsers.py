@@ -52,10 +52,57 @@ def test_a_scene_file_with_a_slip_is_refused_or_is_a_scene(data):
         ("6 m cube", Area("cube", 19.69)),
         ("60ft line (10 ft wide)", Area("line", 60, 10)),
         ("10000 ft diameter", Area("diameter", 10_000)),
+        ("60-foot line that is 5 feet wide", Area("line", 60)),
+        ("100-foot-long, 10-foot-wide Line", Area("line", 100, 10)),
+        ("a line 90 feet long and 10 feet wide", Area("line", 90, 10)),
+        ("10 by 30 ft. line", Area("line", 30, 10)),
+        ("30 m line, 3 wide", Area("line", 98.43, 9.84)),
+        ("20 ft sphere", Area("radius", 20)),
+        ("20-foot burst", Area("radius", 20)),
+        ("20-ft.-radius spread", Area("radius", 20)),
+        ("20’ radius", Area("radius", 20)),
+        ("20\u2011foot\u00a0radius", Area("radius", 20)),
+        ("100-foot-radius circle", Area("radius", 100)),
+        ("1,000-foot radius", Area("radius", 1000)),
+        ("1-mile radius", Area("radius", 5280)),
+        ("sphere with a radius of 4 yards", Area("radius", 12)),
+        ("10-foot-radius, 40-foot-high Cylinder", Area("radius", 10)),
+        ("cylinder that is 10 feet tall with a 60-foot radius", Area("radius", 60)),
+        ("5-foot-diameter sphere", Area("diameter", 5)),
+        ("20-foot square", Area("cube", 20)),
+        ("4,5 m cone", Area("cone", 14.76)),
+        ("15-ft. cone-shaped burst", Area("cone", 15)),
+        ("30 cone", Area("cone", 30)),
+        ("Self (15-foot cone)", Area("cone", 15)),
+        ("Self (15-foot cube)", Area("cube from the caster", 15)),
+        ("15 ft cube from the caster", Area("cube from the caster", 15)),
+        ("10-foot Emanation", Area("emanation", 10)),
+        ("Self (10-foot-radius sphere)", Area("emanation", 10)),
     ],
 )
 def test_areas_as_rulebooks_write_them(text, area):
-    assert Area.parse(text) == area
+    assert Area.parse(text) == area == Area.parse(str(area))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("20 ft", "not an area"),
+        ("burst 2", "not an area"),
+        ("-20 ft radius", "not an area"),
+        ("20 ft cone cube", "not an area"),
+        ("20-foot-radius cone", "not an area"),
+        ("40-foot-high cylinder", "not an area"),
+        ("150 feet (20-foot sphere)", "not an area"),
+        ("20 ft cnoe", 'Did you mean "cone"'),
+        ("20 cm radius", "unknown shape"),
+        ("30 ft cone, 10 ft wide", "only a line"),
+        ("1,500 m radius", "two things"),
+    ],
+)
+def test_an_unclear_area_is_refused(text, message):
+    with pytest.raises(Refused, match=message):
+        Area.parse(text)
 
 
 def crowd(size):

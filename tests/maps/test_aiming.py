@@ -25,7 +25,7 @@ ZONES = {"west": (box((5, 15), 30),), "east": (box((35, 15), 30),)}
 
 
 def aim(area, at, attacker=None, lines=LINES, razed=(), open=(), **creatures):
-    spaces = {name: Space(center, 5) for name, center in creatures.items()}
+    spaces = {n: at if isinstance(at, Space) else Space(at, 5) for n, at in creatures.items()}
     field = Field(
         Index(lines, ZONES),
         spaces,
@@ -112,6 +112,93 @@ def test_a_cone_starts_five_feet_wide_and_ends_as_wide_as_it_is_long():
     assert found.outline == ((0, 12.5), (30, 0), (30, 30), (0, 17.5), (0, 12.5))
     assert shields(found.creatures) == {"ahead": ()}
     assert found.zone == "west"
+
+
+def names(found):
+    return {each.name for each in found.creatures}
+
+
+MAGE = Space((2.5, 12.5), 5)
+
+
+@pytest.mark.parametrize(
+    ("area", "at", "attacker", "outline"),
+    [
+        ("15 ft cone", (9, 12.5), MAGE, ((5, 10), (20, 5), (20, 20), (5, 15))),
+        ("15 ft cone", (3, 12.5), MAGE, ((5, 10), (20, 5), (20, 20), (5, 15))),
+        ("15 ft cube from the caster", (9, 12.5), MAGE, ((5, 5), (20, 5), (20, 20), (5, 20))),
+        ("30 ft line", (0, 50), Space((0, 0), 20), ((2.5, 10), (2.5, 40), (-2.5, 40), (-2.5, 10))),
+    ],
+)
+def test_an_area_starts_at_the_edge_of_the_attackers_space(area, at, attacker, outline):
+    assert aim(area, at, attacker, lines={}).outline[:4] == outline
+
+
+def test_a_diagonal_line_starts_at_the_corner():
+    first, *_, last, _ = aim("30 ft line", (12.5, 22.5), MAGE, lines={}).outline
+    assert np.add(first, last) / 2 == pytest.approx((5, 15), abs=0.01)
+
+
+@pytest.mark.parametrize("area", ["15 ft cone", "30 ft line", "15 ft cube from the caster"])
+@pytest.mark.parametrize("x", [17.4, 17.45, 17.46, 17.5, 17.55, 19])
+@pytest.mark.parametrize("y", [15, 25])
+def test_a_wall_right_beside_the_attacker_is_hit_and_shields(area, x, y):
+    lines = {"wall": ((20, 5), (20, 30))}
+    rat = (25, 15 + (y - 15) * (25 - x) / 10)
+    found = aim(area, (x + 10, y), Space((x, 15), 5), lines=lines, rat=rat)
+    assert list(shields(found.structures)) == ["wall"]
+    assert shields(found.creatures) == {"rat": ("wall",)}
+    assert found.zone == "west"
+
+
+def test_a_dragon_at_a_doorway_breathes_from_the_doorway():
+    lines = {"left": ((20, -50), (20, 12.5)), "right": ((20, 17.5), (20, 50))}
+    found = aim("40 ft cone", (60, 15), Space((10, 15), 20), lines=lines, rat=(55, 30))
+    assert found.creatures == (Caught("rat"),)
+
+
+@pytest.mark.parametrize(("y", "caught"), [(2.5, True), (0.1, True), (0, False), (10.1, True)])
+def test_one_square_of_a_big_creature_is_enough(y, caught):
+    found = aim("100 ft line", (90, y), (0, y), lines={}, dragon=Space((50, 10), 20))
+    assert bool(found.creatures) == caught
+
+
+@pytest.mark.parametrize("area", ["60 ft line", None])
+def test_a_big_creature_is_shielded_only_if_all_that_is_struck_is_hidden(area):
+    lines = {"left": ((20, -50), (20, 0)), "right": ((20, 5), (20, 50))}
+    crowd = {"lines": lines, "dragon": Space((40, 10), 30)}
+    gap = aim(area, (30, 2.5), (0, 2.5), **crowd)
+    assert gap.creatures == (Caught("dragon", cover=True),)
+    wall = aim(area, (30, 17.5), (0, 17.5), **crowd)
+    assert wall.creatures == (Caught("dragon", ("right",)),)
+
+
+def test_an_emanation_is_measured_from_the_edge_of_its_source_and_spares_it():
+    giant = Space((0, 0), 15)
+    crowd = {"giant": giant, "near": (15, 5), "corner": (10, 10), "far": (20, 0), "out": (15, 15)}
+    for at, attacker in [((50, 50), giant), ((1, 1), None)]:
+        assert names(aim("10 ft emanation", at, attacker, lines={}, **crowd)) == {"near", "corner"}
+    assert names(aim("6 ft emanation", (20, 5), lines={}, **crowd)) == {"near", "far"}
+
+
+def test_a_wall_shields_from_an_emanation():
+    found = aim("10 ft emanation", (0, 0), Space((17.5, 15), 5), rat=(22.5, 15))
+    assert (shields(found.creatures), found.zone) == ({"rat": ("mid",)}, "west")
+
+
+@pytest.mark.parametrize(
+    ("area", "at", "fills"),
+    [
+        ("30 ft cube", (2, 15), True),
+        ("30 ft cube", (1.9, 15), False),
+        ("20 ft radius", (5, 15), True),
+        ("15 ft radius", (5, 15), False),
+        ("90 ft radius", (20, 15), False),
+        (None, (5, 15), False),
+    ],
+)
+def test_an_area_fills_its_zone_from_nine_tenths(area, at, fills):
+    assert aim(area, at).fills is fills
 
 
 def test_a_cone_or_line_needs_an_attacker():

@@ -44,6 +44,30 @@ def test_a_cone_asks_where_it_comes_from(siege, visit):
     assert siege.view()["creatures"]["raider-1"]["hp"] == 0
 
 
+@pytest.mark.parametrize(
+    ("area", "clicks"),
+    [("15 ft cone", 2), ("15 ft line", 2), ("Self (15-foot cube)", 2), ("15 ft emanation", 1)],
+)
+def test_an_area_from_a_token_starts_at_its_edge(siege, visit, area, clicks):
+    siege.do("create", kind="attack", name="wave", values={"damage": "5", "area": area})
+    siege.do("create", kind="creature", name="mage", values={"hp": 9, "at": [7.5, 17.5]})
+    siege.do("create", kind="creature", name="rat", values={"hp": 9, "at": [7.5, 32.5]})
+    gm = visit(siege.gm_link)
+    aim(gm, "wave")
+    if clicks == 2:
+        gm.mouse.move(*on_screen(gm, 7.5, 17.5))
+        expect(gm.locator("#hint")).to_have_text("Click where it comes from.")
+    click_at(gm, 7.5, 17.5)
+    if clicks == 2:
+        expect(gm.locator("#hint")).to_have_text("Aim on the map, and click.")
+        click_at(gm, 7.5, 32.5)
+    expect(gm.locator('#aim [data-target="rat"]')).to_be_visible()
+    gm.click("#roll")
+    expect(latest(gm)).to_contain_text("Wave on")
+    creatures = siege.view()["creatures"]
+    assert (creatures["mage"]["hp"], creatures["rat"]["hp"]) == (9, 4)
+
+
 def test_a_board_of_cards_plays_by_keyboard_alone(board, visit):
     gm = visit(board.gm_link)
     gm.keyboard.press("3")

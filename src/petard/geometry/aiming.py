@@ -1,5 +1,6 @@
 """What an aim catches, and what shields each thing that it catches."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from msgspec import Struct
 
 from petard.geometry import templates
 from petard.geometry.area import Area, Line, Point
-from petard.geometry.arrays import Points, Segments, xy
+from petard.geometry.arrays import Points, Segments, ranges, xy
 from petard.geometry.index import Index
 from petard.geometry.lines import SQUARE, middle
 from petard.geometry.rays import crossed, short_of_walls
@@ -21,6 +22,8 @@ ON_A_WALL = 0.5
 """Feet. An aim this close to a wall is on it."""
 NUDGE = 0.05
 MOST_CAUGHT = 5000
+MOST_SIGHTED = 16
+"""How many of a big creature's caught squares are tried for a clear line, nearest first."""
 
 
 class Space(NamedTuple):
@@ -28,6 +31,10 @@ class Space(NamedTuple):
 
     center: Point
     side: float
+
+    def edge(self, heading: complex) -> float:
+        """Return the feet from its center to its edge. `heading` is one foot long."""
+        return self.side / 2 / max(abs(heading.real), abs(heading.imag))
 
 
 class Caught(NamedTuple):
@@ -46,6 +53,8 @@ class Catch(NamedTuple):
     """Where an area goes off."""
     outline: Line
     """The template, or the path of a single shot."""
+    fills: bool = False
+    """Whether the area covers at least nine tenths of the zone that it goes off in."""
 
 
 class Field(Struct, frozen=True):
@@ -89,33 +98,95 @@ class _Origin(NamedTuple):
     """The sections of the wall that it lies against, which do not shield one another."""
 
 
-def catch(field: Field, area: Area | None, at: Point, attacker: Point | None = None) -> Catch:
-    """Aim an area, or with no area a single shot, at a point."""
-    aim, source = complex(*at), None if attacker is None else complex(*attacker)
+class _Laid(NamedTuple):
+    """An area in its place on the map."""
+
+    template: Template
+    origin: _Origin
+    aim: complex
+    goes_off: complex
+    source: Space | None = None
+    """Whom it comes from, and so spares."""
+
+
+def catch(
+    field: Field, area: Area | None, at: Point, attacker: Space | Point | None = None
+) -> Catch:
+    """Return what an area, or with no area a single shot, catches when aimed at a point."""
+    aim = complex(*at)
+    if attacker is not None and not isinstance(attacker, Space):
+        attacker = Space(attacker, 0)
+    source = None if attacker is None else complex(*attacker.center)
     if area is None:
         return _shot(field, aim, source)
-    template = templates.lay(area, aim, source)
-    # A creature may be caught with a part of its space outside the area.
-    reach = max((space.side for space in field.spaces.values()), default=0) + 2 * ON_A_WALL
-    standing = field.standing(template.corners(), reach)
-    walls = field.those(standing, field.blocks)
-    spaces = _covered(field.spaces, template)
-    if source is None or templates.is_burst(area):
+    if area.shape == "emanation":
+        return _emanation(field, area, attacker or _space_at(field, at))
+    if templates.is_burst(area):
+        template = templates.around(area, aim)
+        standing, walls = _nearby(field, template)
         origin = _burst(field, aim, source, walls)
-        center = origin.point
+        return _caught(field, _Laid(template, origin, aim, origin.point), standing, walls)
+    if attacker is None or source == aim:
+        raise Refused(f"a {area.shape} needs a point to start from and another to aim at.")
+    return _directed(field, area, aim, attacker)
+
+
+def _space_at(field: Field, at: Point) -> Space:
+    """The space of the creature at a point, or else the point."""
+    there = [space for space in field.spaces.values() if _holds(space, complex(*at))]
+    return min(there, key=lambda space: math.dist(space.center, at), default=Space(at, 0))
+
+
+def _nearby(field: Field, template: Template, side: float = 0) -> tuple[Segments, Segments]:
+    """The sections that stand near a template, and those of them that are in the way."""
+    # A creature may be caught with most of its space outside the area.
+    widest = max([side, *(space.side for space in field.spaces.values())])
+    standing = field.standing(template.corners(), widest + 2 * ON_A_WALL)
+    return standing, field.those(standing, field.blocks)
+
+
+def _emanation(field: Field, area: Area, source: Space) -> Catch:
+    center = complex(*source.center)
+    template = templates.around(area, center, source.side)
+    standing, walls = _nearby(field, template)
+    origin = _Origin(center) if source.side else _burst(field, center, None, walls)
+    return _caught(field, _Laid(template, origin, center, center, source), standing, walls)
+
+
+def _directed(field: Field, area: Area, aim: complex, attacker: Space) -> Catch:
+    center = complex(*attacker.center)
+    heading = (aim - center) / abs(aim - center)
+    edge = attacker.edge(heading)
+    template = templates.along(area, center + edge * heading, heading)
+    standing, walls = _nearby(field, template, attacker.side)
+    reach = min(max(abs(aim - center), edge) - NUDGE, edge + area.size)
+    beyond = center + heading * np.array([edge + NUDGE, reach])
+    start, goes_off = short_of_walls(center, beyond, walls).tolist()
+    if edge and start != beyond[0]:
+        # A wall at or within the attacker's edge is still in the way.
+        template = templates.along(area, start, heading)
     else:
-        origin = _Origin(source)
-        spaces = {name: space for name, space in spaces.items() if not _holds(space, source)}
-        end = source + (aim - source) * min(
-            1 - NUDGE / abs(aim - source), area.size / abs(aim - source)
-        )
-        [center] = short_of_walls(source, np.array([end]), walls)
+        start = center + heading * max(0, edge - NUDGE)
+    return _caught(field, _Laid(template, _Origin(start), aim, goes_off, attacker), standing, walls)
+
+
+def _caught(field: Field, laid: _Laid, standing: Segments, walls: Segments) -> Catch:
+    template, origin, aim, goes_off, source = laid
+    spaces = {name: space for name, space in field.spaces.items() if not _is_source(space, source)}
+    zone = None if origin.astride else field.index.zone_at((goes_off.real, goes_off.imag))
     return Catch(
         _structures(field, origin, _hit(field, template, aim, standing), walls),
-        _creatures(field, origin, spaces, walls),
-        None if origin.astride else field.index.zone_at((center.real, center.imag)),
+        _creatures(field, origin, _covered(spaces, template), walls),
+        zone,
         templates.outline(template),
+        zone is not None and templates.fills(template, field.index.floors[zone]),
     )
+
+
+def _is_source(space: Space, source: Space | None) -> bool:
+    if source is None:
+        return False
+    return space == source if source.side else _holds(space, complex(*source.center))
 
 
 def _burst(field: Field, aim: complex, source: complex | None, walls: Segments) -> _Origin:
@@ -200,17 +271,22 @@ def _structures(
     return tuple(found)
 
 
-def _covered(spaces: Mapping[str, Space], template: Template) -> dict[str, Space]:
-    if not spaces:
-        return {}
-    sides = np.array([space.side for space in spaces.values()])
-    centers = np.array([complex(*space.center) for space in spaces.values()])
-    shares = template.areas(centers[:, None] + sides[:, None] * CORNERS) / sides**2
-    return {
-        name: spaces[name]
-        for name, share in zip(spaces, shares.round(6), strict=True)
-        if share > 0.5
-    }
+def _covered(spaces: Mapping[str, Space], template: Template) -> dict[str, list[complex]]:
+    """The creatures that an area catches, each with the centers of its squares that are caught."""
+    names = list(spaces)
+    sides = np.array([space.side for space in spaces.values()], np.float64)
+    centers = np.array([complex(*space.center) for space in spaces.values()], np.complex128)
+    across = (sides / SQUARE).round().clip(1).astype(np.intp)
+    near = template.depths(centers) > -sides
+    owner, place = ranges(np.zeros_like(across), near * across**2)
+    row, column = np.divmod(place, across[owner])
+    side = (sides / across)[owner]
+    squares = centers[owner] + sides[owner] * CORNERS[0] + side * (column + 0.5 + 1j * (row + 0.5))
+    covered = templates.covers(template, squares, side)
+    found = defaultdict(list)
+    for number, square in zip(owner[covered].tolist(), squares[covered].tolist(), strict=True):
+        found[names[number]].append(square)
+    return found
 
 
 def _holds(space: Space, point: complex) -> bool:
@@ -219,22 +295,27 @@ def _holds(space: Space, point: complex) -> bool:
 
 
 def _creatures(
-    field: Field, origin: _Origin, spaces: Mapping[str, Space], walls: Segments
+    field: Field, origin: _Origin, struck: Mapping[str, list[complex]], walls: Segments
 ) -> tuple[Caught, ...]:
-    order = sorted(spaces, key=lambda name: abs(complex(*spaces[name].center) - origin.point))
-    ends = []
-    for name in order:
-        center = complex(*spaces[name].center)
-        corners = center + CORNERS * spaces[name].side * 0.99
+    """What protects each creature, given the points at which the attack meets it."""
+
+    def distance(point: complex) -> float:
+        return abs(point - origin.point)
+
+    ends = {}
+    for name in sorted(struck, key=lambda name: distance(complex(*field.spaces[name].center))):
+        center, side = complex(*field.spaces[name].center), field.spaces[name].side
+        spots = sorted(struck[name], key=distance)[:MOST_SIGHTED]
         # A square may reach through a slanting wall. The creature in it does not.
-        ends += [center, *short_of_walls(center, corners, walls)]
-    between = crossed(origin.point, np.array(ends, np.complex128), walls)
+        ends[name] = short_of_walls(center, np.append(center + CORNERS * side * 0.99, spots), walls)
+    if not ends:
+        return ()
+    between = iter(crossed(origin.point, np.concatenate(list(ends.values())), walls))
     found = []
-    for place, name in enumerate(order):
-        straight, *to_corners = (
-            [*origin.astride, *each] for each in between[5 * place : 5 * place + 5]
-        )
-        shields = field.named(dict.fromkeys(straight)) if all(to_corners) else ()
+    for name, points in ends.items():
+        lines = [[*origin.astride, *next(between)] for _ in range(len(points))]
+        to_corners, to_nearest = lines[:4], lines[4]
+        shields = field.named(dict.fromkeys(to_nearest)) if all(lines) else ()
         found.append(Caught(name, shields, cover=not shields and any(to_corners)))
     return tuple(found)
 
@@ -258,8 +339,11 @@ def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
 
     def creature(names: list[str], near: complex) -> Catch:
         name = min(names, key=lambda name: abs(complex(*spaces[name].center) - near))
-        seen_from = _Origin(complex(*spaces[name].center)) if source is None else origin
-        return Catch((), _creatures(field, seen_from, {name: spaces[name]}, walls), None, drawn)
+        center = complex(*spaces[name].center)
+        # A big creature may show only the part that is aimed at, as through a doorway.
+        spot = aim if spaces[name].side > SQUARE and _holds(spaces[name], aim) else center
+        seen_from = _Origin(center) if source is None else origin
+        return Catch((), _creatures(field, seen_from, {name: [spot]}, walls), None, drawn)
 
     if struck := _struck(field, aim, standing, ON_A_WALL):
         return structure(*struck)

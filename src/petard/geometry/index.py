@@ -42,6 +42,10 @@ class Index:
         near = tree.query_nearest(spot, max_distance=NEAR_A_ZONE)
         return str(self._zones[near.min()]) if len(near) else None
 
+    @cached_property
+    def floors(self) -> Mapping[str, shapely.Polygon]:
+        return dict(zip(self._zones, self._floors[0], strict=True))
+
     def near(self, points: Points, reach: float = 0) -> Segments:
         """All the segments of each section that comes near the box around some points."""
         segments, tree = self._walls

@@ -1,6 +1,5 @@
 """An area laid on the map: its outline, and how much of a wall or a creature lies inside."""
 
-import cmath
 from math import tau
 from typing import NamedTuple
 
@@ -8,9 +7,10 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import LINE_WIDTH, Area, Line
-from petard.geometry.arrays import Numbers, Points, Segments, cross, xy
+from petard.geometry.arrays import Flags, Numbers, Points, Segments, cross, xy
 from petard.geometry.lines import rounded
-from petard.parsing.refusals import Refused
+
+_UNIT_CIRCLE: Points = np.exp(1j * tau * np.arange(72) / 72)
 
 
 class Circle(NamedTuple):
@@ -18,7 +18,11 @@ class Circle(NamedTuple):
     radius: float
 
     def corners(self) -> Points:
-        return np.array([self.center + cmath.rect(self.radius, tau * n / 72) for n in range(72)])
+        return self.center + self.radius * _UNIT_CIRCLE
+
+    def depths(self, points: Points) -> Numbers:
+        """How many feet inside each point is. Those outside are negative."""
+        return np.asarray(self.radius - abs(points - self.center))
 
     def spans(self, segments: Segments) -> tuple[Numbers, Numbers]:
         """The shares of each segment at which it enters and leaves."""
@@ -45,6 +49,10 @@ class Convex(NamedTuple):
     def corners(self) -> Points:
         return self.points
 
+    def depths(self, points: Points) -> Numbers:
+        sides = (np.roll(self.points, -1) - self.points)[:, None]
+        return np.asarray(cross(sides / abs(sides), points - self.points[:, None]).min(axis=0))
+
     def spans(self, segments: Segments) -> tuple[Numbers, Numbers]:
         sides = (np.roll(self.points, -1) - self.points)[:, None]
         depth = cross(sides, segments.a - self.points[:, None]) + 1e-9
@@ -64,23 +72,53 @@ class Convex(NamedTuple):
 
 Template = Circle | Convex
 CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
+FILLED = 0.9
 
 
 def is_burst(area: Area) -> bool:
-    """Whether an area is centered where it is aimed, rather than starting at the attacker."""
-    return area.shape not in ("cone", "line")
+    """Return whether an area spreads from one place, and so needs no direction."""
+    return area.shape not in ("cone", "line", "cube from the caster")
 
 
-def lay(area: Area, at: complex, attacker: complex | None) -> Template:
+def around(area: Area, center: complex, side: float = 0) -> Template:
+    """Return a burst's template. An emanation is measured from a square with this side."""
     if area.shape == "cube":
-        return Convex(at + CORNERS * area.size)
-    if is_burst(area):
-        return Circle(at, area.size if area.shape == "radius" else area.size / 2)
-    if attacker is None or attacker == at:
-        raise Refused(f"a {area.shape} needs a point to start from and another to aim at.")
-    near, far = (LINE_WIDTH, area.size) if area.shape == "cone" else (area.width, area.width)
+        return Convex(center + CORNERS * area.size)
+    if area.shape == "emanation" and side:
+        arc = area.size * np.exp(1j * np.linspace(-tau / 8, tau / 8, 19))
+        rounded_corners = CORNERS[:, None] * (side + arc / abs(CORNERS[0]))
+        return Convex(center + rounded_corners.ravel())
+    return Circle(center, area.size / 2 if area.shape == "diameter" else area.size)
+
+
+def along(area: Area, start: complex, heading: complex) -> Template:
+    """Return the template of an area that runs from `start`. `heading` is one foot long."""
+    near = {"cone": LINE_WIDTH, "line": area.width}.get(area.shape, area.size)
+    far = area.width if area.shape == "line" else area.size
     shape = np.array([-0.5j * near, area.size - 0.5j * far, area.size + 0.5j * far, 0.5j * near])
-    return Convex(attacker + shape * cmath.rect(1, cmath.phase(at - attacker)))
+    return Convex(start + shape * heading)
+
+
+def covers(template: Template, centers: Points, sides: Numbers) -> Flags:
+    """Return whether more than half of each square is inside."""
+    depths = template.depths(centers)
+    # A convex shape that misses a square's center covers half of it at most.
+    covered = depths > 0
+    cut = np.flatnonzero(covered & (depths < sides * abs(CORNERS[0])))
+    if len(cut):
+        areas = template.areas(centers[cut, None] + sides[cut, None] * CORNERS)
+        covered[cut] = (areas / sides[cut] ** 2).round(6) > 0.5
+    return covered
+
+
+def fills(template: Template, floor: shapely.Polygon) -> bool:
+    """Return whether nearly all of a floor is inside."""
+    shape = shapely.polygons(xy(template.corners()))
+    enough = FILLED * floor.area - 1e-6
+    if shapely.area(shape) < enough:
+        return False
+    # An outline that was drawn by hand may cross itself.
+    return bool(shapely.area(shapely.intersection(shapely.make_valid(floor), shape)) >= enough)
 
 
 def outline(template: Template) -> Line:

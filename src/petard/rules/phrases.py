@@ -173,12 +173,13 @@ def _parts(text: str) -> list[_Part]:
 
 def _belongs(term: _Part, before: _Part) -> bool:
     """Whether a term goes with the part before it, as a constant or a penalty does."""
-    subtracted = bounds(parse(unlabelled(term.text)))[0] < 0 and "-" in _outline(term.text)
+    sign = _outline(term.text).replace(" ", "")
+    subtracted, has_dice = sign.startswith(("-", "+-")), _has_dice(term.text)
+    if term.type and term.type != before.type and subtracted and (before.type or has_dice):
+        raise Refused(f"{term.type} damage can only be taken away from {term.type} damage.")
     if term.type and before.type:
-        if subtracted and term.type != before.type:
-            raise Refused(f"{term.type} damage cannot be taken away from {before.type} damage.")
         return term.type == before.type
-    return subtracted or not _has_dice(term.text) or not (before.type or _has_dice(before.text))
+    return subtracted or not has_dice or not (before.type or _has_dice(before.text))
 
 
 def _term(text: str) -> list[_Part]:

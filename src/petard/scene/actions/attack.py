@@ -76,13 +76,15 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
     def _aimed(self, scene: Scene, attack: things.Attack, words: tuple[str, ...]) -> Aimed:
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
-        if not (self.at or words):
-            raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
         if self.inside and not attack.area:
             raise Refused("only an area goes off in a zone. Leave out ", Key("inside"), ".")
-        origin = position(scene, scene.name(self.by, "creature")) if self.by else self.origin
-        at = self.at or position(scene, named(scene, words[0])[0][0][1])
-        reach, outline = aim(scene, attack, at, origin, words)
+        by = self.by and scene.name(self.by, "creature")
+        at = self.at or (position(scene, named(scene, words[0])[0][0][1]) if words else None)
+        if not at and attack.area and attack.area.shape == "emanation":
+            at = position(scene, by) if by else self.origin
+        if not at:
+            raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
+        reach, outline = aim(scene, attack, at, by or self.origin, words)
         zones = (scene.name(self.inside, "zone"),) if self.inside else reach.zones
         return Aimed(replace(reach, zones=zones), outline)
 

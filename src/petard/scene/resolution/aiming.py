@@ -20,9 +20,16 @@ class Aimed(NamedTuple):
 
 
 def aim(
-    scene: Scene, attack: Attack, at: Point, origin: Point | None = None, words: Iterable[str] = ()
+    scene: Scene,
+    attack: Attack,
+    at: Point,
+    origin: Point | str | None = None,
+    words: Iterable[str] = (),
 ) -> Aimed:
-    """What an attack aimed at a point catches. `words` such as `ilse:half` mark those caught."""
+    """What an attack aimed at a point catches. `words` such as `ilse:half` mark those caught.
+
+    `origin` is a point, or the name of the creature that attacks.
+    """
     from petard.geometry.aiming import Field, Space, catch
     from petard.geometry.index import index
 
@@ -37,7 +44,13 @@ def aim(
         blocks=lambda name: not structures[name].open,
         is_support=lambda name: structures[name].kind == "support",
     )
-    found = catch(field, attack.area, at, origin)
+    if isinstance(origin, str):
+        attacker: Space | Point | None = Space(
+            position(scene, origin), scene.creatures[origin].size
+        )
+    else:
+        attacker = origin
+    found = catch(field, attack.area, at, attacker)
     # An area hits only the walls that it covers, but a shot hits whatever is in its way.
     hit = {each.name for each in found.structures}
     targets = {

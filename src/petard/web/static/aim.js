@@ -62,7 +62,7 @@ export class Aim {
       const plain = [...this.chosen].filter((name) => !this.marks.has(name));
       return plain.length + marked.length || given.inside ? { ...given, targets: [...plain, ...marked] } : null;
     }
-    const from = this.origin && !given.by && { origin: this.origin };
+    const from = this.origin && !given.by && this.origin;
     return this.at && { ...given, ...from, at: this.at, targets: marked };
   }
 
@@ -90,7 +90,7 @@ export class Aim {
     const known = this.seen?.key === JSON.stringify(this.values);
     const sight = known ? this.seen : await this.fetch(true);
     if (this.closed || this.at !== at) return;
-    if (sight.needs_origin) this.origin = token ? [+token.dataset.x, +token.dataset.y] : at;
+    if (sight.needs_origin) this.origin = token ? { by: token.dataset.name } : { origin: at };
     if (sight.needs_origin) this.at = null;
     this.pinned = Boolean(sight.panel && !sight.empty && !sight.trouble);
     // A finger has not seen the template yet, and creatures may have made their saves.
