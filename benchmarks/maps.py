@@ -78,7 +78,7 @@ def importing(folder):
 
 
 def time_to_plan(aims, scene):
-    return best(lambda: [aim.plan(scene) for aim in aims]) / len(aims)
+    return best(lambda: [aim.resolve_targets(scene) for aim in aims]) / len(aims)
 
 
 def aiming(folder):
@@ -147,7 +147,10 @@ def degrees_after_breaches(scene, chance):
         at = middle(scene.lines[wall])
         origin = [2 * edge - center for edge, center in zip(at, inside, strict=True)]
         after = do(scene, "attack", seed=chance.getrandbits(32), **BOULDER, at=at, origin=origin)
-        if after.structures[wall].times_given_way > scene.structures[wall].times_given_way:
+        if (
+            after.structures[wall].strength.times_given_way
+            > scene.structures[wall].strength.times_given_way
+        ):
             scene = after
             degrees.append(scene.zones[room].collapse.degree)
     return degrees

@@ -16,10 +16,13 @@ from petard.rules.phrases import DamageText
 from petard.rules.stress.character import Boxes, Character, Score, Threshold
 from petard.rules.stress.tables import Marks
 from petard.scene import events as told
-from petard.scene.resolution.chain import roll_damage
+from petard.scene.attacks import Attack
+from petard.scene.kinds.potentials import Wounded
+from petard.scene.kinds.section import HazardLoomed, SectionHit
 from petard.scene.resolution.countdown import roll_test
+from petard.scene.resolution.damage import bonus_of, maxima, roll_damage
 from petard.scene.resolution.giving_way import points_added
-from petard.scene.scene import RULES, Rules
+from petard.scene.rules import RULES, Rules
 from petard.scene.things import Stat
 
 Hits = Annotated[int, Meta(ge=1, le=10_000), about("How many times the attack lands")]
@@ -96,9 +99,9 @@ class Demolish(Ruling, frozen=True):
             harmed = [names[place] for place, hit in hits.items() if hit.after != hit.before]
             for index, (place, hit) in enumerate(hits.items()):
                 sections[place] = hit.after
-                events.append(told.SectionHit(names[place], hit, tuple(harmed[index + 1 :][:1])))
+                events.append(SectionHit(names[place], hit, tuple(harmed[index + 1 :][:1])))
                 if hazard := ruin.hazard(hit.before, hit.after, rules.ruin):
-                    events.append(told.HazardLoomed(names[place], hit.after.stage, hazard))
+                    events.append(HazardLoomed(names[place], hit.after.stage, hazard))
             if not hits:
                 events.append(told.Unharmed(names[-1], "gone"))
                 break
@@ -118,11 +121,15 @@ class Penetrate(Ruling, frozen=True):
     ]
     hits: Hits = 1
 
+    @property
+    def attack(self) -> Attack:
+        return Attack(damage=self.damage)
+
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         layers, names = self.layers, placed(["layer"] * len(self.layers))
         events: list[told.Event] = []
         for number in range(self.hits):
-            rolled = roll_damage(self.damage, None, dice)
+            _, rolled = roll_damage(self.attack, dice)
             hits = resistance.penetrate(layers, rolled.damage, rules.resistance)
             layers = tuple(hit.after for hit in hits)
             events += [*_begun(number, self.hits), rolled]
@@ -153,6 +160,10 @@ class Wound(Ruling, frozen=True):
     extra: Annotated[DamageText | None, about("Added damage, which never explodes")] = None
     hits: Hits = 1
 
+    @property
+    def attack(self) -> Attack:
+        return Attack(damage=resistance.DamageDice(self.damage), extra=self.extra)
+
     def character(self, rules: Rules = RULES) -> Character:
         """The character, with the track in question as their Nerve."""
         character = Character(
@@ -174,15 +185,14 @@ class Wound(Ruling, frozen=True):
         character = self.character(rules)
         events: list[told.Event] = []
         for number in range(self.hits):
-            rolled = roll_damage(resistance.DamageDice(self.damage), self.extra, dice, self.crit)
-            maxima = rolled.base.maxima if self.crit and rolled.base else []
-            explosions = stress.critical(maxima, dice, rules.stress)
-            bonus = sum(explosion.stress for explosion in explosions)
+            _, rolled = roll_damage(self.attack, dice, self.crit)
+            explosions = stress.critical(maxima(rolled) if self.crit else (), dice, rules.stress)
+            bonus = bonus_of(explosions)
             wound = stress.wound(character, rolled.damage.points, bonus=bonus, rules=rules.stress)
             character = wound.after
             events += [*_begun(number, self.hits), rolled]
             events += [told.DiceExploded("", explosions)] * self.crit
-            events.append(told.Wounded("", wound))
+            events.append(Wounded("", wound))
         answer = {
             "damage": wound.damage,
             "stress_dealt": wound.stress,

@@ -90,7 +90,7 @@ def test_prompts_name_whose_roll_it_is_and_skip_the_others(petard):
 @pytest.mark.parametrize(
     "line",
     [
-        "attack t.petard boulder castle --dice 17,8,8,1",
+        "attack t.petard boulder castle --no-spill --dice 17,8,8,1",
         "attack t.petard boulder castle --ask",
         "attack t.petard boulder catsle",
         "set t.petard ilse marks",

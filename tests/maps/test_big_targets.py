@@ -24,5 +24,5 @@ CASE = Path(__file__).parents[1] / "cases" / "big-targets.toml"
 )
 def test_areas_catch_big_creatures_and_start_at_the_attackers_edge(aim, caught):
     scene = build(scene_file.parse(CASE.read_bytes()))
-    reach = read(Attack, {"damage": "8d6", **aim}).plan(scene)[2]
+    reach = read(Attack, {"damage": "8d6", **aim}).resolve_targets(scene).reach
     assert [target.name for target in reach.targets] == caught

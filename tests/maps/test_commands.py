@@ -36,8 +36,8 @@ def test_a_map_goes_in_takes_a_hit_and_comes_out(petard, tmp_path):
     zones = petard("show t --json")["zones"]
     assert {name: zone["points"] for name, zone in zones.items()} == {
         "outside-a1": 0,
-        "room-f6": 10,
-        "room-l6": 10,
+        "room-f6": 14,
+        "room-l6": 14,
     }
     petard("export t out.dd2vtt")
     assert "1 room and" in petard("new again --from out.dd2vtt")

@@ -11,8 +11,8 @@ from petard.geometry.lines import area, length
 from petard.geometry.zones import regions, sides
 from petard.parsing.refusals import Refused
 from petard.scene.document.building import build, to_document
+from petard.scene.kinds.indestructible import Indestructible
 from petard.scene.mapping import surveying
-from petard.scene.things import Indestructible
 from tests.maps.builders import HOUSE, encoded, foundry, loosely, uvtt, wall, warren, watabou
 from tests.maps.playing import do, imported, section_at, with_creatures
 

@@ -8,7 +8,7 @@ from petard.formats.standing import board
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.scene.actions import Attack
-from petard.scene.resolution.targets import Shield, Target
+from petard.scene.resolution.reach import Shield, Target
 from tests.maps.builders import HOUSE, encoded, foundry, ring, uvtt, wall, watabou
 from tests.maps.playing import BOULDER, do, imported, section_at, with_creatures
 
@@ -16,7 +16,7 @@ SECRET = wall((20, 10), (25, 10), kind="door", secret=True)
 
 
 def reach(scene, **values):
-    return read(Attack, BOULDER | values).plan(scene)[2]
+    return read(Attack, BOULDER | values).resolve_targets(scene).reach
 
 
 def test_everything_gets_a_short_name_a_material_and_its_zones():
@@ -97,7 +97,8 @@ def test_tokens_come_in_only_when_asked_for():
 def test_a_hole_between_two_rooms_shakes_both_and_lets_the_blast_through():
     scene = with_creatures(imported(), ogre={"at": [42.5, 20]})
     between = [section_at(scene, 40, y) for y in (15, 25)]
-    # 10 + 30 breaches brick. 15 damage. 9 points for a wall, and 1 for the second.
+    # 10 + 30 breaches brick. 15 damage. 9 points for a wall, × 1.4 for two that bear a twelfth
+    # of the room each, is 13; and 1 for the second.
     after = do(
         scene,
         "attack",
@@ -109,7 +110,7 @@ def test_a_hole_between_two_rooms_shakes_both_and_lets_the_blast_through():
     assert {
         n: s.stage for n, s in after.structures.items() if s != scene.structures[n]
     } == dict.fromkeys(between, "breached")
-    assert [zone.collapse.points for zone in after.zones.values()] == [0, 10, 10]
+    assert [zone.collapse.points for zone in after.zones.values()] == [0, 14, 14]
     assert after.creatures["ogre"].body.hp == 35
     assert after.lines is scene.lines
 

@@ -13,7 +13,7 @@ from petard.odds.work import Work
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.rules.resistance import layers as resistance
-from petard.scene.scene import RULES, Rules
+from petard.scene.rules import RULES, Rules
 from tests.odds import oracle
 
 THREE_LAYERS = {"damage": "6d10 MSD", "layers": ["30 MSR", "20 LSR", "60 TSR"]}

@@ -17,7 +17,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.scene.actions import Attack
 from petard.scene.document.building import build
-from petard.scene.events import Wounded
+from petard.scene.kinds.potentials import Wounded
 from petard.scene.play import Play
 
 # Small dice, so that playing every roll is quick.

@@ -160,7 +160,6 @@ def test_references_follow_a_rename_and_a_removal(game):
         (Set(["ilse"], {"stress.nerve": 4}), "do not fit a track of 3"),
         (Set(["ilse"], {"hp": 10}), "would replace its body"),
         (Attack("tropper", ["pilot"], damage="9", area="5 ft cube"), 'Did you mean "trooper"'),
-        (Attack("pilot", damage="d6[fire] + d6[cold]"), "one type"),
         (Attack(), "name one of the scene's attacks"),
         (Set(["pilot"], {"marks": 1}), "marks only goes with potentials"),
         (Set(["pilot"], {"hq": 1, "armour": []}), "unknown key"),

@@ -53,6 +53,7 @@ def test_the_boulder_through_wall_room_and_hero():
 
 def test_the_order_of_the_rolls():
     game = Game().do(Set(["castle"], {"kind": "door", "ruin": 2, "zones": ["hall"]}))
+    game.do(Set(["ilse"], {"behind": "none"})).do(Set(["curtain-wall"], {"zones": "gatehouse"}))
     attack = Attack("boulder", ["castle", "ilse", "odo"], "hall", crit=True, extra="d4")
     game.do(attack, "17  10 10 5  4  3 3  6  2  8 8  1")
     assert game.asked == ["d20", "3d10", "d4", "d12", "d12", "d20", "d4", "2d8", "d6"]
@@ -60,7 +61,7 @@ def test_the_order_of_the_rolls():
 
 def test_only_the_dice_that_could_matter_are_rolled(game):
     dice = {"damage": "2d6"}
-    assert game.do(Attack("blast", ["inner"], **dice), "1").asked == ["d20"]
+    assert game.do(Attack("blast", ["inner"], spill=False, **dice), "1").asked == ["d20"]
     assert game.do(Attack("blast", ["imp"], **dice)).asked == ["2d6"]
     assert game.do(Attack("blast", ["ann"], **dice), "1 6 6").asked == ["d20", "2d6"]
     assert game.do(Attack("blast", ["imp"], crit=True, **dice), "6 6").asked == ["2d6"]
@@ -174,7 +175,7 @@ def test_a_zone_wide_attack_catches_those_in_it_and_doubles_the_dice(game):
     ],
 )
 def test_going_off_in_a_zone_catches_no_one(game, options, points):
-    game.do(Attack("blast", inside="cellar", damage="40", **options), "4 5")
+    game.do(Attack("blast", inside="cellar", damage="40", **options), "4 3 2")
     assert (game.zone("cellar").points, game.body("goblin-1").hp) == (points, 7)
 
 

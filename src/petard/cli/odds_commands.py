@@ -14,7 +14,7 @@ from petard.odds import QUESTIONS, Answer, Method, of
 from petard.parsing.refusals import at
 from petard.parsing.values import nested, read
 from petard.parsing.words import find
-from petard.scene.scene import Rules
+from petard.scene.rules import Rules
 
 
 class _Questions(click.Group):

@@ -7,8 +7,8 @@ from petard.cli.output import echo, echo_json, echo_rows
 from petard.narration import Tone
 from petard.parsing.words import listed, spoken
 from petard.scene.actions import Attack
-from petard.scene.resolution.shields import way_to
-from petard.scene.resolution.targets import Target
+from petard.scene.resolution.passage import way_to
+from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
 
 
@@ -19,7 +19,8 @@ def preview_option() -> click.Option:
 
 
 def preview(scene: Scene, action: Attack, as_json: bool) -> None:
-    name, attack, reach, outline = action.resolve_targets(scene)
+    land = action.resolve_targets(scene)
+    name, attack, reach, outline = land.name, land.attack, land.reach, land.outline
     if as_json:
         targets = [_described(scene, target) for target in reach.targets]
         return echo_json(
@@ -41,6 +42,8 @@ def _described(scene: Scene, target: Target) -> dict[str, object]:
         "cover": target.cover,
         "save": target.save,
         "critical": target.critical,
+        "spilled": target.spilled,
+        "onward": [_described(scene, each) for each in target.onward],
     }
 
 
@@ -56,6 +59,7 @@ def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
         if shield.name != target.name
     ]
     notes = [f"behind {', then '.join(shields)}"] if shields else []
+    notes += [f"may go on to {listed([t.name for t in target.onward], 'or')}"] * bool(target.onward)
     marks = {"has Cover": target.cover, str(target.save): target.save, "crit": target.critical}
     notes += [note for note, holds in (marks | {"GM only": secret}).items() if holds]
     return [target.name, what, "; ".join(notes)], "secret" if secret else "plain"

@@ -12,7 +12,7 @@ from petard.narration import narrate
 from petard.parsing.refusals import at
 from petard.parsing.values import nested, read
 from petard.rulings import RULINGS, Roll, Ruled
-from petard.scene.scene import RULES, Rules
+from petard.scene.rules import RULES, Rules
 
 
 def command_for(name: str) -> Command:

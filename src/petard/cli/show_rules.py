@@ -7,7 +7,8 @@ from petard.cli.parameters import command, json_option, table_argument
 from petard.narration import Tone
 from petard.narration.edits import shown
 from petard.parsing.words import listed
-from petard.scene.scene import RULES, Scene
+from petard.scene.rules import RULES
+from petard.scene.scene import Scene
 from petard.scene.settings import settings
 from petard.table import Table
 from petard.table.sources import load

@@ -37,6 +37,8 @@ class Ask(Struct, frozen=True):
     """Words that a GM may answer with in place of the dice."""
     needs_faces: bool = False
     """The rule reads `Roll.maxima`, so a total is not enough."""
+    detail: bool = False
+    """It settles only a detail, such as a time or an injury's type, and not who is harmed."""
 
 
 class Chance(Protocol):
@@ -73,12 +75,18 @@ class Dice(Struct, frozen=True):
         return self.of(self.who, "secret")
 
     def roll(
-        self, dice: str, what: str, *, verdicts: tuple[str, ...] = (), needs_faces: bool = False
+        self,
+        dice: str,
+        what: str,
+        *,
+        verdicts: tuple[str, ...] = (),
+        needs_faces: bool = False,
+        detail: bool = False,
     ) -> Roll:
         term = parse(dice)
         if isinstance(term, int):
             return Roll(dice, term)
-        ask = Ask(dice, what, self.who, self.roller, self.round, verdicts, needs_faces)
+        ask = Ask(dice, what, self.who, self.roller, self.round, verdicts, needs_faces, detail)
         return self.chance.answer(ask)
 
 

@@ -17,7 +17,7 @@ from petard.geometry.outlines import merged, without
 from petard.geometry.sections import sections
 from petard.geometry.tidying import tidied
 from petard.rules.ruin import Stage
-from petard.scene.materials import Look
+from petard.scene.kinds.sheet import Look
 
 NARROWEST_BREACH = 3.0
 # Over half, so that a token in either square of a 10 ft section can walk straight through.

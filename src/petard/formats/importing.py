@@ -21,13 +21,16 @@ from petard.parsing.words import counted, find, fold, listed, printable, sample
 from petard.rules import collapse
 from petard.scene.document import building
 from petard.scene.document.layout import checked_map
+from petard.scene.kinds import AnyStrength
+from petard.scene.kinds.rated import Rated
 from petard.scene.map import Map
 from petard.scene.mapping import placing
 from petard.scene.mapping.naming import Namer
-from petard.scene.materials import USUAL, Strength, made_of
+from petard.scene.materials import USUAL, made_of
 from petard.scene.play import Play
-from petard.scene.scene import RULES, Scene
-from petard.scene.things import PARTY, Rated, Structure, Zone
+from petard.scene.rules import RULES
+from petard.scene.scene import Scene
+from petard.scene.things import PARTY, Structure, Zone
 
 TOKEN_HP = 10
 
@@ -74,7 +77,7 @@ def import_map(
     return Imported(play.scene, drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
 
 
-def _strengths(options: MapOptions) -> dict[str, Strength]:
+def _strengths(options: MapOptions) -> dict[str, AnyStrength]:
     if options.material and options.resistance:
         raise Refused("give a material or a resistance, not both.")
     if options.resistance:
@@ -82,7 +85,7 @@ def _strengths(options: MapOptions) -> dict[str, Strength]:
     words = USUAL | (
         dict.fromkeys(("wall", "support"), options.material) if options.material else {}
     )
-    return {kind: made_of(word, RULES.ruin) for kind, word in words.items()}
+    return {kind: made_of(word, RULES) for kind, word in words.items()}
 
 
 def _collapse(options: MapOptions) -> collapse.Zone:
@@ -101,7 +104,10 @@ def _map(drawing: Drawing, options: MapOptions) -> Map:
 
 
 def _scene(
-    drawing: Drawing, cut: list[Stroke], strengths: dict[str, Strength], zone_state: collapse.Zone
+    drawing: Drawing,
+    cut: list[Stroke],
+    strengths: dict[str, AnyStrength],
+    zone_state: collapse.Zone,
 ) -> Scene:
     new_name = Namer(Scene())
     found = regions(cut, drawing.size, drawing.grid, drawing.dividers, drawing.solid)

@@ -9,18 +9,18 @@ from petard.narration import attacks, bodies, edits, mapping, zones  # noqa: F40
 from petard.narration.lines import Line, Tone, tell
 from petard.scene.decisions import Decision
 from petard.scene.events import (
-    AttackLanded,
     DamageRolled,
     DiceExploded,
     Event,
     GaveWay,
     LaborPooled,
     PointsAdded,
-    SectionHit,
     SupportsHit,
     TriedToEscape,
     ZoneFell,
 )
+from petard.scene.kinds.section import SectionHit
+from petard.scene.resolution.landing import AttackLanded
 
 MOST_DECISIONS = 20
 STAND_INS = "(Collapse's tables are Petard's stand-ins, unless the scene has its own.)"

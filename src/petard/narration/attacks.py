@@ -1,10 +1,20 @@
-"""Telling an attack's rolls, and what it does to structures and armor."""
+"""Telling an attack's rolls, and what it does to layers of Resistance."""
 
-from petard.narration.lines import Line, Lines, Tone, change, signed, tell, the
+from petard.narration.lines import Line, Lines, before_figures, change, tell, the
 from petard.parsing.words import listed, sample, spoken
-from petard.rules import resistance, ruin
-from petard.rules.ruin.demolition import NATURAL_20
+from petard.rules import resistance
 from petard.scene import events
+from petard.scene.resolution.landing import AttackLanded
+
+_NO_EFFECT = {
+    "crit": "The Crit has no effect: only dice that hit a body with Potentials can be critical.",
+    "potential": "The Potential has no effect: no one here has Potentials.",
+    "drive": "The drive has no effect: it meets no armor range and no supports.",
+    "demolition": "The Demolition bonus has no effect: it meets no structure that follows Ruin.",
+    "type": "The type has no effect: all of the dice name their own.",
+    "distance": "The distance from walls has no effect: no blast goes off in a standing room.",
+    "technique": "The technique has no effect: no room could take collapse points.",
+}
 
 
 @tell.register
@@ -16,9 +26,9 @@ def _(event: events.Rolled) -> Lines:
 
 
 @tell.register
-def _(event: events.AttackLanded) -> Lines:
+def _(event: AttackLanded) -> Lines:
     reach = event.reach
-    names = [spoken(target.name) for target in reach.targets]
+    names = [spoken(target.name) for target in reach.targets if not target.spilled]
     on = f" on {sample(names, 8)}" if names else ""
     zones = listed(map(the, reach.zones))
     where = f", {'filling' if reach.zone_wide else 'in'} {zones}" if zones else ""
@@ -33,10 +43,13 @@ def _(event: events.HitBegun) -> Lines:
 @tell.register
 def _(event: events.DamageRolled) -> Lines:
     damage = event.damage
-    parts = [f"{event.base}"] if event.base else []
-    parts += [f"extra {event.extra}"] if event.extra else []
+    typed = len({part.type for part, _ in event.rolls}) > 1
+    parts = [
+        f"{'extra ' * part.extra}{roll}{f' {part.type}' if typed and part.type else ''}"
+        for part, roll in event.rolls
+    ]
     tier = "" if damage.tier == "T" else f" {damage.tier}SD"
-    if len(parts) == 1 and event.base and event.base.total == damage.points:
+    if len(parts) == 1 and event.rolls[0][1].total == damage.points:
         yield Line(f"Damage {parts[0]}{tier}.")
     else:
         yield Line(f"Damage {', and '.join(parts)}: {damage.points}{tier} in all.")
@@ -51,57 +64,26 @@ def _(event: events.Unharmed) -> Lines:
         "indestructible": "is indestructible",
         "no demolition": "is unharmed: the attack has no Demolition bonus",
         "no damage": "is unharmed: the attack deals no damage",
+        "spared": "is unharmed: the attack's damage does not apply to it",
     }
     yield Line(f"{spoken(event.name)} {why[event.why]}.", "quiet")
 
 
 @tell.register
-def _(event: events.SectionHit) -> Lines:
-    hit, name = event.hit, spoken(event.name)
-    if hit.immune:
-        yield Line(f"{name} is immune to this damage, and takes no Ruin.", "quiet")
-        return
-    if hit.arrived and hit.after == hit.before:
-        tougher = f"Durability {hit.durability} is above {hit.arrived.durability}"
-        yield Line(f"{name} takes none of the left-over Ruin: its {tougher}.", "quiet")
-        return
-    working = f"{_check(hit.check, hit.durability)} " if hit.check else ""
-    working = working or ("Left-over Ruin. " if hit.arrived else "The same check. ")
-    passes = ""
-    if event.passes_to and hit.left_over:
-        verb = "passes" if hit.left_over.ruin == 1 else "pass"
-        passes = f"; {hit.left_over.ruin} {verb} to {listed(map(the, event.passes_to))}"
-    text = f"{working}{_ruin(event.name, hit.before, hit.after)}{passes}."
-    yield Line(text, _tone(hit.before, hit.after))
-    if hit.after.burning > hit.before.burning:
-        yield _alight(event.name, hit.after)
+def _(event: events.OneChosen) -> Lines:
+    among, chosen = sample(list(map(spoken, event.among)), 8), event.among[event.roll.total - 1]
+    yield Line(f"Behind {the(event.name)} are {among}: {event.roll} picks {spoken(chosen)}.")
 
 
 @tell.register
-def _(event: events.SectionChanged) -> Lines:
-    name, before, after = event.name, event.before, event.after
-    match event.by:
-        case "ignite":
-            yield _alight(name, after)
-        case "extinguish":
-            yield Line(f"The fire on {the(name)} is out. Its Ruin stays at {after.ruin}.", "good")
-        case "repair":
-            yield Line(f"Repaired: {_ruin(name, before, after)}.", "good")
-        case "fire":
-            text = f"Fire gives {before.burning} Ruin. {_ruin(name, before, after)}."
-            yield Line(text, _tone(before, after))
-        case "ruin":
-            yield Line(f"Ruin with no check. {_ruin(name, before, after)}.", _tone(before, after))
+def _(event: events.NoEffect) -> Lines:
+    yield Line(_NO_EFFECT[event.name], "quiet")
 
 
 @tell.register
-def _(event: events.HazardLoomed) -> Lines:
-    row = event.hazard
-    falls = "falls" if event.stage == "razed" else "may fall"
+def _(event: events.ShieldPassedBy) -> Lines:
     yield Line(
-        f"{spoken(event.name)} {falls} on anyone in it: attack {row.attack:+} against Reflex; "
-        f"on a hit, Injury check {row.injury_check:+}; save against burial: {row.burial_save}; "
-        f"on a miss: {row.on_a_miss}; digging out: {row.digging_out}.",
+        f"No attacker is given, so {the(event.shield)} is not in the way of {spoken(event.name)}.",
         "quiet",
     )
 
@@ -133,18 +115,6 @@ def _(event: events.LayerRepaired) -> Lines:
     yield Line(f"Repaired: {name} {event.before.left} → {after.left} {after.tier}SR.", "good")
 
 
-def _check(check: ruin.Check, durability: int) -> str:
-    if check.face == 1:
-        return "d20 1: a natural 1 fails."
-    die = f"d20 20, worth {NATURAL_20}," if check.face == 20 else f"d20 {check.face}"
-    why = "vulnerable" if check.adjustment > 0 else "resistant"
-    adjusted = f" {signed(check.adjustment)} ({why})" if check.adjustment else ""
-    return (
-        f"{die} {signed(check.bonus)}{adjusted} = {check.total} "
-        f"against Durability {durability}: {check.ruin or 'no'} Ruin."
-    )
-
-
 def _wear(hit: resistance.Hit) -> str:
     times, lost = hit.converted.points // hit.against, hit.before.left - hit.after.left
     if not lost:
@@ -152,21 +122,5 @@ def _wear(hit: resistance.Hit) -> str:
     return f"{f'{times} × the rating' if times else 'half or more'}, so {lost} lost"
 
 
-def _ruin(name: str, before: ruin.Section, after: ruin.Section) -> str:
-    return (
-        f"{spoken(name)}{':' * name[-1].isdigit()} {change(before.ruin, after.ruin)}, {after.stage}"
-    )
-
-
-def _tone(before: ruin.Section, after: ruin.Section) -> Tone:
-    if after.ruin == before.ruin:
-        return "plain"
-    return "grave" if after.ruin >= ruin.BREACHED and after.stage != before.stage else "harm"
-
-
-def _alight(name: str, section: ruin.Section) -> Line:
-    return Line(f"{spoken(name)} is alight: {section.burning} Ruin as each phase ends.", "harm")
-
-
 def _layer(name: str, armor: bool) -> str:
-    return f"{spoken(name)}'s armor" if armor else f"{spoken(name)}{':' * name[-1].isdigit()}"
+    return f"{spoken(name)}'s armor" if armor else before_figures(name)

@@ -1,10 +1,13 @@
 """Telling what happens to creatures."""
 
-from petard.narration.lines import Line, Lines, change, tell, whose
+from petard.narration.lines import Line, Lines, after_traits, change, moves, tell, whose
 from petard.parsing.words import counted, spoken
 from petard.rules import stress
 from petard.rules.stress.harm import DAMAGE_PER_STRESS
 from petard.scene import events
+from petard.scene.kinds.hit_points import HitPointsLost
+from petard.scene.kinds.injuries import Injured
+from petard.scene.kinds.potentials import CharacterChanged, Wounded
 
 
 @tell.register
@@ -50,19 +53,18 @@ def _(event: events.ArmorRangeMet) -> Lines:
 
 
 @tell.register
-def _(event: events.HitPointsLost) -> Lines:
-    trait = f", {event.trait}, so {event.dealt}" if event.trait else ""
+def _(event: HitPointsLost) -> Lines:
     down = ", down" * (not event.after)
     overkill = f", with {event.overkill} to spare" if event.overkill else ""
     yield Line(
-        f"{whose(event.name)}{event.damage} damage{trait}. "
-        f"Hit points {_moves(event.before, event.after)}{down}{overkill}.",
+        f"{whose(event.name)}{after_traits(event.parts)}. "
+        f"Hit points {moves(event.before, event.after)}{down}{overkill}.",
         "grave" if down else "harm" if event.dealt else "plain",
     )
 
 
 @tell.register
-def _(event: events.Injured) -> Lines:
+def _(event: Injured) -> Lines:
     injury = event.injury
     total = f"{injury.after - injury.before} damage, {injury.before} → {injury.after} in all"
     if not injury.degrees:
@@ -76,7 +78,7 @@ def _(event: events.Injured) -> Lines:
 
 
 @tell.register
-def _(event: events.Wounded) -> Lines:
+def _(event: Wounded) -> Lines:
     wound, strain = event.wound, event.wound.strain
     proof = f" − {wound.guard.reduction} for Proof" if wound.guard.reduction else ""
     bonus = f" + {wound.bonus} critical = {wound.stress}" if wound.bonus and wound.damage else ""
@@ -116,12 +118,12 @@ def _(event: events.Healed) -> Lines:
         healing += f" ÷ {DAMAGE_PER_STRESS}, rounded up, is {stress.to_stress(event.roll.total)}"
     measure = event.measure[0].upper() + event.measure[1:]
     yield Line(
-        f"{whose(event.name)}{healing}. {measure} {_moves(event.before, event.after)}.", "good"
+        f"{whose(event.name)}{healing}. {measure} {moves(event.before, event.after)}.", "good"
     )
 
 
 @tell.register
-def _(event: events.CharacterChanged) -> Lines:
+def _(event: CharacterChanged) -> Lines:
     name, before, after = spoken(event.name), event.before, event.after
     match event.by:
         case "marks":
@@ -139,12 +141,12 @@ def _(event: events.CharacterChanged) -> Lines:
                     yield Line(f"{name}: Resistance spent on {potential.title()} {spent}.")
         case "scar":
             scar = after.scars[-1]
-            moves = ", ".join(
+            moved = ", ".join(
                 f"{each.title()} {before.track(each).score} → {after.track(each).score}"
                 for each in (scar.lost, scar.gained)
             )
             reason = f" ({scar.reason})" if scar.reason else ""
-            yield Line(f"{name} takes a Scar{reason}: {moves}.", "harm")
+            yield Line(f"{name} takes a Scar{reason}: {moved}.", "harm")
     yield from _fate(event.name, before, after)
 
 
@@ -167,12 +169,8 @@ def _(event: events.Tested) -> Lines:
         yield Line(f"Dread reaches 1. {name} is dead.", "grave")
 
 
-def _moves(before: int, after: int) -> str:
-    return f"still {before}" if before == after else f"{before} → {after}"
-
-
 def _marks(before: stress.Character, after: stress.Character) -> str:
-    return f"Marks {_moves(before.marks, after.marks)} of {after.threshold}"
+    return f"Marks {moves(before.marks, after.marks)} of {after.threshold}"
 
 
 def _fate(who: str, before: stress.Character, after: stress.Character) -> Lines:

@@ -1,6 +1,6 @@
 """Lines of narration, and the phrases that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import singledispatch
 from typing import Literal, Self
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from petard.parsing.messages import Message, Part, Wording
 from petard.parsing.words import spoken
+from petard.rules.common import Resisted
 from petard.scene.events import Event
 
 Tone = Literal["heading", "plain", "harm", "grave", "good", "quiet", "secret", "owed"]
@@ -70,3 +71,34 @@ def signed(number: int) -> str:
 
 def change(before: object, after: object) -> str:
     return f"stays at {before}" if before == after else f"{before} → {after}"
+
+
+def before_figures(name: str) -> str:
+    """Return a name to put before a number, which must not run into it.
+
+    >>> before_figures("gate"), before_figures("wall-2")
+    ('Gate', 'Wall 2:')
+    """
+    return f"{spoken(name)}{':' * name[-1].isdigit()}"
+
+
+def after_traits(parts: Sequence[Resisted]) -> str:
+    """Return the working from some damage to what it deals, type by type.
+
+    >>> after_traits([Resisted(None, 5, None, 5), Resisted("fire", 7, "immune", 0)])
+    '5 + 7 fire (immune, so 0) = 5 damage'
+    """
+    if not any(part.trait for part in parts):
+        return f"{sum(part.damage for part in parts)} damage"
+    if len(parts) == 1:
+        return f"{parts[0].damage} damage, {parts[0].trait}, so {parts[0].dealt}"
+    terms = [
+        f"{part.damage}{f' {part.type}' if part.type else ''}"
+        + (f" ({part.trait}, so {part.dealt})" if part.trait else "")
+        for part in parts
+    ]
+    return f"{' + '.join(terms)} = {sum(part.dealt for part in parts)} damage"
+
+
+def moves(before: int, after: int) -> str:
+    return f"still {before}" if before == after else f"{before} → {after}"

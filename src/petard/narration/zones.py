@@ -35,12 +35,8 @@ def _(event: events.SupportsHit) -> Lines:
 @tell.register
 def _(event: events.PointsAdded) -> Lines:
     before, after = event.before, event.after
-    labels = ("", " for further giving way", " from the blast")
-    parts = [f"{part}{label}" for part, label in zip(event.parts, labels, strict=False) if part]
-    factors = [f"× {factor:g} {word}" for word, factor in event.factors.items()]
-    working = ", ".join([" + ".join(parts), *factors])
-    gain = f"{working} = " * bool(len(parts) > 1 or factors) + counted(event.points, "point")
     degree = f"degree {after.degree}, {event.degree_name}" if after.degree else "it holds"
+    gain = _gain(event.points, event.working)
     rose = after.degree > before.degree
     yield Line(
         f"{spoken(event.name)} takes {gain}: {change(before.points, after.points)}; "
@@ -170,6 +166,29 @@ def _(event: events.LaborPooled) -> Lines:
     freed = f" No longer buried: {listed(map(spoken, event.freed))}." if event.freed else ""
     dug = " It is dug out." * done
     yield Line(f"{work}, {after.labor} of {event.goal}.{dug}{freed}", "good" if done else "plain")
+
+
+def _gain(points: int, working: events.PointsWorking) -> str:
+    weighed = working.weight != collapse.IN_FULL
+    share = f" × {working.weight / collapse.IN_FULL:g} for {_percent(working.lost)} of its support"
+    parts = {
+        share if weighed else "": working.roll,
+        " for further giving way": working.further,
+        " from the blast": working.area,
+    }
+    terms = [f"{part}{label}" for label, part in parts.items() if part]
+    factors = [f"× {factor:g} {word}" for word, factor in working.factors]
+    sum = ", ".join([" + ".join(terms), *factors])
+    gain = counted(points, "point")
+    if working.limit == "doors":
+        return f"{sum}, cut to {gain} since doors alone cannot bring it down"
+    if working.limit == "unsupported":
+        return f"{sum}, raised to {gain} since {_percent(working.gone)} of its support is gone"
+    return f"{sum} = {gain}" if len(terms) > 1 or factors or weighed else gain
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 def _save(save: collapse.Save, stat: str) -> str:

@@ -1,40 +1,30 @@
 """The odds of one attack on a scene as it stands. It uses none of the table's dice."""
 
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
-from petard.dice import Dice
+from msgspec.structs import replace
+
 from petard.odds.certainty import USUAL, Method, share, short_by
-from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.damage import damages
-from petard.odds.scene.groups import SOME_DAMAGE, Group, groups
-from petard.odds.scene.outcomes import (
-    Flags,
-    SceneOdds,
-    ZoneFate,
-    creature_fate,
-    creature_odds,
-    on_stand_ins,
-    structure_fate,
-    structure_odds,
-    with_fallout,
-    zone_odds,
-)
-from petard.odds.scene.zones import ZonePoints
+from petard.odds.scene.consequences import Consequences, Outcome
+from petard.odds.scene.groups import ANY_DAMAGE, Group, groups
+from petard.odds.scene.outcomes import SceneOdds, fate, scene_odds
+from petard.odds.scene.zone_points import ZonePoints
 from petard.odds.simulation import simulate
-from petard.odds.weights import Weights, certain, paired
+from petard.odds.weights import Weights, certain, mixture, paired
 from petard.odds.work import Work
 from petard.parsing.words import spoken
-from petard.rules import collapse
-from petard.rules.resistance import Damage
-from petard.scene import things
 from petard.scene.actions.attack import Attack
-from petard.scene.resolution import chain
-from petard.scene.resolution.harm import Harm, hurt
-from petard.scene.resolution.targets import Reach, Target
+from petard.scene.kinds.base import Kind
+from petard.scene.resolution.damage import DamageStep, Dealt
+from petard.scene.resolution.giving_way import AddPoints, GiveWay
+from petard.scene.resolution.landing import Land, takes_critical
+from petard.scene.resolution.reach import with_onward
+from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
 
-Plan = tuple[str, things.Attack, Reach]
+Fates = dict[str, Weights[Any]]
 
 
 def attack_odds(
@@ -43,125 +33,137 @@ def attack_odds(
     method: Method = USUAL,
     *,
     structures_only: bool = False,
-    plan: Plan | None = None,
+    land: Land | None = None,
 ) -> SceneOdds:
-    """`structures_only` is quick enough to follow a pointer. Pass the `plan` if you have it."""
-    name, attack, reach = plan or action.plan(scene)
+    """Return the chances for everything that an attack could reach.
+
+    `structures_only` is quick enough to follow a pointer. Pass `land` if the action's targets
+    are already resolved.
+    """
+    landing = land or action.resolve_targets(scene)
 
     def worked() -> SceneOdds:
-        odds = _Landing(scene, attack, reach, action.distance, method.work(3))
-        structures = odds.structures()
-        zones, creatures = ({}, {}) if structures_only else (odds.zones(), odds.creatures())
-        found: list[Weights[Any]] = [*structures.values(), *zones.values(), *creatures.values()]
-        missing = (share(each.missing, each.total, method.exact) for each in found)
-        return SceneOdds(
-            f"{spoken(name)}, once.",
-            {name: structure_odds(fates, method.exact) for name, fates in structures.items()},
-            {name: zone_odds(fates, method.exact) for name, fates in zones.items()},
-            {name: creature_odds(fates, method.exact) for name, fates in creatures.items()},
-            certainty=short_by(max(missing, default=0)),
-            stand_in=bool(zones) and on_stand_ins(scene.rules.collapse),
-        )
+        odds = _AttackOdds(scene, landing, method.work(3))
+        fates = odds.structures()
+        if not structures_only:
+            fates |= odds.zones() | odds.creatures()
+        missing = (share(each.missing, each.total, method.exact) for each in fates.values())
+        certainty = short_by(max(missing, default=0))
+        return scene_odds(f"{spoken(landing.name)}, once.", scene, fates, certainty, method.exact)
 
     return method.best(worked, sampled=lambda: simulate(scene, action, method=method, workers=1))
 
 
-class _Landing:
-    """The chain's stages, each run once for every case that it can tell apart."""
+class _AttackOdds:
+    """Play's own steps, each run once for every case that it can tell apart.
 
-    def __init__(
-        self,
-        scene: Scene,
-        attack: things.Attack,
-        reach: Reach,
-        distance: collapse.Distance | None,
-        work: Work,
-    ) -> None:
-        self.scene, self.attack, self.reach = scene, attack, reach
-        self.distance, self.work = distance, work
-        self.groups = groups(scene, attack, reach.targets, work)
-        self.rolled = chain.takes_damage(scene, attack, reach)
-        # An injury's type is rolled, but changes nothing that is asked here.
-        self.idle = Dice(RandomFaces(0))
+    `Land` and `GiveWay` only roll dice that many things share, so their results are taken from
+    the dice's distributions. Every other step is run as it is.
+    """
 
-    def dealt(self, critical: bool) -> Weights[tuple[Damage, int]]:
-        attack = self.attack
-        return damages(attack.damage, attack.extra, critical, self.scene.rules.stress, self.work)
+    def __init__(self, scene: Scene, land: Land, work: Work) -> None:
+        self.scene, self.land, self.work = scene, land, work
+        self.consequences = Consequences(scene, work)
+        self.groups = groups(self.consequences, land.attack, land.reach.targets)
+        self.rolls_damage = land.rolls_damage(scene)
+        self.damage = cache(self._damage)
 
-    @cached_property
-    def damage(self) -> Weights[Damage | None]:
-        return self.dealt(False).map(lambda both: both[0]) if self.rolled else certain(None)
-
-    def structures(self) -> dict[str, Weights[Flags]]:
-        found, before = {}, self.scene.structures
+    def structures(self) -> Fates:
+        scene, found = self.scene, Fates()
         for group in self.groups:
-            if not group.structures:
-                continue
-            damage = self.damage if group.layers else certain(SOME_DAMAGE if self.rolled else None)
-            cases = paired(group.rolls(), damage.map(group.example), lambda *case: case, self.work)
-            changes = [(group.passage(*case).structures, ways) for case, ways in cases.of.items()]
-            self.work.spend(len(changes) * len(group.structures))
-            for name in group.structures:
-                afters: dict[things.Structure, int] = {}
-                for changed, ways in changes:
-                    after = changed.get(name, before[name])
-                    afters[after] = afters.get(after, 0) + ways
-                found[name] = Weights(afters, cases.total).map(
-                    partial(structure_fate, before[name])
+            if group.structures:
+                rolled = (
+                    self.damage(False, self._typed(group)) if group.soaking else self._any_damage()
                 )
-        named = {
-            name: found.get(name) or certain(structure_fate(before[name], before[name]))
-            for name in (target.name for target in self.reach.targets)
-            if name in before
-        }
-        return named | found
+                outcomes = self._strikes(group, rolled.map(group.example))
+                self.work.spend(len(outcomes.of) * len(group.structures))
+                for name in group.structures:
+                    found[name] = _fates(outcomes, name, _unchanged(scene.structures[name]))
+        named = [each.name for each in self.land.reach.targets if each.name in scene.structures]
+        return {
+            name: found.get(name) or certain(_unchanged(scene.structures[name])) for name in named
+        } | found
 
-    def creatures(self) -> dict[str, Weights[Flags]]:
-        found, dealt = {}, cache(self.dealt)
+    def creatures(self) -> Fates:
+        creatures, found = self.scene.creatures, Fates()
         for group in self.groups:
-            for target in group.targets:
-                if creature := self.scene.creatures.get(target.name):
-                    if self.rolled:
-                        blows = dealt(chain.takes_critical(self.scene, target))
-                        found[target.name] = self._creature(group, target, blows)
-                    else:
-                        found[target.name] = certain(creature_fate(creature, creature, False))
-        order = [target.name for target in self.reach.targets]
+            if names := [
+                each.name for each in with_onward(group.targets) if each.name in creatures
+            ]:
+                rolled = self.damage(takes_critical(self.scene, group.targets), self._typed(group))
+                fates = self.consequences.fates(self._steps(group, rolled))
+                for name in names:
+                    found[name] = _completed(fates.get(name), _unchanged(creatures[name]), rolled)
+        order = (each.name for each in with_onward(self.land.reach.targets))
         return {name: found[name] for name in order if name in found}
 
-    def _creature(
-        self, group: Group, target: Target, blows: Weights[tuple[Damage, int]]
-    ) -> Weights[Flags]:
-        name, rolls = target.name, group.rolls()
-        creature, worn = self.scene.creatures[name], name in group.layers
+    def zones(self) -> Fates:
+        points, found = ZonePoints(self.scene, self.land, self.groups, self.work), Fates()
+        for zone, places in points.beside.items():
+            typed = zone in self.land.reach.zones or any(
+                self._typed(self.groups[n]) for n in places
+            )
+            odds = points.of(zone, self.damage(False, typed))
+            steps: Weights[Step] = odds.map(partial(AddPoints, zone))
+            found |= self.consequences.fates(steps)
+        return found
 
-        @cache
-        def arriving(damage: Damage | None) -> Weights[Damage | None]:
-            self.work.spend(len(rolls.of))
-            return rolls.map(lambda faces: group.passage(faces, damage).arrivals[name].damage)
+    def _damage(self, critical: bool, typed: bool) -> Weights[Any]:
+        if not self.rolls_damage:
+            return certain(None)
+        return damages(self.land.attack, critical, self.scene.rules.stress, self.work, typed)
 
-        def harms(blow: tuple[Damage, int]) -> Weights[Harm | None]:
-            rolled, bonus = blow
+    def _any_damage(self) -> Weights[Any]:
+        return certain(ANY_DAMAGE if self.rolls_damage else None)
 
-            def harm(arrived: Damage | None) -> Harm | None:
-                if arrived is None:
-                    return None
-                arrived = arrived if worn else rolled
-                return chain.harm_of(target, self.attack, arrived, rolled, bonus)
+    def _typed(self, group: Group) -> bool:
+        """Return whether the mix of the damage's types matters to anything in a group."""
+        types, creatures = self.land.attack.types, self.scene.creatures
+        if len(types) == 1:
+            return False
+        kinds: list[Kind] = [strength for way in group.soaking for strength, _ in way]
+        kinds += [
+            creatures[each.name].body
+            for each in with_onward(group.targets)
+            if each.name in creatures
+        ]
+        return any(kind.minds(type) for kind in kinds for type in types)
 
-            return arriving(rolled if worn else group.example(rolled)).map(harm)
+    def _strikes(self, group: Group, rolled: Weights[Dealt | None]) -> Weights[Outcome]:
+        cases = paired(group.rolls(), rolled, lambda *case: case, self.work)
+        return cases.then(lambda case: group.strike(*case))
 
-        def fate(harm: Harm | None) -> Flags:
-            if harm is None:
-                return creature_fate(creature, creature, False)
-            self.work.spend(20 + 3 * len(creature.armor))
-            after, events = hurt(name, creature, harm, self.idle, self.scene.rules)
-            return creature_fate(creature, after, bool(with_fallout(events)))
-
-        return blows.then(harms).map(fate)
-
-    def zones(self) -> dict[str, Weights[ZoneFate]]:
-        points = ZonePoints(
-            self.scene, self.attack, self.reach, self.distance, self.groups, self.work
+    def _steps(self, group: Group, rolled: Weights[Any]) -> Weights[Step]:
+        """Return the chance of each step that follows a group's strike, but for giving way."""
+        outcomes = self._strikes(group, rolled if group.soaking else self._any_damage())
+        found: dict[Step, int] = {}
+        for outcome, weight in outcomes.of.items():
+            for step in outcome.steps:
+                if not isinstance(step, GiveWay):
+                    found[step] = found.get(step, 0) + weight
+        steps = Weights(found, outcomes.total)
+        if group.soaking:
+            return steps
+        return steps.then(
+            lambda step: (
+                rolled.map(lambda dealt: replace(step, dealt=dealt))
+                if isinstance(step, DamageStep)
+                else certain(step)
+            )
         )
-        return points.fates(self.damage)
+
+
+def _unchanged(thing: Any) -> Any:
+    return fate(thing, thing, False)
+
+
+def _fates(outcomes: Weights[Outcome], name: str, unchanged: Any) -> Weights[Any]:
+    return outcomes.map(lambda outcome: outcome.fates.get(name, unchanged))
+
+
+def _completed(changes: Weights[Any] | None, unchanged: Any, cases: Weights[Any]) -> Weights[Any]:
+    """Return the odds of some changes, with the rest of the `cases` leaving the thing unchanged."""
+    whole = Weights({unchanged: cases.total - cases.missing}, cases.total)
+    if changes is None:
+        return whole
+    return mixture([(1, changes), (1, whole), (-1, changes.map(lambda _: unchanged))])

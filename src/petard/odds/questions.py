@@ -21,7 +21,7 @@ from petard.odds.standalone.hit_odds import (
 from petard.odds.standalone.roll_odds import RollOdds, roll_odds
 from petard.parsing.values import about, read
 from petard.parsing.words import find
-from petard.scene.scene import RULES, Rules
+from petard.scene.rules import RULES, Rules
 
 Total = Annotated[int, Meta(ge=-(10**12), le=10**12)]
 

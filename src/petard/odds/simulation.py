@@ -1,13 +1,14 @@
 """Playing a whole scene many times: attack after attack, and the clock running on."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import closing
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Ask, Dice, Roll
 from petard.odds.certainty import USUAL, Certainty, Method, Number
@@ -21,14 +22,13 @@ from petard.odds.work import SECOND
 from petard.parsing.messages import Advice, Key
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, spoken, tidy
-from petard.scene import things
 from petard.scene.actions.attack import Attack
 from petard.scene.duration import rounds_in
 from petard.scene.play import Play
-from petard.scene.resolution.chain import land
 from petard.scene.resolution.clock import advance
-from petard.scene.resolution.targets import Reach
-from petard.scene.scene import Kind, Scene
+from petard.scene.resolution.landing import Land
+from petard.scene.resolution.steps import resolve
+from petard.scene.scene import TARGETS, Scene
 
 MOST_HITS = 1000
 USUAL_TRIALS = 10_000
@@ -40,7 +40,7 @@ _MOST_PLANS = 2000
 _rounds_in = lru_cache(MOST_HITS)(rounds_in)
 
 Tally = Counter[tuple[str, str, Hashable]]
-"""How many trials left each thing, by its kind and name, with each fate."""
+"""How many trials gave each thing each "fate", and in how many it "fell" to each hit."""
 
 
 class Trial(Struct):
@@ -49,7 +49,7 @@ class Trial(Struct):
     hits: int
     every: str | None
     wait: str | None
-    plans: dict[Hashable, tuple[str, things.Attack, Reach] | None] = {}
+    plans: dict[Hashable, Land | None] = {}
 
     def play(self, dice: Dice, tally: Tally) -> int:
         """Play once, count what became of everything touched, and return how much happened."""
@@ -63,7 +63,7 @@ class Trial(Struct):
             nonlocal happened
             names = {event.name for event in play.events}
             touched.update(names)
-            with_fallout.update(outcomes.with_fallout(play.events))
+            with_fallout.update([event.name for event in play.events if event.fallout])
             happened += len(play.events) + 1
             play.events.clear()
             for name in names - fallen.keys() if hit else ():
@@ -75,18 +75,18 @@ class Trial(Struct):
                 advance(play, _rounds_in(self.every, play.scene.round), through=True)
                 note(hit)
             if plan := self._plan(play.scene, touched):
-                land(play, *plan, self.action.distance if self.action else None)
+                resolve(play, plan)
                 note(hit)
         if self.wait:
             advance(play, _rounds_in(self.wait, play.scene.round), through=True)
             note(0)
         for name in touched:
             if fate := _fate(start, play.scene, name, name in with_fallout):
-                tally[fate[0], name, fate[1]] += 1
+                tally["fate", name, fate] += 1
         tally.update(("fell", name, hit) for name, hit in fallen.items())
         return happened
 
-    def _plan(self, scene: Scene, touched: set[str]) -> tuple[str, things.Attack, Reach] | None:
+    def _plan(self, scene: Scene, touched: set[str]) -> Land | None:
         """Aiming is slow, and changes only when a structure gives way or a creature falls."""
         key = frozenset(
             (name, now) for name in touched if (now := _aim(scene, name)) != _aim(self.scene, name)
@@ -95,7 +95,7 @@ class Trial(Struct):
             if len(self.plans) > _MOST_PLANS:
                 self.plans.clear()
             try:
-                self.plans[key] = self.action.plan(scene) if self.action else None
+                self.plans[key] = self.action.resolve_targets(scene) if self.action else None
             except Refused:
                 # Its only target has left the scene.
                 self.plans[key] = None
@@ -126,7 +126,7 @@ class _Pilot(RandomFaces):
 
 def _aim(scene: Scene, name: str) -> Hashable:
     if structure := scene.structures.get(name):
-        return structure.times_given_way
+        return structure.strength.times_given_way
     return scene.creatures[name].state if name in scene.creatures else None
 
 
@@ -136,14 +136,10 @@ def _fallen(scene: Scene, name: str) -> bool:
     return name in scene.creatures and scene.creatures[name].state != "standing"
 
 
-def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> tuple[str, Hashable] | None:
-    if name in before.structures:
-        return "structure", outcomes.structure_fate(before.structures[name], after.structures[name])
-    if name in before.creatures:
-        was, now = before.creatures[name], after.creatures[name]
-        return "creature", outcomes.creature_fate(was, now, fallout)
-    if name in before.zones:
-        return "zone", outcomes.zone_fate(before.zones[name].collapse, after.zones[name].collapse)
+def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> Hashable | None:
+    for kind in TARGETS:
+        if was := before.things(kind).get(name):
+            return outcomes.fate(was, after.things(kind)[name], fallout)
     return None
 
 
@@ -196,7 +192,7 @@ def _checked(trial: Trial, method: Method) -> str:
         rounds_in(duration)
     if not trial.action:
         return f"Waiting {tidy(trial.wait or '')}."
-    name = trial.action.plan(trial.scene)[0]
+    name = trial.action.resolve_targets(trial.scene).name
     title = f"{spoken(name)}, {counted(trial.hits, 'time') if trial.hits > 1 else 'once'}"
     title += f", every {tidy(trial.every)}" if trial.every else ""
     title += f", then waiting {tidy(trial.wait)}." if trial.wait else "."
@@ -209,24 +205,14 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
     for (kind, name, fate), count in tally.items():
         counts.setdefault((kind, name), Counter())[fate] = count
 
-    def each(kind: Kind) -> Iterator[tuple[str, Weights[Any]]]:
-        for name in scene.things(kind):
-            if (found := counts.get((kind, name))) and (same := _fate(scene, scene, name, False)):
-                found[same[1]] += trials - found.total()
-                yield name, Weights(dict(found), trials)
-
+    fates = {}
+    for name in (name for kind in TARGETS for name in scene.things(kind)):
+        if found := counts.get(("fate", name)):
+            found[_fate(scene, scene, name, False)] += trials - found.total()
+            fates[name] = Weights(dict(found), trials)
     by_hit: dict[str, list[Number]] = {
         name: [n / trials for n in accumulate(fell[hit + 1] for hit in range(trial.hits))]
         for name in (*scene.structures, *scene.creatures)
         if trial.hits > 1 and (fell := counts.get(("fell", name)))
     }
-    zones = {name: outcomes.zone_odds(found, False) for name, found in each("zone")}
-    return SceneOdds(
-        title,
-        {name: outcomes.structure_odds(found, False) for name, found in each("structure")},
-        zones,
-        {name: outcomes.creature_odds(found, False) for name, found in each("creature")},
-        by_hit,
-        certainty=certainty,
-        stand_in=bool(zones) and outcomes.on_stand_ins(scene.rules.collapse),
-    )
+    return replace(outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit)

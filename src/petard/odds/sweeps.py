@@ -22,7 +22,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import bare, fields, keyed, read
 from petard.parsing.words import find, listed, quoted, spoken
 from petard.rulings import Ruling, placed
-from petard.scene.scene import RULES, Rules
+from petard.scene.rules import RULES, Rules
 
 MOST_POINTS = 2500
 AMOUNTS = ("mean", "median", "spread", "mean_stress")

@@ -1,9 +1,10 @@
 """What the rule sets share: types of damage, states, and the mark of where a number comes from."""
 
+from collections.abc import Container, Iterable
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, checked
@@ -19,6 +20,12 @@ DAMAGE_TYPES = (
     *("fire", "cold", "lightning", "energy", "sonic", "thunder", "acid", "poison", "force"),
     *("psychic", "radiant", "necrotic", "electric", "physical", "mental", "metal", "light"),
 )
+_OTHER_NAME: dict[str | None, str] = {"thunder": "sonic", "sonic": "thunder"}
+
+Parts = tuple[tuple[str | None, int], ...]
+"""Damage by type: the points of each, with None for damage that has no type."""
+
+Trait = Literal["resistant", "vulnerable", "immune"]
 
 
 def setting(source: Source, description: str) -> Meta:
@@ -39,3 +46,63 @@ def damage_type(word: str) -> str:
 
 
 DamageType = Annotated[Name, checked(damage_type)]
+
+
+class Defenses(Protocol):
+    @property
+    def resists(self) -> tuple[str, ...]: ...
+    @property
+    def immune(self) -> tuple[str, ...]: ...
+    @property
+    def vulnerable(self) -> tuple[str, ...]: ...
+
+
+class Resisted(Struct, frozen=True):
+    """The damage of one type, and what it deals to something with that trait."""
+
+    type: str | None
+    damage: int
+    trait: Trait | None
+    dealt: int
+
+
+def among(type: str | None, types: Container[str]) -> bool:
+    """Return whether a type is listed, under any of its names.
+
+    >>> among("thunder", ["sonic"])
+    True
+    """
+    return type in types or _OTHER_NAME.get(type) in types
+
+
+def trait_against(type: str | None, defenses: Defenses) -> Trait | None:
+    """Return how something takes a type of damage. Resistant and vulnerable cancel."""
+    if among(type, defenses.immune):
+        return "immune"
+    resists, vulnerable = among(type, defenses.resists), among(type, defenses.vulnerable)
+    return None if resists == vulnerable else "resistant" if resists else "vulnerable"
+
+
+def resisted(parts: Iterable[tuple[str | None, int]], defenses: Defenses) -> tuple[Resisted, ...]:
+    """Return each part as it is dealt: none if immune, half if resisted, double if vulnerable."""
+    found = []
+    for type, damage in parts:
+        trait = trait_against(type, defenses)
+        dealt = 0 if trait == "immune" else damage // 2 if trait == "resistant" else damage
+        found.append(Resisted(type, damage, trait, 2 * dealt if trait == "vulnerable" else dealt))
+    return tuple(found)
+
+
+def shared_out(damage: int, mix: Parts) -> Parts:
+    """Return some damage as parts in the proportions of `mix`. Odd points go to the nearest.
+
+    >>> shared_out(5, (("slashing", 7), ("fire", 3)))
+    (('slashing', 4), ('fire', 1))
+    """
+    whole = sum(points for _, points in mix) if len(mix) > 1 else 0
+    if not whole:
+        return ((mix[0][0], damage),)
+    shares = [divmod(damage * points, whole) for _, points in mix]
+    odd = damage - sum(share for share, _ in shares)
+    nearest = sorted(range(len(mix)), key=lambda place: -shares[place][1])[:odd]
+    return tuple((type, shares[n][0] + (n in nearest)) for n, (type, _) in enumerate(mix))

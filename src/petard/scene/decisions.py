@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from petard.parsing.refusals import Refused
-from petard.parsing.words import counted, spoken
-from petard.rules import collapse, stress
-from petard.scene.duration import phase_end
+from petard.parsing.words import spoken
+from petard.rules import collapse
+from petard.scene.duration import next_multiple
+from petard.scene.kinds.base import Strength
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
 
@@ -29,11 +30,10 @@ def decisions(scene: Scene) -> list[Decision]:
         if creature.state != "dead"
         for text, actions in _owed_by(creature, scene)
     ]
-    due = phase_end(scene.round)
     return owed + [
         Decision(
             name,
-            f"{spoken(name)} is burning: its Ruin lands in round {due}.",
+            f"{spoken(name)} is burning: {_fire_warning(structure.strength, scene.round)}.",
             ("extinguish",),
             name in secrets,
         )
@@ -42,17 +42,13 @@ def decisions(scene: Scene) -> list[Decision]:
     ]
 
 
+def _fire_warning(strength: Strength, now: int) -> str:
+    return strength.fire_warning(next_multiple(now, strength.burns_every))
+
+
 def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str, ...]]]:
-    body, plight = creature.body, creature.plight
-    if isinstance(body, stress.Character):
-        if count := body.countdown:
-            yield f"is dying: Hope {count.hope}, Dread {count.dread}.", ("test", "marks")
-        elif body.state in ("stabilized", "away"):
-            yield f"is {body.state}, and needs a long rest.", ("rest",)
-        if body.scars_owed:
-            yield f"owes {counted(body.scars_owed, 'Scar')}.", ("scar",)
-    elif creature.hero and creature.state == "down":
-        yield "is down; death is your call.", ("heal", "set")
+    yield from creature.body.owed(creature.hero)
+    plight = creature.plight
     if creature.victim != "able" and not creature.hero:
         return
     if plight.buried:

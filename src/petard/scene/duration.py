@@ -22,9 +22,9 @@ _UNITS: dict[str, Fraction | int] = {
 _PART = re.compile(r"(?:([0-9]{1,12}(?:\.[0-9]{1,6})?) ?|an? )?([a-z]*),?(?: and)?(?: |$|(?=\d))")
 
 
-def phase_end(now: int) -> int:
-    """The next round in which a phase ends."""
-    return (now // PHASE + 1) * PHASE
+def next_multiple(now: int, every: int) -> int:
+    """Return the next round in which a span of so many rounds ends, such as a phase."""
+    return (now // every + 1) * every
 
 
 def rounds_in(text: str, now: int = 0) -> int:

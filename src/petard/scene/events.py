@@ -1,4 +1,7 @@
-"""What happened, with its arithmetic. Text, JSON and pages are all made from these."""
+"""What happened, with its arithmetic. Text, JSON and pages are all made from these.
+
+The events of just one kind of structure or body are in that kind's module.
+"""
 
 import re
 from typing import Any, Literal
@@ -6,12 +9,12 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from petard.dice import Roll
-from petard.rules import collapse, resistance, ruin, stress
-from petard.scene.resolution.targets import Reach, Save
-from petard.scene.scene import Kind
-from petard.scene.things import Attack
+from petard.rules import collapse, resistance, stress
+from petard.scene.attacks import DamagePart
 
-Trait = Literal["resistant", "vulnerable", "immune"]
+Save = Literal["half", "none", "double"]
+Immunity = Literal["indestructible", "no demolition", "no damage", "spared"]
+"""Why an attack can do nothing to something, whatever the dice show."""
 
 
 def _tag(name: str) -> str:
@@ -28,14 +31,14 @@ class Event(Struct, frozen=True, tag_field="event", tag=_tag):
         """The things that telling it gives away."""
         return (self.name,)
 
+    @property
+    def fallout(self) -> bool:
+        """Whether it brought Fallout, which the odds count."""
+        return False
+
 
 class Rolled(Event, frozen=True):
     roll: Roll
-
-
-class AttackLanded(Event, frozen=True):
-    attack: Attack
-    reach: Reach
 
 
 class HitBegun(Event, frozen=True):
@@ -43,8 +46,7 @@ class HitBegun(Event, frozen=True):
 
 
 class DamageRolled(Event, frozen=True):
-    base: Roll | None
-    extra: Roll | None
+    rolls: tuple[tuple[DamagePart, Roll], ...]
     damage: resistance.Damage
 
 
@@ -53,7 +55,7 @@ class DiceExploded(Event, frozen=True):
 
 
 class Unharmed(Event, frozen=True):
-    why: Literal["shielded", "unbreached", "gone", "indestructible", "no demolition", "no damage"]
+    why: Literal["shielded", "unbreached", "gone", Immunity]
     shield: str | None = None
 
     @property
@@ -61,24 +63,33 @@ class Unharmed(Event, frozen=True):
         return self.name, self.shield or ""
 
 
-class SectionHit(Event, frozen=True):
-    hit: ruin.Hit
-    passes_to: tuple[str, ...] = ()
+class OneChosen(Event, frozen=True):
+    """A single shot has passed `name`, and the roll picks which of those behind it is hit."""
+
+    among: tuple[str, ...]
+    roll: Roll
 
     @property
     def mentions(self) -> tuple[str, ...]:
-        return self.name, *self.passes_to
+        return self.name, *self.among
 
 
-class SectionChanged(Event, frozen=True):
-    by: Literal["ruin", "fire", "repair", "ignite", "extinguish"]
-    before: ruin.Section
-    after: ruin.Section
+class NoEffect(Event, frozen=True):
+    """`name` is an option that was given, and that nothing here could be changed by."""
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return ()
 
 
-class HazardLoomed(Event, frozen=True):
-    stage: ruin.Stage
-    hazard: ruin.Hazard
+class ShieldPassedBy(Event, frozen=True):
+    """The map does not put what `name` is behind in the way of an attack from nowhere."""
+
+    shield: str
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.shield
 
 
 class LayerHit(Event, frozen=True):
@@ -110,23 +121,6 @@ class ArmorRangeMet(Event, frozen=True):
     through: int
 
 
-class HitPointsLost(Event, frozen=True):
-    damage: int
-    trait: Trait | None
-    dealt: int
-    before: int
-    after: int
-    overkill: int
-
-
-class Wounded(Event, frozen=True):
-    wound: stress.Wound
-
-
-class Injured(Event, frozen=True):
-    injury: collapse.Injury
-
-
 class GaveWay(Event, frozen=True):
     """The one roll for a kind of structure. `name` is that kind."""
 
@@ -144,13 +138,28 @@ class SupportsHit(Event, frozen=True):
     roll: Roll | None
 
 
+class PointsWorking(Struct, frozen=True, omit_defaults=True):
+    """How one attack's or fire's points for a zone were reached."""
+
+    roll: int = 0
+    weight: int = collapse.IN_FULL
+    """The percentage at which that roll counts."""
+    further: int = 0
+    area: int = 0
+    factors: tuple[tuple[str, float], ...] = ()
+    limit: collapse.Limit | None = None
+    lost: float = 0
+    """The share of its support that has just gone."""
+    gone: float = 0
+    """The share that is gone in all."""
+
+
 class PointsAdded(Event, frozen=True):
-    parts: tuple[int, ...]
-    factors: dict[str, float]
     points: int
     before: collapse.Zone
     after: collapse.Zone
     degree_name: str
+    working: PointsWorking = PointsWorking()
 
 
 class TimePassed(Event, frozen=True):
@@ -239,12 +248,6 @@ class Healed(Event, frozen=True):
     after: int
 
 
-class CharacterChanged(Event, frozen=True):
-    by: Literal["marks", "rest", "spend", "countdown", "scar", "overrule"]
-    before: stress.Character
-    after: stress.Character
-
-
 class Tested(Event, frozen=True):
     roll: Roll | None
     potential: stress.Potential
@@ -261,7 +264,7 @@ class Added(Event, frozen=True):
 
 
 class Removed(Event, frozen=True):
-    kind: Kind
+    kind: str
 
 
 class Renamed(Event, frozen=True):

@@ -1,20 +1,16 @@
 """What a structure is made of, in one word whichever rules it follows, and how that looks."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, cast, get_args
 
-from msgspec.structs import replace
-
-from petard.parsing.values import read
-from petard.parsing.words import find, fold
-from petard.rules import resistance, ruin
-from petard.rules.ruin.tables import Durability
+from petard.parsing.words import unknown
+from petard.scene.kinds import AnyStrength
+from petard.scene.kinds.indestructible import BEDROCK
+from petard.scene.kinds.section import materials
+from petard.scene.kinds.sheet import Look
+from petard.scene.rules import Rules
 from petard.scene.scene import Scene
-from petard.scene.things import Indestructible, Rated, Structure
-
-Strength = ruin.Section | Rated | Indestructible
-
-Look = Literal["stone", "brick", "wood", "metal", "glass", "cloth", "bone"]
+from petard.scene.things import Structure
 
 _LOOKS: dict[str, Look] = {
     "wood": "wood",
@@ -26,45 +22,39 @@ _LOOKS: dict[str, Look] = {
     "cloth": "cloth",
     "bone": "bone",
 }
-BEDROCK = "bedrock", "indestructible"
 USUAL = {"wall": "brick", "support": "brick", "door": "soft wood", "window": "glass"}
 
 
-def made_of(word: str, rules: ruin.Rules, was: Strength | None = None) -> Strength:
-    """The strength that a word means. Any Ruin that the structure had stays.
+def made_of(word: str, rules: Rules, was: AnyStrength | None = None) -> AnyStrength:
+    """Return the strength that a word means. If the rules that it `was` under can take the word,
+    it keeps them, and its damage.
 
-    >>> made_of("Oak", ruin.RULES).material, str(made_of("10 msr", ruin.RULES).resistance)
+    >>> made_of("Oak", Rules()).material, str(made_of("10 msr", Rules()).resistance)
     ('oak', '10 MSR')
     """
-    section = was if isinstance(was, ruin.Section) else ruin.Section()
-    if fold(word).endswith("sr") and word[0].isdigit():
-        return Rated(resistance.Layer.parse(word))
-    if word.isdecimal():
-        return replace(section, material=None, durability=read(Durability, word))
-    material = find(word, [*rules.materials, *ruin.EXAMPLES, *BEDROCK], "material")
-    if material in BEDROCK and material not in rules.materials:
-        return Indestructible()
-    return replace(section, material=material, durability=None)
+    if was and (remade := was.named(word, cast(Any, was), rules)):
+        return remade
+    for kind in get_args(AnyStrength):
+        if fresh := kind.named(word, None, rules):
+            return cast(AnyStrength, fresh)
+    raise unknown(word, [*materials(rules), *BEDROCK], "material")
 
 
-def unharmed(strength: Strength) -> Strength:
-    match strength:
-        case ruin.Section():
-            return replace(strength, ruin=0, burning=0)
-        case Rated(layer):
-            return Rated(resistance.repair(layer))
-    return strength
+def unharmed(strength: AnyStrength) -> AnyStrength:
+    """Return a strength as it was built."""
+    strength = strength.extinguished("")[0] if strength.alight else strength
+    repaired = strength.repaired("", None)
+    return repaired[0] if repaired else strength
 
 
 def look(structure: Structure) -> Look:
     strength = structure.strength
-    if isinstance(strength, ruin.Section) and strength.material:
-        material = ruin.EXAMPLES.get(strength.material, strength.material)
-        return _LOOKS.get(material.rpartition(" ")[2], "stone")
+    if substance := strength.substance:
+        return _LOOKS.get(substance.rpartition(" ")[2], "stone")
     if structure.kind == "window":
         return "glass"
-    if isinstance(strength, Rated):
-        return "metal"
+    if strength.usual_look:
+        return strength.usual_look
     return "wood" if structure.kind == "door" and not structure.secret else "stone"
 
 

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from petard.dice import Dice
 from petard.dice.chance import Roller
 from petard.scene.events import Event
-from petard.scene.scene import Rules, Scene
+from petard.scene.rules import Rules
+from petard.scene.scene import Scene
 
 
 class Play:

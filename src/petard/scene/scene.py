@@ -8,30 +8,16 @@ from msgspec import Struct
 from petard.geometry.area import Line, Outline
 from petard.parsing.refusals import Refused
 from petard.parsing.words import listed, match, quoted, unknown
-from petard.rules.collapse import Rules as CollapseRules
 from petard.rules.collapse import Zone as Collapse
-from petard.rules.resistance import Rules as ResistanceRules
-from petard.rules.ruin import Rules as RuinRules
-from petard.rules.stress import Rules as StressRules
+from petard.scene.attacks import Attack
 from petard.scene.map import Map
-from petard.scene.things import Attack, Creature, Structure, Zone
+from petard.scene.rules import RULES, Rules
+from petard.scene.things import Creature, Structure, Zone
 
 Kind = Literal["attack", "structure", "zone", "creature"]
 TARGETS: tuple[Kind, ...] = ("structure", "zone", "creature")
 """These share one set of names, so that a name alone says what is meant."""
 KINDS: tuple[Kind, ...] = ("attack", *TARGETS)
-
-
-class Rules(Struct, frozen=True):
-    """The settings and tables in force."""
-
-    ruin: RuinRules = RuinRules()
-    resistance: ResistanceRules = ResistanceRules()
-    collapse: CollapseRules = CollapseRules()
-    stress: StressRules = StressRules()
-
-
-RULES = Rules()
 
 
 class Scene(Struct, frozen=True):

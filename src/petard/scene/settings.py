@@ -7,7 +7,7 @@ from msgspec import Struct, to_builtins
 from petard.parsing.values import fields, written
 from petard.rules.common import Source
 from petard.scene.document.building import flat
-from petard.scene.scene import Rules
+from petard.scene.rules import Rules
 
 
 class Setting(Struct, frozen=True):

@@ -1,18 +1,17 @@
 """What can be on the table. A field here is a key of the scene file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from petard.geometry.area import Area
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Amount, Bonus, Name, Text, about, checked
+from petard.parsing.values import Amount, Name, Text, about, checked
 from petard.parsing.words import fold, nearest, quoted
 from petard.rules import collapse, ruin, stress
 from petard.rules.collapse import Zone as Collapse
-from petard.rules.common import DamageType, State
-from petard.rules.phrases import DamageText
-from petard.rules.resistance import DamageDice, Layer
+from petard.rules.resistance import Layer
+from petard.scene.kinds import AnyBody, AnyStrength
+from petard.scene.kinds.sheet import Health
 
 PARTY = "party"
 
@@ -30,36 +29,11 @@ def _side(word: str) -> str:
     return word
 
 
-class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    demolition: Annotated[Bonus | None, about("Demolition bonus", alias="bonus")] = None
-    damage: Annotated[DamageDice | None, about('Such as "3d10" or "2d8 LSD"; the base dice')] = None
-    extra: Annotated[DamageText | None, about("Added damage, which never explodes")] = None
-    type: Annotated[DamageType | None, about("Such as fire", names="type")] = None
-    area: Annotated[Area | None, about('Such as "20 ft radius" or "30 ft cone"')] = None
-    potential: Annotated[stress.Potential | None, about("The track it aims at, else Nerve")] = None
-    drive: Annotated[Amount | None, about("Penetration, else the damage in TSD")] = None
-    spill: Annotated[bool | None, about("Left-over Ruin passes on (the default)")] = None
-    ignore_cover: Annotated[bool | None, about("Nothing shields its targets")] = None
-    technique: Annotated[collapse.Technique | None, about("Precise or Efficient Demolition")] = None
-
-
-class Rated(Struct, frozen=True, tag="resistance"):
-    resistance: Annotated[Layer, about('Such as "10 MSR", or "7/10 MSR" if worn')]
-
-
-class Indestructible(Struct, frozen=True, tag="indestructible"):
-    indestructible: Annotated[bool, about("Bedrock: nothing harms it or passes it")] = True
-
-    def __post_init__(self) -> None:
-        if not self.indestructible:
-            raise Refused("give it a material, a durability or a resistance instead.")
-
-
 StructureKind = Literal["wall", "door", "window", "support"]
 
 
 class Structure(Struct, frozen=True, omit_defaults=True):
-    strength: ruin.Section | Rated | Indestructible
+    strength: AnyStrength
     kind: Annotated[StructureKind, about("What it is")] = "wall"
     zones: Annotated[tuple[Name, ...], about("The zones it borders", names="zone")] = ()
     behind: Annotated[Name | None, about("What protects it", names="structure")] = None
@@ -68,33 +42,16 @@ class Structure(Struct, frozen=True, omit_defaults=True):
     notes: Notes = ""
 
     @property
-    def times_given_way(self) -> int:
-        """Once when it is breached or half its rating is gone, and again when it is gone."""
-        match self.strength:
-            case ruin.Section() as section:
-                return (section.ruin >= ruin.BREACHED) + section.razed
-            case Rated(layer):
-                return (2 * layer.left <= layer.rating) + (layer.left == 0)
-        return 0
-
-    @property
     def standing(self) -> bool:
-        return self.times_given_way < 2
+        return self.strength.times_given_way < 2
 
     @property
     def stage(self) -> ruin.Stage:
-        """How it looks, in Ruin's words whichever rules it follows."""
-        match self.strength:
-            case ruin.Section() as section:
-                return section.stage
-            case Rated(layer) if layer.left < layer.rating or not layer.left:
-                stages: tuple[ruin.Stage, ...] = ("battered", "breached", "razed")
-                return stages[self.times_given_way]
-        return "undamaged"
+        return self.strength.stage
 
     @property
     def burning(self) -> bool:
-        return isinstance(self.strength, ruin.Section) and self.strength.burning > 0
+        return self.strength.alight
 
 
 ZoneKind = Literal["indoor", "outdoor", "solid"]
@@ -107,20 +64,8 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     notes: Notes = ""
 
 
-class HitPoints(Struct, frozen=True, omit_defaults=True, tag="hp"):
-    hp: Annotated[Amount, about("Hit points left")]
-    max_hp: Annotated[Amount, about("Hit points when unhurt, else hp")] = 0
-    resists: Annotated[tuple[DamageType, ...], about("Types that deal half")] = ()
-    immune: Annotated[tuple[DamageType, ...], about("Types that deal none")] = ()
-    vulnerable: Annotated[tuple[DamageType, ...], about("Types that deal double")] = ()
-    state: Annotated[State, about("Death is your call")] = "standing"
-
-
-Body = HitPoints | stress.Character | collapse.Character | collapse.Vehicle
-
-
 class Creature(Struct, frozen=True, omit_defaults=True):
-    body: Body
+    body: AnyBody
     plight: collapse.Plight = collapse.Plight()
     side: Annotated[Name, checked(_side), about('"party" for player characters')] = "other"
     zone: Annotated[Name | None, about("Where it is", names="zone")] = None
@@ -146,8 +91,11 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 
     @property
     def state(self) -> stress.State:
-        out = isinstance(self.body, HitPoints) and not self.body.hp
-        return "down" if out and self.body.state == "standing" else self.body.state
+        return self.body.condition
+
+    @property
+    def health(self) -> Health:
+        return self.body.health if self.state == "standing" else "down"
 
     @property
     def present(self) -> bool:
@@ -155,7 +103,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 
     @property
     def victim(self) -> collapse.Victim:
-        if isinstance(self.body, collapse.Vehicle):
+        if self.body.vehicle:
             return "vehicle"
         return "able" if self.state == "standing" else "helpless"
 
@@ -175,21 +123,11 @@ class Creature(Struct, frozen=True, omit_defaults=True):
         return [condition for condition, holds in held.items() if holds]
 
     def dex_score(self, rules: collapse.Rules) -> int:
-        return self._score(self.dex, "finesse", collapse.ORDINARY_DEX, rules)
+        if self.dex is not None:
+            return collapse.on_scale(self.dex, rules)
+        return self.body.collapse_score("dex") or collapse.ORDINARY_DEX
 
     def str_score(self, rules: collapse.Rules) -> int:
-        return self._score(self.str, "might", collapse.ORDINARY_STR, rules)
-
-    def _score(
-        self, given: int | None, potential: stress.Potential, usual: int, rules: collapse.Rules
-    ) -> int:
-        if given is not None:
-            return collapse.on_scale(given, rules)
-        if isinstance(self.body, stress.Character):
-            return self.body.track(potential).score + 3
-        return usual
-
-
-Thing = Attack | Structure | Zone | Creature
-Entry = dict[str, Any]
-"""A thing as the scene file writes it."""
+        if self.str is not None:
+            return collapse.on_scale(self.str, rules)
+        return self.body.collapse_score("str") or collapse.ORDINARY_STR

@@ -4,11 +4,10 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from petard.rules import collapse, ruin, stress
+from petard.rules import collapse
 from petard.scene.decisions import decisions
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
-from petard.scene.things import Rated
 
 View = dict[str, Any]
 
@@ -34,11 +33,7 @@ def view_of(scene: Scene, kind: Kind, name: str) -> View:
 def structure_view(scene: Scene, name: str) -> View:
     structure = scene.structures[name]
     view = values_of(structure) | {"stage": structure.stage}
-    match structure.strength:
-        case ruin.Section() as section:
-            view["made_of"] = values_of(section.made_of(scene.rules.ruin))
-        case Rated(layer):
-            view |= {"left": layer.left, "rating": layer.rating, "tier": f"{layer.tier}SR"}
+    view |= structure.strength.derived_keys(scene.rules)
     if name in scene.lines:
         view["line"] = scene.lines[name]
     return view
@@ -70,12 +65,4 @@ def creature_view(scene: Scene, name: str) -> View:
         "dex_score": creature.dex_score(scene.rules.collapse),
         "str_score": creature.str_score(scene.rules.collapse),
     }
-    match creature.body:
-        case stress.Character() as body:
-            tracks = {potential: body.track(potential) for potential in stress.POTENTIALS}
-            view["potentials"] = {key: track.score for key, track in tracks.items()}
-            view["stress"] = {key: track.stress for key, track in tracks.items()}
-            view["spent"] = {key: track.spent for key, track in tracks.items()}
-        case collapse.Character() | collapse.Vehicle() as body:
-            view["factor"] = body.factor
-    return view
+    return view | creature.body.derived_keys(scene.rules)

@@ -6,15 +6,12 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from petard.geometry.area import Line, Outline
-from petard.rules import stress
-from petard.scene.materials import Look
+from petard.scene.kinds.sheet import Health, Look
 from petard.scene.scene import Scene
-from petard.scene.things import Creature, HitPoints
 from petard.views.gm import creature_view
 from petard.views.players_map import SeenStructure, Sight
 
 Floor = Literal["stone", "timber", "ground", "rock"]
-Health = Literal["unhurt", "hurt", "badly hurt", "down"]
 
 
 class SeenZone(Struct, frozen=True, omit_defaults=True):
@@ -142,23 +139,10 @@ def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
     zone = None if in_the_dark else creature.zone
     return SeenCreature(
         creature.hero,
-        health(creature),
+        creature.health,
         creature.conditions,
         zone,
         creature.at,
         creature.size,
         **numbers,
     )
-
-
-def health(creature: Creature) -> Health:
-    if creature.state != "standing":
-        return "down"
-    match creature.body:
-        case HitPoints() as body:
-            hurt, badly = body.hp < body.max_hp, 2 * body.hp <= body.max_hp
-        case stress.Character() as body:
-            hurt, badly = bool(body.marks or body.stress), 2 * body.marks >= body.threshold
-        case body:
-            hurt, badly = body.damage > 0, body.damage >= 3 * body.factor
-    return "badly hurt" if badly else "hurt" if hurt else "unhurt"

@@ -15,7 +15,8 @@ from msgspec.structs import replace
 from petard.geometry.area import Line, Outline
 from petard.geometry.lines import middle
 from petard.rules import ruin
-from petard.scene.materials import Look, look, looks
+from petard.scene.kinds.sheet import Look
+from petard.scene.materials import look, looks
 from petard.scene.scene import Scene
 from petard.scene.things import Structure, StructureKind
 

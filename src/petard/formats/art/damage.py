@@ -14,7 +14,7 @@ from petard.formats.board import Board, Piece, Room
 from petard.geometry.area import Line
 from petard.geometry.arrays import Segments
 from petard.geometry.lines import length, middle
-from petard.scene.materials import Look
+from petard.scene.kinds.sheet import Look
 
 COVERED = 0.3
 """How far to each side of its line a painted wall is taken to reach, in squares."""

@@ -1,6 +1,6 @@
 """The colors and sizes of things. Sizes are in squares, so that any scale looks alike."""
 
-from petard.scene.materials import Look
+from petard.scene.kinds.sheet import Look
 
 Color = tuple[int, int, int]
 

@@ -13,7 +13,7 @@ from petard.formats.board import Board, Piece, Room
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
 from petard.geometry.outlines import merged
-from petard.scene.materials import Look
+from petard.scene.kinds.sheet import Look
 
 MOST_PIXELS = 7_000_000
 LONGEST_SIDE = 8000

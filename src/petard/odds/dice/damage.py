@@ -1,27 +1,33 @@
 """What an attack's dice can bring, as its rules read them."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache, reduce
+
+from msgspec.structs import replace
 
 from petard.dice import Dice, parse
 from petard.odds.dice.branches import Branches
 from petard.odds.dice.sums import added, rounded_down
 from petard.odds.dice.totals import totals
-from petard.odds.weights import Weights
+from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
-from petard.rules import ruin, stress
-from petard.rules.resistance import Damage, DamageDice
-from petard.scene.resolution.chain import roll_damage
+from petard.rules import stress
+from petard.scene.attacks import Attack
+from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage, summed, tier_of
 
 D20 = Weights(dict.fromkeys(range(1, 21), 1), 20)
 
 
-def telling_faces(materials: Iterable[ruin.Material], attack: ruin.Demolition) -> dict[int, int]:
-    """For each face of the d20, the lowest that gives the same Ruin on all of these materials."""
-    columns = [[ruin.check(face, attack, made).ruin for face in D20.of] for made in set(materials)]
-    lowest: dict[tuple[int, ...], int] = {}
-    ruins = zip(*columns, strict=True) if columns else [()] * D20.total
-    return {face: lowest.setdefault(given, face) for face, given in zip(D20.of, ruins, strict=True)}
+def merged_faces(effects: Iterable[Sequence[Hashable]]) -> dict[int, int]:
+    """Map each d20 roll to the lowest roll with the same effect on everything.
+
+    >>> merged_faces([[face > 10 for face in range(1, 21)]])[15]
+    11
+    """
+    columns = list(effects)
+    lowest: dict[Hashable, int] = {}
+    rows = zip(*columns, strict=True) if columns else [()] * D20.total
+    return {face: lowest.setdefault(row, face) for face, row in zip(D20.of, rows, strict=True)}
 
 
 def weighed(faces: dict[int, int]) -> Weights[int]:
@@ -29,47 +35,66 @@ def weighed(faces: dict[int, int]) -> Weights[int]:
 
 
 def damages(
-    damage: DamageDice | None, extra: str | None, critical: bool, rules: stress.Rules, work: Work
-) -> Weights[tuple[Damage, int]]:
-    """The damage, and the bonus Stress if its dice are `critical`."""
-    if damage and not extra and not critical:
-        return totals(parse(damage.dice), work).map(lambda total: (damage.rolled(total), 0))
+    attack: Attack, critical: bool, rules: stress.Rules, work: Work, typed: bool = False
+) -> Weights[Dealt]:
+    """Return the odds of an attack's damage, with bonus Stress if its dice are `critical`.
 
+    Unless it is `typed`, rolls with the same total are merged, whatever their mix of types.
+    """
+    found = _critical(attack, rules, work) if critical else _ordinary(attack, typed, work)
+    if typed or len(attack.types) == 1:
+        return found
+    mix = ((attack.types[0], 1),)
+    return found.map(lambda dealt: replace(dealt, mix=mix))
+
+
+def one_damage(attack: Attack, critical: bool, rules: stress.Rules, dice: Dice) -> Dealt:
+    dealt, sizes = _rolled(attack, critical, dice)
+    return replace(dealt, bonus=bonus_of(stress.critical(sizes, dice, rules))) if sizes else dealt
+
+
+def _ordinary(attack: Attack, typed: bool, work: Work) -> Weights[Dealt]:
+    by_type: dict[str | None, Weights[int]] = {}
+    for part in attack.parts:
+        own = totals(parse(part.dice), work)
+        by_type[part.type] = added(by_type[part.type], own, work) if part.type in by_type else own
+    tier = tier_of(attack)
+    if len(by_type) > 1 and not typed:
+        # Each type is floored on its own, and after that only the sum matters.
+        alone = (
+            own.map(lambda n: summed([(None, n)], tier).damage.points) for own in by_type.values()
+        )
+        by_type = {None: reduce(lambda one, other: added(one, other, work), alone)}
+    rolls: Weights[tuple[int, ...]] = certain(())
+    for own in by_type.values():
+        rolls = paired(rolls, own, lambda others, points: (*others, points), work)
+    work.spend(3 * len(rolls.of))
+    return rolls.map(lambda points: summed(zip(by_type, points, strict=True), tier))
+
+
+def _critical(attack: Attack, rules: stress.Rules, work: Work) -> Weights[Dealt]:
     @cache
-    def bonus(maxima: tuple[int, ...]) -> Weights[int]:
-        if len(maxima) > 1:
-            both = added(bonus(maxima[:-1]), bonus(maxima[-1:]), work)
+    def bonus(sizes: tuple[int, ...]) -> Weights[int]:
+        if len(sizes) > 1:
+            both = added(bonus(sizes[:-1]), bonus(sizes[-1:]), work)
             # Where the rerolls have no end it is bounded anyway, and many dice make long weights.
-            return rounded_down(both) if len(maxima) > 3 and both.missing else both
+            return rounded_down(both) if len(sizes) > 3 and both.missing else both
         # A reroll is a maximum or it is not.
         rerolls = Branches(work, lambda ask, roll: ask.dice == f"d{roll.total}")
-        return rerolls.walk(lambda dice: _bonus(maxima, dice, rules))
+        return rerolls.walk(lambda dice: bonus_of(stress.critical(sizes, dice, rules)))
 
-    def with_bonus(rolled: tuple[Damage, tuple[int, ...]]) -> Weights[tuple[Damage, int]]:
-        damage, maxima = rolled
-        work.spend(len(bonus(maxima).of))
-        return bonus(maxima).map(lambda stress: (damage, stress))
+    def with_bonus(rolled: tuple[Dealt, tuple[int, ...]]) -> Weights[Dealt]:
+        dealt, sizes = rolled
+        work.spend(len(bonus(sizes).of))
+        return bonus(sizes).map(lambda stress: Dealt(dealt.damage, dealt.mix, stress))
 
-    rolls = Branches(work).walk(lambda dice: _rolled(damage, extra, critical, dice))
+    rolls = Branches(work).walk(lambda dice: _rolled(attack, True, dice), cost=10)
     # In order of length, so that each is one die more than one already worked out.
-    for maxima in sorted({maxima for _, maxima in rolls.of}, key=len):
-        bonus(maxima)
+    for sizes in sorted({sizes for _, sizes in rolls.of}, key=len):
+        bonus(sizes)
     return rolls.then(with_bonus)
 
 
-def one_damage(
-    damage: DamageDice | None, extra: str | None, critical: bool, rules: stress.Rules, dice: Dice
-) -> tuple[Damage, int]:
-    rolled, maxima = _rolled(damage, extra, critical, dice)
-    return rolled, _bonus(maxima, dice, rules)
-
-
-def _rolled(
-    damage: DamageDice | None, extra: str | None, critical: bool, dice: Dice
-) -> tuple[Damage, tuple[int, ...]]:
-    rolled = roll_damage(damage, extra, dice, critical)
-    return rolled.damage, tuple(rolled.base.maxima if critical and rolled.base else ())
-
-
-def _bonus(maxima: tuple[int, ...], dice: Dice, rules: stress.Rules) -> int:
-    return sum(explosion.stress for explosion in stress.critical(maxima, dice, rules))
+def _rolled(attack: Attack, critical: bool, dice: Dice) -> tuple[Dealt, tuple[int, ...]]:
+    dealt, rolled = roll_damage(attack, dice, critical)
+    return dealt, maxima(rolled) if critical else ()

@@ -1,74 +1,87 @@
 """An attack's targets, in groups that share no structure, so that cases do not multiply."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from itertools import product
 
 from msgspec import Struct
 
 from petard.dice import Ask, Dice, Roll
-from petard.odds.dice.damage import D20, telling_faces, weighed
+from petard.odds.dice.damage import D20, merged_faces, weighed
+from petard.odds.scene.consequences import Consequences, Outcome
 from petard.odds.weights import Weights, certain
-from petard.odds.work import Work
-from petard.rules import resistance, ruin
 from petard.rules.resistance import Damage
-from petard.scene.resolution.shields import Passage, demolition_of, pass_through, roll_d20s, way_to
-from petard.scene.resolution.targets import Target
+from petard.scene.attacks import Attack
+from petard.scene.kinds import AnyStrength
+from petard.scene.kinds.base import Force, Impact
+from petard.scene.resolution.damage import Dealt
+from petard.scene.resolution.landing import Strike
+from petard.scene.resolution.passage import roll_d20s, ways_from
+from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
-from petard.scene.things import Attack, Rated
 
-SOME_DAMAGE = Damage(1)
-"""Stands for any damage where only Ruin structures are in the way: they stop all of it or none."""
+ANY_DAMAGE = Dealt(Damage(1), ((None, 1),))
+"""Serves for every roll where no structure soaks damage, so that all of it passes or none."""
 
 Faces = tuple[int, ...]
+Soaking = tuple[tuple[AnyStrength, bool], ...]
+"""The structures on one way that soak damage, each with whether it is caught."""
 
 
 class Group(Struct):
     """Targets with the structures on their ways, and the d20s that those structures take."""
 
-    scene: Scene
+    consequences: Consequences
     attack: Attack
-    targets: list[Target]
+    targets: tuple[Target, ...]
     structures: list[str]
     dice: dict[str, int]
     """Which of the attack's d20s each structure is checked with."""
     faces: dict[int, dict[int, int]]
-    """For each of those d20s, the face that stands for each face."""
-    layers: dict[str, tuple[resistance.Layer, ...]]
-    """The Resistance structures on each target's way, where there are any."""
-    work: Work
-    passages: dict[tuple[Faces, Damage | None], Passage] = {}
-    examples: dict[Hashable, Damage] = {}
+    """For each of those d20s, the lowest face with the same effect as each face."""
+    soaking: frozenset[Soaking]
+    examples: dict[Hashable, Dealt]
+    """Shared with the groups whose structures soak damage alike."""
+    strikes: dict[tuple[Faces, Dealt | None], Weights[Outcome]] = {}
 
-    def example(self, damage: Damage | None) -> Damage | None:
-        """One damage for all that leave the structures alike: the same wear, and some passing."""
-        if damage is None or not self.layers:
-            return damage and SOME_DAMAGE
-        ways, rules = set(self.layers.values()), self.scene.rules.resistance
-        self.work.spend(3 * sum(map(len, ways)))
-        hits = (hit for way in ways for hit in resistance.penetrate(way, damage, rules))
-        effect = tuple((hit.after, hit.passed.points > 0) for hit in hits)
-        return self.examples.setdefault(effect, damage)
+    def example(self, dealt: Dealt | None) -> Dealt | None:
+        """Return one damage roll for all that leave the structures with the same fates."""
+        if dealt is None or not self.soaking:
+            return dealt and ANY_DAMAGE
+        if dealt not in self.examples:
+            self.consequences.work.spend(12 * sum(map(len, self.soaking)))
+            effect = frozenset((way, *self._effects(way, dealt)) for way in self.soaking)
+            self.examples[dealt] = self.examples.setdefault(effect, dealt)
+        return self.examples[dealt]
 
     def rolls(self, shared: int | None = None) -> Weights[Faces]:
-        """The faces of its d20s, given the `shared` one if the attack rolls only that."""
+        """Return the odds of its d20s' faces, given the `shared` one if that serves all."""
         if shared is not None:
             return certain(tuple(faces[shared] for faces in self.faces.values()))
         dice = [weighed(faces).of for faces in self.faces.values()]
-        self.work.spend(0, 20 * len(self.structures) * math.prod(map(len, dice)))
+        self.consequences.work.spend(0, 20 * len(self.structures) * math.prod(map(len, dice)))
         ways = {faces: math.prod(map(dict.__getitem__, dice, faces)) for faces in product(*dice)}
         return Weights(ways, D20.total ** len(dice))
 
-    def passage(self, faces: Faces, damage: Damage | None) -> Passage:
-        key = faces, damage
-        if key not in self.passages:
-            self.work.spend(5 + 10 * len(self.structures) + 5 * len(self.targets))
+    def strike(self, faces: Faces, dealt: Dealt | None) -> Weights[Outcome]:
+        """Return the outcomes of taking the attack through these structures, as play does."""
+        key = faces, dealt
+        if key not in self.strikes:
             by_die = dict(zip(self.faces, faces, strict=True))
             by_name = {name: by_die[die] for name, die in self.dice.items()}
-            self.passages[key] = pass_through(
-                self.scene, self.attack, self.targets, by_name, damage
-            )
-        return self.passages[key]
+            cost = 10 + 15 * len(self.structures) + 5 * len(self.targets)
+            step = Strike(self.attack, self.targets, by_name, dealt)
+            self.strikes[key] = self.consequences.outcomes(step, cost)
+        return self.strikes[key]
+
+    def _effects(self, way: Soaking, dealt: Dealt) -> Iterator[Hashable]:
+        force, rules = Force(dealt.damage, dealt.mix), self.consequences.scene.rules
+        for strength, caught in way:
+            impact = Impact("", force, self.attack, rules, caught=caught)
+            hit = None if strength.immunity(self.attack) else strength.hit(impact)
+            force = strength.let_through(impact, hit and hit[1])
+            yield hit and (hit[0] == strength, hit[0].times_given_way), force.damage is None
 
 
 class _Counting:
@@ -82,35 +95,40 @@ class _Counting:
         return Roll(ask.dice, self.rolls)
 
 
-def groups(scene: Scene, attack: Attack, targets: Iterable[Target], work: Work) -> list[Group]:
-    targets = list(targets)
+def groups(consequences: Consequences, attack: Attack, targets: tuple[Target, ...]) -> list[Group]:
+    """Return the targets in as many groups as can be, with no structure in two of them."""
+    scene = consequences.scene
     dice = roll_d20s(scene, attack, targets, Dice(_Counting()))
-    demolition, found = demolition_of(attack), []
-    known: dict[frozenset[ruin.Material], dict[int, int]] = {}
+    examples: dict[frozenset[Soaking], dict[Hashable, Dealt]] = {}
+
+    @cache
+    def merged(strengths: frozenset[AnyStrength]) -> dict[int, int]:
+        return merged_faces(each.d20_effects(attack, scene.rules) for each in strengths)
+
+    found = []
     for members, names in _connected(scene, targets):
-        strengths = {name: scene.structures[name].strength for name in names}
-        materials: dict[int, set[ruin.Material]] = {}
-        for name, strength in strengths.items():
-            if name in dice and isinstance(strength, ruin.Section):
-                materials.setdefault(dice[name], set()).add(strength.made_of(scene.rules.ruin))
-        faces = {}
-        for die, made in materials.items():
-            if (key := frozenset(made)) not in known and demolition:
-                known[key] = telling_faces(made, demolition)
-            faces[die] = known[key]
-        rated = {n: each.resistance for n, each in strengths.items() if isinstance(each, Rated)}
-        layers = {
-            target.name: way
-            for target in (members if rated else ())
-            if (way := tuple(rated[s.name] for s in way_to(scene, target) if s.name in rated))
-        }
         own = {name: dice[name] for name in names if name in dice}
-        found.append(Group(scene, attack, members, names, own, faces, layers, work))
+        checked: dict[int, set[AnyStrength]] = {}
+        for name, die in own.items():
+            checked.setdefault(die, set()).add(scene.structures[name].strength)
+        faces = {die: merged(frozenset(strengths)) for die, strengths in checked.items()}
+        soaking = frozenset(filter(None, _soaking(scene, members)))
+        alike = examples.setdefault(soaking, {})
+        found.append(Group(consequences, attack, members, names, own, faces, soaking, alike))
     return found
 
 
-def _connected(scene: Scene, targets: list[Target]) -> Iterator[tuple[list[Target], list[str]]]:
-    ways = [[shield.name for shield in way_to(scene, target)] for target in targets]
+def _soaking(scene: Scene, targets: tuple[Target, ...]) -> Iterator[Soaking]:
+    for target in targets:
+        for way, _ in ways_from(scene, target):
+            strengths = ((scene.structures[shield.name].strength, shield.caught) for shield in way)
+            yield tuple(each for each in strengths if each[0].soaks)
+
+
+def _connected(
+    scene: Scene, targets: tuple[Target, ...]
+) -> Iterator[tuple[tuple[Target, ...], list[str]]]:
+    ways = [[s.name for way, _ in ways_from(scene, target) for s in way] for target in targets]
     users: dict[str, list[int]] = {}
     for place, way in enumerate(ways):
         for name in way:
@@ -124,7 +142,7 @@ def _connected(scene: Scene, targets: list[Target]) -> Iterator[tuple[list[Targe
                 for name in ways[place]:
                     if name in users:
                         names.append(name)
-                        others = [other for other in users.pop(name) if other not in taken]
+                        others = {other: None for other in users.pop(name) if other not in taken}
                         taken.update(others)
                         places += others
-            yield [targets[place] for place in sorted(places)], names
+            yield tuple(targets[place] for place in sorted(places)), names

@@ -1,17 +1,17 @@
 """What may become of the things on a table. Exact odds and simulation both answer with these."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from msgspec import Struct, structs
 
 from petard.odds.answers import Answer
-from petard.odds.certainty import Number, share
+from petard.odds.certainty import Certainty, Number, share
 from petard.odds.report.contents import STAND_IN, Series
 from petard.odds.weights import Weights
 from petard.rules import collapse
-from petard.scene.events import Event, Wounded
-from petard.scene.things import Creature, Structure
+from petard.scene.scene import Scene
+from petard.scene.things import Creature, Structure, Zone
 
 DEGREES = range(collapse.degree(collapse.MOST_POINTS) + 1)
 
@@ -45,51 +45,30 @@ class CreatureOdds(Struct, frozen=True):
 Flags = tuple[bool, ...]
 
 
-class ZoneFate(NamedTuple):
-    degree: int
-    worse: bool
-    failed: bool
+_AT_DEGREE = [tuple(n == degree for n in DEGREES) for degree in DEGREES]
 
 
-def structure_fate(before: Structure, after: Structure) -> Flags:
-    return after.strength != before.strength, after.times_given_way > 0, not after.standing
+def fate(before: Any, after: Structure | Zone | Creature, fallout: bool) -> Flags:
+    """Return what has become of a thing, as a flag for each of its odds."""
+    match after:
+        case Structure(strength):
+            times = strength.times_given_way
+            return strength != before.strength, times > 0, times > 1
+        case Zone(state):
+            degree = state.degree
+            return degree > before.collapse.degree, state.failed, *_AT_DEGREE[degree]
+        case Creature(body, plight):
+            hurt = fallout or body != before.body
+            return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
 
 
-def zone_fate(before: collapse.Zone, after: collapse.Zone) -> ZoneFate:
-    return ZoneFate(after.degree, after.degree > before.degree, after.failed)
-
-
-def creature_fate(before: Creature, after: Creature, fallout: bool) -> Flags:
-    plight = after.plight
-    hurt = fallout or after.body != before.body
-    return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
-
-
-def on_stand_ins(rules: collapse.Rules) -> bool:
+def _on_stand_ins(rules: collapse.Rules) -> bool:
     """Whether any table that gives a zone its points or its timing is still Petard's own."""
     tables = ("giving_way", "blast", "degrees")
     return any(getattr(rules, table) == getattr(collapse.RULES, table) for table in tables)
 
 
-def with_fallout(events: Iterable[Event]) -> set[str]:
-    return {each.name for each in events if isinstance(each, Wounded) and each.wound.strain.fallout}
-
-
-def structure_odds(fates: Weights[Flags], exact: bool) -> StructureOdds:
-    return StructureOdds(*_chances(fates, 3, exact))
-
-
-def creature_odds(fates: Weights[Flags], exact: bool) -> CreatureOdds:
-    return CreatureOdds(*_chances(fates, 5, exact))
-
-
-def zone_odds(fates: Weights[ZoneFate], exact: bool) -> ZoneOdds:
-    flags = fates.map(lambda fate: (fate.worse, fate.failed, *(fate.degree == n for n in DEGREES)))
-    worse, failed, *degrees = _chances(flags, 2 + len(DEGREES), exact)
-    return ZoneOdds(degrees, worse, failed)
-
-
-def _chances(fates: Weights[Any], flags: int, exact: bool) -> list[Number]:
+def _chances(fates: Weights[Flags], flags: int, exact: bool) -> list[Number]:
     weights = fates.of.items()
     return [
         share(sum([weight for fate, weight in weights if fate[flag]]), fates.total, exact)
@@ -171,3 +150,24 @@ class SceneOdds(Answer, frozen=True):
                 intervals[f"{kind}s"][name] = {key: sure.interval(p) for key, p in chances.items()}
             values["intervals"] = intervals
         return values
+
+
+def scene_odds(
+    title: str,
+    scene: Scene,
+    fates: Mapping[str, Weights[Flags]],
+    certainty: Certainty,
+    exact: bool = False,
+) -> SceneOdds:
+    """Return the answer that the odds of some things' fates make."""
+    structures, zones, creatures = {}, {}, {}
+    for name, own in fates.items():
+        if name in scene.structures:
+            structures[name] = StructureOdds(*_chances(own, 3, exact))
+        elif name in scene.creatures:
+            creatures[name] = CreatureOdds(*_chances(own, 5, exact))
+        else:
+            worse, failed, *degrees = _chances(own, 2 + len(DEGREES), exact)
+            zones[name] = ZoneOdds(degrees, worse, failed)
+    stand_in = bool(zones) and _on_stand_ins(scene.rules.collapse)
+    return SceneOdds(title, structures, zones, creatures, certainty=certainty, stand_in=stand_in)

@@ -25,7 +25,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import about
 from petard.parsing.words import counted
 from petard.rules import collapse
-from petard.scene.scene import Rules
+from petard.scene.rules import Rules
 from petard.scene.things import Stat
 
 Rounds = Annotated[int, Meta(ge=1, le=10_000)]

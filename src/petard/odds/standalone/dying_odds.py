@@ -17,7 +17,7 @@ from petard.odds.markov.stages import Stage
 from petard.odds.report.contents import Series
 from petard.odds.report.numerals import number, stated
 from petard.rules import stress
-from petard.scene.scene import Rules
+from petard.scene.rules import Rules
 
 
 class DyingOdds(Answer, frozen=True):

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from petard import rulings
 from petard.odds.answers import Answer
 from petard.odds.certainty import Method, Number, shares
-from petard.odds.dice.damage import damages, one_damage, telling_faces, weighed
+from petard.odds.dice.damage import damages, merged_faces, one_damage, weighed
 from petard.odds.dice.trials import cost_of
 from petard.odds.markov.findings import Findings
 from petard.odds.markov.solver import solve
@@ -18,7 +18,8 @@ from petard.odds.report.contents import Series
 from petard.odds.report.numerals import number, stated
 from petard.parsing.words import counted, spoken
 from petard.rules import resistance, ruin, stress
-from petard.scene.scene import Rules
+from petard.scene.resolution.damage import Dealt
+from petard.scene.rules import Rules
 
 K = TypeVar("K")
 
@@ -133,7 +134,8 @@ class WoundOdds(HitOdds, frozen=True):
 
 def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> DemolishOdds:
     sections, attack, tables = ruling.sections(rules), ruling.attack, rules.ruin
-    faces = telling_faces([section.made_of(tables) for section in sections], attack)
+    materials = {section.made_of(tables) for section in sections}
+    faces = merged_faces(ruin.ruin_by_face(attack, material) for material in materials)
 
     def meet(section: ruin.Section, blow: int | ruin.LeftOver | None) -> tuple[Hashable, Hashable]:
         if blow is None or section.razed:
@@ -157,7 +159,7 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
 
 
 def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> PenetrateOdds:
-    tables, damage = rules.resistance, ruling.damage
+    tables, attack = rules.resistance, ruling.attack
 
     def meet(layer: resistance.Layer, arrived: resistance.Damage) -> tuple[Hashable, Hashable]:
         hit = resistance.hit(layer, arrived, tables)
@@ -166,11 +168,9 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
     process = Process(
         stages=[Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
         done=lambda layer: not layer.left,
-        blows=lambda work: damages(damage, None, False, rules.stress, work).map(
-            lambda both: both[0]
-        ),
-        throw=lambda dice: one_damage(damage, None, False, rules.stress, dice)[0],
-        throw_cost=2 + cost_of(damage.dice),
+        blows=lambda work: damages(attack, False, rules.stress, work).map(lambda each: each.damage),
+        throw=lambda dice: one_damage(attack, False, rules.stress, dice).damage,
+        throw_cost=4 + cost_of(ruling.damage.dice),
     )
     found = solve(process, ruling.hits, method)
     ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
@@ -181,10 +181,10 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
 def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds:
     character, tables = ruling.character(rules), rules.stress
     guard, track = stress.guard(character, "nerve", None), character.track("nerve")
-    rolled = resistance.DamageDice(ruling.damage), ruling.extra, ruling.crit, tables
+    rolled = ruling.attack, ruling.crit, tables
 
-    def dealt(blow: tuple[resistance.Damage, int]) -> int:
-        return stress.stress_dealt(blow[0].points, guard, blow[1])
+    def dealt(blow: Dealt) -> int:
+        return stress.stress_dealt(blow.damage.points, guard, blow.bonus)
 
     def fill(track: stress.Track, dealt: int) -> tuple[Hashable, Hashable]:
         strain = stress.strain(track, dealt, guard, tables)

@@ -74,7 +74,9 @@ def injure(
     degrees = total // body.factor - body.damage // body.factor
     if not degrees:
         return replace(body, damage=total), Injury(body.damage, total, body.factor, 0)
-    roll = None if isinstance(body, Vehicle) else dice.roll("d20", "the type of injury")
+    roll = (
+        None if isinstance(body, Vehicle) else dice.roll("d20", "the type of injury", detail=True)
+    )
     kind = STRUCTURAL if roll is None else injury_type(roll.total, rules)
     injuries = body.injuries | {kind: body.injuries.get(kind, 0) + degrees}
     injury = Injury(body.damage, total, body.factor, degrees, kind, roll)

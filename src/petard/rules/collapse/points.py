@@ -1,12 +1,14 @@
-"""Where collapse points come from."""
+"""Collapse points from blasts, and what multiplies an attack's points."""
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cache
 
 from msgspec import Struct
 
 from petard.rules.collapse.injuries import through_armor
-from petard.rules.collapse.tables import RULES, Distance, Member, Rules, Technique
+from petard.rules.collapse.tables import RULES, Distance, Rules, Technique
+from petard.rules.common import Parts, among, shared_out
 
 
 class Blow(Struct, frozen=True):
@@ -23,15 +25,22 @@ class Blow(Struct, frozen=True):
 
 
 def blow(
-    supports: str, damage: int, drive: int, type: str | None, zone_wide: bool, rules: Rules = RULES
+    supports: str,
+    damage: int,
+    drive: int,
+    type: str | Parts | None,
+    zone_wide: bool,
+    rules: Rules = RULES,
 ) -> Blow:
-    """
+    """Return what an area does to supports. For several types, give the parts as the `type`.
+
     >>> blow("wood", 30, 30, "fire", zone_wide=False).dice
     'd6'
     """
     row = rules.supports[supports]
     through = through_armor(damage, drive, row.armor_range)
-    effective = int(through * _exact(row.takes.get(type or "", 1)))
+    parts = shared_out(through, type) if isinstance(type, tuple) else ((type, through),)
+    effective = sum(int(points * _taken(each, row.takes)) for each, points in parts)
     wholes = min(effective // row.critical, rules.blast.most_wholes)
     if wholes:
         dice = _times(rules.blast.each_whole, wholes)
@@ -42,13 +51,6 @@ def blow(
     if dice and zone_wide:
         dice = _times(dice, 2)
     return Blow(damage, drive, row.armor_range, through, effective, row.critical, zone_wide, dice)
-
-
-def from_border(gave_way: Mapping[Member, int], rolled: Mapping[Member, int]) -> int:
-    """The highest roll among the kinds that gave way, plus 1 for each further giving way."""
-    if not gave_way:
-        return 0
-    return max(rolled[member] for member in gave_way) + sum(gave_way.values()) - 1
 
 
 def total_points(
@@ -65,6 +67,11 @@ def total_points(
     return max(0, int(points * _exact(rules.factors[technique] if technique else 1)))
 
 
+def _taken(type: str | None, takes: Mapping[str, float]) -> Fraction | int:
+    return next((_exact(share) for name, share in takes.items() if among(type, (name,))), 1)
+
+
+@cache
 def _exact(share: float) -> Fraction:
     """The share as it was written, so that 0.7 of 10 is 7 and not just under."""
     return Fraction(str(share))

@@ -13,7 +13,7 @@ Share = Annotated[float, Meta(ge=0, le=100)]
 ArmorRange = tuple[Amount, Amount]
 DegreeNumber = Literal["1", "2", "3", "4", "5"]
 Member = Literal["door", "wall", "support"]
-"""What can give way. Windows count as doors."""
+"""What gives points when it gives way. Windows and objects hold nothing up."""
 Technique = Literal["precise", "efficient"]
 Distance = Literal["lessened", "waived"]
 
@@ -45,8 +45,19 @@ class Blast(Struct, frozen=True):
 
     quarter: Notation = "d4"
     half: Notation = "d6"
-    each_whole: Notation = "2d6"
+    each_whole: Notation = "3d6"
     most_wholes: Annotated[int, Meta(ge=1, le=50)] = 5
+
+
+class Bearing(Struct, frozen=True):
+    """How the dice for giving way are weighed in a room on a map."""
+
+    pillar_feet: Annotated[int, Meta(ge=1, le=1000)] = 20
+    """A pillar bears as much as this length of wall."""
+    one_in: Annotated[int, Meta(ge=1, le=1000)] = 8
+    """What bears one part in this many, or more, counts its dice in full."""
+    most_times: Annotated[int, Meta(ge=1, le=50)] = 2
+    """However much gives way at once, the dice count at most this many times."""
 
 
 DEGREES: dict[DegreeNumber, Degree] = {
@@ -96,6 +107,9 @@ class Rules(Struct, frozen=True):
     giving_way: Annotated[
         dict[Member, Notation], setting("ours", "Points when a structure gives way")
     ] = field(default_factory=lambda: {"door": "d4", "wall": "2d8", "support": "3d10"})
+    bearing: Annotated[
+        Bearing, setting("ours", "How those points follow the share of a room that it holds up")
+    ] = Bearing()
     blast: Annotated[
         Blast, setting("ours", "Points for an area, by its share of critical damage")
     ] = Blast()

@@ -76,7 +76,7 @@ def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RUL
         rounds = timing(after.degree, rules).fails_after
         due = [zone.fails_in] if zone.fails_in is not None else []
         if rounds is not None:
-            due.append(now + 1 + max(0, dice.secret().roll(rounds, "rounds to failure").total))
+            due.append(now + 1 + max(0, _secret_time(rounds, "rounds to failure", dice)))
         return replace(after, next_check=now + 1, first_check=True, fails_in=min(due, default=None))
     return after if zone.next_check is not None else _checked(after, now, dice, rules)
 
@@ -112,12 +112,16 @@ def air_supply(zone: Zone, dice: Dice, rules: Rules = RULES) -> int | None:
     hours = rules.weights[zone.weight].air_hours
     if not zone.sealed or hours is None:
         return None
-    return max(1, dice.secret().roll(hours, "hours of air").total * HOUR)
+    return max(1, _secret_time(hours, "hours of air", dice) * HOUR)
+
+
+def _secret_time(notation: str, what: str, dice: Dice) -> int:
+    return dice.secret().roll(notation, what, detail=True).total
 
 
 def _checked(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
-    interval = dice.secret().roll(timing(zone.degree, rules).every, "rounds to the next check")
-    due = now + max(1, interval.total)
+    interval = _secret_time(timing(zone.degree, rules).every, "rounds to the next check", dice)
+    due = now + max(1, interval)
     quiet = zone.quiet_in is not None and due > zone.quiet_in
     return replace(zone, next_check=None if quiet else due, first_check=False)
 

@@ -17,6 +17,7 @@ from petard.rules.ruin.demolition import (
     hits_on,
     ignite,
     repair,
+    ruin_by_face,
     stops_damage,
 )
 from petard.rules.ruin.section import BREACHED, RAZED, Section, Stage, material_named, stage
@@ -49,6 +50,7 @@ __all__ = [
     "ignite",
     "material_named",
     "repair",
+    "ruin_by_face",
     "stage",
     "stops_damage",
 ]

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from petard.dice import Dice
-from petard.rules.common import damage_type
+from petard.rules.common import among, damage_type, trait_against
 from petard.rules.ruin.section import BREACHED, COMPROMISED, RAZED, Section, material_named
 from petard.rules.ruin.tables import RULES, Hazard, Material, Rules
 
@@ -57,19 +57,25 @@ def check(face: int, attack: Demolition, material: Material) -> Check:
     >>> check(17, Demolition(30), Material(30)).ruin
     4
     """
-    adjustment = STEP * ((attack.type in material.vulnerable) - (attack.type in material.resists))
+    trait = trait_against(attack.type, material)
+    adjustment = STEP if trait == "vulnerable" else -STEP if trait == "resistant" else 0
     total = (NATURAL_20 if face == 20 else face) + attack.bonus + adjustment
-    if face == 1 or total < material.durability or attack.type in material.immune:
+    if face == 1 or total < material.durability or trait == "immune":
         ruin = 0
     else:
         ruin = 1 + (total - material.durability) // STEP
     return Check(face, attack.bonus, adjustment, total, ruin)
 
 
+def ruin_by_face(attack: Demolition, material: Material) -> list[int]:
+    """Return the Ruin that each face of the d20 gives, from 1 to 20."""
+    return [check(face, attack, material).ruin for face in range(1, 21)]
+
+
 def hit(section: Section, attack: Demolition, blow: int | LeftOver, rules: Rules = RULES) -> Hit:
     """Hit a standing section with a d20's face, or with Ruin left over from the one in front."""
     material = section.made_of(rules)
-    immune = attack.type in material.immune
+    immune = among(attack.type, material.immune)
     if isinstance(blow, LeftOver):
         made, arrived = None, blow
         ruin = 0 if immune or material.durability > blow.durability else blow.ruin

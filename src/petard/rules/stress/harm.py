@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from petard.dice import Dice
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
-from petard.rules.common import damage_type
+from petard.rules.common import Parts, among, damage_type
 from petard.rules.stress.character import (
     PHYSICAL,
     POTENTIALS,
@@ -97,11 +97,27 @@ def critical(maxima: Iterable[int], dice: Dice, rules: Rules = RULES) -> tuple[E
     return tuple(explode(sides, dice, rules) for sides in maxima if sides in NEXT_DIE)
 
 
-def guard(character: Character, potential: Potential, type: str | None) -> Guard:
-    sources = (type, "physical" if potential in PHYSICAL else "mental")
-    amounts = [proof.amount for proof in character.proof if proof.source in sources]
-    bane = any(source in sources for source in character.bane)
-    return Guard(bool(amounts), bane, max(amounts, default=0))
+def guard(character: Character, potential: Potential, type: str | Parts | None) -> Guard:
+    """Return the Proof and Bane that match a hit.
+
+    In a hit of several types, a Proof takes its amount off its own part alone, and only a Proof
+    or Bane for the largest part changes the Fallout.
+    """
+    if not (character.proof or character.bane):
+        return Guard()
+    parts = type if isinstance(type, tuple) else ((type, 0),)
+    largest = max(parts, key=lambda part: part[1])[0]
+    sources = ("physical" if potential in PHYSICAL else "mental", *filter(None, [largest]))
+    amounts = [proof.amount for proof in character.proof if among(proof.source, sources)]
+    reduction = max(amounts, default=0)
+    if len(parts) > 1:
+        general = _amount(character, sources[0])
+        reduction = max(general, sum(min(n, _amount(character, each)) for each, n in parts))
+    return Guard(bool(amounts), any(among(bane, sources) for bane in character.bane), reduction)
+
+
+def _amount(character: Character, source: str | None) -> int:
+    return max((each.amount for each in character.proof if among(source, [each.source])), default=0)
 
 
 def stress_dealt(damage: int, guarded: Guard, bonus: int = 0) -> int:
@@ -125,12 +141,14 @@ def wound(
     character: Character,
     damage: int,
     potential: Potential = "nerve",
-    type: str | None = None,
+    type: str | Parts | None = None,
     bonus: int = 0,
     hero: bool = True,
     rules: Rules = RULES,
 ) -> Wound:
     """Resolve a hit. Only a `hero` is left dying; anyone else is simply down.
+
+    For damage of several types, give its parts as the `type`.
 
     >>> hurt = wound(Character(potentials={"nerve": 3}), 21)
     >>> hurt.stress, hurt.strain.fallout, hurt.after.marks
@@ -138,7 +156,7 @@ def wound(
     """
     if potential not in POTENTIALS:
         potential = read(Potential, potential)
-    guarded = guard(character, potential, type and damage_type(type))
+    guarded = guard(character, potential, damage_type(type) if isinstance(type, str) else type)
     stress = stress_dealt(damage, guarded, bonus)
     strained = strain(character.track(potential), stress, guarded, rules)
     after = replace(

@@ -4,25 +4,29 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
-from petard.geometry.area import Line
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, fields
 from petard.parsing.words import match, nearest, unknown
 from petard.rules import collapse
-from petard.scene import things
+from petard.scene import attacks, things
 from petard.scene.actions.base import Action
-from petard.scene.document.validation import labelled_type, validated_attack
+from petard.scene.document.validation import validated_attack
 from petard.scene.play import Play
 from petard.scene.resolution.aiming import Aimed, aim, position
-from petard.scene.resolution.chain import land
-from petard.scene.resolution.targets import Reach, by_name, named
+from petard.scene.resolution.idle_options import idle_options, shields_passed_by
+from petard.scene.resolution.landing import Land
+from petard.scene.resolution.reach import Target
+from petard.scene.resolution.shelter import is_placed
+from petard.scene.resolution.steps import resolve
+from petard.scene.resolution.targets import by_name, named
 from petard.scene.scene import TARGETS, Scene
 
 IMPROVISED = "attack"
+_KEYS = attacks.Attack.__struct_fields__
 
 
-class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack"):
+class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attack"):
     """Land an attack, and work out everything that follows.
 
     Name structures, creatures, groups or a whole zone. Mark a creature's save with :half, :none
@@ -47,46 +51,51 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
         collapse.Distance | None, about("For a blast far from walls: half its points, or none")
     ] = None
 
-    def plan(self, scene: Scene) -> tuple[str, things.Attack, Reach]:
-        """The attack's name, the attack with this action's changes, and what it catches."""
-        return self.resolve_targets(scene)[:3]
-
-    def resolve_targets(self, scene: Scene) -> tuple[str, things.Attack, Reach, Line]:
-        """The plan, and the outline of its template if it is aimed on the map."""
-        given = {key: getattr(self, key) for key in fields(things.Attack)}
-        changes = {key: value for key, value in given.items() if value is not None}
+    def resolve_targets(self, scene: Scene) -> Land:
+        """Return the attack with this action's changes, and all that it reaches, ready to land."""
+        changes = {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
         name, words = self._named(scene, improvised=bool(changes.keys() & {"damage", "demolition"}))
-        if self.damage and not self.type and (type := labelled_type(self.damage, self.extra)):
-            changes["type"] = type
-        attack = validated_attack(replace(scene.attacks.get(name, things.Attack()), **changes))
-        if self.at or self.origin or self.by:
-            reach, outline = self._aimed(scene, attack, words)
-        else:
-            reach, outline = by_name(scene, attack, words, self.inside), ()
-        if self.crit:
-            reach = replace(reach, targets=tuple(replace(t, critical=True) for t in reach.targets))
-        return name, attack, reach, outline
-
-    def run(self, play: Play) -> None:
-        name, attack, reach = self.plan(play.scene)
-        if not (reach.targets or reach.zones):
-            raise Refused("that aim catches nothing. Positions are feet from the top left corner.")
-        land(play, name, attack, reach, self.distance)
-
-    def _aimed(self, scene: Scene, attack: things.Attack, words: tuple[str, ...]) -> Aimed:
+        attack = validated_attack(replace(scene.attacks.get(name, attacks.Attack()), **changes))
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
+        by = self.by and scene.name(self.by, "creature")
+        if self.at or self.origin or (by and self._on_the_map(scene, by, words)):
+            reach, outline = self._aimed(scene, attack, by, words)
+        else:
+            reach, outline = by_name(scene, attack, words, self.inside, by), ()
+        if self.crit:
+            reach = replace(reach, targets=_critical(reach.targets))
+        return Land(name, attack, reach, self.distance, outline)
+
+    def run(self, play: Play) -> None:
+        land = self.resolve_targets(play.scene)
+        if not (land.reach.targets or land.reach.zones):
+            raise Refused("that aim catches nothing. Positions are feet from the top left corner.")
+        given = [key for key in fields(Attack) if getattr(self, key) not in (None, False)]
+        notes = list(idle_options(play.scene, land, given))
+        if not (self.at or self.origin or self.by):
+            notes += shields_passed_by(play.scene, land)
+        resolve(play, land)
+        play.tell(*notes)
+
+    def _on_the_map(self, scene: Scene, by: str, words: tuple[str, ...]) -> bool:
+        """Return whether the attacker and its target both have places, for the map to go by."""
+        if not words:
+            return not self.inside
+        return is_placed(scene, by) and is_placed(scene, named(scene, words[0])[0][0][1])
+
+    def _aimed(
+        self, scene: Scene, attack: attacks.Attack, by: str | None, words: tuple[str, ...]
+    ) -> Aimed:
         if self.inside and not attack.area:
             raise Refused("only an area goes off in a zone. Leave out ", Key("inside"), ".")
-        by = self.by and scene.name(self.by, "creature")
         at = self.at or (position(scene, named(scene, words[0])[0][0][1]) if words else None)
         if not at and attack.area and attack.area.shape == "emanation":
             at = position(scene, by) if by else self.origin
         if not at:
             raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
-        reach, outline = aim(scene, attack, at, by or self.origin, words)
-        zones = (scene.name(self.inside, "zone"),) if self.inside else reach.zones
-        return Aimed(replace(reach, zones=zones), outline)
+        inside = self.inside and scene.name(self.inside, "zone")
+        return aim(scene, attack, at, by or self.origin, words, inside)
 
     def _named(self, scene: Scene, improvised: bool) -> tuple[str, tuple[str, ...]]:
         if name := match(self.attack, scene.attacks):
@@ -112,3 +121,7 @@ class Attack(things.Attack, Action, frozen=True, tag_field="action", tag="attack
         if nearest(self.attack.partition(":")[0], known, cutoff=0.8):
             raise unknown(self.attack, known, "attack or target")
         return self.attack, self.targets
+
+
+def _critical(targets: tuple[Target, ...]) -> tuple[Target, ...]:
+    return tuple(replace(each, critical=True, onward=_critical(each.onward)) for each in targets)

@@ -3,19 +3,18 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from petard.dice import Notation
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
-from petard.rules import collapse, stress
+from petard.rules import stress
 from petard.rules.stress import Potential
 from petard.scene.actions.base import Action, Creatures, OneCreature, Unable, for_each, subject
-from petard.scene.events import CharacterChanged, Healed
+from petard.scene.events import Healed, NoEffect
+from petard.scene.kinds.potentials import CharacterChanged
 from petard.scene.play import Play
 from petard.scene.resolution.countdown import roll_test
-from petard.scene.things import Body, HitPoints
 
 
 class Heal(Action, frozen=True):
@@ -30,7 +29,8 @@ class Heal(Action, frozen=True):
     potential: Annotated[Potential | None, about("The track, else the most Stressed")] = None
 
     def run(self, play: Play) -> None:
-        play.scene.names(self.creatures, "creature")  # refuse a wrong name before asking for dice
+        # A wrong name is refused before any dice are asked for.
+        names = play.scene.names(self.creatures, "creature")
         roll = play.dice().roll(self.amount, "healing")
         if roll.total < 0 and not roll.throws:
             raise Refused(
@@ -41,30 +41,18 @@ class Heal(Action, frozen=True):
 
         def heal(name: str) -> None:
             body = play.scene.creatures[name].body
-            if body.state == "dead":
+            if body.condition == "dead":
                 raise Unable(
                     f"{name} is dead. To overrule that, use: ",
                     Use("set", Key("values.state", "standing")),
                 )
-            body, measure, before, after = self._healed(body, max(0, roll.total))
+            body, healing = body.healed(max(0, roll.total), self.potential)
             play.change("creatures", name, body=body)
-            play.tell(Healed(name, roll, measure, before, after))
+            play.tell(Healed(name, roll, healing.measure, healing.before, healing.after))
 
         for_each(play, self.creatures, heal)
-
-    def _healed(self, body: Body, amount: int) -> tuple[Body, str, int, int]:
-        if isinstance(body, HitPoints):
-            hp = min(body.max_hp, body.hp + amount)
-            return replace(body, hp=hp), "hit points", body.hp, hp
-        if isinstance(body, stress.Character):
-            potential = self.potential or max(
-                body.stress, key=body.stress.__getitem__, default="nerve"
-            )
-            healed = stress.heal(body, amount, potential)
-            before, after = (each.track(potential).stress for each in (body, healed))
-            return healed, f"{potential.title()} Stress", before, after
-        mended = collapse.mend(body, amount)
-        return mended, "damage", body.damage, mended.damage
+        if self.potential and not any(play.scene.creatures[n].body.has_potentials for n in names):
+            play.tell(NoEffect("potential"))
 
 
 class Marks(Action, frozen=True):
@@ -159,9 +147,7 @@ class Rest(Action, frozen=True):
         names = self.creatures or [
             name
             for name, each in play.scene.creatures.items()
-            if each.hero
-            and isinstance(each.body, stress.Character)
-            and each.state not in ("dying", "dead")
+            if each.hero and each.body.has_potentials and each.state not in ("dying", "dead")
         ]
         if not names:
             raise Refused("no one in the party can rest. The dying must be stabilized first.")

@@ -10,7 +10,7 @@ from petard.parsing.values import Name, Round, Text, about, keyed, nested, read
 from petard.parsing.words import fold, listed, match
 from petard.scene.actions.base import Action, Several
 from petard.scene.document import building
-from petard.scene.document.entries import CHOSEN_BY, from_entry, spelled, values_of
+from petard.scene.document.entries import from_entry, spelled, values_of
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Overruled, Removed, Renamed
 from petard.scene.mapping.placing import follow
@@ -165,7 +165,7 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         new_body = read(bool, entry.pop("new_body", False))
         after = play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
         if kind == "creature" and type(after.body) is not type(before.body) and not new_body:
-            has = listed(CHOSEN_BY[type(before.body)])
+            has = listed(before.body.chosen_by)
             raise Refused(
                 f"that would replace its body ({has}). To do so, add ",
                 Key("values.new_body", True),

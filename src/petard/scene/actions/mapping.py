@@ -12,22 +12,22 @@ from petard.geometry.lines import WELD, Stroke
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
-from petard.rules import ruin
 from petard.scene.actions.base import Action, Several, Structures
 from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
 from petard.scene.document.layout import line_of
 from petard.scene.document.validation import check_shields
 from petard.scene.events import Drawn, Opened, Remade
+from petard.scene.kinds import AnyStrength
 from petard.scene.map import Map
 from petard.scene.mapping.bordering import on_the_map
 from petard.scene.mapping.inheriting import together
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.zoning import rezone
-from petard.scene.materials import USUAL, Strength, made_of, unharmed
+from petard.scene.materials import USUAL, made_of, unharmed
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.things import Position, Rated, Structure, StructureKind
+from petard.scene.things import Position, Structure, StructureKind
 
 Doors = Annotated[Several, about("Doors or windows", names="structure")]
 _MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'
@@ -90,10 +90,10 @@ class Material(Action, frozen=True):
                 Key("to"),
                 ".",
             )
-        remade: dict[Strength, Strength] = {}
+        remade: dict[AnyStrength, AnyStrength] = {}
         for name in chosen:
             was = scene.structures[name].strength
-            remade[was] = remade.get(was) or made_of(self.material, scene.rules.ruin, was)
+            remade[was] = remade.get(was) or made_of(self.material, scene.rules, was)
             play.change("structures", name, strength=remade[was])
         play.tell(Remade(self.material, tuple(dict.fromkeys(chosen))))
 
@@ -177,20 +177,20 @@ class Draw(Action, frozen=True):
             cut_from |= dict.fromkeys(names, wall)
         rezone(play, before, cut_from=cut_from)
 
-    def _strength(self, scene: Scene, map: Map, cut: list[str]) -> Strength:
+    def _strength(self, scene: Scene, map: Map, cut: list[str]) -> AnyStrength:
         """What the GM says, or else what the map says, or else what the rest are made of."""
         kind = "wall" if self.secret or self.kind == "divider" else self.kind
         if self.secret and cut and not self.material:
             return unharmed(scene.structures[cut[0]].strength)
         if word := self.material or map.material_of(kind):
-            return made_of(word, scene.rules.ruin)
+            return made_of(word, scene.rules)
         if usual := _commonest(scene, kind):
             return usual
-        # The first pillar is like the walls, and so is the first door where walls have ratings.
+        # The first pillar is like the walls, and so is the first door where walls soak damage.
         walls = _commonest(scene, "wall")
-        if isinstance(walls, Rated) or (kind == "support" and isinstance(walls, ruin.Section)):
+        if walls and (walls.soaks or (kind == "support" and walls.takes_check)):
             return walls
-        return made_of(USUAL[kind], scene.rules.ruin)
+        return made_of(USUAL[kind], scene.rules)
 
 
 class Join(Action, frozen=True):
@@ -271,10 +271,10 @@ def _swing(play: Play, words: tuple[str, ...], open: bool) -> None:
         play.tell(Opened(name, open))
 
 
-def _commonest(scene: Scene, kind: StructureKind) -> Strength | None:
+def _commonest(scene: Scene, kind: StructureKind) -> AnyStrength | None:
     """Return what most structures of a kind are made of, or None if there are none."""
     alike = (each for each in scene.structures.values() if each.kind == kind and not each.secret)
-    usual: Counter[Strength] = Counter()
+    usual: Counter[AnyStrength] = Counter()
     for strength, count in Counter(each.strength for each in alike).items():
         usual[unharmed(strength)] += count
     return usual.most_common(1)[0][0] if usual else None

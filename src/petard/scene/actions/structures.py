@@ -3,17 +3,18 @@
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
-from petard.parsing.messages import Key, Use
+from petard.parsing.messages import Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Positive, about
 from petard.rules import resistance, ruin
-from petard.scene.actions.base import Action, Several, Structures
-from petard.scene.events import LayerRepaired, SectionChanged
+from petard.scene.actions.base import Action, Several, Structures, subject
+from petard.scene.events import Event, LayerRepaired
+from petard.scene.kinds.base import Strength
+from petard.scene.kinds.section import Section
 from petard.scene.play import Play
-from petard.scene.resolution.giving_way import give_way
-from petard.scene.things import Rated
+from petard.scene.resolution.giving_way import change_structures
+from petard.scene.resolution.steps import resolve
 
 Levels = Annotated[int, Meta(ge=1, le=ruin.RAZED)]
 
@@ -29,16 +30,18 @@ class Ruin(Action, frozen=True):
     ruin: Annotated[Levels, about("Ruin to add")]
 
     def run(self, play: Play) -> None:
-        changed = {}
-        for name, section in _sections(play, self.structures).items():
-            after = ruin.add_ruin(section, self.ruin)
-            changed[name] = replace(play.scene.structures[name], strength=after)
-            play.tell(SectionChanged(name, "ruin", section, after))
-        give_way(play, changed)
+        ruined = {}
+        for name in play.scene.names(self.structures, "structure"):
+            section = play.scene.structures[name].strength
+            if not isinstance(section, Section):
+                raise Refused(f"{name} does not follow the Ruin rules, so it takes no Ruin.")
+            ruined[name], event = section.ruined(name, self.ruin)
+            play.tell(event)
+        resolve(play, *change_structures(play, ruined))
 
 
 class Ignite(Action, frozen=True):
-    """Set structures alight. Their ongoing Ruin lands as each phase ends.
+    """Set structures alight. The fire harms them as time passes.
 
     Example: stable
     """
@@ -48,20 +51,16 @@ class Ignite(Action, frozen=True):
     ongoing: Annotated[Levels | None, about("Ruin per phase, else its Flammable rating")] = None
 
     def run(self, play: Play) -> None:
-        for name, section in _sections(play, self.structures).items():
-            after = ruin.ignite(section, play.rules.ruin, self.ongoing)
-            if section.razed:
+        for name in play.scene.names(self.structures, "structure"):
+            structure = play.scene.structures[name]
+            if not structure.standing:
                 raise Refused(f"{name} is razed, and has nothing left to burn.")
-            if not after.burning:
-                raise Refused(
-                    f"{name} is not flammable. Give ", Key("ongoing"), " to burn it anyway."
-                )
-            play.change("structures", name, strength=after)
-            play.tell(SectionChanged(name, "ignite", section, after))
+            with subject(name):
+                _become(play, name, structure.strength.ignited(name, self.ongoing, play.rules))
 
 
 class Extinguish(Action, frozen=True):
-    """Put fires out before their Ruin lands.
+    """Put fires out.
 
     Example: stable
     """
@@ -70,16 +69,15 @@ class Extinguish(Action, frozen=True):
     structures: Structures
 
     def run(self, play: Play) -> None:
-        for name, section in _sections(play, self.structures).items():
-            if not section.burning:
+        for name in play.scene.names(self.structures, "structure"):
+            strength = play.scene.structures[name].strength
+            if not strength.alight:
                 raise Refused(f"{name} is not burning.")
-            after = ruin.extinguish(section)
-            play.change("structures", name, strength=after)
-            play.tell(SectionChanged(name, "extinguish", section, after))
+            _become(play, name, strength.extinguished(name))
 
 
 class Repair(Action, frozen=True):
-    """Take Ruin off structures, or restore the rating of structures and creatures' armor.
+    """Mend structures, or restore the rating of creatures' armor.
 
     To take collapse points off a zone, use shore.
 
@@ -88,7 +86,7 @@ class Repair(Action, frozen=True):
 
     arguments = ("names",)
     names: Annotated[Several, about("Structures or creatures", names="target")]
-    amount: Annotated[Positive | None, about("Ruin or rating to restore, else all")] = None
+    amount: Annotated[Positive | None, about("Ruin, rating or hit points to mend, else all")] = None
 
     def run(self, play: Play) -> None:
         for word in self.names:
@@ -100,15 +98,8 @@ class Repair(Action, frozen=True):
             raise Refused("there is nothing to repair there.")
 
     def _structure(self, play: Play, name: str) -> None:
-        match play.scene.structures[name].strength:
-            case ruin.Section() as section if section.ruin:
-                after = ruin.repair(section, self.amount or ruin.RAZED)
-                play.change("structures", name, strength=after)
-                play.tell(SectionChanged(name, "repair", section, after))
-            case Rated(layer) if layer.left < layer.rating:
-                whole = resistance.repair(layer, self.amount)
-                play.change("structures", name, strength=Rated(whole))
-                play.tell(LayerRepaired(name, layer, whole))
+        if repaired := play.scene.structures[name].strength.repaired(name, self.amount):
+            _become(play, name, repaired)
 
     def _armor(self, play: Play, name: str) -> None:
         worn = play.scene.creatures[name].armor
@@ -119,11 +110,6 @@ class Repair(Action, frozen=True):
                 play.tell(LayerRepaired(name, before, after, armor=True))
 
 
-def _sections(play: Play, words: tuple[str, ...]) -> dict[str, ruin.Section]:
-    sections = {}
-    for name in play.scene.names(words, "structure"):
-        strength = play.scene.structures[name].strength
-        if not isinstance(strength, ruin.Section):
-            raise Refused(f"{name} has no material or Durability, so it takes no Ruin.")
-        sections[name] = strength
-    return sections
+def _become(play: Play, name: str, changed: tuple[Strength, Event]) -> None:
+    play.change("structures", name, strength=changed[0])
+    play.tell(changed[1])

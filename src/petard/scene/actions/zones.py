@@ -11,8 +11,9 @@ from petard.scene.actions.base import Action, OneZone, Several, Through
 from petard.scene.duration import rounds_in
 from petard.scene.events import Rolled
 from petard.scene.play import Play
-from petard.scene.resolution.clock import advance, come_down
-from petard.scene.resolution.giving_way import add_points
+from petard.scene.resolution.clock import ComeDown, advance
+from petard.scene.resolution.giving_way import AddPoints
+from petard.scene.resolution.steps import resolve
 from petard.scene.scene import Scene
 
 
@@ -57,7 +58,7 @@ class Shake(Action, frozen=True):
             play.tell(Rolled("collapse points", roll))
         for name in names:
             check_standing(play.scene, name)
-            add_points(play, name, roll.total)
+            resolve(play, AddPoints(name, roll.total))
 
 
 class Drop(Action, frozen=True):
@@ -77,7 +78,7 @@ class Drop(Action, frozen=True):
             zone_state, now = play.scene.zones[name].collapse, play.scene.round
             failed = collapse.fail(zone_state, now, play.dice(name), play.rules.collapse)
             play.change("zones", name, collapse=failed)
-        come_down(play, name, "failure" if self.whole else "strike")
+        resolve(play, ComeDown(name, "failure" if self.whole else "strike"))
 
 
 def check_standing(scene: Scene, zone: str) -> None:

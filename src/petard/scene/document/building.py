@@ -14,9 +14,11 @@ from petard.scene.document.entries import from_entry, spelled, to_entry
 from petard.scene.document.layout import KEYS, Layout, cut_up, geometry_of
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Added, Overruled
+from petard.scene.kinds.base import Entry
 from petard.scene.play import Play
-from petard.scene.scene import KINDS, RULES, TARGETS, Kind, Rules, Scene
-from petard.scene.things import Entry, Zone
+from petard.scene.rules import RULES, Rules
+from petard.scene.scene import KINDS, TARGETS, Kind, Scene
+from petard.scene.things import Zone
 
 Document = dict[str, Any]
 

@@ -1,6 +1,5 @@
 """Things as the scene file writes them: one flat table of keys for each."""
 
-from collections.abc import Mapping
 from functools import cache
 from typing import Any, get_args
 
@@ -9,19 +8,13 @@ from msgspec import Struct, structs
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Field, fields, keyed, read, written
-from petard.parsing.words import listed, match
-from petard.rules import collapse, ruin, stress
+from petard.parsing.words import fold, listed, match
+from petard.rules import collapse
+from petard.scene.attacks import Attack
+from petard.scene.kinds import base
+from petard.scene.kinds.base import Entry
 from petard.scene.scene import Kind
-from petard.scene.things import (
-    Attack,
-    Creature,
-    Entry,
-    HitPoints,
-    Indestructible,
-    Rated,
-    Structure,
-    Zone,
-)
+from petard.scene.things import Creature, Structure, Zone
 
 TYPES: dict[Kind, type[Struct]] = {
     "attack": Attack,
@@ -29,23 +22,21 @@ TYPES: dict[Kind, type[Struct]] = {
     "zone": Zone,
     "creature": Creature,
 }
-CHOSEN_BY: dict[type[Struct], tuple[str, ...]] = {
-    ruin.Section: ("material", "durability"),
-    Rated: ("resistance",),
-    Indestructible: ("indestructible",),
-    HitPoints: ("hp",),
-    stress.Character: ("potentials", "threshold"),
-    collapse.Character: ("con", "wgt", "injury_factor"),
-    collapse.Vehicle: ("failure_factor",),
-}
-"""The keys that say which rules a structure or a body follows."""
 
 _PARTS = ("strength", "collapse", "body", "plight")
-_SHORTHANDS: dict[Kind, tuple[str, ...]] = {
-    "structure": ("left",),
-    "zone": ("indoor",),
-    "creature": stress.POTENTIALS,
-}
+_OFF = ("false", "no", "off")
+
+
+@cache
+def kinds_of(kind: Kind) -> tuple[Any, ...]:
+    """Return the kinds of structure, or of body, that one of these things can be."""
+    forms = (
+        form
+        for name, field in fields(TYPES[kind]).items()
+        if name in _PARTS
+        for form in _forms(field)
+    )
+    return tuple(form for form in forms if issubclass(form, base.Kind))
 
 
 @cache
@@ -61,12 +52,15 @@ def keys_of(kind: Kind) -> dict[str, Field]:
 
 def spelled(kind: Kind, raw: object, *others: str) -> Entry:
     """An entry with its keys in their proper spelling. `others` are keys for the caller."""
-    return keyed(raw, [*keys_of(kind), *_SHORTHANDS.get(kind, ()), *others])
+    shorthands = [key for each in kinds_of(kind) for key in each.shorthands] + ["indoor"] * (
+        kind == "zone"
+    )
+    return keyed(raw, [*keys_of(kind), *shorthands, *others])
 
 
 def from_entry(kind: Kind, entry: Entry, over: Any = None) -> Any:
     """Read a thing from an entry that is `spelled`, laid over the thing as it was."""
-    entry = _expanded(entry, over)
+    entry = _expanded(entry)
     own = fields(TYPES[kind])
     parts = {
         name: _part(field, entry, getattr(over, name, None))
@@ -74,10 +68,10 @@ def from_entry(kind: Kind, entry: Entry, over: Any = None) -> Any:
         if name in _PARTS
     }
     for key in entry.keys() - own.keys():
-        needs = next(keys for form, keys in CHOSEN_BY.items() if key in fields(form))
+        needs = [k for form in kinds_of(kind) if key in fields(form) for k in form.chosen_by]
         raise Refused(f"{key} only goes with {listed(needs, 'or')}. Leave it out.")
-    base = TYPES[kind](**parts) if over is None else structs.replace(over, **parts)
-    return read(TYPES[kind], entry, base)
+    bare = TYPES[kind](**parts) if over is None else structs.replace(over, **parts)
+    return read(TYPES[kind], entry, bare)
 
 
 def to_entry(thing: Struct) -> Entry:
@@ -87,7 +81,7 @@ def to_entry(thing: Struct) -> Entry:
         value = getattr(thing, name)
         if name in _PARTS:
             part = written(value)
-            telling = CHOSEN_BY.get(type(value), ())
+            telling = value.chosen_by if isinstance(value, base.Kind) else ()
             if telling and part.keys().isdisjoint(telling):
                 part[telling[-1]] = written(getattr(value, telling[-1]))
             entry |= part
@@ -112,42 +106,44 @@ def _forms(field: Field) -> tuple[type[Struct], ...]:
 
 
 def _part(field: Field, entry: Entry, over: Any) -> Any:
-    """Take one part's keys out of the entry, and read them."""
+    """Take one part's keys out of the entry, and return the part that they make."""
     forms = _forms(field)
-    if len(forms) > 1:
-        asked = {key: form for form in forms for key in CHOSEN_BY[form] if key in entry}
-        if len(set(asked.values())) > 1:
-            raise Refused(f"{listed(asked)} belong to different rules. Keep one.")
-        if not asked and over is None:
-            choices = listed([key for form in forms for key in CHOSEN_BY[form]], "or")
-            raise Refused(f"it needs one of {choices}.")
-        forms = tuple(asked.values()) or (type(over),)
-    values = {key: entry.pop(key) for key in fields(forms[0]) if key in entry}
-    return read(forms[0], values, over if isinstance(over, forms[0]) else None)
+    form: Any = _chosen(forms, entry, over) if len(forms) > 1 else forms[0]
+    values = {key: entry.pop(key) for key in _keys(form) if key in entry}
+    was: Any = over if isinstance(over, form) else None
+    return read(form, form.expanded(values, was) if issubclass(form, base.Kind) else values, was)
 
 
-def _expanded(entry: Entry, over: Any) -> Entry:
+def _keys(form: Any) -> list[str]:
+    return [*fields(form), *getattr(form, "shorthands", ())]
+
+
+def _chosen(kinds: tuple[Any, ...], entry: Entry, over: Any) -> Any:
+    """Return the kind that an entry's keys ask for. A thing keeps its kind if it can."""
+    asking = {
+        key: kind for kind in kinds for key in (*kind.chosen_by, *kind.shorthands) if key in entry
+    }
+    # A key that is switched off, as in indestructible=false, gives way to those of another kind.
+    for key in [key for key in asking if fold(str(entry[key])) in _OFF]:
+        if set(asking.values()) - {asking[key]}:
+            del entry[key], asking[key]
+    if not asking and over is None:
+        raise Refused(
+            f"it needs one of {listed([key for kind in kinds for key in kind.chosen_by], 'or')}."
+        )
+    for kind in [type(over)] * (over is not None) + [*asking.values()]:
+        if asking.keys() <= set(_keys(kind)):
+            return kind
+    raise Refused(f"{listed(asking)} belong to different rules. Keep one.")
+
+
+def _expanded(entry: Entry) -> Entry:
     entry = dict(entry)
     if "indoor" in entry:
         with at(Key("indoor")):
             entry["kind"] = "indoor" if read(bool, entry.pop("indoor")) else "outdoor"
-    if "indestructible" in entry and entry.keys() & {"material", "durability", "resistance"}:
-        with at(Key("indestructible")):
-            if not read(bool, entry["indestructible"]):
-                del entry["indestructible"]
-    if "material" in entry:
-        entry.setdefault("durability", None)
-    if "left" in entry:
-        strength = getattr(over, "strength", None)
-        layer = entry.get("resistance", getattr(strength, "resistance", None))
-        if layer is None:
-            raise Refused("left only goes with resistance. Leave it out.")
-        entry["resistance"] = f"{entry.pop('left')}/{str(layer).rpartition('/')[2]}"
     if isinstance(armor := entry.get("armor_range"), str) and (
         name := match(armor, collapse.ARMORS)
     ):
         entry["armor_range"] = collapse.ARMORS[name]
-    if scores := {key: entry.pop(key) for key in stress.POTENTIALS if key in entry}:
-        given: Mapping[str, Any] = keyed(entry.get("potentials", {}), stress.POTENTIALS)
-        entry["potentials"] = {**given, **scores}
     return entry

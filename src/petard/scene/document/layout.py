@@ -16,12 +16,14 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read, written
 from petard.parsing.words import find
+from petard.scene.kinds.base import Entry
 from petard.scene.map import Map
 from petard.scene.mapping import bordering, placing, zoning
 from petard.scene.materials import made_of
 from petard.scene.play import Play
-from petard.scene.scene import Kind, Rules, Scene
-from petard.scene.things import Entry, Position
+from petard.scene.rules import Rules
+from petard.scene.scene import Kind, Scene
+from petard.scene.things import Position
 
 KEYS: dict[Kind, tuple[str, ...]] = {
     "structure": ("line", "sections"),
@@ -114,7 +116,7 @@ class Layout:
 def checked_map(map: Map, rules: Rules) -> Map:
     """Return a map with its weight and supports properly spelled. Unknown words are refused."""
     if map.material:
-        made_of(map.material, rules.ruin)
+        made_of(map.material, rules)
     return replace(
         map,
         weight=map.weight and find(map.weight, rules.collapse.weights, "weight"),

@@ -1,32 +1,33 @@
 """Making a thing that the GM has written or overruled agree with the scene and the rules."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from petard.dice.notation import labels
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
-from petard.parsing.words import find, match
-from petard.rules import collapse, ruin, stress
-from petard.rules.common import DAMAGE_TYPES
-from petard.rules.resistance import DamageDice
-from petard.scene.events import CharacterChanged
+from petard.parsing.words import find
+from petard.rules import collapse
+from petard.scene.attacks import Attack
+from petard.scene.kinds import base
+from petard.scene.kinds.base import Edit
 from petard.scene.play import Play
 from petard.scene.resolution.giving_way import points_added
-from petard.scene.resolution.targets import shields_of
+from petard.scene.resolution.shelter import shields_of
 from petard.scene.scene import Kind, Scene
-from petard.scene.things import Attack, Creature, HitPoints, Structure, Zone
+from petard.scene.things import Creature, Structure, Zone
+
+K = TypeVar("K", bound=base.Kind)
 
 
 def validate(play: Play, kind: Kind, name: str, before: Any, given: Collection[str]) -> None:
-    """Settle a thing that is already in the scene. `given` are the keys that the GM wrote."""
+    """Validate a thing that is already in the scene. `given` are the keys that the GM wrote."""
     match thing := play.scene.things(kind)[name]:
         case Attack():
             thing = validated_attack(thing)
         case Structure():
-            thing = _structure(play.scene, thing)
+            thing = _structure(play, name, thing, before, given)
         case Zone():
             thing = replace(thing, collapse=_collapse(play, name, thing, before, given))
         case Creature():
@@ -37,18 +38,7 @@ def validate(play: Play, kind: Kind, name: str, before: Any, given: Collection[s
 def validated_attack(attack: Attack) -> Attack:
     if attack.demolition is None and attack.damage is None:
         raise Refused("an attack needs a demolition bonus, damage, or both.")
-    if attack.type or not attack.damage:
-        return attack
-    return replace(attack, type=labelled_type(attack.damage, attack.extra))
-
-
-def labelled_type(damage: DamageDice, extra: str | None) -> str | None:
-    """The type that dice pasted from a virtual tabletop carry, as in 8d6[fire]."""
-    found = (match(label, DAMAGE_TYPES) for label in labels(f"{damage.dice} {extra or ''}"))
-    types = list(dict.fromkeys(filter(None, found)))
-    if len(types) > 1 or (types and not labels(damage.dice)):
-        raise Refused(f"an attack has one type, and only some dice say {types[-1]}. Give its type.")
-    return types[0] if types else None
+    return attack
 
 
 def check_shields(scene: Scene) -> None:
@@ -63,16 +53,18 @@ def _named(scene: Scene, key: str, word: str | None, kind: Kind) -> str | None:
         return None if word is None else scene.name(word, kind)
 
 
-def _structure(scene: Scene, structure: Structure) -> Structure:
-    strength = structure.strength
-    if isinstance(strength, ruin.Section):
-        with at(Key("material")):
-            strength.made_of(scene.rules.ruin)
-        if strength.material:
-            known = [*scene.rules.ruin.materials, *ruin.EXAMPLES]
-            strength = replace(strength, material=find(strength.material, known, "material"))
-        if strength.razed:
-            strength = ruin.extinguish(strength)
+def _validated(
+    play: Play, name: str, part: K, was: object, given: Collection[str], hero: bool = False
+) -> K:
+    edit = Edit(name, given, hero, play.rules, play.tell)
+    return part.validated(was if isinstance(was, type(part)) else None, edit)
+
+
+def _structure(
+    play: Play, name: str, structure: Structure, before: Structure | None, given: Collection[str]
+) -> Structure:
+    scene = play.scene
+    strength = _validated(play, name, structure.strength, before and before.strength, given)
     if structure.open and structure.kind not in ("door", "window"):
         raise Refused(f"a {structure.kind} cannot be open. Make it a door or a window.")
     with at(Key("zones")):
@@ -123,48 +115,10 @@ def _creature(
 ) -> Creature:
     if creature.armor_range and creature.armor_range[0] > creature.armor_range[1]:
         raise Refused("armor_range: put the lower number first.")
-    body = creature.body
-    if isinstance(body, HitPoints):
-        lowered = "max_hp" in given and "hp" not in given
-        hp = min(body.hp, body.max_hp) if lowered else body.hp
-        body = replace(body, hp=hp, max_hp=max(hp, body.max_hp))
-    if isinstance(body, stress.Character):
-        was = before.body if before and isinstance(before.body, stress.Character) else None
-        body = _character(body, was, given, creature.hero, play.rules.stress)
-        if was and was.state != body.state and "state" not in given:
-            play.tell(CharacterChanged(name, "overrule", was, body))
+    body = _validated(play, name, creature.body, before and before.body, given, creature.hero)
     return replace(
         creature,
         body=body,
         zone=_named(play.scene, "zone", creature.zone, "zone"),
         behind=_named(play.scene, "behind", creature.behind, "structure"),
     )
-
-
-def _character(
-    body: stress.Character,
-    was: stress.Character | None,
-    given: Collection[str],
-    hero: bool,
-    rules: stress.Rules,
-) -> stress.Character:
-    body.check_tracks()
-    body = replace(
-        body,
-        stress={potential: boxes for potential, boxes in body.stress.items() if boxes},
-        spent={potential: boxes for potential, boxes in body.spent.items() if boxes},
-    )
-    if "countdown" in given and body.countdown:
-        return stress.counted_to(replace(body, marks=body.threshold), body.countdown)
-    if "state" not in given and "countdown" not in given:
-        unmarked = replace(body, marks=was.marks if was else 0)
-        return stress.set_marks(unmarked, body.marks, hero, rules=rules)
-    # The GM has said how they are, so the Marks follow.
-    if body.state == "standing":
-        return replace(body, marks=min(body.marks, body.threshold - 1), countdown=None)
-    body = replace(
-        body, marks=min(body.marks, body.threshold) if body.state == "dead" else body.threshold
-    )
-    if body.state != "dying":
-        return replace(body, countdown=None)
-    return body if body.countdown else stress.start_countdown(body, 4)

@@ -1,27 +1,30 @@
 """Time passing: fire first, then each zone's strike or failure."""
 
+from collections.abc import Iterable, Sequence
+
 from msgspec.structs import replace
 
 from petard.parsing.refusals import Refused
-from petard.rules import collapse, ruin
+from petard.rules import collapse
 from petard.rules.resistance import Damage
-from petard.scene.duration import PHASE, phase_end
+from petard.scene.duration import PHASE, next_multiple
 from petard.scene.events import (
     AirRanOut,
     ClockStopped,
     DebrisFell,
     PhaseEnded,
-    SectionChanged,
     TimePassed,
     ZoneFell,
 )
+from petard.scene.kinds import AnyStrength
 from petard.scene.play import Play
-from petard.scene.resolution.chain import harm_creature
-from petard.scene.resolution.giving_way import give_way
-from petard.scene.resolution.harm import Harm
+from petard.scene.resolution.giving_way import change_structures
+from petard.scene.resolution.harm import Harm, hurt
+from petard.scene.resolution.steps import Step, resolve
 from petard.scene.scene import Scene
 
 MOST_EVENTS = 50_000
+DEBRIS = (("bludgeoning", 1),)
 
 
 def advance(play: Play, rounds: int, through: bool = False) -> bool:
@@ -31,14 +34,17 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     """
     start, told = play.scene.round, len(play.events)
     end = start + rounds
-    due = _due(play.scene)
+    due, fires = _due(play.scene), _fires(play.scene, play.scene.structures)
     while play.scene.round < end:
         if len(play.events) - told > MOST_EVENTS:
             raise Refused(f"over {MOST_EVENTS:,} things would happen in that time. Wait in parts.")
-        play.set(round=_next_busy_round(play.scene, min([end, *due.values()])))
-        if play.scene.round % PHASE == 0:
-            _burn(play)
-            due = _due(play.scene)
+        now = play.scene.round
+        burns = [next_multiple(now, every) for every in set(fires.values())]
+        now = max(now + 1, min([end, *due.values(), *burns]))
+        play.set(round=now)
+        if now in burns:
+            resolve(play, Burn(tuple(name for name, every in fires.items() if now % every == 0)))
+            due, fires = _due(play.scene), _fires(play.scene, fires)
         if _shake(play, due, watching=not through):
             break
     play.events.insert(told, TimePassed("", start, play.scene.round))
@@ -67,7 +73,7 @@ def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
             play.change("zones", name, collapse=after)
             if fall:
                 alarming = alarming or (watching and _occupied(play.scene, name))
-                come_down(play, name, fall)
+                resolve(play, ComeDown(name, fall))
         if (round := play.scene.zones[name].collapse.due) is None:
             del due[name]
         else:
@@ -75,17 +81,48 @@ def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
     return alarming
 
 
-def come_down(play: Play, zone: str, fall: collapse.Fall) -> None:
+class ComeDown(Step, frozen=True):
     """Drop debris, or the whole zone, on everyone in it."""
-    zone_state, rules = play.scene.zones[zone].collapse, play.rules.collapse
-    play.tell(ZoneFell(zone, fall, play.scene.round, zone_state.air_ends))
-    for name in play.scene.occupants(zone):
-        creature = play.scene.creatures[name]
+
+    zone: str
+    fall: collapse.Fall
+
+    def run(self, play: Play) -> Sequence[Step]:
+        scene, state = play.scene, play.scene.zones[self.zone].collapse
+        play.tell(ZoneFell(self.zone, self.fall, scene.round, state.air_ends))
+        return [FallOn(name, self.fall, state.weight) for name in scene.occupants(self.zone)]
+
+
+class FallOn(Step, frozen=True):
+    """Drop debris of some weight on one creature."""
+
+    name: str
+    fall: collapse.Fall
+    weight: str
+
+    def run(self, play: Play) -> Sequence[Step]:
+        name, creature, rules = self.name, play.scene.creatures[self.name], play.rules.collapse
         dex, victim = creature.dex_score(rules), creature.victim
-        debris = collapse.fall_on(fall, victim, dex, zone_state.weight, play.dice(name), rules)
+        debris = collapse.fall_on(self.fall, victim, dex, self.weight, play.dice(name), rules)
         play.tell(DebrisFell(name, debris, victim))
         play.change("creatures", name, plight=collapse.after_fall(creature.plight, debris, victim))
-        harm_creature(play, name, Harm(Damage(debris.damage), debris.drive, "bludgeoning"))
+        return hurt(play, name, Harm(Damage(debris.damage), DEBRIS, debris.drive))
+
+
+class Burn(Step, frozen=True):
+    """Let fire harm some structures, all at once."""
+
+    names: tuple[str, ...]
+
+    def run(self, play: Play) -> Sequence[Step]:
+        if play.scene.round % PHASE == 0:
+            play.tell(PhaseEnded("", play.scene.round))
+        burnt: dict[str, AnyStrength] = {}
+        for name in self.names:
+            dice = play.dice().of(name, "others")
+            burnt[name], event = play.scene.structures[name].strength.burnt(name, dice, play.rules)
+            play.tell(event)
+        return change_structures(play, burnt)
 
 
 def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:
@@ -98,23 +135,10 @@ def _occupied(scene: Scene, zone: str) -> bool:
     return bool(alive and alive - scene.secrets())
 
 
-def _next_busy_round(scene: Scene, latest: int) -> int:
-    fire_due = phase_end(scene.round)
-    if fire_due < latest and any(each.burning for each in scene.structures.values()):
-        return fire_due
-    return max(scene.round + 1, latest)
-
-
-def _burn(play: Play) -> None:
-    burnt, events = {}, []
-    for name, structure in play.scene.structures.items():
-        if isinstance(section := structure.strength, ruin.Section) and section.burning:
-            after = ruin.burn(section)
-            burnt[name] = replace(structure, strength=after)
-            events.append(SectionChanged(name, "fire", section, after))
-    if burnt:
-        play.tell(PhaseEnded("", play.scene.round), *events)
-        give_way(play, burnt)
+def _fires(scene: Scene, among: Iterable[str]) -> dict[str, int]:
+    """Return the structures that burn, each with the rounds between the harms of its fire."""
+    strengths = ((name, scene.structures[name].strength) for name in among)
+    return {name: strength.burns_every for name, strength in strengths if strength.alight}
 
 
 def _run_out_of_air(play: Play, zone: str) -> None:

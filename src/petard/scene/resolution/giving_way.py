@@ -1,75 +1,169 @@
 """From structures that give way, and from blasts, to collapse points."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import ClassVar
 
-from petard.rules import collapse, ruin
-from petard.scene.events import GaveWay, HazardLoomed, PointsAdded, SupportsHit
+from msgspec import Struct
+
+from petard.geometry.lines import length
+from petard.rules import collapse
+from petard.scene.events import GaveWay, PointsAdded, PointsWorking, SupportsHit
+from petard.scene.kinds import AnyStrength
+from petard.scene.kinds.base import Strength
 from petard.scene.play import Play
+from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
-from petard.scene.things import Structure, StructureKind
+from petard.scene.things import StructureKind
 
 MEMBERS: dict[StructureKind, collapse.Member] = {
     "door": "door",
-    "window": "door",
     "wall": "wall",
     "support": "support",
 }
+"""The structures that give points, in the order of their rolls."""
 
-Borders = dict[str, Counter[collapse.Member]]
-"""For each zone, how many times each kind of structure on its border gave way."""
+UNDRAWN_FEET = 10
+"""The length of a wall that borders a room on a map, and has no line."""
 
 
-def borders(scene: Scene, changed: Mapping[str, Structure]) -> Borders:
-    """What gives way beside each standing indoor zone, when the scene's structures so change."""
-    found: Borders = {}
-    for name, after in changed.items():
-        times = after.times_given_way - scene.structures[name].times_given_way
-        for zone in after.zones if times > 0 else ():
-            if scene.takes_points(zone):
-                found.setdefault(zone, Counter())[MEMBERS[after.kind]] += times
+class Blast(Struct, frozen=True):
+    """What an attack adds to the points of the structures that it makes give way."""
+
+    blows: Mapping[str, collapse.Blow] = {}
+    """Its damage on the supports of each zone that it goes off in."""
+    technique: collapse.Technique | None = None
+    distance: collapse.Distance | None = None
+
+
+def change_structures(
+    play: Play, strengths: Mapping[str, AnyStrength], blast: Blast | None = None
+) -> Sequence[Step]:
+    """Give structures new strengths, and return what follows from that."""
+    structures = play.scene.structures
+    before = {
+        name: was for name, now in strengths.items() if (was := structures[name].strength) != now
+    }
+    gave_way = {
+        name: times
+        for name, was in before.items()
+        if (times := strengths[name].times_given_way - was.times_given_way) > 0
+        and structures[name].kind in MEMBERS
+    }
+    for name in before:
+        play.change("structures", name, strength=strengths[name])
+    warnings = [
+        WarnOfFall(name, was, strengths[name])
+        for name, was in before.items()
+        if not any(map(play.scene.can_collapse, structures[name].zones))
+    ]
+    blast = blast or Blast()
+    return [*warnings, GiveWay(gave_way, blast)] if gave_way or blast.blows else warnings
+
+
+class WarnOfFall(Step, frozen=True):
+    """Where Collapse has no say, a structure's own game may have a table for what falls."""
+
+    independent: ClassVar[bool] = True
+    name: str
+    before: Strength
+    after: Strength
+
+    def run(self, play: Play) -> Sequence[Step]:
+        if hazard := self.after.hazard(self.name, self.before, play.rules):
+            play.tell(hazard)
+        return ()
+
+
+class GiveWay(Step, frozen=True):
+    """Roll once for each kind that gave way, and give each zone its points in one sum."""
+
+    times: Mapping[str, int]
+    """How many times each structure has just given way."""
+    blast: Blast
+
+    def run(self, play: Play) -> Sequence[Step]:
+        scene, blows = play.scene, self.blast.blows
+        beside = {zone for name in self.times for zone in scene.structures[name].zones}
+        supports = supports_of(scene, [zone for zone in beside if scene.takes_points(zone)])
+        lost = losses(scene, self.times, supports)
+        rolled = self._roll_members(play, lost)
+        areas = {zone: _roll_blow(play, zone, blow) for zone, blow in blows.items()}
+        zones = [*lost.keys() | {zone for zone, area in areas.items() if area}]
+        steps = []
+        for zone in [name for name in scene.zones if name in zones] if zones[1:] else zones:
+            support = supports.get(zone, NO_SUPPORT)
+            strain = strain_on(scene, zone, support, lost.get(zone, collapse.Loss()), self.blast)
+            points, working = _worked_out(
+                strain, support, rolled, areas.get(zone, 0), play.rules.collapse
+            )
+            steps.append(AddPoints(zone, points, working))
+        return steps
+
+    def _roll_members(self, play: Play, lost: Collection[str]) -> dict[collapse.Member, int]:
+        rolled, structures = {}, play.scene.structures
+        shaking = [name for name in self.times if any(z in lost for z in structures[name].zones)]
+        for kind, member in MEMBERS.items():
+            if names := tuple(name for name in shaking if structures[name].kind == kind):
+                dice = play.rules.collapse.giving_way[member]
+                roll = play.dice().roll(dice, f"collapse points from a {member} giving way")
+                rolled[member] = roll.total
+                play.tell(GaveWay(member, names, roll))
+        return rolled
+
+
+class AddPoints(Step, frozen=True):
+    """Give a zone collapse points, and raise its degree once."""
+
+    independent: ClassVar[bool] = True
+    zone: str
+    points: int
+    working: PointsWorking = PointsWorking()
+
+    def run(self, play: Play) -> Sequence[Step]:
+        name, rules = self.zone, play.rules.collapse
+        before = play.scene.zones[name].collapse
+        after = collapse.add_points(before, self.points, play.scene.round, play.dice(name), rules)
+        play.change("zones", name, collapse=after)
+        play.tell(points_added(name, self.points, before, after, rules, self.working))
+        return ()
+
+
+NO_SUPPORT = collapse.counted_support({})
+
+
+def supports_of(scene: Scene, zones: Iterable[str]) -> dict[str, collapse.Support]:
+    """Return what holds up each of these zones."""
+    members: dict[str, dict[str, collapse.Member]] = {zone: {} for zone in zones}
+    wanted = members.keys()
+    for name, structure in scene.structures.items() if members else ():
+        if not wanted.isdisjoint(structure.zones) and structure.kind in MEMBERS:
+            for zone in wanted & structure.zones:
+                members[zone][name] = MEMBERS[structure.kind]
+    return {zone: _support(scene, zone, own) for zone, own in members.items()}
+
+
+def losses(
+    scene: Scene, times: Mapping[str, int], supports: Mapping[str, collapse.Support]
+) -> dict[str, collapse.Loss]:
+    """Return the loss to each of these zones when structures give way so many times."""
+    found: dict[str, collapse.Loss] = {}
+    rules = scene.rules.collapse
+    for name, count in times.items():
+        structure = scene.structures[name]
+        for zone in structure.zones:
+            if zone in supports:
+                loss = supports[zone].loss(name, MEMBERS[structure.kind], count, rules)
+                found[zone] = found[zone].plus(loss, rules) if zone in found else loss
     return found
 
 
-def give_way(
-    play: Play,
-    changed: Mapping[str, Structure],
-    blows: Mapping[str, collapse.Blow] | None = None,
-    technique: collapse.Technique | None = None,
-    distance: collapse.Distance | None = None,
-) -> None:
-    """Put changed structures in the scene, and give each zone its points in one sum."""
-    scene, rules = play.scene, play.rules.collapse
-    gave_way = borders(scene, changed)
-    _warn_of_hazards(play, changed)
-    rolled = _roll_members(play, changed, gave_way)
-    if changed:
-        play.edit("structures").update(changed)
-    areas = {zone: _roll_blow(play, zone, blow) for zone, blow in (blows or {}).items()}
-    for zone in [zone for zone in scene.zones if zone in gave_way or areas.get(zone)]:
-        members, area = gave_way.get(zone, Counter()), areas.get(zone, 0)
-        border, further = collapse.from_border(members, rolled), max(0, members.total() - 1)
-        used = [word for word in (distance if area else None, technique) if word]
-        add_points(
-            play,
-            zone,
-            collapse.total_points(border, area, technique, distance, rules),
-            (border - further, further, area),
-            {word: rules.factors[word] for word in used},
-        )
-
-
-def add_points(
-    play: Play,
-    name: str,
-    points: int,
-    parts: tuple[int, ...] = (),
-    factors: dict[str, float] | None = None,
-) -> None:
-    before, rules = play.scene.zones[name].collapse, play.rules.collapse
-    after = collapse.add_points(before, points, play.scene.round, play.dice(name), rules)
-    play.change("zones", name, collapse=after)
-    play.tell(points_added(name, points, before, after, rules, parts, factors))
+def strain_on(
+    scene: Scene, zone: str, support: collapse.Support, loss: collapse.Loss, blast: Blast
+) -> collapse.Strain:
+    """Return the strain on a zone whose structures are as they stand in the scene."""
+    times = {name: scene.structures[name].strength.times_given_way for name in support.parts}
+    had, dropped = scene.zones[zone].collapse.points, support.dropped(times)
+    return collapse.Strain(loss, had, dropped, support.whole, blast.technique, blast.distance)
 
 
 def points_added(
@@ -78,39 +172,45 @@ def points_added(
     before: collapse.Zone,
     after: collapse.Zone,
     rules: collapse.Rules,
-    parts: tuple[int, ...] = (),
-    factors: dict[str, float] | None = None,
+    working: PointsWorking | None = None,
 ) -> PointsAdded:
     word = collapse.timing(after.degree, rules).name if after.degree else ""
-    return PointsAdded(name, parts, factors or {}, points, before, after, word)
+    return PointsAdded(name, points, before, after, word, working or PointsWorking())
 
 
-def _warn_of_hazards(play: Play, changed: Mapping[str, Structure]) -> None:
-    """Where Collapse has no say, Ruin's own game has a table for what falls."""
-    for name, after in changed.items():
-        was, now = play.scene.structures[name].strength, after.strength
-        if isinstance(was, ruin.Section) and isinstance(now, ruin.Section):
-            hazard = ruin.hazard(was, now, play.rules.ruin)
-            if hazard and not any(map(play.scene.can_collapse, after.zones)):
-                play.tell(HazardLoomed(name, now.stage, hazard))
+def _support(scene: Scene, zone: str, members: Mapping[str, collapse.Member]) -> collapse.Support:
+    if zone not in scene.outlines:
+        return collapse.counted_support(members)
+    lines = scene.lines
+    feet = {name: length(lines[name]) if name in lines else UNDRAWN_FEET for name in members}
+    edge = length(scene.outlines[zone][0])
+    return collapse.measured_support(members, feet, edge, scene.rules.collapse)
 
 
-def _roll_members(
-    play: Play, changed: Mapping[str, Structure], gave_way: Borders
-) -> dict[collapse.Member, int]:
-    rolled = {}
-    for member in dict.fromkeys(MEMBERS.values()):
-        if any(member in members for members in gave_way.values()):
-            names = tuple(
-                name
-                for name, after in changed.items()
-                if MEMBERS[after.kind] == member and borders(play.scene, {name: after})
-            )
-            dice = play.rules.collapse.giving_way[member]
-            roll = play.dice().roll(dice, f"collapse points from a {member} giving way")
-            rolled[member] = roll.total
-            play.tell(GaveWay(member, names, roll))
-    return rolled
+def _worked_out(
+    strain: collapse.Strain,
+    support: collapse.Support,
+    rolled: Mapping[collapse.Member, int],
+    area: int,
+    rules: collapse.Rules,
+) -> tuple[int, PointsWorking]:
+    weights = collapse.weights_in_force(strain.loss, support)
+    rolls = [(rolled[member], weight) for member, weight in weights.items()]
+    roll, weight = max(
+        rolls, key=lambda each: collapse.weighed(*each), default=(0, collapse.IN_FULL)
+    )
+    points, limit = strain.points(collapse.weighed(roll, weight), area, rules)
+    used = filter(None, (strain.distance if area else None, strain.technique))
+    return points, PointsWorking(
+        roll,
+        weight,
+        max(0, strain.loss.times - 1),
+        area,
+        tuple((word, rules.factors[word]) for word in used),
+        limit,
+        strain.loss.load / strain.whole,
+        strain.dropped / strain.whole,
+    )
 
 
 def _roll_blow(play: Play, zone: str, blow: collapse.Blow) -> int:

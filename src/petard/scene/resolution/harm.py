@@ -1,91 +1,126 @@
-"""Damage's way into one creature: armor layers, the armor range, then the body."""
+"""Damage's way into one creature: its save, armor layers, the armor range, then the body."""
+
+from collections.abc import Sequence
+from typing import ClassVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.dice import Dice
 from petard.rules import collapse, resistance, stress
+from petard.rules.common import Parts, shared_out
 from petard.rules.resistance import Damage
+from petard.scene.attacks import Attack
 from petard.scene.events import (
     ArmorRangeMet,
+    CreatureReached,
     DamageConverted,
-    Event,
-    HitPointsLost,
-    Injured,
     LayerHit,
-    Trait,
-    Wounded,
+    Save,
+    Unharmed,
 )
-from petard.scene.resolution.targets import Save
-from petard.scene.scene import Rules
-from petard.scene.things import Body, Creature, HitPoints
+from petard.scene.kinds.base import Force, Wound
+from petard.scene.play import Play
+from petard.scene.resolution.damage import DamageStep, Dealt
+from petard.scene.resolution.reach import Target
+from petard.scene.resolution.steps import Step
+from petard.scene.scene import Scene
 
 
 class Harm(Struct, frozen=True):
     """Damage as it reaches a creature. `bonus` is Stress from critical dice."""
 
     damage: Damage
+    mix: Parts
     drive: int
-    type: str | None = None
     potential: stress.Potential = "nerve"
     bonus: int = 0
 
 
+class Spare(Step, frozen=True):
+    """Say why an attack does nothing to a creature."""
+
+    independent: ClassVar[bool] = True
+    why: Unharmed
+
+    def run(self, play: Play) -> Sequence[Step]:
+        play.tell(self.why)
+        return ()
+
+
+class Arrive(DamageStep, frozen=True):
+    """Bring an attack's damage to one creature."""
+
+    independent: ClassVar[bool] = True
+    name: str
+    reduced: tuple[Damage, Parts] | None
+    """What is left of the damage, if a structure has soaked up some of it."""
+    drive: int | None
+    potential: stress.Potential
+    save: Save | None
+    critical: bool
+    cover: bool
+
+    def run(self, play: Play) -> Sequence[Step]:
+        dealt = self.dealt
+        arrived, mix = self.reduced or (dealt.damage, dealt.mix)
+        left = saved(arrived, self.save)
+        play.tell(CreatureReached(self.name, arrived, self.save, left, self.cover))
+        bonus = dealt.bonus * self.critical
+        return hurt(
+            play, self.name, Harm(left, mix, dealt.drive(self.drive), self.potential, bonus)
+        )
+
+
+def arrival(
+    scene: Scene, target: Target, attack: Attack, dealt: Dealt | None, force: Force
+) -> Step:
+    """Return the step for a creature that so much of an attack has reached."""
+    name = target.name
+    if (why := attack.spares("creatures")) or dealt is None:
+        return Spare(Unharmed(name, why or "no damage"))
+    if force.damage is None:
+        breachable = scene.structures[force.shield or ""].strength.takes_check
+        return Spare(Unharmed(name, "unbreached" if breachable else "shielded", force.shield))
+    reduced = None if force.damage is dealt.damage else (force.damage, force.mix)
+    potential, cover = attack.potential or "nerve", force.cover or target.cover
+    return Arrive(
+        dealt, name, reduced, attack.drive, potential, target.save, target.critical, cover
+    )
+
+
 def saved(damage: Damage, save: Save | None) -> Damage:
-    """Apply a save from the GM's own game."""
+    """Return the damage after a save from the GM's own game."""
+    if save is None:
+        return damage
     points = damage.points
-    after = {None: points, "half": points // 2, "none": 0, "double": 2 * points}
-    return Damage(after[save], damage.tier)
+    return Damage({"half": points // 2, "none": 0, "double": 2 * points}[save], damage.tier)
 
 
-def hurt(
-    name: str, creature: Creature, harm: Harm, dice: Dice, rules: Rules
-) -> tuple[Creature, list[Event]]:
-    """The creature after the harm. The only dice rolled are for the type of an injury."""
-    hits = resistance.penetrate(creature.armor, harm.damage, rules.resistance)
-    events: list[Event] = [
-        LayerHit(name, hit, armor=True) for hit in hits if hit.before.left and hit.arrived.points
-    ]
-    passed = hits[-1].passed if hits else harm.damage
+def hurt(play: Play, name: str, harm: Harm) -> Sequence[Step]:
+    """Take harm through a creature's armor and into its body, and return what follows."""
+    creature, passed = play.scene.creatures[name], harm.damage
+    armor, body = creature.armor, creature.body
+    if armor:
+        hits = resistance.penetrate(armor, passed, play.rules.resistance)
+        armor, passed = tuple(hit.after for hit in hits), hits[-1].passed
+        play.tell(
+            *(
+                LayerHit(name, hit, armor=True)
+                for hit in hits
+                if hit.before.left and hit.arrived.points
+            )
+        )
     damage = passed.to("T").points
     if damage != passed.points:
-        events.append(DamageConverted(name, passed))
+        play.tell(DamageConverted(name, passed))
     if damage and creature.armor_range:
         through = collapse.through_armor(damage, harm.drive, creature.armor_range)
-        events.append(ArmorRangeMet(name, damage, harm.drive, creature.armor_range, through))
+        play.tell(ArmorRangeMet(name, damage, harm.drive, creature.armor_range, through))
         damage = through
-    body = creature.body
     if damage:
-        body, event = _into_body(name, creature, damage, harm, dice, rules)
-        events.append(event)
-    return replace(creature, armor=tuple(hit.after for hit in hits), body=body), events
-
-
-def _into_body(
-    name: str, creature: Creature, damage: int, harm: Harm, dice: Dice, rules: Rules
-) -> tuple[Body, Event]:
-    match creature.body:
-        case HitPoints() as body:
-            lost = _lose_hit_points(name, body, damage, harm.type)
-            return replace(body, hp=lost.after), lost
-        case stress.Character() as body:
-            wound = stress.wound(
-                body, damage, harm.potential, harm.type, harm.bonus, creature.hero, rules.stress
-            )
-            return wound.after, Wounded(name, wound)
-        case body:
-            injured, injury = collapse.injure(body, damage, dice, rules.collapse)
-            return injured, Injured(name, injury)
-
-
-def _lose_hit_points(name: str, body: HitPoints, damage: int, type: str | None) -> HitPointsLost:
-    trait: Trait | None = None
-    dealt = damage
-    if type in body.immune:
-        trait, dealt = "immune", 0
-    elif type in body.resists and type not in body.vulnerable:
-        trait, dealt = "resistant", damage // 2
-    elif type in body.vulnerable and type not in body.resists:
-        trait, dealt = "vulnerable", 2 * damage
-    hit = resistance.hit(resistance.Layer("T", body.hp, body.hp), Damage(dealt))
-    return HitPointsLost(name, damage, trait, dealt, body.hp, hit.after.left, hit.passed.points)
+        parts = shared_out(damage, harm.mix)
+        wound = Wound(name, damage, parts, harm.potential, harm.bonus, creature.hero)
+        body, event = body.hurt(wound, play.dice(name), play.rules)
+        play.tell(event)
+    play.put("creatures", name, replace(creature, armor=armor, body=body))
+    return ()

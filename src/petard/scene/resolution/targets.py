@@ -1,49 +1,31 @@
-"""The chain's input: who is caught, and what stands in front of each."""
+"""Finding an attack's targets from the names that the GM gives."""
 
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read
 from petard.parsing.words import listed, match, quoted
+from petard.scene.attacks import Attack
+from petard.scene.events import Save
+from petard.scene.resolution.reach import Reach, Target
+from petard.scene.resolution.shelter import Shelter
 from petard.scene.scene import TARGETS, Kind, Scene
-from petard.scene.things import Attack
 
-Save = Literal["half", "none", "double"]
 Mark = Literal[Save, "crit"]
 
-DEEPEST_SHIELDS = 100
 
-
-class Shield(Struct, frozen=True):
-    """A structure in the way. One that is not `caught` takes no check, and shields as it stands."""
-
-    name: str
-    caught: bool = True
-
-
-class Target(Struct, frozen=True, omit_defaults=True):
-    name: str
-    shields: tuple[Shield, ...] = ()
-    save: Save | None = None
-    critical: bool = False
-    cover: bool = False
-
-
-class Reach(Struct, frozen=True, omit_defaults=True):
-    """Everything that one attack catches, and the zones that it goes off in."""
-
-    targets: tuple[Target, ...] = ()
-    zones: tuple[str, ...] = ()
-    zone_wide: bool = False
-
-
-def by_name(scene: Scene, attack: Attack, words: Iterable[str], inside: str | None = None) -> Reach:
-    """The reach of an attack on things, groups and zones that the GM names."""
+def by_name(
+    scene: Scene,
+    attack: Attack,
+    words: Iterable[str],
+    inside: str | None = None,
+    attacker: str | None = None,
+) -> Reach:
+    """Return the reach of an attack on things, groups and zones that the GM names."""
     targets: dict[str, Target] = {}
     zones: list[str] = []
     for word in words:
@@ -53,9 +35,7 @@ def by_name(scene: Scene, attack: Attack, words: Iterable[str], inside: str | No
         for kind, name in found:
             zones += [name] if kind == "zone" else []
             for caught in scene.occupants(name) if kind == "zone" else [name]:
-                shields = () if attack.ignore_cover else shields_of(scene, caught)
-                target = targets.get(caught) or Target(caught, tuple(map(Shield, shields)))
-                targets[caught] = marked(scene, target, marks)
+                targets[caught] = marked(scene, targets.get(caught) or Target(caught), marks)
     if not attack.area and (zones or inside or len(targets) > 1):
         raise Refused(
             "an attack with no area has one target. Add one, as in ",
@@ -68,8 +48,30 @@ def by_name(scene: Scene, attack: Attack, words: Iterable[str], inside: str | No
         )
     if not (targets or zones or inside):
         raise Refused("name a target: a structure, a creature or a zone.")
-    where = [scene.name(inside, "zone")] if inside else dict.fromkeys(zones)
-    return Reach(tuple(targets.values()), tuple(where), zone_wide=bool(zones))
+    where = (scene.name(inside, "zone"),) if inside else tuple(dict.fromkeys(zones))
+    made_in = scene.creatures[attacker].zone if attacker else None
+    # One blow at someone on the map may come from any side, as when their token is clicked.
+    from_any_side = not (attack.area or attacker) and targets.keys() <= scene.creatures.keys()
+    shelter = Shelter(scene, attacker, (*where, *filter(None, [made_in])), from_any_side)
+    if not attack.ignore_cover:
+        targets = {
+            name: replace(each, shields=shelter.shields(name)) for name, each in targets.items()
+        }
+    return Reach(tuple(with_spill(shelter, attack, targets).values()), where, bool(zones))
+
+
+def with_spill(shelter: Shelter, attack: Attack, targets: dict[str, Target]) -> dict[str, Target]:
+    """Return the targets, with whatever the attack may go on to behind their structures."""
+    if attack.spill is False:
+        return targets
+    if attack.area:
+        return targets | {each.name: each for each in shelter.spilled(targets)}
+    return {
+        name: replace(each, onward=(*each.onward, *shelter.onward(name)))
+        if name in shelter.scene.structures
+        else each
+        for name, each in targets.items()
+    }
 
 
 def named(scene: Scene, word: str) -> tuple[list[tuple[Kind, str]], list[Mark]]:
@@ -94,21 +96,6 @@ def marked(scene: Scene, target: Target, marks: list[Mark]) -> Target:
         raise Refused(f"mark {target.name} with just one of {listed(get_args(Save), 'or')}.")
     save = saves[0] if saves else target.save
     return replace(target, save=save, critical=target.critical or "crit" in marks)
-
-
-def shields_of(scene: Scene, name: str) -> list[str]:
-    """What a thing is `behind`, outermost first."""
-    row = [name]
-    behind = (scene.structures.get(name) or scene.creatures[name]).behind
-    while behind is not None:
-        if behind in row:
-            circle = " behind ".join([*row[row.index(behind) :], behind])
-            raise Refused(f"things are behind each other in a circle: {circle}. Remove one link.")
-        if len(row) > DEEPEST_SHIELDS:
-            raise Refused(f"nothing can be behind more than {DEEPEST_SHIELDS} structures.")
-        row.append(behind)
-        behind = scene.structures[behind].behind
-    return row[:0:-1]
 
 
 def _one_of(scene: Scene, found: list[tuple[Kind, str]]) -> list[tuple[Kind, str]]:

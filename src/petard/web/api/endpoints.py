@@ -138,11 +138,11 @@ async def preview(request: Request) -> Response:
 
     def work(progress: Progress) -> Response:
         action, (revision, scene) = read(Attack, attack), session.table.snapshot()
-        name, used, reach, outline = action.resolve_targets(scene)
+        land = action.resolve_targets(scene)
         method = read(MethodOptions, working).method(progress)
-        odds = attack_odds(scene, action, method, plan=(name, used, reach))
+        odds = attack_odds(scene, action, method, land=land)
         return json_response(
-            {"revision": revision, "reach": reach, "outline": outline, **odds.data()}
+            {"revision": revision, "reach": land.reach, "outline": land.outline, **odds.data()}
         )
 
     return await site_of(request).priority.last(request, work)

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from petard.odds import Answer, Method, Sweep, answer
 from petard.odds.report.text import as_csv, report
 from petard.rulings import Ruling
-from petard.scene.scene import Rules
+from petard.scene.rules import Rules
 from petard.web.server.subprocesses import run_in_subprocess
 
 

@@ -9,7 +9,7 @@ from petard.dice import Asking, RollNeeded
 from petard.odds import Method, simulation
 from petard.odds.work import Progress
 from petard.parsing.values import Name, Round, Text, about, fields, keyed, nested, read
-from petard.scene.scene import RULES, Rules
+from petard.scene.rules import RULES, Rules
 
 Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
 

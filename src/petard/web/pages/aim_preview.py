@@ -10,7 +10,7 @@ from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.work import Progress
 from petard.parsing.values import fields, read
-from petard.scene import things
+from petard.scene import attacks
 from petard.scene.actions import Attack
 from petard.scene.scene import Scene
 from petard.web.screens import plan
@@ -32,12 +32,13 @@ class Sight(Struct, frozen=True):
 
 def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress) -> Sight:
     action = read(Attack, given)
-    area = action.area or scene.attacks.get(action.attack, things.Attack()).area
+    area = action.area or scene.attacks.get(action.attack, attacks.Attack()).area
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
         return Sight(needs_origin=True)
-    name, attack, reach, outline = action.resolve_targets(scene)
+    land = action.resolve_targets(scene)
+    attack, reach, outline = land.attack, land.reach, land.outline
     method = Method(progress=progress, effort=GLANCE if moving else STARE, seed=0)
-    odds = attack_odds(scene, action, method, structures_only=moving, plan=(name, attack, reach))
+    odds = attack_odds(scene, action, method, structures_only=moving, land=land)
     creatures = [each for each in reach.targets if each.name in scene.creatures]
     sections = [
         (plan.path(line), middle(line), chances)
@@ -58,5 +59,5 @@ def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress)
     )
 
 
-AIMED_BY_HAND = [name for name in fields(Attack) if name not in fields(things.Attack)]
+AIMED_BY_HAND = [name for name in fields(Attack) if name not in fields(attacks.Attack)]
 """The fields of an attack that the aiming panel lays out itself."""

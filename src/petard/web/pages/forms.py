@@ -13,7 +13,7 @@ from petard.parsing.values import Field, bare, fields
 from petard.parsing.words import spoken
 from petard.rules import stress
 from petard.scene.document.building import flat
-from petard.scene.document.entries import CHOSEN_BY, TYPES, keys_of, values_of
+from petard.scene.document.entries import keys_of, kinds_of, values_of
 from petard.scene.scene import Kind, Scene
 from petard.scene.settings import Setting, settings
 from petard.scene.things import PARTY
@@ -36,15 +36,6 @@ _SELDOM = {
     *("dex", "str", "bane", "armor_range", "notes"),
 }
 _NOT_WHEN_NEW = {"countdown", "marks", "damage", "failed", "fails_in"}
-_BODIES = {
-    "ruin": "Material",
-    "resistance": "Resistance",
-    "indestructible": "Indestructible",
-    "hp": "Hit points",
-    "stress": "Potentials",
-    "injuries": "Injuries",
-    "vehicle": "Vehicle",
-}
 
 
 class Control(Struct, frozen=True):
@@ -133,11 +124,10 @@ def overruling(scene: Scene, kind: Kind, name: str) -> list[Control]:
 def creating(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[Control]]:
     """The keys for each set of rules that a new thing may follow, and those for any."""
     bodies, known = {}, dict(keys_of(kind))
-    forms = [form for field in fields(TYPES[kind]).values() for form in get_args(field.type)]
-    for form in (form for form in CHOSEN_BY if form in forms):
+    for form in kinds_of(kind):
         own = [field for key, field in fields(form).items() if key not in _NOT_WHEN_NEW]
-        telling = [f"values.{key}" for key in CHOSEN_BY[form]]
-        bodies[_BODIES[str(form.__struct_config__.tag)]] = [
+        telling = [f"values.{key}" for key in form.chosen_by]
+        bodies[form.label] = [
             replace(each, always=each.name in telling)
             for field in own
             for each in _key(field, scene, None)
@@ -154,8 +144,7 @@ def usual_body(scene: Scene, kind: Kind) -> str | None:
     """A new thing most likely follows the same rules as the last one."""
     last = next(reversed(scene.things(kind).values()), None)
     parts = structs.astuple(last) if last else ()
-    tags = (each.__struct_config__.tag for each in parts if type(each) in CHOSEN_BY)
-    return next((_BODIES[str(tag)] for tag in tags), None)
+    return next((each.label for each in parts if type(each) in kinds_of(kind)), None)
 
 
 def _keys(thing: Struct) -> dict[str, Field]:

@@ -12,12 +12,11 @@ from starlette.routing import Route
 from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.parsing.values import Round, fields, read
 from petard.parsing.words import fold
-from petard.scene import things
+from petard.scene import attacks
 from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
 from petard.scene.actions.editing import anything
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.views.gm import view_of
-from petard.views.players import health
 from petard.web.pages import aim_preview, forms
 from petard.web.screens.offers import offers
 from petard.web.server.catalog import DEMO, OpenTable
@@ -104,7 +103,7 @@ def _inspect(session: OpenTable, given: Given) -> str:
     kind, name = _thing(scene, given)
     view = view_of(scene, kind, name)
     if kind == "creature":
-        view |= {"party": scene.creatures[name].hero, "health": health(scene.creatures[name])}
+        view |= {"party": scene.creatures[name].hero, "health": scene.creatures[name].health}
     return html(
         "inspect",
         scene=scene,
@@ -120,7 +119,7 @@ def _aim(session: OpenTable, given: Given) -> str:
     scene = session.table.scene
     name = scene.name(read(str, given["attack"]), "attack") if given.get("attack") else None
     view = view_of(scene, "attack", name) if name else {}
-    changes = [forms.control(f, scene, view.get(key)) for key, f in fields(things.Attack).items()]
+    changes = [forms.control(f, scene, view.get(key)) for key, f in fields(attacks.Attack).items()]
     hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMED_BY_HAND}
     return str(macros("aim").panel(scene, name, view, changes, hand))
 

@@ -13,7 +13,6 @@ from petard.scene.materials import look
 from petard.scene.scene import Scene
 from petard.table import Entry, Table
 from petard.views.gm import creature_view, structure_view, view_of, zone_view
-from petard.views.players import health
 from petard.web.screens import plan
 from petard.web.screens.offers import settling
 from petard.web.screens.tiles import Tiles
@@ -216,7 +215,7 @@ def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) ->
 
 def _creature(scene: Scene, name: str) -> tuple[str, str, str]:
     creature, view, cards = scene.creatures[name], creature_view(scene, name), macros("cards")
-    view |= {"party": creature.hero, "health": health(creature)}
+    view |= {"party": creature.hero, "health": creature.health}
     placed = scene.map and creature.at and creature.present
     return (
         cards.creature(name, view, gm=True),

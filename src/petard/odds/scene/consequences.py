@@ -1,0 +1,119 @@
+"""Running the queue of consequences over every way that the dice can fall."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from petard.dice import Ask, Dice, Roll
+from petard.odds.dice.branches import Branches, RandomFaces
+from petard.odds.scene.outcomes import Flags, fate
+from petard.odds.weights import Weights, certain, mixture
+from petard.odds.work import TooLarge, Work
+from petard.scene.play import Play
+from petard.scene.resolution.steps import Step
+from petard.scene.scene import Scene
+
+_STEP_COST = 30
+
+
+class Outcome(Struct, eq=False):
+    """One way that a step can go: the fate of each thing that it changed, and what follows."""
+
+    fates: dict[str, Flags]
+    steps: Sequence[Step]
+
+
+class _Probe(Play):
+    """Notes what a step changes, and leaves the scene as it was for the next one."""
+
+    changed: dict[str, Any]
+
+    def put(self, field: str, name: str, thing: object) -> None:
+        self.changed[name] = field, thing
+
+
+class _Decisive(Exception):
+    """A step needs a roll whose every result must be followed."""
+
+
+class _DetailsApart:
+    """Answers the rolls that change no fate at random, and leaves the rest to `branches`."""
+
+    def __init__(self) -> None:
+        self.details = RandomFaces(0)
+        self.branches: Branches | None = None
+
+    def answer(self, ask: Ask) -> Roll:
+        if ask.detail:
+            return self.details.answer(ask)
+        if self.branches is None:
+            raise _Decisive
+        return self.branches.answer(ask)
+
+
+class Consequences:
+    """Runs steps against one scene, each only once."""
+
+    def __init__(self, scene: Scene, work: Work) -> None:
+        self.scene, self.work = scene, work
+        self._chance = _DetailsApart()
+        self._probe = _Probe(scene, Dice(self._chance))
+        self._known: dict[Step, Weights[Outcome]] = {}
+
+    def outcomes(self, step: Step, cost: float = _STEP_COST) -> Weights[Outcome]:
+        """Return every way that one step can go, on the scene as it stands."""
+        self.work.spend(cost)
+        self._chance.branches = None
+        try:
+            return certain(self._run(step))
+        except _Decisive:
+            branches = self._chance.branches = Branches(self.work)
+            return branches.walk(lambda _: self._run(step), cost)
+
+    def fates(self, steps: Weights[Step]) -> dict[str, Weights[Any]]:
+        """Return the odds of the fates that these steps, and all that follows, give to things.
+
+        Each weight is the chance that its step happens, so they need not add up to 1. Equal steps
+        are run once. A thing's weights leave out the chance that nothing changes it.
+        """
+        rounds: dict[str, list[Weights[Any]]] = {}
+        while steps.of:
+            outcomes = steps.then(self._remembered)
+            found: dict[str, dict[Flags, int]] = {}
+            following: dict[Step, int] = {}
+            for outcome, weight in outcomes.of.items():
+                for name, result in outcome.fates.items():
+                    own = found.setdefault(name, {})
+                    own[result] = own.get(result, 0) + weight
+                for step in outcome.steps:
+                    following[_independent(step)] = following.get(step, 0) + weight
+            for name, own in found.items():
+                rounds.setdefault(name, []).append(Weights(own, outcomes.total))
+            steps = Weights(following, outcomes.total)
+        return {name: mixture((1, each) for each in parts) for name, parts in rounds.items()}
+
+    def _remembered(self, step: Step) -> Weights[Outcome]:
+        if (known := self._known.get(step)) is None:
+            known = self._known[step] = self.outcomes(step)
+            if known.missing:  # Its own dice explode without end, so no bound is known.
+                raise TooLarge
+        return known
+
+    def _run(self, step: Step) -> Outcome:
+        probe = self._probe
+        probe.changed = {}
+        probe.events.clear()
+        steps = step.run(probe)
+        fallout = {event.name for event in probe.events if event.fallout}
+        fates = {
+            name: fate(getattr(self.scene, field)[name], after, name in fallout)
+            for name, (field, after) in probe.changed.items()
+        }
+        return Outcome(fates, steps)
+
+
+def _independent(step: Step) -> Step:
+    if not step.independent:
+        raise TooLarge
+    return step

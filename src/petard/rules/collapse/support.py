@@ -1,0 +1,128 @@
+"""What holds a room up, and the points that follow when some of it gives way. All of it is ours."""
+
+from collections.abc import Mapping
+from math import ceil
+from typing import Literal
+
+from msgspec import Struct
+
+from petard.rules.collapse.points import total_points
+from petard.rules.collapse.tables import RULES, Distance, Member, Rules, Technique
+from petard.rules.collapse.zone import MOST_POINTS, POINTS_PER_DEGREE
+
+FEWEST_WALLS = 4
+"""A zone with no map has at least this many, listed or not."""
+LEAST_WALLED = 1 / 3
+"""A room on a map has walls along at least this much of its edge, drawn or not."""
+IN_FULL = 100
+"""Weights are whole percentages, so that they add up alike in any order."""
+MOST_FROM_DOORS = 2 * POINTS_PER_DEGREE - 1
+
+Limit = Literal["doors", "unsupported"]
+
+
+class Loss(Struct, frozen=True):
+    """What gives way on a zone's border at one time."""
+
+    times: int = 0
+    weights: tuple[tuple[Member, int], ...] = ()
+    """The percentage at which each kind's dice count."""
+    load: int = 0
+    """The load that is no longer borne, in the units of the zone's `Support`."""
+
+    def plus(self, other: "Loss", rules: Rules = RULES) -> "Loss":
+        """Return both losses as one. Doors' dice count once, however many give way."""
+        if not (self.times and other.times):
+            return self if self.times else other
+        weights = dict(self.weights)
+        for member, weight in other.weights:
+            most = IN_FULL * (1 if member == "door" else rules.bearing.most_times)
+            weights[member] = min(most, weights.get(member, 0) + weight)
+        weighed = tuple(sorted(weights.items()))
+        return Loss(self.times + other.times, weighed, self.load + other.load)
+
+
+class Support(Struct, frozen=True):
+    """How a zone's load is borne. A structure drops half of its part each time it gives way."""
+
+    parts: Mapping[str, int]
+    """Half of what each wall and pillar bears."""
+    whole: int
+    measured: bool
+    """The parts are lengths from a map, and not a count."""
+
+    def loss(self, name: str, member: Member, times: int, rules: Rules = RULES) -> Loss:
+        """Return the loss when one structure gives way so many times."""
+        part, weight = self.parts.get(name, 0), IN_FULL
+        if self.measured and member != "door":
+            weight = min(IN_FULL, ceil(IN_FULL * rules.bearing.one_in * 2 * part / self.whole))
+        once = Loss(1, ((member, weight),), part)
+        return once if times == 1 else once.plus(once, rules)
+
+    def dropped(self, times_given_way: Mapping[str, int]) -> int:
+        """Return the load that is no longer borne."""
+        return sum(part * times_given_way[name] for name, part in self.parts.items())
+
+
+def counted_support(members: Mapping[str, Member]) -> Support:
+    """Return the support of a zone with no map, where each wall and pillar bears alike."""
+    bearing = [name for name, member in members.items() if member != "door"]
+    unlisted = max(0, FEWEST_WALLS - sum(member == "wall" for member in members.values()))
+    return Support(dict.fromkeys(bearing, 1), 2 * (len(bearing) + unlisted), measured=False)
+
+
+def measured_support(
+    members: Mapping[str, Member], feet: Mapping[str, float], edge: float, rules: Rules = RULES
+) -> Support:
+    """Return the support of a room on a map, from each structure's length and that of its edge."""
+    parts = {
+        name: _inches(max(feet[name], rules.bearing.pillar_feet * (member == "support")))
+        for name, member in members.items()
+        if member != "door"
+    }
+    return Support(parts, 2 * max(sum(parts.values()), _inches(LEAST_WALLED * edge)), measured=True)
+
+
+def weights_in_force(loss: Loss, support: Support) -> dict[Member, int]:
+    """Return the percentage at which each kind's dice count. With no map they count once."""
+    return {member: weight if support.measured else IN_FULL for member, weight in loss.weights}
+
+
+def weighed(roll: int, weight: int) -> int:
+    """Return a roll at its percentage, rounded up. A zone takes the highest of these."""
+    return -(-roll * weight // IN_FULL)
+
+
+class Strain(Struct, frozen=True):
+    """All that decides a zone's points from one event, but for the dice."""
+
+    loss: Loss
+    had: int
+    """The zone's points until now."""
+    dropped: int
+    """The load that is no longer borne, this loss included."""
+    whole: int
+    technique: Technique | None = None
+    distance: Distance | None = None
+
+    def points(self, highest: int, area: int, rules: Rules = RULES) -> tuple[int, Limit | None]:
+        """Return the points, and the limit that changed them, if one did.
+
+        Doors never take a zone past degree 1. Once half of its support is gone, a zone has at
+        least that share of the most points.
+        """
+        border = highest + max(0, self.loss.times - 1)
+        points = total_points(border, area, self.technique, self.distance, rules)
+        if self.loss.load:
+            least = MOST_POINTS * self.dropped // self.whole - self.had
+            if 2 * self.dropped >= self.whole and least > points:
+                return least, "unsupported"
+        elif self.loss.times and self.had + points > MOST_FROM_DOORS:
+            blast = total_points(0, area, self.technique, self.distance, rules)
+            if (most := max(blast, MOST_FROM_DOORS - self.had)) < points:
+                return most, "doors"
+        return points, None
+
+
+def _inches(feet: float) -> int:
+    return max(1, round(12 * feet))

@@ -1,0 +1,74 @@
+"""An attack as a scene holds it, and the parts of its damage."""
+
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from petard.geometry.area import Area
+from petard.parsing.values import Amount, Bonus, about
+from petard.rules import collapse, stress
+from petard.rules.common import DamageType
+from petard.rules.phrases import DamageText, typed_parts
+from petard.rules.resistance import DamageDice
+
+Harms = Literal["both", "creatures", "structures"]
+
+
+class DamagePart(Struct, frozen=True):
+    """Dice of one type. Only those that are not `extra` can be critical."""
+
+    dice: str
+    type: str | None
+    extra: bool = False
+
+
+class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    demolition: Annotated[Bonus | None, about("Demolition bonus", alias="bonus")] = None
+    damage: Annotated[
+        DamageDice | None,
+        about('The base dice, such as "3d10", "2d8 LSD" or "1d8 slashing plus 2d6 fire"'),
+    ] = None
+    extra: Annotated[DamageText | None, about("Added damage, which never explodes")] = None
+    type: Annotated[
+        DamageType | None, about("Such as fire, for dice that name no type", names="type")
+    ] = None
+    area: Annotated[Area | None, about('Such as "20 ft radius" or "30 ft cone"')] = None
+    potential: Annotated[stress.Potential | None, about("The track it aims at, else Nerve")] = None
+    drive: Annotated[Amount | None, about("Penetration, else the damage in TSD")] = None
+    spill: Annotated[
+        bool | None, about("What passes a structure goes on to whatever is behind it (the default)")
+    ] = None
+    ignore_cover: Annotated[bool | None, about("Nothing shields its targets")] = None
+    technique: Annotated[collapse.Technique | None, about("Precise or Efficient Demolition")] = None
+    harms: Annotated[Harms | None, about("What its damage applies to, else both")] = None
+
+    @property
+    def parts(self) -> tuple[DamagePart, ...]:
+        return damage_parts(self.damage and self.damage.dice, self.extra, self.type)
+
+    @property
+    def types(self) -> tuple[str | None, ...]:
+        """Each type that it deals, once. There is always one, if only None."""
+        return tuple({part.type: None for part in self.parts}) or (self.type,)
+
+    def spares(self, things: Harms) -> Literal["no damage", "spared"] | None:
+        """Return why its damage does nothing to creatures, or to structures, if that is so."""
+        if self.damage is None and self.extra is None:
+            return "no damage"
+        return None if self.harms in (None, "both", things) else "spared"
+
+
+@lru_cache(maxsize=1024)
+def damage_parts(base: str | None, extra: str | None, type: str | None) -> tuple[DamagePart, ...]:
+    """Return the parts in the order that they are rolled. Dice that name no type have `type`.
+
+    With no `type`, extra damage is like the base dice if those are all of one type.
+
+    >>> [part.type for part in damage_parts("1d8 + 2d6[fire]", "3", "slashing")]
+    ['slashing', 'fire', 'slashing']
+    """
+    parts = [DamagePart(dice, own or type) for dice, own in (typed_parts(base) if base else ())]
+    usual = type or (parts[0].type if len(parts) == 1 else None)
+    added = typed_parts(extra) if extra else ()
+    return (*parts, *(DamagePart(dice, own or usual, extra=True) for dice, own in added))

@@ -1,0 +1,80 @@
+"""A body with hit points: Resistance's tissue layer, which also serves D&D and most other games."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.parsing.values import Amount, about
+from petard.rules import resistance, stress
+from petard.rules.common import DamageType, Resisted, State, resisted, trait_against
+from petard.scene.events import Event
+from petard.scene.kinds.base import Body, Edit, Healing, Wound
+from petard.scene.kinds.sheet import Gauge, Health, Sheet, defenses
+from petard.scene.rules import Rules
+
+
+class HitPointsLost(Event, frozen=True):
+    damage: int
+    parts: tuple[Resisted, ...]
+    dealt: int
+    before: int
+    after: int
+    overkill: int
+
+
+class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
+    hp: Annotated[Amount, about("Hit points left")]
+    max_hp: Annotated[Amount, about("Hit points when unhurt, else hp")] = 0
+    resists: Annotated[tuple[DamageType, ...], about("Types that deal half")] = ()
+    immune: Annotated[tuple[DamageType, ...], about("Types that deal none")] = ()
+    vulnerable: Annotated[tuple[DamageType, ...], about("Types that deal double")] = ()
+    state: Annotated[State, about("Death is your call")] = "standing"
+
+    label: ClassVar[str] = "Hit points"
+    chosen_by: ClassVar[tuple[str, ...]] = ("hp",)
+
+    def validated(self, was: Self | None, edit: Edit) -> Self:
+        hp, max_hp = within_maximum(self.hp, self.max_hp, edit)
+        return replace(self, hp=hp, max_hp=max_hp)
+
+    @property
+    def condition(self) -> stress.State:
+        return "down" if not self.hp and self.state == "standing" else self.state
+
+    @property
+    def health(self) -> Health:
+        if 2 * self.hp <= self.max_hp:
+            return "badly hurt"
+        return "hurt" if self.hp < self.max_hp else "unhurt"
+
+    def minds(self, type: str | None) -> bool:
+        return trait_against(type, self) is not None
+
+    def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:
+        parts = resisted(wound.parts, self)
+        dealt = sum([part.dealt for part in parts])
+        hit = resistance.hit(resistance.Layer("T", self.hp, self.hp), resistance.Damage(dealt))
+        left, overkill = hit.after.left, hit.passed.points
+        lost = HitPointsLost(wound.name, wound.damage, parts, dealt, self.hp, left, overkill)
+        return replace(self, hp=left), lost
+
+    def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:
+        hp = min(self.max_hp, self.hp + amount)
+        return replace(self, hp=hp), Healing("hit points", self.hp, hp)
+
+    def sheet(self, rules: Rules) -> Sheet:
+        gauge = Gauge("HP", self.hp, self.max_hp, "left", "hit points")
+        return Sheet(f"hp {gauge.figure}", gauge)
+
+    def facts(self, rules: Rules) -> Mapping[str, str]:
+        return defenses(self)
+
+
+def within_maximum(hp: int, max_hp: int, edit: Edit) -> tuple[int, int]:
+    """Return hit points and their maximum after an edit. The one that was written stands."""
+    if "max_hp" in edit.given and "hp" not in edit.given:
+        hp = min(hp, max_hp)
+    return hp, max(hp, max_hp)

@@ -1,0 +1,85 @@
+"""A structure that follows Resistance."""
+
+from typing import Annotated, ClassVar, Self
+
+from msgspec import Struct
+
+from petard.parsing.refusals import Refused
+from petard.parsing.values import about
+from petard.parsing.words import fold
+from petard.rules import resistance, ruin
+from petard.rules.resistance import Hit, Layer
+from petard.scene.attacks import Attack
+from petard.scene.events import Event, Immunity, LayerHit, LayerRepaired
+from petard.scene.kinds.base import Entry, Force, Impact, Strength
+from petard.scene.kinds.sheet import Gauge, Look, Sheet
+from petard.scene.rules import Rules
+
+_STAGES: tuple[ruin.Stage, ...] = ("battered", "breached", "razed")
+
+
+class Rated(Struct, Strength, frozen=True, tag="resistance"):
+    resistance: Annotated[Layer, about('Such as "10 MSR", or "7/10 MSR" if worn')]
+
+    label: ClassVar[str] = "Resistance"
+    chosen_by: ClassVar[tuple[str, ...]] = ("resistance",)
+    shorthands: ClassVar[tuple[str, ...]] = ("left",)
+    soaks: ClassVar[bool] = True
+    usual_look: ClassVar[Look | None] = "metal"
+
+    @classmethod
+    def expanded(cls, entry: Entry, was: Self | None) -> Entry:
+        if "left" not in entry:
+            return entry
+        entry = dict(entry)
+        layer = entry.get("resistance", was and was.resistance)
+        if layer is None:
+            raise Refused("left only goes with resistance. Leave it out.")
+        entry["resistance"] = f"{entry.pop('left')}/{str(layer).rpartition('/')[2]}"
+        return entry
+
+    @classmethod
+    def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
+        return cls(Layer.parse(word)) if fold(word).endswith("sr") and word[0].isdigit() else None
+
+    @property
+    def times_given_way(self) -> int:
+        layer = self.resistance
+        return (2 * layer.left <= layer.rating) + (layer.left == 0)
+
+    @property
+    def stage(self) -> ruin.Stage:
+        whole = 0 < self.resistance.left == self.resistance.rating
+        return "undamaged" if whole else _STAGES[self.times_given_way]
+
+    def immunity(self, attack: Attack) -> Immunity | None:
+        return attack.spares("structures")
+
+    def hit(self, impact: Impact) -> tuple[Self, Event] | None:
+        # It wears from whatever passes through it, caught or not.
+        hit = self._soak(impact)
+        return (type(self)(hit.after), LayerHit(impact.name, hit)) if hit else None
+
+    def let_through(self, impact: Impact, hit: Event | None) -> Force:
+        soaked = self._soak(impact) if hit else None
+        if not soaked:
+            return impact.force.stopped_by(impact.name)
+        return impact.force.reduced_by(impact.name, soaked.passed)
+
+    def repaired(self, name: str, amount: int | None) -> tuple[Self, Event] | None:
+        after = resistance.repair(self.resistance, amount)
+        if after == self.resistance:
+            return None
+        return type(self)(after), LayerRepaired(name, self.resistance, after)
+
+    def sheet(self, rules: Rules) -> Sheet:
+        layer = self.resistance
+        return Sheet(str(layer), Gauge(f"{layer.tier}SR", layer.left, layer.rating, "armor"))
+
+    def derived_keys(self, rules: Rules) -> Entry:
+        layer = self.resistance
+        return {"left": layer.left, "rating": layer.rating, "tier": f"{layer.tier}SR"}
+
+    def _soak(self, impact: Impact) -> Hit | None:
+        damage = impact.force.damage
+        return resistance.hit(self.resistance, damage, impact.rules.resistance) if damage else None

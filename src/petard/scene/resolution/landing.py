@@ -1,0 +1,110 @@
+"""An attack that has landed: its rolls, then structures, creatures and zones in turn."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from petard.geometry.area import Line
+from petard.rules import collapse, stress
+from petard.scene.attacks import Attack
+from petard.scene.events import DiceExploded, Event
+from petard.scene.kinds.base import Force
+from petard.scene.play import Play
+from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage
+from petard.scene.resolution.giving_way import Blast, change_structures
+from petard.scene.resolution.harm import arrival
+from petard.scene.resolution.passage import pass_through, roll_d20s, ways_from
+from petard.scene.resolution.reach import Reach, Target
+from petard.scene.resolution.steps import Step
+from petard.scene.scene import Scene
+
+
+class AttackLanded(Event, frozen=True):
+    attack: Attack
+    reach: Reach
+
+
+class Land(Step, frozen=True):
+    """Make the rolls that all of an attack's targets share. Their order is part of the rules."""
+
+    name: str
+    attack: Attack
+    reach: Reach
+    distance: collapse.Distance | None = None
+    outline: Line = ()
+    """Its template as a closed line, or the two ends of a shot, if it was aimed on a map."""
+
+    def run(self, play: Play) -> Sequence[Step]:
+        scene, dice, dealt = play.scene, play.dice().of(self.name), None
+        play.tell(AttackLanded(self.name, self.attack, self.reach))
+        faces = roll_d20s(scene, self.attack, self.reach.targets, dice)
+        if self.rolls_damage(scene):
+            critical = takes_critical(scene, self.reach.targets)
+            dealt, rolled = roll_damage(self.attack, dice, critical)
+            play.tell(rolled)
+            if critical and self.attack.damage:
+                explosions = stress.critical(maxima(rolled), dice, scene.rules.stress)
+                dealt = replace(dealt, bonus=bonus_of(explosions))
+                play.tell(DiceExploded(self.name, explosions))
+        return [Strike(self.attack, self.reach.targets, faces, dealt, self.blast(scene, dealt))]
+
+    def rolls_damage(self, scene: Scene) -> bool:
+        """Return whether anything could take damage, even if a wall then stops it."""
+        if not self.attack.parts:
+            return False
+        return any(map(scene.takes_points, self.reach.zones)) or any(
+            end.name in scene.creatures
+            or any(scene.structures[shield.name].strength.soaks for shield in way)
+            for target in self.reach.targets
+            for way, end in ways_from(scene, target)
+        )
+
+    def blast(self, scene: Scene, dealt: Dealt | None) -> Blast:
+        """Return what it does to the supports of each standing indoor zone that it goes off in."""
+        blows = {
+            zone: collapse.blow(
+                scene.zones[zone].collapse.supports,
+                dealt.damage.to("T").points,
+                dealt.drive(self.attack.drive),
+                dealt.mix,
+                self.reach.zone_wide,
+                scene.rules.collapse,
+            )
+            for zone in self.reach.zones
+            if dealt and scene.takes_points(zone) and not self.attack.spares("structures")
+        }
+        return Blast(blows, self.attack.technique, self.distance)
+
+
+class Strike(Step, frozen=True):
+    """Take an attack through the structures on the way to its targets."""
+
+    attack: Attack
+    targets: tuple[Target, ...]
+    faces: Mapping[str, int]
+    dealt: Dealt | None
+    blast: Blast = Blast()
+
+    def run(self, play: Play) -> Sequence[Step]:
+        dealt = self.dealt
+        force = Force(dealt.damage, dealt.mix) if dealt else Force(None, ())
+        passage = pass_through(play, self.attack, self.targets, self.faces, force)
+        play.tell(*passage.events)
+        arrivals = [
+            arrival(play.scene, target, self.attack, dealt, force)
+            for target, force in passage.arrivals
+        ]
+        return [*arrivals, *change_structures(play, passage.strengths, self.blast)]
+
+
+def takes_critical(scene: Scene, targets: Sequence[Target]) -> bool:
+    """Return whether the attack is critical against any body that could take critical Stress."""
+    return any(
+        (
+            target.critical
+            and (creature := scene.creatures.get(target.name))
+            and creature.body.has_potentials
+        )
+        or (target.onward and takes_critical(scene, target.onward))
+        for target in targets
+    )

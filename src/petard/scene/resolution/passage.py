@@ -1,0 +1,120 @@
+"""An attack's way through structures, outermost first."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec import Struct
+
+from petard.dice import Dice
+from petard.rules import ruin
+from petard.scene.attacks import Attack
+from petard.scene.events import Event, OneChosen, Unharmed
+from petard.scene.kinds import AnyStrength
+from petard.scene.kinds.base import Force, Impact
+from petard.scene.play import Play
+from petard.scene.resolution.reach import Shield, Target
+from petard.scene.scene import Scene
+
+
+class Passage(Struct, frozen=True):
+    """The structures that an attack hit, what it brings to each creature, and the events."""
+
+    strengths: dict[str, AnyStrength]
+    arrivals: list[tuple[Target, Force]]
+    events: list[Event]
+
+
+def way_to(scene: Scene, target: Target) -> list[Shield]:
+    """Return the structures that an attack meets, ending with the target if it is one."""
+    structures = scene.structures
+    way = [s for s in target.shields if not (each := structures[s.name]).open and each.standing]
+    if (own := structures.get(target.name)) and own.standing and not (own.open and target.spilled):
+        way.append(Shield(target.name))
+    return way
+
+
+def ways_from(scene: Scene, target: Target) -> Iterator[tuple[list[Shield], Target]]:
+    """Yield the whole way to a target, and to each one that a shot could go on to."""
+    way = way_to(scene, target)
+    yield way, target
+    for later in target.onward:
+        yield from ((way + rest, end) for rest, end in ways_from(scene, later))
+
+
+def roll_d20s(
+    scene: Scene, attack: Attack, targets: Iterable[Target], dice: Dice
+) -> dict[str, int]:
+    """Return the face of the d20 for each standing structure that could take a check."""
+    faces: dict[str, int] = {}
+    if attack.demolition is None:
+        return faces
+    d20 = ruin.d20_for(dice, scene.rules.ruin)
+    for target in targets:
+        for way, _ in ways_from(scene, target):
+            exposed = True
+            for shield in way:
+                takes_check = scene.structures[shield.name].strength.takes_check
+                if takes_check and exposed and shield.caught and shield.name not in faces:
+                    faces[shield.name] = d20()
+                exposed = not takes_check
+    return faces
+
+
+def pass_through(
+    play: Play, attack: Attack, targets: Iterable[Target], faces: Mapping[str, int], force: Force
+) -> Passage:
+    """Return what comes of hitting each structure once, however many stand behind it.
+
+    The scene is not changed. The only roll is for which of several things a shot goes on to.
+    """
+    walk, creatures = _Walk(play, attack, faces), play.scene.creatures
+    targets = list(targets)
+    for target in sorted(targets, key=lambda each: (each.name in creatures, len(each.shields))):
+        walk.follow(target, force)
+    arrivals = [walk.arrivals.pop(each.name) for each in targets if each.name in walk.arrivals]
+    events = [*walk.told.values()]
+    return Passage(walk.strengths, [*arrivals, *walk.arrivals.values()], events)
+
+
+class _Walk:
+    def __init__(self, play: Play, attack: Attack, faces: Mapping[str, int]) -> None:
+        self.play, self.scene = play, play.scene
+        self.attack, self.faces = attack, faces
+        self.strengths: dict[str, AnyStrength] = {}
+        self.arrivals: dict[str, tuple[Target, Force]] = {}
+        self.told: dict[object, Event] = {}
+
+    def follow(self, target: Target, force: Force) -> None:
+        name, structure = target.name, self.scene.structures.get(target.name)
+        reaching = force
+        for shield in way_to(self.scene, target):
+            reaching, force = force, self.meet(shield, force)
+        if structure is None:
+            self.arrivals[name] = target, force
+            return
+        if name not in self.strengths and not target.spilled:
+            why = structure.strength.immunity(self.attack) if structure.standing else "gone"
+            self.told[name] = (
+                Unharmed(name, why) if why else Unharmed(name, "shielded", reaching.shield)
+            )
+        if target.onward and force.damage:
+            self.follow(self.choose(target), force)
+
+    def meet(self, shield: Shield, force: Force) -> Force:
+        name, structure = shield.name, self.scene.structures[shield.name]
+        strength, window = structure.strength, structure.kind == "window"
+        face = self.faces.get(name)
+        impact = Impact(name, force, self.attack, self.scene.rules, face, shield.caught, window)
+        can_be_hit = name not in self.strengths and not strength.immunity(self.attack)
+        if can_be_hit and (hit := strength.hit(impact)):
+            self.strengths[name], self.told[name] = hit
+            if (front := force.shield) and front in self.strengths and hit[0] != strength:
+                self.told[front] = self.strengths[front].passed_on(self.told[front], name)
+        return strength.let_through(impact, self.told[name] if name in self.strengths else None)
+
+    def choose(self, passed: Target) -> Target:
+        names = tuple(each.name for each in passed.onward)
+        if len(names) == 1:
+            return passed.onward[0]
+        roll = self.play.dice().roll(f"d{len(names)}", "what the shot goes on to hit")
+        self.told[passed.name, "chosen"] = OneChosen(passed.name, names, roll)
+        return passed.onward[roll.total - 1]

@@ -1,0 +1,41 @@
+"""The input of an attack's resolution: who is caught, and what stands in front of each."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from petard.scene.events import Save
+
+
+class Shield(Struct, frozen=True):
+    """A structure in the way. One that is not `caught` takes no check, and shields as it stands."""
+
+    name: str
+    caught: bool = True
+
+
+class Target(Struct, frozen=True, omit_defaults=True):
+    name: str
+    shields: tuple[Shield, ...] = ()
+    save: Save | None = None
+    critical: bool = False
+    cover: bool = False
+    spilled: bool = False
+    """It was neither named nor caught, and is reached only by what passes a structure."""
+    onward: tuple["Target", ...] = ()
+    """A single shot that passes this structure goes on to one of these."""
+
+
+class Reach(Struct, frozen=True, omit_defaults=True):
+    """Everything that one attack catches, and the zones that it goes off in."""
+
+    targets: tuple[Target, ...] = ()
+    zones: tuple[str, ...] = ()
+    zone_wide: bool = False
+
+
+def with_onward(targets: Iterable[Target]) -> Iterator[Target]:
+    """Yield each target, and after it all that a shot could go on to."""
+    for target in targets:
+        yield target
+        yield from with_onward(target.onward)
