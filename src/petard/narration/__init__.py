@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from petard.narration import attacks, bodies, edits, mapping, zones  # noqa: F401 (they register)
+from petard.narration import attacks, bodies, edits, mapping, sections, zones  # noqa: F401 (they register)
 from petard.narration.lines import Line, Tone, tell
 from petard.scene.decisions import Decision
 from petard.scene.events import (
