@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from petard import Dice, Refused, RollNeeded, roll
-from petard.dice import Ask, Cup, answered, parse
+from petard.dice import Ask, Cup, Roll, answered, parse
 from petard.dice.expression import bounds
 
 
@@ -23,9 +23,17 @@ def typed(notation, faces):
         (["4d6kh3", "4d6k3", "4d6dl1", "4d6d1", "4d6pl1", "4d6dl", "4D6 KH 3"], "1 5 3 6", 14),
         (["2d20kl1", "2d20kl", "2d20dh1", "2d20ph1"], "17 4", 4),
         (["2d20kh", "2d20k"], "17 4", 17),
-        (["5d6dl1dh1", "5d6kh4kl3"], "1 2 3 4 6", 9),
+        (["5d6dl1dh1", "5d6kh4dh1"], "1 2 3 4 6", 9),
         (["2d6!", "2d6x", "2d6e6", "2d6!6", "2d6x=6", "2d6!>6"], "6 2 6 1", 15),
         (["2d6!>=5", "2d6x>=5", "2d6e>=5"], "5 6 5 1 2", 19),
+        (["2d6!!", "2d6!!6"], "6 2 6 1", 15),
+        (["2d6!!5", "2d6!5"], "6 5 2", 13),
+        (["3W6+2", "3w6 + 2", "3d+2", "3D + 2", "W6+2W6+2"], "1 2 6", 11),
+        (["1d6+2×3", "1d6 + 2 × 3", "1d6+2 * 3"], "4", 10),
+        (["2d-1"], "6 6", 11),
+        (["2dx2", "2d×2", "2d6×2"], "6 5", 22),
+        (["1d20>=19+5", "1d20cs>=19*6"], "19", 6),
+        (["1d100/20", "1d100/10-4", "1d100+2*3-82"], "80", 4),
         (["2d6xo"], "6 2 6", 14),
         (["2d6ro1", "2d6ro", "2d6ro<=1", "2d6ro<1"], "1 4 1", 5),
         (["2d6ro1ro2", "2d6ro<=2"], "1 2 3 1", 4),
@@ -65,6 +73,20 @@ def test_every_spelling_of_one_meaning(spellings, faces, total):
         ("2d6!>5", ">=5 or >=6"),
         ("2d6ro<3", "<=3 or <=2"),
         ("2d10x10", r"\*10 to multiply, or !10"),
+        *[(text, "cs marks criticals") for text in ("1d20cs>19+5", "d20cs20", "2d20kh1cs>18")],
+        *[(text, "cs marks criticals") for text in ("1d20cs>=19+5", "2d10cs>9+3", "2d6cs>6")],
+        ("1d20cf<3", "cf marks fumbles"),
+        ("5d10!!kh3", "compounds"),
+        *[(text, "critical range") for text in ("1d8+4/19-20", "2d4/18–20/×2", "1d8+4/20")],
+        *[(text, "critical range") for text in ("1d8+3/×3", "1d12/x3")],
+        *[(text, "what is multiplied") for text in ("1d8+3 x3", "1d4+1 × 10")],
+        ("1d20+7/+2", "list of bonuses"),
+        ("2-12", "range.*2d6"),
+        ("2 – 7", r"range.*1d6\+1"),
+        ("3-18+2", "range.*3d6"),
+        *[(text, "chained keeps") for text in ("10d6k1k2k3", "4d6kh1kl1", "4d6pl1pl2")],
+        ("3d", "number of sides"),
+        ("d+2", "number of sides"),
         ("2(1d6)", "to multiply"),
         ("2 (1d6)", "not the average"),
         ("1d20 + 5 (1d4)", "not the average"),
@@ -113,6 +135,10 @@ def test_limits_are_well_above_play():
 )
 def test_every_face_is_shown(notation, faces, shown):
     assert str(typed(notation, faces)) == shown
+
+
+def test_a_logged_roll_is_shown_even_if_its_notation_is_now_refused():
+    assert str(Roll("2-12", -10)) == "2-12 = -10"
 
 
 def test_a_seed_repeats_and_faces_are_fair():
@@ -177,7 +203,7 @@ def test_critical_dice_need_their_faces():
 
 
 PIECES = ["d", "d6", "2d4", "1", "3", "10", "0", "kh", "kl", "dl", "ro", "rr", "min", "max", "cs"]
-PIECES += [">=", "[a]", *"+-*/()!xr<=%f#"]
+PIECES += [">=", "[a]", *"+-*/()!xr<=%f#w×"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, " "]), max_size=9).map("".join) | st.text(max_size=12))

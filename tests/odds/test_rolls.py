@@ -47,21 +47,33 @@ def chances(weights):
 def random_pool(pick, endless):
     again = ["", "!", "!>=3", "!1", "!2"] if endless else ["", "", "xo", "xo<=2"]
     reroll = ["", "", "ro1", "ro>=3", "ro<=4"] + ["rr1", "rr4", "rr2"] * endless
-    return "".join(
+    pool = "".join(
         pick.choice(part)
         for part in (
             ["1d4", "2d4"] + ["3d4"] * (not endless),
             reroll,
             again,
             ["", "", "min2", "max3", "min5"],
-            ["", "kh1", "kl1", "kh2", "kl2", "kh2kl1", "kl2kh1", "kh9"],
-            ["", "", "cs>=3", "cs<=2", "cs=2"],
+            ["", "kh1", "kl1", "kh2", "kl2", "kh2dh1", "kl2dl1", "kh9"],
+            ["", "", "cs>=3", "cs<=2", "cs>=2"],
         )
     )
+    # A drop would leave nothing of one die.
+    return f"2{pool[1:]}" if pool[0] == "1" and pool.count("d") > 1 else pool
 
 
 FINITE = ["7", "0d6", "d1", "4dF", "3dFkh2", "5d3dl1dh1", "4d4dl1", "d4*d6-d4", "(2d6-7)/2"]
-FINITE += ["d20/d3", "-d6", "d6*1000+d6", "3d6>=5", "3d6cs>9", "2d6+2d4*3", "d6!9", "2d1xo"]
+FINITE += [
+    "d20/d3",
+    "-d6",
+    "d6*1000+d6",
+    "3d6>=5",
+    "3d6cs>=9",
+    "3d4cs=2",
+    "2d6+2d4*3",
+    "d6!9",
+    "2d1xo",
+]
 
 
 @pytest.mark.parametrize("dice", FINITE + [random_pool(random.Random(n), False) for n in range(50)])

@@ -19,14 +19,27 @@ LARGEST_TOTAL = 10**12
 
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("−‐‑‒–—", "-")
-    | dict.fromkeys("×·∗", "*")
+    | dict.fromkeys("·∗", "*")
     | {"÷": "/", "≥": ">=", "≤": "<=", "\u200b": "", "\ufeff": ""}
 )
 _PASTED = re.compile(r"^\s*[/!](?:gmroll|roll|gmr|r)(?![a-ce-z])|#.*", re.DOTALL)
 # Brackets that hold only arithmetic, as in [+5], are no label, and are refused, never dropped.
-LABEL = re.compile(r"\[(?![-+*/ d]*\d[-+*/\d d]*\])([^\[\]]*)\]")
-_MODIFIER = r"ro|rr|r|xo|x|!|e|k[hl]?|[dp][hl]|d|min?|max?|cs|(?=[<>=])"
-_TIMES = r"\*|/|x"
+LABEL = re.compile(r"\[(?![-+*×/ dw]*\d[-+*×/\d dw]*\])([^\[\]]*)\]")
+_MODIFIER = r"ro|rr|r|xo|x|!!?|e|k[hl]?|[dp][hl]|d|min?|max?|c[sf]|(?=[<>=])"
+_TIMES = r"[*×x/]"
+_RANGE = re.compile(r"(\d+) ?- ?(\d+)$|(\d+)-(\d+) ?[+×x]")
+# Text that would parse as arithmetic, though no book means it so.
+_NOT_ARITHMETIC = {
+    r"/ ?1\d ?- ?20(?!\d| ?[dw])|/ ?[x×*]|[-+] ?\d+/20(?!\d| ?[dw])": (
+        "that is a critical range or multiplier. Leave it out, and give only the dice."
+    ),
+    r"\d ?/ ?\+": "that is a list of bonuses. Give one at a time.",
+    r"[dw][\d%]*(?: ?[-+] ?\d+ [x×]|[-+]\d+ [x×] )\d+(?!\d| ?[dw])": (
+        "it is unclear what is multiplied. Use brackets and *, as in (1d4+1)*10, "
+        "or leave out a critical multiplier."
+    ),
+}
+_SUSPECT = re.compile(r"[/x×]")
 _CUTS: dict[str, Cut] = {
     **dict.fromkeys(("k", "kh"), "kh"),
     **dict.fromkeys(("d", "dl", "pl"), "dl"),
@@ -41,7 +54,9 @@ def parse(text: str) -> Term:
     with at(quoted(text)):
         if len(text) > LONGEST:
             raise Refused(f"dice notation can be at most {LONGEST:,} characters long.")
-        term = _Parser(unlabelled(unpasted(text))).whole()
+        plain = unlabelled(unpasted(text))
+        _check_meaning(plain)
+        term = _Parser(plain).whole()
         _check_size(term)
     return term
 
@@ -73,6 +88,22 @@ def unpasted(text: str) -> str:
 def unlabelled(text: str) -> str:
     """Return notation without its labels."""
     return " ".join(LABEL.sub(" ", text).split())
+
+
+def _check_meaning(plain: str) -> None:
+    if found := _RANGE.match(plain):
+        low, high = (int(number) for number in found.groups() if number)
+        if low < high:
+            dice = (
+                f"{low}d{high // low}"
+                if low and not high % low
+                else f"1d{high - low + 1}{low - 1:+}"
+            )
+            raise Refused(f"{low}-{high} is a range. Write the dice that give it, such as {dice}.")
+    if _SUSPECT.search(plain):
+        for pattern, message in _NOT_ARITHMETIC.items():
+            if re.search(pattern, plain):
+                raise Refused(message)
 
 
 def _check_size(term: Term) -> None:
@@ -143,7 +174,7 @@ class _Parser:
             low, high = bounds(term) if sign == "/" else (1, 1)
             if low <= 0 <= high:
                 raise Refused("this could divide by zero.")
-            rest.append((cast(Operator, sign.replace("x", "*")), term))
+            rest.append((cast(Operator, "*" if sign in "x×" else sign), term))
         return Chain(first, tuple(rest)) if rest else first
 
     def signed(self) -> Term:
@@ -160,7 +191,7 @@ class _Parser:
             return self.bracket()
         start = self.place
         number = self.number()
-        if self.take("d"):
+        if self.take("[dw]"):  # German dice are Würfel.
             return self.pool(start, 1 if number is None else number)
         if number is None:
             raise self.lost("a number or dice")
@@ -190,10 +221,13 @@ class _Parser:
         return term
 
     def pool(self, start: int, count: int) -> Pool:
-        faces = self.faces()
         if count > MOST_DICE:
             raise Refused(f"that is too many dice. The limit is {MOST_DICE:,}.")
+        if self.peek(r"(?<=\d[dw])[-+*×x]|(?<=\d[dw] )[-+*×x]"):  # GURPS writes 3d+2.
+            return Pool(f"{count}d6", count, range(1, 7))
+        faces = self.faces()
         modifiers: dict[str, Any] = {}
+        words = []
         while (
             self.place < len(self.text)
             and not self.multiplies(faces)
@@ -202,12 +236,28 @@ class _Parser:
             word = self.take(_MODIFIER)
             if word is None:
                 break
+            words.append(word)
             for key, value in self.modifier(word, faces).items():
                 modifiers[key] = _joined(key, modifiers[key], value) if key in modifiers else value
         pool = Pool("".join(self.text[start : self.place].split()), count, faces, **modifiers)
+        if "cs" in words:
+            self.check_counting(pool)
+        # Compounding adds a die's explosions into it, which gives the same plain total.
+        if "!!" in words and len(words) > 1:
+            raise Refused("!! compounds, which Petard reads only with no other modifier.")
         if count and not pool.explode and not pool.kept(count):
             raise Refused(f"{pool.text} keeps no dice. To add dice, put + between them.")
         return pool
+
+    def check_counting(self, pool: Pool) -> None:
+        """Foundry's `cs` counts successes, but Roll20's only colors a critical."""
+        one_die, bonus = len(pool.kept(pool.count)) == 1, bool(self.peek("[-+]"))
+        foundry = "cs>=" in pool.text or "cs<=" in pool.text
+        if (one_die and bonus) if foundry else (one_die or bonus or not pool.successes):
+            raise Refused(
+                "cs marks criticals in Roll20 and counts successes in Foundry. "
+                "Leave it out, or to count write >= or <= with no cs."
+            )
 
     def faces(self) -> range:
         if self.take("f"):
@@ -249,6 +299,10 @@ class _Parser:
                     "or rr to reroll until clear."
                 )
             return {"reroll": chosen, "reroll_once": word == "ro"}
+        if word == "cf":
+            raise Refused(
+                "cf marks fumbles in Roll20 and counts failures in Foundry. Leave it out."
+            )
         if word in ("cs", ""):
             return {"successes": self.condition(faces, faces[-1], strict=word == "cs")}
         return {"explode": self.condition(faces, faces[-1]), "explode_once": word == "xo"}
@@ -275,6 +329,12 @@ class _Parser:
 def _joined(key: str, earlier: Any, later: Any) -> Any:
     """The meaning of a modifier that is given twice, as in ro1ro2 or dl1dh1."""
     if key == "cuts":
+        [(cut, _)] = later
+        if any(cut == other or cut[0] == other[0] == "k" for other, _ in earlier):
+            raise Refused(
+                "tools differ on chained keeps and drops. Keep once, or drop from each end, "
+                "as in 5d6dl1dh1."
+            )
         return earlier + later
     if key in ("reroll", "explode") and not set(earlier) & set(later):
         both: Collection[int] = frozenset(earlier) | frozenset(later)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from petard.dice.expression import OPERATIONS, Chain, Pool, Term
 from petard.dice.notation import parse
+from petard.parsing.refusals import Refused
 
 Thrower = Callable[[int, range], list[int]]
 """Gives the faces of so many dice."""
@@ -35,7 +36,10 @@ class Roll(Struct, frozen=True, omit_defaults=True):
         return [t.sides for t in self.throws for face in t.kept if face == t.sides]
 
     def __str__(self) -> str:
-        term = parse(self.dice)
+        try:
+            term = parse(self.dice)
+        except Refused:  # An older table's log may hold notation that is now refused.
+            return f"{self.dice} = {self.total}"
         if self.verdict or isinstance(term, int):
             return self.verdict or str(self.total)
         shown = _shown(term, iter(self.throws))

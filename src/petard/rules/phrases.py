@@ -30,11 +30,13 @@ _NO_TYPE = re.compile(
     r"|disadvantage|reroll|exploding|heal|healing|dice|rounds?|feet|\w?s[dr]\w?|[tlmhx]d?s?d?"
 )
 _CLAUSE_GAP = re.compile(
-    r"(?:,?\s(?:plus|and|&)|(?<=[^\W\d])[,;])\s(?:an? (?:extra|additional) )?(?![^\[]*\])", re.I
+    r"(?:,?\s(?:plus|and|&)|(?<=[^\W\d])[,;](?=.*[a-z]))\s"
+    r"(?:an? (?:extra|additional) )?(?![^\[]*\])",
+    re.I,
 )
 # Words after a number or a bracket, and outside any label. Dice modifiers are too short to match.
 _WORDS = re.compile(
-    r"(?:(?<=[^-+*/(\s])\s|(?<=[\d)]))"
+    r"(?:(?<=[^-+*×/(\s])\s|(?<=[\d)]))"
     r"(?!(?:min|max)\b\s*\d)((?:[^\W\d_]{3,}|[bps]\b)(?:[ -][^\W\d_]+)*)\b(?![^\[]*\])",
     re.I,
 )
@@ -59,6 +61,8 @@ def damage_notation(text: str) -> str:
         with at(quoted(text)):
             text = _labelled(text)
         parse(text)
+    if re.search(r"/ ?\d* ?[dw]", unlabelled(unpasted(text))):
+        raise Refused(f"{quoted(text)} gives a choice of damage, as in 1d8/1d10. Give only one.")
     if "[" in text:
         with at(quoted(text)):
             for label in labels(unpasted(text)):
@@ -91,6 +95,8 @@ def _labelled(phrase: str) -> str:
     phrase = re.sub(r"(?i)^hit: ?|\.$", "", phrase.strip())
     phrase = re.sub(r"\[\[([^\[\]]*)\]\]", r"(\1)", phrase)
     clauses = [_WORDS.sub(_label, clause) for clause in _CLAUSE_GAP.split(phrase)]
+    for clause in clauses[1:]:
+        parse(clause)  # Once joined, a range such as 2-12 would pass for arithmetic.
     if any(map(labels, clauses)):
         # "1d8 plus 2 fire" must not become 1d8 + 2[fire], all of which is fire.
         clauses[:-1] = [each if labels(each) else f"{each}[{_UNTYPED}]" for each in clauses[:-1]]
@@ -160,7 +166,7 @@ def _parts(text: str) -> list[_Part]:
     """The parts of a sum. Each but the first starts with its sign."""
     # An x after a bracket multiplies, so a sign that follows it is no plus.
     outline = re.sub(r"(?<=\))(\s*)x", r"\1*", _outline(text))
-    signs = [found.start(1) for found in re.finditer(r"[^-+*/\s]\s*([-+])", outline)]
+    signs = [found.start(1) for found in re.finditer(r"[^-+*×/\s]\s*([-+])", outline)]
     parts: list[_Part] = []
     for start, end in pairwise([0, *signs, len(text)]):
         for term in _term(text[start:end]):

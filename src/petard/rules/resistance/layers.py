@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import parse
-from petard.dice.expression import bounds
-from petard.dice.notation import unpasted
+from petard.dice.expression import bounds, pools
+from petard.dice.notation import LONGEST, unpasted
 from petard.parsing.refusals import Refused
 from petard.parsing.values import LARGEST, Amount, read
 from petard.parsing.words import quoted
@@ -92,9 +92,11 @@ class DamageDice(Struct, frozen=True):
     def parse(cls, text: str) -> Self:
         phrase, tier = _tier_apart(text.strip())
         dice = damage_notation(phrase)
-        low, high = bounds(parse(dice))
+        term = parse(dice)
+        low, high = bounds(term)
         # A penalty may leave nothing, as in 1d3-4, but damage is not written as a negative.
-        if low > LARGEST or (high < 0 and unpasted(dice).startswith("-")):
+        negative = high < 0 and (not pools(term) or unpasted(dice).startswith("-"))
+        if low > LARGEST or negative:
             raise Refused(f"{quoted(text)} is out of range. Use 0 to {LARGEST:,} damage.")
         return cls(dice, tier)
 
@@ -106,6 +108,8 @@ class DamageDice(Struct, frozen=True):
 
 
 def _tier_apart(text: str) -> tuple[str, Tier]:
+    if len(text) > LONGEST + len(" XSD"):
+        return text, "T"  # It is refused for its length next.
     note = len(text.partition("#")[0])
     marks = [mark for mark in _TIER.finditer(text) if mark.end() <= note or mark.end() == len(text)]
     if not marks:
