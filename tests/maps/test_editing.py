@@ -6,10 +6,10 @@ import pytest
 
 from petard.formats import battlemap
 from petard.formats.export import export
-from petard.formats.standing import board
 from petard.geometry.lines import area, length
 from petard.geometry.zones import regions, sides
 from petard.parsing.refusals import Refused
+from petard.render.from_scene import board_of
 from petard.scene.document.building import build, to_document
 from petard.scene.kinds.indestructible import Indestructible
 from petard.scene.mapping import surveying
@@ -100,7 +100,7 @@ def test_a_door_is_cut_into_a_wall_and_exported_there():
     ]
     assert after.structures["wall-22"].strength.ruin == 1
     assert after.outlines == scene.outlines
-    back = battlemap.read(export(board(after), drawing, "a.json").files["a.json"])
+    back = battlemap.read(export(board_of(after), drawing, "a.json").files["a.json"])
     assert ((12, 10), (17, 10)) in [each.line for each in back.strokes if each.kind == "door"]
     assert sum(length(each.line) for each in back.strokes) == sum(
         length(each.line) for each in HOUSE
@@ -149,7 +149,7 @@ def test_a_secret_door_that_came_open_is_in_plain_sight_and_goes_back_unchanged(
     document = foundry([*HOUSE, wall((20, 10), (25, 10), kind="door", secret=True, open=True)])
     scene = imported(document)
     assert not scene.structures["door-1"].secret
-    file = export(board(scene), battlemap.read(encoded(document)), "a.json").files["a.json"]
+    file = export(board_of(scene), battlemap.read(encoded(document)), "a.json").files["a.json"]
     assert battlemap.parse(file) == document
 
 
@@ -159,7 +159,7 @@ def test_tokens_go_back_where_they_now_stand():
     )
     scene = do(imported(document, tokens=True), "rename", name="ilse", to="lady")
     scene = do(scene, "move", creature="lady", to="52.5,22.5")
-    file = export(board(scene), battlemap.read(encoded(document)), "a.json").files["a.json"]
+    file = export(board_of(scene), battlemap.read(encoded(document)), "a.json").files["a.json"]
     assert battlemap.parse(file)["tokens"] == [
         {"name": "Ilse", "x": 1000, "y": 400},
         document["tokens"][1],

@@ -4,9 +4,9 @@ import pytest
 
 from petard.formats.export import export
 from petard.formats.importing import import_map
-from petard.formats.standing import board
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
+from petard.render.from_scene import board_of
 from petard.scene.actions import Attack
 from petard.scene.resolution.reach import Shield, Target
 from tests.maps.builders import HOUSE, encoded, foundry, ring, uvtt, wall, watabou
@@ -181,7 +181,7 @@ def test_the_players_picture_is_the_same_with_or_without_a_secret_passage():
     def picture(*more):
         edge = [wall((0, 0), (80, 0), (80, 50), (0, 50), (0, 0)), ring(10, 10, 40, 40)]
         scene = do(imported(foundry([*edge, *more])), "reveal", names=["room-f6"])
-        return export(board(scene), None, "a.png").files["a.png"]
+        return export(board_of(scene), None, "a.png").files["a.png"]
 
     door = wall((40, 22), (40, 27), kind="door", secret=True)
     assert picture(door, wall((40, 22), (70, 22), (70, 27), (40, 27))) == picture()

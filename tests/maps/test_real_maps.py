@@ -10,8 +10,8 @@ import shapely
 from petard.formats import battlemap
 from petard.formats.export import export
 from petard.formats.importing import import_map
-from petard.formats.standing import board
 from petard.geometry.lines import length, middle
+from petard.render.from_scene import board_of
 from petard.scene.document.building import build, to_document
 from tests.maps.playing import do
 
@@ -47,7 +47,7 @@ def test_the_zones_cover_the_map_and_every_section_borders_one(real):
 def test_an_undamaged_map_goes_back_as_it_came(real):
     data, scene, drawing = real
     name = "a.dd2vtt" if drawing.format == "Universal VTT" else "a.json"
-    file = export(board(scene), drawing, name).files[name]
+    file = export(board_of(scene), drawing, name).files[name]
     if drawing.format == "Watabou":
         assert import_map(file).scene.lines.keys() == scene.lines.keys()
     else:
@@ -71,7 +71,7 @@ def test_a_hole_shakes_the_rooms_beside_it_and_is_exported_in_its_place(real, na
     shaken = {n for n, zone in after.zones.items() if zone.collapse.points}
     assert shaken == set(filter(scene.can_collapse, scene.structures[wall].zones))
 
-    back = battlemap.read(export(board(after), drawing, name).files[name])
+    back = battlemap.read(export(board_of(after), drawing, name).files[name])
     lines = shapely.MultiLineString([each.line for each in back.strokes])
     assert lines.distance(shapely.Point(spot)) > 1
     others = shapely.points([middle(scene.lines[n]) for n in walls if n != wall])

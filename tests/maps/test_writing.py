@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from PIL import ImageChops
 
 from petard.formats import battlemap, picture
-from petard.formats.board import Board, Figure, Piece, Room
 from petard.formats.drawing import Reading
 from petard.formats.export import export
 from petard.geometry.lines import middle
 from petard.geometry.sections import sections
 from petard.geometry.zones import regions
+from petard.render.board import Board, Figure, Piece, Room
 from tests.maps.builders import HOUSE, encoded, foundry, png, ring, uvtt, wall, watabou
 
 SECRET = wall((20, 10), (25, 10), kind="door", secret=True)

@@ -8,12 +8,12 @@ from petard.formats import foundry, picture, uvtt
 from petard.formats.art import marks
 from petard.formats.art.damage import damage
 from petard.formats.art.plan import plan
-from petard.formats.board import Board
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, listed, sample
+from petard.render.board import Board
 
 
 def export(

@@ -14,7 +14,6 @@ import shapely
 from msgspec import Struct
 
 from petard.formats import picture
-from petard.formats.board import Board, afresh, revision
 from petard.formats.drawing import (
     Coordinate,
     Drawing,
@@ -28,11 +27,13 @@ from petard.formats.drawing import (
     skipped,
     sound,
 )
+from petard.formats.revision import afresh, revision
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import GAP, SQUARE, Kind, Stroke, middle
 from petard.geometry.sections import is_support
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
+from petard.render.board import Board
 
 WALLS, OBJECTS, PORTALS = "line_of_sight", "objects_line_of_sight", "portals"
 

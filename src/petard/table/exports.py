@@ -62,9 +62,9 @@ def exported(table: Table, name: str, *, gm: bool = False, fog: bool = True) -> 
     if suffix not in MAP_SUFFIXES:
         raise Refused(f"end the name in {listed(['.toml', '.md', *MAP_SUFFIXES], 'or')}.")
     from petard.formats import export as map_files
-    from petard.formats.standing import board
+    from petard.render.from_scene import board_of
 
-    return map_files.export(board(scene), _drawing(table, scene), name, gm, fog)
+    return map_files.export(board_of(scene), _drawing(table, scene), name, gm, fog)
 
 
 def _drawing(table: Table, scene: Scene) -> "Drawing | None":

@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 
-from petard.formats.art.palette import LOOKS, Color, mixed, shaded
 from petard.formats.art.pen import Box, Pen, Sheet, spots
 from petard.formats.art.plan import floor_mask
-from petard.formats.board import Board, Piece, Room
 from petard.geometry.area import Line
 from petard.geometry.arrays import Segments
 from petard.geometry.lines import length, middle
+from petard.render.board import Board, Piece, Room
+from petard.render.palette import LOOKS, Color, mixed, shaded
 from petard.scene.kinds.sheet import Look
 
 COVERED = 0.3

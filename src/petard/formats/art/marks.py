@@ -5,12 +5,12 @@ from math import ceil
 
 from PIL import Image, ImageDraw, ImageFont
 
-from petard.formats.art.palette import DARK, INK, WALL, Color
 from petard.formats.art.pen import Pen, Sheet, spots
 from petard.formats.art.plan import floor_mask
-from petard.formats.board import Board, Piece
 from petard.geometry.lines import Kind, area, middle
 from petard.geometry.outlines import heart
+from petard.render.board import Board, Piece
+from petard.render.palette import DARK, INK, WALL, Color
 
 _KINDS: dict[Kind, Color] = {
     "wall": (255, 255, 255),

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from PIL import Image, ImageDraw, ImageFilter
 
-from petard.formats.art.palette import INK, LOOKS, WALL, Color, shaded
 from petard.formats.art.pen import Box, Pen, Sheet, spots
-from petard.formats.art.textures import Surface, texture
-from petard.formats.board import Board, Piece, Room
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
 from petard.geometry.outlines import merged
+from petard.render.board import Board, Piece, Room
+from petard.render.palette import INK, LOOKS, WALL, Color, shaded
+from petard.render.textures import Surface, texture
 from petard.scene.kinds.sheet import Look
 
 MOST_PIXELS = 7_000_000

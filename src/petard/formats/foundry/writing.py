@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote
 
 from petard.formats import picture
-from petard.formats.board import Board, afresh, revision
 from petard.formats.drawing import (
     Drawing,
     Json,
@@ -27,7 +26,9 @@ from petard.formats.foundry.reading import (
     framed,
 )
 from petard.formats.foundry.storeys import Storeys
+from petard.formats.revision import afresh, revision
 from petard.geometry.lines import Stroke
+from petard.render.board import Board
 
 BLOCKS = 20
 SMALLEST_GRID = 50

@@ -13,7 +13,7 @@ from petard.parsing.values import fields, read
 from petard.scene import attacks
 from petard.scene.actions import Attack
 from petard.scene.scene import Scene
-from petard.web.screens import plan
+from petard.web.screens import map_layers
 from petard.web.templating import macros
 
 GLANCE = 0.05
@@ -41,7 +41,7 @@ def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress)
     odds = attack_odds(scene, action, method, structures_only=moving, land=land)
     creatures = [each for each in reach.targets if each.name in scene.creatures]
     sections = [
-        (plan.path(line), middle(line), chances)
+        (map_layers.path(line), middle(line), chances)
         for name, chances in odds.structures.items()
         if (line := scene.lines.get(name))
     ]
@@ -53,7 +53,7 @@ def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress)
     pen = macros("aim")
     return Sight(
         pen.caught(scene, reach, creatures, odds, moving),
-        pen.overlay(outline and plan.path(outline), attack.area, action, sections, tokens),
+        pen.overlay(outline and map_layers.path(outline), attack.area, action, sections, tokens),
         bool(creatures),
         not (reach.targets or reach.zones),
     )

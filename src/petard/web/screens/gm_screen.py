@@ -3,17 +3,17 @@
 from typing import NamedTuple
 
 from petard.formats.art.plan import surface
-from petard.formats.board import Piece, Room
 from petard.geometry.area import Point
 from petard.geometry.lines import Stroke
 from petard.narration import MOST_DECISIONS
+from petard.render.board import Piece, Room
 from petard.scene.decisions import decisions
 from petard.scene.map import Map
 from petard.scene.materials import look
 from petard.scene.scene import Scene
 from petard.table import Entry, Table
 from petard.views.gm import creature_view, structure_view, view_of, zone_view
-from petard.web.screens import plan
+from petard.web.screens import map_layers
 from petard.web.screens.offers import settling
 from petard.web.screens.tiles import Tiles
 from petard.web.screens.updates import Latest, Layer, Memo, Screen
@@ -35,7 +35,7 @@ class _Zone(NamedTuple):
 class _Structure(NamedTuple):
     card: str
     section: str = ""
-    wall: plan.Wall | None = None
+    wall: map_layers.Wall | None = None
 
 
 class GmScreen:
@@ -45,7 +45,7 @@ class GmScreen:
         self._all_ground, self._all_attacks = Latest(), Latest()
         self._screen: Screen = {}
         self._entries: list[Entry] = []
-        self._log, self._masonry = Memo[str](), plan.Masonry()
+        self._log, self._masonry = Memo[str](), map_layers.Masonry()
         self._setting: object = None
 
     def draw(self) -> Screen:
@@ -103,9 +103,9 @@ class GmScreen:
         if map is None:
             return {}
         return {
-            "frame": plan.frame(map.size, map.grid, bool(self._tiles)),
-            "tiles": plan.tiles(self._tiles.whole(map.size, map.grid), f"?of={self._seat}"),
-            "dividers": {"all": macros("map").dividers(plan.shape(map.dividers))},
+            "frame": map_layers.frame(map.size, map.grid, bool(self._tiles)),
+            "tiles": map_layers.tiles(self._tiles.whole(map.size, map.grid), f"?of={self._seat}"),
+            "dividers": {"all": macros("map").dividers(map_layers.shape(map.dividers))},
         }
 
     def _structures(self, scene: Scene) -> Screen:
@@ -122,7 +122,7 @@ class GmScreen:
 
     def _zones(self, scene: Scene) -> Screen:
         outlines, now = scene.outlines, scene.round
-        tokens = plan.standing_in((each.zone, each.at) for each in scene.creatures.values())
+        tokens = map_layers.standing_in((each.zone, each.at) for each in scene.creatures.values())
         drawn = self._drawn_zones(
             {
                 name: (
@@ -184,9 +184,11 @@ def _structure(scene: Scene, name: str) -> _Structure:
     stroke = Stroke(line, structure.kind, open=structure.open, secret=structure.secret)
     piece = Piece(stroke, structure.stage, look(structure))
     wear = view.get("ruin", view.get("left")) if structure.stage != "undamaged" else None
-    section = plan.section(piece, scene.map.grid, structure.burning, name=name, wear=wear)
+    section = map_layers.section(piece, scene.map.grid, structure.burning, name=name, wear=wear)
     plain = structure.kind == "wall" and not troubled
-    return _Structure(card, section, plan.wall(line, piece.look, scene.map.grid) if plain else None)
+    return _Structure(
+        card, section, map_layers.wall(line, piece.look, scene.map.grid) if plain else None
+    )
 
 
 def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) -> _Zone:
@@ -197,7 +199,7 @@ def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) ->
     card = cards.zone(name, view, scene.round) if carded else ""
     if not (outline and scene.map):
         return _Zone(card)
-    shape, grid = plan.shape(outline), scene.map.grid
+    shape, grid = map_layers.shape(outline), scene.map.grid
     room = Room(outline, zone.kind, zone_state.supports == "wood")
     shaking = scene.takes_points(name) and zone_state.shakes(scene.round)
     state = (
@@ -209,7 +211,7 @@ def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) ->
         cards.zone_row(name, view, scene.round) if troubled else "",
         "" if pictured else pen.floor(shape, surface(room, scene.map.size)),
         pen.zone(shape, state, name, zone),
-        pen.label(name, *plan.label_place(outline, grid, tokens), grid, state, news, zone),
+        pen.label(name, *map_layers.label_place(outline, grid, tokens), grid, state, news, zone),
     )
 
 

@@ -7,13 +7,13 @@ from collections import Counter
 from msgspec import to_builtins
 
 from petard.formats.art.plan import surface
-from petard.formats.board import Piece, Room
 from petard.geometry.area import Outline, Point
 from petard.geometry.lines import Ground, Stroke
+from petard.render.board import Piece, Room
 from petard.table import News, PlayersView, Table
 from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap, SeenZone
 from petard.views.players_map import SeenStructure
-from petard.web.screens import plan
+from petard.web.screens import map_layers
 from petard.web.screens.tiles import Tile, Tiles
 from petard.web.screens.updates import Latest, Layer, Memo, Screen
 from petard.web.templating import macros
@@ -51,7 +51,7 @@ class _Painter:
         self._creatures = Memo[tuple[str, str]]()
         self._zones = Memo[tuple[str, str, str]]()
         self._sections = Memo[str]()
-        self._masonry, self._walls = plan.Masonry(), Latest()
+        self._masonry, self._walls = map_layers.Masonry(), Latest()
 
     def screen(self, view: PlayersView, news: list[News]) -> Screen:
         cards, creatures = macros("cards"), view.creatures
@@ -84,7 +84,7 @@ class _Painter:
         lit = [zone.outline for zone in view.zones.values() if zone.outline]
         if self._lit != (measures, lit):
             self._lit, self.tiles = (measures, lit), self._picture.masked(size, map.grid, lit)
-        tokens = plan.standing_in((each.zone, each.at) for each in view.creatures.values())
+        tokens = map_layers.standing_in((each.zone, each.at) for each in view.creatures.values())
         zones = self._zones(
             {
                 name: (zone, measures, tokens.get(name))
@@ -98,11 +98,13 @@ class _Painter:
             lambda name: _section(view.structures[name], map.grid),
         )
         walls = (
-            plan.wall(line, look, map.grid) for look, lines in map.walls.items() for line in lines
+            map_layers.wall(line, look, map.grid)
+            for look, lines in map.walls.items()
+            for line in lines
         )
         return {
-            "frame": plan.frame(size, map.grid, pictured),
-            "tiles": plan.tiles(self.tiles),
+            "frame": map_layers.frame(size, map.grid, pictured),
+            "tiles": map_layers.tiles(self.tiles),
             "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
             "zones": {name: area for name, (_, area, _) in zones.items()},
             **self._walls(map, lambda: self._masonry(set(walls))),
@@ -121,7 +123,7 @@ def _zone(
     name: str, zone: SeenZone, map: SeenMap, pictured: bool, tokens: tuple[Point, ...]
 ) -> tuple[str, str, str]:
     assert zone.outline
-    pen, shape = macros("map"), plan.shape(zone.outline)
+    pen, shape = macros("map"), map_layers.shape(zone.outline)
     room = Room(zone.outline, _GROUNDS.get(zone.floor, "indoor"), zone.floor == "timber")
     state = "fallen" if zone.failed else "shaking" if zone.shaking else ""
     return (
@@ -129,7 +131,7 @@ def _zone(
         pen.zone(shape, state),
         state
         and pen.label(
-            name, *plan.label_place(zone.outline, map.grid, tokens), map.grid, state, state
+            name, *map_layers.label_place(zone.outline, map.grid, tokens), map.grid, state, state
         ),
     )
 
@@ -137,7 +139,7 @@ def _zone(
 def _section(seen: SeenStructure, grid: float) -> str:
     assert seen.line
     piece = Piece(Stroke(seen.line, seen.kind, open=seen.open), seen.stage, seen.look or "stone")
-    return plan.section(piece, grid, seen.burning)
+    return map_layers.section(piece, grid, seen.burning)
 
 
 def _news(news: list[News]) -> Layer:

@@ -12,10 +12,10 @@ from PIL import Image
 
 from petard.formats import picture
 from petard.formats.art.marks import darken
-from petard.formats.art.textures import Surface, texture
-from petard.formats.board import Board, Room
 from petard.geometry.area import Outline, Point
 from petard.parsing.values import read
+from petard.render.board import Board, Room
+from petard.render.textures import Surface, texture
 
 SIDE = 640
 LONGEST_SIDE = 6400

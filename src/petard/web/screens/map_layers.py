@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import shapely
 
-from petard.formats.art.textures import SQUARES
-from petard.formats.board import Piece
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import length, middle
 from petard.geometry.outlines import heart
+from petard.render.board import Piece
+from petard.render.textures import SQUARES
 from petard.web.screens.tiles import SURFACES, Tile
 from petard.web.screens.updates import Layer, Screen
 from petard.web.templating import macros

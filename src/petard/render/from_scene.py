@@ -1,13 +1,13 @@
 """A scene as a board: how its map now looks, with no rules left in it."""
 
-from petard.formats.board import Board, Figure, Piece, Room
 from petard.parsing.refusals import Refused
+from petard.render.board import Board, Figure, Piece, Room
 from petard.scene.mapping.surveying import strokes
 from petard.scene.materials import looks
 from petard.scene.scene import Scene
 
 
-def board(scene: Scene) -> Board:
+def board_of(scene: Scene) -> Board:
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
     look = looks(scene)

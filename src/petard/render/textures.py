@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from petard.formats.art.palette import Color, shaded
+from petard.render.palette import Color, shaded
 
 Surface = Literal["flagstones", "planks", "turf", "cobbles", "rock"]
 SQUARES = 8

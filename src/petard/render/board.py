@@ -1,0 +1,91 @@
+"""A map as it now stands, with no rules left in it, ready to be drawn or written."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.lines import Ground, Stroke, cut, length
+from petard.rules.ruin import Stage
+from petard.scene.kinds.sheet import Look
+
+NARROWEST_BREACH = 3.0
+# Over half, so that a token in either square of a 10 ft section can walk straight through.
+_BREACH: dict[Stage, float] = {"breached": 0.6, "compromised": 0.8, "razed": 1}
+
+
+class Piece(Struct, frozen=True):
+    """A section or support in play."""
+
+    stroke: Stroke
+    stage: Stage = "undamaged"
+    look: Look = "brick"
+    in_the_dark: bool = False
+
+    def parts(self) -> tuple[Line | None, tuple[Line, ...]]:
+        """The part that is gone, and those that still stand."""
+        line = self.stroke.line
+        if self.stage == "razed":
+            return line, ()
+        if self.stage not in _BREACH or self.stroke.kind == "support":
+            return None, (line,)
+        whole = length(line)
+        stub = (whole - max(whole * _BREACH[self.stage], NARROWEST_BREACH)) / 2
+        if stub < 0.1:
+            return line, ()
+        before, gap, after = cut(line, [stub, whole - stub])
+        return gap, (before, after)
+
+    def for_a_tabletop(self) -> tuple[Line | None, tuple[Stroke, ...]]:
+        """The same, except that a breached door is still a door, and hangs open."""
+        gap, standing = self.parts()
+        stroke = self.stroke
+        if gap and stroke.kind == "door" and not stroke.secret and self.stage != "razed":
+            return None, (replace(stroke, open=True),)
+        return gap, tuple(replace(stroke, line=line) for line in standing)
+
+
+class Room(Struct, frozen=True):
+    outline: Outline
+    ground: Ground = "indoor"
+    timber: bool = False
+    failed: bool = False
+    revealed: bool = True
+
+
+class Figure(Struct, frozen=True):
+    at: Point
+    size: float
+    party: bool = False
+    hidden: bool = False
+    in_the_dark: bool = False
+    token: int | None = None
+    """Its place among the tokens of the file that it came from."""
+
+
+class Board(Struct, frozen=True):
+    title: str
+    size: Point
+    grid: float
+    pieces: dict[str, Piece] = {}
+    rooms: dict[str, Room] = {}
+    figures: dict[str, Figure] = {}
+
+    def for_the_players(self) -> "Board":
+        """Only what they can see: a wall in the dark would show where it meets theirs."""
+        pieces = {name: each for name, each in self.pieces.items() if not each.in_the_dark}
+        figures = {
+            name: each
+            for name, each in self.figures.items()
+            if not each.hidden and (each.party or not each.in_the_dark)
+        }
+        rooms = {
+            name: each if each.revealed else Room(each.outline, "solid", revealed=False)
+            for name, each in self.rooms.items()
+        }
+        return replace(self, pieces=pieces, rooms=rooms, figures=figures)
+
+    @property
+    def damaged(self) -> bool:
+        return any(piece.stage != "undamaged" for piece in self.pieces.values()) or any(
+            room.failed for room in self.rooms.values()
+        )
