@@ -139,6 +139,7 @@ def test_the_description_covers_every_route_and_refers_only_to_what_it_holds(ser
     assert {f"/api/tables/{{table}}/actions/{name}" for name in ACTIONS} <= described[
         "paths"
     ].keys()
+    assert " --" not in json.dumps(described)
     referred = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(described)))
     assert referred <= described["components"]["schemas"].keys()
     ids = [each["operationId"] for ops in described["paths"].values() for each in ops.values()]

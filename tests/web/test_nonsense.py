@@ -83,7 +83,7 @@ def calls(chance, table):
     yield get(f"/odds/{name}{chance.choice(['', '/answer', '/csv'])}", question, ["rules"])
     yield post(f"{table.path}/preview", Attack, ["exact", "seed"])
     yield post(f"{table.path}/simulate", Attack, ["hits", "every", "wait"], trials=3)
-    yield post(f"{table.page}sight", Attack)
+    yield post(f"{table.page}preview", Attack)
     yield post(f"{table.path}/{chance.choice(['undo', 'redo'])}")
     yield post("/api/tables", None, ["scene"])
     options = {key: str(each) for key, each in body(chance, MapOptions).items()}

@@ -12,8 +12,8 @@ def test_a_late_answer_to_an_earlier_aim_is_not_shown(siege, visit):
     aim(gm, "breath")
     gm.mouse.move(*on_screen(gm, 3, 50))
     expect(gm.locator("#hint")).to_have_text("Click where it comes from.")
-    gm.route("**/sight?moving", lambda route: held.append(route), times=1)
-    with gm.expect_request("**/sight?moving"):
+    gm.route("**/preview?quick", lambda route: held.append(route), times=1)
+    with gm.expect_request("**/preview?quick"):
         gm.mouse.move(*on_screen(gm, 3, 50))
     gm.mouse.down()
     gm.mouse.up()

@@ -82,6 +82,71 @@ def test_a_board_of_cards_plays_by_keyboard_alone(board, visit):
     expect(card(gm, "trooper")).to_contain_text("20/20")
 
 
+@pytest.mark.parametrize("mapped", [True, False])
+def test_the_cards_view_offers_an_attacker_and_sends_it(served, visit, mapped):
+    line = {"line": [[5, 0], [5, 20]]} if mapped else {}
+    table = served.table(
+        scene={
+            "attacks": {"axe": {"damage": "3"}},
+            "structures": {"wall": {"material": "brick", **line}},
+            "creatures": {name: {"hp": 9, "behind": "wall"} for name in ("ana", "bo")},
+        }
+    )
+    gm = visit(table.gm_link)
+    if mapped:
+        gm.keyboard.press("c")
+    aim(gm, "axe")
+    fill(gm, "#aim", By="bo")
+    with gm.expect_request("**/preview") as preview:
+        card(gm, "ana").click()
+    assert preview.value.post_data_json == {"attack": "axe", "by": "bo", "targets": ["ana"]}
+    gm.click("#roll")
+    # They are behind the same wall, so it does not stop the axe.
+    expect(card(gm, "ana")).to_contain_text("6/9")
+
+
+def test_an_attack_from_the_cards_view_is_logged_with_its_attacker(siege, visit):
+    gm = visit(siege.gm_link)
+    gm.keyboard.press("c")
+    aim(gm, "ballista")
+    fill(gm, "#aim", By="tobin")
+    card(gm, "maren").click()
+    expect(gm.locator("#roll")).to_be_enabled()
+    gm.click("#roll")
+    expect(latest(gm)).to_contain_text("Ballista on Maren")
+    assert siege.get("/log").json()[-1]["action"]["by"] == "tobin"
+
+
+def test_giving_up_on_a_roll_leaves_the_aim_held_until_escape(siege, visit):
+    gm = visit(siege.gm_link)
+    menu(gm, "dice", "Real dice for attacks")
+    aim(gm, "trebuchet")
+    click_at(gm, 50, 31)
+    gm.click("#roll")
+    expect(gm.locator("#prompt")).to_be_visible()
+    with gm.expect_response("**/preview"):
+        gm.keyboard.press("Escape")
+    expect(gm.locator("#hint")).to_have_text("Mark who saved, then roll.")
+    gm.keyboard.press("Escape")
+    expect(gm.locator("#hint")).to_have_text("Aim on the map, and click.")
+    gm.keyboard.press("Escape")
+    expect(gm.locator("#aim")).to_have_count(0)
+    assert siege.view()["revision"] == 1
+
+
+def test_a_refusal_marks_its_input_until_it_is_mended(board, visit):
+    gm = visit(board.gm_link)
+    card(gm, "trooper").click()
+    gm.click("[data-dialog=overrule]")
+    fill(gm, Hit_points="many")
+    gm.click("#dialog footer .primary")
+    expect(gm.locator("#dialog .error")).to_have_text('Hit points: expected a number, not "many".')
+    expect(gm.locator("[aria-invalid]")).to_have_attribute("name", "values.hp")
+    expect(gm.locator("[aria-invalid]")).to_be_focused()
+    submit(gm, Hit_points="7")
+    expect(gm.locator("[aria-invalid]")).to_have_count(0)
+
+
 def test_a_double_click_counts_once(siege, visit):
     gm = visit(siege.gm_link)
     button(gm, "Next round").dblclick(delay=60)

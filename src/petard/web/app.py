@@ -15,9 +15,9 @@ from starlette.staticfiles import StaticFiles
 from petard.dice import RollNeeded
 from petard.parsing.refusals import Refused
 from petard.table import Stale
-from petard.web.api import endpoints
 from petard.web.api.openapi import description
 from petard.web.api.payloads import NeededRoll
+from petard.web.api.routes import ENDPOINTS
 from petard.web.pages import gm_pages, odds_pages, players_pages
 from petard.web.screens.tiles import ground
 from petard.web.server.guard import Guard
@@ -48,7 +48,7 @@ def application(site: Site) -> Starlette:
             *gm_pages.ROUTES,
             *odds_pages.ROUTES,
             *players_pages.ROUTES,
-            *endpoints.ROUTES,
+            *(endpoint.route() for endpoint in ENDPOINTS),
             Route("/api/openapi.json", description),
             Route("/static/ground/{surface}.webp", _ground),
             Mount("/static", _Static(packages=[("petard.web", "static")])),

@@ -1,7 +1,9 @@
 """How the API and the pages name the fields and actions that a message refers to."""
 
+import inspect
 import json
 
+from msgspec import Struct
 from starlette.requests import Request
 
 from petard.parsing.messages import Key, Use, Wording
@@ -31,6 +33,14 @@ _BUTTONS = {"set": "Overrule"}
 def label(key: str) -> str:
     """Return the label of a field's input."""
     return _LABELS.get(key) or spoken(key)
+
+
+def help_of(kind: type[Struct]) -> list[str]:
+    """Return the paragraphs of a command's help, less any sentence that names an option."""
+    text = inspect.cleandoc(kind.__doc__ or "").partition("Example:")[0]
+    paragraphs = (" ".join(each.split()).split(". ") for each in text.split("\n\n"))
+    kept = (". ".join(one for one in each if "--" not in one) for each in paragraphs)
+    return list(filter(None, kept))
 
 
 class ApiWording(Wording):

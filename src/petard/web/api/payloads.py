@@ -1,6 +1,5 @@
 """What a call to the API holds besides an action or a question, and what it gives back."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from msgspec import Meta, Struct
@@ -8,8 +7,10 @@ from msgspec import Meta, Struct
 from petard.dice import Asking, RollNeeded
 from petard.odds import Method, simulation
 from petard.odds.work import Progress
-from petard.parsing.values import Name, Round, Text, about, fields, keyed, nested, read
+from petard.parsing.values import Name, Round, Text, about, nested, read
+from petard.scene.decisions import Decision
 from petard.scene.rules import RULES, Rules
+from petard.table import Entry
 
 Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
 
@@ -91,7 +92,13 @@ class Links(Struct, frozen=True):
     players: str
 
 
-def parts(body: Mapping[str, Any], *kinds: type[Struct]) -> list[dict[str, Any]]:
-    """One flat body, shared out among the structs that it stands for."""
-    given = keyed(body, [name for kind in kinds for name in fields(kind)])
-    return [{name: given[name] for name in fields(kind) if name in given} for kind in kinds]
+class Done(Entry, frozen=True):
+    """The log's new entry. Its number is the table's revision."""
+
+    decisions: list[Decision] = []
+
+
+class Failure(Struct):
+    error: str
+    fields: list[str] = []
+    roll: NeededRoll | None = None

@@ -16,12 +16,11 @@ from petard.scene.scene import Scene
 from petard.web.screens import map_layers
 from petard.web.templating import macros
 
-GLANCE = 0.05
-"""The share of the usual effort that odds get while the pointer is moving."""
-STARE = 0.3
+QUICK_EFFORT, FULL_EFFORT = 0.05, 0.3
+"""The shares of the usual effort that odds get while the pointer moves, and once it stops."""
 
 
-class Sight(Struct, frozen=True):
+class AimPreview(Struct, frozen=True):
     panel: str = ""
     overlay: str = ""
     creatures: bool = False
@@ -30,15 +29,15 @@ class Sight(Struct, frozen=True):
     needs_origin: bool = False
 
 
-def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress) -> Sight:
+def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress) -> AimPreview:
     action = read(Attack, given)
     area = action.area or scene.attacks.get(action.attack, attacks.Attack()).area
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
-        return Sight(needs_origin=True)
+        return AimPreview(needs_origin=True)
     land = action.resolve_targets(scene)
     attack, reach, outline = land.attack, land.reach, land.outline
-    method = Method(progress=progress, effort=GLANCE if moving else STARE, seed=0)
-    odds = attack_odds(scene, action, method, structures_only=moving, land=land)
+    method = Method(progress=progress, effort=QUICK_EFFORT if quick else FULL_EFFORT, seed=0)
+    odds = attack_odds(scene, action, method, structures_only=quick, land=land)
     creatures = [each for each in reach.targets if each.name in scene.creatures]
     sections = [
         (map_layers.path(line), middle(line), chances)
@@ -50,14 +49,16 @@ def sight(scene: Scene, given: dict[str, Any], moving: bool, progress: Progress)
         for target in creatures
         if (creature := scene.creatures[target.name]).at
     ]
-    pen = macros("aim")
-    return Sight(
-        pen.caught(scene, reach, creatures, odds, moving),
-        pen.overlay(outline and map_layers.path(outline), attack.area, action, sections, tokens),
+    templates = macros("aim")
+    return AimPreview(
+        templates.caught(scene, reach, creatures, odds, quick),
+        templates.overlay(
+            outline and map_layers.path(outline), attack.area, action, sections, tokens
+        ),
         bool(creatures),
         not (reach.targets or reach.zones),
     )
 
 
-AIMED_BY_HAND = [name for name in fields(Attack) if name not in fields(attacks.Attack)]
+AIMING_FIELDS = [name for name in fields(Attack) if name not in fields(attacks.Attack)]
 """The fields of an attack that the aiming panel lays out itself."""

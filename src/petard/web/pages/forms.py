@@ -1,7 +1,5 @@
 """Forms made from structs, so that a new action or key appears in the browser by itself."""
 
-import inspect
-import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -66,12 +64,6 @@ def typed(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key}={typed(each)}" for key, each in value.items())
     return "" if value in (None, "", (), []) else shown(value)
-
-
-def help_of(kind: type[Struct]) -> list[str]:
-    """A docstring's paragraphs, less those that only suit the command line."""
-    text = inspect.cleandoc(kind.__doc__ or "").partition("Example:")[0]
-    return [each for each in re.split(r"\n\n", text) if each.strip() and "--" not in each]
 
 
 def control(field: Field, scene: Scene, value: object = None, prefix: str = "") -> Control:

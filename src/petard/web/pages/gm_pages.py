@@ -24,6 +24,7 @@ from petard.web.server.guard import still_allowed
 from petard.web.server.replies import NotFound, body_of, json_response, named, tile_response
 from petard.web.server.site import open_table_of, site_of
 from petard.web.templating import html, macros, page
+from petard.web.wording import help_of
 
 Given = Mapping[str, Any]
 
@@ -67,13 +68,13 @@ async def tile(request: Request) -> Response:
     return tile_response(await to_thread.run_sync(cut))
 
 
-async def sight(request: Request) -> Response:
+async def preview(request: Request) -> Response:
     session, given = await open_table_of(request), await body_of(request)
-    moving = "moving" in request.query_params
+    quick = "quick" in request.query_params
     return await site_of(request).priority.last(
         request,
         lambda progress: json_response(
-            aim_preview.sight(session.table.scene, given, moving, progress)
+            aim_preview.preview(session.table.scene, given, quick, progress)
         ),
     )
 
@@ -120,7 +121,7 @@ def _aim(session: OpenTable, given: Given) -> str:
     name = scene.name(read(str, given["attack"]), "attack") if given.get("attack") else None
     view = view_of(scene, "attack", name) if name else {}
     changes = [forms.control(f, scene, view.get(key)) for key, f in fields(attacks.Attack).items()]
-    hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMED_BY_HAND}
+    hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
     return str(macros("aim").panel(scene, name, view, changes, hand))
 
 
@@ -137,9 +138,7 @@ def _action(session: OpenTable, given: Given) -> str:
     fixed = read(dict[str, Any], given.get("with", {}))
     controls = forms.controls(kind, session.table.scene, but=fixed)
     subject = forms.typed(next(iter(fixed.values()), ""))
-    return str(
-        macros("dialogs").action(kind.__name__, subject, forms.help_of(kind), fixed, controls)
-    )
+    return str(macros("dialogs").action(kind.__name__, subject, help_of(kind), fixed, controls))
 
 
 def _overrule(session: OpenTable, given: Given) -> str:
@@ -172,7 +171,7 @@ def _find(session: OpenTable, given: Given) -> str:
     ]
     found.sort(key=lambda each: fold(each[1]) != word)
     actions = {
-        group: [(k.__name__, forms.help_of(k)[0]) for k in kinds if word in k.__name__.lower()]
+        group: [(k.__name__, help_of(k)[0]) for k in kinds if word in k.__name__.lower()]
         for group, kinds in GROUPS.items()
     }
     return str(macros("dialogs").found(found[:MOST_FOUND] if word else [], actions))
@@ -208,6 +207,6 @@ ROUTES = [
     Route("/tables/{table}/", screen),
     Route("/tables/{table}/events", events),
     Route("/tables/{table}/tiles/{name}", tile),
-    Route("/tables/{table}/sight", sight, methods=["POST"]),
+    Route("/tables/{table}/preview", preview, methods=["POST"]),
     Route("/tables/{table}/parts/{part}", part, methods=["POST"]),
 ]

@@ -19,7 +19,7 @@ from petard.web.pages import forms
 from petard.web.server.replies import named
 from petard.web.server.subprocesses import run_in_subprocess
 from petard.web.templating import page
-from petard.web.wording import PAGE
+from petard.web.wording import PAGE, help_of
 
 EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "roll": ("Dice", {"expression": "4d6kh3", "at_least": "15"}),
@@ -58,7 +58,7 @@ def question(request: Request) -> Response:
         "odds",
         name=name,
         tabs={key: EXAMPLES.get(key, (key.title(),))[0] for key in QUESTIONS},
-        help=forms.help_of(kind),
+        help=help_of(kind),
         controls=controls,
         rules=given.get("rules", ""),
         ruling=[*fields(RULINGS[name]), "rules"],

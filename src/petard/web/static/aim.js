@@ -1,202 +1,178 @@
-// Aiming an attack, on the map or at cards. The server says what is caught, and the odds.
+// Aiming an attack, on the map or at cards. It is always in one of these states:
+//
+//   loading   the panel has not arrived yet
+//   aiming    the aim follows the pointer, or cards are being chosen
+//   held      the aim is fixed on the map, so that saves can be marked
+//   rolling   the attack has been sent, and may be waiting for real dice
+//   closed
 
 import { act } from "./actions.js";
-import { valuesOf } from "./forms.js";
-import { $, $$, Refusal, post, released } from "./net.js";
-import { apart } from "./viewport.js";
+import { markFaults, valuesOf } from "./forms.js";
+import { $, $$ } from "./net.js";
+import { Previewer } from "./preview.js";
+import { distance } from "./viewport.js";
 
-const REST = 110;
-let improvised = {};
+const SAME_SPOT_PX = 12;
+let lastImprovised = {};
+
+const catchesSomething = (preview) => Boolean(preview.panel && !preview.empty);
 
 export class Aim {
+  state = "loading";
+  at = null;
+  source = null; // Where a cone or a line comes from, as { by } or { origin }.
+  chosenCards = new Set();
+  marks = new Map();
+  capturesPointer = true;
+  previewer = new Previewer(() => this.values, (preview) => this.show(preview));
+
   constructor(screen, attack) {
-    Object.assign(this, { screen, attack, at: null, origin: null, pinned: false, asked: 0, shown: 0 });
-    this.chosen = new Set();
-    this.marks = new Map();
+    Object.assign(this, { screen, attack });
     this.part = ["aim", { attack }];
     this.button = `.dock [data-attack="${CSS.escape(attack)}"]`;
-    this.veiled = true;
+  }
+
+  get takesInput() {
+    return this.state === "aiming" || this.state === "held";
+  }
+
+  // The attack as the API takes it, or null if nothing is aimed at yet.
+  get values() {
+    const given = { ...(this.attack && { attack: this.attack }), ...valuesOf(this.form) };
+    const marked = [...this.marks].map(([name, marks]) => [name, ...Object.values(marks).filter(Boolean)].join(":"));
+    if (!this.screen.onMap) {
+      const targets = [...[...this.chosenCards].filter((name) => !this.marks.has(name)), ...marked];
+      return targets.length || given.inside ? { ...given, targets } : null;
+    }
+    return this.at && { ...given, ...(!given.by && this.source), at: this.at, targets: marked };
   }
 
   opened() {
+    this.state = "aiming";
     this.form = $("#aim");
-    this.form.addEventListener("change", () => this.look());
+    this.form.addEventListener("change", () => this.updated());
     this.form.addEventListener("click", (event) => this.mark(event.target));
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.enter()));
     if (!this.attack) {
-      for (const input of $$(".improvised input")) input.value = improvised[input.name] ?? "";
+      for (const input of $$(".improvised input")) input.value = lastImprovised[input.name] ?? "";
       $("[name=damage]", this.form).select();
       $("[name=damage]", this.form).focus();
     }
-    this.look();
+    this.updated();
   }
 
   close() {
-    this.closed = true;
-    if (this.form && !this.attack) improvised = valuesOf(this.form);
-    clearTimeout(this.resting);
-    this.staring?.abort();
+    if (this.form && !this.attack) lastImprovised = valuesOf(this.form);
+    this.state = "closed";
+    this.previewer.cancel();
     $("#overlay").replaceChildren();
     for (const card of $$(".card.target")) card.classList.remove("target");
   }
 
   updated() {
-    this.look();
+    if (this.takesInput) this.previewer.full();
   }
 
-  // Escape lets go of the aim before it puts the attack down.
+  // Escape lets go of the aim, and then of its source. Returns false if neither was left to undo.
   back() {
-    if (!this.pinned && !this.origin) return false;
-    if (!this.pinned) this.origin = null;
-    this.pinned = false;
+    if (this.state === "held") this.state = "aiming";
+    else if (this.state === "aiming" && this.source) this.source = null;
+    else return this.state === "rolling";
     this.marks.clear();
-    this.look();
+    this.updated();
     return true;
   }
 
-  get values() {
-    const given = { ...(this.attack && { attack: this.attack }), ...valuesOf(this.form) };
-    const marked = [...this.marks].map(([name, marks]) => [name, ...Object.values(marks).filter(Boolean)].join(":"));
-    if (!this.screen.onMap) {
-      delete given.by;
-      const plain = [...this.chosen].filter((name) => !this.marks.has(name));
-      return plain.length + marked.length || given.inside ? { ...given, targets: [...plain, ...marked] } : null;
-    }
-    const from = this.origin && !given.by && this.origin;
-    return this.at && { ...given, ...from, at: this.at, targets: marked };
-  }
-
   hover(at) {
-    if (this.pinned) return;
-    this.at = at;
-    this.look(true);
+    if (this.state === "loading" || this.state === "aiming") this.at = at;
+    if (this.state === "aiming") this.previewer.quick();
   }
 
   nudge(x, y) {
-    if (this.pinned) this.back();
+    if (this.state === "held") this.back();
     this.hover(this.screen.viewport.stepped(this.at, x / 2, y / 2));
   }
 
   async tap(at, target, event) {
-    if (event.detail === 2 || !this.form) return;
+    if (event.detail === 2 || !this.takesInput) return;
     const { viewport } = this.screen;
-    if (this.pinned && apart(at, this.at) * viewport.scale < 12) return this.roll();
+    if (this.state === "held" && distance(at, this.at) * viewport.scale < SAME_SPOT_PX) return this.roll();
     this.marks.clear();
-    await this.settle(at, viewport.touch, target.closest(".token"));
+    await this.hold(at, viewport.touch, target.closest(".token"));
   }
 
-  async settle(at, careful, token) {
-    Object.assign(this, { at, pinned: true });
-    const known = this.seen?.key === JSON.stringify(this.values);
-    const sight = known ? this.seen : await this.fetch(true);
-    if (this.closed || this.at !== at) return;
-    if (sight.needs_origin) this.origin = token ? { by: token.dataset.name } : { origin: at };
-    if (sight.needs_origin) this.at = null;
-    this.pinned = Boolean(sight.panel && !sight.empty && !sight.trouble);
-    // A finger has not seen the template yet, and creatures may have made their saves.
-    if (this.pinned && !sight.creatures && !careful) return this.roll();
-    this.look();
+  enter() {
+    if (!this.takesInput || !this.values) return;
+    return this.screen.onMap && this.state === "aiming" ? this.hold(this.at, false) : this.roll();
+  }
+
+  async hold(at, byTouch, token) {
+    this.state = "held";
+    this.at = at;
+    const preview = await this.previewer.current();
+    if (this.state !== "held" || this.at !== at) return;
+    if (preview.needs_origin) {
+      this.source = token ? { by: token.dataset.name } : { origin: at };
+      this.at = null;
+    }
+    if (!catchesSomething(preview)) this.state = "aiming";
+    // Wait if creatures may have made their saves, or if a touch has not shown the template yet.
+    else if (!preview.creatures && !byTouch) return this.roll();
+    this.updated();
   }
 
   pick(name) {
-    if (!this.form) return;
-    const alone = !$("[name=area]", this.form).value;
-    const was = this.chosen.delete(name);
+    if (!this.takesInput) return;
+    const wasChosen = this.chosenCards.delete(name);
     this.marks.clear();
-    if (alone) this.chosen.clear();
-    if (!was) this.chosen.add(name);
-    this.look();
+    if (!$("[name=area]", this.form).value) this.chosenCards.clear();
+    if (!wasChosen) this.chosenCards.add(name);
+    this.updated();
   }
 
   mark(button) {
+    if (!this.takesInput) return;
     const name = button.closest("[data-target]")?.dataset.target;
     const marks = { ...this.marks.get(name) };
     if ("save" in button.dataset) marks.save = button.dataset.save;
     else if ("miff" in button.dataset) marks.miff = marks.miff ? "" : "crit";
     else return;
     this.marks.set(name, marks);
-    this.pinned = this.screen.onMap;
-    this.look();
-  }
-
-  enter() {
-    if (!this.form || !this.values) return;
-    return this.screen.onMap && !this.pinned ? this.settle(this.at, false) : this.roll();
+    this.state = this.screen.onMap ? "held" : "aiming";
+    this.updated();
   }
 
   async roll() {
-    if (this.rolling) return;
-    this.rolling = true;
-    clearTimeout(this.resting);
-    this.staring?.abort();
+    const before = this.state;
+    this.state = "rolling";
+    this.previewer.cancel();
     try {
       if (await act("attack", this.values)) this.screen.leave(this);
     } finally {
-      this.rolling = false;
+      // It was refused, or the GM gave up on a roll.
+      if (this.state === "rolling") this.state = before;
+      this.updated();
     }
   }
 
-  // One quick look is in flight at a time, and a full one follows when the pointer rests.
-  async look(moving = false) {
-    if (!this.form || this.closed || this.rolling) return;
-    clearTimeout(this.resting);
-    this.staring?.abort();
-    if (!this.values) {
-      this.shown = ++this.asked; // A look that is still on its way is out of date.
-      return this.show({});
-    }
-    if (!moving) return this.fetch(false, (this.staring = new AbortController()).signal);
-    this.resting = setTimeout(() => this.look(), REST);
-    this.behind = true;
-    if (this.glancing) return;
-    this.glancing = true;
-    try {
-      while (this.behind && !this.closed && this.values) {
-        this.behind = false;
-        await this.fetch(true);
-      }
-    } finally {
-      this.glancing = false;
-    }
-  }
-
-  async fetch(moving, signal) {
-    const [values, turn] = [this.values, ++this.asked];
-    let sight;
-    try {
-      sight = await (await post(moving ? "sight?moving" : "sight", values, { signal })).json();
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      sight = { trouble: error.message };
-    }
-    sight.key = JSON.stringify(values);
-    await released;
-    if (!this.closed && turn > this.shown) {
-      this.shown = turn;
-      this.show(sight);
-    }
-    return sight;
-  }
-
-  show(sight) {
-    this.seen = sight;
+  show(preview) {
     const caught = $("#caught");
     const focused = $$("button", caught).indexOf(document.activeElement);
-    caught.innerHTML = sight.panel ?? "";
-    if (sight.trouble) caught.append(Object.assign(document.createElement("p"), { className: "error", textContent: sight.trouble }));
+    const error = markFaults(this.form, preview.refusal);
+    caught.innerHTML = preview.panel ?? "";
+    if (error) caught.append(Object.assign(document.createElement("p"), { className: "error", textContent: error }));
     $$("button", caught)[focused]?.focus();
-    $("#overlay").innerHTML = sight.overlay ?? "";
-    const ready = Boolean(sight.panel && !sight.empty) && (this.pinned || !this.screen.onMap);
+    $("#overlay").innerHTML = preview.overlay ?? "";
+    const ready = catchesSomething(preview) && (this.state === "held" || !this.screen.onMap);
     $("#roll").disabled = !ready;
     this.form.classList.toggle("ready", ready);
-    for (const card of $$(".board .card")) card.classList.toggle("target", !this.screen.onMap && this.chosen.has(card.dataset.name));
-    this.screen.hint(this.advice(sight, ready));
+    for (const card of $$(".board .card")) card.classList.toggle("target", !this.screen.onMap && this.chosenCards.has(card.dataset.name));
+    this.screen.hint(error || this.nextStep(preview, ready));
   }
 
-  advice(sight, ready) {
-    if (sight.trouble) return sight.trouble;
-    if (ready) return sight.creatures ? "Mark who saved, then roll." : "Ready to roll.";
+  nextStep(preview, ready) {
+    if (ready) return preview.creatures ? "Mark who saved, then roll." : "Ready to roll.";
     if (!this.screen.onMap) return "Choose the cards that it hits.";
-    return sight.needs_origin ? "Click where it comes from." : "Aim on the map, and click.";
+    return preview.needs_origin ? "Click where it comes from." : "Aim on the map, and click.";
   }
 }

@@ -3,7 +3,7 @@
 import { act } from "./actions.js";
 import { valuesOf } from "./forms.js";
 import { $, toast } from "./net.js";
-import { apart } from "./viewport.js";
+import { distance } from "./viewport.js";
 
 const POINTS = { wall: Infinity, support: 1 };
 
@@ -46,7 +46,7 @@ export class Select {
     const drop = (at, event) => {
       const to = square(this.screen.viewport, held(at), +size, event);
       put(to);
-      if (!apart(to, [x, y])) return;
+      if (!distance(to, [x, y])) return;
       act("move", { creature: name, to: to.join() }).catch((error) => {
         cancel();
         throw error;
@@ -59,7 +59,7 @@ export class Select {
 // Waits for a click on a square, and hands it to `then`.
 export class Place {
   constructor(screen, name, then, size = 0) {
-    Object.assign(this, { screen, then, size, veiled: true, advice: `Click where ${name} stands.` });
+    Object.assign(this, { screen, then, size, capturesPointer: true, advice: `Click where ${name} stands.` });
   }
 
   hover(at, event) {
@@ -107,7 +107,7 @@ class Tool {
 
 export class Draw extends Tool {
   points = [];
-  veiled = true;
+  capturesPointer = true;
 
   hover(at, event) {
     const { viewport } = this.screen;
@@ -126,10 +126,10 @@ export class Draw extends Tool {
 
   enter(clicked) {
     if (!this.at) return;
-    const again = this.points.length && !apart(this.at, this.points.at(-1));
+    const again = this.points.length && !distance(this.at, this.points.at(-1));
     if (again) return (clicked && this.points.length < 2) || this.finish();
     this.points.push(this.at);
-    const ring = this.points.length > 3 && !apart(this.at, this.points[0]);
+    const ring = this.points.length > 3 && !distance(this.at, this.points[0]);
     if (ring || this.points.length === (POINTS[this.tool] ?? 2)) this.finish();
   }
 

@@ -19,7 +19,7 @@ const screen = {
   enter(mode) {
     this.mode?.close?.();
     this.mode = mode;
-    $("#map").classList.toggle("veiled", Boolean(mode.veiled));
+    $("#map").classList.toggle("veiled", Boolean(mode.capturesPointer));
     this.hint(typeof mode.advice === "string" ? mode.advice : "");
     if (!mode.thing || !$("footer .link", panel)) panel.replaceChildren();
     $(".side").scrollTo(0, 0);

@@ -122,7 +122,7 @@ export class Viewport {
   move(event) {
     const [now, was] = [spot(event), this.fingers.get(event.pointerId)];
     if (!was) return this.user().hover?.(this.feet(now), event);
-    this.moved ||= apart(now, this.start) > SLOP;
+    this.moved ||= distance(now, this.start) > SLOP;
     if (!this.moved) return;
     this.fingers.set(event.pointerId, now);
     const other = [...this.fingers].find(([id]) => id !== event.pointerId)?.[1];
@@ -131,7 +131,7 @@ export class Viewport {
     this.pan((now[0] - was[0]) * share, (now[1] - was[1]) * share);
     if (other) {
       const between = [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2];
-      this.zoom(apart(now, other) / (apart(was, other) || 1), between);
+      this.zoom(distance(now, other) / (distance(was, other) || 1), between);
     }
   }
 
@@ -169,4 +169,4 @@ export class Viewport {
 }
 
 const spot = (event) => [event.clientX, event.clientY];
-export const apart = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
+export const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);

@@ -1,0 +1,238 @@
+"""What each endpoint of the API does."""
+
+import io
+import mimetypes
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import quote
+
+from anyio import to_thread
+from msgspec import structs
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import Response
+
+from petard.dice import Cup, Dice
+from petard.formats import scene as scene_file
+from petard.formats.options import MapOptions
+from petard.narration import narrate
+from petard.odds import simulation
+from petard.odds.attacks import attack_odds
+from petard.odds.work import Progress
+from petard.parsing.messages import Key
+from petard.parsing.refusals import Refused
+from petard.parsing.values import Name, keyed, read
+from petard.scene.actions import Add, Attack
+from petard.scene.document.building import build
+from petard.scene.settings import settings
+from petard.table import Result, exports, gm_view, players_view
+from petard.table.sources import Source, from_bytes
+from petard.web.api import odds_jobs
+from petard.web.api.calls import Call, Inputs
+from petard.web.api.payloads import (
+    DiceOptions,
+    ExportOptions,
+    HouseRules,
+    Links,
+    LogPage,
+    MethodOptions,
+    NewTable,
+    RepeatOptions,
+    RetryOptions,
+)
+from petard.web.server.catalog import OpenTable
+from petard.web.server.guard import remember
+from petard.web.server.replies import body_of, json_response
+from petard.web.server.site import Site, open_table_of, site_of
+from petard.web.server.tokens import GM
+from petard.web.wording import wording_for
+
+
+async def list_tables(call: Call) -> Response:
+    return json_response(await to_thread.run_sync(site_of(call.request).catalog.listing))
+
+
+async def create_table(call: Call) -> Response:
+    site = site_of(call.request)
+    if call.request.headers.get("content-type", "").startswith("multipart/"):
+        load = await _upload(call.request)
+        opened = await to_thread.run_sync(lambda: site.catalog.create(load()))
+    elif (new := (await call.inputs()).read(NewTable)).demo:
+        opened = await to_thread.run_sync(partial(site.catalog.demo, afresh=True))
+    else:
+        opened = await to_thread.run_sync(lambda: site.catalog.create(Source(build(new.scene))))
+    return json_response(_links(site, opened))
+
+
+async def _upload(request: Request) -> Callable[[], Source]:
+    """Receive an upload, and return the slow work of reading it."""
+    async with request.form(max_files=2, max_fields=50) as form:
+        uploads = {key: each for key, each in form.items() if isinstance(each, UploadFile)}
+        options = read(MapOptions, {key: each for key, each in form.items() if key not in uploads})
+        if "file" not in keyed(uploads, ["file", "picture"]).keys() & uploads.keys():
+            raise Refused('send the map or the scene in a part called "file".')
+        name, data = uploads["file"].filename or "upload", await uploads["file"].read()
+        picture = await uploads["picture"].read() if "picture" in uploads else None
+    return partial(from_bytes, name, data, options, picture)
+
+
+def _links(site: Site, opened: OpenTable) -> Links:
+    return Links(opened.id, opened.url, site.players_link(opened))
+
+
+async def _read_table(call: Call, look: Callable[[OpenTable], object]) -> Response:
+    opened = await open_table_of(call.request)
+    return await to_thread.run_sync(lambda: json_response(look(opened)))
+
+
+async def show_gm(call: Call) -> Response:
+    def look(opened: OpenTable) -> object:
+        revision, scene = opened.table.snapshot()
+        return {"revision": revision, **gm_view(scene)}
+
+    return await _read_table(call, look)
+
+
+async def show_players(call: Call) -> Response:
+    return await _read_table(call, lambda opened: players_view(opened.table.scene))
+
+
+async def show_rules(call: Call) -> Response:
+    return await _read_table(call, lambda opened: settings(opened.table.scene.rules))
+
+
+async def show_links(call: Call) -> Response:
+    return await _read_table(call, partial(_links, site_of(call.request)))
+
+
+async def show_log(call: Call) -> Response:
+    page, wording = (await call.inputs()).read(LogPage), wording_for(call.request)
+
+    def look(opened: OpenTable) -> object:
+        return [entry.worded(wording) for entry in opened.table.log(page.last, page.before)]
+
+    return await _read_table(call, look)
+
+
+async def act(call: Call) -> Response:
+    request, kind = call.request, call.takes[0]
+    opened, document = await open_table_of(request), await request.body()
+    is_file = kind is Add and "toml" in request.headers.get("content-type", "")
+    values = dict(request.query_params) if is_file else await body_of(request)
+
+    def do() -> Result:
+        file = {"scene": scene_file.parse(document)} if is_file else {}
+        inputs = Inputs(call.takes, values | file)
+        dice, retry = inputs.read(DiceOptions), inputs.read(RetryOptions)
+        return opened.table.do(inputs.read(kind), **structs.asdict(dice), **structs.asdict(retry))
+
+    return await _change_table(request, opened, do)
+
+
+async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
+    opened, retry = await open_table_of(call.request), (await call.inputs()).read(RetryOptions)
+    change = partial(step, opened.table, **structs.asdict(retry))
+    return await _change_table(call.request, opened, change)
+
+
+async def _change_table(
+    request: Request, opened: OpenTable, change: Callable[[], Result]
+) -> Response:
+    result = await site_of(request).priority.first(partial(opened.changed, change))
+    opened.refresh_soon()
+    entry = result.entry.worded(wording_for(request))
+    return json_response({**structs.asdict(entry), "decisions": result.decisions})
+
+
+async def preview(call: Call) -> Response:
+    opened, inputs = await open_table_of(call.request), await call.inputs()
+
+    def work(progress: Progress) -> Response:
+        action, (revision, scene) = inputs.read(Attack), opened.table.snapshot()
+        land = action.resolve_targets(scene)
+        method = inputs.read(MethodOptions).method(progress)
+        odds = attack_odds(scene, action, method, land=land)
+        return json_response(
+            {"revision": revision, "reach": land.reach, "outline": land.outline, **odds.data()}
+        )
+
+    return await site_of(call.request).priority.last(call.request, work)
+
+
+async def simulate(call: Call) -> Response:
+    opened, inputs = await open_table_of(call.request), await call.inputs()
+    work = partial(
+        simulation.simulate,
+        await to_thread.run_sync(lambda: opened.table.scene),
+        inputs.read(Attack) if inputs.given(Attack) else None,
+        **structs.asdict(inputs.read(RepeatOptions)),
+        method=inputs.read(MethodOptions).method(),
+        workers=1,
+    )
+    return await odds_jobs.reply(call.request, work)
+
+
+async def export(call: Call) -> Response:
+    opened, options = await open_table_of(call.request), (await call.inputs()).read(ExportOptions)
+    name, wording = read(Name, call.request.path_params["name"]), wording_for(call.request)
+
+    def download() -> Response:
+        files, notes = exports.exported(opened.table, name, **structs.asdict(options))
+        filename, data = _one_file(files)
+        headers = {
+            "Content-Disposition": f"attachment; filename*=UTF-8''{quote(filename, safe='')}",
+            "Petard-Notes": quote(" ".join(map(wording.text, notes))),
+        }
+        media_type = mimetypes.guess_type(filename)[0] or "application/octet-stream"
+        return Response(data, headers=headers, media_type=media_type)
+
+    return await to_thread.run_sync(download)
+
+
+def _one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
+    """A Foundry scene that needs its picture beside it comes as a zip of the two."""
+    (name, data), *others = files.items()
+    if not others:
+        return name, data
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as bundle:
+        for each in files.items():
+            bundle.writestr(*each)
+    return f"{name.rpartition('.')[0]}.zip", out.getvalue()
+
+
+async def renew_players_link(call: Call) -> Response:
+    site, opened = site_of(call.request), await open_table_of(call.request)
+    site.keys.renew(opened.seat, opened.table.path)
+    opened.players.disconnect_all()
+    return json_response(_links(site, opened))
+
+
+async def renew_gm_token(call: Call) -> Response:
+    token = site_of(call.request).keys.renew(GM)
+    return remember(call.request, json_response({"token": token}), GM, token)
+
+
+async def ruling(call: Call) -> Response:
+    inputs = await call.inputs()
+
+    def play(_: Progress) -> Response:
+        dice = inputs.read(DiceOptions)
+        # With no table to draw a seed from, each try after a prompt would roll the rest anew.
+        if dice.ask and dice.seed is None:
+            raise Refused(Key("ask"), " needs a ", Key("seed"), " here, the same for every try.")
+        cup = Cup(dice.seed, dice.dice, dice.ask, dice.answers)
+        ruled = inputs.read(call.takes[0]).play(Dice(cup), inputs.read(HouseRules).in_force())
+        cup.finish()
+        lines = narrate(ruled.events)
+        return json_response({**ruled.answer, "lines": lines, "events": ruled.events})
+
+    return await site_of(call.request).priority.last(call.request, play)
+
+
+async def odds(call: Call) -> Response:
+    kind, inputs = call.takes[0], await call.inputs()
+    rules, method = inputs.read(HouseRules).in_force(), inputs.read(MethodOptions).method()
+    job = odds_jobs.OddsJob(kind, inputs.given(kind), rules, method)
+    return await odds_jobs.reply(call.request, job.answered)

@@ -1,0 +1,136 @@
+"""The route table: every endpoint of the API, once."""
+
+from functools import partial
+
+from petard.formats.options import LARGEST_FILE
+from petard.odds import QUESTIONS
+from petard.rulings import RULINGS
+from petard.scene.actions import ACTIONS, Attack
+from petard.scene.settings import Setting
+from petard.table import Entry, PlayersView, Table
+from petard.web.api import handlers
+from petard.web.api.calls import Endpoint
+from petard.web.api.payloads import (
+    DiceOptions,
+    Done,
+    ExportOptions,
+    HouseRules,
+    Links,
+    LogPage,
+    MethodOptions,
+    NewTable,
+    RepeatOptions,
+    RetryOptions,
+)
+from petard.web.server.catalog import Listing
+
+_GET, _POST = partial(Endpoint, "GET"), partial(Endpoint, "POST")
+_TABLE = "/api/tables/{table}"
+
+ENDPOINTS = [
+    _GET("/api/tables", handlers.list_tables, "Tables", "List the tables.", returns=list[Listing]),
+    _POST(
+        "/api/tables",
+        handlers.create_table,
+        "Tables",
+        "Make a table, from JSON or a file.",
+        takes=(NewTable,),
+        returns=Links,
+        status=201,
+        max_body_size=LARGEST_FILE + 1_000_000,
+    ),
+    _GET(
+        _TABLE, handlers.show_gm, "Tables", "Show the table as the GM sees it, with its revision."
+    ),
+    _GET(
+        f"{_TABLE}/players",
+        handlers.show_players,
+        "Tables",
+        "Show the table as the players see it.",
+        returns=PlayersView,
+    ),
+    _GET(
+        f"{_TABLE}/rules",
+        handlers.show_rules,
+        "Tables",
+        "Show the settings and tables in force.",
+        returns=dict[str, Setting],
+    ),
+    _GET(
+        f"{_TABLE}/log",
+        handlers.show_log,
+        "Tables",
+        "Read the log, oldest first.",
+        takes=(LogPage,),
+        returns=list[Entry],
+    ),
+    _GET(
+        f"{_TABLE}/export/{{name}}",
+        handlers.export,
+        "Tables",
+        "Export, by the name's extension.",
+        takes=(ExportOptions,),
+        returns=bytes,
+    ),
+    _POST(
+        f"{_TABLE}/undo",
+        partial(handlers.undo_or_redo, Table.undo),
+        "Play",
+        "Undo one action.",
+        takes=(RetryOptions,),
+        returns=Done,
+    ),
+    _POST(
+        f"{_TABLE}/redo",
+        partial(handlers.undo_or_redo, Table.redo),
+        "Play",
+        "Redo one action.",
+        takes=(RetryOptions,),
+        returns=Done,
+    ),
+    _POST(
+        f"{_TABLE}/actions/{{action}}",
+        handlers.act,
+        "Play",
+        choices=ACTIONS,
+        takes=(DiceOptions, RetryOptions),
+        returns=Done,
+    ),
+    _POST(
+        f"{_TABLE}/preview",
+        handlers.preview,
+        "Odds",
+        "Show what an attack would catch, and the odds for each.",
+        takes=(Attack, MethodOptions),
+    ),
+    _POST(
+        f"{_TABLE}/simulate",
+        handlers.simulate,
+        "Odds",
+        "Repeat an attack, or let the clock run, many times over. Nothing changes.",
+        takes=(Attack, RepeatOptions, MethodOptions),
+    ),
+    _POST(
+        "/api/odds/{question}",
+        handlers.odds,
+        "Odds",
+        choices=QUESTIONS,
+        takes=(MethodOptions, HouseRules),
+    ),
+    _POST(
+        "/api/rulings/{ruling}",
+        handlers.ruling,
+        "Rulings",
+        choices=RULINGS,
+        takes=(DiceOptions, HouseRules),
+    ),
+    _GET(f"{_TABLE}/links", handlers.show_links, "Links", "Show the players' link.", returns=Links),
+    _POST(
+        f"{_TABLE}/links/renew",
+        handlers.renew_players_link,
+        "Links",
+        "Replace the players' link.",
+        returns=Links,
+    ),
+    _POST("/api/token/renew", handlers.renew_gm_token, "Links", "Replace the GM's token."),
+]
