@@ -10,6 +10,7 @@ from petard.scene.actions import Attack
 from petard.scene.resolution.passage import way_to
 from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
+from petard.scene.visibility import is_secret, known_as
 
 
 def preview_option() -> click.Option:
@@ -49,10 +50,10 @@ def _described(scene: Scene, target: Target) -> dict[str, object]:
 
 def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
     if structure := scene.structures.get(target.name):
-        what, secret = f"{structure.kind}, {structure.stage}", structure.secret
+        what = f"{structure.kind}, {structure.stage}"
     else:
         creature = scene.creatures[target.name]
-        what, secret = f"in {creature.zone}" if creature.zone else "", creature.hidden
+        what = f"in {creature.zone}" if creature.zone else ""
     shields = [
         shield.name if shield.caught else f"{shield.name} (not caught)"
         for shield in way_to(scene, target)
@@ -60,6 +61,9 @@ def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
     ]
     notes = [f"behind {', then '.join(shields)}"] if shields else []
     notes += [f"may go on to {listed([t.name for t in target.onward], 'or')}"] * bool(target.onward)
+    if other := known_as(scene, target.name):
+        notes.append(f"{other} to the players")
+    secret = is_secret(scene, target.name)
     marks = {"has Cover": target.cover, str(target.save): target.save, "crit": target.critical}
     notes += [note for note, holds in (marks | {"GM only": secret}).items() if holds]
     return [target.name, what, "; ".join(notes)], "secret" if secret else "plain"

@@ -51,7 +51,7 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
     if as_json:
         return echo_json(view)
     elapsed = f" ({spoken_time(scene.round)})" if scene.round >= 12 else ""
-    echo(f"{scene.title or 'Table'}, round {scene.round}{elapsed}", "heading")
+    echo(f"{view['title'] or 'Table'}, round {scene.round}{elapsed}", "heading")
     rows = [_structure(*each) for each in view["structures"].items()]
     echo_rows("Structures", rows)
     if whole:
@@ -123,6 +123,7 @@ def _creature(name: str, view: View) -> Row:
     place = [view["zone"], view.get("behind") and f"behind {view['behind']}"]
     place += [view["at"] and "at {:g},{:g}".format(*view["at"])]
     notes = [*view["conditions"], view.get("hidden") and "hidden"]
+    notes += [view.get("known_as") and f"{view['known_as']} to the players"]
     if countdown := view.get("countdown"):
         notes.append(f"Hope {countdown['hope']}, Dread {countdown['dread']}")
     party = "party" if view.get("party") or view.get("side") == "party" else ""

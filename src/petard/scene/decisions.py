@@ -11,6 +11,7 @@ from petard.scene.duration import next_multiple
 from petard.scene.kinds.base import Strength
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
+from petard.scene.visibility import is_secret, known_as
 
 
 class Decision(Struct, frozen=True):
@@ -20,12 +21,13 @@ class Decision(Struct, frozen=True):
     text: str
     actions: tuple[str, ...]
     secret: bool = False
+    known_as: str | None = None
+    """The name that `text` uses, if the players know it by another than the GM's."""
 
 
 def decisions(scene: Scene) -> list[Decision]:
-    secrets = scene.secrets()
     owed = [
-        Decision(name, f"{spoken(name)} {text}", actions, name in secrets)
+        _decision(scene, name, text, actions)
         for name, creature in scene.creatures.items()
         if creature.state != "dead"
         for text, actions in _owed_by(creature, scene)
@@ -35,7 +37,7 @@ def decisions(scene: Scene) -> list[Decision]:
             name,
             f"{spoken(name)} is burning: {_fire_warning(structure.strength, scene.round)}.",
             ("extinguish",),
-            name in secrets,
+            is_secret(scene, name),
         )
         for name, structure in scene.structures.items()
         if structure.burning
@@ -44,6 +46,11 @@ def decisions(scene: Scene) -> list[Decision]:
 
 def _fire_warning(strength: Strength, now: int) -> str:
     return strength.fire_warning(next_multiple(now, strength.burns_every))
+
+
+def _decision(scene: Scene, name: str, text: str, actions: tuple[str, ...]) -> Decision:
+    other = known_as(scene, name)
+    return Decision(name, f"{spoken(other or name)} {text}", actions, is_secret(scene, name), other)
 
 
 def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str, ...]]]:

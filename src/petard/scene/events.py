@@ -206,6 +206,10 @@ class Moved(Event, frozen=True):
     behind: str | None
     at: tuple[float, float] | None
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.zone or "", self.behind or ""
+
 
 class Stood(Event, frozen=True):
     pass
@@ -214,6 +218,10 @@ class Stood(Event, frozen=True):
 class TriedToFree(Event, frozen=True):
     ally: str | None
     save: collapse.Save
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.ally or ""
 
 
 class TriedToEscape(Event, frozen=True):
@@ -238,7 +246,7 @@ class LaborPooled(Event, frozen=True):
 
     @property
     def mentions(self) -> tuple[str, ...]:
-        return self.freed
+        return self.name, *self.freed
 
 
 class Healed(Event, frozen=True):
@@ -262,6 +270,10 @@ class Added(Event, frozen=True):
 
     names: tuple[str, ...]
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.names
+
 
 class Removed(Event, frozen=True):
     kind: str
@@ -269,6 +281,10 @@ class Removed(Event, frozen=True):
 
 class Renamed(Event, frozen=True):
     to: str
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.to
 
 
 class Opened(Event, frozen=True):
@@ -280,11 +296,19 @@ class Remade(Event, frozen=True):
 
     structures: tuple[str, ...]
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.structures
+
 
 class Drawn(Event, frozen=True):
     """`name` is the kind of thing."""
 
     names: tuple[str, ...]
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.names
 
 
 class Rezoned(Event, frozen=True):
@@ -292,7 +316,17 @@ class Rezoned(Event, frozen=True):
 
     sources: tuple[str, ...]
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.sources
+
 
 class Overruled(Event, frozen=True):
     changes: dict[str, tuple[Any, Any]]
     """Each key's value before and after, as the scene file writes them."""
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        values = [value for pair in self.changes.values() for value in pair]
+        values += [item for value in values if isinstance(value, list) for item in value]
+        return self.name, *(value for value in values if isinstance(value, str))

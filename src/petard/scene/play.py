@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.dice.chance import Roller
-from petard.scene.events import Event
+from petard.scene.events import Event, Renamed
+from petard.scene.freezing import frozen
+from petard.scene.numbering import new_numbers
 from petard.scene.rules import Rules
 from petard.scene.scene import Scene
 
@@ -15,7 +17,7 @@ class Play:
     """Collects an action's changes and events. The scene it started from is never touched."""
 
     def __init__(self, scene: Scene, dice: Dice) -> None:
-        self.scene = scene
+        self.before = self.scene = scene
         self.events: list[Event] = []
         self._dice = dice
         self._copied: set[str] = set()
@@ -54,3 +56,12 @@ class Play:
     def put(self, field: str, name: str, thing: object) -> None:
         """Replace one thing whole."""
         self.edit(field)[name] = thing
+
+    def finish(self) -> Scene:
+        """Number the creatures that have come into sight, and return the scene, frozen."""
+        old_names = {each.to: each.name for each in self.events if isinstance(each, Renamed)}
+        for name, number in new_numbers(self.before, self.scene, old_names).items():
+            self.change("creatures", name, number=number)
+        self.scene = frozen(self.scene)
+        self._copied.clear()
+        return self.scene

@@ -36,6 +36,8 @@ class Scene(Struct, frozen=True):
     creatures: dict[str, Creature] = {}
     lines: dict[str, Line] = {}
     outlines: dict[str, Outline] = {}
+    secret_title: bool = False
+    """The title is a map's own name, which may give away what is in it."""
 
     def things(self, kind: Kind) -> dict[str, Any]:
         things: dict[str, Any] = getattr(self, f"{kind}s")
@@ -70,16 +72,9 @@ class Scene(Struct, frozen=True):
         known = [name for kind in kinds for name in self.things(kind)]
         raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
 
-    def secrets(self) -> set[str]:
-        """Hidden creatures and secret doors; and, if there is a party, what it has yet to find."""
-        party = any(each.hero for each in self.creatures.values())
-        dark = {name for name, zone in self.zones.items() if party and not zone.revealed}
-        unseen = {
-            name
-            for name, each in self.creatures.items()
-            if each.hidden or (each.zone in dark and not each.hero)
-        }
-        return dark | unseen | {name for name, each in self.structures.items() if each.secret}
+    def has(self, name: str) -> bool:
+        """Return whether a structure, zone or creature has exactly this name."""
+        return name in self.creatures or name in self.structures or name in self.zones
 
     def can_collapse(self, zone: str) -> bool:
         return self.rules.collapse.enabled and self.zones[zone].kind == "indoor"

@@ -84,6 +84,8 @@ class Creature(Struct, frozen=True, omit_defaults=True):
     token: Annotated[Amount | None, about("Which token of the Foundry scene it is")] = None
     group: Annotated[Name | None, about("The name it shares with its like")] = None
     notes: Notes = ""
+    alias: Annotated[Name | None, about("What players call it, else its name")] = None
+    number: Annotated[Amount | None, about("Its number for players, given when first seen")] = None
 
     @property
     def hero(self) -> bool:

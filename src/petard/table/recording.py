@@ -1,5 +1,7 @@
 """Turning an action that has run into an entry for the log."""
 
+from collections.abc import Mapping
+
 from msgspec import to_builtins
 
 from petard.dice import Cup
@@ -8,28 +10,62 @@ from petard.parsing.values import written
 from petard.parsing.words import fold, sample, spoken
 from petard.scene.actions import Action
 from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.visibility import is_secret, public_name, public_names, sees_creature
 from petard.table.history import Entry
 
 
 def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
-    secret = play.scene.secrets()
-    lines = narrate(play.events, secret)
+    """Return the entry that tells of an action that has finished."""
+    public = public_names(play.before, play.scene, play.events)
+    lines = narrate(play.events, public)
     if not lines or lines[0].tone != "heading":
-        lines.insert(0, Line(_heading(action, play, secret), "heading"))
+        title = type(action).__name__
+        aloud = any(line.tone != "secret" for line in lines)
+        names = sample(_subjects(action, play, public), 4) if aloud or all(public.values()) else ""
+        lines.insert(0, Line(f"{title}: {names}" if names else title, "heading"))
     rolls = [
-        {"who": ask.who, "what": ask.what, "secret": ask.roller == "secret", **to_builtins(roll)}
+        {"who": ask.who, "what": ask.what, "secret": secret, **to_builtins(roll)}
         for ask, roll in cup.rolls
+        for secret in [ask.roller == "secret" or not public.get(ask.who, True)]
     ]
     record = {"action": type(action).__name__.lower(), **to_builtins(written(action))}
     events = to_builtins(play.events)
     return Entry(lines[0].text, play.scene.round, lines, record, rolls, events, status="done")
 
 
-def _heading(action: Action, play: Play, secret: set[str]) -> str:
-    """The action's name and what it is about, such as "Heal: Ilse and Odo"."""
+def _subjects(action: Action, play: Play, public: Mapping[str, str | None]) -> list[str]:
+    """Return what an action was about, less its secrets, for a heading like "Heal: Ilse"."""
     first = getattr(action, "name", None) or getattr(action, action.arguments[0])
     words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
-    groups = [each.group for name, each in play.scene.creatures.items() if name in secret]
-    secrets = set(map(fold, filter(None, [*secret, *groups])))
-    names = sample([spoken(word) for word in words if fold(word) not in secrets], 4)
-    return f"{type(action).__name__}: {names}" if names else type(action).__name__
+    told: dict[str, str | None] = {}
+    for scene in play.before, play.scene:
+        groups = {name: each.group for name, each in scene.creatures.items() if each.group}
+        told |= dict.fromkeys(map(fold, groups.values()))
+        told |= {
+            fold(group): group
+            for name, group in groups.items()
+            if sees_creature(scene, name) and not scene.creatures[name].alias
+        }
+        # A word may name something that the action passed over, and so never mentioned.
+        told |= {fold(word): public_name(scene, word) for word in words if scene.has(word)}
+    told |= {fold(name): to for name, to in public.items()}
+    return [spoken(name) for word in words if (name := told.get(fold(word), word))]
+
+
+def retelling(step: str, target: Entry, before: Scene, after: Scene) -> list[Line]:
+    """Return the lines of an undo or a redo, whose heading names nothing that it has hidden."""
+    heading, summary = f"{step.title()} {target.number}", target.summary
+    if step == "redo":
+        retold = [line for line in target.lines if line.tone != "heading"]
+        return [Line(f"{heading}: {summary}", "heading"), *retold]
+    changed = [n for n, each in after.structures.items() if each is not before.structures.get(n)]
+    hidden = [
+        public
+        for name in (*after.creatures, *after.zones, *changed)
+        if is_secret(after, name) and (public := public_name(before, name))
+    ]
+    # Only the stem is looked for, since a heading may name a whole group.
+    if any(fold(name.rstrip("-0123456789")) in fold(summary) for name in hidden):
+        return [Line(heading, "heading"), Line(summary, "secret")]
+    return [Line(f"{heading}: {summary}", "heading")]

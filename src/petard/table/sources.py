@@ -14,6 +14,7 @@ from petard.parsing.words import listed, spoken
 from petard.scene.document import building
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.visibility import public_names
 
 _MAP_SUFFIXES = ("vtt", ".json", ".db", ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 _BEFORE_TEXT = b"\xef\xbb\xbf\xfe\xff\x00 \t\r\n"
@@ -57,7 +58,8 @@ def from_bytes(
 
         play = Play(Scene(), Dice.seeded(seed))
         building.add(play, scene_file.parse(data))
-    return Source(play.scene, lines=narrate(play.events))
+    scene = play.finish()
+    return Source(scene, lines=narrate(play.events, public_names(scene, scene, play.events)))
 
 
 def _contents(path: Path) -> bytes:

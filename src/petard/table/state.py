@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from petard.parsing.refusals import Refused
 from petard.parsing.values import fields
+from petard.scene.freezing import frozen
 from petard.scene.scene import Scene
 
 _FIELDS = fields(Scene)
@@ -35,7 +36,7 @@ class State:
     """Reads and writes the rows. What has not changed keeps its identity between readings."""
 
     def __init__(self) -> None:
-        self._scene = Scene()
+        self._scene = frozen(Scene())
         self._texts: dict[tuple[str, str], str] = {}
 
     def load(self, db: sqlite3.Connection) -> Scene:
@@ -61,7 +62,7 @@ class State:
         for field in _BY_NAME - changed:
             if list(values[field]) == list(known := getattr(self._scene, field)):
                 values[field] = known
-        self._scene, self._texts = Scene(**values), texts
+        self._scene, self._texts = frozen(Scene(**values)), texts
         return self._scene
 
     def adopt(self, scene: Scene, changes: list[Change]) -> bool:

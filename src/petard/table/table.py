@@ -18,10 +18,11 @@ from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.visibility import public_title
 from petard.table import history, state
 from petard.table.history import Entry, News
 from petard.table.news import news_of
-from petard.table.recording import entry_for
+from petard.table.recording import entry_for, retelling
 from petard.table.sources import Source, load
 from petard.table.storage import Storage, check_free, creating
 
@@ -76,7 +77,7 @@ class Table:
         elif not isinstance(source, Source):
             source = Source(source or Scene())
         scene = source.scene
-        summary = f"New table: {scene.title}" if scene.title else "New table"
+        summary = f"New table: {title}" if (title := public_title(scene)) else "New table"
         entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
         with creating(Path(path)) as db:
             db.execute("INSERT INTO meta VALUES (?, 0, 0)", (str(Cup(seed).seed),))
@@ -140,6 +141,7 @@ class Table:
                 play = Play(before, Dice(cup))
                 action.run(play)
                 cup.finish()
+                play.finish()
                 changes = state.difference(db, before, play.scene)
                 state.apply(db, changes)
                 news = News(play.scene.round, news_of(before, play.scene, changes, play.events))
@@ -190,16 +192,14 @@ class Table:
                 target = history.next_to(db, step)
                 if target is None:
                     raise Refused(f"there is nothing to {step}.", path=(str(self.path),))
+                before = self.scene
                 changes = history.mark(db, target, "undone" if step == "undo" else "done")
                 state.apply(db, [c.reversed() for c in changes] if step == "undo" else changes)
                 _draw(db)
                 self._read = None
                 scene = self._state.load(db)
-                summary = f"{step.title()} {target.number}: {target.summary}"
-                retold = [line for line in target.lines if line.tone != "heading"] * (
-                    step == "redo"
-                )
-                entry = Entry(summary, scene.round, [Line(summary, "heading"), *retold])
+                lines = retelling(step, target, before, scene)
+                entry = Entry(lines[0].text, scene.round, lines)
                 entry = history.append(db, entry, [], request=request)
             self._read = entry.number, scene
         return Result(entry, [], scene)

@@ -8,6 +8,7 @@ from petard.rules import collapse
 from petard.scene.decisions import decisions
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
+from petard.scene.visibility import known_as
 
 View = dict[str, Any]
 
@@ -62,6 +63,7 @@ def creature_view(scene: Scene, name: str) -> View:
         "armor": [layer.left for layer in creature.armor],
         "conditions": creature.conditions,
         "state": creature.state,
+        "known_as": known_as(scene, name),
         "dex_score": creature.dex_score(scene.rules.collapse),
         "str_score": creature.str_score(scene.rules.collapse),
     }

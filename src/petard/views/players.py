@@ -8,6 +8,13 @@ from msgspec import Struct
 from petard.geometry.area import Line, Outline
 from petard.scene.kinds.sheet import Health, Look
 from petard.scene.scene import Scene
+from petard.scene.visibility import (
+    public_name,
+    public_title,
+    sees_creature,
+    sees_structure,
+    sees_zone,
+)
 from petard.views.gm import creature_view
 from petard.views.players_map import SeenStructure, Sight
 
@@ -88,24 +95,26 @@ class PlayersViewCache:
         on_map, walls = self._sight.seen()
         named = filterfalse(scene.lines.__contains__, scene.structures)
         structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
+        creatures = {
+            public: one
+            for name in scene.creatures
+            if (public := public_name(scene, name)) and (one := seen_creature(scene, name))
+        }
         # Sorted by name, because the GM's own order could hint at what is missing.
         return PlayersView(
-            scene.title,
+            public_title(scene),
             scene.round,
             dict(sorted((structures | on_map).items())),
             {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
-            {name: one for name in sorted(scene.creatures) if (one := seen_creature(scene, name))},
+            dict(sorted(creatures.items())),
             SeenMap(*scene.map.size, scene.map.grid, walls) if scene.map else None,
         )
 
 
 def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
-    """On a map a secret door passes for wall. Off one, its very name would give it away."""
+    """Return how a structure looks to the players, or None if they cannot see it."""
     structure = scene.structures.get(name)
-    if structure is None or (structure.secret and name not in scene.lines):
-        return None
-    bordered = structure.zones or (scene.outlines and name in scene.lines)
-    if bordered and not any(scene.zones[zone].revealed for zone in structure.zones):
+    if structure is None or not sees_structure(scene, name):
         return None
     if structure.secret:
         return SeenStructure("wall", structure.stage, structure.burning, False)
@@ -114,7 +123,7 @@ def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
 
 def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     zone = scene.zones.get(name)
-    if zone is None or not zone.revealed:
+    if zone is None or not sees_zone(scene, name):
         return None
     shaking = scene.takes_points(name) and zone.collapse.shakes(scene.round)
     if name not in scene.outlines:
@@ -128,15 +137,11 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
     creature = scene.creatures.get(name)
-    if creature is None or creature.hidden:
-        return None
-    # On a map, whoever is in no zone is waiting in the wings.
-    in_the_dark = not scene.zones[creature.zone].revealed if creature.zone else bool(scene.outlines)
-    if in_the_dark and not creature.hero:
+    if creature is None or not sees_creature(scene, name):
         return None
     known = creature_view(scene, name) if creature.hero else {}
     numbers: dict[str, Any] = {key: known.get(key) for key in _NUMBERS}
-    zone = None if in_the_dark else creature.zone
+    zone = creature.zone if sees_zone(scene, creature.zone) else None
     return SeenCreature(
         creature.hero,
         creature.health,

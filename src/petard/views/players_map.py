@@ -19,6 +19,7 @@ from petard.scene.kinds.sheet import Look
 from petard.scene.materials import look, looks
 from petard.scene.scene import Scene
 from petard.scene.things import Structure, StructureKind
+from petard.scene.visibility import sees_structure, sees_zone
 
 if TYPE_CHECKING:
     from petard.geometry.outlines import Runs
@@ -46,7 +47,7 @@ class Sight:
         look_of, built = looks(scene), defaultdict[Look, list[Line]](list)
         for order, (name, line) in enumerate(scene.lines.items()):
             structure = scene.structures[name]
-            if self._lit.isdisjoint(structure.zones) if structure.zones else scene.outlines:
+            if not sees_structure(scene, name):
                 continue
             seems = look_of(name)
             if structure.kind == "wall" or structure.secret:
@@ -102,7 +103,7 @@ class Sight:
 
 
 def _lit(scene: Scene) -> set[str]:
-    return {name for name, zone in scene.zones.items() if zone.revealed}
+    return {name for name in scene.zones if sees_zone(scene, name)}
 
 
 def _build(structure: Structure) -> object:

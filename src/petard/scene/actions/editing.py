@@ -17,14 +17,12 @@ from petard.scene.mapping.placing import follow
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
+from petard.scene.visibility import HIDDEN_TIMING
 
 Values = Annotated[
     dict[str, Any], Meta(min_length=1), about("Keys of the scene file, as key=value")
 ]
 Anything = Annotated[Several, about("Things or groups", names="anything")]
-
-# Hidden timing that follows from a change is told apart from it, as a secret.
-_SIDE_EFFECTS = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
 
 
 class Add(Action, frozen=True):
@@ -175,18 +173,21 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         if kind == "creature":
             follow(play, name, before, entry)
     was, now = (building.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
-    shown = [key for key in was | now if key not in _SIDE_EFFECTS or key in entry]
+    # Hidden timing that follows from a change is told apart from it, as a secret.
+    shown = [key for key in was | now if key not in HIDDEN_TIMING or key in entry]
     pairs = {key: (was.get(key), now.get(key)) for key in shown}
     changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}
     play.events.insert(told, Overruled(name, changes))
 
 
 def _set_scene(play: Play, values: dict[str, Any]) -> None:
-    types = {"title": Text, "round": Round}
+    types = {"title": Text, "round": Round, "secret_title": bool}
     changes: dict[str, tuple[Any, Any]] = {}
     for key, raw in keyed(values, types).items():
         with at(Key(key)):
             changes[key] = (getattr(play.scene, key), read(types[key], raw))
+    if "title" in changes:
+        play.set(secret_title=False)
     play.set(**{key: after for key, (_, after) in changes.items()})
     play.tell(Overruled("scene", changes))
 

@@ -22,6 +22,7 @@ from petard.scene.things import Zone
 
 Document = dict[str, Any]
 
+_PARTS = ("title", "secret_title", "round", "rules", "map", *(f"{kind}s" for kind in KINDS))
 MOST_CREATURES = 10_000
 Count = Annotated[int, Meta(ge=1, le=1000)]
 
@@ -34,18 +35,22 @@ def build(document: Mapping[str, Any], dice: Dice | None = None) -> Scene:
     """
     play = Play(Scene(), dice or Dice.seeded())
     add(play, document)
-    return play.scene
+    return play.finish()
 
 
 def add(play: Play, document: Mapping[str, Any]) -> None:
     """Add a document's things and rules. Its title and round count only in an empty scene."""
-    parts = keyed(document, ["title", "round", "rules", "map", *(f"{kind}s" for kind in KINDS)])
+    parts = keyed(document, _PARTS)
     with at(Key("title")):
         title = read(Text, parts.get("title", ""))
+    with at(Key("secret_title")):
+        secret_title = read(bool, parts.get("secret_title", False))
     with at(Key("round")):
         round = read(Round, parts.get("round", 0))
     if not any(play.scene.things(kind) for kind in KINDS):
-        play.set(title=play.scene.title or title, round=play.scene.round or round)
+        play.set(round=play.scene.round or round)
+        if not play.scene.title:
+            play.set(title=title, secret_title=secret_title)
     if "rules" in parts:
         overrule(play, parts["rules"])
     taken, layout = Names(play.scene), Layout(play, parts.get("map"))
@@ -82,7 +87,7 @@ def overrule(play: Play, changes: object) -> None:
 
 def to_document(scene: Scene) -> Document:
     """The document that builds this scene again, hidden timing and all."""
-    document: Document = {"title": scene.title, "round": scene.round}
+    document: Document = {key: getattr(scene, key) for key in ("title", "secret_title", "round")}
     document["rules"] = written(scene.rules, RULES)
     document["map"] = scene.map and written(scene.map)
     for kind in KINDS:

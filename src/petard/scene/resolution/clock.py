@@ -22,6 +22,7 @@ from petard.scene.resolution.giving_way import change_structures
 from petard.scene.resolution.harm import Harm, hurt
 from petard.scene.resolution.steps import Step, resolve
 from petard.scene.scene import Scene
+from petard.scene.visibility import sees_creature
 
 MOST_EVENTS = 50_000
 DEBRIS = (("bludgeoning", 1),)
@@ -132,7 +133,7 @@ def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:
 def _occupied(scene: Scene, zone: str) -> bool:
     # Players see the round, so a clock that stopped for a secret creature would give it away.
     alive = {name for name in scene.occupants(zone) if scene.creatures[name].state != "dead"}
-    return bool(alive and alive - scene.secrets())
+    return any(sees_creature(scene, name) for name in alive)
 
 
 def _fires(scene: Scene, among: Iterable[str]) -> dict[str, int]:

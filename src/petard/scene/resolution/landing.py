@@ -23,6 +23,10 @@ class AttackLanded(Event, frozen=True):
     attack: Attack
     reach: Reach
 
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return *(target.name for target in self.reach.targets), *self.reach.zones
+
 
 class Land(Step, frozen=True):
     """Make the rolls that all of an attack's targets share. Their order is part of the rules."""

@@ -1,0 +1,108 @@
+"""What the players may know. Their view, log and pictures, and the "GM only" marks, all ask here.
+
+A thing has one name for the GM, and a public name for as long as the players can see it.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from petard.scene.events import Event, Renamed
+from petard.scene.scene import Scene
+
+HIDDEN_TIMING = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
+SECRET_KEYS = frozenset(
+    {*HIDDEN_TIMING, "notes", "alias", "number", "group", "token", "title", "secret_title"}
+)
+"""Keys whose old or new value may be a secret, even on something in plain sight."""
+
+_NUMBERED = re.compile(r"(.*\D)(\d{1,6})(\)?)")
+
+
+def sees_zone(scene: Scene, name: str | None) -> bool:
+    """Return whether a zone is revealed. None stands for anywhere that is in no zone.
+
+    That is in plain sight unless the zones are drawn on a map, where it means "not yet placed".
+    """
+    return scene.zones[name].revealed if name else not scene.outlines
+
+
+def sees_creature(scene: Scene, name: str) -> bool:
+    """Return whether the players can see a creature. They always know where the party is."""
+    creature = scene.creatures[name]
+    return not creature.hidden and (creature.hero or sees_zone(scene, creature.zone))
+
+
+def sees_structure(scene: Scene, name: str) -> bool:
+    """Return whether a structure is in sight. On a map, a secret door is, and passes for wall."""
+    structure, on_map = scene.structures[name], name in scene.lines
+    if structure.secret and not on_map:
+        return False
+    if structure.zones:
+        return any(scene.zones[zone].revealed for zone in structure.zones)
+    return not on_map or sees_zone(scene, None)
+
+
+def public_name(scene: Scene, name: str) -> str | None:
+    """Return what players call a structure, zone or creature, or None if they may not know."""
+    if creature := scene.creatures.get(name):
+        seen = sees_creature(scene, name)
+        return called(name, creature.alias, creature.number) if seen else None
+    if structure := scene.structures.get(name):
+        return name if sees_structure(scene, name) and not structure.secret else None
+    return name if name in scene.zones and sees_zone(scene, name) else None
+
+
+def is_secret(scene: Scene, name: str) -> bool:
+    """Return whether the players may not know of a structure, zone or creature."""
+    return public_name(scene, name) is None
+
+
+def known_as(scene: Scene, name: str) -> str | None:
+    """Return a thing's public name if that is not the GM's name for it, and else None."""
+    public = public_name(scene, name)
+    return None if public == name else public
+
+
+def public_title(scene: Scene) -> str:
+    """Return the title that the players see, which may be empty."""
+    return "" if scene.secret_title else scene.title
+
+
+def public_names(before: Scene, after: Scene, events: Iterable[Event]) -> dict[str, str | None]:
+    """Return the public name of each thing that an action's events mention, or None if secret.
+
+    What the action hid or renamed is secret, and what it removed is as it was just before.
+    """
+    names: dict[str, str | None] = {}
+    for event in events:
+        for name in event.mentions:
+            if name not in names and (after.has(name) or before.has(name)):
+                names[name] = public_name(after if after.has(name) else before, name)
+        if isinstance(event, Renamed) and before.has(event.name):
+            names[event.name] = None
+    return names
+
+
+def called(name: str, alias: str | None, number: int | None) -> str:
+    """Return a creature's public name.
+
+    >>> called("goblin-12", None, 1), called("mimic", "chest", 1), called("mimic", "chest", 2)
+    ('goblin-1', 'chest', 'chest-2')
+    """
+    if number is None:
+        return alias or name
+    if not alias and (parts := name_parts(name)):
+        return f"{parts[0]}{number}{parts[2]}"
+    return alias or name if number == 1 else f"{alias or name}-{number}"
+
+
+@lru_cache(1 << 15)
+def name_parts(name: str) -> tuple[str, int, str] | None:
+    """Return a name split around the number that it ends in, or None if it has none.
+
+    >>> name_parts("goblin-12"), name_parts("Guard (3)"), name_parts("ilse")
+    (('goblin-', 12, ''), ('Guard (', 3, ')'), None)
+    """
+    found = _NUMBERED.fullmatch(name)
+    return (found[1], int(found[2]), found[3]) if found else None
