@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Amount, Name, Text, about, checked
@@ -58,7 +58,7 @@ ZoneKind = Literal["indoor", "outdoor", "solid"]
 
 
 class Zone(Struct, frozen=True, omit_defaults=True):
-    collapse: Collapse = field(default=Collapse(), name="fabric")
+    collapse: Collapse = Collapse()
     kind: Annotated[ZoneKind, about("Only indoor zones collapse")] = "indoor"
     revealed: Annotated[bool, about("Players can see it")] = True
     notes: Notes = ""

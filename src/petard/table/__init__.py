@@ -1,6 +1,7 @@
 """A scene in play: its storage, its log, and what each audience may see."""
 
-from petard.table.history import Entry, News
+from petard.table.history import Entry
+from petard.table.news import News
 from petard.table.table import Result, Stale, Table
 from petard.views.gm import gm_view
 from petard.views.players import PlayersView, players_view

@@ -2,8 +2,10 @@
 
 import sqlite3
 import zlib
+from collections.abc import Generator
+from contextlib import closing
 from datetime import UTC, datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +13,7 @@ from msgspec.structs import replace
 
 from petard.narration import Line
 from petard.parsing.messages import Wording
+from petard.table.news import SavedNews
 from petard.table.state import Change
 
 T = TypeVar("T")
@@ -40,33 +43,39 @@ class Entry(Struct, frozen=True):
         return replace(self, lines=[line.worded(wording) for line in self.lines])
 
 
-class News(Struct, frozen=True):
-    """What the players saw of one action."""
+class Head(NamedTuple):
+    """An entry's number and its random stamp, which no entry of another history shares."""
 
-    round: int
-    lines: list[str]
+    revision: int
+    stamp: int
 
 
 def append(
     db: sqlite3.Connection,
     entry: Entry,
     changes: list[Change],
-    news: News | None = None,
+    news: SavedNews | None = None,
     request: str | None = None,
 ) -> Entry:
     if entry.status == "done":
         db.execute("UPDATE entries SET status = 'dropped' WHERE status = 'undone'")
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    entry = replace(entry, number=revision(db) + 1, time=now)
-    seen = msgspec.json.encode(news).decode() if news and news.lines else None
-    row = (entry.number, entry.status, request, seen, _packed(entry), _packed(changes))
-    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
+    entry = replace(entry, number=head(db).revision + 1, time=now)
+    row = (entry.number, entry.status, request, as_text(news), packed(entry), packed(changes))
+    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, random())", row)
     return entry
 
 
-def revision(db: sqlite3.Connection) -> int:
-    number: int = db.execute("SELECT coalesce(max(number), 0) FROM entries").fetchone()[0]
-    return number
+def head(db: sqlite3.Connection) -> Head:
+    """Return the last entry's number and stamp."""
+    row = db.execute("SELECT number, stamp FROM entries ORDER BY number DESC LIMIT 1").fetchone()
+    return Head(*row or (0, 0))
+
+
+def holds(db: sqlite3.Connection, earlier: Head) -> bool:
+    """Return whether this is the log that once had that head. A log only ever grows."""
+    query = "SELECT 1 FROM entries WHERE number = ? AND stamp = ?"
+    return db.execute(query, earlier).fetchone() is not None
 
 
 def latest(db: sqlite3.Connection, count: int | None, before: int | None = None) -> list[Entry]:
@@ -90,30 +99,37 @@ def mark(db: sqlite3.Connection, entry: Entry, status: Status) -> list[Change]:
     """Mark an entry done or undone, and give the changes that it made."""
     db.execute("UPDATE entries SET status = ? WHERE number = ?", (status, entry.number))
     row = db.execute("SELECT changes FROM entries WHERE number = ?", (entry.number,)).fetchone()
-    return _unpacked(row and row[0], list[Change])
+    return unpacked(row and row[0], list[Change])
 
 
-def news(db: sqlite3.Connection, count: int | None) -> list[News]:
-    rows = db.execute(
+def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
+    """Yield the news of the actions that stand, newest first, reading no more than is taken."""
+    query = (
         "SELECT news FROM entries INDEXED BY entries_with_news "
-        "WHERE news IS NOT NULL AND status = 'done' ORDER BY number DESC LIMIT ?",
-        (-1 if count is None else count,),
+        "WHERE news IS NOT NULL AND status = 'done' ORDER BY number DESC"
     )
-    return [msgspec.json.decode(text, type=News) for (text,) in rows][::-1]
+    with closing(db.execute(query)) as rows:
+        for (text,) in rows:
+            yield msgspec.json.decode(text, type=SavedNews)
+
+
+def as_text(news: object) -> str | None:
+    """Return an entry's news as it is saved."""
+    return msgspec.json.encode(news).decode() if news else None
 
 
 def _select(db: sqlite3.Connection, clause: str, *values: object) -> list[Entry]:
     return [
-        replace(_unpacked(told, Entry), status=status)
+        replace(unpacked(told, Entry), status=status)
         for status, told in db.execute(f"SELECT status, told FROM entries WHERE {clause}", values)
     ]
 
 
-def _unpacked(data: object, kind: type[T]) -> T:
+def unpacked(data: object, kind: type[T]) -> T:
     if not isinstance(data, bytes):
         raise sqlite3.DatabaseError("an entry is missing")
     return msgspec.json.decode(zlib.decompress(data), type=kind)
 
 
-def _packed(value: object) -> bytes:
+def packed(value: object) -> bytes:
     return zlib.compress(msgspec.json.encode(value))

@@ -1,57 +1,157 @@
-"""The players' log. It compares two players' views, so it can hold nothing that they lack."""
+"""The players' log: what changed from one players' view to the next.
 
-from collections.abc import Iterator
+It is saved with the GM's names, and worded when it is read. So it follows a change of name,
+and says nothing of what is now out of sight.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, get_args
+
+from msgspec import Struct
 
 from petard.narration.lines import the
 from petard.parsing.words import spoken
-from petard.scene.events import Event, ZoneFell
+from petard.scene.events import Event, Renamed, ZoneFell
 from petard.scene.scene import Scene
+from petard.scene.visibility import is_secret, public_name
 from petard.table.state import Change
 from petard.views.players import SeenCreature, seen_creature, seen_structure, seen_zone
 
+Topic = Literal["structure", "debris", "zone", "creature"]
+"""In the order in which they are told."""
 
-def news_of(before: Scene, after: Scene, changes: list[Change], events: list[Event]) -> list[str]:
+_OPENS, _CLOSES = "{} opens.", "{} closes."
+
+
+class News(Struct, frozen=True):
+    """What the players saw of one action."""
+
+    round: int
+    lines: list[str]
+
+
+class Sighting(Struct, frozen=True, array_like=True):
+    """One line about the thing with this name. Its public name goes at the "{}"."""
+
+    topic: Topic
+    name: str
+    text: str
+
+
+class SavedNews(Struct, frozen=True, omit_defaults=True):
+    """What the players saw of one action, and what became of the names that it did away with."""
+
+    round: int
+    sightings: list[Sighting] = []
+    renamed: dict[str, str] = {}
+    removed: dict[str, str | None] = {}
+    """What the players last called each thing, or None if it was out of sight."""
+
+
+def news_of(
+    before: Scene, after: Scene, changes: list[Change], events: list[Event]
+) -> SavedNews | None:
+    """Return what the players' log must keep of an action, if anything."""
+
     def changed(field: str) -> list[str]:
-        return sorted(change.name for change in changes if change.field == field)
+        return [change.name for change in changes if change.field == field]
 
-    # On a map, sections have no names for players, so the order must not follow names either.
-    lines = sorted(
-        line for name in changed("structures") for line in _structure(before, after, name)
+    gone = [
+        name
+        for field in ("structures", "zones", "creatures")
+        for name in changed(field)
+        if not after.has(name)
+    ]
+    renamed = {e.name: e.to for e in events if isinstance(e, Renamed) and e.name in gone}
+    # A creature comes into view with its room, though nothing about it has changed.
+    creatures = after.creatures if changed("zones") else changed("creatures")
+    sightings = [
+        Sighting("structure", name, text)
+        for name in changed("structures")
+        for text in _structure(before, after, name)
+    ]
+    sightings += dict.fromkeys(
+        Sighting("debris", event.name, "Debris falls in {}.")
+        for event in events
+        if isinstance(event, ZoneFell) and event.fall == "strike"
+        if not is_secret(after, event.name)
     )
-    for event in events:
-        if isinstance(event, ZoneFell) and event.fall == "strike" and seen_zone(after, event.name):
-            lines.append(f"Debris falls in {the(event.name)}.")
-    lines += [line for name in changed("zones") for line in _zone(before, after, name)]
-    lines += [line for name in changed("creatures") for line in _creature(before, after, name)]
-    return list(dict.fromkeys(lines))
+    sightings += [
+        Sighting("zone", name, text)
+        for name in changed("zones")
+        for text in _zone(before, after, name)
+    ]
+    sightings += [
+        Sighting("creature", name, text)
+        for name in creatures
+        if name not in renamed.values()
+        for text in _creature(before, after, name)
+    ]
+    removed = {name: _label(before, name) for name in gone if name not in renamed}
+    return SavedNews(after.round, sightings, renamed, removed) if sightings or gone else None
+
+
+def worded(saved: Iterable[SavedNews], scene: Scene) -> Iterator[News]:
+    """Yield the log as the players may now read it. It goes in and comes out newest first."""
+    labels: dict[str, str | None] = {}
+
+    def label(name: str) -> str | None:
+        if name not in labels:
+            labels[name] = _label(scene, name)
+        return labels[name]
+
+    for news in saved:
+        # On a map, sections have no names for players, so the order must not follow the GM's.
+        lines = sorted(
+            (get_args(Topic).index(each.topic), public, _line(each.text, public))
+            for each in news.sightings
+            if (public := label(each.name))
+            if public != "a wall" or each.text not in (_OPENS, _CLOSES)
+        )
+        if lines:
+            yield News(news.round, list(dict.fromkeys(line for _, _, line in lines)))
+        labels |= {old: label(new) for old, new in news.renamed.items()} | news.removed
+
+
+def _label(scene: Scene, name: str) -> str | None:
+    if name not in scene.lines:
+        return public_name(scene, name)
+    seen = seen_structure(scene, name)
+    return f"a {seen.kind}" if seen else None
+
+
+def _line(text: str, public: str) -> str:
+    return text.replace("{}", spoken(public) if text.startswith("{}") else the(public), 1)
 
 
 def _structure(before: Scene, after: Scene, name: str) -> Iterator[str]:
     was, now = seen_structure(before, name), seen_structure(after, name)
     if was and now:
-        subject = f"A {now.kind}" if name in after.lines else spoken(name)
         if was.stage != now.stage:
-            yield f"{subject} is {'whole again' if now.stage == 'undamaged' else now.stage}."
+            yield f"{{}} is {'whole again' if now.stage == 'undamaged' else now.stage}."
         if was.burning != now.burning and now.stage != "razed":
-            yield f"{subject} {'is on fire' if now.burning else 'has stopped burning'}."
-        if was.open != now.open:
-            yield f"{subject} {'opens' if now.open else 'closes'}."
+            yield "{} is on fire." if now.burning else "{} has stopped burning."
+        if was.open != now.open and now.kind != "wall":
+            yield _OPENS if now.open else _CLOSES
 
 
 def _zone(before: Scene, after: Scene, name: str) -> Iterator[str]:
     was, now = seen_zone(before, name), seen_zone(after, name)
     if was and now and now.failed and not was.failed:
-        yield f"{spoken(name)} comes down."
+        yield "{} comes down."
     elif was and now and not now.failed and was.shaking != now.shaking:
-        yield f"{spoken(name)} {'is shaking' if now.shaking else 'is still again'}."
+        yield "{} is shaking." if now.shaking else "{} is still again."
 
 
 def _creature(before: Scene, after: Scene, name: str) -> Iterator[str]:
-    was, now = seen_creature(before, name), seen_creature(after, name)
-    if was and now and (parts := list(_differences(was, now))):
-        yield f"{spoken(name)}: {'; '.join(parts)}."
-    elif now and not was:
-        yield f"{spoken(name)} comes into view."
+    if is_secret(after, name):
+        return
+    if name not in before.creatures or is_secret(before, name):
+        yield "{} comes into view."
+    elif before.creatures[name] is not after.creatures[name]:
+        was, now = seen_creature(before, name), seen_creature(after, name)
+        if was and now and (parts := list(_differences(was, now))):
+            yield f"{{}}: {'; '.join(parts)}."
 
 
 def _differences(was: SeenCreature, now: SeenCreature) -> Iterator[str]:

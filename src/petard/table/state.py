@@ -115,6 +115,11 @@ def apply(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
     )
 
 
+def in_full(field: str, value: object) -> Any:
+    """Return a field's saved value with the defaults that it lacks."""
+    return msgspec.to_builtins(_decoder(field).decode(msgspec.json.encode(value)))
+
+
 def _checksum(field: str, name: str, text: str | None) -> int:
     """SQLite notices a damaged page, but not a changed digit or a row that has gone."""
     return 0 if text is None else zlib.crc32(f"{field}/{name}/{text}".encode())

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -13,7 +13,7 @@ import msgspec
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused, at, file_errors
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"PTRD")
 PATIENCE = 30
 
@@ -29,7 +29,8 @@ CREATE TABLE entries (
     request TEXT UNIQUE,
     news TEXT,
     told BLOB NOT NULL,
-    changes BLOB NOT NULL
+    changes BLOB NOT NULL,
+    stamp INTEGER NOT NULL
 );
 CREATE INDEX entries_by_status ON entries (status, number);
 CREATE INDEX entries_with_news ON entries (number) WHERE news IS NOT NULL AND status = 'done';
@@ -52,54 +53,106 @@ _TROUBLES = {
 
 
 class Storage:
-    """One connection, shared by threads. A rollback journal keeps a table to one file at rest."""
+    """A table's file, shared by threads. A rollback journal keeps it to one file at rest.
+
+    Each transaction opens the file afresh. A connection that stayed open would go on using a file
+    that had been replaced, or answer from its cache after a copy was written over it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.lock = threading.RLock()
-        with at(path), file_errors():
-            if not path.exists():
-                raise Refused("there is no such table.", _MAKE_ONE)
-            if not path.is_file():
-                raise Refused(NOT_A_TABLE)
-        with _explained(path):
-            self._db = _connect(path)
-        try:
-            self._check()
-        except Refused:
-            self.close()
-            raise
+        self._file = path.absolute()
+        self._db: sqlite3.Connection | None = None
+        self._copy: tuple[object, sqlite3.Connection] | None = None
+        with self.transaction():
+            pass
 
     def close(self) -> None:
         with self.lock:
-            self._db.close()
+            if self._copy:
+                self._copy[1].close()
+            self._copy = None
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
         with self.lock, _explained(self.path):
-            if self._db.in_transaction:
+            if self._db:
                 yield self._db
                 return
-            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            with self._db:
-                yield self._db
+            with closing(self._open()) as file, self._begin(file, write) as db:
+                self._db = db
+                try:
+                    yield db
+                finally:
+                    self._db = None
 
-    def _check(self) -> None:
-        with self.transaction() as db:
-            mark, version, pages, page = (
-                db.execute(f"PRAGMA {name}").fetchone()[0]
-                for name in ("application_id", "user_version", "page_count", "page_size")
-            )
-            size = self.path.stat().st_size
-        with at(self.path):
+    def _open(self) -> sqlite3.Connection:
+        with at(self.path), file_errors():
+            if not self._file.exists():
+                raise Refused("there is no such table.", _MAKE_ONE)
+            if not self._file.is_file():
+                raise Refused(NOT_A_TABLE)
+        return _connect(self._file)
+
+    def _begin(self, db: sqlite3.Connection, write: bool) -> sqlite3.Connection:
+        """Begin a transaction, and return the connection that has the present format."""
+        begin = "BEGIN IMMEDIATE" if write else "BEGIN"
+        db.execute(begin)
+        if self._format(db) < FORMAT:
+            db.rollback()
+            if not write and self._copy and self._copy[0] == self._last_change():
+                return self._copy[1]
+            try:
+                self._migrate(db)
+            except sqlite3.OperationalError:
+                if write:
+                    raise
+                return self._migrated_copy(db)
+            db.execute(begin)
+        return db
+
+    def _format(self, db: sqlite3.Connection) -> int:
+        """Return the format of the file, or refuse one that this release cannot read."""
+        mark, version, pages, page = (
+            int(db.execute(f"PRAGMA {name}").fetchone()[0])
+            for name in ("application_id", "user_version", "page_count", "page_size")
+        )
+        with at(self.path), file_errors():
             if mark != APPLICATION_ID:
                 raise Refused(NOT_A_TABLE)
             if version > FORMAT:
                 raise Refused(
                     f"a newer Petard saved this, in format {version}. Upgrade to open it."
                 )
-            if size < pages * page:
+            if self._file.stat().st_size < pages * page:
                 raise Refused(DAMAGED)
+        return version
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        from petard.table.migrations import migrate
+
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            # Another program may have migrated it while this one waited its turn.
+            if (version := self._format(db)) < FORMAT:
+                db.execute("UPDATE meta SET draws = draws")  # A read-only file fails at once.
+                migrate(db, version)
+
+    def _migrated_copy(self, db: sqlite3.Connection) -> sqlite3.Connection:
+        """Return a connection to a copy in memory, for reading a file that cannot be migrated."""
+        self.close()
+        changed = self._last_change()
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        db.backup(copy)
+        self._migrate(copy)
+        self._copy = changed, copy
+        return copy
+
+    def _last_change(self) -> object:
+        with at(self.path), file_errors():
+            found = self._file.stat()
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Mapping
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Literal, Self
 
@@ -20,8 +22,8 @@ from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_title
 from petard.table import history, state
-from petard.table.history import Entry, News
-from petard.table.news import news_of
+from petard.table.history import Entry, Head
+from petard.table.news import News, news_of, worded
 from petard.table.recording import entry_for, retelling
 from petard.table.sources import Source, load
 from petard.table.storage import Storage, check_free, creating
@@ -57,7 +59,9 @@ class Table:
         self.path = Path(path)
         self._storage = Storage(self.path)
         self._state = state.State()
-        self._read: tuple[int, Scene] | None = None
+        self._read: tuple[Head, Scene] | None = None
+        self._shown: Head | None = None
+        """The last revision that a caller was given, which they may hand back to `do`."""
 
     @classmethod
     def new(
@@ -97,21 +101,31 @@ class Table:
 
     @property
     def scene(self) -> Scene:
-        return self.snapshot()[1]
+        with self._storage.transaction() as db:
+            head = history.head(db)
+            if self._read is None or self._read[0] != head:
+                self._read = head, self._state.load(db)
+            return self._read[1]
 
     @property
     def revision(self) -> int:
         """The number of the last entry. It rises with every action, undo and redo."""
         with self._storage.transaction() as db:
-            return history.revision(db)
+            return self._show(db)
 
     def snapshot(self) -> tuple[int, Scene]:
         """The revision, and the scene as of that revision."""
         with self._storage.transaction() as db:
-            revision = history.revision(db)
-            if self._read is None or self._read[0] != revision:
-                self._read = revision, self._state.load(db)
-            return self._read
+            return self._show(db), self.scene
+
+    def follow(self, earlier: Head | None = None) -> Head | None:
+        """Return a mark of where the log now ends, or None if it has not grown from `earlier`.
+
+        None means that the file has been replaced by another table, or by a copy of this one
+        that went another way. The table itself reads whatever is now in its place.
+        """
+        with self._storage.transaction() as db:
+            return history.head(db) if earlier is None or history.holds(db, earlier) else None
 
     def do(
         self,
@@ -144,13 +158,15 @@ class Table:
                 play.finish()
                 changes = state.difference(db, before, play.scene)
                 state.apply(db, changes)
-                news = News(play.scene.round, news_of(before, play.scene, changes, play.events))
+                news = news_of(before, play.scene, changes, play.events)
                 entry = history.append(db, entry_for(action, cup, play), changes, news, request)
                 # Waiting draws no new seed, so an hour at once equals an hour round by round.
                 if not isinstance(action, Next):
                     _draw(db)
+                head = history.head(db)
+            self._shown = head
             if self._state.adopt(play.scene, changes):
-                self._read = entry.number, play.scene
+                self._read = head, play.scene
         return Result(entry, play.events, play.scene)
 
     def undo(self, *, revision: int | None = None, request: str | None = None) -> Result:
@@ -169,12 +185,14 @@ class Table:
     def log(self, last: int | None = None, before: int | None = None) -> list[Entry]:
         """Entries, oldest first: all of them, or the `last` so many `before` a number."""
         with self._storage.transaction() as db:
+            if before is None:
+                self._show(db)
             return history.latest(db, last, before)
 
     def news(self, last: int | None = None) -> list[News]:
-        """The players' log, oldest first."""
-        with self._storage.transaction() as db:
-            return history.news(db, last)
+        """Return the players' log, oldest first. It tells only of what they may now know."""
+        with self._storage.transaction() as db, closing(history.news(db)) as saved:
+            return list(islice(worded(saved, self.scene), last))[::-1]
 
     def file(self, name: str) -> bytes | None:
         """A file that is kept with the table: a map's "picture", or its "original"."""
@@ -201,7 +219,8 @@ class Table:
                 lines = retelling(step, target, before, scene)
                 entry = Entry(lines[0].text, scene.round, lines)
                 entry = history.append(db, entry, [], request=request)
-            self._read = entry.number, scene
+                head = history.head(db)
+            self._shown, self._read = head, (head, scene)
         return Result(entry, [], scene)
 
     def _already(
@@ -209,9 +228,16 @@ class Table:
     ) -> Result | None:
         if request and (entry := history.answer_to(db, request)):
             return Result(entry, [], self.scene)
-        if revision is not None and revision != history.revision(db):
+        # A copy that was put in the file's place may have reached the same number another way.
+        if revision is not None and (
+            revision != history.head(db).revision or not self.follow(self._shown)
+        ):
             raise Stale("the table has changed since you last saw it. Look again, then retry.")
         return None
+
+    def _show(self, db: sqlite3.Connection) -> int:
+        self._shown = history.head(db)
+        return self._shown.revision
 
 
 def _table_seed(db: sqlite3.Connection) -> str:

@@ -1,0 +1,57 @@
+"""Bringing a table that an earlier release saved up to the present format.
+
+A step works on plain JSON, never on the structs, which will have changed again by the time it
+runs. To add one, write a function here and list it in `STEPS` under the format that it leads to.
+"""
+
+import sqlite3
+from collections.abc import Callable
+
+from petard.table.old_news import name_the_subjects
+from petard.table.old_tables import OldTable
+from petard.table.state import Change
+
+
+def _stamp_the_entries(table: OldTable) -> None:
+    table.db.execute("ALTER TABLE entries ADD COLUMN stamp INTEGER NOT NULL DEFAULT 0")
+    table.db.execute("UPDATE entries SET stamp = random()")
+
+
+def _keep_the_name_of_a_map_secret(table: OldTable) -> None:
+    """A map's title was its own name until the GM changed it."""
+    made = table.told(1)
+    if not any(line["text"].startswith("Found ") for line in made.get("lines", [])[1:2]):
+        return
+    retitled = [(e, c) for e in table.entries for c in e.changes if c.field == "title"]
+    name = retitled[0][1].before if retitled else table.state["title", ""].after
+    flags = {True: "true", False: "false"}
+    for entry, change in retitled:
+        before, after = flags[change.before == name], flags[change.after == name]
+        entry.changes.append(Change("secret_title", "", 0, before, after))
+    now = flags[table.state["title", ""].after == name]
+    table.state["secret_title", ""] = Change("secret_title", "", 0, None, now)
+
+
+def _store_collapse_under_its_own_name(table: OldTable) -> None:
+    for zone in table.values("zones"):
+        zone["collapse"] = zone.pop("fabric")
+
+
+STEPS: dict[int, list[Callable[[OldTable], None]]] = {
+    2: [
+        _stamp_the_entries,
+        name_the_subjects,
+        _keep_the_name_of_a_map_secret,
+        _store_collapse_under_its_own_name,
+    ],
+}
+
+
+def migrate(db: sqlite3.Connection, saved_in: int) -> None:
+    """Run every step since the format that a table was `saved_in`, in the caller's transaction."""
+    table = OldTable(db)
+    for format, steps in STEPS.items():
+        for step in steps if format > saved_in else ():
+            step(table)
+    table.save()
+    db.execute(f"PRAGMA user_version = {max(STEPS)}")

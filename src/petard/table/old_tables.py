@@ -1,0 +1,91 @@
+"""A table in an earlier format, as plain data that the steps of a migration can change."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from petard.table import history, state
+from petard.table.state import Change
+
+Json = dict[str, Any]
+
+_UNREADABLE = sqlite3.DatabaseError, zlib.error, msgspec.DecodeError
+
+
+class OldEntry(Struct):
+    number: int
+    status: history.Status
+    changes: list[Change]
+    news: Json | None
+
+
+class OldTable:
+    """The rows of the scene, and each entry's changes and news. What an entry told is left alone.
+
+    An entry that is damaged is left as it is, so that it costs no more than it did before.
+    """
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        rows = [Change(*row) for row in db.execute("SELECT *, NULL FROM state")]
+        self.state = {(row.field, row.name): row.reversed() for row in rows}
+        """Each row, as the change that would add it to an empty table."""
+        self._emptying = rows
+        self.entries: list[OldEntry] = []
+        query = "SELECT number, status, changes, news FROM entries ORDER BY number"
+        for number, status, changes, news in db.execute(query).fetchall():
+            try:
+                changes = history.unpacked(changes, list[Change])
+                news = news and msgspec.json.decode(news)
+            except _UNREADABLE:
+                db.execute("UPDATE entries SET news = NULL WHERE number = ?", (number,))
+            else:
+                self.entries.append(OldEntry(number, status, changes, news))
+
+    def told(self, number: int) -> Json:
+        """Return an entry's action, events and lines, or nothing if they are damaged."""
+        row = self.db.execute("SELECT told FROM entries WHERE number = ?", (number,)).fetchone()
+        try:
+            return history.unpacked(row and row[0], Json)
+        except _UNREADABLE:
+            return {}
+
+    def values(self, field: str) -> Iterator[Any]:
+        """Yield each value that a field of the scene has or ever had, to be changed in place."""
+        rows = [*self.state.values(), *(row for entry in self.entries for row in entry.changes)]
+        texts = {text for row in rows if row.field == field for text in (row.before, row.after)}
+        new: dict[str | None, str | None] = {None: None}
+        for text in filter(None, texts):
+            yield (value := msgspec.json.decode(text))
+            new[text] = msgspec.json.encode(value).decode()
+
+        def rewritten(row: Change) -> Change:
+            if row.field != field:
+                return row
+            return replace(row, before=new[row.before], after=new[row.after])
+
+        self.state = {key: rewritten(row) for key, row in self.state.items()}
+        for entry in self.entries:
+            entry.changes = list(map(rewritten, entry.changes))
+
+    def save(self) -> None:
+        """Write it all back, and check that the scene can now be read."""
+        # The rules are saved in full, so settings that are new get today's defaults for good.
+        for rules in self.values("rules"):
+            rules |= state.in_full("rules", rules)
+        # Both go through the checksum, so that a table that was damaged is still found to be.
+        state.apply(self.db, self._emptying)
+        state.apply(self.db, self.state.values())
+        self.db.executemany(
+            "UPDATE entries SET changes = ?, news = ? WHERE number = ?",
+            (
+                (history.packed(each.changes), history.as_text(each.news), each.number)
+                for each in self.entries
+            ),
+        )
+        state.State().load(self.db)
