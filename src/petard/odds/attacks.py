@@ -3,8 +3,6 @@
 from functools import cache, partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from petard.odds.certainty import USUAL, Method, share, short_by
 from petard.odds.dice.damage import damages
 from petard.odds.scene.consequences import Consequences, Outcome
@@ -135,22 +133,26 @@ class _AttackOdds:
 
     def _steps(self, group: Group, rolled: Weights[Any]) -> Weights[Step]:
         """Return the chance of each step that follows a group's strike, but for giving way."""
-        outcomes = self._strikes(group, rolled if group.soaking else self._any_damage())
-        found: dict[Step, int] = {}
-        for outcome, weight in outcomes.of.items():
-            for step in outcome.steps:
-                if not isinstance(step, GiveWay):
-                    found[step] = found.get(step, 0) + weight
-        steps = Weights(found, outcomes.total)
-        if group.soaking:
-            return steps
-        return steps.then(
-            lambda step: (
-                rolled.map(lambda dealt: replace(step, dealt=dealt))
-                if isinstance(step, DamageStep)
-                else certain(step)
-            )
-        )
+        alike: dict[Dealt | None, dict[Any, int]] = {}
+        for dealt, weight in rolled.of.items():
+            alike.setdefault(group.example(dealt, passing=True), {})[dealt] = weight
+        parts = []
+        for example, rolls in alike.items():
+            outcomes = self._strikes(group, certain(example))
+            found: dict[Step, int] = {}
+            for outcome, weight in outcomes.of.items():
+                for step in outcome.steps:
+                    if not isinstance(step, GiveWay):
+                        found[step] = found.get(step, 0) + weight
+            each_roll = partial(_for_each_roll, Weights(rolls, rolled.total))
+            parts.append((1, Weights(found, outcomes.total).then(each_roll)))
+        return mixture(parts)
+
+
+def _for_each_roll(rolls: Weights[Any], step: Step) -> Weights[Step]:
+    if isinstance(step, DamageStep):
+        return rolls.map(step.with_roll)
+    return Weights({step: sum(rolls.of.values())}, rolls.total)
 
 
 def _unchanged(thing: Any) -> Any:

@@ -22,6 +22,7 @@ from petard.odds.work import SECOND
 from petard.parsing.messages import Advice, Key
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, spoken, tidy
+from petard.rules.collapse import Support
 from petard.scene.actions.attack import Attack
 from petard.scene.duration import rounds_in
 from petard.scene.play import Play
@@ -50,10 +51,12 @@ class Trial(Struct):
     every: str | None
     wait: str | None
     plans: dict[Hashable, Land | None] = {}
+    supports: dict[str, Support] = {}
 
     def play(self, dice: Dice, tally: Tally) -> int:
         """Play once, count what became of everything touched, and return how much happened."""
         play, start = Play(self.scene, dice), self.scene
+        play.supports = self.supports
         touched: set[str] = set()
         fallen: dict[str, int] = {}
         happened = 0

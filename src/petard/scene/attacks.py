@@ -50,7 +50,7 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     @property
     def types(self) -> tuple[str | None, ...]:
         """Each type that it deals, once. There is always one, if only None."""
-        return tuple({part.type: None for part in self.parts}) or (self.type,)
+        return _types(self.damage and self.damage.dice, self.extra, self.type)
 
     def spares(self, things: Harms) -> Literal["no damage", "spared"] | None:
         """Return why its damage does nothing to creatures, or to structures, if that is so."""
@@ -72,3 +72,8 @@ def damage_parts(base: str | None, extra: str | None, type: str | None) -> tuple
     usual = type or (parts[0].type if len(parts) == 1 else None)
     added = typed_parts(extra) if extra else ()
     return (*parts, *(DamagePart(dice, own or usual, extra=True) for dice, own in added))
+
+
+@lru_cache(maxsize=1024)
+def _types(base: str | None, extra: str | None, type: str | None) -> tuple[str | None, ...]:
+    return tuple({part.type: None for part in damage_parts(base, extra, type)}) or (type,)

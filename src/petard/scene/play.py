@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.dice.chance import Roller
+from petard.rules.collapse import Support
 from petard.scene.events import Event, Renamed
 from petard.scene.freezing import frozen
 from petard.scene.numbering import new_numbers
@@ -19,6 +20,8 @@ class Play:
     def __init__(self, scene: Scene, dice: Dice) -> None:
         self.before = self.scene = scene
         self.events: list[Event] = []
+        self.supports: dict[str, Support] = {}
+        """What holds up each zone, once it has been measured. Damage never changes that."""
         self._dice = dice
         self._copied: set[str] = set()
 

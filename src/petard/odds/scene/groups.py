@@ -45,15 +45,18 @@ class Group(Struct):
     """Shared with the groups whose structures soak damage alike."""
     strikes: dict[tuple[Faces, Dealt | None], Weights[Outcome]] = {}
 
-    def example(self, dealt: Dealt | None) -> Dealt | None:
-        """Return one damage roll for all that leave the structures with the same fates."""
+    def example(self, dealt: Dealt | None, passing: bool = False) -> Dealt | None:
+        """Return one damage roll for all that leave the structures with the same fates.
+
+        With `passing`, they must also let the same damage through.
+        """
         if dealt is None or not self.soaking:
             return dealt and ANY_DAMAGE
-        if dealt not in self.examples:
+        if (dealt, passing) not in self.examples:
             self.consequences.work.spend(12 * sum(map(len, self.soaking)))
-            effect = frozenset((way, *self._effects(way, dealt)) for way in self.soaking)
-            self.examples[dealt] = self.examples.setdefault(effect, dealt)
-        return self.examples[dealt]
+            effect = frozenset((way, *self._effects(way, dealt, passing)) for way in self.soaking)
+            self.examples[dealt, passing] = self.examples.setdefault(effect, dealt)
+        return self.examples[dealt, passing]
 
     def rolls(self, shared: int | None = None) -> Weights[Faces]:
         """Return the odds of its d20s' faces, given the `shared` one if that serves all."""
@@ -75,13 +78,14 @@ class Group(Struct):
             self.strikes[key] = self.consequences.outcomes(step, cost)
         return self.strikes[key]
 
-    def _effects(self, way: Soaking, dealt: Dealt) -> Iterator[Hashable]:
+    def _effects(self, way: Soaking, dealt: Dealt, passing: bool) -> Iterator[Hashable]:
         force, rules = Force(dealt.damage, dealt.mix), self.consequences.scene.rules
         for strength, caught in way:
             impact = Impact("", force, self.attack, rules, caught=caught)
             hit = None if strength.immunity(self.attack) else strength.hit(impact)
             force = strength.let_through(impact, hit and hit[1])
-            yield hit and (hit[0] == strength, hit[0].times_given_way), force.damage is None
+            passed = force.damage and ((force.damage, force.mix) if passing else "some")
+            yield hit and (hit[0] == strength, hit[0].times_given_way), passed
 
 
 class _Counting:
@@ -112,7 +116,8 @@ def groups(consequences: Consequences, attack: Attack, targets: tuple[Target, ..
         for name, die in own.items():
             checked.setdefault(die, set()).add(scene.structures[name].strength)
         faces = {die: merged(frozenset(strengths)) for die, strengths in checked.items()}
-        soaking = frozenset(filter(None, _soaking(scene, members)))
+        soaks = any(scene.structures[name].strength.soaks for name in names)
+        soaking = frozenset(filter(None, _soaking(scene, members) if soaks else ()))
         alike = examples.setdefault(soaking, {})
         found.append(Group(consequences, attack, members, names, own, faces, soaking, alike))
     return found

@@ -158,12 +158,11 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
 
     def _demolition(self, attack: Attack, rules: Rules) -> ruin.Demolition:
         """Return the attack as this section meets it. Of several types, the most telling counts."""
-        type, *others = attack.types
-        if others:
+        types = attack.types
+        type = types[0]
+        if types[1:]:
             material = self.made_of(rules.ruin)
-            type = min(
-                attack.types, key=lambda each: _BEST_FIRST.index(trait_against(each, material))
-            )
+            type = min(types, key=lambda each: _BEST_FIRST.index(trait_against(each, material)))
         spills = attack.area is not None and attack.spill is not False
         return ruin.Demolition(attack.demolition or 0, type, spills)
 

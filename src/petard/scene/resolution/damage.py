@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from math import gcd
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.rules import stress
@@ -29,9 +31,13 @@ class Dealt(Struct, frozen=True):
 
 
 class DamageStep(Step, frozen=True):
-    """A step that reads the damage roll. Exact odds run it with each roll in place of `dealt`."""
+    """A step that reads the damage roll. Exact odds run it with each roll in turn."""
 
     dealt: Dealt
+
+    def with_roll(self, dealt: Dealt) -> Self:
+        """Return the same step for another roll, less any of the roll that it does not read."""
+        return replace(self, dealt=dealt)
 
 
 def summed(totals: Iterable[tuple[str | None, int]], tier: Tier, bonus: int = 0) -> Dealt:

@@ -84,7 +84,9 @@ class GiveWay(Step, frozen=True):
     def run(self, play: Play) -> Sequence[Step]:
         scene, blows = play.scene, self.blast.blows
         beside = {zone for name in self.times for zone in scene.structures[name].zones}
-        supports = supports_of(scene, [zone for zone in beside if scene.takes_points(zone)])
+        beside = {zone for zone in beside if scene.takes_points(zone)}
+        play.supports |= supports_of(scene, beside - play.supports.keys())
+        supports = {zone: play.supports[zone] for zone in beside}
         lost = losses(scene, self.times, supports)
         rolled = self._roll_members(play, lost)
         areas = {zone: _roll_blow(play, zone, blow) for zone, blow in blows.items()}

@@ -1,7 +1,7 @@
 """Damage's way into one creature: its save, armor layers, the armor range, then the body."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -60,6 +60,10 @@ class Arrive(DamageStep, frozen=True):
     critical: bool
     cover: bool
 
+    def with_roll(self, dealt: Dealt) -> Self:
+        plain = dealt.bonus and not self.critical
+        return replace(self, dealt=Dealt(dealt.damage, dealt.mix) if plain else dealt)
+
     def run(self, play: Play) -> Sequence[Step]:
         dealt = self.dealt
         arrived, mix = self.reduced or (dealt.damage, dealt.mix)
@@ -82,10 +86,9 @@ def arrival(
         breachable = scene.structures[force.shield or ""].strength.takes_check
         return Spare(Unharmed(name, "unbreached" if breachable else "shielded", force.shield))
     reduced = None if force.damage is dealt.damage else (force.damage, force.mix)
+    critical = target.critical and scene.creatures[name].body.has_potentials
     potential, cover = attack.potential or "nerve", force.cover or target.cover
-    return Arrive(
-        dealt, name, reduced, attack.drive, potential, target.save, target.critical, cover
-    )
+    return Arrive(dealt, name, reduced, attack.drive, potential, target.save, critical, cover)
 
 
 def saved(damage: Damage, save: Save | None) -> Damage:

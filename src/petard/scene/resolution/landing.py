@@ -14,7 +14,7 @@ from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage
 from petard.scene.resolution.giving_way import Blast, change_structures
 from petard.scene.resolution.harm import arrival
 from petard.scene.resolution.passage import pass_through, roll_d20s, ways_from
-from petard.scene.resolution.reach import Reach, Target
+from petard.scene.resolution.reach import Reach, Target, with_onward
 from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
 
@@ -56,11 +56,16 @@ class Land(Step, frozen=True):
         """Return whether anything could take damage, even if a wall then stops it."""
         if not self.attack.parts:
             return False
-        return any(map(scene.takes_points, self.reach.zones)) or any(
-            end.name in scene.creatures
-            or any(scene.structures[shield.name].strength.soaks for shield in way)
-            for target in self.reach.targets
-            for way, end in ways_from(scene, target)
+        targets = self.reach.targets
+        return (
+            any(map(scene.takes_points, self.reach.zones))
+            or any(each.name in scene.creatures for each in with_onward(targets))
+            or any(
+                scene.structures[shield.name].strength.soaks
+                for target in targets
+                for way, _ in ways_from(scene, target)
+                for shield in way
+            )
         )
 
     def blast(self, scene: Scene, dealt: Dealt | None) -> Blast:

@@ -25,8 +25,12 @@ class Passage(Struct, frozen=True):
 
 def way_to(scene: Scene, target: Target) -> list[Shield]:
     """Return the structures that an attack meets, ending with the target if it is one."""
-    structures = scene.structures
-    way = [s for s in target.shields if not (each := structures[s.name]).open and each.standing]
+    structures, shields = scene.structures, target.shields
+    way = (
+        [s for s in shields if not (each := structures[s.name]).open and each.standing]
+        if shields
+        else []
+    )
     if (own := structures.get(target.name)) and own.standing and not (own.open and target.spilled):
         way.append(Shield(target.name))
     return way
@@ -82,12 +86,17 @@ class _Walk:
         self.strengths: dict[str, AnyStrength] = {}
         self.arrivals: dict[str, tuple[Target, Force]] = {}
         self.told: dict[object, Event] = {}
+        # Many ways share their outer structures, which then let the same force through again.
+        self.passed: dict[str, tuple[Force, Force]] = {}
 
     def follow(self, target: Target, force: Force) -> None:
         name, structure = target.name, self.scene.structures.get(target.name)
         reaching = force
         for shield in way_to(self.scene, target):
-            reaching, force = force, self.meet(shield, force)
+            reaching = force
+            if force.damage is None and force.demolition is None:
+                break
+            force = self.meet(shield, force)
         if structure is None:
             self.arrivals[name] = target, force
             return
@@ -100,7 +109,10 @@ class _Walk:
             self.follow(self.choose(target), force)
 
     def meet(self, shield: Shield, force: Force) -> Force:
-        name, structure = shield.name, self.scene.structures[shield.name]
+        name = shield.name
+        if (known := self.passed.get(name)) and known[0] is force:
+            return known[1]
+        structure = self.scene.structures[name]
         strength, window = structure.strength, structure.kind == "window"
         face = self.faces.get(name)
         impact = Impact(name, force, self.attack, self.scene.rules, face, shield.caught, window)
@@ -109,7 +121,9 @@ class _Walk:
             self.strengths[name], self.told[name] = hit
             if (front := force.shield) and front in self.strengths and hit[0] != strength:
                 self.told[front] = self.strengths[front].passed_on(self.told[front], name)
-        return strength.let_through(impact, self.told[name] if name in self.strengths else None)
+        after = strength.let_through(impact, self.told[name] if name in self.strengths else None)
+        self.passed[name] = force, after
+        return after
 
     def choose(self, passed: Target) -> Target:
         names = tuple(each.name for each in passed.onward)

@@ -38,4 +38,5 @@ def with_onward(targets: Iterable[Target]) -> Iterator[Target]:
     """Yield each target, and after it all that a shot could go on to."""
     for target in targets:
         yield target
-        yield from with_onward(target.onward)
+        if target.onward:
+            yield from with_onward(target.onward)
