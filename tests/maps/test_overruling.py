@@ -167,6 +167,25 @@ def test_a_door_in_place_of_a_whole_section_takes_over_from_it():
     assert after.creatures["imp"].behind == "gate"
 
 
+@pytest.mark.parametrize(
+    ("before", "material", "after"),
+    [
+        ({"resistance": "7/10 MSR"}, "20 HSR", {"resistance": "14/20 HSR"}),
+        ({"resistance": "1/10 MSR"}, "4 MSR", {"resistance": "1/4 MSR"}),
+        ({"resistance": "7/10 MSR"}, "9/10 MSR", {"resistance": "9/10 MSR"}),
+        ({"resistance": "4/10 MSR"}, "oak", {"ruin": 3}),
+        ({"ruin": 1}, "10 MSR", {"resistance": "9/10 MSR"}),
+        ({"ruin": 4}, "10 MSR", {"resistance": "5/10 MSR"}),
+        ({"ruin": 7}, "10 MSR", {"resistance": "0/10 MSR"}),
+        ({"ruin": 4, "reinforcement": "heavy"}, "oak", {"ruin": 4, "reinforcement": "heavy"}),
+    ],
+)
+def test_a_new_material_is_no_repair(before, material, after):
+    scene = overruled(imported(), "wall-1", **before)
+    scene = do(scene, "material", material=material, names=["wall-1"])
+    assert entry(scene, "wall-1").items() >= after.items()
+
+
 def test_joining_two_zones_leaves_the_rest_of_a_long_divider():
     scene = draw(imported(), "divider", "10,20", "70,20")
     after = do(scene, "join", zones=[zone_at(scene, (20, y)) for y in (15, 30)])

@@ -93,9 +93,14 @@ class Material(Action, frozen=True):
         remade: dict[AnyStrength, AnyStrength] = {}
         for name in chosen:
             was = scene.structures[name].strength
-            remade[was] = remade.get(was) or made_of(self.material, scene.rules, was)
+            remade[was] = remade.get(was) or self._remade(was, scene)
             play.change("structures", name, strength=remade[was])
         play.tell(Remade(self.material, tuple(dict.fromkeys(chosen))))
+
+    def _remade(self, was: AnyStrength, scene: Scene) -> AnyStrength:
+        """A new material is no repair, even if it follows other rules than the old one."""
+        new = made_of(self.material, scene.rules, was)
+        return new.damaged_to(was.stage) if new.stage == "undamaged" else new
 
     def _boxed(self, scene: Scene) -> list[str]:
         if not (self.corner or self.to):

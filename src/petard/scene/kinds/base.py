@@ -142,6 +142,10 @@ class Strength(Kind):
         """Return what one word for a material means in this kind, if it means anything."""
         return None
 
+    def damaged_to(self, stage: ruin.Stage) -> Self:
+        """Return a whole one with the least damage that brings it to a stage, if any can."""
+        return self
+
     @abstractmethod
     def immunity(self, attack: Attack) -> Immunity | None:
         """Return why this attack can do nothing to it, if that is so."""

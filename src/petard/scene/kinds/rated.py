@@ -40,7 +40,23 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
 
     @classmethod
     def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
-        return cls(Layer.parse(word)) if fold(word).endswith("sr") and word[0].isdigit() else None
+        if not (fold(word).endswith("sr") and word[0].isdigit()):
+            return None
+        new = cls(Layer.parse(word))
+        if was and was.resistance.rating and "/" not in word:
+            return new._worn_to(was.resistance.left, was.resistance.rating)
+        return new
+
+    def damaged_to(self, stage: ruin.Stage) -> Self:
+        rating = self.resistance.rating
+        shares = {"battered": (rating - 1, rating or 1), "razed": (0, 1), "undamaged": (1, 1)}
+        return self._worn_to(*shares.get(stage, (1, 2)))
+
+    def _worn_to(self, left: int, of: int) -> Self:
+        """Return it with that share of its rating left. Rounding never destroys it."""
+        rating = self.resistance.rating
+        left = min(rating, max(rating * left // of, 1)) if left else 0
+        return type(self)(Layer(self.resistance.tier, rating, left))
 
     @property
     def times_given_way(self) -> int:

@@ -64,6 +64,9 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
         material = match(word, materials(rules))
         return replace(was or cls(), material=material, durability=None) if material else None
 
+    def damaged_to(self, stage: ruin.Stage) -> Self:
+        return replace(self, ruin=next(n for n in range(ruin.RAZED + 1) if ruin.stage(n) == stage))
+
     def validated(self, was: Self | None, edit: Edit) -> Self:
         with at(Key("material")):
             self.made_of(edit.rules.ruin)
