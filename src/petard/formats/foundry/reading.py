@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from math import ceil
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from petard.formats import picture
 from petard.formats.drawing import (
     Coordinate,
     Drawing,
@@ -19,46 +17,23 @@ from petard.formats.drawing import (
     check_segments,
     checked,
     dig,
-    measured,
     skipped,
     sound,
 )
+from petard.formats.foundry.canvas import Canvas, Frame, framed
 from petard.formats.foundry.storeys import Storeys
-from petard.geometry.area import FEET_PER_METER, Line, Point
-from petard.geometry.lines import SQUARE, Stroke
+from petard.geometry.area import Line
+from petard.geometry.lines import Stroke
 from petard.parsing.messages import Key, Message
-from petard.parsing.refusals import Refused
-from petard.parsing.words import counted, fold, printable, quoted
+from petard.parsing.words import counted
 
 DOOR, SECRET_DOOR = 1, 2
 CLOSED, OPEN, LOCKED = 0, 1, 2
 FRIENDLY = 1
-_FEET = re.compile(r"(ft|feet|foot|'|pi(eds?|es|edi)?|pes|fuss)?\.?")
-_METERS = re.compile(r"(m|mts?|met(er|re|ro|ri)s?)\.?")
 
 
-class _Grid(Struct):
-    size: Measure = 100
-    distance: Coordinate | None = None
-    units: str | None = None
-
-
-class _Background(Struct, rename="camel"):
-    offset_x: Coordinate | None = None
-    offset_y: Coordinate | None = None
-
-
-class Scene(Struct, rename="camel"):
-    grid: Measure | _Grid
+class Scene(Canvas):
     name: str | None = None
-    width: Measure | None = None
-    height: Measure | None = None
-    padding: Annotated[float, Meta(ge=0, le=10)] | None = None
-    grid_distance: Coordinate | None = None
-    grid_units: str | None = None
-    shift_x: Coordinate | None = None
-    shift_y: Coordinate | None = None
-    background: _Background | None = None
     walls: list[Any] | None = None
     tokens: list[Any] | None = None
     lights: list[Any] | None = None
@@ -82,23 +57,6 @@ class _Token(Struct, rename="camel"):
     hidden: bool = False
     disposition: int | None = None
     actor_link: bool = False
-
-
-class Frame(Struct):
-    """Between the canvas's pixels and feet."""
-
-    left: float
-    top: float
-    pixels: float
-    grid: float
-
-    def feet(self, x: float, y: float) -> Point:
-        scale = self.grid / self.pixels
-        return (x - self.left) * scale, (y - self.top) * scale
-
-    def canvas(self, point: Point) -> list[int]:
-        scale = self.pixels / self.grid
-        return [round(point[0] * scale + self.left), round(point[1] * scale + self.top)]
 
 
 def read(document: Json, reading: Reading) -> Drawing:
@@ -146,47 +104,6 @@ def read(document: Json, reading: Reading) -> Drawing:
     )
 
 
-def _grid(scene: Scene) -> _Grid:
-    if isinstance(scene.grid, _Grid):
-        return scene.grid
-    return _Grid(scene.grid, scene.grid_distance, scene.grid_units)
-
-
-def framed(scene: Scene, reading: Reading) -> tuple[Frame, Point, list[str]]:
-    grid, guessed = _grid(scene), []
-    distance, units = grid.distance or 0, printable(grid.units or "").strip()
-    if reading.scale:
-        feet = reading.scale
-    elif distance and _METERS.fullmatch(fold(units)):
-        feet = round(distance * FEET_PER_METER, 3)
-    elif distance > 1 and _FEET.fullmatch(fold(units)):
-        feet = distance
-    else:
-        feet = SQUARE
-        says = (
-            f", though the scene says {quoted(f'{distance:g} {units}'.strip())}" if distance else ""
-        )
-        guessed.append(f"that a square is {feet:g} ft{says}")
-
-    if scene.width and scene.height:
-        width, height = scene.width, scene.height
-    elif reading.picture:
-        width, height = picture.size(reading.picture)
-    else:
-        raise Refused(
-            "this Foundry scene takes its size from its picture. Give that with ",
-            Key("picture"),
-            ".",
-        )
-    padding = 0.25 if scene.padding is None else scene.padding
-    background = scene.background or _Background()
-    left, top = (ceil(side * padding / grid.size) * grid.size for side in (width, height))
-    left -= scene.shift_x or background.offset_x or 0
-    top -= scene.shift_y or background.offset_y or 0
-    size = measured(width / grid.size, height / grid.size, feet)
-    return Frame(left, top, grid.size, feet), size, guessed
-
-
 def _stroke(wall: _Wall, line: Line, clear: bool) -> Stroke:
     if wall.door:
         return Stroke(line, "door", wall.ds == OPEN, wall.door == SECRET_DOOR, wall.ds == LOCKED)
@@ -218,7 +135,7 @@ def _hp(token: Json) -> int | None:
 
 
 def _lights(scene: Scene, frame: Frame) -> Iterator[Light]:
-    per_unit = frame.grid / (_grid(scene).distance or SQUARE)
+    per_unit = frame.grid / scene.distance
     for entry in scene.lights or ():
         settings = dig(entry, "config") or entry
         numbers = [

@@ -15,15 +15,13 @@ from petard.formats.drawing import (
     checked,
     sound,
 )
+from petard.formats.foundry.canvas import Canvas, Frame, framed
 from petard.formats.foundry.reading import (
     CLOSED,
     DOOR,
     LOCKED,
     OPEN,
     SECRET_DOOR,
-    Frame,
-    Scene,
-    framed,
 )
 from petard.formats.foundry.storeys import Storeys
 from petard.formats.revision import afresh, revision
@@ -44,7 +42,7 @@ def write(
     if drawing and drawing.format == "Foundry" and drawing.original:
         document = json.loads(drawing.original)
         reading = Reading(drawing.picture, scale=drawing.grid)
-        frame = framed(checked(document, Scene, drawing.format), reading)[0]
+        frame = framed(checked(document, Canvas, drawing.format), reading)[0]
         _revise(document, drawing, board, frame)
     else:
         pixels = picture.size(image)[0] * board.grid / board.size[0] if image else 100
