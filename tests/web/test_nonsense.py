@@ -12,7 +12,7 @@ from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Attack
 from petard.scene.document.entries import keys_of
 from petard.scene.scene import KINDS
-from petard.web.pages.gm_pages import _PARTS
+from petard.web.pages.panels import PANELS
 from tests.maps.builders import encoded, uvtt
 from tests.web.serving import token_in, watching
 
@@ -75,7 +75,7 @@ def calls(chance, table):
         yield post(f"{table.path}/actions/{name}", kind, ["dice", "ask", "seed", "answers"])
     for name, kind in RULINGS.items():
         yield post(f"/api/rulings/{name}", kind, ["dice", "ask", "seed", "rules"])
-    for part in _PARTS:
+    for part in PANELS:
         keys = ["kind", "name", "attack", "action", "tool", "with", "before", "text"]
         yield post(f"{table.page}parts/{part}", None, keys)
     name, question = chance.choice(list(QUESTIONS.items()))

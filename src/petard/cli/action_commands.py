@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from petard.cli.dice_prompts import dice_options, prompted
+from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_result
-from petard.cli.parameters import Command, given, json_option, parameters, table_argument
+from petard.cli.parameters import Command, json_option, parameters, table_argument, typed_values
 from petard.cli.preview import preview, preview_option
 from petard.parsing.refusals import at
 from petard.parsing.values import read
@@ -16,18 +16,19 @@ from petard.table import Table
 
 
 def command_for(name: str) -> Command | None:
+    """Return the command for an action, or None if there is no such action."""
     kind = ACTIONS.get(name)
     if kind is None:
         return None
 
     def run(file: Path, as_json: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
-            action = read(kind, given(kind, values))
+            action = read(kind, typed_values(kind, values))
             if previewing and isinstance(action, Attack):
                 preview(table.scene, action, as_json)
                 return
             with at(values["scene"]) if kind is Add else nullcontext():
-                result = prompted(values, partial(table.do, action))
+                result = run_with_prompts(values, partial(table.do, action))
         echo_result(result, as_json)
 
     params = [table_argument(), *parameters(kind), *dice_options(), json_option()]

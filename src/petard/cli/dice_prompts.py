@@ -22,8 +22,8 @@ def dice_options() -> list[click.Parameter]:
     ]
 
 
-def prompted(values: dict[str, Any], run: Callable[..., T]) -> T:
-    """Call `run(seed, dice, ask, answers)` again after each prompt, until it has every roll."""
+def run_with_prompts(values: dict[str, Any], run: Callable[..., T]) -> T:
+    """Return `run(seed, dice, ask, answers)`, calling it again after each prompt."""
     ask = "all" if values["ask_all"] else "party" if values["ask"] else None
     answers: dict[str, str] = {}
     while True:

@@ -10,10 +10,10 @@ from petard.cli.output import echo, echo_json, echo_result
 from petard.cli.parameters import (
     PATH,
     command,
-    given,
     json_option,
     parameters,
     table_argument,
+    typed_values,
 )
 from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused
@@ -45,7 +45,7 @@ def new(
 
     Example: night.petard --from scene.toml
     """
-    options = read(MapOptions, given(MapOptions, values))
+    options = read(MapOptions, typed_values(MapOptions, values))
     if not source and (picture or options != MapOptions()):
         raise Refused("those options are for a map. Name it with --from.")
     check_free(file)

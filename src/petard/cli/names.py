@@ -1,4 +1,4 @@
-"""Completing a field: its choices, or the names on the table."""
+"""Tab completion for a field: its choices, or the names on the table."""
 
 from collections.abc import Callable
 from typing import Literal, get_args, get_origin
@@ -13,6 +13,7 @@ Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 
 def completer(field: Field) -> Completer | None:
+    """Return a field's completion function, or None if it takes free text."""
     kind = bare(field.type)
     if get_origin(kind) is not Literal and "names" not in field.hints:
         return None

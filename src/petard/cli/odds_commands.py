@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from petard.cli.odds_output import answering, method_options, output_options
-from petard.cli.parameters import Command, given, pairs_in, parameters, table_argument
+from petard.cli.odds_output import method_options, output_options, print_answer
+from petard.cli.parameters import Command, pairs_in, parameters, table_argument, typed_values
 from petard.cli.ruling_commands import rules_in, rules_options
 from petard.odds import QUESTIONS, Answer, Method, of
 from petard.parsing.refusals import at
@@ -45,17 +45,20 @@ def _question(name: str) -> Command:
     kind = QUESTIONS[name]
 
     def run(**values: Any) -> None:
-        typed, usual = given(kind, values), rules_in({"rules_file": values.get("rules_file")})
+        typed, usual = (
+            typed_values(kind, values),
+            rules_in({"rules_file": values.get("rules_file")}),
+        )
         # A setting may hold a range too, so each stands beside the fields, under its own name.
         settings = pairs_in(values.get("settings", ()))
 
-        def pose(point: dict[str, Any]) -> Callable[[Method], Answer]:
+        def prepare(point: dict[str, Any]) -> Callable[[Method], Answer]:
             with at("--set"):
                 changes = nested({key: point[key] for key in settings})
                 rules = read(Rules, changes, usual) if changes else usual
             return partial(of, read(kind, {key: point[key] for key in typed}), rules)
 
-        answering(values, kind, typed | settings, pose)
+        print_answer(values, kind, typed | settings, prepare)
 
     settings = [] if name == "roll" else rules_options()
     params = [*parameters(kind), *settings, *method_options(), *output_options()]
@@ -73,8 +76,8 @@ def _attack() -> Command:
         from petard.cli.show_rules import scene_in
         from petard.odds.attacks import attack_odds
 
-        scene, typed = scene_in(file), given(Attack, values)
-        answering(
+        scene, typed = scene_in(file), typed_values(Attack, values)
+        print_answer(
             values, Attack, typed, lambda point: partial(attack_odds, scene, read(Attack, point))
         )
 

@@ -15,11 +15,11 @@ from petard.cli.output import echo, echo_json
 from petard.cli.parameters import json_option
 from petard.odds import Answer, Method
 from petard.odds.report.text import as_csv, lines
-from petard.odds.sweeps import swept
+from petard.odds.sweeps import answer_or_sweep
 from petard.odds.work import Progress
 from petard.parsing.refusals import Refused
 
-PATIENCE = 0.7
+PROGRESS_DELAY = 0.7
 """Seconds before a progress bar is worth showing."""
 
 
@@ -42,11 +42,11 @@ def output_options() -> list[click.Parameter]:
     ]
 
 
-def answering(
+def print_answer(
     values: dict[str, Any],
     kind: type[Struct],
     typed: dict[str, Any],
-    pose: Callable[[dict[str, Any]], Callable[[Method], Answer]],
+    prepare: Callable[[dict[str, Any]], Callable[[Method], Answer]],
 ) -> None:
     """Answer what was `typed`, at each point of any ranges in it, and print that."""
     plot = values["plot"]
@@ -60,7 +60,7 @@ def answering(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _progress_bar() as progress:
         method = Method(values.get("exact", False), values["trials"], values["seed"], progress)
-        answer = swept(kind, typed, pose, method, values["figure"])
+        answer = answer_or_sweep(kind, typed, prepare, method, values["figure"])
     if plot:
         from petard.odds.charts import save
 
@@ -87,7 +87,7 @@ def _progress_bar() -> Iterator[Progress | None]:
     with ExitStack() as stack:
 
         def show(share: float) -> None:
-            if not bars and time.monotonic() - start > PATIENCE:
+            if not bars and time.monotonic() - start > PROGRESS_DELAY:
                 from rich import console, progress
 
                 bar = progress.Progress(

@@ -56,7 +56,7 @@ def echo_result(result: "Result", as_json: bool) -> None:
 
 
 def echo_rows(title: str, rows: Sequence[tuple[Sequence[str], Tone]]) -> None:
-    """A heading, then rows with their columns lined up."""
+    """Print a heading, and then the rows with their columns lined up."""
     if not rows:
         return
     echo(title, "heading")

@@ -59,7 +59,7 @@ class Command(click.Command):
 
 
 def command(*params: click.Parameter) -> Callable[[Callable[..., None]], Command]:
-    """Like `click.command`, for a function whose docstring ends with "Example: ARGUMENTS"."""
+    """Return a decorator like `click.command`. The docstring must end "Example: ARGUMENTS"."""
     return lambda run: Command(
         run.__name__, callback=run, params=list(params), help=run.__doc__ or ""
     )
@@ -74,6 +74,7 @@ def json_option() -> click.Option:
 
 
 def parameters(kind: type[Struct]) -> list[click.Parameter]:
+    """Return an argument or an option for each of a struct's fields."""
     known = fields(kind)
     positional: tuple[str, ...] = getattr(kind, "arguments", ())
     pairs = any(_takes_pairs(known[name]) for name in positional)
@@ -83,8 +84,8 @@ def parameters(kind: type[Struct]) -> list[click.Parameter]:
     ]
 
 
-def given(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
-    """What the user typed for each of a struct's fields, still as text."""
+def typed_values(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
+    """Return what the user typed for each of a struct's fields, still as text."""
     typed: dict[str, Any] = {}
     for name, field in fields(kind).items():
         value = values.get(name)
@@ -109,6 +110,7 @@ def given(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
 
 
 def pairs_in(words: Iterable[str]) -> dict[str, str]:
+    """Return words of the form key=value as a dict."""
     pairs = {}
     for word in words:
         key, equals, value = word.partition("=")

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from petard.cli.dice_prompts import dice_options, prompted
+from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_json, echo_lines
-from petard.cli.parameters import PATH, Command, given, json_option, pairs_in, parameters
+from petard.cli.parameters import PATH, Command, json_option, pairs_in, parameters, typed_values
 from petard.dice import Cup, Dice
 from petard.narration import narrate
 from petard.parsing.refusals import at
@@ -16,10 +16,11 @@ from petard.scene.rules import RULES, Rules
 
 
 def command_for(name: str) -> Command:
+    """Return the command for a ruling."""
     kind = RULINGS[name]
 
     def run(as_json: bool, **values: Any) -> None:
-        ruling, rules = read(kind, given(kind, values)), rules_in(values)
+        ruling, rules = read(kind, typed_values(kind, values)), rules_in(values)
         values["seed"] = Cup(values["seed"]).seed
 
         def play(dice: str, **others: Any) -> Ruled:
@@ -28,7 +29,7 @@ def command_for(name: str) -> Command:
             cup.finish()
             return ruled
 
-        ruled = prompted(values, play)
+        ruled = run_with_prompts(values, play)
         lines = narrate(ruled.events)
         if as_json:
             echo_json({**ruled.answer, "lines": lines, "events": ruled.events})
@@ -57,7 +58,7 @@ def rules_options() -> list[click.Parameter]:
 
 
 def rules_in(values: dict[str, Any]) -> Rules:
-    """The rules that `rules_options` ask for."""
+    """Return the rules that the options from `rules_options` ask for."""
     rules = RULES
     if path := values.get("rules_file"):
         from petard.cli.show_rules import scene_in

@@ -52,6 +52,7 @@ def rules(file: Path | None, as_json: bool) -> None:
 
 
 def scene_in(path: Path) -> Scene:
+    """Return the scene in a scene file or a table."""
     if path.suffix.lower() == ".toml":
         return load(path).scene
     with Table(path) as table:

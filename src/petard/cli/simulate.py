@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from petard.cli.odds_output import answering, method_options, output_options
-from petard.cli.parameters import command, given, parameters, table_argument
+from petard.cli.odds_output import method_options, output_options, print_answer
+from petard.cli.parameters import command, parameters, table_argument, typed_values
 from petard.odds import Answer, Method
 from petard.parsing.refusals import at
 from petard.parsing.values import read
@@ -40,12 +40,14 @@ def simulate(file: Path, **values: Any) -> None:
     from petard.cli.show_rules import scene_in
     from petard.odds import simulation
 
-    scene, typed = scene_in(file), given(Attack, values)
+    scene, typed = scene_in(file), typed_values(Attack, values)
 
-    def pose(point: dict[str, Any]) -> Callable[[Method], Answer]:
+    def prepare(point: dict[str, Any]) -> Callable[[Method], Answer]:
         action = read(Attack, {key: point[key] for key in typed}) if typed else None
         with at("--hits"):
             times = read(int, point["hits"]), point["every"], point["wait"]
         return partial(simulation.simulate, scene, action, *times, workers=values["workers"])
 
-    answering(values, Attack, typed | {key: values[key] for key in ("hits", "every", "wait")}, pose)
+    print_answer(
+        values, Attack, typed | {key: values[key] for key in ("hits", "every", "wait")}, prepare
+    )

@@ -1,7 +1,7 @@
 """Exact odds and simulation, over the same rule functions that play uses.
 
 Odds on a scene are in `petard.odds.attacks` and `petard.odds.simulation`, and charts in
-`petard.odds.charts`. The subpackages are their machinery.
+`petard.odds.charts`. The subpackages are internal.
 """
 
 from petard.odds.answers import Answer

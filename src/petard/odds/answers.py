@@ -18,18 +18,19 @@ class Answer(Struct, frozen=True, kw_only=True):
     """It rests on Collapse's tables, of which the game's own are lost."""
 
     def facts(self) -> list[str]:
-        """The answer in a few sentences."""
+        """Return the answer in a few sentences."""
         raise NotImplementedError
 
     def figures(self) -> dict[str, Number | None]:
-        """The numbers that a sweep can follow, the chief one first."""
+        """Return the numbers that a sweep can show, the main one first."""
         raise NotImplementedError
 
     def caption(self, figure: str) -> str:
-        """What a figure is of, for a title."""
+        """Return a figure's description, for a title."""
         return figure
 
     def series(self) -> list[Series]:
+        """Return the curves and distributions to show."""
         raise NotImplementedError
 
     def tables(self) -> Tables | None:
@@ -41,15 +42,15 @@ class Answer(Struct, frozen=True, kw_only=True):
         return AnswerContents(self.facts(), self.series(), self.tables())
 
     def rows(self) -> Iterable[dict[str, Any]]:
-        """The chief table as flat records, which `--csv` prints and `pandas.DataFrame` takes."""
+        """Return the main table as flat records, for `--csv` or `pandas.DataFrame`."""
         raise NotImplementedError
 
     def size(self) -> float:
-        """About how many floats' worth of memory it takes, by the time it is printed."""
+        """Return roughly the memory that printing it takes, counted in floats."""
         return _size(self)
 
     def data(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the plain data that `--json` prints."""
         values, sure = self._values(), self.certainty
         values.pop("certainty", None)
         values |= {"method": sure.method, "left_out": sure.left_out}

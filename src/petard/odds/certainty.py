@@ -23,7 +23,7 @@ _Z = 1.959964
 
 
 class Certainty(Struct, frozen=True, omit_defaults=True):
-    """If `bounded`, no chance is too high, and none is too low by more than `left_out`."""
+    """How far an answer can be off. A bounded chance is too low by `left_out` at most."""
 
     method: Literal["exact", "bounded", "sampled"]
     left_out: Number = 0
@@ -31,7 +31,7 @@ class Certainty(Struct, frozen=True, omit_defaults=True):
     seed: int | None = None
 
     def interval(self, chance: Number) -> tuple[float, float]:
-        """Where the true chance lies: for certain, or at 95% (Wilson's) if sampled."""
+        """Return the range that holds the true chance: surely, or at 95% (Wilson) if sampled."""
         if self.trials is None:
             return float(chance), min(1.0, float(chance + self.left_out))
         pull = _Z**2 / self.trials
@@ -62,23 +62,27 @@ def _rounded_up(bound: float) -> float:
 
 
 def short_by(left_out: Number) -> Certainty:
+    """Return the certainty of an answer that leaves out this much probability."""
     return Certainty("bounded", left_out) if left_out else Certainty("exact", left_out)
 
 
 def least_sure(certainties: Iterable[Certainty]) -> Certainty:
+    """Return the certainty with the widest margin."""
     return max(certainties, key=lambda certainty: certainty.margin, default=Certainty("exact"))
 
 
 def share(weight: int, total: int, exact: bool) -> Number:
+    """Return a weight as a probability, which is a Fraction if `exact`."""
     return Fraction(weight, total) if exact else weight / total
 
 
 def shares(weights: Weights[T], exact: bool) -> dict[T, Number]:
+    """Return each outcome's probability."""
     return {key: share(weight, weights.total, exact) for key, weight in weights.of.items()}
 
 
 class Method(Struct, frozen=True):
-    """By default, the best answer that a few seconds allow.
+    """How to find an answer. By default, the best way that a few seconds allow.
 
     `exact` gives Fractions or a refusal, and `trials` asks for sampling. `effort` scales every
     limit on work.
@@ -99,13 +103,15 @@ class Method(Struct, frozen=True):
             raise Refused(f"trials can be 1 to {MOST_TRIALS:,}.")
 
     def work(self, seconds: float) -> Work:
+        """Return a budget of this many seconds, scaled by `effort`."""
         return Work(seconds * self.effort, self.progress)
 
     def some_seed(self) -> int:
+        """Return the seed, or a random one if none was given."""
         return random.SystemRandom().randrange(10**6) if self.seed is None else self.seed
 
     def best(self, *ways: Callable[[], A], sampled: Callable[[], A]) -> A:
-        """The first of these ways that is not too much work. With `exact`, only the first."""
+        """Return the result of the first way that is not too much work. `exact` tries only one."""
         if self.exact:
             return ways[0]()
         for way in ways if self.trials is None else ():

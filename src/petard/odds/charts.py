@@ -62,12 +62,13 @@ DARK = Theme(
 
 
 def svg(answer: Reportable, theme: Theme = LIGHT, columns: int = 2) -> str:
-    """An `<svg>` element, ready to stand in a page."""
+    """Return the chart as an `<svg>` element, to put in a page."""
     text = picture(answer, "svg", theme, columns).decode()
     return text[text.index("<svg") :]
 
 
 def save(answer: Reportable, path: str | Path) -> None:
+    """Write the chart to a file: SVG if its name ends in .svg, and otherwise PNG."""
     path = Path(path)
     path.write_bytes(picture(answer, "svg" if path.suffix.lower() == ".svg" else "png"))
 
@@ -78,6 +79,7 @@ def picture(
     theme: Theme = LIGHT,
     columns: int = 2,
 ) -> bytes:
+    """Return the chart as the bytes of an image file."""
     out = io.BytesIO()
     with _DRAWING, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -86,22 +88,22 @@ def picture(
 
 
 def figure(answer: Reportable, theme: Theme = LIGHT, columns: int = 2) -> Figure:
-    """The chart as a matplotlib figure, to change before saving. One column suits a phone."""
+    """Return the chart as a matplotlib figure. One column suits a phone."""
     width = 4.0 * columns
-    sheet = _Sheet(theme, answer.certainty, width)
+    chart = _Chart(theme, answer.certainty, width)
     contents = answer.contents()
     if isinstance(contents, SweepContents):
-        _sweep(sheet, contents)
+        _sweep(chart, contents)
     elif contents.tables is not None:
-        _scene(sheet, contents.facts[0], contents.tables, contents.series[:MOST_CURVES])
+        _scene(chart, contents.facts[0], contents.tables, contents.series[:MOST_CURVES])
     else:
-        _answer(sheet, contents)
+        _answer(chart, contents)
     note = textwrap.fill(f"{answer.certainty} {STAND_IN * answer.stand_in}", int(15 * width))
-    sheet.figure.supxlabel(note, color=theme.ink, fontsize=8, alpha=0.75)
-    return sheet.figure
+    chart.figure.supxlabel(note, color=theme.ink, fontsize=8, alpha=0.75)
+    return chart.figure
 
 
-class _Sheet:
+class _Chart:
     def __init__(self, theme: Theme, certainty: Certainty, width: float) -> None:
         self.theme, self.certainty, self.width = theme, certainty, width
         self.figure = Figure((width, 4.5), facecolor=theme.paper, layout="constrained")
@@ -189,71 +191,71 @@ class _Sheet:
         return mesh
 
 
-def _answer(sheet: _Sheet, answer: AnswerContents) -> None:
+def _answer(chart: _Chart, answer: AnswerContents) -> None:
     series = answer.series
     curves = [each for each in series if each.kind == "curve"]
     others = [each for each in series if each.kind != "curve"]
     others = others if len(others) <= MOST_PANELS else others[-MOST_PANELS:]
-    columns = 2 if len(others) > 1 and sheet.width >= 6 else 1
+    columns = 2 if len(others) > 1 and chart.width >= 6 else 1
     heights = [3.6] * bool(curves) + [2.3 if curves else 3.6] * math.ceil(len(others) / columns)
-    sheet.figure.set_size_inches(sheet.width, sum(heights) + 0.9)
-    sheet.title(answer.facts[0])
+    chart.figure.set_size_inches(chart.width, sum(heights) + 0.9)
+    chart.title(answer.facts[0])
     if not series:
         return
-    grid = sheet.figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    grid = chart.figure.add_gridspec(len(heights), columns, height_ratios=heights)
     if curves:
         title = f"{curves[0].title} {curves[0].over}" if len(curves) == 1 else ""
-        sheet.curves(sheet.panel(grid[0, :], title, curves[0].over), curves)
+        chart.curves(chart.panel(grid[0, :], title, curves[0].over), curves)
     for place, each in enumerate(others, columns * bool(curves)):
         title, x = each.title * (len(series) > 1), each.over * (each.kind == "spread")
-        sheet.bars(sheet.panel(grid[place], title, x), each)
+        chart.bars(chart.panel(grid[place], title, x), each)
 
 
-def _scene(sheet: _Sheet, title: str, tables: Tables, curves: list[Series]) -> None:
+def _scene(chart: _Chart, title: str, tables: Tables, curves: list[Series]) -> None:
     heights = [0.9 + 0.24 * min(len(table), MOST_THINGS) for table in tables.values()]
     heights += [3.2] * bool(curves)
-    sheet.figure.set_size_inches(sheet.width, sum(heights) + 0.9)
-    sheet.title(title)
+    chart.figure.set_size_inches(chart.width, sum(heights) + 0.9)
+    chart.title(title)
     if not heights:
         return
-    grid = sheet.figure.add_gridspec(len(heights), height_ratios=[h - 0.6 for h in heights])
+    grid = chart.figure.add_gridspec(len(heights), height_ratios=[h - 0.6 for h in heights])
     for place, (kind, table) in enumerate(tables.items()):
         names = list(table)[:MOST_THINGS]
         more = f" (the first {MOST_THINGS} of {len(table)})" * (len(table) > MOST_THINGS)
-        axes = sheet.panel(grid[place], f"{kind.title()}s{more}")
-        sheet.heat(axes, [[float(p) for p in table[name].values()] for name in names], True)
+        axes = chart.panel(grid[place], f"{kind.title()}s{more}")
+        chart.heat(axes, [[float(p) for p in table[name].values()] for name in names], True)
         _label(axes.xaxis, list(table[names[0]]))
         _label(axes.yaxis, names, MOST_THINGS)
         axes.invert_yaxis()
     if curves:
         title = f"{curves[0].title} hit" if len(curves) == 1 else "Razed or down by hit"
-        sheet.curves(sheet.panel(grid[-1], title, "hit"), curves)
+        chart.curves(chart.panel(grid[-1], title, "hit"), curves)
 
 
-def _sweep(sheet: _Sheet, sweep: SweepContents) -> None:
+def _sweep(chart: _Chart, sweep: SweepContents) -> None:
     shown = {point: math.nan if n is None else float(n) for point, n in sweep.values.items()}
     chances, (first, *second) = sweep.are_chances, sweep.axes
     if not second:
-        axes = sheet.panel(111, sweep.title, first.name)
+        axes = chart.panel(111, sweep.title, first.name)
         if chances:
             curve = {x: n for (x,), n in shown.items() if not math.isnan(n)}
-            sheet.curves(axes, [Series("", "", curve, "curve")])
+            chart.curves(axes, [Series("", "", curve, "curve")])
             return
-        axes.plot(first.values, list(shown.values()), "o-", color=sheet.theme.lines[0], ms=4)
-        axes.grid(axis="y", color=sheet.theme.faint)
+        axes.plot(first.values, list(shown.values()), "o-", color=chart.theme.lines[0], ms=4)
+        axes.grid(axis="y", color=chart.theme.faint)
         axes.xaxis.set_major_locator(_whole_ticks())
         return
-    sheet.figure.set_size_inches(
-        sheet.width, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS))
+    chart.figure.set_size_inches(
+        chart.width, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS))
     )
-    axes = sheet.panel(111, sweep.title, second[0].name, first.name)
-    mesh = sheet.heat(
+    axes = chart.panel(111, sweep.title, second[0].name, first.name)
+    mesh = chart.heat(
         axes, [[shown[y, x] for x in second[0].values] for y in first.values], chances
     )
-    _label(axes.xaxis, second[0].values, int(2.6 * sheet.width) - 3)
+    _label(axes.xaxis, second[0].values, int(2.6 * chart.width) - 3)
     _label(axes.yaxis, first.values)
-    key = sheet.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
-    key.ax.tick_params(labelcolor=sheet.theme.ink, length=0, labelsize=9)
+    key = chart.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
+    key.ax.tick_params(labelcolor=chart.theme.ink, length=0, labelsize=9)
     key.ax.spines[:].set_visible(False)
 
 

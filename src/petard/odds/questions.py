@@ -102,12 +102,13 @@ def of(ruling: rulings.Collapse, rules: Rules = ..., method: Method = ...) -> Co
 @overload
 def of(ruling: rulings.Ruling, rules: Rules = ..., method: Method = ...) -> Answer: ...
 def of(ruling: rulings.Ruling, rules: Rules = RULES, method: Method = USUAL) -> Answer:
-    """The odds of any ruling."""
+    """Return the odds of any ruling."""
     engine = next(engine for kind, engine in _ENGINES.items() if isinstance(ruling, kind))
     return engine(ruling, rules, method)
 
 
 def question(name: str) -> type[rulings.Ruling]:
+    """Return the question with this name, or refuse it."""
     return QUESTIONS[find(name, QUESTIONS, "question")]
 
 
@@ -121,7 +122,9 @@ def ask(
     seed: int | None = None,
     **values: object,
 ) -> Any:
-    """The odds of a ruling, given as the command line takes it. `rules` may hold just changes.
+    """Return a ruling's odds, from values as the command line takes them.
+
+    `rules` may hold only the changes to the usual rules.
 
     >>> ask("demolish", structures=[30], bonus=30, hits=3, exact=True).by_hit[-1]
     Fraction(5963, 8000)
@@ -131,7 +134,8 @@ def ask(
 
 
 def roll(dice: str, *, exact: bool = False) -> RollOdds:
-    """
+    """Return the odds of every total of some dice.
+
     >>> roll("2d12", exact=True).at_most(7)
     Fraction(7, 48)
     """
@@ -139,4 +143,5 @@ def roll(dice: str, *, exact: bool = False) -> RollOdds:
 
 
 def rules_from(rules: Rules | Mapping[str, Any]) -> Rules:
+    """Return whole rules, given either those or only the changes to the usual ones."""
     return rules if isinstance(rules, Rules) else read(Rules, rules, RULES)

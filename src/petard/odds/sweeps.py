@@ -58,14 +58,14 @@ class Sweep(Struct, frozen=True, dict=True):
 
     @cached_property
     def figures(self) -> dict[str, dict[tuple[int, ...], Number | None]]:
-        """Each figure at each point. It is None where there is none."""
+        """Each figure's value at each point, or None where it has no value."""
         found = {point: answer.figures() for point, answer in self.answers.items()}
         names = dict.fromkeys(name for figures in found.values() for name in figures)
         return {name: {point: each.get(name) for point, each in found.items()} for name in names}
 
     @property
     def columns(self) -> list[str]:
-        """The figures most worth showing. A scene has many, so those that change most are."""
+        """The five figures most worth showing. For a scene, those that vary the most."""
         if not isinstance(next(iter(self.answers.values())), SceneOdds):
             return list(self.figures)[:5]
         # Where a thing is untouched it has no figure, which means 0 for all but this one.
@@ -77,6 +77,7 @@ class Sweep(Struct, frozen=True, dict=True):
         return sorted(known, key=lambda name: min(known[name]) - max(known[name]))[:5]
 
     def shown(self) -> dict[tuple[int, ...], Number | None]:
+        """Return the chosen figure's value at each point."""
         return self.figures[self.figure]
 
     def contents(self) -> SweepContents:
@@ -97,7 +98,7 @@ class Sweep(Struct, frozen=True, dict=True):
         return stated(value, number if name in AMOUNTS else percent)
 
     def rows(self) -> list[dict[str, Any]]:
-        """One flat record for each point, as `pandas.DataFrame` takes them."""
+        """Return one flat record for each point, as `pandas.DataFrame` takes them."""
         return [
             self._named(point)
             | {name: values[point] for name, values in self.figures.items()}
@@ -106,7 +107,7 @@ class Sweep(Struct, frozen=True, dict=True):
         ]
 
     def data(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the plain data that `--json` prints."""
         return {
             "axes": {axis.name: list(axis.values) for axis in self.axes},
             "points": [
@@ -138,7 +139,7 @@ def sweep(
     figure: str | None = None,
     **values: object,
 ) -> Sweep:
-    """Like `ask`, where one or two values are a `range` or hold one such as "5..15 LSR".
+    """Return `ask`'s answer at each point of one or two ranges, as a `range` or as "5..15 LSR".
 
     >>> sweep("dying", score=range(6, 8), die=4).rows()[0]["stabilized"]
     0.1711...
@@ -156,31 +157,36 @@ def answer(
     method: Method = USUAL,
     figure: str | None = None,
 ) -> Answer | Sweep:
-    """The odds of a question as it was typed: a sweep if it holds ranges."""
+    """Return the odds of a question as it was typed, or a sweep if it holds ranges."""
     values = keyed(raw, fields(kind))
-    return swept(kind, values, lambda typed: partial(of, read(kind, typed), rules), method, figure)
+    return answer_or_sweep(
+        kind, values, lambda typed: partial(of, read(kind, typed), rules), method, figure
+    )
 
 
-def swept(
+def answer_or_sweep(
     kind: type[Struct],
     values: dict[str, Any],
-    pose: Callable[[dict[str, Any]], Callable[[Method], Answer]],
+    prepare: Callable[[dict[str, Any]], Callable[[Method], Answer]],
     method: Method = USUAL,
     figure: str | None = None,
 ) -> Answer | Sweep:
-    """`pose` checks one point's values, and gives the function that answers for it."""
+    """Return one answer, or a sweep if the values hold ranges.
+
+    `prepare` checks one point's values, and returns the function that answers for that point.
+    """
     axes = list(_axes(kind, values))
     if not axes:
         if figure:
             raise Refused(Key("figure"), " picks what a sweep shows. Give a range, such as 10..40.")
-        return pose(values)(method)
+        return prepare(values)(method)
     size = math.prod(len(axis.values) for axis in axes)
     if len(axes) > 2:
         raise Refused(f"that is {len(axes)} ranges. Give one, or two for a grid.")
     if size > MOST_POINTS:
         raise Refused(f"that is {size:,} questions, and the limit is {MOST_POINTS:,}. {_NARROW}")
     points = product(*(axis.values for axis in axes))
-    questions = {point: pose(_at(values, iter(point))) for point in points}
+    questions = {point: prepare(_at(values, iter(point))) for point in points}
     answers: dict[tuple[int, ...], Answer] = {}
 
     def progress(share: float) -> None:

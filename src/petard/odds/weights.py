@@ -29,7 +29,8 @@ class Weights(Struct, Generic[T], frozen=True):
         return self.total - sum(self.of.values())
 
     def map(self, function: Callable[[T], U]) -> "Weights[U]":
-        """
+        """Return the weights of a function of the outcome.
+
         >>> Weights({1: 1, 2: 1, 3: 1}, 3).map(lambda face: face > 1)
         Weights(of={False: 1, True: 2}, total=3)
         """
@@ -40,26 +41,30 @@ class Weights(Struct, Generic[T], frozen=True):
         return Weights(merged, self.total)
 
     def only(self, wanted: Callable[[T], bool]) -> "Weights[T]":
+        """Return the wanted outcomes, over the same total."""
         return Weights({key: weight for key, weight in self.of.items() if wanted(key)}, self.total)
 
     def then(self, follow: Callable[[T], "Weights[U]"]) -> "Weights[U]":
-        """What comes of a second chance event that depends on this one."""
+        """Return the outcomes of a second event, whose weights depend on this one's outcome."""
         return mixture(zip(self.of.values(), map(follow, self.of), strict=True)).shrunk(self.total)
 
     def shrunk(self, times: int) -> "Weights[T]":
+        """Return the weights with every probability divided by `times`."""
         return Weights(self.of, self.total * times)
 
     def reduced(self) -> "Weights[T]":
+        """Return the same probabilities in lowest terms."""
         common = math.gcd(self.total, *self.of.values())
         return Weights({key: n // common for key, n in self.of.items()}, self.total // common)
 
 
 def certain(outcome: T) -> Weights[T]:
+    """Return the weights of an outcome that always happens."""
     return Weights({outcome: 1}, 1)
 
 
 def mixture(parts: Iterable[tuple[int, Weights[T]]]) -> Weights[T]:
-    """The sum of so many times each part's probabilities."""
+    """Return the sum of the parts' probabilities, each multiplied by the number beside it."""
     parts = list(parts)
     total = math.lcm(*{part.total for _, part in parts})
     merged: dict[T, int] = {}
@@ -76,7 +81,7 @@ def mixture(parts: Iterable[tuple[int, Weights[T]]]) -> Weights[T]:
 def paired(
     left: Weights[T], right: Weights[U], join: Callable[[T, U], V], work: Work
 ) -> Weights[V]:
-    """What comes of two independent events."""
+    """Return the weights of `join` applied to the outcomes of two independent events."""
     work.spend(pairing_cost(left, right))
     merged: dict[V, int] = {}
     others = right.of.items()
@@ -89,11 +94,12 @@ def paired(
 
 
 def pairing_cost(left: Weights[T], right: Weights[U]) -> float:
+    """Return the work that `paired` takes."""
     each = 0.15 + product_cost(left.total.bit_length(), right.total.bit_length())
     return len(left.of) * len(right.of) * each
 
 
 def product_cost(bits: float, other_bits: float) -> float:
-    """The cost of multiplying whole numbers, by Karatsuba's method where they are long."""
+    """Return the work of multiplying two integers. Python uses Karatsuba's method on long ones."""
     short, long = sorted((bits / 30 + 1, other_bits / 30 + 1))
     return 0.002 * long * min(short, 6 * math.pow(short, 0.585))

@@ -28,6 +28,8 @@ class TooLarge(Refused):
 
 
 class Work:
+    """A budget of work, which raises `TooLarge` when it runs out."""
+
     def __init__(self, seconds: float, progress: Progress | None = None) -> None:
         self.limit = self.left = seconds * SECOND
         self.progress = progress
@@ -44,6 +46,6 @@ class Work:
 
 
 def within(size: float, most: float) -> None:
-    """Give up on something that would take too much memory."""
+    """Raise `TooLarge` if `size` is over `most`."""
     if size > most:
         raise TooLarge

@@ -35,12 +35,12 @@ _PAIR_GAP = re.compile(r"\s*,\s*|\s+to\s+|(?<=\d)\s*[-–—]\s*(?=\d)|\s+")
 
 
 def about(description: str, **hints: Any) -> Meta:
-    """Describe a field for help texts, forms and the API."""
+    """Return an annotation that describes a field, for help texts, forms and the API."""
     return Meta(description=description, extra=hints or None)
 
 
 def checked(check: Callable[[str], str]) -> Meta:
-    """Pass a text field through `check`, which returns it tidied or refuses it."""
+    """Return an annotation that passes a text field through `check`, to tidy or refuse it."""
     return Meta(extra={"check": check})
 
 
@@ -60,6 +60,7 @@ class Field(Struct, frozen=True):
 
 @cache
 def fields(kind: type[Struct]) -> dict[str, Field]:
+    """Return a struct's fields by name."""
     found = {}
     for field in structs.fields(kind):
         notes = get_args(field.type)[1:] if get_origin(field.type) is Annotated else ()
@@ -75,7 +76,7 @@ def fields(kind: type[Struct]) -> dict[str, Field]:
 
 
 def bare(kind: Any) -> Any:
-    """A type without its annotations and its `| None`."""
+    """Return a type without its annotations and its `| None`."""
     if get_origin(kind) is Annotated or NoneType in get_args(kind):
         return bare(get_args(kind)[0])
     return kind
@@ -86,7 +87,7 @@ def read(kind: type[T], raw: object, over: T | None = None) -> T: ...
 @overload
 def read(kind: object, raw: object, over: object = None) -> Any: ...
 def read(kind: object, raw: object, over: object = None) -> Any:
-    """Read `raw` as `kind`. Tables are laid over `over`, so that only changes need writing.
+    """Return `raw` as a `kind`, or refuse it. Keys that are left out keep their value in `over`.
 
     >>> read(tuple[int, int], "16-28"), read(Literal["soft wood"], "Soft-Wood")
     ((16, 28), 'soft wood')
@@ -95,7 +96,7 @@ def read(kind: object, raw: object, over: object = None) -> Any:
 
 
 def written(value: Any, over: Any = None) -> Any:
-    """The plain data that `read` turns back into `value`, less whatever `over` already says."""
+    """Return the plain data that `read` turns back into `value`, less what `over` already has."""
     if isinstance(value, Struct):
         if hasattr(value, "parse"):
             return str(value)
@@ -109,7 +110,7 @@ def written(value: Any, over: Any = None) -> Any:
 
 
 def table_of(raw: object) -> Mapping[str, Any]:
-    """A table of keys, which may be typed on one line as "might=4, nerve=3"."""
+    """Return `raw` as a mapping. It may be typed on one line, as "might=4, nerve=3"."""
     if isinstance(raw, Struct):
         return structs.asdict(raw)
     if isinstance(raw, Mapping):
@@ -122,7 +123,7 @@ def table_of(raw: object) -> Mapping[str, Any]:
 
 
 def keyed(raw: object, known: Collection[str]) -> dict[str, Any]:
-    """A table with each key in its proper spelling."""
+    """Return `raw` as a dict, with each key spelled as in `known`. Any other key is refused."""
     found: dict[str, Any] = {}
     for key, value in table_of(raw).items():
         name = find(str(key), known, "key")
@@ -133,7 +134,7 @@ def keyed(raw: object, known: Collection[str]) -> dict[str, Any]:
 
 
 def nested(values: dict[str, Any]) -> dict[str, Any]:
-    """Dotted keys as tables.
+    """Return the values with each dotted key expanded into nested dicts.
 
     >>> nested({"stress.nerve": 2, "stress.wit": 1})
     {'stress': {'nerve': 2, 'wit': 1}}

@@ -16,7 +16,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 
 @lru_cache(maxsize=1 << 17)
 def fold(word: str) -> str:
-    """The form in which two spellings of one name are equal.
+    """Return the form in which two spellings of one name are equal.
 
     >>> fold(" Soft-Wood") == fold("soft wood"), fold("Éowyn")
     (True, 'eowyn')
@@ -26,12 +26,12 @@ def fold(word: str) -> str:
 
 
 def tidy(name: str) -> str:
-    """A name as it is kept: accents composed, stray spaces gone."""
+    """Return a name as it is stored, with accents composed and stray spaces removed."""
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def match(word: str, known: Collection[str]) -> str | None:
-    """The known name that `word` spells, if there is one."""
+    """Return the known name that `word` spells, or None."""
     if word in known:
         return word
     folded = fold(word)
@@ -39,7 +39,7 @@ def match(word: str, known: Collection[str]) -> str | None:
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The known name that `word` most likely misspells."""
+    """Return the known name that `word` most likely misspells, or None."""
     from difflib import get_close_matches
 
     spellings = {fold(name): name for name in known}
@@ -48,7 +48,7 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def find(word: str, known: Collection[str], what: str) -> str:
-    """The known name that `word` spells, or a refusal that suggests one."""
+    """Return the known name that `word` spells, or refuse it with a suggestion."""
     name = match(word, known)
     if name is None:
         raise unknown(word, known, what)
@@ -56,6 +56,7 @@ def find(word: str, known: Collection[str], what: str) -> str:
 
 
 def unknown(word: str, known: Collection[str], what: str) -> Refused:
+    """Return the refusal for an unknown name, with the nearest one or the choices."""
     if guess := nearest(word, known):
         hint = f"Did you mean {quoted(guess)}?"
     elif known:
@@ -66,13 +67,14 @@ def unknown(word: str, known: Collection[str], what: str) -> Refused:
 
 
 def quoted(text: object) -> str:
-    """Someone's input, short enough to repeat in a message."""
+    """Return a user's input in quotes, cut short enough to repeat in a message."""
     text = str(text)
     return f'"{text if len(text) <= 60 else text[:57] + "..."}"'
 
 
 def listed(items: Iterable[object], last: str = "and") -> str:
-    """
+    """Return the items as a list in a sentence.
+
     >>> listed(["wall", "door", "window"], "or")
     'wall, door or window'
     """
@@ -81,13 +83,15 @@ def listed(items: Iterable[object], last: str = "and") -> str:
 
 
 def sample(names: Collection[str], most: int = 24) -> str:
+    """Return the first few names as a list in a sentence, and how many more there are."""
     shown = list(names)[:most]
     more = len(names) - len(shown)
     return listed([*shown, f"{more} more"] if more else shown)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """
+    """Return a number with its noun, in the plural where that is needed.
+
     >>> counted(1, "Mark"), counted(3, "Mark")
     ('1 Mark', '3 Marks')
     """
@@ -95,7 +99,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def spoken(name: str) -> str:
-    """A name as it is read aloud.
+    """Return a name as it is read aloud.
 
     >>> spoken("curtain-wall")
     'Curtain wall'
@@ -107,7 +111,7 @@ def spoken(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    r"""Text that cannot steer a terminal.
+    r"""Return the text with control characters escaped, so that a terminal only shows it.
 
     >>> printable("a\x1b[2Jb")
     'a\\x1b[2Jb'

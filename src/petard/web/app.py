@@ -21,7 +21,7 @@ from petard.web.api.routes import ENDPOINTS
 from petard.web.pages import gm_pages, odds_pages, players_pages
 from petard.web.screens.tiles import ground
 from petard.web.server.guard import Guard
-from petard.web.server.replies import NotFound, trouble
+from petard.web.server.replies import NotFound, error_response
 from petard.web.server.site import Site, site_of
 from petard.web.wording import PAGE, wording_for
 
@@ -72,9 +72,11 @@ async def _failure(request: Request, error: Exception) -> Response:
     match error:
         case RollNeeded():
             roll = NeededRoll.of(error)
-            return trouble(request, 428, f"roll {error}, and send it in answers.", roll=roll)
+            return error_response(request, 428, f"roll {error}, and send it in answers.", roll=roll)
         case HTTPException():
-            response = trouble(request, error.status_code, f"{error.detail.lower().rstrip('.')}.")
+            response = error_response(
+                request, error.status_code, f"{error.detail.lower().rstrip('.')}."
+            )
             response.headers.update(error.headers or {})
             return response
         case ClientDisconnect():
@@ -87,7 +89,7 @@ def _refused(request: Request, refusal: Refused) -> Response:
     status = 409 if isinstance(refusal, Stale) else 404 if isinstance(refusal, NotFound) else 422
     if request.scope["path"].startswith("/play/"):
         # A refusal may name the file, or anything in it.
-        return trouble(request, status, "this table cannot be shown now. Ask your GM.")
+        return error_response(request, status, "this table cannot be shown now. Ask your GM.")
     # Whoever asked knows which table they mean, and a bot may repeat this to its channel.
     if file := site_of(request).catalog.paths().get(request.path_params.get("table", "")):
         refusal.path = tuple(place for place in refusal.path if place != str(file))
@@ -97,4 +99,4 @@ def _refused(request: Request, refusal: Refused) -> Response:
         # A form that has the faulty field's input puts its label in place of the path.
         inside = takewhile(lambda place: isinstance(place, str), reversed(refusal.path))
         more["reason"] = Refused(refusal.message, path=tuple(inside)[::-1]).worded(PAGE)
-    return trouble(request, status, refusal.worded(wording), **more)
+    return error_response(request, status, refusal.worded(wording), **more)

@@ -1,4 +1,4 @@
-"""Listening, and saying where."""
+"""Starts the server, and gives the links to it."""
 
 import contextlib
 import errno
@@ -45,7 +45,7 @@ class Server:
         try:
             self.table = catalog.add(file) if file else catalog.demo() if demo else None
             if renew:
-                self.site.keys.forget_all()
+                self.site.tokens.forget_all()
             self.gm_link = self.site.gm_link(self.table)
             self.players_link = self.site.players_link(self.table)
         except Refused:
@@ -53,6 +53,7 @@ class Server:
             raise
 
     def announcement(self) -> list[str]:
+        """Return the lines to print at the start: the links, and advice on connecting."""
         lines = [f"GM: {self.gm_link}", f"Players: {self.players_link}"]
         if not self.table:
             lines.append(
@@ -92,6 +93,7 @@ class Server:
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Return a listening socket, or refuse the port."""
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
@@ -112,7 +114,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def lan_addresses() -> list[str]:
-    """This machine's addresses, the likeliest to be its home network's first."""
+    """Return this machine's addresses, the likeliest to be on a home network first."""
     found = {
         each.ip
         for adapter in ifaddr.get_adapters()

@@ -2,5 +2,5 @@
 
 A `stages.Process` describes it, and `solver.solve` gives its `findings` by the first engine that
 can cope: `graph` (plain Python), `matrix` (NumPy, within a bound), or `sampling`. The last two read
-the rules through `tables`.
+the rules through `rule_cache`.
 """

@@ -1,4 +1,4 @@
-"""What every engine answers with."""
+"""The result that every engine returns."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -14,7 +14,7 @@ HALF = 0.5 - 1e-12
 
 
 class Findings(Struct):
-    """A mean or median of None is too far off to have been found."""
+    """The chances by hit and the end states. A mean or median of None could not be found."""
 
     by_hit: list[Number]
     ends: Sequence[dict[Hashable, Any]]
@@ -27,22 +27,23 @@ class Findings(Struct):
     blows: Weights[Any] | None = None
 
     @property
-    def counted(self) -> bool:
+    def has_counts(self) -> bool:
         return self.never or (self.mean is not None and self.median is not None)
 
-    def count_by(self, curve: Sequence[float], nearly: float = 0) -> None:
-        """Fill in the median if the curve passes a half, and the mean if it `nearly` reaches 1."""
+    def fill_counts(self, curve: Sequence[float], nearly: float = 0) -> None:
+        """Set the median if the curve passes a half, and the mean if it ends `nearly` at 1."""
         if self.median is None:
             self.median = median(curve)
         if self.mean is None and curve and curve[-1] >= 1 - nearly:
             self.mean = 1 + sum(1 - chance / curve[-1] for chance in curve)
 
-    def carry_on(self, curve: Sequence[float]) -> None:
+    def extend_curve(self, curve: Sequence[float]) -> None:
         """Keep the curve past the hits that were asked about, until it is nearly sure."""
         sure = (hit for hit, chance in enumerate(curve, 1) if chance >= NEARLY_SURE)
         self.later = list(curve[len(self.by_hit) : min(next(sure, len(curve)), MOST_SHOWN)])
 
 
 def median(curve: Sequence[Number]) -> int | None:
+    """Return the first hit at which a cumulative curve reaches a half, or None."""
     # Comparing Fractions with floats is slow.
     return next((hit for hit, chance in enumerate(curve, 1) if float(chance) >= HALF), None)

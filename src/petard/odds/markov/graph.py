@@ -7,7 +7,7 @@ from heapq import heapify, heappop, heappush
 from typing import Any
 
 from petard.odds.certainty import Number
-from petard.odds.markov.stages import RULE_COST, Numbering, Stage, numbered
+from petard.odds.markov.stages import RULE_COST, Numbering, Stage, numbered_stages
 from petard.odds.weights import Weights
 from petard.odds.work import Work, within
 
@@ -17,7 +17,7 @@ _PART = 2**_BITS - 1
 _TIME, _STUCK, _ENDS = -1, -2, -3
 
 _Arriving = list[tuple[int, int, Any]]
-"""The ways through the outer stages: their states after, the blow that goes on, and its weight."""
+"""Each path through the outer stages: their new states, the blow that passes, and its weight."""
 
 
 class Graph:
@@ -36,7 +36,7 @@ class Graph:
         exact: bool = False,
     ) -> None:
         self.work, self.exact, self.is_done = work, exact, done
-        self.stages = numbered(stages, blows)
+        self.stages = numbered_stages(stages, blows)
         self.per_blow = blows.total if exact else 1
         self.total = 1
         self.now: list[Any] = [1]
@@ -51,7 +51,7 @@ class Graph:
         self._outer[0][0] = [(0, blow, weight) for blow, weight in enumerate(weights)]
 
     def row(self, state: int) -> list[tuple[int, Any]]:
-        """Where one blow can take a state, and with what weight."""
+        """Return the states that one blow can lead to from `state`, with their weights."""
         row = self._rows.get(state)
         if row is None:
             states = self.states
@@ -65,7 +65,7 @@ class Graph:
         return row
 
     def _arriving(self, place: int, code: int) -> tuple[_Arriving, dict[int, tuple[int, int]]]:
-        """What reaches the stage at `place`, and its moves. `code` goes no further in than it."""
+        """Find the blows that reach stage `place`, and its moves. `code` ends with its state."""
         outer, state = code >> _BITS, code & _PART
         arriving = self._outer[place].get(outer)
         if arriving is None:
@@ -86,10 +86,11 @@ class Graph:
         return arriving, moves
 
     def last(self, state: int) -> Any:
+        """Return the last stage's part of a state."""
         return self.stages[-1].states.seen[self.states.seen[state] & _PART]
 
     def step(self, to_come: int = 0) -> None:
-        """Strike one more blow. If `to_come` more like it would be too much, give up now."""
+        """Land one more blow. Give up now if `to_come` more like it would be too much work."""
         now, rows, cost = self.now, self._stepped, 0.05
         if len(rows) < len(now):
             rows += map(self.row, range(len(rows), len(now)))
@@ -111,11 +112,12 @@ class Graph:
         return Fraction(weight, self.total) if self.exact else min(1.0, float(weight))
 
     def done(self, wanted: Callable[[Any], bool] | None = None) -> Number:
+        """Return the chance of being done by now, in a `wanted` way if that is given."""
         states = self._done if wanted is None else [s for s in self._done if wanted(self.last(s))]
         return self.share(sum(map(self.now.__getitem__, states)))
 
     def ends(self) -> list[dict[Hashable, Number]]:
-        """The chance of each state of each stage."""
+        """Return, for each stage, the chance of each state."""
         found = []
         held = {code: mass for code, mass in zip(self.states.seen, self.now, strict=False) if mass}
         for stage in reversed(self.stages):
@@ -129,8 +131,8 @@ class Graph:
             held = outer
         return found[::-1]
 
-    def round_off(self, work: Work) -> None:
-        """Go on in floats, with a new allowance."""
+    def switch_to_floats(self, work: Work) -> None:
+        """Continue in floats rather than whole numbers, with a new budget."""
         self.work = work
         if self.exact:
             scale = self.per_blow
@@ -142,7 +144,7 @@ class Graph:
             self.exact, self.total, self.per_blow = False, 1, 1
 
     def can_finish(self) -> bool:
-        """Search depth first, hardest blows first, which soon finds a way if there is one."""
+        """Return whether it can ever be done. Trying the hardest blows first soon finds a way."""
         waiting, seen = [0], {0}
         while waiting:
             state = waiting.pop()
@@ -153,15 +155,16 @@ class Graph:
             waiting += fresh
         return False
 
-    def validate(
+    def solve_to_end(
         self, end: Callable[[Any], Hashable] = bool
     ) -> tuple[dict[Hashable, Number], float | None]:
-        """With blows without end: the chance of each `end`, and the mean number of blows.
+        """Return the chance of each `end`, and the mean number of blows, if blows never stop.
 
-        Each state's moves are rewritten to skip the states after it, until the first state's
-        lead straight to the ends. The mean is None if it may go on for ever.
+        This is state elimination: each state's moves are rewritten to skip the states after it,
+        until the first state's lead straight to the ends.
+        The mean is None if it may go on for ever.
         """
-        order, ends = self._inside_out(), Numbering()
+        order, ends = self._postorder(), Numbering()
         solved: list[tuple[dict[int, Any], Any]] = []
         rank = {state: place for place, state in enumerate(order)}
         for place, state in enumerate(order):
@@ -188,13 +191,13 @@ class Graph:
                 skipped += 3 + len(onward)
             self.work.spend(3 + 0.1 * skipped)
             row.pop(place, None)
-            solved.append(self._normal(row))
+            solved.append(self._normalized(row))
         row, out = solved[-1]
         share = Fraction if self.exact else lambda n, out: min(1.0, n / out)
         found = {ends.seen[_ENDS - key]: share(n, out) for key, n in row.items() if key <= _ENDS}
         return found, None if _STUCK in row else row.get(_TIME, 0) / out
 
-    def _normal(self, row: dict[int, Any]) -> tuple[dict[int, Any], Any]:
+    def _normalized(self, row: dict[int, Any]) -> tuple[dict[int, Any], Any]:
         out = sum([weight for key, weight in row.items() if key != _TIME])
         if not out:
             return {_STUCK: 1}, 1
@@ -203,16 +206,16 @@ class Graph:
         common = math.gcd(*row.values())
         return {key: weight // common for key, weight in row.items()}, out // common
 
-    def _inside_out(self) -> list[int]:
-        """Every state that can be reached, each after those it leads to unless they loop."""
-        order, seen, trail = [], {0}, [(0, iter(self.row(0)))]
-        while trail:
-            for after, _ in trail[-1][1]:
+    def _postorder(self) -> list[int]:
+        """List every reachable state, each after those it leads to unless they form a loop."""
+        order, seen, stack = [], {0}, [(0, iter(self.row(0)))]
+        while stack:
+            for after, _ in stack[-1][1]:
                 if after not in seen:
                     seen.add(after)
                     done = self.is_done(self.last(after))
-                    trail.append((after, iter(() if done else self.row(after))))
+                    stack.append((after, iter(() if done else self.row(after))))
                     break
             else:
-                order.append(trail.pop()[0])
+                order.append(stack.pop()[0])
         return order

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from petard.odds.markov.rule_cache import Floats, Ints, Table, alike, distinct
+from petard.odds.markov.rule_cache import Floats, Ints, RuleCache, distinct, distinct_states
 from petard.odds.work import Work, within
 
 _MOST_MOVES = 4_000_000
@@ -21,45 +21,48 @@ class Matrix:
     """
 
     def __init__(
-        self, tables: list[Table], blows: Floats, done: Callable[[Any], bool], work: Work
+        self, caches: list[RuleCache], blows: Floats, done: Callable[[Any], bool], work: Work
     ) -> None:
-        *self.outer, self.last = tables
+        *self.outer, self.last = caches
         self.blows, self.is_done, self.work = blows, done, work
         self.rows = [np.zeros(1, np.intp) for _ in self.outer]
         self.columns = np.zeros(1, np.intp)
         self.mass = np.ones((1, 1))
         self.finished: dict[Hashable, float] = {}
         self.dropped = 0.0
-        self._still = False
+        self._steady = False
 
     def done(self) -> float:
+        """Return the chance of being done by now."""
         return min(1.0, sum(self.finished.values()))
 
     def standing(self) -> float:
+        """Return the chance of not being done, less what was dropped."""
         return float(self.mass.sum())
 
     def ends(self) -> list[dict[Hashable, float]]:
-        """The chance of each state of each stage. The outer ones leave out what is done."""
+        """Return, for each stage, the chance of each state. Outer stages omit what is done."""
         by_row, by_column = self.mass.sum(1), self.mass.sum(0)
         outer = [
-            table.chances(row, by_row) for table, row in zip(self.outer, self.rows, strict=True)
+            cache.chances(row, by_row) for cache, row in zip(self.outer, self.rows, strict=True)
         ]
         return [*outer, self.last.chances(self.columns, by_column) | self.finished]
 
     def step(self, may_drop: float) -> None:
-        if self._still or not self.mass.size:
+        """Land one more blow, dropping unlikely states worth at most `may_drop` in all."""
+        if self._steady or not self.mass.size:
             self.mass *= self.blows.sum()
             return
         size = len(self.mass) * len(self.blows)
         within(size * max(1, len(self.outer) / 3), _MOST_MOVES)
         self.work.spend(150 + (30 + size * 0.01) * (1 + len(self.outer)))
         parts, blows = [], np.arange(len(self.blows))[None, :]
-        for table, row in zip(self.outer, self.rows, strict=True):
-            after, blows = table.look(row[:, None], blows)
+        for cache, row in zip(self.outer, self.rows, strict=True):
+            after, blows = cache.lookup(row[:, None], blows)
             parts.append(after.ravel())
         arriving, effect = distinct(blows.ravel(), len(self.last.stage.blows))
         within(len(arriving) * len(self.columns), _MOST_MOVES)
-        targets = self.last.look(self.columns[None, :], arriving[:, None], passing=False)[0]
+        targets = self.last.lookup(self.columns[None, :], arriving[:, None], passing=False)[0]
         columns, targets = distinct(targets, len(self.last.states))
         # Most blows leave the last stage in one state, whatever it was in. Those are all alike,
         # and need only the sum of a row.
@@ -72,7 +75,7 @@ class Matrix:
             fresh[1:] |= part[1:] != part[:-1]
         fresh[:: len(self.blows)] = True
         moves = np.flatnonzero(fresh)
-        self._still = len(moves) == 1 and all(
+        self._steady = len(moves) == 1 and all(
             np.array_equal(after, before)
             for after, before in zip(
                 [*(part[:1] for part in parts), columns], [*self.rows, self.columns], strict=True
@@ -84,7 +87,7 @@ class Matrix:
         likely = self._worth_keeping(moved, may_drop / 2)
         moves, chance, source, moved = moves[likely], chance[likely], source[likely], moved[likely]
 
-        self.rows, row = alike([part[moves] for part in parts], self.outer, len(moves))
+        self.rows, row = distinct_states([part[moves] for part in parts], self.outer, len(moves))
         effect, height = effect[moves], int(row.max(initial=-1)) + 1
         within(height * len(columns), _MOST_STATES)
         ahead, place, level = np.zeros(height * len(columns)), row * len(columns), effect < 0
@@ -98,9 +101,9 @@ class Matrix:
             cells += place[some, None]
             mass *= chance[some, None]
             np.add.at(ahead, cells.ravel(), mass.ravel())
-        self._sift(ahead.reshape(height, len(columns)), columns, may_drop / 4)
+        self._prune(ahead.reshape(height, len(columns)), columns, may_drop / 4)
 
-    def _sift(self, mass: Floats, columns: Ints, may_drop: float) -> None:
+    def _prune(self, mass: Floats, columns: Ints, may_drop: float) -> None:
         by_column = mass.sum(0)
         for place, state in enumerate(map(self.last.states.__getitem__, columns.tolist())):
             if self.is_done(state):
@@ -113,7 +116,7 @@ class Matrix:
         self.rows, self.mass = [row[wanted] for row in self.rows], mass.take(wanted, 0)
 
     def _worth_keeping(self, chances: Floats, may_drop: float) -> Ints:
-        """All but the least likely, of which at most `may_drop` in all is lost."""
+        """Index all but the least likely chances, dropping at most `may_drop` in all."""
         small = np.sort(chances[chances <= may_drop])
         lost = int(np.searchsorted(small.cumsum(), may_drop, "right"))
         least = small[lost] if lost < len(small) else np.nextafter(may_drop, 1)

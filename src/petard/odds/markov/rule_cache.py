@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from petard.odds.markov.graph import Graph
-from petard.odds.markov.stages import RULE_COST, Numbered, Stage, numbered
+from petard.odds.markov.stages import RULE_COST, NumberedStage, Stage, numbered_stages
 from petard.odds.weights import Weights
 from petard.odds.work import Work, within
 
@@ -20,8 +20,10 @@ Floats = NDArray[np.float64]
 _MOST_CELLS = 12_000_000
 
 
-class Table:
-    def __init__(self, stage: Numbered, work: Work, most_cells: float) -> None:
+class RuleCache:
+    """One stage's results by state and blow. A cell of -1 has not been computed yet."""
+
+    def __init__(self, stage: NumberedStage, work: Work, most_cells: float) -> None:
         self.stage, self.work, self.most_cells = stage, work, most_cells
         self._after = np.full((1, 1), -1, np.intp)
         self._passed = self._after.copy()
@@ -30,8 +32,8 @@ class Table:
     def states(self) -> list[Any]:
         return self.stage.states.seen
 
-    def look(self, states: Ints, blows: Ints, passing: bool = True) -> tuple[Ints, Ints]:
-        """The states after these blows and, if `passing`, the blows that go on."""
+    def lookup(self, states: Ints, blows: Ints, passing: bool = True) -> tuple[Ints, Ints]:
+        """Return the states after these blows and, if `passing`, the blows that pass on."""
         self._grow()
         cells = states * self._after.shape[1] + blows
         after = self._after.take(cells)
@@ -41,6 +43,7 @@ class Table:
         return after, self._passed.take(cells) if passing else blows
 
     def chances(self, states: Ints, mass: Floats) -> dict[Hashable, float]:
+        """Return the total probability of each state."""
         sums = np.bincount(states, mass).tolist()
         return {self.states[state]: min(1.0, chance) for state, chance in enumerate(sums) if chance}
 
@@ -70,8 +73,11 @@ class Table:
         self._after.flat[cells], self._passed.flat[cells] = zip(*moves, strict=True)
 
 
-def tabulated(stages: Sequence[Stage], blows: Weights[Any], work: Work) -> list[Table]:
-    return [Table(stage, work, _MOST_CELLS / len(stages)) for stage in numbered(stages, blows)]
+def rule_caches(stages: Sequence[Stage], blows: Weights[Any], work: Work) -> list[RuleCache]:
+    return [
+        RuleCache(stage, work, _MOST_CELLS / len(stages))
+        for stage in numbered_stages(stages, blows)
+    ]
 
 
 def chances_of(blows: Weights[Any]) -> Floats:
@@ -79,7 +85,7 @@ def chances_of(blows: Weights[Any]) -> Floats:
 
 
 def distinct(values: Ints, under: int) -> tuple[Ints, Ints]:
-    """`np.unique` with its inverse, without the sort where the values are small."""
+    """Return `np.unique` with its inverse, without a sort if the bound `under` is low."""
     if under > 20 * values.size + 10_000:
         found, places = np.unique(values, return_inverse=True)
         return found, places.reshape(values.shape)
@@ -90,34 +96,36 @@ def distinct(values: Ints, under: int) -> tuple[Ints, Ints]:
     return found, places.take(values)
 
 
-def alike(parts: Sequence[Ints], tables: Sequence[Table], size: int) -> tuple[list[Ints], Ints]:
-    """The distinct states among `size` that are given stage by stage, and which each one is."""
+def distinct_states(
+    parts: Sequence[Ints], caches: Sequence[RuleCache], size: int
+) -> tuple[list[Ints], Ints]:
+    """Return the distinct whole states among `size`, given by stage, and each one's index."""
     codes, under = np.zeros(size, np.intp), 1
-    for part, table in zip(parts, tables, strict=True):
-        if under * len(table.states) > 2**62:
+    for part, cache in zip(parts, caches, strict=True):
+        if under * len(cache.states) > 2**62:
             codes, under = distinct(codes, under)[1], size
-        codes, under = codes * len(table.states) + part, under * len(table.states)
+        codes, under = codes * len(cache.states) + part, under * len(cache.states)
     found, places = distinct(codes, under)
     examples = np.empty(len(found), np.intp)
     examples[places] = np.arange(size)
     return [part[examples] for part in parts], places
 
 
-def far_median(graph: Graph) -> int | None:
-    """The median number of blows where it is very many, by squaring the matrix of moves."""
+def median_by_squaring(graph: Graph) -> int | None:
+    """Return a very large median number of blows, by squaring the transition matrix."""
     size = len(graph.states)
     done = np.array([graph.is_done(graph.last(state)) for state in range(size)])
-    leaps = [np.zeros((size, size))]
+    powers = [np.zeros((size, size))]
     for state in np.flatnonzero(~done).tolist():
         for after, chance in graph.row(state):
-            leaps[0][state, after] = 0 if done[after] else chance
-    while leaps[-1][0].sum() > 0.5:
+            powers[0][state, after] = 0 if done[after] else chance
+    while powers[-1][0].sum() > 0.5:
         # Beyond this, rounding in the chance of no change would show in the answer.
-        if len(leaps) > 26:
+        if len(powers) > 26:
             return None
-        leaps.append(leaps[-1] @ leaps[-1])
+        powers.append(powers[-1] @ powers[-1])
     standing, blows = np.eye(1, size)[0], 0
-    for power, leap in reversed(list(enumerate(leaps))):
-        if (ahead := standing @ leap).sum() > 0.5:
+    for power, matrix in reversed(list(enumerate(powers))):
+        if (ahead := standing @ matrix).sum() > 0.5:
             standing, blows = ahead, blows + 2**power
     return blows + 1

@@ -1,4 +1,4 @@
-"""Hits by trials: in batches through the rules' tables, or else one by one."""
+"""Estimates the odds of hit after hit from trials, in batches or one by one."""
 
 import contextlib
 from collections import Counter
@@ -21,6 +21,7 @@ _LARGEST_BATCH = 8_000_000
 
 
 def in_batches(process: Process, blows: Weights[Any], hits: int, method: Method) -> Findings:
+    """Return findings from trials that run together in NumPy."""
     from petard.odds.markov.batches import batches
 
     cost = hits * (0.03 + 0.01 * len(process.stages))
@@ -36,7 +37,7 @@ def in_batches(process: Process, blows: Weights[Any], hits: int, method: Method)
             fallen[hit] += batch.done()
         for counts, more in zip(ends, batch.ends(), strict=True):
             counts.update(more)
-    return _course(fallen, hits, ends, trials, seed)
+    return _findings(fallen, hits, ends, trials, seed)
 
 
 def count_in_batches(
@@ -51,19 +52,22 @@ def count_in_batches(
             for batch in batches(process, blows, [trials], method.seed or 0, method.work(seconds)):
                 while fallen < trials:
                     batch.step()
-                    fallen += batch.dismiss()
+                    fallen += batch.remove_done()
                     curve.append(fallen / trials)
         before = found.mean, found.median
-        found.count_by(curve)
+        found.fill_counts(curve)
         if (found.mean, found.median) != before:
             found.count_trials = trials
-        if found.counted:
+        if found.has_counts:
             return
 
 
 def one_by_one(process: Process, hits: int, method: Method) -> Findings:
-    """For stages with too many states or blows to tabulate."""
-    each, longest = process.throw_cost + RULE_COST * len(process.stages), hits + min(hits + 20, 100)
+    """Return findings from trials played singly, for stages with too many cases to cache."""
+    each, longest = (
+        process.sample_cost + RULE_COST * len(process.stages),
+        hits + min(hits + 20, 100),
+    )
     trials, seed = how_many(method, each * longest), method.some_seed()
     dice, fell = Dice(RandomFaces(seed)), [0] * longest
     ends: list[Counter[Hashable]] = [Counter() for _ in process.stages]
@@ -72,7 +76,7 @@ def one_by_one(process: Process, hits: int, method: Method) -> Findings:
             method.progress(trial / trials)
         states, standing = [stage.start for stage in process.stages], True
         for hit in count(1):
-            blow = process.throw(dice)
+            blow = process.sample(dice)
             for place, stage in enumerate(process.stages):
                 states[place], blow = stage.rule(states[place], blow)
             if standing and process.done(states[-1]):
@@ -83,10 +87,10 @@ def one_by_one(process: Process, hits: int, method: Method) -> Findings:
                     counts[state] += 1
             if hit >= (longest if standing else hits):
                 break
-    return _course(list(accumulate(fell)), hits, ends, trials, seed)
+    return _findings(list(accumulate(fell)), hits, ends, trials, seed)
 
 
-def _course(
+def _findings(
     fallen: list[int], hits: int, ends: list[Counter[Hashable]], trials: int, seed: int
 ) -> Findings:
     curve = [number / trials for number in fallen]
@@ -95,8 +99,8 @@ def _course(
         [{state: number / trials for state, number in counts.items()} for counts in ends],
         Certainty("sampled", 0, trials, seed),
     )
-    found.count_by(curve)
-    found.carry_on(curve)
+    found.fill_counts(curve)
+    found.extend_curve(curve)
     if found.mean or found.median:
         found.count_trials = trials
     return found

@@ -24,6 +24,7 @@ _SMALL = 40_000
 
 
 def solve(process: Process, hits: int, method: Method) -> Findings:
+    """Return the findings for some hits, from the most exact engine that can cope."""
     try:
         blows = process.blows(method.work(1.5))
     except TooLarge:
@@ -46,12 +47,12 @@ class _Solver:
     def solve(self) -> Findings:
         found = self.method.best(self.by_graph, self.by_matrix, sampled=self.by_sampling)
         found.blows = self.blows
-        if not found.counted:
+        if not found.has_counts:
             found.never = not found.by_hit[-1] and self.never()
-        if not found.counted and found.mean is None and self.method.trials is None:
+        if not found.has_counts and found.mean is None and self.method.trials is None:
             with contextlib.suppress(TooLarge):
-                found.mean = self.graph(1.2).validate()[1]
-        if not found.counted and (found.mean or 0) < sampling.LONGEST_COUNT:
+                found.mean = self.graph(1.2).solve_to_end()[1]
+        if not found.has_counts and (found.mean or 0) < sampling.LONGEST_COUNT:
             sampling.count_in_batches(found, self.process, self.blows, self.method)
         return found
 
@@ -66,46 +67,48 @@ class _Solver:
         for to_come in reversed(range(self.hits)):
             graph.step(to_come)
             by_hit.append(graph.done())
-        found = Findings(by_hit, graph.ends(), short_by(_cut_off(self.blows, self.hits, exact)))
+        found = Findings(
+            by_hit, graph.ends(), short_by(_chance_left_out(self.blows, self.hits, exact))
+        )
         curve = list(map(float, by_hit))
-        found.count_by(curve, TOLERANCE)
+        found.fill_counts(curve, TOLERANCE)
         with contextlib.suppress(TooLarge):
-            if not found.counted and self.moves <= _SMALL:
-                graph.round_off(self.method.work(0.5))
+            if not found.has_counts and self.moves <= _SMALL:
+                graph.switch_to_floats(self.method.work(0.5))
                 self.count_by_graph(found, graph, curve)
-            elif not found.counted:
+            elif not found.has_counts:
                 rough = self.by_matrix(seconds=3)
                 found.later, found.mean = rough.later, rough.mean
                 found.median = found.median or rough.median
         return found
 
     def count_by_graph(self, found: Findings, graph: Graph, curve: list[float]) -> None:
-        ends, found.mean = graph.validate()
+        ends, found.mean = graph.solve_to_end()
         found.never = not ends and not self.blows.missing
         while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
             graph.step()
             curve.append(float(graph.done()))
-        found.carry_on(curve)
-        found.count_by(curve)
+        found.extend_curve(curve)
+        found.fill_counts(curve)
         if found.median or sum(ends.values()) < HALF:
             return
         if (found.mean or 0) * graph.edges > 2e6 and len(graph.states) <= 1000:
-            from petard.odds.markov.rule_cache import far_median
+            from petard.odds.markov.rule_cache import median_by_squaring
 
-            found.median = far_median(graph)
+            found.median = median_by_squaring(graph)
             return
         while curve[-1] < HALF:
             graph.step()
             curve.append(float(graph.done()))
-        found.count_by(curve)
+        found.fill_counts(curve)
 
     def by_matrix(self, seconds: float = 6) -> Findings:
         from petard.odds.markov.matrix import Matrix
-        from petard.odds.markov.rule_cache import chances_of, tabulated
+        from petard.odds.markov.rule_cache import chances_of, rule_caches
 
         hits, work = self.hits, self.method.work(seconds)
         blows = _likely(self.blows, TOLERANCE / 10 / max(hits, 100))
-        tables, chances = tabulated(self.process.stages, blows, work), chances_of(blows)
+        caches, chances = rule_caches(self.process.stages, blows, work), chances_of(blows)
 
         def advance(matrix: Matrix, hit: int) -> float:
             before = work.left
@@ -114,16 +117,18 @@ class _Solver:
             work.spend(0, (before - work.left) * min(hits - hit, 4))
             return matrix.done()
 
-        matrix = Matrix(tables, chances, self.process.done, work)
+        matrix = Matrix(caches, chances, self.process.done, work)
         curve = list(map(partial(advance, matrix), range(1, hits + 1)))
         ends, dropped = matrix.ends(), matrix.dropped
-        if len(tables) > 1 and matrix.finished:
+        if len(caches) > 1 and matrix.finished:
             # The outer stages go on wearing when the last is done, and never depend on it.
-            outer = Matrix(tables[:-1], chances, lambda _: False, work)
+            outer = Matrix(caches[:-1], chances, lambda _: False, work)
             for hit in range(1, hits + 1):
                 advance(outer, hit)
             ends, dropped = [*outer.ends(), ends[-1]], max(dropped, outer.dropped)
-        found = Findings(list(curve), ends, short_by(dropped + float(_cut_off(blows, hits, False))))
+        found = Findings(
+            list(curve), ends, short_by(dropped + float(_chance_left_out(blows, hits, False)))
+        )
         if curve[-1] or not self.never():
             work.left = work.limit = min(work.left, 2.5 * SECOND * self.method.effort)
             _count_by_matrix(found, matrix, curve)
@@ -148,17 +153,17 @@ def _count_by_matrix(found: Findings, matrix: "Matrix", curve: list[float]) -> N
         while matrix.standing() > 1e-8 and len(curve) < patience * (100 if curve[-1] > 0.01 else 1):
             matrix.step(1e-10)
             curve.append(matrix.done())
-    found.carry_on(curve)
-    found.count_by(curve, 1 if matrix.standing() <= 1e-8 < curve[-1] else 0)
+    found.extend_curve(curve)
+    found.fill_counts(curve, 1 if matrix.standing() <= 1e-8 < curve[-1] else 0)
 
 
 def _likely(blows: Weights[Any], may_drop: float) -> Weights[Any]:
-    """Without the faint tails of many dice, which would only fill the tables."""
+    """Drop the very unlikely totals of many dice, which would only fill the caches."""
     least = blows.total // math.ceil(len(blows.of) / may_drop)
     return Weights({blow: n for blow, n in blows.of.items() if n > least}, blows.total)
 
 
-def _cut_off(blows: Weights[Any], hits: int, exact: bool) -> Number:
+def _chance_left_out(blows: Weights[Any], hits: int, exact: bool) -> Number:
     """The chance that some blow was one of those left out."""
     if not blows.missing:
         return 0

@@ -1,4 +1,4 @@
-"""A target as stages that a blow passes through, so that each rule is asked only once a case.
+"""A target as stages that a blow passes through, so that a rule is called once for each case.
 
 A stage is one layer, one section or one track. It has few states, where the whole target has
 their product, so its rule's answers fit in a table.
@@ -32,9 +32,9 @@ class Process(Struct, frozen=True, kw_only=True):
     stages: Sequence[Stage]
     done: Callable[[Any], bool]
     blows: Callable[[Work], Weights[Any]]
-    throw: Callable[[Dice], Hashable]
+    sample: Callable[[Dice], Hashable]
     """One blow at random, for when there are too many to list."""
-    throw_cost: float
+    sample_cost: float
 
 
 class Numbering(dict[Hashable, int]):
@@ -50,7 +50,7 @@ class Numbering(dict[Hashable, int]):
         return number
 
 
-class Numbered:
+class NumberedStage:
     """A stage whose states and blows are numbers. It starts in state 0."""
 
     def __init__(self, stage: Stage, blows: Numbering, last: bool) -> None:
@@ -59,7 +59,7 @@ class Numbered:
         self.passed = Numbering()
 
     def moves(self, state: int, blows: Iterable[int]) -> list[tuple[int, int]]:
-        """For each blow, the state after it and the blow that goes on."""
+        """Return, for each blow, the state after it and the blow that passes on."""
         states, passed = self.states, self.passed
         ruled = map(self.rule, repeat(states.seen[state]), map(self.blows.seen.__getitem__, blows))
         if self.last:
@@ -67,10 +67,10 @@ class Numbered:
         return [(states[after], passed[onward]) for after, onward in ruled]
 
 
-def numbered(stages: Sequence[Stage], blows: Weights[Any]) -> list[Numbered]:
-    """Stages joined up. The first one's blows are numbered in the order of `blows`."""
+def numbered_stages(stages: Sequence[Stage], blows: Weights[Any]) -> list[NumberedStage]:
+    """Return the stages, each fed by the last. Blows are numbered in the order of `blows`."""
     arriving, joined = Numbering(blows.of), []
     for place, stage in enumerate(stages, 1):
-        joined.append(Numbered(stage, arriving, last=place == len(stages)))
+        joined.append(NumberedStage(stage, arriving, last=place == len(stages)))
         arriving = joined[-1].passed
     return joined

@@ -13,7 +13,7 @@ _LONGEST_DENOMINATOR = 10**12
 
 
 def plain(value: Any) -> Any:
-    """Plain data, with each Fraction as text such as "3/64"."""
+    """Return the value as plain data, with each Fraction as text such as "3/64"."""
     if type(value) in (float, int):
         return value
     if isinstance(value, Fraction):
@@ -30,7 +30,7 @@ def plain(value: Any) -> Any:
 
 
 def percent(chance: Number) -> str:
-    """A chance as people read it. Only the impossible is 0%, and only the certain 100%.
+    """Return a chance as a percentage. Only the impossible is 0%, and only the certain 100%.
 
     >>> [percent(chance) for chance in (0, 1e-9, 0.00012, 3 / 64, 0.99996, 1)]
     ['0%', '<0.01%', '0.01%', '4.7%', '>99.9%', '100%']
@@ -44,7 +44,7 @@ def percent(chance: Number) -> str:
 
 
 def fraction(value: Number) -> str:
-    """What `--exact` adds to a report, where it is short enough to read.
+    """Return a Fraction as text if it is short enough to read, and otherwise "".
 
     >>> fraction(Fraction(3, 64)), fraction(3 / 64), fraction(Fraction(1, 20**20))
     ('3/64', '', '')
@@ -54,7 +54,8 @@ def fraction(value: Number) -> str:
 
 
 def stated(value: Number, rounded: Callable[[Number], str] = percent) -> str:
-    """
+    """Return a value rounded, after its fraction if it has a short one.
+
     >>> stated(Fraction(3, 64)), stated(3 / 64), stated(Fraction(7, 2), number)
     ('3/64 (4.7%)', '4.7%', '7/2 (3.5)')
     """
@@ -62,7 +63,8 @@ def stated(value: Number, rounded: Callable[[Number], str] = percent) -> str:
 
 
 def number(value: Number) -> str:
-    """
+    """Return an amount rounded for reading.
+
     >>> number(3.5), number(8.51666), number(1400082.37), number(0.00123)
     ('3.5', '8.52', '1,400,082', '0.00123')
     """

@@ -25,6 +25,7 @@ _ALL_BUT = 1 - _FAINT
 
 
 def report(answer: Reportable) -> str:
+    """Return an answer as the terminal shows it."""
     return "\n".join(text for text, _ in lines(answer))
 
 
@@ -50,6 +51,7 @@ def lines(answer: Reportable) -> Iterator[Line]:
 
 
 def as_csv(answer: Reportable) -> str:
+    """Return an answer's main table as CSV, with how sure each row is."""
     sure = {"method": answer.certainty.method, "margin": answer.certainty.margin}
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
@@ -98,7 +100,7 @@ def _series(series: Series, most: int) -> Iterator[Line]:
 
 
 def _steps(curve: Series) -> list[tuple[int, Number]]:
-    """A long curve without its flat ends, and then in even steps."""
+    """Thin a long curve: drop its flat ends, and take even steps through the rest."""
     points = list(curve.chances.items())
     if len(points) <= MOST_BARS // 2:
         return points
@@ -111,7 +113,7 @@ def _steps(curve: Series) -> list[tuple[int, Number]]:
 
 
 def _bins(spread: Series, most: int) -> list[tuple[str, Number]]:
-    """At most `most` bars: faint tails join the end ones, and neighbours share one."""
+    """Group values into at most `most` bars. Very unlikely tails join the bars at the ends."""
     values, chances = list(spread.chances), list(spread.chances.values())
     if len(values) <= most:
         return list(zip(map(str, values), chances, strict=True))

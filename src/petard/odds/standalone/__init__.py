@@ -1,1 +1,1 @@
-"""Each ruling's odds, and the answer that holds them."""
+"""The odds of each ruling that needs no scene, computed with `dice` and `markov`."""

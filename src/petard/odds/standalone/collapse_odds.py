@@ -19,7 +19,7 @@ from petard.odds.markov.solver import solve
 from petard.odds.markov.stages import Process, Stage
 from petard.odds.report.contents import STAND_IN, Series
 from petard.odds.report.numerals import number, stated
-from petard.odds.standalone.leaving import Fate, Getaway
+from petard.odds.standalone.leaving import Evacuation, Fate
 from petard.odds.weights import Weights
 from petard.parsing.refusals import Refused
 from petard.parsing.values import about
@@ -52,7 +52,7 @@ class Collapse(rulings.Collapse, frozen=True):
 
 
 class Rescue(Struct, frozen=True):
-    """For someone who is buried. `mean_hours` of digging is None if it would never be done."""
+    """The odds for someone who is buried. `mean_hours` is None if digging would never end."""
 
     escapes: Number
     beats_air: Number
@@ -130,26 +130,27 @@ class CollapseOdds(Answer, frozen=True):
 
 
 def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> CollapseOdds:
+    """Return the odds of when a zone fails, and of what happens to a character in it."""
     asked = ruling if isinstance(ruling, Collapse) else Collapse(*structs.astuple(ruling))
     tables, exact = rules.collapse, method.exact
     calm = replace(asked.zone(rules), sealed=asked.sealed, air_minutes=asked.air)
     strength = _strength(asked.strength, tables)
-    getaway = Getaway(
+    evacuation = Evacuation(
         asked.zone(rules), asked.points, asked.rounds, asked.dex_score(rules), strength, tables
     )
 
-    cost = 10 + 15 * getaway.longest()
+    cost = 10 + 15 * evacuation.longest()
 
-    def worked() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
-        failures, fates = getaway.worked(method.work(3))
+    def calculate() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
+        failures, fates = evacuation.calculate(method.work(3))
         missing = max(share(each.missing, each.total, exact) for each in (failures, fates))
         return failures, fates, short_by(missing)
 
-    def played() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
-        counts, certainty = sampled(getaway.played, cost, method)
+    def simulate() -> tuple[Weights[int | None], Weights[Fate], Certainty]:
+        counts, certainty = sampled(evacuation.simulate, cost, method)
         return counts.map(lambda both: both[0]), counts.map(lambda both: both[1]), certainty
 
-    failures, fates, certainty = method.best(worked, sampled=played)
+    failures, fates, certainty = method.best(calculate, sampled=simulate)
     rescue, sure = _rescue(
         asked, calm, strength, tables, replace(method, seed=certainty.seed or method.seed)
     )
@@ -219,8 +220,8 @@ def _rescue(
         stages=[Stage(rubble, dig, collapse.labor_goal(rubble, rules))],
         done=done,
         blows=lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
-        throw=lambda dice: sum(score(dice) for _ in range(asked.diggers)),
-        throw_cost=6 * asked.diggers,
+        sample=lambda dice: sum(score(dice) for _ in range(asked.diggers)),
+        sample_cost=6 * asked.diggers,
     )
     found = solve(process, min(max(n or 1 for n in rolls.of), 10_000), method)
     beats = sum(

@@ -68,6 +68,7 @@ class DyingOdds(Answer, frozen=True):
 
 
 def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds:
+    """Return the odds of each end of a countdown, and of how many Tests it takes."""
     character, tables = ruling.character(), rules.stress
     track = character.track("nerve")
     results = D20.map(lambda face: stress.result_of(face, track))
@@ -83,11 +84,11 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
             return countdown, None
         return stress.count_down(countdown, result, tables), None
 
-    def worked() -> DyingOdds:
+    def calculate() -> DyingOdds:
         graph = Graph(
             [Stage(character.countdown, test)], decided, results, method.work(2), method.exact
         )
-        ends, mean = graph.validate(stress.fate)
+        ends, mean = graph.solve_to_end(stress.fate)
         by_test, stabilized = [], []
         for _ in range(MOST_SHOWN):
             graph.step()
@@ -106,7 +107,7 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         answer = ruling.play(dice, rules).answer
         return answer["stabilized"], answer["tests"]
 
-    def played() -> DyingOdds:
+    def simulate() -> DyingOdds:
         pilot = Dice(RandomFaces(0))
         cost = 15 * max(play(pilot)[1] for _ in range(5))
         counts, certainty = sampled(play, cost, method)
@@ -122,4 +123,4 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         curve: list[Number] = [count / trials for count in lived]
         return DyingOdds(*fates, by_test, curve, mean, median(by_test), False, certainty=certainty)
 
-    return method.best(worked, sampled=played)
+    return method.best(calculate, sampled=simulate)

@@ -133,6 +133,7 @@ class WoundOdds(HitOdds, frozen=True):
 
 
 def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> DemolishOdds:
+    """Return the odds of razing the innermost structure, hit by hit."""
     sections, attack, tables = ruling.sections(rules), ruling.attack, rules.ruin
     materials = {section.made_of(tables) for section in sections}
     faces = merged_faces(ruin.ruin_by_face(attack, material) for material in materials)
@@ -148,17 +149,18 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
         stages=[Stage(section, meet) for section in sections],
         done=lambda section: section.razed,
         blows=lambda _: weighed(faces),
-        throw=lambda dice: ruin.d20_for(dice, tables)(),
-        throw_cost=4,
+        sample=lambda dice: ruin.d20_for(dice, tables)(),
+        sample_cost=4,
     )
     found = solve(process, ruling.hits, method)
-    ends = [_by(lambda section: section.ruin, chances) for chances in found.ends]
+    ends = [_grouped(lambda section: section.ruin, chances) for chances in found.ends]
     return DemolishOdds(
         *_counts(found), rulings.section_names(sections), ends, certainty=found.certainty
     )
 
 
 def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> PenetrateOdds:
+    """Return the odds of destroying the innermost layer, hit by hit."""
     tables, attack = rules.resistance, ruling.attack
 
     def meet(layer: resistance.Layer, arrived: resistance.Damage) -> tuple[Hashable, Hashable]:
@@ -169,19 +171,20 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
         stages=[Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
         done=lambda layer: not layer.left,
         blows=lambda work: damages(attack, False, rules.stress, work).map(lambda each: each.damage),
-        throw=lambda dice: one_damage(attack, False, rules.stress, dice).damage,
-        throw_cost=4 + cost_of(ruling.damage.dice),
+        sample=lambda dice: one_damage(attack, False, rules.stress, dice).damage,
+        sample_cost=4 + cost_of(ruling.damage.dice),
     )
     found = solve(process, ruling.hits, method)
-    ends = [_by(lambda layer: layer.left, chances) for chances in found.ends]
+    ends = [_grouped(lambda layer: layer.left, chances) for chances in found.ends]
     names = rulings.placed(["layer"] * len(ends))
     return PenetrateOdds(*_counts(found), names, ends, certainty=found.certainty)
 
 
 def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds:
+    """Return the odds of incapacitating a character, hit by hit."""
     character, tables = ruling.character(rules), rules.stress
     guard, track = stress.guard(character, "nerve", None), character.track("nerve")
-    rolled = ruling.attack, ruling.crit, tables
+    damage = ruling.attack, ruling.crit, tables
 
     def dealt(blow: Dealt) -> int:
         return stress.stress_dealt(blow.damage.points, guard, blow.bonus)
@@ -190,38 +193,40 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
         strain = stress.strain(track, dealt, guard, tables)
         return strain.after, (strain.marks, strain.fallout)
 
-    def mark(marked: _Marked, taken: tuple[int, stress.Fallout | None]) -> tuple[Hashable, None]:
+    def mark(
+        marked: _MarksState, taken: tuple[int, stress.Fallout | None]
+    ) -> tuple[Hashable, None]:
         before, (marks, fallout) = replace(character, **asdict(marked)), taken
         after = stress.set_marks(before, before.marks + marks, True, fallout, tables)
-        return _marked(after), None
+        return _marks_state(after), None
 
     process = Process(
         stages=[
             Stage(track, fill, track.score + 1),
-            Stage(_marked(character), mark, ruling.threshold),
+            Stage(_marks_state(character), mark, ruling.threshold),
         ],
         done=lambda marked: marked.state != "standing",
-        blows=lambda work: damages(*rolled, work).map(dealt),
-        throw=lambda dice: dealt(one_damage(*rolled, dice)),
-        throw_cost=(2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
+        blows=lambda work: damages(*damage, work).map(dealt),
+        sample=lambda dice: dealt(one_damage(*damage, dice)),
+        sample_cost=(2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
     )
     found = solve(process, ruling.hits, method)
-    stresses = _by(int, shares(found.blows, method.exact)) if found.blows else {}
-    levels = _by(lambda n: stress.strain(track, n, guard, tables).fallout or "none", stresses)
+    stresses = _grouped(int, shares(found.blows, method.exact)) if found.blows else {}
+    levels = _grouped(lambda n: stress.strain(track, n, guard, tables).fallout or "none", stresses)
     tracks, marks = found.ends
     return WoundOdds(
         *_counts(found),
         stresses,
         float(sum(n * chance for n, chance in stresses.items())) if stresses else None,
         {level: levels[level] for level in ("none", *tables.marks) if level in levels},
-        _by(lambda track: track.stress, tracks),
-        _by(lambda marked: marked.marks, marks),
-        _by(lambda marked: marked.countdown.die if marked.countdown else None, marks),
+        _grouped(lambda track: track.stress, tracks),
+        _grouped(lambda marked: marked.marks, marks),
+        _grouped(lambda marked: marked.countdown.die if marked.countdown else None, marks),
         certainty=found.certainty,
     )
 
 
-class _Marked(Struct, frozen=True):
+class _MarksState(Struct, frozen=True):
     """The part of a character that Marks change. The whole holds dicts, so cannot be a key."""
 
     marks: int
@@ -229,8 +234,8 @@ class _Marked(Struct, frozen=True):
     countdown: stress.Countdown | None
 
 
-def _marked(character: stress.Character) -> _Marked:
-    return _Marked(character.marks, character.state, character.countdown)
+def _marks_state(character: stress.Character) -> _MarksState:
+    return _MarksState(character.marks, character.state, character.countdown)
 
 
 def _counts(
@@ -239,7 +244,8 @@ def _counts(
     return found.by_hit, found.later, found.mean, found.median, found.never, found.count_trials
 
 
-def _by(key: Callable[[Any], K | None], chances: Mapping[Any, Number]) -> dict[K, Number]:
+def _grouped(key: Callable[[Any], K | None], chances: Mapping[Any, Number]) -> dict[K, Number]:
+    """Sum the chances of the states that share a key, in order of key. None is left out."""
     merged: dict[Any, Number] = {}
     for state, chance in chances.items():
         if (value := key(state)) is not None:

@@ -23,7 +23,7 @@ _Tick = tuple[collapse.Zone, collapse.Fall | None]
 
 
 class Fate(Struct, frozen=True):
-    """What has befallen the character at any time so far."""
+    """What has happened to the character at any time so far."""
 
     struck: bool = False
     pinned: bool = False
@@ -31,7 +31,7 @@ class Fate(Struct, frozen=True):
 
 
 class Runner(Struct, frozen=True, cache_hash=True):
-    """`plight.next_try` counts from the present round, so that like cases are equal."""
+    """The character's state. `plight.next_try` counts from this round, so that states merge."""
 
     to_go: int | None
     plight: collapse.Plight = collapse.Plight()
@@ -42,11 +42,11 @@ class Runner(Struct, frozen=True, cache_hash=True):
         return self.to_go != 0 and not self.plight.buried
 
     def at_risk(self, fails: bool) -> bool:
-        """Whether anything new can befall them. Short of burial, a pin is the worst."""
+        """Return whether their fate can still get worse. Only burial is worse than a pin."""
         return self.inside and (fails or not self.fate.pinned)
 
 
-class Getaway(Struct, frozen=True):
+class Evacuation(Struct, frozen=True):
     calm: collapse.Zone
     points: int
     rounds: int | None
@@ -60,8 +60,8 @@ class Getaway(Struct, frozen=True):
     def debris(self, fall: collapse.Fall, dice: Dice) -> collapse.Debris:
         return collapse.fall_on(fall, "able", self.dex, self.calm.weight, dice, self.rules)
 
-    def hurry(self, runner: Runner, dice: Dice) -> Runner:
-        """The character's turn: a round nearer the way out, or a try at getting free."""
+    def take_turn(self, runner: Runner, dice: Dice) -> Runner:
+        """Return the character after a turn spent moving toward the exit, or getting free."""
         plight, to_go = runner.plight, runner.to_go
         if to_go is None or not runner.inside:
             return runner
@@ -73,20 +73,20 @@ class Getaway(Struct, frozen=True):
             plight = collapse.free(plight, self.strength, 0, False, dice)[0]
         return Runner(to_go, replace(plight, next_try=max(0, plight.next_try - 1)), runner.fate)
 
-    def played(self, dice: Dice) -> tuple[int | None, Fate]:
-        """One trial: the round in which the zone fails, and the character's fate."""
+    def simulate(self, dice: Dice) -> tuple[int | None, Fate]:
+        """Play one trial, and return the round in which the zone fails and the character's fate."""
         zone, runner, now = self.begin(dice), Runner(self.rounds), 0
         fails_in = zone.fails_in
         while runner.at_risk(fails_in is not None) and zone.due is not None:
             now += 1
             zone, fall = collapse.start_round(zone, now, dice, self.rules)
-            runner = self.hurry(
-                _suffered(runner, self.debris(fall, dice)) if fall else runner, dice
+            runner = self.take_turn(
+                _after_debris(runner, self.debris(fall, dice)) if fall else runner, dice
             )
         return fails_in, runner.fate
 
     def longest(self) -> int:
-        """About how many rounds one trial may last."""
+        """Return roughly how many rounds one trial may last."""
         zone = self.begin(Dice(RandomFaces(0)))
         rounds = zone.fails_in or zone.quiet_in or (self.rounds if zone.due else 1)
         if rounds is None:
@@ -97,11 +97,12 @@ class Getaway(Struct, frozen=True):
             raise Refused(f"odds follow a collapse for at most {LONGEST:,} rounds.")
         return rounds
 
-    def worked(self, work: Work) -> tuple[Weights[int | None], Weights[Fate]]:
-        """The chance of each round of failure, and of each fate.
+    def calculate(self, work: Work) -> tuple[Weights[int | None], Weights[Fate]]:
+        """Return the weights of each round of failure, and of each fate.
 
-        Nothing reads the round of failure until it comes, so it is kept out of the states. Each
-        round is played both as the last and not, and what ends in it is weighed by that chance.
+        No rule reads the round of failure until it comes, so it is kept out of the states. Each
+        round is played twice, once with the zone failing in it and once without, and each result
+        is weighted by the chance of that case.
         """
         branches = Branches(work)
         begun = branches.walk(self.begin)
@@ -128,7 +129,9 @@ class Getaway(Struct, frozen=True):
                 work.spend(40 + len(runners.of) * (1 + runners.total.bit_length() / 1500))
                 if failing:
                     falls = clock(zone, now, now).map(lambda tick: tick[1])
-                    ended.append((failing, falls.then(partial(turns.last, turns.kinds(runners)))))
+                    ended.append(
+                        (failing, falls.then(partial(turns.last, turns.merge_by_fate(runners))))
+                    )
                 ticks = clock(zone, now, None)
                 moved = {fall: turns.after(runners, fall) for fall in {t[1] for t in ticks.of}}
                 for fall, (going, gone) in moved.items():
@@ -145,10 +148,10 @@ class Getaway(Struct, frozen=True):
 
 
 class _Turns:
-    """What a round does to each runner, by number, worked out once."""
+    """Caches what a round does to each `Runner`, which it knows by number."""
 
-    def __init__(self, getaway: Getaway, branches: Branches, fails: bool) -> None:
-        self.getaway, self.branches, self.fails = getaway, branches, fails
+    def __init__(self, evacuation: Evacuation, branches: Branches, fails: bool) -> None:
+        self.evacuation, self.branches, self.fails = evacuation, branches, fails
         self.runners = Numbering()
         self._out: set[int] = set()
         self._examples: dict[collapse.Plight, collapse.Debris] = {}
@@ -164,25 +167,28 @@ class _Turns:
     def after(
         self, runners: Weights[int], fall: collapse.Fall | None
     ) -> tuple[Weights[int], Weights[Fate]]:
-        """Those who are still inside after a round, and the fates of the rest."""
+        """Return the states still at risk after a round, and the fates of the rest."""
         moved = runners.then(self._turns[fall])
         gone = {runner: moved.of.pop(runner) for runner in self._out & moved.of.keys()}
         return moved, Weights(gone, moved.total).map(self.fate)
 
-    def kinds(self, runners: Weights[int]) -> Weights[int]:
-        """One runner for each fate, for when it no longer matters how far they have come."""
+    def merge_by_fate(self, runners: Weights[int]) -> Weights[int]:
+        """Merge states with the same fate, for when distance from the exit no longer matters."""
         return runners.map(self._kind)
 
     def last(self, runners: Weights[int], fall: collapse.Fall | None) -> Weights[Fate]:
+        """Return the fates after the round in which the zone fails."""
         return runners.then(self._turns[fall]).map(self.fate)
 
     def _turn(self, fall: collapse.Fall | None, number: int) -> Weights[int]:
         runner = self.runners.seen[number]
         if fall is None:
             return (
-                self.branches.walk(partial(self.getaway.hurry, runner)).map(self._number).reduced()
+                self.branches.walk(partial(self.evacuation.take_turn, runner))
+                .map(self._number)
+                .reduced()
             )
-        hit = self._falls(fall).map(lambda effect: _suffered(runner, self._examples[effect]))
+        hit = self._falls(fall).map(lambda effect: _after_debris(runner, self._examples[effect]))
         return hit.map(self._number).then(self._turns[None]).reduced()
 
     def _number(self, runner: Runner) -> int:
@@ -192,7 +198,7 @@ class _Turns:
 
     def _effects(self, fall: collapse.Fall) -> Weights[collapse.Plight]:
         def effect(dice: Dice) -> collapse.Plight:
-            debris = self.getaway.debris(fall, dice)
+            debris = self.evacuation.debris(fall, dice)
             plight = collapse.after_fall(collapse.Plight(), debris, "able")
             self._examples[plight] = debris
             return plight
@@ -202,7 +208,7 @@ class _Turns:
         return saves.walk(effect).reduced()
 
 
-def _suffered(runner: Runner, debris: collapse.Debris) -> Runner:
+def _after_debris(runner: Runner, debris: collapse.Debris) -> Runner:
     plight = collapse.after_fall(runner.plight, debris, "able")
     fate = Fate(plight.knocked_down, plight.pinned or runner.fate.pinned, plight.buried)
     return Runner(runner.to_go, plight, fate)

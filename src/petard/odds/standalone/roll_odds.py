@@ -23,7 +23,8 @@ MOST_CUMULATED = 100_000
 
 
 class RollOdds(Answer, frozen=True, dict=True):
-    """
+    """The chance of every total of a roll.
+
     >>> two = roll_odds("2d6", Method(exact=True))
     >>> two.mean, two.at_least(10), two.percentile(90)
     (Fraction(7, 1), Fraction(1, 6), 10)
@@ -46,27 +47,31 @@ class RollOdds(Answer, frozen=True, dict=True):
 
     @cached_property
     def mean(self) -> Number:
-        """Of the totals that are listed. It is a Fraction only if none was left out."""
-        return share(self._moment(1), self._under[-1], self.exact and not self.certainty.left_out)
+        """The mean of the listed totals. It is a Fraction only if none was left out."""
+        return share(
+            self._moment(1), self._cumulative[-1], self.exact and not self.certainty.left_out
+        )
 
     @cached_property
     def spread(self) -> float:
         """The standard deviation."""
-        listed = self._under[-1]
+        listed = self._cumulative[-1]
         return math.sqrt((self._moment(2) * listed - self._moment(1) ** 2) / listed**2)
 
     def at_most(self, total: int) -> Number:
-        return self._share(self._under[bisect_left(self.totals, total + 1)])
+        """Return the chance of this total or less."""
+        return self._share(self._cumulative[bisect_left(self.totals, total + 1)])
 
     def at_least(self, total: int) -> Number:
-        return self._share(self._under[-1] - self._under[bisect_left(self.totals, total)])
+        """Return the chance of this total or more."""
+        return self._share(self._cumulative[-1] - self._cumulative[bisect_left(self.totals, total)])
 
     def percentile(self, percent: float) -> int:
-        """The lowest total that this share of rolls is at or under."""
+        """Return the lowest total that this percentage of rolls is at or under."""
         if not 0 <= percent <= 100:
             raise Refused("a percentile is from 0 to 100.")
         wanted = math.ceil(Fraction(str(percent)) * self.weights.total / 100)
-        return self.totals[min(len(self.totals), bisect_left(self._under, wanted, 1)) - 1]
+        return self.totals[min(len(self.totals), bisect_left(self._cumulative, wanted, 1)) - 1]
 
     def facts(self) -> list[str]:
         low, median, high = map(self.percentile, (5, 50, 95))
@@ -95,8 +100,8 @@ class RollOdds(Answer, frozen=True, dict=True):
         return [Series(self.dice, "total", self.distribution, "spread")]
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        listed = self._under[-1]
-        for total, (under, up_to) in zip(self.totals, pairwise(self._under), strict=True):
+        listed = self._cumulative[-1]
+        for total, (under, up_to) in zip(self.totals, pairwise(self._cumulative), strict=True):
             yield {
                 "total": total,
                 "chance": self._share(up_to - under),
@@ -123,11 +128,11 @@ class RollOdds(Answer, frozen=True, dict=True):
             return {} if self.most is None else {"chance": self.at_most(self.most)}
         low = bisect_left(self.totals, self.least)
         high = len(self.totals) if self.most is None else bisect_left(self.totals, self.most + 1)
-        return {"chance": self._share(max(0, self._under[high] - self._under[low]))}
+        return {"chance": self._share(max(0, self._cumulative[high] - self._cumulative[low]))}
 
     @cached_property
-    def _under(self) -> list[int]:
-        """The weight under each total, and last of all the whole."""
+    def _cumulative(self) -> list[int]:
+        """The weight of all lower totals, for each total, and then the whole weight."""
         return [0, *accumulate(map(self.weights.of.__getitem__, self.totals))]
 
     def _moment(self, power: int) -> int:
@@ -141,9 +146,10 @@ class RollOdds(Answer, frozen=True, dict=True):
 def roll_odds(
     dice: str, method: Method, least: int | None = None, most: int | None = None
 ) -> RollOdds:
+    """Return the odds of a roll, with the chance of a total from `least` to `most`."""
     term = parse(dice)
 
-    def worked(seconds: float, rough: bool) -> RollOdds:
+    def calculate(seconds: float, rough: bool) -> RollOdds:
         work = method.work(seconds)
         weights = totals(term, work, rough)
         if method.exact:
@@ -152,10 +158,12 @@ def roll_odds(
         certainty = short_by(share(weights.missing, weights.total, method.exact))
         return RollOdds(dice, weights, method.exact, least, most, certainty=certainty)
 
-    def rolled() -> RollOdds:
+    def sampled_odds() -> RollOdds:
         counts, certainty = sampled(lambda cup: cup.roll(dice, "").total, 1 + cost_of(dice), method)
         return RollOdds(dice, counts, False, least, most, certainty=certainty)
 
     return method.best(
-        lambda: worked(5 if method.exact else 0.3, False), lambda: worked(4, True), sampled=rolled
+        lambda: calculate(5 if method.exact else 0.3, False),
+        lambda: calculate(4, True),
+        sampled=sampled_odds,
     )

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from petard.parsing.values import fields, keyed, read
-from petard.web.server.replies import body_of, named
+from petard.web.server.replies import body_of, find_or_404
 
 S = TypeVar("S", bound=Struct)
 
@@ -67,7 +67,7 @@ class Endpoint(NamedTuple):
             takes = self.takes
             if self.choices:
                 word = request.path_params[self.chooser]
-                takes = (named(word, self.choices, self.chooser), *takes)
+                takes = (find_or_404(word, self.choices, self.chooser), *takes)
             response = await self.handler(Call(request, takes))
             response.status_code = self.status
             return response

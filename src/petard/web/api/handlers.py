@@ -42,7 +42,7 @@ from petard.web.api.payloads import (
     RetryOptions,
 )
 from petard.web.server.catalog import OpenTable
-from petard.web.server.guard import remember
+from petard.web.server.guard import set_token_cookie
 from petard.web.server.replies import body_of, json_response
 from petard.web.server.site import Site, open_table_of, site_of
 from petard.web.server.tokens import GM
@@ -139,7 +139,7 @@ async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
 async def _change_table(
     request: Request, opened: OpenTable, change: Callable[[], Result]
 ) -> Response:
-    result = await site_of(request).priority.first(partial(opened.changed, change))
+    result = await site_of(request).priority.run_urgent(partial(opened.apply, change))
     opened.refresh_soon()
     entry = result.entry.worded(wording_for(request))
     return json_response({**structs.asdict(entry), "decisions": result.decisions})
@@ -157,7 +157,7 @@ async def preview(call: Call) -> Response:
             {"revision": revision, "reach": land.reach, "outline": land.outline, **odds.data()}
         )
 
-    return await site_of(call.request).priority.last(call.request, work)
+    return await site_of(call.request).priority.run_in_background(call.request, work)
 
 
 async def simulate(call: Call) -> Response:
@@ -204,14 +204,14 @@ def _one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
 
 async def renew_players_link(call: Call) -> Response:
     site, opened = site_of(call.request), await open_table_of(call.request)
-    site.keys.renew(opened.seat, opened.table.path)
+    site.tokens.renew(opened.seat, opened.table.path)
     opened.players.disconnect_all()
     return json_response(_links(site, opened))
 
 
 async def renew_gm_token(call: Call) -> Response:
-    token = site_of(call.request).keys.renew(GM)
-    return remember(call.request, json_response({"token": token}), GM, token)
+    token = site_of(call.request).tokens.renew(GM)
+    return set_token_cookie(call.request, json_response({"token": token}), GM, token)
 
 
 async def ruling(call: Call) -> Response:
@@ -228,11 +228,11 @@ async def ruling(call: Call) -> Response:
         lines = narrate(ruled.events)
         return json_response({**ruled.answer, "lines": lines, "events": ruled.events})
 
-    return await site_of(call.request).priority.last(call.request, play)
+    return await site_of(call.request).priority.run_in_background(call.request, play)
 
 
 async def odds(call: Call) -> Response:
     kind, inputs = call.takes[0], await call.inputs()
     rules, method = inputs.read(HouseRules).in_force(), inputs.read(MethodOptions).method()
     job = odds_jobs.OddsJob(kind, inputs.given(kind), rules, method)
-    return await odds_jobs.reply(call.request, job.answered)
+    return await odds_jobs.reply(call.request, job.solve)

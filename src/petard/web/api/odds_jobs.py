@@ -1,4 +1,4 @@
-"""Questions for the odds that may be slow. Each runs in another process, away from play."""
+"""Odds questions that may be slow, as jobs that can be sent to another process."""
 
 import io
 from collections.abc import Callable
@@ -31,16 +31,16 @@ class OddsJob(Struct, frozen=True):
     method: Method
     narrow: bool = False
 
-    def answered(self) -> Answer | Sweep:
+    def solve(self) -> Answer | Sweep:
         return answer(self.kind, self.values, self.rules, self.method)
 
     def csv(self) -> str:
-        return as_csv(self.answered())
+        return as_csv(self.solve())
 
-    def shown(self) -> DrawnAnswer:
+    def drawn(self) -> DrawnAnswer:
         from petard.odds import charts
 
-        found = self.answered()
+        found = self.solve()
         figure, chart = charts.figure(found, charts.DARK, 1 if self.narrow else 2), io.BytesIO()
         figure.suptitle("")  # The page says it, just above.
         figure.savefig(chart, format="svg")
@@ -49,6 +49,7 @@ class OddsJob(Struct, frozen=True):
 
 
 async def reply(request: Request, work: Callable[[], Answer | Sweep]) -> Response:
+    """Return an answer as JSON, calculated in another process."""
     return Response(
         await run_in_subprocess(request, partial(_json, work)), media_type="application/json"
     )

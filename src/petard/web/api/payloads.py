@@ -1,4 +1,4 @@
-"""What a call to the API holds besides an action or a question, and what it gives back."""
+"""The API's own inputs, which go beside an action or a question, and its replies."""
 
 from typing import Annotated, Any, Self
 

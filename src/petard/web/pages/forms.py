@@ -59,14 +59,15 @@ class SettingTable(NamedTuple):
     rows: dict[str, dict[str, Control]]
 
 
-def typed(value: object) -> str:
-    """A value as it stands in an input, where nothing is written as nothing."""
+def input_text(value: object) -> str:
+    """Return a value as an input shows it. An empty value is an empty string."""
     if isinstance(value, dict):
-        return ", ".join(f"{key}={typed(each)}" for key, each in value.items())
+        return ", ".join(f"{key}={input_text(each)}" for key, each in value.items())
     return "" if value in (None, "", (), []) else shown(value)
 
 
 def control(field: Field, scene: Scene, value: object = None, prefix: str = "") -> Control:
+    """Return the input for a field, chosen by its type."""
     kind = bare(field.type)
     value = value if value is not None or field.required else field.default
     words = vocabulary(scene, field.hints["names"]) if "names" in field.hints else []
@@ -91,7 +92,7 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
         label(field.name),
         field.description,
         widget,
-        value if widget == "check" else typed(value),
+        value if widget == "check" else input_text(value),
         words[:MOST_SUGGESTIONS],
         field.required,
         seldom=bool(prefix) and field.name in _SELDOM,
@@ -100,21 +101,21 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
 
 
 def controls(kind: type[Struct], scene: Scene, but: Collection[str] = ()) -> list[Control]:
-    """A struct's fields, its positional arguments first."""
+    """Return the inputs for a struct's fields, its positional arguments first."""
     known = fields(kind)
     names = dict.fromkeys([*getattr(kind, "arguments", ()), *known])
     return [control(known[name], scene) for name in names if name not in but]
 
 
-def overruling(scene: Scene, kind: Kind, name: str) -> list[Control]:
-    """Every key that a thing has, with its value."""
+def overrule_controls(scene: Scene, kind: Kind, name: str) -> list[Control]:
+    """Return an input for every key that a thing has, filled with its value."""
     thing = scene.things(kind)[name]
     values, known = values_of(thing), _keys(thing)
     return [each for key in known for each in _key(known[key], scene, values[key])]
 
 
-def creating(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[Control]]:
-    """The keys for each set of rules that a new thing may follow, and those for any."""
+def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[Control]]:
+    """Return a new thing's inputs: those for each rule set it may follow, and the shared ones."""
     bodies, known = {}, dict(keys_of(kind))
     for form in kinds_of(kind):
         own = [field for key, field in fields(form).items() if key not in _NOT_WHEN_NEW]
@@ -133,7 +134,7 @@ def creating(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[C
 
 
 def usual_body(scene: Scene, kind: Kind) -> str | None:
-    """A new thing most likely follows the same rules as the last one."""
+    """Return the rule set of the last thing of this kind, as the default for a new one."""
     last = next(reversed(scene.things(kind).values()), None)
     parts = structs.astuple(last) if last else ()
     return next((each.label for each in parts if type(each) in kinds_of(kind)), None)
@@ -170,7 +171,7 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
 
 
 def setting_tables(scene: Scene) -> dict[str, list[SettingTable]]:
-    """Each game's settings. A plain one is a table of one cell."""
+    """Return each game's settings as tables of inputs. A plain setting has one cell."""
     games: dict[str, list[SettingTable]] = {}
     for key, setting in settings(scene.rules).items():
         game, _, own = key.partition(".")
@@ -186,7 +187,7 @@ def _rows(
     name: str, field: Field, value: object, setting: Setting, scene: Scene
 ) -> Iterator[tuple[str, dict[str, Control]]]:
     if isinstance(setting.value, list):
-        lines = "\n".join(map(typed, setting.value))
+        lines = "\n".join(map(input_text, setting.value))
         yield "", {"": Control(name, label(field.name), "One row to a line", "rows", lines)}
     elif isinstance(setting.value, Mapping):
         for row, cells in _values(value).items():
@@ -195,7 +196,7 @@ def _rows(
                 row,
                 {
                     key: Control(
-                        f"{name}.{row}.{key}".rstrip("."), f"{row} {key}", value=typed(cell)
+                        f"{name}.{row}.{key}".rstrip("."), f"{row} {key}", value=input_text(cell)
                     )
                     for key, cell in own.items()
                 },

@@ -16,7 +16,7 @@ from petard.scene.scene import Scene
 from petard.web.api.odds_jobs import OddsJob
 from petard.web.api.payloads import HouseRules
 from petard.web.pages import forms
-from petard.web.server.replies import named
+from petard.web.server.replies import find_or_404
 from petard.web.server.subprocesses import run_in_subprocess
 from petard.web.templating import page
 from petard.web.wording import PAGE, help_of
@@ -33,12 +33,12 @@ _LISTS = "structures", "layers"
 
 
 def _given(request: Request) -> tuple[str, type[Ruling], dict[str, str]]:
-    kind = named(request.path_params["question"], QUESTIONS, "question")
+    kind = find_or_404(request.path_params["question"], QUESTIONS, "question")
     name = kind.__name__.lower()
     return name, kind, dict(request.query_params) or EXAMPLES.get(name, ("", {}))[1]
 
 
-def _asked(kind: type[Ruling], given: dict[str, str]) -> OddsJob:
+def _job(kind: type[Ruling], given: dict[str, str]) -> OddsJob:
     values: dict[str, Any] = {key: text for key, text in given.items() if text.strip()}
     narrow = values.pop("narrow", None) is not None
     with at("rules"):
@@ -69,7 +69,7 @@ async def answer(request: Request) -> Response:
     _, kind, given = _given(request)
     await request.body()
     try:
-        shown = await run_in_subprocess(request, _asked(kind, given).shown)
+        shown = await run_in_subprocess(request, _job(kind, given).drawn)
     except Refused as refusal:
         return page("answer", refusal=refusal.worded(PAGE))
     return page("answer", shown=shown, chart=base64.b64encode(shown.chart).decode())
@@ -79,9 +79,7 @@ async def csv(request: Request) -> Response:
     name, kind, given = _given(request)
     await request.body()
     saved = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return Response(
-        await run_in_subprocess(request, _asked(kind, given).csv), 200, saved, "text/csv"
-    )
+    return Response(await run_in_subprocess(request, _job(kind, given).csv), 200, saved, "text/csv")
 
 
 ROUTES = [

@@ -1,4 +1,4 @@
-"""The players' routes. They only read, and the key of a seat opens one table."""
+"""The players' routes. They only read, and a players' token opens one table."""
 
 from anyio import to_thread
 from starlette.requests import Request
@@ -13,39 +13,39 @@ from petard.web.server.site import site_of
 from petard.web.templating import page
 
 
-def _seated(request: Request) -> OpenTable:
+def _players_table(request: Request) -> OpenTable:
     site, seat = site_of(request), request.path_params["seat"]
-    key = site.keys.find(seat)
-    session = key and site.catalog.seated(seat, key.table)
-    if not session:
+    key = site.tokens.find(seat)
+    opened = key and site.catalog.by_seat(seat, key.table)
+    if not opened:
         raise NotFound("this server does not have that table.")
-    return session
+    return opened
 
 
 def screen(request: Request) -> Response:
-    key = site_of(request).keys.find(request.path_params["seat"])
+    key = site_of(request).tokens.find(request.path_params["seat"])
     if key and not key.table:
         return RedirectResponse(key.onward, 303) if key.onward else page("waiting")
-    _seated(request)
+    _players_table(request)
     return page("players")
 
 
 async def events(request: Request) -> Response:
-    session = await to_thread.run_sync(_seated, request)
-    return await session.players.stream(still_allowed(request))
+    opened = await to_thread.run_sync(_players_table, request)
+    return await opened.players.stream(still_allowed(request))
 
 
 def view(request: Request) -> Response:
-    table = _seated(request).table
+    table = _players_table(request).table
     return json_response({"view": players_view(table.scene), "news": table.news(100)})
 
 
 def tile(request: Request) -> Response:
-    session = _seated(request)
-    found = session.players_screen.tile(request.path_params["name"])
+    opened = _players_table(request)
+    found = opened.players_screen.tile(request.path_params["name"])
     if found is None:
         raise NotFound("there is no such tile.")
-    return tile_response(session.tiles.image(found))
+    return tile_response(opened.tiles.image(found))
 
 
 ROUTES = [

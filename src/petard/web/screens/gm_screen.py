@@ -14,9 +14,9 @@ from petard.scene.scene import Scene
 from petard.table import Entry, Table
 from petard.views.gm import creature_view, structure_view, view_of, zone_view
 from petard.web.screens import map_layers
-from petard.web.screens.offers import settling
+from petard.web.screens.offers import offers_for_decision
 from petard.web.screens.tiles import Tiles
-from petard.web.screens.updates import Latest, Layer, Memo, Screen
+from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
 from petard.web.templating import macros
 
 LOG_SHOWN = 40
@@ -42,16 +42,16 @@ class GmScreen:
     def __init__(self, table: Table, tiles: Tiles, seat: str) -> None:
         self._table, self._tiles, self._seat = table, tiles, seat
         self._revision = 0
-        self._all_ground, self._all_attacks = Latest(), Latest()
+        self._all_ground, self._all_attacks = LayerCache(), LayerCache()
         self._screen: Screen = {}
         self._entries: list[Entry] = []
-        self._log, self._masonry = Memo[str](), map_layers.Masonry()
+        self._log, self._masonry = PieceCache[str](), map_layers.Masonry()
         self._setting: object = None
 
     def draw(self) -> Screen:
         revision, scene = self._table.snapshot()
         if revision != self._revision:
-            self._forget_if_resettled(scene)
+            self._clear_outdated_caches(scene)
             self._screen = {
                 **self._history(revision, scene),
                 **self._all_ground(scene.map, lambda: self._ground(scene.map)),
@@ -66,14 +66,20 @@ class GmScreen:
             self._revision = revision
         return self._screen
 
-    def _forget_if_resettled(self, scene: Scene) -> None:
+    def _clear_outdated_caches(self, scene: Scene) -> None:
         """What was drawn holds for as long as the rules and the map's measures do."""
         crowded = [len(things) > MOST_CARDS for things in (scene.lines, scene.outlines)]
         setting = scene.rules, scene.map and (scene.map.size, scene.map.grid), crowded
         if setting != self._setting:
             self._setting = setting
-            self._drawn_structures, self._drawn_zones = Memo[_Structure](), Memo[_Zone]()
-            self._drawn_creatures, self._all_structures = Memo[tuple[str, str, str]](), Latest()
+            self._drawn_structures, self._drawn_zones = (
+                PieceCache[_Structure](),
+                PieceCache[_Zone](),
+            )
+            self._drawn_creatures, self._all_structures = (
+                PieceCache[tuple[str, str, str]](),
+                LayerCache(),
+            )
 
     def _history(self, revision: int, scene: Scene) -> Screen:
         count = min(LOG_SHOWN, max(0, revision - self._revision))
@@ -165,7 +171,9 @@ def _owed(scene: Scene) -> Layer:
     owed, cards = decisions(scene), macros("cards")
     layer = {
         f"{each.name} {each.actions[0]}": cards.decision(
-            each, "creature" if each.name in scene.creatures else "structure", settling(scene, each)
+            each,
+            "creature" if each.name in scene.creatures else "structure",
+            offers_for_decision(scene, each),
         )
         for each in owed[:MOST_DECISIONS]
     }

@@ -22,7 +22,7 @@ class Offer(NamedTuple):
     trial: do.Action
     asks: bool = False
     """It opens a form, which keeps only the trial's first argument."""
-    sure: bool = False
+    needs_no_trial: bool = False
     """It needs no trial."""
 
     @property
@@ -37,25 +37,29 @@ class Offer(NamedTuple):
 
 
 def offers(scene: Scene, kind: Kind, name: str) -> list[Offer]:
-    return [offer for offer in _ideas(scene, kind, name) if _allowed(scene, offer)]
+    """Return the actions that the rules allow a thing now."""
+    return [offer for offer in _candidates(scene, kind, name) if _allowed(scene, offer)]
 
 
-def settling(scene: Scene, decision: Decision) -> list[Offer]:
+def offers_for_decision(scene: Scene, decision: Decision) -> list[Offer]:
+    """Return the allowed actions that would settle a pending decision."""
     kind: Kind = "creature" if decision.name in scene.creatures else "structure"
-    ideas = (each for each in _ideas(scene, kind, decision.name) if each.action in decision.actions)
-    return [offer for offer in ideas if _allowed(scene, offer)]
+    candidates = (
+        each for each in _candidates(scene, kind, decision.name) if each.action in decision.actions
+    )
+    return [offer for offer in candidates if _allowed(scene, offer)]
 
 
 def _allowed(scene: Scene, offer: Offer) -> bool:
     try:
-        if not offer.sure:
+        if not offer.needs_no_trial:
             offer.trial.run(Play(scene, Dice.seeded(0)))
     except Refused:
         return False
     return True
 
 
-def _ideas(scene: Scene, kind: Kind, name: str) -> Iterator[Offer]:
+def _candidates(scene: Scene, kind: Kind, name: str) -> Iterator[Offer]:
     if kind != "attack":
         yield from {"structure": _structure, "zone": _zone, "creature": _creature}[kind](
             scene, name
@@ -100,8 +104,10 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
     if creature.plight.pinned and creature.zone:
         near = (each for each in scene.occupants(creature.zone) if each != name)
         allies = (each for each in near if scene.creatures[each].side == creature.side)
-        ideas = (Offer(f"{spoken(each)} helps", do.Free(name, each)) for each in allies)
-        yield from islice((idea for idea in ideas if _allowed(scene, idea)), MOST_ALLIES)
+        candidates = (Offer(f"{spoken(each)} helps", do.Free(name, each)) for each in allies)
+        yield from islice(
+            (candidate for candidate in candidates if _allowed(scene, candidate)), MOST_ALLIES
+        )
     yield Offer("Try to escape", do.Escape(it))
     if creature.plight.buried and creature.zone:
         yield Offer("Dig out", do.Dig(creature.zone, points=0), asks=True)
@@ -109,16 +115,18 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
     yield Offer("Repair armor", do.Repair(it), asks=True)
     if isinstance(body := creature.body, stress.Character):
         if body.scars_owed:
-            yield Offer("Take a Scar", do.Scar(name, "might", "wit"), asks=True, sure=True)
+            yield Offer(
+                "Take a Scar", do.Scar(name, "might", "wit"), asks=True, needs_no_trial=True
+            )
         if body.countdown:
             yield Offer("Restore a Mark", do.Marks(name, -1))
         else:
             yield Offer("Change Marks", do.Marks(name, 0), asks=True)
-        yield Offer("Spend Resistance", do.Spend(name, "nerve"), asks=True, sure=True)
+        yield Offer("Spend Resistance", do.Spend(name, "nerve"), asks=True, needs_no_trial=True)
         yield Offer("Start a countdown", do.Countdown(name), asks=True)
         yield Offer("Long rest", do.Rest(it))
     if creature.state == "down":
         yield Offer("Dead", do.Set(it, {"state": "dead"}))
     if scene.zones or scene.structures:
-        yield Offer("Move", do.Move(name), asks=True, sure=True)
+        yield Offer("Move", do.Move(name), asks=True, needs_no_trial=True)
     yield Offer("Reveal", do.Reveal(it)) if creature.hidden else Offer("Hide", do.Hide(it))

@@ -15,7 +15,7 @@ from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap,
 from petard.views.players_map import SeenStructure
 from petard.web.screens import map_layers
 from petard.web.screens.tiles import Tile, Tiles
-from petard.web.screens.updates import Latest, Layer, Memo, Screen
+from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
 from petard.web.templating import macros
 
 NEWS_SHOWN = 12
@@ -48,10 +48,10 @@ class _Painter:
         self.tiles: dict[str, Tile] = {}
         self._picture = picture
         self._lit: tuple[object, list[Outline]] | None = None
-        self._creatures = Memo[tuple[str, str]]()
-        self._zones = Memo[tuple[str, str, str]]()
-        self._sections = Memo[str]()
-        self._masonry, self._walls = map_layers.Masonry(), Latest()
+        self._creatures = PieceCache[tuple[str, str]]()
+        self._zones = PieceCache[tuple[str, str, str]]()
+        self._sections = PieceCache[str]()
+        self._masonry, self._walls = map_layers.Masonry(), LayerCache()
 
     def screen(self, view: PlayersView, news: list[News]) -> Screen:
         cards, creatures = macros("cards"), view.creatures

@@ -14,8 +14,8 @@ T = TypeVar("T")
 _NOTHING: Layer = {}
 
 
-class Memo(Generic[T]):
-    """Draws again only the things whose stamp has changed since last time."""
+class PieceCache(Generic[T]):
+    """Keeps drawn pieces by name, and redraws those whose inputs, or "stamp", have changed."""
 
     def __init__(self) -> None:
         self._stamps: Mapping[str, object] = {}
@@ -36,8 +36,8 @@ class Memo(Generic[T]):
         return self._drawn
 
 
-class Latest:
-    """Draws some layers again only if their one stamp has changed."""
+class LayerCache:
+    """Keeps some drawn layers, and redraws them all when their one stamp changes."""
 
     def __init__(self) -> None:
         self._last: tuple[object, Screen] | None = None
@@ -48,7 +48,8 @@ class Latest:
 
 
 def changes(before: Screen, after: Screen) -> dict[str, Any]:
-    """
+    """Return the pieces to put and drop in each layer, and their order if that changed.
+
     >>> changes({"log": {"1": "<a>", "2": "<b>"}}, {"log": {"2": "<b>", "3": "<c>"}})
     {'log': {'put': [('3', '<c>')], 'drop': ['1']}}
     """

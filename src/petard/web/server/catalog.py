@@ -54,7 +54,7 @@ class OpenTable:
         self.id, self.table = id, Table(path)
         self._watch = FileWatch(self.table)
         self.url = f"/tables/{quote(id, safe='')}/"
-        # Another table that is later saved under the same name is not these players' table.
+        # The seat is the id in the players' link. A later table at the same path gets another.
         made = self.table.log(last=1, before=2)[0]
         self.seat = _digest(f"{path.as_uri()} {made.time} {made.summary}", 12)
         self.tiles = Tiles(self.table.file("picture"))
@@ -66,9 +66,10 @@ class OpenTable:
     def is_same_table(self) -> bool:
         return self._watch.is_same_table()
 
-    def changed(self, change: Callable[[], Result]) -> Result:
+    def apply(self, change: Callable[[], Result]) -> Result:
+        """Make a change to the table, and return its result."""
         result = change()
-        self._watch.note(result.entry)
+        self._watch.record(result.entry)
         return result
 
     def refresh_soon(self) -> None:
@@ -87,40 +88,43 @@ class OpenTable:
 class TableCatalog:
     def __init__(self, folder: Path, priority: Priority) -> None:
         self.folder, self._priority = folder, priority
-        self._guests: dict[str, Path] = {}
+        self._outside_files: dict[str, Path] = {}
         self._open: dict[str, OpenTable] = {}
         self._lock = threading.Lock()
 
     def paths(self) -> dict[str, Path]:
-        return {path.stem: path for path in self.folder.glob("*.petard")} | self._guests
+        """Return each table's file by its id."""
+        return {path.stem: path for path in self.folder.glob("*.petard")} | self._outside_files
 
     def add(self, file: Path) -> OpenTable:
-        """Offer a table from anywhere. Its id tells it from any other file of the same name."""
+        """Open a table outside the folder. Its id tells it from other files of that name."""
         Table(file).close()
         path = file.resolve()
         if path.parent == self.folder and path.suffix == ".petard":
             return self.open(path.stem)
         id = f"{_slug(path.stem)}-{_digest(path.as_uri(), 4)}"
-        self._guests[id] = path
+        self._outside_files[id] = path
         return self.open(id)
 
     def open(self, id: str) -> OpenTable:
-        if (session := self._open.get(id)) and session.is_same_table:
-            return session
+        """Return the table with this id, reopening it if its file was replaced."""
+        if (opened := self._open.get(id)) and opened.is_same_table:
+            return opened
         with self._lock:
             path = self.paths().get(id)
             if path is None:
                 raise NotFound(f"there is no table called {quoted(id)}.")
-            if not ((session := self._open.get(id)) and session.is_same_table):
-                session = self._open[id] = OpenTable(id, path, self._priority)
-            return session
+            if not ((opened := self._open.get(id)) and opened.is_same_table):
+                opened = self._open[id] = OpenTable(id, path, self._priority)
+            return opened
 
-    def seated(self, seat: str, uri: str) -> OpenTable | None:
-        """The table that some players have the key of, if this server offers it."""
+    def by_seat(self, seat: str, uri: str) -> OpenTable | None:
+        """Return the table that a players' link opens, or None if this server does not have it."""
         found = (self.open(id) for id, path in self.paths().items() if path.as_uri() == uri)
-        return next((session for session in found if session.seat == seat), None)
+        return next((opened for opened in found if opened.seat == seat), None)
 
     def create(self, source: Source, name: str = "") -> OpenTable:
+        """Save a new table in the folder under an unused name, and return it."""
         stem = _slug(name or source.scene.title)
         with self._lock:
             with at(self.folder), file_errors():
@@ -132,13 +136,13 @@ class TableCatalog:
         return self.open(id)
 
     def demo(self, afresh: bool = False) -> OpenTable:
-        """The siege as it was left, or a new one."""
+        """Return the demo as it was left, or a new copy of it."""
         if DEMO in self.paths() and not afresh:
             return self.open(DEMO)
         return self.create(Source(demo.siege()), DEMO)
 
     def listing(self) -> list[Listing]:
-        """The most recently played first."""
+        """Return the tables, the most recently played first."""
         found = [(id, path) for id, path in self.paths().items() if path.is_file()]
         listed = [_listing(id, path, path.stat().st_mtime_ns) for id, path in found]
         return sorted(listed, key=lambda each: each.played, reverse=True)

@@ -36,17 +36,17 @@ class Feed:
         self._follower: asyncio.Task[None] | None = None
 
     def refresh_soon(self) -> None:
-        """Look now, rather than at the next regular time."""
+        """Check the table for changes now, rather than at the next regular time."""
         self._refresh_wanted.set()
 
     def disconnect_all(self) -> None:
-        """End every stream. Pages that still have the right to will connect again."""
+        """End every stream. Pages whose link is still valid will connect again."""
         for watcher in self._watchers:
             watcher.put_nowait(None)
         self._watchers.clear()
 
     async def stream(self, allowed: Callable[[], bool]) -> EventSourceResponse:
-        """The whole screen, and then its changes, for as long as the watcher is `allowed`."""
+        """Return a stream of the whole screen and then its changes, while it is `allowed`."""
         async with self._turn:
             await self._refresh()
         return EventSourceResponse(self._events(allowed), ping=0, send_timeout=30)
@@ -88,7 +88,7 @@ class Feed:
             screen = self._draw()
             return screen, changes(self._screen, screen)
 
-        self._screen, changed = await self._priority.first(redraw)
+        self._screen, changed = await self._priority.run_urgent(redraw)
         if not changed:
             return
         event = _event("changes", changed)

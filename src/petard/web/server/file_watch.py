@@ -14,12 +14,14 @@ class FileWatch:
         self._file, self._written = self._stamps()
         self._last: Entry | None = table.log(1)[0]
 
-    def note(self, entry: Entry) -> None:
+    def record(self, entry: Entry) -> None:
+        """Remember an entry that this server has just written."""
         with self._lock:
             if self._last and entry.number > self._last.number:
                 self._last = entry
 
     def is_same_table(self) -> bool:
+        """Return whether the file is still the table that was opened. Once false, it stays so."""
         with self._lock:
             try:
                 self._last = self._last and self._follow(self._last)
@@ -36,7 +38,7 @@ class FileWatch:
         self._written = written
         # Opened afresh, since a connection that is open may answer from what it remembers.
         with Table(self._path) as table:
-            if _told(table.log(1, last.number + 1)) != _told([last]):
+            if _identity(table.log(1, last.number + 1)) != _identity([last]):
                 return None
             return table.log(1)[0]
 
@@ -47,5 +49,5 @@ class FileWatch:
         return (found.st_dev, found.st_ino, found.st_mode), (found.st_mtime_ns, found.st_size)
 
 
-def _told(entries: list[Entry]) -> object:
+def _identity(entries: list[Entry]) -> object:
     return [(each.number, each.time, each.lines) for each in entries]

@@ -1,4 +1,4 @@
-"""Who may ask for what. Every request passes here, and anything not named below is the GM's."""
+"""Checks every request's host, origin and token. Only /static/ and /play/ are not the GM's."""
 
 import ipaddress
 import socket
@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from petard.web.server.replies import trouble
+from petard.web.server.replies import error_response
 from petard.web.server.site import site_of
 from petard.web.server.tokens import GM
 
@@ -42,18 +42,19 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        instead = _turned_away(Request(scope)) if scope["type"] == "http" else None
+        instead = _intercept(Request(scope)) if scope["type"] == "http" else None
         await (instead or self.app)(scope, receive, with_headers)
 
 
 def still_allowed(request: Request) -> Callable[[], bool]:
-    """For a stream, which must end when its link is renewed."""
+    """Return a check that the request's token is still valid, so that a stream can end."""
     holder = _holder(request)
     token = _token(request, holder)
-    return lambda: _fits(request, holder, token)
+    return lambda: _is_valid(request, holder, token)
 
 
-def remember(request: Request, response: Response, holder: str, token: str) -> Response:
+def set_token_cookie(request: Request, response: Response, holder: str, token: str) -> Response:
+    """Return the response with the token in a cookie."""
     response.set_cookie(
         _cookie(request, holder),
         token,
@@ -65,29 +66,34 @@ def remember(request: Request, response: Response, holder: str, token: str) -> R
     return response
 
 
-def _turned_away(request: Request) -> Response | None:
+def _intercept(request: Request) -> Response | None:
+    """Return a refusal or a redirect to send instead, or None to let the request through."""
     site, headers = site_of(request), request.headers
     if not _is_ours(headers.get("host", ""), bool(site.lan)):
-        return trouble(request, 400, "this server does not go by that name. Use the printed link.")
+        return error_response(
+            request, 400, "this server does not go by that name. Use the printed link."
+        )
     if headers.get("origin") not in (None, f"http://{headers['host']}") and not (
         headers["origin"] in site.origins and "authorization" in headers
     ):
-        return trouble(request, 403, "other sites may not call this server. See --allow-origin.")
+        return error_response(
+            request, 403, "other sites may not call this server. See --allow-origin."
+        )
     if request.scope["path"].startswith("/static/"):
         return None
     holder, offered = _holder(request), request.query_params.get("token", "")
-    if offered and request.method in ("GET", "HEAD") and _fits(request, holder, offered):
+    if offered and request.method in ("GET", "HEAD") and _is_valid(request, holder, offered):
         clean = RedirectResponse(request.url.remove_query_params("token"), 303)
-        return remember(request, clean, holder, offered)
-    if _fits(request, holder, _token(request, holder)):
+        return set_token_cookie(request, clean, holder, offered)
+    if _is_valid(request, holder, _token(request, holder)):
         return None
-    refusal = trouble(request, 401, _NO_KEY[holder == GM])
+    refusal = error_response(request, 401, _NO_KEY[holder == GM])
     refusal.headers["WWW-Authenticate"] = "Bearer"
     return refusal
 
 
 def _holder(request: Request) -> str:
-    """Whose key a path needs: the GM's, or that of the players at some seat."""
+    """Name whose token the path needs: the GM's, or that of one table's players."""
     _, first, seat, *_ = f"{request.scope['path']}//".split("/")
     return GM if first != "play" else "" if seat == GM else seat
 
@@ -99,9 +105,9 @@ def _token(request: Request, holder: str) -> str:
     return request.cookies.get(_cookie(request, holder), "")
 
 
-def _fits(request: Request, holder: str, token: str) -> bool:
-    key = site_of(request).keys.find(holder)
-    return key is not None and key.fits(token)
+def _is_valid(request: Request, holder: str, token: str) -> bool:
+    key = site_of(request).tokens.find(holder)
+    return key is not None and key.matches(token)
 
 
 def _cookie(request: Request, holder: str) -> str:
@@ -110,7 +116,7 @@ def _cookie(request: Request, holder: str) -> str:
 
 
 def _is_ours(host: str, lan: bool) -> bool:
-    """A page elsewhere can point a name of its own at this machine, but never an address.
+    """Check the Host header. Another site can point its own name here, but not an address.
 
     >>> _is_ours("localhost:8642", False), _is_ours("example.com", True)
     (True, False)

@@ -1,4 +1,4 @@
-"""Play comes first: odds that are being worked out wait while an action is run and told."""
+"""Makes odds that are being calculated pause while an action is run and the screens are drawn."""
 
 import asyncio
 import threading
@@ -19,43 +19,47 @@ LONGEST_PAUSE = 0.5
 
 class Priority:
     def __init__(self) -> None:
-        self._playing = 0
-        self._calm = threading.Condition()
-        # Their own threads, so that they can never use up those that play needs.
-        self._idlers = anyio.CapacityLimiter(3)
+        self._urgent_count = 0
+        self._idle = threading.Condition()
+        # Background work has its own threads, so that it cannot use up those that play needs.
+        self._background_threads = anyio.CapacityLimiter(3)
 
-    async def first(self, work: Callable[[], T]) -> T:
+    async def run_urgent(self, work: Callable[[], T]) -> T:
+        """Return the result of some work, run in a thread while background work pauses."""
+
         def run() -> T:
-            with self._calm:
-                self._playing += 1
+            with self._idle:
+                self._urgent_count += 1
             try:
                 return work()
             finally:
-                with self._calm:
-                    self._playing -= 1
-                    self._calm.notify_all()
+                with self._idle:
+                    self._urgent_count -= 1
+                    self._idle.notify_all()
 
         return await to_thread.run_sync(run)
 
-    async def last(self, request: Request, work: Callable[[Progress], T]) -> T:
-        """Run work that reports its progress, and stop it once no one waits for the answer."""
+    async def run_in_background(self, request: Request, work: Callable[[Progress], T]) -> T:
+        """Return the result of work that pauses when it reports progress, and stops if unwanted."""
         over = threading.Event()
 
         def progress(_: float) -> None:
-            with self._calm:
-                self._calm.wait_for(lambda: not self._playing, LONGEST_PAUSE)
+            with self._idle:
+                self._idle.wait_for(lambda: not self._urgent_count, LONGEST_PAUSE)
             if over.is_set():
                 raise ClientDisconnect
 
         try:
-            done = to_thread.run_sync(work, progress, abandon_on_cancel=True, limiter=self._idlers)
+            done = to_thread.run_sync(
+                work, progress, abandon_on_cancel=True, limiter=self._background_threads
+            )
             return await cancel_on_disconnect(request, done)
         finally:
             over.set()
 
 
 async def cancel_on_disconnect(request: Request, work: Awaitable[T]) -> T:
-    """Await some work, but cancel it if the caller hangs up. The body must have been read."""
+    """Return the work's result, or cancel it if the caller hangs up. Read the body first."""
 
     async def hang_up() -> None:
         while (await request.receive())["type"] != "http.disconnect":

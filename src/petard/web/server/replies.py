@@ -20,7 +20,7 @@ class NotFound(Refused):
 
 
 async def body_of(request: Request) -> dict[str, Any]:
-    """A JSON object. An empty body is an empty one."""
+    """Return the request's JSON object. An empty body counts as an empty object."""
     try:
         return msgspec.json.decode(await request.body() or b"{}", type=dict[str, Any])
     except (ValueError, RecursionError) as error:
@@ -31,8 +31,8 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(encoded(value), status, media_type="application/json")
 
 
-def trouble(request: Request, status: int, message: str, **more: object) -> Response:
-    """A page for someone who followed a link, and JSON for a program."""
+def error_response(request: Request, status: int, message: str, **more: object) -> Response:
+    """Return an error as a page for someone who followed a link, or as JSON for a program."""
     if "text/html" in request.headers.get("accept", ""):
         return HTMLResponse(html("trouble", message=message, status=status), status)
     # Unlike msgspec, this can escape a lone surrogate in text that the message repeats.
@@ -40,7 +40,8 @@ def trouble(request: Request, status: int, message: str, **more: object) -> Resp
     return Response(body, status, media_type="application/json")
 
 
-def named(word: str, known: Mapping[str, T], what: str) -> T:
+def find_or_404(word: str, known: Mapping[str, T], what: str) -> T:
+    """Return the value whose name `word` spells, or raise `NotFound`."""
     name = match(word, known)
     if name is None:
         raise NotFound(unknown(word, known, what).message)
@@ -53,5 +54,5 @@ def tile_response(image: bytes) -> Response:
 
 
 def encoded(value: object) -> bytes:
-    """JSON, in which what a macro gave is plain text."""
+    """Return the value as JSON, with any rendered HTML as plain strings."""
     return msgspec.json.encode(value, enc_hook=str)

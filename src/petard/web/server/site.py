@@ -1,4 +1,4 @@
-"""What every route needs: the tables, the keys, and reading and writing JSON."""
+"""The state that all routes share: the tables, the tokens and the links."""
 
 from pathlib import Path
 
@@ -17,28 +17,33 @@ class Site:
         """`lan` is this machine's address on the network, if the network may connect."""
         self.port, self.lan, self.origins = port, lan, origins
         self.priority = Priority()
-        self.keys = TokenStore(folder / "links")
+        self.tokens = TokenStore(folder / "links")
         self.catalog = TableCatalog(folder / "tables", self.priority)
         self._lobby = ""
 
-    def gm_link(self, session: OpenTable | None = None) -> str:
-        path = session.url if session else "/"
-        return f"http://127.0.0.1:{self.port}{path}?token={self.keys.token(GM)}"
+    def gm_link(self, opened: OpenTable | None = None) -> str:
+        path = opened.url if opened else "/"
+        return f"http://127.0.0.1:{self.port}{path}?token={self.tokens.token(GM)}"
 
-    def players_link(self, session: OpenTable | None) -> str:
-        """With no table, a link that waits for the first one that the GM opens."""
-        if session is None:
-            self._lobby = self.keys.free_lobby()
+    def players_link(self, opened: OpenTable | None) -> str:
+        """Return the players' link. With no table, it waits for the first that the GM opens."""
+        if opened is None:
+            self._lobby = self.tokens.free_lobby()
         path = (
-            self._way_in(session.seat, session.table.path) if session else self._way_in(self._lobby)
+            self._players_path(opened.seat, opened.table.path)
+            if opened
+            else self._players_path(self._lobby)
         )
         return f"http://{self.lan or '127.0.0.1'}:{self.port}{path}"
 
-    def admit_the_waiting(self, session: OpenTable) -> None:
-        self.keys.lead(self._lobby, lambda: self._way_in(session.seat, session.table.path))
+    def admit_waiting_players(self, opened: OpenTable) -> None:
+        """Send anyone who has the waiting link on to this table."""
+        self.tokens.redirect_lobby(
+            self._lobby, lambda: self._players_path(opened.seat, opened.table.path)
+        )
 
-    def _way_in(self, seat: str, table: Path | None = None) -> str:
-        return f"/play/{seat}/?token={self.keys.token(seat, table)}"
+    def _players_path(self, seat: str, table: Path | None = None) -> str:
+        return f"/play/{seat}/?token={self.tokens.token(seat, table)}"
 
 
 def site_of(request: HTTPConnection) -> Site:

@@ -17,7 +17,7 @@ _workers: RunVar[anyio.CapacityLimiter] = RunVar("workers")
 
 
 async def run_in_subprocess(request: Request, work: Callable[[], T]) -> T:
-    """Do work in a spare process, which is stopped if the caller hangs up."""
+    """Return the work's result from another process, which is stopped if the caller hangs up."""
     if _workers.get(None) is None:
         _workers.set(anyio.CapacityLimiter(2))
     done = to_process.run_sync(_at_low_priority, work, cancellable=True, limiter=_workers.get())

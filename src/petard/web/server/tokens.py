@@ -25,18 +25,18 @@ class Credential(Struct, frozen=True):
     onward: str = ""
     """For a lobby, the link that it leads to once the GM has opened a table."""
 
-    def fits(self, token: str) -> bool:
+    def matches(self, token: str) -> bool:
         return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
 
 
 class TokenStore:
-    """One key for the GM, and one for each table's players, who are known by their seat."""
+    """One file for each holder: the GM, a lobby, or a table's players, whose id is their seat."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def find(self, holder: str) -> Credential | None:
-        """Read every time, so that renewing a link in one server ends it in any other."""
+        """Return a holder's credential, read afresh so that a renewal reaches every server."""
         if not _HOLDER.fullmatch(holder):
             return None
         try:
@@ -45,20 +45,23 @@ class TokenStore:
             return None
 
     def token(self, holder: str, table: Path | None = None) -> str:
+        """Return a holder's token, making one if there is none."""
         key = self.find(holder)
         return key.token if key else self.renew(holder, table)
 
     def renew(self, holder: str, table: Path | None = None) -> str:
+        """Replace a holder's token, and return the new one."""
         key = Credential(secrets.token_urlsafe(18), table.as_uri() if table else "")
         self._save(holder, key)
         return key.token
 
     def free_lobby(self) -> str:
-        """A holder for players who have no table yet. Each lobby leads to one table, for good."""
+        """Return a holder for players who have no table yet. A lobby only ever leads to one."""
         lobbies = (f"{LOBBY}{number}" for number in count(1))
         return next(each for each in lobbies if not ((key := self.find(each)) and key.onward))
 
-    def lead(self, lobby: str, link: Callable[[], str]) -> None:
+    def redirect_lobby(self, lobby: str, link: Callable[[], str]) -> None:
+        """Make a lobby lead to a link, unless it already leads somewhere."""
         if (key := self.find(lobby)) and not key.onward:
             self._save(lobby, replace(key, onward=link()))
 

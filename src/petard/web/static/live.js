@@ -1,4 +1,4 @@
-// Keeps the page's layers as the server says they are, through restarts and sleep.
+// Applies the server's stream of changes to the page, and reconnects after a restart or sleep.
 
 import { $, $$, sentence } from "./net.js";
 

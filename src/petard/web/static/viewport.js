@@ -91,7 +91,7 @@ export class Viewport {
     by = Math.min(320 / this.grid, Math.max(least, this.scale * by)) / this.scale;
     this.scale *= by;
     this.pan((x - view.x - this.x) * (1 - by), (y - view.y - this.y) * (1 - by));
-    // Until the hand rests, the browser stretches what it has drawn rather than drawing again.
+    // Until the gesture stops, the browser scales what it has drawn rather than drawing again.
     this.world.classList.add("zooming");
     clearTimeout(this.resting);
     this.resting = setTimeout(() => this.settle(), 140);

@@ -1,0 +1,130 @@
+"""The panels and dialogs that the GM's screen asks for, each as a piece of HTML."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from petard.parsing.values import Round, fields, read
+from petard.parsing.words import fold
+from petard.scene import attacks
+from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
+from petard.scene.actions.editing import anything
+from petard.scene.scene import KINDS, Kind, Scene
+from petard.views.gm import view_of
+from petard.web.pages import aim_preview, forms
+from petard.web.screens.offers import offers
+from petard.web.server.catalog import OpenTable
+from petard.web.server.replies import find_or_404
+from petard.web.templating import html, macros
+from petard.web.wording import help_of
+
+Given = Mapping[str, Any]
+
+MOST_FOUND = 30
+OLDER_ENTRIES = 100
+
+
+def _thing(scene: Scene, given: Given) -> tuple[Kind, str]:
+    kind = read(Kind, given.get("kind"))
+    return kind, scene.name(read(str, given.get("name")), kind)
+
+
+def _spelling(scene: Scene, kind: Kind, name: str) -> str:
+    """Name a thing for actions that take any kind. An attack that shares its name gets a prefix."""
+    return name if anything(scene, name)[0] == (kind, name) else f"attack:{name}"
+
+
+def _inspect(opened: OpenTable, given: Given) -> str:
+    scene = opened.table.scene
+    kind, name = _thing(scene, given)
+    view = view_of(scene, kind, name)
+    if kind == "creature":
+        view |= {"party": scene.creatures[name].hero, "health": scene.creatures[name].health}
+    return html(
+        "inspect",
+        scene=scene,
+        kind=kind,
+        name=name,
+        word=_spelling(scene, kind, name),
+        view=view,
+        offers=offers(scene, kind, name),
+    )
+
+
+def _aim(opened: OpenTable, given: Given) -> str:
+    scene = opened.table.scene
+    name = scene.name(read(str, given["attack"]), "attack") if given.get("attack") else None
+    view = view_of(scene, "attack", name) if name else {}
+    changes = [forms.control(f, scene, view.get(key)) for key, f in fields(attacks.Attack).items()]
+    hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
+    return str(macros("aim").panel(scene, name, view, changes, hand))
+
+
+def _tool(opened: OpenTable, given: Given) -> str:
+    scene, tool = opened.table.scene, read(str, given.get("tool"))
+    kind, wanted = (Material, ["material", "only"]) if tool == "paint" else (Draw, ["material"])
+    wanted += ["secret"] * (tool == "door")
+    controls = [forms.control(fields(kind)[name], scene) for name in wanted if tool != "divider"]
+    return str(macros("dialogs").tool(tool, controls))
+
+
+def _action(opened: OpenTable, given: Given) -> str:
+    kind = find_or_404(read(str, given.get("action")), ACTIONS, "action")
+    fixed = read(dict[str, Any], given.get("with", {}))
+    controls = forms.controls(kind, opened.table.scene, but=fixed)
+    subject = forms.input_text(next(iter(fixed.values()), ""))
+    return str(macros("dialogs").action(kind.__name__, subject, help_of(kind), fixed, controls))
+
+
+def _overrule(opened: OpenTable, given: Given) -> str:
+    scene = opened.table.scene
+    kind, name = _thing(scene, given)
+    controls = forms.overrule_controls(scene, kind, name)
+    return str(macros("dialogs").overrule(kind, name, _spelling(scene, kind, name), controls))
+
+
+def _create(opened: OpenTable, given: Given) -> str:
+    scene, kind = opened.table.scene, read(Kind, given.get("kind"))
+    bodies, shared = forms.create_controls(scene, kind)
+    usual = forms.usual_body(scene, kind) or next(iter(bodies), None)
+    return str(macros("dialogs").create(kind, bodies, usual, shared, bool(scene.map)))
+
+
+def _rules(opened: OpenTable, _: Given) -> str:
+    scene = opened.table.scene
+    return str(macros("dialogs").rules(forms.setting_tables(scene)))
+
+
+def _scene(opened: OpenTable, _: Given) -> str:
+    return str(macros("dialogs").scene(opened.table.scene))
+
+
+def _find(opened: OpenTable, given: Given) -> str:
+    scene, word = opened.table.scene, fold(read(str, given.get("text", "")))
+    found = [
+        (kind, name) for kind in KINDS[::-1] for name in scene.things(kind) if word in fold(name)
+    ]
+    found.sort(key=lambda each: fold(each[1]) != word)
+    actions = {
+        group: [(k.__name__, help_of(k)[0]) for k in kinds if word in k.__name__.lower()]
+        for group, kinds in GROUPS.items()
+    }
+    return str(macros("dialogs").found(found[:MOST_FOUND] if word else [], actions))
+
+
+def _older(opened: OpenTable, given: Given) -> str:
+    entries = opened.table.log(OLDER_ENTRIES, read(Round, given.get("before")))
+    return str(macros("dialogs").older(entries[::-1]))
+
+
+PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
+    "inspect": _inspect,
+    "aim": _aim,
+    "tool": _tool,
+    "action": _action,
+    "overrule": _overrule,
+    "create": _create,
+    "rules": _rules,
+    "scene": _scene,
+    "find": _find,
+    "older": _older,
+}
