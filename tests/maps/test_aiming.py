@@ -9,7 +9,7 @@ from petard.geometry.aiming import Caught, Field, Space, catch
 from petard.geometry.area import Area
 from petard.geometry.arrays import Segments
 from petard.geometry.index import Index, index
-from petard.geometry.lines import box
+from petard.geometry.lines import Stroke, box
 from petard.geometry.rays import crossed
 from petard.geometry.templates import CORNERS, Circle
 from petard.parsing.refusals import Refused
@@ -31,7 +31,7 @@ def aim(area, at, attacker=None, lines=LINES, razed=(), open=(), **creatures):
         spaces,
         lambda name: name not in razed,
         lambda name: name not in open,
-        lambda name: name == "pillar",
+        lambda name: Stroke(lines[name], "support" if name == "pillar" else "wall"),
     )
     return catch(field, area and Area.parse(area), at, attacker)
 

@@ -188,7 +188,7 @@ def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
         added = afresh(drawing, board, secret_doors=False)
         added += map(Stroke, drawing.curtains if drawing else ())
     for stroke in added:
-        key = PORTALS if _is_portal(stroke) else WALLS
+        key = PORTALS if _is_portal(stroke) else OBJECTS if stroke.kind == "object" else WALLS
         document[key] = document.get(key) or []
         document[key].append(_entry(stroke, frame))
     if image != (drawing and drawing.picture) or "pixels_per_grid" not in document["resolution"]:

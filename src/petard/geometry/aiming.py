@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from petard.geometry import templates
 from petard.geometry.area import Area, Line, Point
-from petard.geometry.arrays import Points, Segments, ranges, xy
+from petard.geometry.arrays import Points, Segments, cross, ranges, xy
 from petard.geometry.index import Index
-from petard.geometry.lines import SQUARE, middle
+from petard.geometry.lines import SQUARE, Stroke, middle
 from petard.geometry.rays import crossed, short_of_walls
 from petard.geometry.templates import CORNERS, Template
 from petard.parsing.refusals import Refused
@@ -24,6 +24,7 @@ NUDGE = 0.05
 MOST_CAUGHT = 5000
 MOST_SIGHTED = 16
 """How many of a big creature's caught squares are tried for a clear line, nearest first."""
+_SIGNS = {None: 0, "left": -1, "right": 1}
 
 
 class Space(NamedTuple):
@@ -42,7 +43,7 @@ class Caught(NamedTuple):
     shields: tuple[str, ...] = ()
     """Outermost first."""
     cover: bool = False
-    """Whether walls hide part of a creature but not all of it."""
+    """Whether an object is in the way, or walls hide part of a creature but not all of it."""
 
 
 class Catch(NamedTuple):
@@ -65,8 +66,8 @@ class Field(Struct, frozen=True):
     stands: Callable[[str], bool]
     """Whether a section is still there to be hit."""
     blocks: Callable[[str], bool]
-    """Whether a standing section is in the way, as an open door is not."""
-    is_support: Callable[[str], bool]
+    """Whether a standing section is in the way, as an open door or an object is not."""
+    stroke: Callable[[str], Stroke]
 
     def standing(self, points: Points, reach: float = 0) -> Segments:
         return self.those(self.index.near(points, reach), self.stands)
@@ -80,9 +81,31 @@ class Field(Struct, frozen=True):
         return self.index.lines[self.index.names[number]]
 
     def filled(self, number: int) -> bool:
-        """Whether a line is the outline of a pillar, and not a wall around a space."""
-        line = self.line(number)
-        return line[0] == line[-1] and len(line) > 3 and self.is_support(self.index.names[number])
+        """Whether a line is the outline of a pillar or an object, and not a wall around a space."""
+        line, name = self.line(number), self.index.names[number]
+        return line[0] == line[-1] and len(line) > 3 and not self.stroke(name).parts_zones
+
+    def holds(self, number: int, point: complex) -> bool:
+        """Return whether a point is inside a pillar or an object."""
+        return self.filled(number) and bool(
+            shapely.contains_xy(shapely.Polygon(self.line(number)), point.real, point.imag)
+        )
+
+    def is_object(self, name: str) -> bool:
+        return self.stroke(name).kind == "object"
+
+    def facing(self, walls: Segments, origin: complex) -> Segments:
+        """Return the walls less the one-way walls that let through what comes from a point."""
+        owners, owner = np.unique(walls.owner, return_inverse=True)
+        sides = [_SIGNS[self.stroke(name).blocks_from] for name in self.named(owners.tolist())]
+        if not any(sides):
+            return walls
+        return walls.only(np.array(sides)[owner] * cross(walls.b - walls.a, origin - walls.a) >= 0)
+
+    def between(self, origin: complex, ends: Points) -> Segments:
+        """Return the sections that can be in the way from one point to some others."""
+        standing = self.standing(np.append(ends, origin))
+        return self.facing(self.those(standing, self.blocks), origin)
 
     def named(self, numbers: Collection[int]) -> tuple[str, ...]:
         return tuple(self.index.names[number] for number in numbers)
@@ -159,6 +182,7 @@ def _directed(field: Field, area: Area, aim: complex, attacker: Space) -> Catch:
     edge = attacker.edge(heading)
     template = templates.along(area, center + edge * heading, heading)
     standing, walls = _nearby(field, template, attacker.side)
+    walls = field.facing(walls, center)
     reach = min(max(abs(aim - center), edge) - NUDGE, edge + area.size)
     beyond = center + heading * np.array([edge + NUDGE, reach])
     start, goes_off = short_of_walls(center, beyond, walls).tolist()
@@ -172,11 +196,12 @@ def _directed(field: Field, area: Area, aim: complex, attacker: Space) -> Catch:
 
 def _caught(field: Field, laid: _Laid, standing: Segments, walls: Segments) -> Catch:
     template, origin, aim, goes_off, source = laid
+    walls = field.facing(walls, origin.point)
     spaces = {name: space for name, space in field.spaces.items() if not _is_source(space, source)}
     zone = None if origin.astride else field.index.zone_at((goes_off.real, goes_off.imag))
     return Catch(
         _structures(field, origin, _hit(field, template, aim, standing), walls),
-        _creatures(field, origin, _covered(spaces, template), walls),
+        _creatures(field, origin, _covered(spaces, template), walls, standing),
         zone,
         templates.outline(template),
         zone is not None and templates.fills(template, field.index.floors[zone]),
@@ -196,7 +221,7 @@ def _burst(field: Field, aim: complex, source: complex | None, walls: Segments) 
     number, spot = struck
     along = _same_wall(field, number, walls)
     if source is not None and field.filled(number):
-        spot = _nearest(walls.only(walls.owner == number), source)[1]
+        spot = _nearest(walls.of_line(number), source)[1]
     if source is None or abs(source - spot) < NUDGE:
         return _Origin(spot, (number,), along)
     return _Origin(spot + NUDGE * (source - spot) / abs(source - spot), (), along)
@@ -215,9 +240,7 @@ def _struck(
     if not len(walls.a):
         return None
     number, spot = _nearest(walls, aim)
-    if field.filled(number) and shapely.contains_xy(
-        shapely.Polygon(field.line(number)), aim.real, aim.imag
-    ):
+    if field.holds(number, aim):
         return number, aim
     return (number, spot) if abs(spot - aim) <= reach else None
 
@@ -242,11 +265,30 @@ def _same_wall(field: Field, first: int, walls: Segments) -> set[int]:
 
 
 def _hit(field: Field, template: Template, aim: complex, standing: Segments) -> dict[int, complex]:
-    """The sections that an area hits, each with the point that its shields are found from."""
-    shares = templates.shares(template, standing)
-    hit = {n: complex(*middle(field.line(n))) for n, share in shares.items() if share > 0.5}
+    """The structures that an area hits, each with the point that its shields are found from."""
+    objects = field.those(standing, field.is_object)
+    hit = _sections_hit(
+        field, template, aim, standing.only(~np.isin(standing.owner, objects.owner))
+    )
+    if numbers := np.unique(objects.owner).tolist():
+        centers = [complex(*middle(field.line(number))) for number in numbers]
+        shares, depths = templates.shares(template, objects), template.depths(np.array(centers))
+        aimed_inside = template.depths(np.array([aim]))[0] >= 0
+        for number, center, depth in zip(numbers, centers, depths, strict=True):
+            if depth > 0 or shares.get(number, 0) > 0.5:
+                hit[number] = center
+            elif aimed_inside and _struck(field, aim, objects.of_line(number), ON_A_WALL):
+                hit[number] = aim
     if len(hit) > MOST_CAUGHT:
         raise Refused(f"that catches {len(hit):,} sections, and the limit is {MOST_CAUGHT:,}.")
+    return hit
+
+
+def _sections_hit(
+    field: Field, template: Template, aim: complex, standing: Segments
+) -> dict[int, complex]:
+    shares = templates.shares(template, standing)
+    hit = {n: complex(*middle(field.line(n))) for n, share in shares.items() if share > 0.5}
     if hit or not shares:
         return hit
     enters, leaves = template.spans(standing)
@@ -295,7 +337,11 @@ def _holds(space: Space, point: complex) -> bool:
 
 
 def _creatures(
-    field: Field, origin: _Origin, struck: Mapping[str, list[complex]], walls: Segments
+    field: Field,
+    origin: _Origin,
+    struck: Mapping[str, list[complex]],
+    walls: Segments,
+    standing: Segments,
 ) -> tuple[Caught, ...]:
     """What protects each creature, given the points at which the attack meets it."""
 
@@ -310,14 +356,27 @@ def _creatures(
         ends[name] = short_of_walls(center, np.append(center + CORNERS * side * 0.99, spots), walls)
     if not ends:
         return ()
-    between = iter(crossed(origin.point, np.concatenate(list(ends.values())), walls))
+    every_end = np.concatenate(list(ends.values()))
+    between = iter(crossed(origin.point, every_end, walls))
+    screened = iter(_screened(field, origin.point, every_end, standing))
     found = []
     for name, points in ends.items():
         lines = [[*origin.astride, *next(between)] for _ in range(len(points))]
         to_corners, to_nearest = lines[:4], lines[4]
         shields = field.named(dict.fromkeys(to_nearest)) if all(lines) else ()
-        found.append(Caught(name, shields, cover=not shields and any(to_corners)))
+        by_objects = [next(screened) for _ in lines]
+        found.append(Caught(name, shields, not shields and any([*to_corners, *by_objects[:5]])))
     return tuple(found)
+
+
+def _screened(field: Field, origin: complex, ends: Points, standing: Segments) -> list[bool]:
+    """Return whether an object that gives Cover lies between the origin and each end."""
+    objects = field.those(standing, lambda n: field.is_object(n) and not field.stroke(n).low)
+    if not len(objects.a):
+        return [False] * len(ends)
+    between = crossed(origin, ends, objects)
+    screens = {number for number in set().union(*between) if not field.holds(number, origin)}
+    return [not screens.isdisjoint(numbers) for numbers in between]
 
 
 def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
@@ -331,7 +390,7 @@ def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
     }
     reach = max([SQUARE, *(space.side for space in spaces.values())])
     standing = field.standing(path, reach)
-    walls = field.those(standing, field.blocks)
+    walls = field.facing(field.those(standing, field.blocks), origin.point)
     drawn = tuple((x, y) for x, y in xy(path).tolist())
 
     def structure(number: int, spot: complex) -> Catch:
@@ -343,11 +402,20 @@ def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
         # A big creature may show only the part that is aimed at, as through a doorway.
         spot = aim if spaces[name].side > SQUARE and _holds(spaces[name], aim) else center
         seen_from = _Origin(center) if source is None else origin
-        return Catch((), _creatures(field, seen_from, {name: [spot]}, walls), None, drawn)
+        return Catch((), _creatures(field, seen_from, {name: [spot]}, walls, standing), None, drawn)
 
-    if struck := _struck(field, aim, standing, ON_A_WALL):
+    there = [name for name, space in spaces.items() if _holds(space, aim)]
+    nearest = min((abs(complex(*spaces[name].center) - aim) for name in there), default=math.inf)
+
+    def outranks_creatures(name: str) -> bool:
+        """An object shares its ground with creatures, so the one nearer the aim is meant."""
+        center = complex(*middle(field.index.lines[name]))
+        return not field.is_object(name) or abs(center - aim) < nearest
+
+    aimed_at = field.those(standing, outranks_creatures) if there else standing
+    if struck := _struck(field, aim, aimed_at, ON_A_WALL):
         return structure(*struck)
-    if there := [name for name, space in spaces.items() if _holds(space, aim)]:
+    if there:
         return creature(there, aim)
     if origin.point != aim:
         way = Segments(path[:1], path[1:], np.zeros(1, np.intp))

@@ -37,6 +37,9 @@ class Segments(NamedTuple):
     def only(self, which: Indices | Flags) -> "Segments":
         return Segments(self.a[which], self.b[which], self.owner[which])
 
+    def of_line(self, number: int) -> "Segments":
+        return self.only(self.owner == number)
+
     def shapes(self) -> Shapes:
         return np.asarray(shapely.linestrings(np.stack([xy(self.a), xy(self.b)], axis=1)))
 

@@ -12,7 +12,7 @@ from petard.geometry.arrays import Segments, linestrings
 from petard.geometry.index import index
 from petard.geometry.lines import GAP, WELD, Stroke, cut, length, rounded
 from petard.geometry.outlines import without
-from petard.geometry.sections import sections, support
+from petard.geometry.sections import cut_wall, sections, support
 
 
 class Draft(NamedTuple):
@@ -31,6 +31,9 @@ def draft(
 ) -> Draft:
     if stroke.kind == "support":
         return Draft([support([stroke.line])], {})
+    if stroke.kind == "object":
+        lines_drawn = [stroke.line] if stroke.line[0] == stroke.line[-1] else cut_wall(stroke.line)
+        return Draft([replace(stroke, line=line) for line in lines_drawn], {})
     known, gap, slack = index(lines, outlines), GAP * grid, WELD * grid
     near = known.near(np.array([complex(*point) for point in stroke.line]), gap)
     others = {known.names[n]: lines[known.names[n]] for n in np.unique(near.owner).tolist()}

@@ -23,8 +23,7 @@ class Index:
 
     @cached_property
     def _walls(self) -> tuple[Segments, shapely.STRtree]:
-        segments = Segments.of(self.lines.values())
-        return segments, shapely.STRtree(segments.shapes())
+        return Segments.of(self.lines.values()), shapely.STRtree(linestrings(self.lines.values()))
 
     @cached_property
     def _floors(self) -> tuple[Shapes, shapely.STRtree]:
@@ -47,11 +46,11 @@ class Index:
         return dict(zip(self._zones, self._floors[0], strict=True))
 
     def near(self, points: Points, reach: float = 0) -> Segments:
-        """All the segments of each section that comes near the box around some points."""
+        """All the segments of each section whose bounds come near the box around some points."""
         segments, tree = self._walls
         x, y = points.real, points.imag
         box = shapely.box(x.min() - reach, y.min() - reach, x.max() + reach, y.max() + reach)
-        owners = np.unique(segments.owner[tree.query(box)])
+        owners = np.sort(tree.query(box))
         starts = segments.owner.searchsorted(owners)
         counts = segments.owner.searchsorted(owners, "right") - starts
         return segments.only(ranges(starts, counts)[1])

@@ -9,7 +9,9 @@ from msgspec import Struct
 
 from petard.geometry.area import Line, Outline, Point
 
-Kind = Literal["wall", "door", "window", "support"]
+Kind = Literal["wall", "door", "window", "support", "object"]
+Side = Literal["left", "right"]
+"""As one walks along a line from its first point, seen from above."""
 Ground = Literal["indoor", "outdoor", "solid"]
 
 SQUARE = 5.0
@@ -25,13 +27,24 @@ MOST_SEGMENTS = 200_000
 
 
 class Stroke(Struct, frozen=True):
-    """A line on a map and what it stands for. A support's line is a closed ring."""
+    """A line on a map and what it stands for. A support's line is a closed ring.
+
+    An object's is a ring too, unless it is a stretch of something long, such as a rail.
+    """
 
     line: Line
     kind: Kind = "wall"
     open: bool = False
     secret: bool = False
     locked: bool = False
+    low: bool = False
+    """An object that can be seen over."""
+    blocks_from: Side | None = None
+    """The only side from which a one-way wall is in the way."""
+
+    @property
+    def parts_zones(self) -> bool:
+        return self.kind not in ("support", "object")
 
 
 def length(line: Line) -> float:
@@ -73,6 +86,22 @@ def middle(line: Line) -> Point:
         xs, ys = zip(*line, strict=True)
         return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
     return next(cut(line, [length(line) / 2]))[-1]
+
+
+def width(line: Line) -> float:
+    """Return the longer side of the box around a line."""
+    xs, ys = zip(*line, strict=True)
+    return float(max(max(xs) - min(xs), max(ys) - min(ys)))
+
+
+def fitted(line: Line, center: Point, side: float) -> Line:
+    """Return a line moved and scaled to a new middle and width.
+
+    >>> fitted(((0, 0), (2, 0)), (10, 10), 4)
+    ((8.0, 10.0), (12.0, 10.0))
+    """
+    (x0, y0), (x1, y1), scale = middle(line), center, side / width(line)
+    return tuple(rounded(x1 + (x - x0) * scale, y1 + (y - y0) * scale) for x, y in line)
 
 
 def straightened(line: Line) -> Line:

@@ -25,7 +25,7 @@ def in_line(field: Field, source: Point, at: Point, struck: str) -> list[str]:
     met = crossings(start, np.array([aim + SQUARE * heading]), own)[2]
     near = float(met[0] if len(met) else abs(own.nearest(aim) - start).min())
     path = start + heading * np.array([near, near + FARTHEST])
-    walls = field.those(field.standing(path), field.blocks)
+    walls = field.facing(field.those(field.standing(path), field.blocks), start)
     _, owners, feet = crossings(start, path[1:], walls)
     found = [
         (far, name)
@@ -53,7 +53,7 @@ def sheltering(field: Field, source: Point, section: str) -> list[str]:
             and abs(own.nearest(spot) - spot).min() < side / 2 + SQUARE
         ):
             path = np.array([start, spot])
-            between = crossed(start, path[1:], field.those(field.standing(path), field.blocks))[0]
+            between = crossed(start, path[1:], field.between(start, path))[0]
             if field.named(between[-1:]) == (section,):
                 found.append(name)
     return found

@@ -50,7 +50,7 @@ def regions(
 
     Dividers part regions without being walls, and the points in `solid` lie in rock.
     """
-    walls = [section.line for section in sections if section.kind != "support"]
+    walls = [section.line for section in sections if section.parts_zones]
     (width, height), edge = size, _edge(size)
     lines = [*walls, *dividers, edge]
     shapes = linestrings(lines)
@@ -138,13 +138,13 @@ def _holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
 def sides(
     sections: Collection[Stroke], zones: Mapping[str, Outline], grid: float, as_cut: bool = False
 ) -> list[tuple[str, ...]]:
-    """The zones that each section borders, or that each support stands in.
+    """The zones that each section borders, or that each support or object stands in.
 
     Sections `as_cut` at every junction have one zone all along each side, which saves looking.
     """
     faces, names = polygons(zones.values()), list(zones)
     segments = Segments.of([section.line for section in sections])
-    support = np.array([section.kind == "support" for section in sections], np.bool_)
+    support = np.array([not section.parts_zones for section in sections], np.bool_)
     segments = segments.only(~support[segments.owner])
 
     # Feel to both sides about once a square: a long wall may pass several rooms.
@@ -161,7 +161,7 @@ def sides(
     blind = np.flatnonzero(~np.isin(side, side[probe]))
     farther, beyond = _holders(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
 
-    centers = [complex(*middle(each.line)) for each in sections if each.kind == "support"]
+    centers = [complex(*middle(each.line)) for each in sections if not each.parts_zones]
     pillar, room = _holders(faces, np.array(centers, np.complex128))
 
     owner = [side[probe] // 2, side[blind[farther]] // 2, np.flatnonzero(support)[pillar]]

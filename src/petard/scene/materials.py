@@ -22,7 +22,13 @@ _LOOKS: dict[str, Look] = {
     "cloth": "cloth",
     "bone": "bone",
 }
-USUAL = {"wall": "brick", "support": "brick", "door": "soft wood", "window": "glass"}
+USUAL = {
+    "wall": "brick",
+    "support": "brick",
+    "door": "soft wood",
+    "window": "glass",
+    "object": "soft wood",
+}
 
 
 def made_of(word: str, rules: Rules, was: AnyStrength | None = None) -> AnyStrength:
@@ -55,7 +61,7 @@ def look(structure: Structure) -> Look:
         return "glass"
     if strength.usual_look:
         return strength.usual_look
-    return "wood" if structure.kind == "door" and not structure.secret else "stone"
+    return "wood" if structure.kind in ("door", "object") and not structure.secret else "stone"
 
 
 def looks(scene: Scene) -> Callable[[str], Look]:

@@ -52,6 +52,11 @@ class Play:
         things: dict[str, Any] = getattr(self.scene, field)
         return things
 
+    def snapshot(self) -> Scene:
+        """Return the scene as it is now, which later edits will leave alone."""
+        self._copied.clear()
+        return self.scene
+
     def change(self, field: str, name: str, **parts: Any) -> None:
         """Replace parts of one thing, as in `change("zones", "hall", revealed=True)`."""
         self.put(field, name, replace(getattr(self.scene, field)[name], **parts))

@@ -72,6 +72,14 @@ class Scene(Struct, frozen=True):
         known = [name for kind in kinds for name in self.things(kind)]
         raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
 
+    def mapped(self) -> Map:
+        """Return the map, and refuse if there is none."""
+        if not self.map:
+            raise Refused(
+                "this scene has no map. Add a scene file with a [map] and its size first."
+            )
+        return self.map
+
     def has(self, name: str) -> bool:
         """Return whether a structure, zone or creature has exactly this name."""
         return name in self.creatures or name in self.structures or name in self.zones

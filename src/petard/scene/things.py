@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from petard.geometry.area import Line
+from petard.geometry.lines import Side, Stroke
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Amount, Name, Text, about, checked
 from petard.parsing.words import fold, nearest, quoted
@@ -17,6 +19,7 @@ PARTY = "party"
 
 Feet = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 Position = tuple[Feet, Feet]
+Width = Annotated[float, Meta(ge=0.01, le=1_000_000)]
 Stat = Annotated[int, Meta(ge=0, le=100)]
 Notes = Annotated[Text, about("Your own notes; players never see them")]
 
@@ -29,7 +32,7 @@ def _side(word: str) -> str:
     return word
 
 
-StructureKind = Literal["wall", "door", "window", "support"]
+StructureKind = Literal["wall", "door", "window", "support", "object"]
 
 
 class Structure(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +43,15 @@ class Structure(Struct, frozen=True, omit_defaults=True):
     open: Annotated[bool, about("An open door or window shields nothing")] = False
     secret: Annotated[bool, about("Players see no door here")] = False
     notes: Notes = ""
+    at: Annotated[Position | None, about("An object's center on the map, in feet")] = None
+    size: Annotated[Width | None, about("An object's width in feet")] = None
+    low: Annotated[bool, about("An object that can be seen over gives no Cover")] = False
+    blocks_from: Annotated[Side | None, about("A one-way wall shields from this side")] = None
+
+    def along(self, line: Line) -> Stroke:
+        """Return it as it is drawn. A support whose line is not closed is a bearing wall."""
+        kind = "wall" if self.kind == "support" and line[0] != line[-1] else self.kind
+        return Stroke(line, kind, self.open, self.secret, False, self.low, self.blocks_from)
 
     @property
     def standing(self) -> bool:

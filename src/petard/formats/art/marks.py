@@ -17,6 +17,7 @@ _KINDS: dict[Kind, Color] = {
     "door": (255, 190, 70),
     "window": (110, 215, 255),
     "support": (160, 240, 150),
+    "object": (235, 215, 130),
 }
 SECRET: Color = (235, 130, 255)
 LEGIBLE = 10

@@ -13,6 +13,7 @@ from petard.scene.document import building
 from petard.scene.document.entries import from_entry, spelled, values_of
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Overruled, Removed, Renamed
+from petard.scene.mapping import objects
 from petard.scene.mapping.placing import follow
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
@@ -158,6 +159,8 @@ def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:
 
 def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     before, told = play.scene.things(kind)[name], len(play.events)
+    on_the_map = kind == "structure" and {"at", "size", "kind"} & set(map(fold, values))
+    scene = play.snapshot() if on_the_map else play.scene
     with at(name):
         entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
         new_body = read(bool, entry.pop("new_body", False))
@@ -172,12 +175,26 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         validate(play, kind, name, before, entry)
         if kind == "creature":
             follow(play, name, before, entry)
+        elif on_the_map:
+            _redraw(play, scene, name, entry)
     was, now = (building.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
     # Hidden timing that follows from a change is told apart from it, as a secret.
     shown = [key for key in was | now if key not in HIDDEN_TIMING or key in entry]
     pairs = {key: (was.get(key), now.get(key)) for key in shown}
     changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}
     play.events.insert(told, Overruled(name, changes))
+
+
+def _redraw(play: Play, before: Scene, name: str, given: dict[str, Any]) -> None:
+    """Make the map follow a structure's new kind, or an object's new place or size."""
+    structure, was = play.scene.structures[name], before.lines.get(name)
+    if structure.at and "at" in given:
+        before.mapped().check_holds(structure.at)
+    line = objects.shaped(structure, was, given)
+    objects.stand(play, name, line)
+    parted = was and before.structures[name].along(was).parts_zones
+    if line != was or (line and structure.along(line).parts_zones != parted):
+        rezone(play, before, written=[name] if "zones" in given else ())
 
 
 def _set_scene(play: Play, values: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from petard.geometry.area import Line
-from petard.geometry.lines import WELD, Stroke
+from petard.geometry.lines import WELD, Stroke, box
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
@@ -23,11 +23,12 @@ from petard.scene.map import Map
 from petard.scene.mapping.bordering import on_the_map
 from petard.scene.mapping.inheriting import together
 from petard.scene.mapping.naming import Namer
+from petard.scene.mapping.objects import USUAL_SIZE, measured
 from petard.scene.mapping.zoning import rezone
 from petard.scene.materials import USUAL, made_of, unharmed
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.things import Position, Structure, StructureKind
+from petard.scene.things import Position, Structure, StructureKind, Width
 
 Doors = Annotated[Several, about("Doors or windows", names="structure")]
 _MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'
@@ -119,10 +120,10 @@ class Material(Action, frozen=True):
 
 
 class Draw(Action, frozen=True):
-    """Draw a wall, door, window or support through some points. The zones follow.
+    """Draw a wall, door, window, support or object through some points. The zones follow.
 
-    A door or window drawn along a wall is cut into it. A support needs only its center.
-    A divider parts a zone with no wall, as at an archway.
+    A door or window drawn along a wall is cut into it. A support or an object, such as a
+    barrel, needs only its center. A divider parts a zone with no wall, as at an archway.
 
     Example: wall 5,5 25,5 25,15 --material oak
     """
@@ -135,19 +136,20 @@ class Draw(Action, frozen=True):
     material: Annotated[Name | None, about(f"{_MATERIAL}; else the map's", names="material")] = None
     name: Annotated[Name | None, about("Its name, or the start of its sections' names")] = None
     secret: Annotated[bool, about("A door that the players see as wall")] = False
+    size: Annotated[Width | None, about("The width in feet of an object drawn at a point")] = None
 
     def run(self, play: Play) -> None:
         from petard.geometry.drafting import draft
 
         before = play.scene
-        map = _map_of(before)
+        map = before.mapped()
         for point in self.points:
             map.check_holds(point)
         if self.secret and self.kind != "door":
             raise Refused("only a door can be secret.")
         if self.kind in ("door", "window") and len(self.points) != 2:
             raise Refused(f"give a {self.kind} two points: its ends.")
-        line = line_of(self.points, self.kind == "support")
+        line = self._line()
         if self.kind == "divider":
             play.set(map=replace(map, dividers=(*map.dividers, line)))
             play.tell(Drawn(self.kind, ()))
@@ -172,7 +174,8 @@ class Draw(Action, frozen=True):
         if self.name in names:
             Names(play.scene).claim("structure", self.name)
         for name, stroke in zip(names, new, strict=True):
-            play.edit("structures")[name] = Structure(strength, stroke.kind, secret=self.secret)
+            structure = Structure(strength, stroke.kind, secret=self.secret)
+            play.edit("structures")[name] = measured(structure, stroke.line)
             play.edit("lines")[name] = stroke.line
         play.tell(Drawn(new[0].kind, tuple(names)))
         cut_from = {part: old for old, left in parts.items() for part in left}
@@ -182,6 +185,13 @@ class Draw(Action, frozen=True):
             cut_from |= dict.fromkeys(names, wall)
         rezone(play, before, cut_from=cut_from)
 
+    def _line(self) -> Line:
+        if self.kind == "object" and len(self.points) == 1:
+            return box(self.points[0], self.size or USUAL_SIZE)
+        if self.size:
+            raise Refused(Key("size"), " is only for an object that is drawn at one point.")
+        return line_of(self.points, self.kind == "support")
+
     def _strength(self, scene: Scene, map: Map, cut: list[str]) -> AnyStrength:
         """What the GM says, or else what the map says, or else what the rest are made of."""
         kind = "wall" if self.secret or self.kind == "divider" else self.kind
@@ -189,7 +199,7 @@ class Draw(Action, frozen=True):
             return unharmed(scene.structures[cut[0]].strength)
         if word := self.material or map.material_of(kind):
             return made_of(word, scene.rules)
-        if usual := _commonest(scene, kind):
+        if kind != "object" and (usual := _commonest(scene, kind)):
             return usual
         # The first pillar is like the walls, and so is the first door where walls soak damage.
         walls = _commonest(scene, "wall")
@@ -212,7 +222,7 @@ class Join(Action, frozen=True):
         from petard.geometry.zones import sides
 
         before = play.scene
-        map, zones = _map_of(before), set(before.names(self.zones, "zone"))
+        map, zones = before.mapped(), set(before.names(self.zones, "zone"))
         beside = sides([Stroke(line) for line in map.dividers], before.outlines, map.grid)
         slack, kept = WELD * map.grid, list[Line]()
 
@@ -255,12 +265,6 @@ class Rezone(Action, frozen=True):
                 raise Refused(f"the map cannot say which zones {name} borders. Set them yourself.")
         for name, zones in on_the_map(scene, names).items():
             overrule(play, "structure", name, {"zones": list(zones)})
-
-
-def _map_of(scene: Scene) -> Map:
-    if not scene.map:
-        raise Refused("this scene has no map. Add a scene file with a [map] and its size first.")
-    return scene.map
 
 
 def _swing(play: Play, words: tuple[str, ...], open: bool) -> None:

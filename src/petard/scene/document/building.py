@@ -92,8 +92,9 @@ def to_document(scene: Scene) -> Document:
     document["map"] = scene.map and written(scene.map)
     for kind in KINDS:
         document[f"{kind}s"] = {
-            name: _entry(thing) | geometry_of(scene, name, kind)
+            name: {key: value for key, value in entry.items() if value is not None}
             for name, thing in scene.things(kind).items()
+            for entry in [_entry(thing) | geometry_of(scene, name, kind)]
         }
     return {key: value for key, value in document.items() if value}
 

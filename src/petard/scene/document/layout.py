@@ -18,7 +18,7 @@ from petard.parsing.values import read, written
 from petard.parsing.words import find
 from petard.scene.kinds.base import Entry
 from petard.scene.map import Map
-from petard.scene.mapping import bordering, placing, zoning
+from petard.scene.mapping import bordering, objects, placing, zoning
 from petard.scene.materials import made_of
 from petard.scene.play import Play
 from petard.scene.rules import Rules
@@ -77,8 +77,14 @@ class Layout:
 
     def finish(self) -> None:
         play = self._play
-        if self._lines:
-            play.edit("lines").update(self._lines)
+        for name, keys in self._given["structure"].items():
+            structure = play.scene.structures[name]
+            if line := objects.shaped(structure, self._lines.get(name), keys):
+                self._lines[name] = line
+                objects.stand(play, name, line)
+            if structure.at and self._before.map:
+                with at(f"structures.{name}"):
+                    self._before.map.check_holds(structure.at)
         if self._outlines:
             play.edit("outlines").update(self._outlines)
         if not play.scene.map and (self._lines or self._outlines or self._claims):
@@ -87,8 +93,8 @@ class Layout:
         if self._claims or (
             not self._outlines and (self._lines or play.scene.map != self._before.map)
         ):
-            keys = self._given["zone"]
-            claims = {name: zoning.Claim(at, keys[name]) for name, at in self._claims.items()}
+            zones = self._given["zone"]
+            claims = {name: zoning.Claim(at, zones[name]) for name, at in self._claims.items()}
             zoning.rezone(play, self._before, claims, zoned)
         elif self._outlines:
             bordering.border(play, self._before, play.scene.lines, written=zoned)
@@ -174,9 +180,16 @@ def _around(scene: Scene, claims: Iterable[Point]) -> Map:
 
 
 def geometry_of(scene: Scene, name: str, kind: Kind) -> Entry:
-    """The keys that put a thing back exactly where it is, with nothing left to be worked out."""
+    """The keys that put a thing back exactly where it is, with nothing left to be worked out.
+
+    A key with the value None is one that the others make needless.
+    """
     if kind == "structure" and name in scene.lines:
-        return {"zones": list(scene.structures[name].zones), "line": written(scene.lines[name])}
+        structure, line = scene.structures[name], scene.lines[name]
+        zones = {"zones": list(structure.zones)}
+        if line == objects.shaped(structure, None, ["at"]):
+            return zones
+        return zones | {"line": written(line), "at": None, "size": None}
     if kind == "zone" and name in scene.outlines:
         outer, *holes = written(scene.outlines[name])
         return {"outline": outer} | ({"holes": holes} if holes else {})

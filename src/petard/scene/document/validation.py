@@ -67,6 +67,11 @@ def _structure(
     strength = _validated(play, name, structure.strength, before and before.strength, given)
     if structure.open and structure.kind not in ("door", "window"):
         raise Refused(f"a {structure.kind} cannot be open. Make it a door or a window.")
+    if structure.kind != "object":
+        for key in "at", "size", "low":
+            if key in given and getattr(structure, key):
+                raise Refused(Key(key), " only goes with ", Key("kind", "object"), ".")
+        structure = replace(structure, at=None, size=None, low=False)
     with at(Key("zones")):
         zones = tuple(scene.names(structure.zones, "zone"))
     behind = _named(scene, "behind", structure.behind, "structure")

@@ -28,17 +28,18 @@ _Found = tuple[list["Region"], Mapping[str, Outline], Collection[str]]
 
 
 def strokes(scene: Scene, names: Iterable[str]) -> dict[str, Stroke]:
-    """Structures as they are drawn. A support whose line is not closed is a bearing wall."""
-    return {
-        name: Stroke(
-            line,
-            "wall" if each.kind == "support" and line[0] != line[-1] else each.kind,
-            each.open,
-            each.secret,
-        )
-        for name in names
-        for line, each in [(scene.lines[name], scene.structures[name])]
-    }
+    """Return some structures as they are drawn."""
+    return {name: scene.structures[name].along(scene.lines[name]) for name in names}
+
+
+def _redrawn(scene: Scene, other: Scene) -> list[str]:
+    """Return the structures whose line or kind is not the same in another scene."""
+    return [
+        name
+        for name, line in scene.lines.items()
+        if other.lines.get(name) is not line
+        or other.structures[name].kind != scene.structures[name].kind
+    ]
 
 
 def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
@@ -51,13 +52,12 @@ def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
 
     scene = play.scene
     assert scene.map
-    drawn = [name for name, line in scene.lines.items() if before.lines.get(name) is not line]
-    taken = [name for name, line in before.lines.items() if scene.lines.get(name) is not line]
+    drawn, taken = _redrawn(scene, before), _redrawn(before, scene)
     strokes_edited = *strokes(scene, drawn).values(), *strokes(before, taken).values()
-    edited = [each.line for each in strokes_edited if each.kind != "support"]
+    edited = [each.line for each in strokes_edited if each.parts_zones]
     edited += set(scene.map.dividers) ^ set(before.map.dividers if before.map else ())
     if scene.outlines and not (edited or claims):
-        return Survey([], [], {}, drawn)  # A pillar parts nothing.
+        return Survey([], [], {}, drawn)  # A pillar or an object parts nothing.
 
     known, reach = index(before.lines, before.outlines), 2 * GAP * scene.map.grid
     beside = known.zones_beside(edited, reach) if edited and before.outlines else []

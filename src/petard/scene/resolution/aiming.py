@@ -1,6 +1,7 @@
 """Finding an attack's targets from a point on the map."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -97,8 +98,8 @@ def _field(scene: Scene) -> "Field":
         index(scene.lines, scene.outlines),
         spaces,
         stands=lambda name: structures[name].standing,
-        blocks=lambda name: not structures[name].open,
-        is_support=lambda name: structures[name].kind == "support",
+        blocks=lambda name: not structures[name].open and structures[name].kind != "object",
+        stroke=cache(lambda name: structures[name].along(scene.lines[name])),
     )
 
 

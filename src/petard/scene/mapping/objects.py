@@ -1,0 +1,44 @@
+"""Objects on the map: `at` and `size` move an object's line, and then describe it."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from petard.geometry.area import Line
+from petard.geometry.lines import DIGITS, box, fitted, middle, rounded, width
+from petard.scene.play import Play
+from petard.scene.things import Structure
+
+USUAL_SIZE = 3.0
+"""Feet: about a barrel."""
+
+
+def measured(structure: Structure, line: Line) -> Structure:
+    """Return a structure with the `at` and `size` of its line, which only an object has."""
+    if structure.kind != "object":
+        return replace(structure, at=None, size=None)
+    size = max(0.01, round(width(line), DIGITS))
+    return replace(structure, at=rounded(*middle(line)), size=size)
+
+
+def shaped(structure: Structure, line: Line | None, given: Collection[str]) -> Line | None:
+    """Return a structure's line once the keys that the GM has `given` are applied to it."""
+    if structure.kind != "object" or not {"at", "size"} & set(given):
+        return line
+    if line is None:
+        return structure.at and box(structure.at, structure.size or USUAL_SIZE)
+    if "at" in given and structure.at is None:
+        return None
+    center = structure.at if "at" in given and structure.at else middle(line)
+    return fitted(line, center, structure.size or width(line))
+
+
+def stand(play: Play, name: str, line: Line | None) -> None:
+    """Give a structure its line, or take it off the map."""
+    if line is None:
+        if name in play.scene.lines:
+            del play.edit("lines")[name]
+        return
+    if line != play.scene.lines.get(name):
+        play.edit("lines")[name] = line
+    play.edit("structures")[name] = measured(play.scene.structures[name], line)
