@@ -1,12 +1,23 @@
+import json
+import operator
+import os
+import pickle
 import shutil
 import sqlite3
 from contextlib import closing
+from copy import deepcopy
+from functools import partial
 
 import pytest
+from msgspec import Struct
+from msgspec.structs import astuple
 
-from petard import Refused, RollNeeded, Table, export
+from petard import Refused, RollNeeded, Table, build, export
 from petard.actions import Attack, Create, Drop, Heal, Next, Remove, Rename, Set
+from petard.demo import siege
 from petard.table import Stale
+from petard.table.sources import from_bytes, load
+from tests.maps.builders import encoded, uvtt
 from tests.playing import EXAMPLES
 
 BOULDER = Attack("boulder", ["castle", "ilse"])
@@ -157,3 +168,78 @@ def test_a_changed_digit_or_a_lost_row_is_noticed(table, damage):
         db.execute(damage)
     with pytest.raises(Refused, match="damaged"):
         fresh(table)
+
+
+@pytest.fixture(params=[shutil.copyfile, os.replace], ids=["written over", "swapped"])
+def replaced(request, table, tmp_path):
+    """Puts a copy with as many entries in the file's place, and gives the revision seen before."""
+    with Table(shutil.copy(table.path, tmp_path / "copy.petard")) as copy:
+        copy.do(Set(["pilot"], {"hp": 11}))
+    table.do(Set(["pilot"], {"hp": 22}))
+    revision = table.revision
+    request.param(tmp_path / "copy.petard", table.path)
+    return revision
+
+
+def test_a_copy_put_in_its_place_is_played_on_as_it_is(table, replaced):
+    assert table.do(Heal(["pilot"], "1")).scene.creatures["pilot"].body.hp == 12
+    assert fresh(table) == table.scene
+    assert table.undo().scene.creatures["pilot"].body.hp == 11
+
+
+def test_a_revision_from_before_the_copy_is_stale_until_it_is_read_again(table, replaced):
+    assert table.scene.creatures["pilot"].body.hp == 11
+    for attempt in partial(table.do, Next()), table.undo:
+        with pytest.raises(Stale):
+            attempt(revision=replaced)
+    assert table.revision == replaced
+    assert table.do(Next(), revision=replaced).scene.round == 1
+
+
+def test_a_table_whose_file_is_gone_says_so(table):
+    table.path.unlink()
+    with pytest.raises(Refused, match="no such table"):
+        table.do(Next())
+    assert not table.path.exists()
+
+
+def dicts_in(value):
+    if isinstance(value, dict):
+        yield value
+    parts = astuple(value) if isinstance(value, Struct) else value
+    parts = parts.values() if isinstance(parts, dict) else parts
+    assert not isinstance(parts, list | set)
+    for part in parts if isinstance(value, Struct | dict | tuple) else ():
+        yield from dicts_in(part)
+
+
+def test_no_scene_can_be_changed_in_place(table, tmp_path):
+    hit = table.do(Attack("fireball", ["hall"]))
+    scenes = [hit.scene, table.scene, table.undo().scene, fresh(table), siege(), build({})]
+    scenes += [table.do(Set(["rules"], {"ruin.materials.slag.durability": 3})).scene]
+    scenes += [from_bytes("a.uvtt", encoded(uvtt())).scene, load(EXAMPLES).scene]
+    scenes += [pickle.loads(pickle.dumps(hit.scene)), deepcopy(hit.scene)]
+    assert scenes[-1] == scenes[-2] == hit.scene
+    for each in (each for scene in scenes for each in dicts_in(scene)):
+        for change in (
+            partial(operator.setitem, each, "a", 1),
+            partial(operator.delitem, each, "a"),
+            partial(operator.ior, each, {}),
+            partial(each.pop, "a"),
+            partial(each.setdefault, "a"),
+            each.popitem,
+            each.update,
+            each.clear,
+        ):
+            with pytest.raises(TypeError, match="cannot be changed"):
+                change()
+
+
+def test_a_scene_s_dicts_print_compare_and_copy_as_plain_ones(table):
+    stress = table.do(Set(["ilse"], {"stress.nerve": 2})).scene.creatures["ilse"].body.stress
+    assert (repr(stress), stress, json.dumps(stress)) == (
+        "{'nerve': 2}",
+        {"nerve": 2},
+        '{"nerve": 2}',
+    )
+    assert type(stress.copy()) is type(stress | {}) is dict

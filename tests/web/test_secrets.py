@@ -140,3 +140,10 @@ def test_the_players_screen_does_not_depend_on_how_it_came_about(siege):
                 done.add(path)
             assert listed(followed) == listed(PlayersScreen(table, Tiles(None)))
     assert len(done) == 8, done
+
+
+def test_the_players_log_is_exported_without_secrets(pair):
+    plain, secret = (table.get("/export/log.md?player=true").text for table in pair)
+    assert plain == secret
+    assert "Ogre comes into view" in plain
+    assert "spy" in pair[1].get("/export/log.md").text

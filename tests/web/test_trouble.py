@@ -87,3 +87,13 @@ def test_a_copy_that_went_another_way_is_taken_as_it_is(siege, petard, put):
     put("copy.petard", siege.file)
     assert siege.view()["round"] == 5
     assert siege.do("next")["round"] == 6
+
+
+@pytest.mark.parametrize("put", [shutil.copyfile, shutil.move])
+def test_a_revision_of_the_file_that_was_replaced_is_stale(siege, petard, put):
+    shutil.copyfile(siege.file, "copy.petard")
+    petard(["next", "copy.petard", "5 rounds"])
+    revision = siege.do("next")["number"]
+    put("copy.petard", siege.file)
+    assert siege.post("/actions/next", revision=revision).status_code == 409
+    assert siege.do("next", revision=siege.view()["revision"])["round"] == 6

@@ -58,21 +58,26 @@ def new(
     table_argument(),
     click.Argument(["out"], type=PATH),
     click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
+    click.Option(["--player"], is_flag=True, help="For a .md: the players' log."),
     click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
     click.Option(["--force", "overwrite"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
-def export(file: Path, out: Path, gm: bool, no_fog: bool, overwrite: bool, as_json: bool) -> None:
+def export(
+    file: Path, out: Path, gm: bool, player: bool, no_fog: bool, overwrite: bool, as_json: bool
+) -> None:
     """Write the scene (.toml), the log (.md) or the map (.dd2vtt, Foundry .json, .png).
 
-    A .png is the players' version unless you give --gm.
+    A .png is the players' version unless you give --gm. A .md is yours unless you give --player.
 
     Example: game.petard log.md
     """
     from petard.table import exports
 
     with Table(file) as table:
-        paths, notes = exports.export(table, out, overwrite=overwrite, gm=gm, fog=not no_fog)
+        paths, notes = exports.export(
+            table, out, overwrite=overwrite, gm=gm, fog=not no_fog, player=player
+        )
     worded = [CommandWording().text(note) for note in notes]
     if as_json:
         return echo_json({"written": list(map(str, paths)), "notes": worded})

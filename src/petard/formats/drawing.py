@@ -54,6 +54,8 @@ class Token(Struct, frozen=True):
     hidden: bool
     party: bool
     hp: int | None
+    concealed: bool = False
+    """The players are not shown its name."""
 
 
 class Drawing(Struct, frozen=True):

@@ -25,6 +25,7 @@ from petard.scene.kinds import AnyStrength
 from petard.scene.kinds.rated import Rated
 from petard.scene.map import Map
 from petard.scene.mapping import placing
+from petard.scene.mapping.darkening import open_country
 from petard.scene.mapping.naming import Namer
 from petard.scene.materials import USUAL, made_of
 from petard.scene.play import Play
@@ -33,6 +34,8 @@ from petard.scene.scene import Scene
 from petard.scene.things import PARTY, Structure, Zone
 
 TOKEN_HP = 10
+NAMELESS = "figure"
+"""What the players call a token whose name the map conceals."""
 
 
 class Imported(NamedTuple):
@@ -53,10 +56,8 @@ def import_map(
     cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
     scene = replace(_scene(drawing, cut, strengths, zone_state), map=_map(drawing, options))
     rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
-    play = Play(
-        replace(scene, title=read(Text, printable(drawing.title or title)[:200]), rules=rules),
-        Dice.seeded(),
-    )
+    title = read(Text, printable(drawing.title or title)[:200])
+    play = Play(replace(scene, title=title, secret_title=bool(title), rules=rules), Dice.seeded())
     _reveal(play, drawing)
     tokens = [token for token in drawing.tokens if _is_on(drawing, token)]
     if options.tokens:
@@ -74,7 +75,7 @@ def import_map(
             f"{counted(len(drawing.tokens) - len(tokens), 'token')} outside the picture"
         )
     guessed = (*drawing.guessed, *_guesses(play.scene, options, tokens))
-    return Imported(play.scene, drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
+    return Imported(play.finish(), drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
 
 
 def _strengths(options: MapOptions) -> dict[str, AnyStrength]:
@@ -136,7 +137,7 @@ def _scene(
 def _reveal(play: Play, drawing: Drawing) -> None:
     """Show the ways in. "Outdoors" with no door may be rock, whose shape gives the rooms away."""
     scene = play.scene
-    outdoors = {name for name, zone in scene.zones.items() if zone.kind == "outdoor"}
+    outdoors = open_country(scene)
     indoors = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
     seen = outdoors & _entered(scene) if indoors else outdoors
     for name in (*seen, *(placing.zone_at(scene, point) for point in drawing.entrances)):
@@ -159,7 +160,8 @@ def _is_on(drawing: Drawing, token: Token) -> bool:
 
 
 def _add_tokens(play: Play, tokens: list[Token]) -> None:
-    tokens = sorted(tokens, key=lambda token: token.hidden)  # No gap in the numbers on show.
+    # Those on show come first, so that the GM and the players mostly share their numbers.
+    tokens = sorted(tokens, key=lambda token: token.hidden)
     stems = [
         "-".join(re.findall(r"[^\W_]+", token.name.lower()))[:40] or "token" for token in tokens
     ]
@@ -174,6 +176,7 @@ def _add_tokens(play: Play, tokens: list[Token]) -> None:
             "token": token.number,
         }
         | ({"side": PARTY} if token.party else {})
+        | ({"alias": NAMELESS} if token.concealed else {})
         for stem, token in zip(stems, tokens, strict=True)
     }
     with at("tokens"):
@@ -215,6 +218,11 @@ def _guesses(scene: Scene, options: MapOptions, tokens: list[Token]) -> Iterator
         yield Message(
             f"room, not rock, for {sample(sealed, 6)}, with no way in: to correct one, ",
             Advice("mark-solid", "set its kind to solid", sealed[0]),
+        )
+    if options.tokens and (count := sum(token.concealed for token in tokens)):
+        yield (
+            f'that the players see {counted(count, "token")} as "{NAMELESS}", since Foundry '
+            "does not show them the name: a creature's alias changes that"
         )
     if options.tokens and (count := sum(token.hp is None for token in tokens)):
         yield f"{TOKEN_HP} hit points for {counted(count, 'creature')}"

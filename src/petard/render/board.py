@@ -57,7 +57,8 @@ class Figure(Struct, frozen=True):
     size: float
     party: bool = False
     hidden: bool = False
-    in_the_dark: bool = False
+    public_name: str | None = None
+    """What the players call it, if they can see it."""
     token: int | None = None
     """Its place among the tokens of the file that it came from."""
 
@@ -73,11 +74,8 @@ class Board(Struct, frozen=True):
     def for_the_players(self) -> "Board":
         """Only what they can see: a wall in the dark would show where it meets theirs."""
         pieces = {name: each for name, each in self.pieces.items() if not each.in_the_dark}
-        figures = {
-            name: each
-            for name, each in self.figures.items()
-            if not each.hidden and (each.party or not each.in_the_dark)
-        }
+        seen = {each.public_name: each for each in self.figures.values() if each.public_name}
+        figures = dict(sorted(seen.items()))
         rooms = {
             name: each if each.revealed else Room(each.outline, "solid", revealed=False)
             for name, each in self.rooms.items()

@@ -5,16 +5,15 @@ from petard.render.board import Board, Figure, Piece, Room
 from petard.scene.mapping.surveying import strokes
 from petard.scene.materials import looks
 from petard.scene.scene import Scene
+from petard.scene.visibility import public_name, sees_structure, sees_zone
 
 
 def board_of(scene: Scene) -> Board:
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
     look = looks(scene)
-    dark: set[str | None] = {name for name, zone in scene.zones.items() if not zone.revealed}
-    dark |= {None} if scene.outlines else set()
     pieces = {
-        name: Piece(stroke, each.stage, look(name), dark.issuperset(each.zones or [None]))
+        name: Piece(stroke, each.stage, look(name), not sees_structure(scene, name))
         for name, stroke in strokes(scene, scene.lines).items()
         for each in [scene.structures[name]]
     }
@@ -24,13 +23,15 @@ def board_of(scene: Scene) -> Board:
             zone.kind,
             zone.collapse.supports == "wood",
             zone.collapse.failed,
-            zone.revealed,
+            sees_zone(scene, name),
         )
         for name, outline in scene.outlines.items()
         for zone in [scene.zones[name]]
     }
     figures = {
-        name: Figure(each.at, each.size, each.hero, each.hidden, each.zone in dark, each.token)
+        name: Figure(
+            each.at, each.size, each.hero, each.hidden, public_name(scene, name), each.token
+        )
         for name, each in scene.creatures.items()
         if each.at and each.present
     }

@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import listed
 from petard.scene.scene import Scene
+from petard.scene.visibility import public_title
 from petard.table.storage import draft_beside
 from petard.table.table import Table
 
@@ -32,12 +34,13 @@ def export(
     overwrite: bool = False,
     gm: bool = False,
     fog: bool = True,
+    player: bool = False,
 ) -> Written:
     """Write the format that the extension names. A Foundry scene may have a picture beside it."""
     out = Path(out)
     _check_free(table, out, overwrite)
     with at(out):
-        files, notes = exported(table, out.name, gm=gm, fog=fog)
+        files, notes = exported(table, out.name, gm=gm, fog=fog, player=player)
     paths = [out.with_name(name) for name in files]
     for path in paths:
         _check_free(table, path, overwrite)
@@ -45,15 +48,34 @@ def export(
     return Written(paths, notes)
 
 
-def exported(table: Table, name: str, *, gm: bool = False, fog: bool = True) -> Export:
-    """The same files as bytes. A .png is the players', with `fog` over dark zones, unless `gm`."""
+def exported(
+    table: Table, name: str, *, gm: bool = False, fog: bool = True, player: bool = False
+) -> Export:
+    """Return the same files as bytes.
+
+    A .png is the players', with `fog` over dark zones, unless `gm`. A .md is the GM's log, unless
+    `player`.
+    """
     scene, suffix = table.scene, PurePath(name).suffix.lower()
+    if gm and player:
+        raise Refused("give ", Key("gm"), " or ", Key("player"), ", not both.")
+    if player and suffix not in (".md", ".png"):
+        raise Refused(
+            "only a .md log or a .png has a players' version. Leave out ", Key("player"), "."
+        )
     if (gm or not fog) and suffix != ".png":
         raise Refused(
-            "only a .png has a players' version. Leave out ",
+            "that choice is only for a .png. Leave out ",
             Key("gm") if gm else Key("fog", False),
             ".",
         )
+    if player and suffix == ".md":
+        rounds = [
+            (f"Round {round}", [line for news in seen for line in news.lines])
+            for round, seen in groupby(table.news(), lambda news: news.round)
+        ]
+        # Not the file's name, which is often the map's.
+        return Export({name: log.dump(public_title(scene) or "Players' log", rounds).encode()})
     if suffix == ".toml":
         return Export({name: scene_file.dump(scene).encode()})
     if suffix == ".md":

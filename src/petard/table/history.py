@@ -44,7 +44,7 @@ class Entry(Struct, frozen=True):
 
 
 class Head(NamedTuple):
-    """An entry's number and its random stamp, which no entry of another history shares."""
+    """An entry's number and its stamp, which no entry of another history shares."""
 
     revision: int
     stamp: int

@@ -5,6 +5,7 @@ runs. To add one, write a function here and list it in `STEPS` under the format 
 """
 
 import sqlite3
+import zlib
 from collections.abc import Callable
 
 from petard.table.old_news import name_the_subjects
@@ -14,7 +15,13 @@ from petard.table.state import Change
 
 def _stamp_the_entries(table: OldTable) -> None:
     table.db.execute("ALTER TABLE entries ADD COLUMN stamp INTEGER NOT NULL DEFAULT 0")
-    table.db.execute("UPDATE entries SET stamp = random()")
+    # These are not random, so that every copy of one old table gets the same.
+    (seed,) = table.db.execute("SELECT seed FROM meta").fetchone()
+    stamp = zlib.crc32(seed.encode())
+    query = "SELECT number, CAST(told AS BLOB) FROM entries ORDER BY number"
+    for number, told in table.db.execute(query).fetchall():
+        stamp = zlib.crc32(told, stamp)
+        table.db.execute("UPDATE entries SET stamp = ? WHERE number = ?", (stamp, number))
 
 
 def _keep_the_name_of_a_map_secret(table: OldTable) -> None:

@@ -11,7 +11,7 @@ from petard.parsing.words import fold, sample, spoken
 from petard.scene.actions import Action
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.visibility import is_secret, public_name, public_names, sees_creature
+from petard.scene.visibility import public_name, public_names, sees_creature
 from petard.table.history import Entry
 
 
@@ -63,7 +63,7 @@ def retelling(step: str, target: Entry, before: Scene, after: Scene) -> list[Lin
     hidden = [
         public
         for name in (*after.creatures, *after.zones, *changed)
-        if is_secret(after, name) and (public := public_name(before, name))
+        if (public := public_name(before, name)) and public != public_name(after, name)
     ]
     # Only the stem is looked for, since a heading may name a whole group.
     if any(fold(name.rstrip("-0123456789")) in fold(summary) for name in hidden):

@@ -10,7 +10,7 @@ from petard.formats.options import LARGEST_FILE, MapOptions, check_size
 from petard.narration import Line, narrate
 from petard.parsing.messages import Message
 from petard.parsing.refusals import Refused, at, file_errors
-from petard.parsing.words import listed, spoken
+from petard.parsing.words import listed, quoted, spoken
 from petard.scene.document import building
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -86,8 +86,12 @@ def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | No
         data, options, picture, spoken(PurePath(name).stem)
     )
     width, height = (f"{side:,.0f}" for side in drawing.size)
-    lines = [Line(f"Found {listed(found)} ({drawing.format}, {width} × {height} ft).")]
-    lines += (Line.of(Message("Guessed ", each, "."), "quiet") for each in guessed)
+    # What was found and guessed counts secret doors, dark rooms and unseen creatures.
+    lines = [Line(f"Found {listed(found)} ({drawing.format}, {width} × {height} ft).", "secret")]
+    if scene.secret_title:
+        kept = f"The players are not told the map's name, {quoted(scene.title)}."
+        lines.append(Line(f"{kept} A title that you set is shown to them.", "secret"))
+    lines += (Line.of(Message("Guessed ", each, "."), "secret") for each in guessed)
     lines += (Line.of(Message("Left out ", each, "."), "harm") for each in left_out)
     files = {"picture": drawing.picture, "original": drawing.original}
     return Source(scene, {key: kept for key, kept in files.items() if kept}, lines)

@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse, Response
 from petard.odds.report.numerals import percent
 from petard.parsing.words import counted, spoken
 from petard.rules import collapse, ruin
+from petard.scene import visibility
 from petard.scene.duration import spoken_time
 from petard.web.wording import PAGE
 
@@ -33,6 +34,8 @@ _TEMPLATES.globals |= {
     "RAZED": ruin.RAZED,
     "stage_of": ruin.stage,
     "MOST_POINTS": collapse.MOST_POINTS,
+    "is_secret": visibility.is_secret,
+    "known_as": visibility.known_as,
 }
 
 

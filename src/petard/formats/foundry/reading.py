@@ -29,7 +29,9 @@ from petard.parsing.words import counted
 
 DOOR, SECRET_DOOR = 1, 2
 CLOSED, OPEN, LOCKED = 0, 1, 2
-FRIENDLY = 1
+FRIENDLY, SECRET = 1, -2
+NAME_SHOWN = 30, 50
+"""The values of `displayName` that show a token's name to everyone."""
 
 
 class Scene(Canvas):
@@ -56,6 +58,7 @@ class _Token(Struct, rename="camel"):
     height: Measure = 1
     hidden: bool = False
     disposition: int | None = None
+    display_name: int | None = None
     actor_link: bool = False
 
 
@@ -121,8 +124,9 @@ def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:
             size = max(token.width, token.height) * frame.grid
             # Player characters are linked to their sheets. A friendly extra must not light rooms.
             party = token.disposition == FRIENDLY and token.actor_link and not token.hidden
-            at = frame.feet(x, y)
-            yield Token(number, token.name or "token", at, size, token.hidden, party, _hp(entry))
+            named = party or (token.display_name in NAME_SHOWN and token.disposition != SECRET)
+            name, at = token.name or "token", frame.feet(x, y)
+            yield Token(number, name, at, size, token.hidden, party, _hp(entry), not named)
 
 
 def _hp(token: Json) -> int | None:

@@ -10,6 +10,7 @@ from petard.geometry.area import Outline, Point
 from petard.parsing.refusals import Refused
 from petard.scene.events import Rezoned
 from petard.scene.mapping.bordering import Successors, border
+from petard.scene.mapping.darkening import shut_off
 from petard.scene.mapping.inheriting import built_as_usual, merged, overlaid
 from petard.scene.mapping.naming import Namer, is_generated
 from petard.scene.mapping.placing import light, put
@@ -45,6 +46,8 @@ def rezone(
         return  # The GM keeps this scene's zones by name alone.
     found = survey(play, before, [claim.at for claim in claims.values()])
     zones = _named(scene, found, claims)
+    for name in set(shut_off(scene, found, list(zones), scene.lines != before.lines)) - set(claims):
+        zones[name] = replace(zones[name], revealed=False)
 
     outlines: dict[str, Outline] = {}
     successors: dict[str, list[str]] = defaultdict(list)

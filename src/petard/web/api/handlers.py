@@ -139,7 +139,7 @@ async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
 async def _change_table(
     request: Request, opened: OpenTable, change: Callable[[], Result]
 ) -> Response:
-    result = await site_of(request).priority.run_urgent(partial(opened.apply, change))
+    result = await site_of(request).priority.run_urgent(change)
     opened.refresh_soon()
     entry = result.entry.worded(wording_for(request))
     return json_response({**structs.asdict(entry), "decisions": result.decisions})

@@ -68,6 +68,7 @@ class LogPage(Struct, frozen=True):
 class ExportOptions(Struct, frozen=True):
     gm: Annotated[bool, about("The GM's .png, with names and secrets")] = False
     fog: Annotated[bool, about("Keep the players' .png dark where they have not been")] = True
+    player: Annotated[bool, about("The players' .md log, in place of the GM's")] = False
 
 
 class NeededRoll(Struct, frozen=True):

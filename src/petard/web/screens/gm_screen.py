@@ -11,6 +11,7 @@ from petard.scene.decisions import decisions
 from petard.scene.map import Map
 from petard.scene.materials import look
 from petard.scene.scene import Scene
+from petard.scene.visibility import known_as
 from petard.table import Entry, Table
 from petard.views.gm import creature_view, structure_view, view_of, zone_view
 from petard.web.screens import map_layers
@@ -149,7 +150,8 @@ class GmScreen:
 
     def _creatures(self, scene: Scene) -> Screen:
         creatures = scene.creatures
-        drawn = self._drawn_creatures(creatures, lambda name: _creature(scene, name))
+        stamps = {name: (each, known_as(scene, name)) for name, each in creatures.items()}
+        drawn = self._drawn_creatures(stamps, lambda name: _creature(scene, name))
         party_first = sorted(drawn, key=lambda name: not creatures[name].hero)
         return {
             "party": {name: each[0] for name, each in drawn.items() if creatures[name].hero},

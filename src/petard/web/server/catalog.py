@@ -17,14 +17,13 @@ from msgspec import Struct
 from petard import demo
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import quoted
-from petard.table import Result, Table
+from petard.table import Table
 from petard.table.sources import Source
 from petard.web.screens.gm_screen import GmScreen
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
 from petard.web.screens.updates import Screen
 from petard.web.server.feed import Feed
-from petard.web.server.file_watch import FileWatch
 from petard.web.server.priority import Priority
 from petard.web.server.replies import NotFound
 from petard.web.wording import PAGE
@@ -50,13 +49,13 @@ class Listing(Struct, frozen=True):
 class OpenTable:
     """A table that is open, with the screens of those who are watching it."""
 
-    def __init__(self, id: str, path: Path, priority: Priority) -> None:
-        self.id, self.table = id, Table(path)
-        self._watch = FileWatch(self.table)
+    def __init__(self, id: str, table: Table, priority: Priority) -> None:
+        self.id, self.table = id, table
+        self._log_end, self._lock = table.follow(), threading.Lock()
         self.url = f"/tables/{quote(id, safe='')}/"
         # The seat is the id in the players' link. A later table at the same path gets another.
         made = self.table.log(last=1, before=2)[0]
-        self.seat = _digest(f"{path.as_uri()} {made.time} {made.summary}", 12)
+        self.seat = _digest(f"{table.path.as_uri()} {made.time} {made.summary}", 12)
         self.tiles = Tiles(self.table.file("picture"))
         self.gm = Feed(self._checked(GmScreen(self.table, self.tiles, self.seat).draw), priority)
         self.players_screen = PlayersScreen(self.table, self.tiles)
@@ -64,13 +63,13 @@ class OpenTable:
 
     @property
     def is_same_table(self) -> bool:
-        return self._watch.is_same_table()
-
-    def apply(self, change: Callable[[], Result]) -> Result:
-        """Make a change to the table, and return its result."""
-        result = change()
-        self._watch.record(result.entry)
-        return result
+        """Whether the file still holds all that the screens have shown."""
+        with self._lock:
+            try:
+                self._log_end = self._log_end and self.table.follow(self._log_end)
+            except Refused:
+                self._log_end = None
+            return self._log_end is not None
 
     def refresh_soon(self) -> None:
         self.gm.refresh_soon()
@@ -78,9 +77,10 @@ class OpenTable:
 
     def _checked(self, draw: Callable[[], Screen]) -> Callable[[], Screen]:
         def drawn() -> Screen:
-            if not self.is_same_table:
-                raise NotFound("the table's file has been moved or replaced.")
-            return draw()
+            # Asked again afterwards, in case the file changed while it was being drawn.
+            if self.is_same_table and (screen := draw()) and self.is_same_table:
+                return screen
+            raise NotFound("the table's file has been moved or replaced.")
 
         return drawn
 
@@ -115,7 +115,9 @@ class TableCatalog:
             if path is None:
                 raise NotFound(f"there is no table called {quoted(id)}.")
             if not ((opened := self._open.get(id)) and opened.is_same_table):
-                opened = self._open[id] = OpenTable(id, path, self._priority)
+                # The same Table knows which revisions were given out for the file as it was.
+                table = opened.table if opened else Table(path)
+                opened = self._open[id] = OpenTable(id, table, self._priority)
             return opened
 
     def by_seat(self, seat: str, uri: str) -> OpenTable | None:
