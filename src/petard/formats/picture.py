@@ -1,19 +1,34 @@
-"""Pictures in and out, and the map that is only a picture."""
+"""Pictures in and out, and the map that is only a picture.
+
+A decoded picture takes 4 bytes a pixel, and nothing here holds more than two copies of one.
+"""
 
 import io
+import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil, floor
 from typing import Any
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
 from petard.formats.drawing import Drawing, Reading, measured
+from petard.formats.options import LARGEST_FILE
 from petard.geometry.lines import SQUARE
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 
 LONGEST_SIDE = 20_000
+LARGEST_WEBP = 8_000_000
+"""The most pixels written as WebP. Twice as many can overflow its fixed room for block modes."""
+LONGEST_WEBP = 16_383
+BAND = 256
+"""Rows to work on at a time, where working on all of them would take another whole copy."""
+
 Image.MAX_IMAGE_PIXELS = LONGEST_SIDE**2
+# Image editors leave megabytes of history in a PNG, and Pillow's own limit is one.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = LARGEST_FILE // 3
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},
@@ -21,10 +36,14 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "WEBP": {"quality": 90, "method": 1},
 }
 _TOO_LARGE = f"the picture is over {LONGEST_SIDE:,} pixels a side. Export it smaller."
+_DAMAGED = "the picture is cut off or damaged. Export it again."
+_OUT_OF_MEMORY = re.compile(r"(?i)memory|encoding error [12]\b")
+"""How the codecs say it. The numbers are libwebp's."""
+_WORKING = threading.RLock()
 
 
 def kind(data: bytes) -> str | None:
-    """PNG, JPEG or WEBP, going by the first bytes."""
+    """Return PNG, JPEG or WEBP, going by the first bytes."""
     if data.startswith(b"\x89PNG"):
         return "PNG"
     if data.startswith(b"\xff\xd8\xff"):
@@ -33,11 +52,24 @@ def kind(data: bytes) -> str | None:
 
 
 @contextmanager
+def in_memory() -> Iterator[None]:
+    """Work on one whole picture at a time, and refuse one that there is no room for."""
+    try:
+        with _WORKING:
+            yield
+    except MemoryError:
+        raise Refused(
+            "the picture does not fit in this computer's memory. "
+            "Close other programs, or replace it with a smaller copy."
+        ) from None
+
+
+@contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
     if not kind(data):
         raise Refused("the picture is not a PNG, JPEG or WebP file. Save it as one of those.")
     try:
-        image = Image.open(io.BytesIO(data), formats=list(_SETTINGS))
+        image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG"])
         if max(image.size) > LONGEST_SIDE:
             raise Refused(_TOO_LARGE)
         yield image
@@ -46,35 +78,109 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
     except Refused:
         raise
     except (OSError, SyntaxError, ValueError):
-        raise Refused("the picture is cut off or damaged. Export it again.") from None
+        raise Refused(_DAMAGED) from None
 
 
 def size(data: bytes) -> tuple[int, int]:
-    """A picture's pixels as it is shown, checking that it is whole without decoding it all."""
+    """Return a picture's pixels as it is shown. It is checked, but not decoded in full."""
+    if kind(data) == "WEBP":
+        return _webp_size(data)
     with _opened(data) as image:
         width, height = image.size
         if image.format == "PNG":
             image.verify()
-        elif image.format != "WEBP":
-            image.draft("L", (1, 1))
-            image.load()
-            if image.getexif().get(ExifTags.Base.Orientation, 1) > 4:
-                return height, width
-        return width, height
+            return width, height
+        image.draft("L", (1, 1))
+        image.load()
+        turned = image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+        return (height, width) if turned else (width, height)
+
+
+def _webp_size(data: bytes) -> tuple[int, int]:
+    """Read the header. Pillow would set aside 8 bytes a pixel just to open the file."""
+
+    def number(start: int, end: int) -> int:
+        return int.from_bytes(data[start:end], "little")
+
+    width, height = {
+        b"VP8 ": (number(26, 28) & 0x3FFF, number(28, 30) & 0x3FFF),
+        b"VP8L": ((number(21, 25) & 0x3FFF) + 1, (number(21, 25) >> 14 & 0x3FFF) + 1),
+        b"VP8X": (number(24, 27) + 1, number(27, 30) + 1),
+    }.get(data[12:16], (0, 0))
+    if not (width and height) or len(data) < number(4, 8) + 8:
+        raise Refused(_DAMAGED)
+    if max(width, height) > LONGEST_SIDE:
+        raise Refused(_TOO_LARGE)
+    return width, height
 
 
 def decode(data: bytes) -> Image.Image:
+    """Return a picture as RGB, or as RGBA if it may be seen through, with no metadata."""
+    with in_memory():
+        image = _decode_webp(data) if kind(data) == "WEBP" else _decode_other(data)
+    # A thumbnail of the whole map must not ride along with what the players are given.
+    image.info.clear()
+    return image
+
+
+def _decode_other(data: bytes) -> Image.Image:
     with _opened(data) as image:
         image.load()
-        if image.format not in ("PNG", "WEBP"):
+        if image.format != "PNG":
             ImageOps.exif_transpose(image, in_place=True)
+        if image.mode == "I;16":  # Converting would clip every level above 255 to white.
+            return image.point(lambda level: level / 257).convert("L").convert("RGB")
         mode = "RGBA" if image.has_transparency_data else "RGB"
         return image if image.mode == mode else image.convert(mode)
 
 
+def _decode_webp(data: bytes) -> Image.Image:
+    """Pillow's own decoder holds four copies of the picture at once."""
+    from imagecodecs import WebpError, webp_decode
+
+    _webp_size(data)
+    try:
+        pixels = webp_decode(data)
+    except WebpError as error:
+        raise MemoryError if _OUT_OF_MEMORY.search(str(error)) else Refused(_DAMAGED) from None
+    height, width, channels = pixels.shape
+    see_through = channels == 4 and pixels[..., 3].min() < 255
+    image = Image.new("RGBA" if see_through else "RGB", (width, height), None)
+    for top in reversed(range(0, height, BAND)):
+        image.paste(Image.fromarray(pixels[top:]), (0, top))
+        if pixels.flags.owndata:  # Give back the rows that have been copied.
+            pixels.resize((top, width, channels), refcheck=False)
+    return image
+
+
+def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """Return a picture at another size, or the same picture if it has that size."""
+    if image.size == size:
+        return image
+    result, step = Image.new(image.mode, size, None), image.height / size[1]
+    margin = ceil(2 * max(step, 1))  # The reach of the filter, without which seams would show.
+    for row in range(0, size[1], BAND):
+        rows = min(BAND, size[1] - row)
+        top, bottom = row * step, min(image.height, (row + rows) * step)
+        first, last = max(0, floor(top) - margin), min(image.height, ceil(bottom) + margin)
+        band = image.crop((0, first, image.width, last))
+        box = 0, top - first, image.width, bottom - first
+        result.paste(band.resize((size[0], rows), box=box), (0, row))
+    return result
+
+
 def encode(image: Image.Image, kind: str = "PNG") -> bytes:
+    """Return a picture's file. One that is too large for WebP is a JPEG, or a PNG if it must be."""
+    fits = image.width * image.height <= LARGEST_WEBP and max(image.size) <= LONGEST_WEBP
+    if kind == "WEBP" and not fits:
+        kind = "PNG" if image.has_transparency_data else "JPEG"
     out = io.BytesIO()
-    image.save(out, kind, **_SETTINGS[kind])
+    try:
+        image.save(out, kind, **_SETTINGS[kind])
+    except (OSError, ValueError) as error:
+        if _OUT_OF_MEMORY.search(str(error)):
+            raise MemoryError from error
+        raise
     return out.getvalue()
 
 

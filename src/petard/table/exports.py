@@ -84,9 +84,11 @@ def exported(
     if suffix not in MAP_SUFFIXES:
         raise Refused(f"end the name in {listed(['.toml', '.md', *MAP_SUFFIXES], 'or')}.")
     from petard.formats import export as map_files
+    from petard.formats.picture import in_memory
     from petard.render.from_scene import board_of
 
-    return map_files.export(board_of(scene), _drawing(table, scene), name, gm, fog)
+    with in_memory():
+        return map_files.export(board_of(scene), _drawing(table, scene), name, gm, fog)
 
 
 def _drawing(table: Table, scene: Scene) -> "Drawing | None":
