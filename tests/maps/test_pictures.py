@@ -68,7 +68,7 @@ def test_a_webp_that_is_spoiled_inside_is_called_damaged():
 
 @pytest.mark.parametrize("size", [(285, 1100), (150, 600), (330, 1300)])
 def test_resizing_in_bands_leaves_no_seams(size):
-    image = noise(300, 1200)
+    image = noise(300, 1200).point(lambda level: 64 + level // 2)  # So that nothing is clipped.
     difference = ImageChops.difference(picture.resized(image, size), image.resize(size))
     assert np.asarray(difference).max() <= 2
 
