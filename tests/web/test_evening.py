@@ -45,7 +45,9 @@ def test_an_evening(tmp_path, visit):
 
         # The party comes from a file, and one more by form. They light the rooms they are in.
         menu(gm, "add", "A party or scene file")
-        gm.set_input_files("#dialog input", {"name": "party.toml", "mimeType": "", "buffer": PARTY})
+        party = {"name": "party.toml", "mimeType": "", "buffer": PARTY}
+        # Until the new dialog arrives, the closed one still holds the Share link's input.
+        gm.set_input_files("#dialog input[type=file]", party)
         submit(gm)
         expect(rooms_seen).to_have_count(in_the_dark + 1)
         menu(gm, "add", "Creature")
