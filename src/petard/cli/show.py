@@ -5,19 +5,31 @@ from pathlib import Path
 
 import click
 from msgspec import to_builtins
-from msgspec.structs import replace
+from msgspec.structs import astuple
 
 from petard.cli.output import echo, echo_json, echo_lines, echo_rows
 from petard.cli.parameters import command, json_option, table_argument
 from petard.narration import Tone, to_decide
 from petard.narration.edits import shown
 from petard.parsing.refusals import Refused
-from petard.rules.ruin import RAZED
 from petard.scene.actions.editing import anything
 from petard.scene.decisions import decisions
 from petard.scene.duration import spoken_time
-from petard.table import Table, gm_view, players_view
-from petard.views.gm import View, view_of
+from petard.scene.kinds.base import Entry
+from petard.scene.kinds.sheet import Sheet
+from petard.scene.scene import Scene
+from petard.table import PlayersView, Table, gm_view, players_view
+from petard.views.cards import (
+    ARMOR_RANGE,
+    CreatureCard,
+    StructureCard,
+    ZoneCard,
+    attack_card,
+    creature_card,
+    structure_card,
+    zone_card,
+)
+from petard.views.keys import all_keys
 
 Row = tuple[list[str], Tone]
 
@@ -41,105 +53,112 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
     with Table(file) as table:
         scene = table.scene
     if names:
-        found = {n: view_of(scene, kind, n) for word in names for kind, n in anything(scene, word)}
+        found = {n: all_keys(scene, kind, n) for word in names for kind, n in anything(scene, word)}
         return echo_json(found) if as_json else _keys(found)
-    whole = 0
-    if len(scene.structures) > MOST_STRUCTURES and not (player or everything or as_json):
-        marked = {n: s for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning}
-        whole, scene = len(scene.structures) - len(marked), replace(scene, structures=marked)
-    view: View = to_builtins(players_view(scene)) if player else gm_view(scene)
     if as_json:
-        return echo_json(view)
-    elapsed = f" ({spoken_time(scene.round)})" if scene.round >= 12 else ""
-    echo(f"{view['title'] or 'Table'}, round {scene.round}{elapsed}", "heading")
-    rows = [_structure(*each) for each in view["structures"].items()]
-    echo_rows("Structures", rows)
-    if whole:
-        echo(f"{'  ' * bool(rows)}{whole:,} undamaged structures are listed with --all.", "quiet")
-    echo_rows("Zones", [_zone(*each) for each in view["zones"].items()])
-    echo_rows("Creatures", [_creature(*each) for each in view["creatures"].items()])
-    sheets = {name: each for name, each in view["creatures"].items() if "potentials" in each}
-    echo_rows("Tracks (Stress and spent Resistance)", [_tracks(*each) for each in sheets.items()])
-    echo_rows("Attacks", [_attack(*each) for each in view.get("attacks", {}).items()])
-    return echo_lines([] if player else to_decide(decisions(scene)))
+        return echo_json(to_builtins(players_view(scene)) if player else gm_view(scene))
+    return _for_players(players_view(scene)) if player else _for_the_gm(scene, everything)
 
 
-def _keys(views: dict[str, View]) -> None:
-    for name, view in views.items():
-        echo_rows(name, [([key, shown(value)], "plain") for key, value in view.items()])
+def _for_the_gm(scene: Scene, everything: bool) -> None:
+    listed = list(scene.structures)
+    if len(listed) > MOST_STRUCTURES and not everything:
+        listed = [n for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning]
+    _heading(scene.title, scene.round)
+    echo_rows("Structures", [_structure(name, structure_card(scene, name)) for name in listed])
+    if whole := len(scene.structures) - len(listed):
+        echo(f"{'  ' * bool(listed)}{whole:,} undamaged structures are listed with --all.", "quiet")
+    echo_rows("Zones", [_zone(name, zone_card(scene, name)) for name in scene.zones])
+    _creatures({name: creature_card(scene, name) for name in scene.creatures})
+    attacks = [[name, *astuple(attack_card(scene, name))] for name in scene.attacks]
+    echo_rows("Attacks", [(cells, "plain") for cells in attacks])
+    echo_lines(to_decide(decisions(scene)))
+
+
+def _for_players(view: PlayersView) -> None:
+    _heading(view.title, view.round)
+    cards = {
+        n: StructureCard(s.kind, s.stage, s.burning, s.open) for n, s in view.structures.items()
+    }
+    echo_rows("Structures", [_structure(*each) for each in cards.items()])
+    states = {
+        n: "fallen" if z.failed else "shaking" if z.shaking else "steady"
+        for n, z in view.zones.items()
+    }
+    echo_rows("Zones", [([n, s], "plain" if s == "steady" else "grave") for n, s in states.items()])
+    _creatures({name: seen.card() for name, seen in view.creatures.items()})
+
+
+def _heading(title: str, round: int) -> None:
+    elapsed = f" ({spoken_time(round)})" if round >= 12 else ""
+    echo(f"{title or 'Table'}, round {round}{elapsed}", "heading")
+
+
+def _keys(things: dict[str, Entry]) -> None:
+    for name, keys in things.items():
+        echo_rows(name, [([key, shown(value)], "plain") for key, value in keys.items()])
 
 
 def _joined(parts: Iterable[object]) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
-def _pips(filled: int, size: int) -> str:
-    return "●" * filled + "○" * (size - filled)
-
-
-def _structure(name: str, view: View) -> Row:
-    strength, wear = "indestructible" if view.get("indestructible") else "", ""
-    if "made_of" in view:
-        strength = _joined([view["material"], f"Durability {view['made_of']['durability']}"])
-        wear = _pips(view["ruin"], RAZED)
-    elif "left" in view:
-        strength = view["resistance"]
-    notes = [word for word in ("burning", "open", "secret") if view.get(word)]
-    notes += [f"behind {view['behind']}"] if view.get("behind") else []
-    cells = [name, view["kind"], strength, wear, view["stage"], _joined(notes)]
+def _structure(name: str, card: StructureCard) -> Row:
+    gauge = card.sheet and card.sheet.gauge
+    pips = "●" * gauge.value + "○" * (gauge.whole - gauge.value) if gauge and gauge.counted else ""
+    notes = [card.burning and "burning", card.open and "open", card.secret and "secret"]
+    notes += [card.behind and f"behind {card.behind}"]
+    summary = card.sheet.summary if card.sheet else ""
     tones: dict[str, Tone] = {"undamaged": "plain", "battered": "harm"}
-    return cells, tones.get(view["stage"], "grave")
+    return [name, card.kind, summary, pips, card.stage, _joined(notes)], tones.get(
+        card.stage, "grave"
+    )
 
 
-def _zone(name: str, view: View) -> Row:
-    if "points" not in view:
-        state = "fallen" if view["failed"] else "shaking" if view["shaking"] else "steady"
-        return [name, state], "plain" if state == "steady" else "grave"
-    build = f"{view['weight']}, {view['supports']}" if view["indoor"] else view["kind"]
-    state = f"{view['points']} points" if view["can_collapse"] else ""
-    if view["failed"]:
-        state = f"fallen, dug {view['labor']} of {view['labor_needed']}"
-    elif view["degree"] and view["can_collapse"]:
-        state += f", degree {view['degree']}, {view['degree_name']}"
-    clocks = {"next_check": "debris check", "fails_in": "fails", "air_ends": "air ends"}
-    secrets = [f"{label} in round {view[key]}" for key, label in clocks.items() if view[key]]
-    notes = _joined([*secrets, view["airless"] and "no air", not view["revealed"] and "unrevealed"])
-    return [name, build, state, notes], "grave" if view["degree"] or view["failed"] else "plain"
+def _zone(name: str, card: ZoneCard) -> Row:
+    zone = card.collapse
+    build = f"{zone.weight}, {zone.supports}" if card.kind == "indoor" else card.kind
+    state = f"{zone.points} points" if card.can_collapse else ""
+    if zone.failed:
+        state = f"fallen, dug {zone.labor} of {card.labor_needed}"
+    elif zone.degree and card.can_collapse:
+        state += f", degree {zone.degree}, {card.degree_name}"
+    clocks = {"debris check": zone.next_check, "fails": zone.fails_in, "air ends": zone.air_ends}
+    secrets = [f"{label} in round {round}" for label, round in clocks.items() if round]
+    notes = _joined([*secrets, zone.airless and "no air", not card.revealed and "unrevealed"])
+    return [name, build, state, notes], "grave" if zone.degree or zone.failed else "plain"
 
 
-def _body(view: View) -> str:
-    if "hp" in view:
-        return f"hp {view['hp']}/{view['max_hp']}"
-    if "marks" in view:
-        return f"Marks {view['marks']}/{view['threshold']}"
-    if "damage" in view:
-        injuries = [f"{kind} {degrees}" for kind, degrees in view["injuries"].items()]
-        return _joined([f"damage {view['damage']} (factor {view['factor']})", *injuries])
-    return "" if view["health"] == "down" else str(view["health"])
-
-
-def _creature(name: str, view: View) -> Row:
-    armor = [*view.get("layers", ()), "–".join(map(str, view.get("armor_range") or ()))]
-    place = [view["zone"], view.get("behind") and f"behind {view['behind']}"]
-    place += [view["at"] and "at {:g},{:g}".format(*view["at"])]
-    notes = [*view["conditions"], view.get("hidden") and "hidden"]
-    notes += [view.get("known_as") and f"{view['known_as']} to the players"]
-    if countdown := view.get("countdown"):
-        notes.append(f"Hope {countdown['hope']}, Dread {countdown['dread']}")
-    party = "party" if view.get("party") or view.get("side") == "party" else ""
-    cells = [name, party, _body(view), _joined(armor), _joined(place), _joined(notes)]
-    return cells, "grave" if view["conditions"] else "plain"
-
-
-def _tracks(name: str, view: View) -> Row:
-    cells = [
-        f"{key.title()} {view['stress'][key] + view['spent'][key]}/{score}"
-        for key, score in view["potentials"].items()
+def _creatures(cards: dict[str, CreatureCard]) -> None:
+    echo_rows("Creatures", [_creature(*each) for each in cards.items()])
+    tracks = [
+        [name, *(f"{t.label} {t.filled + t.spent}/{t.size}" for t in card.sheet.tracks)]
+        for name, card in cards.items()
+        if card.sheet and card.sheet.tracks
     ]
-    return [name, *cells], "plain"
+    echo_rows("Tracks (Stress and spent Resistance)", [(cells, "plain") for cells in tracks])
 
 
-def _attack(name: str, view: View) -> Row:
-    bonus = "" if view["demolition"] is None else f"Demolition {view['demolition']:+}"
-    damage = " + ".join(filter(None, [view["damage"], view["extra"]]))
-    return [name, bonus, f"{damage} {view['type'] or ''}".strip(), view["area"] or ""], "plain"
+def _creature(name: str, card: CreatureCard) -> Row:
+    sheet = card.sheet or Sheet("" if card.health == "down" else card.health)
+    armor = [*(layer.figure for layer in sheet.armor), dict(sheet.stats).get(ARMOR_RANGE)]
+    place = [
+        card.zone,
+        card.behind and f"behind {card.behind}",
+        card.at and "at {:g},{:g}".format(*card.at),
+    ]
+    notes = [
+        *card.conditions,
+        card.hidden and "hidden",
+        card.known_as and f"{card.known_as} to the players",
+    ]
+    notes += [f"{counter.label} {counter.value}" for counter in sheet.counters]
+    cells = [
+        name,
+        "party" * card.party,
+        sheet.summary,
+        _joined(armor),
+        _joined(place),
+        _joined(notes),
+    ]
+    return cells, "grave" if card.conditions else "plain"

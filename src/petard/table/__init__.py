@@ -3,7 +3,17 @@
 from petard.table.history import Entry
 from petard.table.news import News
 from petard.table.table import Result, Stale, Table
-from petard.views.gm import gm_view
+from petard.views.keys import GmView, gm_view
 from petard.views.players import PlayersView, players_view
 
-__all__ = ["Entry", "News", "PlayersView", "Result", "Stale", "Table", "gm_view", "players_view"]
+__all__ = [
+    "Entry",
+    "GmView",
+    "News",
+    "PlayersView",
+    "Result",
+    "Stale",
+    "Table",
+    "gm_view",
+    "players_view",
+]

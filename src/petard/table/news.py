@@ -164,19 +164,12 @@ def _differences(was: SeenCreature, now: SeenCreature) -> Iterator[str]:
     yield from (each for each in now.conditions if each not in was.conditions)
     if "dead" not in now.conditions and "stabilized" not in now.conditions:
         yield from (f"no longer {each}" for each in was.conditions if each not in now.conditions)
-    if len(now.scars or ()) > len(was.scars or ()):
-        yield "takes a Scar"
+    if was.sheet and now.sheet:
+        yield from (f"takes a {word}" for word, _ in now.sheet.scars[len(was.sheet.scars) :])
 
 
 def _figures(seen: SeenCreature) -> dict[str, object]:
-    countdown = seen.countdown or {}
-    figures: dict[str, object] = {
-        "armor": ", ".join(map(str, seen.armor or ())) or None,
-        "hit points": seen.hp,
-        "damage": seen.damage,
-        **{f"{track.title()} Stress": boxes for track, boxes in (seen.stress or {}).items()},
-        "Marks": seen.marks,
-        "Hope": countdown.get("hope"),
-        "Dread": countdown.get("dread"),
-    }
-    return {label: figure for label, figure in figures.items() if figure is not None}
+    if not seen.sheet:
+        return {}
+    armor = ", ".join(str(layer.value) for layer in seen.sheet.armor)
+    return ({"armor": armor} if armor else {}) | dict[str, object](seen.sheet.figures())

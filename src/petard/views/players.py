@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from petard.geometry.area import Line, Outline
-from petard.scene.kinds.sheet import Health, Look
+from petard.scene.kinds.sheet import Health, Look, Sheet
 from petard.scene.scene import Scene
 from petard.scene.visibility import (
     public_name,
@@ -15,7 +15,8 @@ from petard.scene.visibility import (
     sees_structure,
     sees_zone,
 )
-from petard.views.gm import creature_view
+from petard.views.cards import CreatureCard, creature_sheet
+from petard.views.keys import all_keys
 from petard.views.players_map import SeenStructure, Sight
 
 Floor = Literal["stone", "timber", "ground", "rock"]
@@ -30,7 +31,7 @@ class SeenZone(Struct, frozen=True, omit_defaults=True):
 
 
 class SeenCreature(Struct, frozen=True, omit_defaults=True):
-    """Words for anyone, and the numbers from `armor` on for the party alone."""
+    """Words for anyone. The party also has its sheet, and from `armor` on its numbers by key."""
 
     party: bool
     health: Health
@@ -38,6 +39,7 @@ class SeenCreature(Struct, frozen=True, omit_defaults=True):
     zone: str | None
     at: tuple[float, float] | None
     size: float
+    sheet: Sheet | None = None
     armor: list[int] | None = None
     layers: list[str] | None = None
     armor_range: list[int] | None = None
@@ -56,6 +58,11 @@ class SeenCreature(Struct, frozen=True, omit_defaults=True):
     damage: int | None = None
     factor: int | None = None
     injuries: dict[str, int] | None = None
+
+    def card(self) -> CreatureCard:
+        """Return it as the terminal and the pages show it."""
+        words = self.party, self.health, self.conditions
+        return CreatureCard(*words, self.zone, self.at, self.size, self.sheet)
 
 
 class SeenMap(Struct, frozen=True):
@@ -139,7 +146,7 @@ def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
     creature = scene.creatures.get(name)
     if creature is None or not sees_creature(scene, name):
         return None
-    known = creature_view(scene, name) if creature.hero else {}
+    known = all_keys(scene, "creature", name) if creature.hero else {}
     numbers: dict[str, Any] = {key: known.get(key) for key in _NUMBERS}
     zone = creature.zone if sees_zone(scene, creature.zone) else None
     return SeenCreature(
@@ -149,5 +156,6 @@ def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
         zone,
         creature.at,
         creature.size,
+        creature_sheet(creature, scene.rules) if creature.hero else None,
         **numbers,
     )

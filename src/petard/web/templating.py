@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 
 from petard.odds.report.numerals import percent
 from petard.parsing.words import counted, spoken
-from petard.rules import collapse, ruin
+from petard.rules import collapse
 from petard.scene import visibility
 from petard.scene.duration import spoken_time
 from petard.web.wording import PAGE
@@ -31,8 +31,6 @@ _TEMPLATES.filters |= {
     "sentence": lambda text: text[:1].upper() + text[1:],
 }
 _TEMPLATES.globals |= {
-    "RAZED": ruin.RAZED,
-    "stage_of": ruin.stage,
     "MOST_POINTS": collapse.MOST_POINTS,
     "is_secret": visibility.is_secret,
     "known_as": visibility.known_as,

@@ -59,6 +59,11 @@ def timing(degree: int, rules: Rules = RULES) -> Degree:
     return list(rules.degrees.values())[degree - 1]
 
 
+def degree_name(degree: int, rules: Rules = RULES) -> str:
+    """Return a degree's name, or nothing for a zone that holds."""
+    return timing(degree, rules).name if degree else ""
+
+
 def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
     """Add points during round `now`. A higher degree's first round is the next to start.
 

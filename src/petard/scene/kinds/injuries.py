@@ -48,7 +48,7 @@ class _Injurable(Body):
             ", ".join([f"damage {damage} (factor {factor})", *degrees]),
             Gauge("Damage", damage, factor, "harm", "damage", filled=damage % factor),
             tags=tuple(f"{type} ×{count}" for type, count in injuries.items()),
-            notes=(("Factor", str(factor)),),
+            stats=(("Factor", str(factor)),),
         )
 
     def derived_keys(self, rules: Rules) -> Entry:

@@ -106,7 +106,7 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
             else (),
             tracks=tuple(map(self._shown, stress.POTENTIALS)),
             tags=(f"owes {counted(self.scars_owed, 'Scar')}",) if self.scars_owed else (),
-            notes=tuple(("Scar", _described(scar)) for scar in self.scars),
+            scars=tuple(("Scar", _described(scar)) for scar in self.scars),
         )
 
     def facts(self, rules: Rules) -> Mapping[str, str]:

@@ -25,10 +25,17 @@ class Gauge(Struct, frozen=True, omit_defaults=True):
     """The key that the GM sets by clicking a pip."""
     steps: tuple[int, ...] = ()
     """The pips at which a new stage starts."""
+    unit: str = ""
+
+    @property
+    def counted(self) -> bool:
+        """Whether it counts a few steps, which are best drawn one by one."""
+        return self.style not in ("left", "armor", "harm")
 
     @property
     def figure(self) -> str:
-        return f"{self.value}/{self.whole}" if self.filled is None else str(self.value)
+        alone = self.filled is not None or (self.unit and self.value == self.whole)
+        return f"{self.value}{'' if alone else f'/{self.whole}'} {self.unit}".strip()
 
 
 class Track(Struct, frozen=True):
@@ -51,8 +58,17 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
     counters: tuple[Gauge, ...] = ()
     tracks: tuple[Track, ...] = ()
     tags: tuple[str, ...] = ()
-    notes: tuple[tuple[str, str], ...] = ()
-    """Lasting marks, each with its heading, such as a Scar."""
+    stats: tuple[tuple[str, str], ...] = ()
+    """Small figures, each with its heading."""
+    scars: tuple[tuple[str, str], ...] = ()
+    """Lasting harms, each with what its game calls it."""
+    armor: tuple[Gauge, ...] = ()
+
+    def figures(self) -> dict[str, int]:
+        """Return each number that play can change, by what it is called in a sentence."""
+        main = {self.gauge.measure or self.gauge.label: self.gauge.value} if self.gauge else {}
+        tracks = {track.measure: track.filled for track in self.tracks}
+        return tracks | main | {each.label: each.value for each in self.counters}
 
 
 def defenses(of: Defenses) -> dict[str, str]:

@@ -176,7 +176,7 @@ def points_added(
     rules: collapse.Rules,
     working: PointsWorking | None = None,
 ) -> PointsAdded:
-    word = collapse.timing(after.degree, rules).name if after.degree else ""
+    word = collapse.degree_name(after.degree, rules)
     return PointsAdded(name, points, before, after, word, working or PointsWorking())
 
 

@@ -8,8 +8,9 @@ from petard.parsing.words import fold
 from petard.scene import attacks
 from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
 from petard.scene.actions.editing import anything
+from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
-from petard.views.gm import view_of
+from petard.views.cards import attack_card, card_of
 from petard.web.pages import aim_preview, forms
 from petard.web.screens.offers import offers
 from petard.web.server.catalog import OpenTable
@@ -36,16 +37,13 @@ def _spelling(scene: Scene, kind: Kind, name: str) -> str:
 def _inspect(opened: OpenTable, given: Given) -> str:
     scene = opened.table.scene
     kind, name = _thing(scene, given)
-    view = view_of(scene, kind, name)
-    if kind == "creature":
-        view |= {"party": scene.creatures[name].hero, "health": scene.creatures[name].health}
     return html(
         "inspect",
         scene=scene,
         kind=kind,
         name=name,
         word=_spelling(scene, kind, name),
-        view=view,
+        view=card_of(scene, kind, name),
         offers=offers(scene, kind, name),
     )
 
@@ -53,10 +51,10 @@ def _inspect(opened: OpenTable, given: Given) -> str:
 def _aim(opened: OpenTable, given: Given) -> str:
     scene = opened.table.scene
     name = scene.name(read(str, given["attack"]), "attack") if given.get("attack") else None
-    view = view_of(scene, "attack", name) if name else {}
-    changes = [forms.control(f, scene, view.get(key)) for key, f in fields(attacks.Attack).items()]
+    keys = values_of(scene.attacks[name]) if name else {}
+    changes = [forms.control(f, scene, keys.get(key)) for key, f in fields(attacks.Attack).items()]
     hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
-    return str(macros("aim").panel(scene, name, view, changes, hand))
+    return str(macros("aim").panel(scene, name, name and attack_card(scene, name), changes, hand))
 
 
 def _tool(opened: OpenTable, given: Given) -> str:

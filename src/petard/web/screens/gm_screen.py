@@ -13,7 +13,7 @@ from petard.scene.materials import look
 from petard.scene.scene import Scene
 from petard.scene.visibility import known_as
 from petard.table import Entry, Table
-from petard.views.gm import creature_view, structure_view, view_of, zone_view
+from petard.views.cards import attack_card, creature_card, structure_card, zone_card
 from petard.web.screens import map_layers
 from petard.web.screens.offers import offers_for_decision
 from petard.web.screens.tiles import Tiles
@@ -163,7 +163,7 @@ class GmScreen:
 
 def _attacks(scene: Scene) -> Screen:
     buttons = {
-        name: macros("cards").attack(name, view_of(scene, "attack", name), number)
+        name: macros("cards").attack(name, attack_card(scene, name), number)
         for number, name in enumerate(scene.attacks, 1)
     }
     return {"attacks": buttons}
@@ -187,13 +187,14 @@ def _structure(scene: Scene, name: str) -> _Structure:
     structure, line = scene.structures[name], scene.lines.get(name)
     troubled = structure.stage != "undamaged" or structure.burning
     carded = troubled or not line or len(scene.lines) <= MOST_CARDS
-    view = structure_view(scene, name) if carded else {}
-    card = macros("cards").structure(name, view) if carded else ""
+    view = structure_card(scene, name) if carded else None
+    card = macros("cards").structure(name, view) if view else ""
     if not (line and scene.map):
         return _Structure(card)
     stroke = Stroke(line, structure.kind, open=structure.open, secret=structure.secret)
     piece = Piece(stroke, structure.stage, look(structure))
-    wear = view.get("ruin", view.get("left")) if structure.stage != "undamaged" else None
+    gauge = view and view.sheet and view.sheet.gauge
+    wear = gauge.value if gauge and structure.stage != "undamaged" else None
     section = map_layers.section(piece, scene.map.grid, structure.burning, name=name, wear=wear)
     plain = structure.kind == "wall" and not troubled
     return _Structure(
@@ -202,7 +203,7 @@ def _structure(scene: Scene, name: str) -> _Structure:
 
 
 def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) -> _Zone:
-    zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_view(scene, name)
+    zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_card(scene, name)
     cards, pen, zone_state = macros("cards"), macros("map"), zone.collapse
     troubled = zone_state.failed or (zone_state.points and scene.can_collapse(name))
     carded = troubled or not outline or len(scene.outlines) <= MOST_CARDS
@@ -226,8 +227,7 @@ def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) ->
 
 
 def _creature(scene: Scene, name: str) -> tuple[str, str, str]:
-    creature, view, cards = scene.creatures[name], creature_view(scene, name), macros("cards")
-    view |= {"party": creature.hero, "health": creature.health}
+    creature, view, cards = scene.creatures[name], creature_card(scene, name), macros("cards")
     placed = scene.map and creature.at and creature.present
     return (
         cards.creature(name, view, gm=True),

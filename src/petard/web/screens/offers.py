@@ -8,7 +8,6 @@ from petard.dice import Dice
 from petard.parsing.refusals import Refused
 from petard.parsing.values import written
 from petard.parsing.words import spoken
-from petard.rules import stress
 from petard.scene import actions as do
 from petard.scene.decisions import Decision
 from petard.scene.play import Play
@@ -113,12 +112,13 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
         yield Offer("Dig out", do.Dig(creature.zone, points=0), asks=True)
     yield Offer("Heal", do.Heal(it, "1"), asks=True)
     yield Offer("Repair armor", do.Repair(it), asks=True)
-    if isinstance(body := creature.body, stress.Character):
-        if body.scars_owed:
+    if creature.body.has_potentials:
+        owed = [action for _, actions in creature.body.owed(creature.hero) for action in actions]
+        if "scar" in owed:
             yield Offer(
                 "Take a Scar", do.Scar(name, "might", "wit"), asks=True, needs_no_trial=True
             )
-        if body.countdown:
+        if "marks" in owed:
             yield Offer("Restore a Mark", do.Marks(name, -1))
         else:
             yield Offer("Change Marks", do.Marks(name, 0), asks=True)

@@ -4,8 +4,6 @@ import hashlib
 import threading
 from collections import Counter
 
-from msgspec import to_builtins
-
 from petard.formats.art.plan import surface
 from petard.geometry.area import Outline, Point
 from petard.geometry.lines import Ground, Stroke
@@ -114,7 +112,7 @@ class _Painter:
 
 
 def _creature(name: str, seen: SeenCreature) -> tuple[str, str]:
-    view = to_builtins(seen)
+    view = seen.card()
     token = macros("map").token(name, view) if seen.at and "away" not in seen.conditions else ""
     return macros("cards").creature(name, view), token
 

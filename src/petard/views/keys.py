@@ -1,0 +1,89 @@
+"""The GM's view as data: every key of every thing, and what the rules make of them."""
+
+from typing import TypedDict
+
+from msgspec import to_builtins
+
+from petard.rules import collapse
+from petard.scene.decisions import decisions
+from petard.scene.document.entries import values_of
+from petard.scene.kinds.base import Entry
+from petard.scene.scene import Kind, Scene
+from petard.scene.visibility import known_as
+
+
+class GmView(TypedDict):
+    """Each thing has the scene file's keys for its kind, and some that follow from them."""
+
+    title: str
+    round: int
+    map: Entry | None
+    attacks: dict[str, Entry]
+    structures: dict[str, Entry]
+    zones: dict[str, Entry]
+    creatures: dict[str, Entry]
+    decisions: list[Entry]
+
+
+def gm_view(scene: Scene) -> GmView:
+    """Return what `show --json` prints."""
+
+    def each(kind: Kind) -> dict[str, Entry]:
+        return {name: all_keys(scene, kind, name) for name in scene.things(kind)}
+
+    return GmView(
+        title=scene.title,
+        round=scene.round,
+        map=to_builtins(scene.map),
+        attacks=each("attack"),
+        structures=each("structure"),
+        zones=each("zone"),
+        creatures=each("creature"),
+        decisions=to_builtins(decisions(scene)),
+    )
+
+
+def all_keys(scene: Scene, kind: Kind, name: str) -> Entry:
+    """Return one thing's keys, with their values."""
+    if kind == "attack":
+        return values_of(scene.attacks[name])
+    return {"structure": _structure, "zone": _zone, "creature": _creature}[kind](scene, name)
+
+
+def _structure(scene: Scene, name: str) -> Entry:
+    structure = scene.structures[name]
+    view = values_of(structure) | {"stage": structure.stage}
+    view |= structure.strength.derived_keys(scene.rules)
+    if name in scene.lines:
+        view["line"] = scene.lines[name]
+    return view
+
+
+def _zone(scene: Scene, name: str) -> Entry:
+    zone, rules = scene.zones[name], scene.rules.collapse
+    degree = zone.collapse.degree
+    view = values_of(zone) | {
+        "degree": degree,
+        "degree_name": collapse.degree_name(degree, rules) or None,
+        "indoor": zone.kind == "indoor",
+        "can_collapse": scene.can_collapse(name),
+        "labor_needed": collapse.labor_goal(zone.collapse, rules),
+    }
+    if name in scene.outlines:
+        view["outline"] = scene.outlines[name]
+    return view
+
+
+def _creature(scene: Scene, name: str) -> Entry:
+    creature = scene.creatures[name]
+    view = values_of(creature)
+    view |= {
+        "layers": view["armor"],
+        "armor": [layer.left for layer in creature.armor],
+        "conditions": creature.conditions,
+        "state": creature.state,
+        "known_as": known_as(scene, name),
+        "dex_score": creature.dex_score(scene.rules.collapse),
+        "str_score": creature.str_score(scene.rules.collapse),
+    }
+    return view | creature.body.derived_keys(scene.rules)
