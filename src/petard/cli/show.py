@@ -106,7 +106,11 @@ def _joined(parts: Iterable[object]) -> str:
 def _structure(name: str, card: StructureCard) -> Row:
     gauge = card.sheet and card.sheet.gauge
     pips = "●" * gauge.value + "○" * (gauge.whole - gauge.value) if gauge and gauge.counted else ""
-    notes = [card.burning and "burning", card.open and "open", card.secret and "secret"]
+    notes: list[object] = [
+        card.burning and "burning",
+        card.open and "open",
+        card.secret and "secret",
+    ]
     notes += [card.behind and f"behind {card.behind}"]
     summary = card.sheet.summary if card.sheet else ""
     tones: dict[str, Tone] = {"undamaged": "plain", "battered": "harm"}
