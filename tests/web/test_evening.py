@@ -74,7 +74,7 @@ def test_an_evening(tmp_path, visit):
         # The room starts to go. Only the GM knows when.
         click_at(gm, 17, 35)
         button(gm, "Shake…").click()
-        submit(gm, Points="34")
+        submit(gm, Points="40")
         expect(gm.locator("#panel")).to_contain_text("Fails in 2 rounds")
         assert not re.search(r"fails|degree|points", players.inner_text("body"), re.IGNORECASE)
 
