@@ -9,7 +9,7 @@ from petard.parsing.values import read
 from petard.scene.attacks import Attack
 from petard.scene.document.building import build
 from petard.scene.resolution.aiming import aim
-from petard.views.gm import structure_view
+from petard.views.keys import all_keys
 from tests.maps.playing import do, imported, section_at, with_creatures
 
 WEST, EAST = "room-f6", "room-l6"
@@ -32,7 +32,7 @@ def house():
 
 
 def test_an_object_stands_in_a_zone_and_parts_none(house):
-    view = structure_view(house, "keg")
+    view = all_keys(house, "structure", "keg")
     assert (list(view["at"]), view["size"], list(view["zones"])) == ([25, 25], 4, [WEST])
     assert view["line"] == ((23, 23), (27, 23), (27, 27), (23, 27), (23, 23))
     assert house.outlines == imported().outlines

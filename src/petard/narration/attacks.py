@@ -11,6 +11,7 @@ _NO_EFFECT = {
     "potential": "The Potential has no effect: no one here has Potentials.",
     "drive": "The drive has no effect: it meets no armor range and no supports.",
     "demolition": "The Demolition bonus has no effect: it meets no structure that follows Ruin.",
+    "siege": "Siege has no effect: it meets no structure with hit points.",
     "type": "The type has no effect: all of the dice name their own.",
     "distance": "The distance from walls has no effect: no blast goes off in a standing room.",
     "technique": "The technique has no effect: no room could take collapse points.",

@@ -41,6 +41,7 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     ] = None
     ignore_cover: Annotated[bool | None, about("Nothing shields its targets")] = None
     technique: Annotated[collapse.Technique | None, about("Precise or Efficient Demolition")] = None
+    siege: Annotated[bool | None, about("Double damage to structures with hit points")] = None
     harms: Annotated[Harms | None, about("What its damage applies to, else both")] = None
 
     @property

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from petard.rules.collapse import Rules as CollapseRules
+from petard.rules.objects import Rules as ObjectRules
 from petard.rules.resistance import Rules as ResistanceRules
 from petard.rules.ruin import Rules as RuinRules
 from petard.rules.stress import Rules as StressRules
@@ -13,6 +14,7 @@ class Rules(Struct, frozen=True):
     resistance: ResistanceRules = ResistanceRules()
     collapse: CollapseRules = CollapseRules()
     stress: StressRules = StressRules()
+    objects: ObjectRules = ObjectRules()
 
 
 RULES = Rules()

@@ -1,6 +1,7 @@
 """What every kind of structure and body must answer. Nothing else asks which rules a thing follows.
 
 A kind is a subclass of its rule set's own value, with one of the two interfaces here mixed in.
+It is `final`, so that mypy reports any answer that it lacks.
 """
 
 from abc import abstractmethod
@@ -43,6 +44,8 @@ class Kind:
     """Its name on forms."""
     chosen_by: ClassVar[tuple[str, ...]]
     """The keys that say that a thing is of this kind."""
+    example: ClassVar[Entry]
+    """The keys of an ordinary, unharmed one."""
     shorthands: ClassVar[tuple[str, ...]] = ()
     """More keys that choose it, which `expanded` turns into its own."""
 
@@ -118,6 +121,8 @@ class Strength(Kind):
     """It needs the d20 of a Demolition check."""
     soaks: ClassVar[bool] = False
     """It needs the damage roll. Any other kind lets all of the damage through, or none."""
+    takes_siege: ClassVar[bool] = False
+    """A siege attack does more to it."""
     burns_every: ClassVar[int] = 0
     """Rounds between the harms of a fire on it, if it can burn."""
     usual_look: ClassVar[Look | None] = None

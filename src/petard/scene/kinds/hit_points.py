@@ -1,7 +1,7 @@
 """A body with hit points: Resistance's tissue layer, which also serves D&D and most other games."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Self, final
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from petard.parsing.values import Amount, about
 from petard.rules import resistance, stress
 from petard.rules.common import DamageType, Resisted, State, resisted, trait_against
 from petard.scene.events import Event
-from petard.scene.kinds.base import Body, Edit, Healing, Wound
+from petard.scene.kinds.base import Body, Edit, Entry, Healing, Wound
 from petard.scene.kinds.sheet import Gauge, Health, Sheet, defenses
 from petard.scene.rules import Rules
 
@@ -25,6 +25,7 @@ class HitPointsLost(Event, frozen=True):
     overkill: int
 
 
+@final
 class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
     hp: Annotated[Amount, about("Hit points left")]
     max_hp: Annotated[Amount, about("Hit points when unhurt, else hp")] = 0
@@ -35,6 +36,7 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
 
     label: ClassVar[str] = "Hit points"
     chosen_by: ClassVar[tuple[str, ...]] = ("hp",)
+    example: ClassVar[Entry] = {"hp": 20}
 
     def validated(self, was: Self | None, edit: Edit) -> Self:
         hp, max_hp = within_maximum(self.hp, self.max_hp, edit)

@@ -1,6 +1,6 @@
 """A structure that nothing harms or passes."""
 
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Self, final
 
 from msgspec import Struct
 
@@ -10,18 +10,20 @@ from petard.parsing.words import match
 from petard.rules import ruin
 from petard.scene.attacks import Attack
 from petard.scene.events import Event, Immunity
-from petard.scene.kinds.base import Force, Impact, Strength
+from petard.scene.kinds.base import Entry, Force, Impact, Strength
 from petard.scene.kinds.sheet import Sheet
 from petard.scene.rules import Rules
 
 BEDROCK = "bedrock", "indestructible"
 
 
+@final
 class Indestructible(Struct, Strength, frozen=True, tag="indestructible"):
     indestructible: Annotated[bool, about("Bedrock: nothing harms it or passes it")] = True
 
     label: ClassVar[str] = "Indestructible"
     chosen_by: ClassVar[tuple[str, ...]] = ("indestructible",)
+    example: ClassVar[Entry] = {"indestructible": True}
 
     def __post_init__(self) -> None:
         if not self.indestructible:

@@ -1,6 +1,6 @@
 """The bodies of Collapse's own game: a character with injuries, and a vehicle with failures."""
 
-from typing import ClassVar, Self, cast
+from typing import ClassVar, Self, cast, final
 
 from petard.dice import Dice
 from petard.rules import collapse, stress
@@ -55,12 +55,16 @@ class _Injurable(Body):
         return {"factor": self._value.factor}
 
 
+@final
 class Injuries(collapse.Character, _Injurable, frozen=True, tag="injuries"):
     label: ClassVar[str] = "Injuries"
     chosen_by: ClassVar[tuple[str, ...]] = ("con", "wgt", "injury_factor")
+    example: ClassVar[Entry] = {"con": 5, "wgt": 6}
 
 
+@final
 class Vehicle(collapse.Vehicle, _Injurable, frozen=True, tag="vehicle"):
     label: ClassVar[str] = "Vehicle"
     chosen_by: ClassVar[tuple[str, ...]] = ("failure_factor",)
+    example: ClassVar[Entry] = {"failure_factor": 10}
     vehicle: ClassVar[bool] = True

@@ -1,7 +1,7 @@
 """A body that follows Stress."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar, Literal, Self, cast
+from typing import ClassVar, Literal, Self, cast, final
 
 from msgspec.structs import replace
 
@@ -32,9 +32,11 @@ class CharacterChanged(Event, frozen=True):
     after: stress.Character
 
 
+@final
 class Potentials(stress.Character, Body, frozen=True, tag="stress"):
     label: ClassVar[str] = "Potentials"
     chosen_by: ClassVar[tuple[str, ...]] = ("potentials", "threshold")
+    example: ClassVar[Entry] = {"threshold": 3}
     shorthands: ClassVar[tuple[str, ...]] = stress.POTENTIALS
     has_potentials: ClassVar[bool] = True
 

@@ -1,6 +1,6 @@
 """A structure that follows Resistance."""
 
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Self, final
 
 from msgspec import Struct
 
@@ -18,11 +18,13 @@ from petard.scene.rules import Rules
 _STAGES: tuple[ruin.Stage, ...] = ("battered", "breached", "razed")
 
 
+@final
 class Rated(Struct, Strength, frozen=True, tag="resistance"):
     resistance: Annotated[Layer, about('Such as "10 MSR", or "7/10 MSR" if worn')]
 
     label: ClassVar[str] = "Resistance"
     chosen_by: ClassVar[tuple[str, ...]] = ("resistance",)
+    example: ClassVar[Entry] = {"resistance": "6 LSR"}
     shorthands: ClassVar[tuple[str, ...]] = ("left",)
     soaks: ClassVar[bool] = True
     usual_look: ClassVar[Look | None] = "metal"

@@ -1,7 +1,7 @@
 """A structure that follows Ruin."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import ClassVar, Literal, Self, cast
+from typing import ClassVar, Literal, Self, cast, final
 
 from msgspec.structs import asdict, replace
 
@@ -46,9 +46,11 @@ class HazardLoomed(Event, frozen=True):
     hazard: ruin.Hazard
 
 
+@final
 class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
     label: ClassVar[str] = "Material"
     chosen_by: ClassVar[tuple[str, ...]] = ("material", "durability")
+    example: ClassVar[Entry] = {"material": "pine"}
     takes_check: ClassVar[bool] = True
     burns_every: ClassVar[int] = PHASE
 

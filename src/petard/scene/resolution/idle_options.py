@@ -22,6 +22,7 @@ def idle_options(scene: Scene, land: Land, given: Collection[str]) -> Iterator[E
         "potential": stressed,
         "drive": blasts or any(each.armor_range for _, each in reached),
         "demolition": any(each.strength.takes_check for each in structures),
+        "siege": any(each.strength.takes_siege for each in structures),
         "type": attack.type in attack.types,
         "distance": blasts,
         "technique": blasts

@@ -12,6 +12,7 @@ from petard.odds.work import Progress
 from petard.parsing.values import fields, read
 from petard.scene import attacks
 from petard.scene.actions import Attack
+from petard.scene.resolution.reach import with_onward
 from petard.scene.scene import Scene
 from petard.web.screens import map_layers
 from petard.web.templating import macros
@@ -39,7 +40,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
     attack, reach, outline = land.attack, land.reach, land.outline
     method = Method(progress=progress, effort=QUICK_EFFORT if quick else FULL_EFFORT, seed=0)
     odds = attack_odds(scene, action, method, structures_only=quick, land=land)
-    creatures = [each for each in reach.targets if each.name in scene.creatures]
+    creatures = [each for each in with_onward(reach.targets) if each.name in scene.creatures]
     sections = [
         (map_layers.path(line), middle(line), chances)
         for name, chances in odds.structures.items()
@@ -56,7 +57,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
         templates.overlay(
             outline and map_layers.path(outline), attack.area, action, sections, tokens
         ),
-        bool(creatures),
+        any(each in reach.targets for each in creatures),
         not (reach.targets or reach.zones),
     )
 

@@ -1,0 +1,67 @@
+"""What objects are made of, and the settings of these rules."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from petard.dice import Notation
+from petard.parsing.values import Name
+from petard.parsing.words import find
+from petard.rules.common import setting
+
+ArmorClass = Annotated[int, Meta(ge=0, le=100)]
+
+ARMOR_CLASSES = {
+    **dict.fromkeys(("cloth", "paper", "rope"), 11),
+    **dict.fromkeys(("crystal", "glass", "ice"), 13),
+    **dict.fromkeys(("wood", "bone"), 15),
+    "stone": 17,
+    **dict.fromkeys(("iron", "steel"), 19),
+    "mithral": 21,
+    "adamantine": 23,
+}
+MATERIALS = {
+    "canvas": "cloth",
+    "quartz": "crystal",
+    **dict.fromkeys(("soft wood", "hard wood", "iron-banded wood", "pine", "oak"), "wood"),
+    **dict.fromkeys(
+        ("brick", "soft stone", "hard stone", "sandstone", "granite", "marble"), "stone"
+    ),
+    **dict.fromkeys(("soft metal", "gold"), "iron"),
+    "hard metal": "steel",
+    "enchanted metal": "mithral",
+}
+
+
+class Rules(Struct, frozen=True):
+    armor_class: Annotated[dict[Name, ArmorClass], setting("game", "AC for each substance")] = (
+        field(default_factory=ARMOR_CLASSES.copy)
+    )
+    materials: Annotated[
+        dict[Name, Name], setting("ours", "The substance of each other material")
+    ] = field(default_factory=MATERIALS.copy)
+    flammable: Annotated[dict[Name, bool], setting("ours", "The substances that burn")] = field(
+        default_factory=lambda: dict.fromkeys(("wood", "cloth", "paper", "rope"), True)
+    )
+    burning: Annotated[Notation, setting("ours", "Fire damage each minute, once alight")] = "1d6"
+
+
+RULES = Rules()
+
+
+def substance_of(material: str, rules: Rules = RULES) -> str:
+    """Return the row of the table of Armor Classes that a material stands for.
+
+    >>> substance_of("Oak"), substance_of("glass")
+    ('wood', 'glass')
+    """
+    name = (
+        material
+        if material in rules.materials
+        else find(material, [*rules.armor_class, *rules.materials], "material")
+    )
+    return (
+        name
+        if name in rules.armor_class
+        else find(rules.materials[name], rules.armor_class, "substance")
+    )
