@@ -18,7 +18,7 @@ _LABELS = {
     "crit": "Critical",
     "strength": "STR",
     "digger_str": "Diggers’ STR",
-    **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt")},
+    **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt", "ac")},
 }
 # Keys that have no input in the form where a page shows the message.
 _ELSEWHERE = {
