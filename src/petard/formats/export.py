@@ -5,15 +5,14 @@ from pathlib import PurePath
 from PIL import Image
 
 from petard.formats import foundry, picture, uvtt
-from petard.formats.art import marks
-from petard.formats.art.damage import damage
-from petard.formats.art.plan import plan
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, listed, sample
+from petard.render import labels, pictures
 from petard.render.board import Board
+from petard.render.pillow import Canvas
 
 
 def export(
@@ -38,13 +37,16 @@ def export(
 
 
 def _painted(board: Board, original: bytes | None) -> Image.Image:
-    image = picture.decode(original) if original else plan(board)
-    damage(image, board)
+    if not original:
+        return pictures.plan(board)
+    image = picture.decode(original)
+    pictures.add_damage(image, board)
     return image
 
 
 def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) -> bytes:
     """The picture with its damage. One that needs no change is given back byte for byte."""
+    board = board.as_a_background()
     if not original:
         return picture.encode(_painted(board, None), "WEBP")
     size = wanted = picture.size(original)
@@ -64,8 +66,9 @@ def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) 
 
 def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
     image = _painted(board, original)
-    legible = marks.labels(image, board)
-    marks.figures(image, board)
+    canvas = Canvas(image, board.size, board.grid)
+    legible = labels.names(canvas, board)
+    labels.tokens(canvas, board)
     note = Message(
         "The squares are too small to name each section. ",
         Advice("preview", "A preview of an attack"),
@@ -77,9 +80,11 @@ def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
 def _players_picture(board: Board, original: bytes | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
     image = _painted(seen if fog else board, original)
-    if fog:
-        marks.darken(image, seen)
-    marks.figures(image, seen)
+    canvas = Canvas(image, board.size, board.grid)
+    lit = [room.outline for room in seen.rooms.values() if room.revealed]
+    if fog and len(lit) < len(seen.rooms):
+        pictures.darken(canvas, lit)
+    labels.tokens(canvas, seen)
     dark = [
         name for name, room in board.rooms.items() if not room.revealed and room.ground != "solid"
     ]

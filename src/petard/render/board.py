@@ -20,13 +20,19 @@ class Piece(Struct, frozen=True):
     stage: Stage = "undamaged"
     look: Look = "brick"
     in_the_dark: bool = False
+    burning: bool = False
+
+    @property
+    def solid(self) -> bool:
+        """It fills its ring, as a pillar or a crate does, and so stands whole until it is razed."""
+        return not self.stroke.parts_zones and self.stroke.line[0] == self.stroke.line[-1]
 
     def parts(self) -> tuple[Line | None, tuple[Line, ...]]:
         """The part that is gone, and those that still stand."""
         line = self.stroke.line
         if self.stage == "razed":
             return line, ()
-        if self.stage not in _BREACH or self.stroke.kind == "support":
+        if self.stage not in _BREACH or self.solid:
             return None, (line,)
         whole = length(line)
         stub = (whole - max(whole * _BREACH[self.stage], NARROWEST_BREACH)) / 2
@@ -63,6 +69,16 @@ class Figure(Struct, frozen=True):
     """Its place among the tokens of the file that it came from."""
 
 
+def initials(name: str) -> str:
+    """Return the letters that stand for a creature on its token.
+
+    >>> initials("ilse"), initials("goblin-12")
+    ('Il', 'G12')
+    """
+    stem, _, number = name.rpartition("-")
+    return name[0].upper() + number[-3:] if stem and number.isdigit() else name[:2].title()
+
+
 class Board(Struct, frozen=True):
     title: str
     size: Point
@@ -81,6 +97,15 @@ class Board(Struct, frozen=True):
             for name, each in self.rooms.items()
         }
         return replace(self, pieces=pieces, rooms=rooms, figures=figures)
+
+    def as_a_background(self) -> "Board":
+        """Return it with no fires and its doors shut, since a virtual tabletop works the doors."""
+        pieces = {
+            name: replace(each, stroke=replace(each.stroke, open=False), burning=False)
+            for name, each in self.pieces.items()
+            if each.burning or each.stroke.open
+        }
+        return replace(self, pieces=self.pieces | pieces)
 
     @property
     def damaged(self) -> bool:

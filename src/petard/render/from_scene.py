@@ -9,11 +9,12 @@ from petard.scene.visibility import public_name, sees_structure, sees_zone
 
 
 def board_of(scene: Scene) -> Board:
+    """Return all that is on a scene's map, secrets included."""
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
     look = looks(scene)
     pieces = {
-        name: Piece(stroke, each.stage, look(name), not sees_structure(scene, name))
+        name: Piece(stroke, each.stage, look(name), not sees_structure(scene, name), each.burning)
         for name, stroke in strokes(scene, scene.lines).items()
         for each in [scene.structures[name]]
     }

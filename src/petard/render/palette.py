@@ -1,30 +1,73 @@
-"""The colors and sizes of things. Sizes are in squares, so that any scale looks alike."""
+"""The colors of the map, on screen and in pictures."""
 
+from typing import Literal
+
+from petard.geometry.lines import Kind
 from petard.scene.kinds.sheet import Look
 
 Color = tuple[int, int, int]
-
-INK: Color = (30, 27, 26)
-DARK: Color = (13, 14, 17)
-WALL = 0.27
-"""How thick a wall is drawn."""
+Paint = Color | tuple[int, int, int, int]
+"""A color, and its opacity from 0 to 255 if it is not opaque."""
+Surface = Literal["flagstones", "planks", "turf", "cobbles", "rock"]
 
 LOOKS: dict[Look, Color] = {
-    "stone": (128, 130, 132),
-    "brick": (143, 100, 82),
-    "wood": (139, 96, 52),
-    "metal": (104, 119, 134),
+    "stone": (146, 147, 147),
+    "brick": (160, 109, 86),
+    "wood": (160, 112, 60),
+    "metal": (120, 140, 160),
     "glass": (164, 208, 224),
-    "cloth": (150, 66, 70),
+    "cloth": (166, 76, 82),
     "bone": (214, 203, 174),
 }
 
+INK: Color = (25, 21, 18)
+WHITE: Color = (255, 255, 255)
+DARK: Color = (13, 14, 17)
+"""Where the players have not been."""
+LAMPLIGHT: Color = (255, 226, 168)
+GRID: Paint = (*INK, 60)
+SECRET: Color = (214, 160, 255)
+
+DUST: Color = (34, 26, 18)
+EARTH: Color = (74, 64, 54)
+DEBRIS: Color = (142, 137, 131)
+EMBER: Color = (140, 34, 12)
+FIRE: Color = (255, 116, 36)
+FLAME: Color = (255, 214, 102)
+TREMOR: Color = (255, 123, 74)
+
+PARTY: Color = (47, 111, 176)
+OTHERS: Color = (184, 69, 58)
+HIDDEN: Color = (74, 54, 112)
+RIM: Color = (244, 236, 220)
+
+ZONE_LABEL: Color = (255, 238, 170)
+RULER: Color = (190, 225, 255)
+SECTION_LABELS: dict[Kind, Color] = {
+    "wall": WHITE,
+    "door": (255, 190, 70),
+    "window": (110, 215, 255),
+    "support": (160, 240, 150),
+    "object": (235, 215, 130),
+}
+
+
+def opacity(paint: Paint) -> int:
+    """Return how opaque a paint is, from 0 to 255."""
+    return (*paint, 255)[3]
+
 
 def shaded(color: Color, light: float) -> Color:
-    red, green, blue = (min(255, round(part * light)) for part in color)
-    return red, green, blue
+    """Return a color made darker, or lighter if `light` is over 1."""
+    red, green, blue = color
+    return (
+        min(255, round(red * light)),
+        min(255, round(green * light)),
+        min(255, round(blue * light)),
+    )
 
 
 def mixed(one: Color, other: Color, share: float) -> Color:
+    """Return one color with a share of another in it."""
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(one, other, strict=True))
     return red, green, blue

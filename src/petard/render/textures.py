@@ -2,22 +2,20 @@
 
 from functools import lru_cache
 from random import Random
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from petard.render.palette import Color, shaded
+from petard.render.palette import Color, Surface, shaded
 
-Surface = Literal["flagstones", "planks", "turf", "cobbles", "rock"]
 SQUARES = 8
 """How far a texture goes before it repeats."""
 
 
 @lru_cache(8)
 def texture(surface: Surface, square: int) -> Image.Image:
-    """A tile of a surface, at so many pixels to a square."""
+    """Return a tile of a surface, at so many pixels to a square."""
     side, chance = SQUARES * square, Random(surface)
     image = {
         "flagstones": _flagstones,

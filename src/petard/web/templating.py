@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse, Response
 
 from petard.odds.report.numerals import percent
 from petard.parsing.words import counted, spoken
+from petard.render.board import initials
 from petard.rules import collapse
 from petard.scene import visibility
 from petard.scene.duration import spoken_time
@@ -25,6 +26,7 @@ _TEMPLATES.filters |= {
     "spoken": spoken,
     "spoken_time": spoken_time,
     "counted": counted,
+    "initials": initials,
     "percent": percent,
     "worded": lambda line: line.worded(PAGE).text,
     "json": lambda value: msgspec.json.encode(value).decode(),

@@ -10,11 +10,11 @@ from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.work import Progress
 from petard.parsing.values import fields, read
+from petard.render import svg
 from petard.scene import attacks
 from petard.scene.actions import Attack
 from petard.scene.resolution.reach import with_onward
 from petard.scene.scene import Scene
-from petard.web.screens import map_layers
 from petard.web.templating import macros
 
 QUICK_EFFORT, FULL_EFFORT = 0.05, 0.3
@@ -42,7 +42,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
     odds = attack_odds(scene, action, method, structures_only=quick, land=land)
     creatures = [each for each in with_onward(reach.targets) if each.name in scene.creatures]
     sections = [
-        (map_layers.path(line), middle(line), chances)
+        (svg.line_data(line), middle(line), chances)
         for name, chances in odds.structures.items()
         if (line := scene.lines.get(name))
     ]
@@ -55,7 +55,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
     return AimPreview(
         templates.caught(scene, reach, creatures, odds, quick),
         templates.overlay(
-            outline and map_layers.path(outline), attack.area, action, sections, tokens
+            outline and svg.line_data(outline), attack.area, action, sections, tokens
         ),
         any(each in reach.targets for each in creatures),
         not (reach.targets or reach.zones),

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from petard.formats.art.plan import surface
 from petard.geometry.area import Point
-from petard.geometry.lines import Stroke
+from petard.geometry.lines import SQUARE, Stroke
 from petard.narration import MOST_DECISIONS
+from petard.render import svg
 from petard.render.board import Piece, Room
+from petard.render.shapes import Style
 from petard.scene.decisions import decisions
 from petard.scene.map import Map
 from petard.scene.materials import look
@@ -36,7 +37,7 @@ class _Zone(NamedTuple):
 class _Structure(NamedTuple):
     card: str
     section: str = ""
-    wall: map_layers.Wall | None = None
+    walls: tuple[map_layers.Wall, ...] = ()
 
 
 class GmScreen:
@@ -46,7 +47,7 @@ class GmScreen:
         self._all_ground, self._all_attacks = LayerCache(), LayerCache()
         self._screen: Screen = {}
         self._entries: list[Entry] = []
-        self._log, self._masonry = PieceCache[str](), map_layers.Masonry()
+        self._log = PieceCache[str]()
         self._setting: object = None
 
     def draw(self) -> Screen:
@@ -73,14 +74,12 @@ class GmScreen:
         setting = scene.rules, scene.map and (scene.map.size, scene.map.grid), crowded
         if setting != self._setting:
             self._setting = setting
-            self._drawn_structures, self._drawn_zones = (
-                PieceCache[_Structure](),
-                PieceCache[_Zone](),
-            )
-            self._drawn_creatures, self._all_structures = (
-                PieceCache[tuple[str, str, str]](),
-                LayerCache(),
-            )
+            self._style = Style(scene.map.grid if scene.map else SQUARE, traced=bool(self._tiles))
+            self._masonry = map_layers.Masonry(self._style)
+            self._drawn_structures = PieceCache[_Structure]()
+            self._drawn_zones = PieceCache[_Zone]()
+            self._drawn_creatures = PieceCache[tuple[str, str, str]]()
+            self._all_structures = LayerCache()
 
     def _history(self, revision: int, scene: Scene) -> Screen:
         count = min(LOG_SHOWN, max(0, revision - self._revision))
@@ -110,26 +109,28 @@ class GmScreen:
         if map is None:
             return {}
         return {
-            "frame": map_layers.frame(map.size, map.grid, bool(self._tiles)),
+            "frame": map_layers.frame(map.size, self._style),
             "tiles": map_layers.tiles(self._tiles.whole(map.size, map.grid), f"?of={self._seat}"),
-            "dividers": {"all": macros("map").dividers(map_layers.shape(map.dividers))},
+            "dividers": {"all": macros("map").dividers(svg.lines_data(map.dividers))},
         }
 
     def _structures(self, scene: Scene) -> Screen:
         lines = scene.lines
         drawn = self._drawn_structures(
             {name: (each, lines.get(name)) for name, each in scene.structures.items()},
-            lambda name: _structure(scene, name),
+            lambda name: _structure(scene, name, self._style),
         )
         return {
-            **self._masonry({each.wall for each in drawn.values() if each.wall}),
+            **self._masonry({wall for each in drawn.values() for wall in each.walls}),
             "sections": {name: each.section for name, each in drawn.items() if each.section},
             "structure-cards": {name: each.card for name, each in drawn.items() if each.card},
         }
 
     def _zones(self, scene: Scene) -> Screen:
         outlines, now = scene.outlines, scene.round
-        tokens = map_layers.standing_in((each.zone, each.at) for each in scene.creatures.values())
+        tokens = map_layers.tokens_by_zone(
+            (each.zone, each.at) for each in scene.creatures.values()
+        )
         drawn = self._drawn_zones(
             {
                 name: (
@@ -140,7 +141,7 @@ class GmScreen:
                 )
                 for name, zone in scene.zones.items()
             },
-            lambda name: _zone(scene, name, bool(self._tiles), tokens.get(name, ())),
+            lambda name: _zone(scene, name, self._style, tokens.get(name, ())),
         )
         layers = "zone-cards", "zone-rows", "floors", "zones", "labels"
         return {
@@ -183,7 +184,7 @@ def _owed(scene: Scene) -> Layer:
     return layer | ({"": cards.more_decisions(more)} if more > 0 else {})
 
 
-def _structure(scene: Scene, name: str) -> _Structure:
+def _structure(scene: Scene, name: str, style: Style) -> _Structure:
     structure, line = scene.structures[name], scene.lines.get(name)
     troubled = structure.stage != "undamaged" or structure.burning
     carded = troubled or not line or len(scene.lines) <= MOST_CARDS
@@ -192,17 +193,14 @@ def _structure(scene: Scene, name: str) -> _Structure:
     if not (line and scene.map):
         return _Structure(card)
     stroke = Stroke(line, structure.kind, open=structure.open, secret=structure.secret)
-    piece = Piece(stroke, structure.stage, look(structure))
+    piece = Piece(stroke, structure.stage, look(structure), burning=structure.burning)
     gauge = view and view.sheet and view.sheet.gauge
     wear = gauge.value if gauge and structure.stage != "undamaged" else None
-    section = map_layers.section(piece, scene.map.grid, structure.burning, name=name, wear=wear)
-    plain = structure.kind == "wall" and not troubled
-    return _Structure(
-        card, section, map_layers.wall(line, piece.look, scene.map.grid) if plain else None
-    )
+    section = map_layers.section(piece, style, name, wear)
+    return _Structure(card, section, map_layers.walls_of(piece, style.grid))
 
 
-def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) -> _Zone:
+def _zone(scene: Scene, name: str, style: Style, tokens: tuple[Point, ...]) -> _Zone:
     zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_card(scene, name)
     cards, pen, zone_state = macros("cards"), macros("map"), zone.collapse
     troubled = zone_state.failed or (zone_state.points and scene.can_collapse(name))
@@ -210,7 +208,7 @@ def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) ->
     card = cards.zone(name, view, scene.round) if carded else ""
     if not (outline and scene.map):
         return _Zone(card)
-    shape, grid = map_layers.shape(outline), scene.map.grid
+    shape, grid = svg.lines_data(outline), scene.map.grid
     room = Room(outline, zone.kind, zone_state.supports == "wood")
     shaking = scene.takes_points(name) and zone_state.shakes(scene.round)
     state = (
@@ -220,7 +218,7 @@ def _zone(scene: Scene, name: str, pictured: bool, tokens: tuple[Point, ...]) ->
     return _Zone(
         card,
         cards.zone_row(name, view, scene.round) if troubled else "",
-        "" if pictured else pen.floor(shape, surface(room, scene.map.size)),
+        map_layers.floor(room, scene.map.size, style),
         pen.zone(shape, state, name, zone),
         pen.label(name, *map_layers.label_place(outline, grid, tokens), grid, state, news, zone),
     )

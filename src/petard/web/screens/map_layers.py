@@ -1,127 +1,132 @@
-"""The map as SVG, in feet. The GM's screen and the players' are drawn with the same pen."""
+"""The map's layers on the GM's screen and the players': shapes as SVG, and what can be clicked."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import chain, product
 from math import hypot
-from random import Random
-from typing import Any, NamedTuple
 
 import shapely
+from msgspec import Struct
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.lines import length, middle
+from petard.geometry.lines import box, middle
 from petard.geometry.outlines import heart
-from petard.render.board import Piece
+from petard.render import construction, destruction, palette, svg
+from petard.render.board import Piece, Room
+from petard.render.shapes import Style
 from petard.render.textures import SQUARES
+from petard.scene.kinds.sheet import Look
 from petard.web.screens.tiles import SURFACES, Tile
 from petard.web.screens.updates import Layer, Screen
 from petard.web.templating import macros
 
 BLOCK = 16
 """Squares. Walls are drawn a block at a time, so an edit sends and repaints one block."""
-MOST_STONES = 80
+RUBBLE_REPEATS = 4
+"""Squares. A fallen room is filled with a pattern, as its own stones would be too many to send."""
 
-_STONES = {"battered": 2, "breached": 11, "compromised": 12, "razed": 13}
-"""To a square of wall."""
 _NEARBY = sorted(product(range(-4, 5), repeat=2), key=lambda step: hypot(1.3 * step[0], step[1]))
-
-
-@lru_cache(100_000)
-def path(line: Line) -> str:
-    """
-    >>> path(((0, 0), (10.0, 2.5)))
-    'M0 0L10 2.5'
-    """
-    closed = len(line) > 2 and line[0] == line[-1]
-    return "M" + "L".join(f"{x:.7g} {y:.7g}" for x, y in line) + "Z" * closed
-
-
-def shape(outline: Outline) -> str:
-    return "".join(map(path, outline))
+_CSS_COLORS = {
+    "dark": palette.DARK,
+    "grid": palette.GRID,
+    "unseen": palette.SECRET,
+    "tremor": palette.TREMOR,
+    "party-token": palette.PARTY,
+    "other-token": palette.OTHERS,
+    "hidden-token": palette.HIDDEN,
+    "rim": palette.RIM,
+}
 
 
 @lru_cache(64)
-def frame(size: Point, grid: float, pictured: bool) -> Layer:
-    """The map's measures, and the patterns that are sized by its grid."""
-    chance, side = Random("rubble"), 4 * grid
-    spots = [complex(chance.uniform(0, side), chance.uniform(0, side)) for _ in range(170)]
-    rubble = _stones(spots, grid, chance, largest=0.3)
-    surfaces = () if pictured else SURFACES
-    return {"frame": macros("map").frame(size, grid, pictured, surfaces, SQUARES * grid, rubble)}
+def frame(size: Point, style: Style) -> Layer:
+    """Return the map's measures, its values for map.css, and the patterns sized by its grid."""
+    side = RUBBLE_REPEATS * style.grid
+    roof = destruction.fallen_roof((box((side / 2, side / 2), side),), False, style, margin=0)
+    css = {name: svg.color(paint) for name, paint in _CSS_COLORS.items()}
+    css["wall-face"] = f"{construction.face_width(style):g}px"
+    surfaces = dict.fromkeys(() if style.traced else SURFACES, SQUARES * style.grid)
+    return {
+        "frame": macros("map").frame(size, style, css, surfaces, side, svg.draw(roof, style.grid))
+    }
 
 
 def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:
     return {name: macros("map").tile(f"tiles/{name}{query}", tile) for name, tile in shown.items()}
 
 
-class Wall(NamedTuple):
+def floor(room: Room, size: Point, style: Style) -> str:
+    """Return a room's floor with the grid on it, or nothing if the map has a picture."""
+    if style.traced:
+        return ""
+    squares = svg.lines_data(room.outline) if room.ground != "solid" else ""
+    return str(macros("map").floor(svg.draw([construction.floor(room, size)], style.grid), squares))
+
+
+class Wall(Struct, frozen=True, eq=False):
+    """A line of plain wall. Thousands are compared after each action, so it is done by identity."""
+
     block: str
-    path: str
+    look: Look
+    line: Line
 
 
 @lru_cache(100_000)
-def wall(line: Line, look: str, grid: float) -> Wall:
+def wall(line: Line, look: Look, grid: float) -> Wall:
     (x, y), side = line[0], BLOCK * grid
-    return Wall(f"{x // side:g}-{y // side:g}-{look}", path(line))
+    return Wall(f"{x // side:g}-{y // side:g}-{look}", look, line)
+
+
+def walls_of(piece: Piece, grid: float) -> tuple[Wall, ...]:
+    """Return the parts of a piece that `Masonry` draws."""
+    return tuple(wall(line, piece.look, grid) for line in construction.wall_lines(piece, grid))
 
 
 class Masonry:
-    """Plain, undamaged walls. All their shadows lie under all of them."""
+    """The two layers of plain wall, of which only the blocks that change are drawn again."""
 
-    def __init__(self) -> None:
+    def __init__(self, style: Style) -> None:
+        self.style = style
         self._walls: set[Wall] = set()
-        self._blocks: dict[str, set[str]] = defaultdict(set)
-        self._shadows: dict[str, str] = {}
+        self._blocks: dict[str, set[Wall]] = defaultdict(set)
+        self._edges: dict[str, str] = {}
         self._faces: dict[str, str] = {}
 
     def __call__(self, walls: set[Wall]) -> Screen:
-        changed, self._walls = walls ^ self._walls, walls
-        for block, line in changed:
-            self._blocks[block] ^= {line}
-        for block in {each.block for each in changed}:
+        changed, self._walls, style = walls ^ self._walls, walls, self.style
+        for each in changed:
+            self._blocks[each.block] ^= {each}
+        for block, look in {(each.block, each.look) for each in changed}:
             # In order, so that what is sent does not depend on how it came about.
-            lines = "".join(sorted(self._blocks[block]))
-            self._shadows[block] = macros("map").shadow(lines)
-            self._faces[block] = macros("map").wall(lines, block.rpartition("-")[2])
-        built = sorted(block for block, lines in self._blocks.items() if lines)
+            lines = sorted({each.line for each in self._blocks[block]})
+            edges = svg.draw(construction.wall_edges(lines, style), style.grid)
+            faces = svg.draw(construction.wall_faces(lines, look, style), style.grid)
+            self._edges[block] = macros("map").group(edges)
+            self._faces[block] = macros("map").group(faces, look)
+        built = sorted(block for block, walls in self._blocks.items() if walls)
         return {
-            "shadows": {block: self._shadows[block] for block in built},
+            "wall-edges": {block: self._edges[block] for block in built},
             "walls": {block: self._faces[block] for block in built},
         }
 
 
-def section(piece: Piece, grid: float, burning: bool, **for_gm: object) -> str:
-    """A door, window or support, and whatever has happened to it or to a wall."""
-    stroke = piece.stroke
-    if stroke.kind == "wall" and piece.stage == "undamaged" and not burning:
-        return str(macros("map").whole_wall(path(stroke.line), **for_gm))
-    parts = _parts(piece, grid)
-    return str(macros("map").section(piece, parts, middle(stroke.line), burning, **for_gm))
+def section(piece: Piece, style: Style, name: str | None = None, wear: object = None) -> str:
+    """Return a door, window or support, or what has happened to a wall.
+
+    Only the GM's has a `name`, by which it is clicked, and `wear` for its badge.
+    """
+    line, shapes = piece.stroke.line, _piece(piece, style)
+    if not shapes:
+        return str(macros("map").whole_wall(svg.line_data(line), name))
+    return str(macros("map").section(piece, shapes, svg.line_data(line), middle(line), name, wear))
 
 
 @lru_cache(256)
-def _parts(piece: Piece, grid: float) -> dict[str, Any]:
+def _piece(piece: Piece, style: Style) -> str:
     """Both screens ask for the same rubble, one just after the other."""
-    stroke, (gap, standing) = piece.stroke, piece.parts()
-    parts: dict[str, Any] = {"line": path(stroke.line), "standing": shape(standing)}
-    if piece.stage != "undamaged":
-        chance, heap = Random(path(stroke.line)), gap or stroke.line
-        count = min(MOST_STONES, round(_STONES[piece.stage] * max(1, length(heap) / grid)))
-        spots = [
-            at + way * 1j * chance.gauss(0, 0.3) * grid for at, way in _along(heap, count, chance)
-        ]
-        parts |= {
-            "gap": gap and path(gap),
-            "stones": _stones(spots, grid, chance, largest=0.17 if gap else 0.06),
-            "cracks": "".join(_cracks(line, grid, chance) for line in standing),
-        }
-    if stroke.open and standing:
-        hinge, latch = (complex(*stroke.line[end]) for end in (0, -1))
-        leaf = hinge + (latch - hinge) * 1j**-0.7 * min(1, grid / (abs(latch - hinge) or grid))
-        parts["leaf"] = _through([hinge, leaf])
-    return parts
+    shapes = chain(construction.fitting(piece, style), destruction.damage(piece, style))
+    return svg.draw(shapes, style.grid)
 
 
 @lru_cache(20_000)
@@ -140,40 +145,12 @@ def label_place(outline: Outline, grid: float, tokens: tuple[Point, ...]) -> tup
     return min(places, key=in_the_way), max(xs) - min(xs)
 
 
-def standing_in(places: Iterable[tuple[str | None, Point | None]]) -> dict[str, tuple[Point, ...]]:
-    """Where the tokens of each zone are."""
+def tokens_by_zone(
+    places: Iterable[tuple[str | None, Point | None]],
+) -> dict[str, tuple[Point, ...]]:
+    """Return where the tokens of each zone are."""
     found: dict[str, list[Point]] = defaultdict(list)
     for zone, at in places:
         if zone and at:
             found[zone].append(at)
     return {zone: tuple(each) for zone, each in found.items()}
-
-
-def _along(line: Line, count: int, chance: Random) -> list[tuple[complex, complex]]:
-    """Places on a line, each with the way that the line runs there."""
-    steps = [(complex(*a), complex(*b) - complex(*a)) for a, b in pairwise(line) if a != b]
-    chosen = chance.choices(steps, [abs(step) for _, step in steps], k=count) if steps else []
-    return [(start + step * chance.random(), step / abs(step)) for start, step in chosen]
-
-
-def _through(points: Iterable[complex]) -> str:
-    return "M" + "L".join(f"{point.real:.2f} {point.imag:.2f}" for point in points)
-
-
-def _cracks(line: Line, grid: float, chance: Random) -> str:
-    count = min(MOST_STONES, max(1, round(2 * length(line) / grid)))
-    return "".join(
-        _through(at + way * grid * complex(chance.uniform(-0.1, 0.1), n / 11) for n in range(-2, 3))
-        for at, way in _along(line, count, chance)
-    )
-
-
-def _stones(spots: list[complex], grid: float, chance: Random, largest: float) -> list[str]:
-    """Stones in three shades."""
-    shapes = []
-    for spot in spots:
-        size = grid * (0.04 + largest * chance.random() ** 2.5) * 1j ** chance.uniform(0, 4)
-        corners = chance.randint(4, 6)
-        ring = (1j ** (4 * (n + chance.uniform(-0.3, 0.3)) / corners) for n in range(corners))
-        shapes.append(_through(spot + size * point for point in ring) + "Z")
-    return ["".join(shapes[shade::3]) for shade in range(3)]

@@ -4,10 +4,11 @@ import hashlib
 import threading
 from collections import Counter
 
-from petard.formats.art.plan import surface
 from petard.geometry.area import Outline, Point
-from petard.geometry.lines import Ground, Stroke
+from petard.geometry.lines import SQUARE, Ground, Stroke
+from petard.render import svg
 from petard.render.board import Piece, Room
+from petard.render.shapes import Style
 from petard.table import News, PlayersView, Table
 from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap, SeenZone
 from petard.views.players_map import SeenStructure
@@ -48,8 +49,8 @@ class _Painter:
         self._lit: tuple[object, list[Outline]] | None = None
         self._creatures = PieceCache[tuple[str, str]]()
         self._zones = PieceCache[tuple[str, str, str]]()
-        self._sections = PieceCache[str]()
-        self._masonry, self._walls = map_layers.Masonry(), LayerCache()
+        self._sections = PieceCache[tuple[str, tuple[map_layers.Wall, ...]]]()
+        self._masonry, self._walls = map_layers.Masonry(Style(SQUARE)), LayerCache()
 
     def screen(self, view: PlayersView, news: list[News]) -> Screen:
         cards, creatures = macros("cards"), view.creatures
@@ -77,36 +78,39 @@ class _Painter:
         }
 
     def _map(self, view: PlayersView, map: SeenMap) -> Screen:
-        size, pictured = (map.width, map.height), bool(self._picture)
+        size, style = (map.width, map.height), Style(map.grid, traced=bool(self._picture))
+        if self._masonry.style != style:
+            self._masonry = map_layers.Masonry(style)
         measures = size, map.grid
         lit = [zone.outline for zone in view.zones.values() if zone.outline]
         if self._lit != (measures, lit):
             self._lit, self.tiles = (measures, lit), self._picture.masked(size, map.grid, lit)
-        tokens = map_layers.standing_in((each.zone, each.at) for each in view.creatures.values())
+        tokens = map_layers.tokens_by_zone((each.zone, each.at) for each in view.creatures.values())
         zones = self._zones(
             {
                 name: (zone, measures, tokens.get(name))
                 for name, zone in view.zones.items()
                 if zone.outline
             },
-            lambda name: _zone(name, view.zones[name], map, pictured, tokens.get(name, ())),
+            lambda name: _zone(name, view.zones[name], map, style, tokens.get(name, ())),
         )
         sections = self._sections(
             {name: (each, measures) for name, each in view.structures.items() if each.line},
-            lambda name: _section(view.structures[name], map.grid),
+            lambda name: _section(view.structures[name], style),
         )
         walls = (
             map_layers.wall(line, look, map.grid)
             for look, lines in map.walls.items()
             for line in lines
         )
+        damaged = [wall for _, standing in sections.values() for wall in standing]
         return {
-            "frame": map_layers.frame(size, map.grid, pictured),
+            "frame": map_layers.frame(size, style),
             "tiles": map_layers.tiles(self.tiles),
             "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
             "zones": {name: area for name, (_, area, _) in zones.items()},
-            **self._walls(map, lambda: self._masonry(set(walls))),
-            "sections": sections,
+            **self._walls((map, damaged), lambda: self._masonry({*walls, *damaged})),
+            "sections": {name: section for name, (section, _) in sections.items()},
             "labels": {name: label for name, (_, _, label) in zones.items() if label},
         }
 
@@ -118,14 +122,14 @@ def _creature(name: str, seen: SeenCreature) -> tuple[str, str]:
 
 
 def _zone(
-    name: str, zone: SeenZone, map: SeenMap, pictured: bool, tokens: tuple[Point, ...]
+    name: str, zone: SeenZone, map: SeenMap, style: Style, tokens: tuple[Point, ...]
 ) -> tuple[str, str, str]:
     assert zone.outline
-    pen, shape = macros("map"), map_layers.shape(zone.outline)
+    pen, shape = macros("map"), svg.lines_data(zone.outline)
     room = Room(zone.outline, _GROUNDS.get(zone.floor, "indoor"), zone.floor == "timber")
     state = "fallen" if zone.failed else "shaking" if zone.shaking else ""
     return (
-        "" if pictured else pen.floor(shape, surface(room, (map.width, map.height))),
+        map_layers.floor(room, (map.width, map.height), style),
         pen.zone(shape, state),
         state
         and pen.label(
@@ -134,10 +138,11 @@ def _zone(
     )
 
 
-def _section(seen: SeenStructure, grid: float) -> str:
+def _section(seen: SeenStructure, style: Style) -> tuple[str, tuple[map_layers.Wall, ...]]:
     assert seen.line
-    piece = Piece(Stroke(seen.line, seen.kind, open=seen.open), seen.stage, seen.look or "stone")
-    return map_layers.section(piece, grid, seen.burning)
+    stroke = Stroke(seen.line, seen.kind, open=seen.open)
+    piece = Piece(stroke, seen.stage, seen.look or "stone", burning=seen.burning)
+    return map_layers.section(piece, style), map_layers.walls_of(piece, style.grid)
 
 
 def _news(news: list[News]) -> Layer:

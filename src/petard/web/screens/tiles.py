@@ -11,11 +11,12 @@ from typing import NamedTuple, get_args
 from PIL import Image
 
 from petard.formats import picture
-from petard.formats.art.marks import darken
 from petard.geometry.area import Outline, Point
 from petard.parsing.values import read
-from petard.render.board import Board, Room
-from petard.render.textures import Surface, texture
+from petard.render.palette import Surface
+from petard.render.pictures import darken
+from petard.render.pillow import Canvas
+from petard.render.textures import texture
 
 SIDE = 640
 LONGEST_SIDE = 6400
@@ -23,7 +24,6 @@ OVERLAP = 2
 """Pixels. Without them a hairline shows between tiles."""
 
 _DECODING = threading.Lock()
-_A_DARK_ROOM = Room((), revealed=False)
 
 
 class Tile(NamedTuple):
@@ -91,14 +91,11 @@ class Tiles:
         with _DECODING:
             part = _decoded(self).crop(tile.pixels)
         if tile.lit is not None:
-            rooms = {
-                str(number): Room(
-                    tuple(tuple((x - tile.x, y - tile.y) for x, y in ring) for ring in outline)
-                )
-                for number, outline in enumerate(tile.lit)
-            }
-            size = tile.width, tile.height
-            darken(part, Board("", size, tile.grid, rooms=rooms | {"": _A_DARK_ROOM}))
+            lit = (
+                tuple(tuple((x - tile.x, y - tile.y) for x, y in ring) for ring in outline)
+                for outline in tile.lit
+            )
+            darken(Canvas(part, (tile.width, tile.height), tile.grid), lit)
         return picture.encode(part, "WEBP")
 
 

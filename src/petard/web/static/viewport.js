@@ -31,7 +31,6 @@ export class Viewport {
     this.world.style.width = `${this.width}px`;
     this.world.style.height = `${this.height}px`;
     this.world.style.setProperty("--square", `${this.grid}px`);
-    this.root.classList.toggle("pictured", "pictured" in frame);
     if (!this.steered) this.fit();
   }
 

@@ -1,0 +1,187 @@
+"""How damage looks: cracks, dust, rubble, fallen roofs and fire.
+
+Chance is seeded by a thing's place, so it looks the same each time and tells nothing of its name.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line, Outline
+from petard.geometry.lines import length, middle
+from petard.render.board import Piece
+from petard.render.palette import DEBRIS, DUST, EMBER, FIRE, FLAME, INK, LOOKS, RIM, Color, shaded
+from petard.render.shapes import Haze, Path, Polygons, Region, Shape, Style, path
+from petard.scene.kinds.sheet import Look
+
+_CRACKS = {"battered": 2, "breached": 2.4, "compromised": 3.2}
+_STONES = {"battered": 2, "breached": 11, "compromised": 12, "razed": 13}
+"""Both are counts to a square of wall."""
+_FINER = 2.4
+"""A fine style has this many times the stones."""
+MOST_SQUARES = 6
+"""A live screen draws no more marks on a long piece than on one of this many squares."""
+MOST_STONES = 20_000
+_TONGUE = 0.4j, -0.45 + 0.15j, -0.42 - 0.4j, 0.12 - 1.3j, 0.2 - 0.55j, 0.48 + 0.02j
+
+
+class _Stone(NamedTuple):
+    size: float
+    at: complex
+
+
+def damage(piece: Piece, style: Style, color: Color | None = None) -> Iterator[Shape]:
+    """Yield what has happened to a piece. Its rubble is of that color, or else its material's."""
+    if piece.stage != "undamaged":
+        chance, (gap, standing) = _chance(piece.stroke.line), piece.parts()
+        if gap:
+            yield Haze([path(gap)], (*DUST, 80), 0.8 * style.grid)
+        if standing and not piece.stroke.open:
+            yield from _cracks(standing, _CRACKS[piece.stage], style, chance)
+        stones = _heap(piece, style, chance)
+        yield from _rubble(stones, piece.look, color or LOOKS[piece.look], style, chance)
+    if piece.burning:
+        yield from fire(piece.stroke.line, style)
+
+
+def fire(line: Line, style: Style) -> Iterator[Shape]:
+    """Yield flames along a line."""
+    grid, chance = style.grid, _chance(line)
+    yield Haze([path(line)], (*FIRE, 150), 0.6 * grid)
+    flames = [
+        (at + way * grid * chance.uniform(-0.16, 0.16) * 1j, grid * chance.uniform(0.18, 0.3))
+        for at, way in _along(line, _count(line, 5, style), chance)
+    ]
+    outer, inner = (
+        [[at + point * size * share for point in _TONGUE] for at, size in flames]
+        for share in (1, 0.55)
+    )
+    yield Polygons(outer, FIRE, EMBER, 0.02 * grid)
+    yield Polygons(inner, FLAME)
+
+
+def fallen_roof(
+    outline: Outline, timber: bool, style: Style, color: Color = DEBRIS, margin: float = 0.3
+) -> Iterator[Shape]:
+    """Yield the stones and beams that fill a room, but for a margin in squares along its walls."""
+    yield Region(outline, (*DUST, 155))
+    grid, chance = style.grid, _chance(outline[0])
+    floor = shapely.make_valid(shapely.Polygon(outline[0], outline[1:])).buffer(-margin * grid)
+    if floor.is_empty:
+        return
+    left, top, right, bottom = floor.bounds
+    count = min(MOST_STONES, round(16 * (right - left) * (bottom - top) / grid**2))
+    places = [
+        complex(chance.uniform(left, right), chance.uniform(top, bottom)) for _ in range(count)
+    ]
+    inside = shapely.contains_xy(floor, np.real(places), np.imag(places))
+    stones = [
+        _Stone((0.035 + 0.27 * chance.random() ** 4) * grid, place)
+        for place, is_inside in zip(places, inside, strict=True)
+        if is_inside
+    ]
+    yield from _rubble(stones, "stone", color, style, chance)
+    beams = [
+        _Stone(chance.uniform(0.15, 0.3) * grid, stone.at)
+        for stone in stones[:: 14 if timber else 60]
+    ]
+    yield from _rubble(beams, "wood", shaded(LOOKS["wood"], sum(color) / 480), style, chance)
+
+
+def _chance(line: Line) -> Random:
+    return Random(repr(path(line)))
+
+
+def _count(line: Line, to_a_square: float, style: Style) -> int:
+    squares = max(1, length(line) / style.grid)
+    return round(to_a_square * (squares if style.fine else min(squares, MOST_SQUARES)))
+
+
+def _along(line: Line, count: int, chance: Random) -> list[tuple[complex, complex]]:
+    """Return places on a line, each with the direction in which the line runs there."""
+    steps = [(a, b - a) for a, b in pairwise(path(line)) if a != b]
+    chosen = chance.choices(steps, [abs(step) for _, step in steps], k=count) if steps else []
+    return [(start + step * chance.random(), step / abs(step)) for start, step in chosen]
+
+
+def _cracks(
+    lines: Sequence[Line], to_a_square: float, style: Style, chance: Random
+) -> Iterator[Shape]:
+    """Yield jagged slits across some lines, which are widest in the middle."""
+    grid, rings, reach = style.grid, list[Path](), 4 if style.fine else 2
+    for line in lines:
+        count = round(to_a_square * length(line) / grid)
+        for at, way in _along(line, min(max(1, count), _count(line, to_a_square, style)), chance):
+            across = way * grid * 1j ** chance.uniform(0.6, 1.4)
+            half = chance.uniform(0.17, 0.26)
+            spine = [
+                (at + across * complex(half * n / reach, chance.uniform(-0.045, 0.045)), n / reach)
+                for n in range(-reach, reach + 1)
+            ]
+            sides = [(point, across * 0.03j * (1 - out**2)) for point, out in spine]
+            rings.append([p + side for p, side in sides] + [p - side for p, side in sides[-2:0:-1]])
+    if style.fine:
+        lit = [[point + grid * (0.014 + 0.014j) for point in ring] for ring in rings]
+        yield Polygons(lit, (*RIM, 130))
+    yield Polygons(rings, INK)
+
+
+def _heap(piece: Piece, style: Style, chance: Random) -> list[_Stone]:
+    """Return the stones that lie in a piece's gap, or the chips at its foot if it has none."""
+    grid, (gap, standing) = style.grid, piece.parts()
+    line = gap or piece.stroke.line
+    closed, center, span = line[0] == line[-1], complex(*middle(line)), length(line)
+    density = _STONES[piece.stage] * (_FINER if style.fine else 1) / (1 + closed)
+    stones = []
+    for at, way in _along(line, _count(line, density, style), chance):
+        if gap:
+            aside = max(-0.95, min(0.95, chance.gauss(0, 0.36 if style.fine else 0.3)))
+            # The largest pieces fall nearest.
+            size = 0.16 * chance.random() ** 2.2 * (1 - abs(aside))
+            if standing:  # The way through stays clear enough to read as a way.
+                size *= min(1, 0.3 + 1.8 * abs(at - center) / span + abs(aside) / 2)
+            size += 0.025 if style.fine else 0.065
+        else:
+            aside = chance.choice((-1, 1)) * chance.uniform(0.2, 0.45)
+            size = chance.uniform(0.025, 0.06)
+        stones.append(_Stone(size * grid, at + way * grid * complex(chance.gauss(0, 0.1), aside)))
+    broken_ends = path((line[0], line[-1])) if gap and not closed else []
+    for end in broken_ends * (4 if style.fine else 2):
+        near = complex(chance.uniform(-0.1, 0.1), chance.uniform(-0.1, 0.1))
+        stones.append(_Stone(chance.uniform(0.07, 0.12) * grid, end + near * grid))
+    return stones
+
+
+def _rubble(
+    stones: list[_Stone], look: Look, color: Color, style: Style, chance: Random
+) -> Iterator[Shape]:
+    """Yield stones, or the shards or splinters that a look breaks into."""
+    cut = [(size, at, _broken(look, size, chance)) for size, at in sorted(stones, key=_size)]
+    if not style.fine:
+        for shade, light in enumerate((0.84, 1.08, 1.3)):
+            rings = [[at + point for point in ring] for _, at, ring in cut[shade::3]]
+            yield Polygons(rings, shaded(color, light), INK, 0.018 * style.grid)
+        return
+    shadows = [[at + size * (0.25 + 0.35j) + p * 1.15 for p in ring] for size, at, ring in cut]
+    yield Polygons(shadows, (*INK, 110))
+    for size, at, ring in cut:
+        tone = shaded(color, chance.uniform(0.78, 1.2))
+        yield Polygons([[at + p for p in ring]], shaded(tone, 0.74), shaded(tone, 0.3), size * 0.14)
+        yield Polygons([[at - size * (0.1 + 0.14j) + p * 0.68 for p in ring]], shaded(tone, 1.1))
+
+
+def _size(stone: _Stone) -> float:
+    return stone.size
+
+
+def _broken(look: Look, size: float, chance: Random) -> Path:
+    """Return the corners of one fragment, around its center."""
+    count = 3 if look == "glass" else 4 if look == "wood" else chance.randint(4, 6)
+    long, wide = (2.4, 0.42) if look in ("wood", "bone") else (chance.uniform(1, 1.3), 0.85)
+    turn = size * 1j ** chance.uniform(0, 4)
+    ring = (1j ** (4 * (n + chance.uniform(0.25, 0.75)) / count) for n in range(count))
+    return [complex(point.real * long, point.imag * wide) * turn for point in ring]

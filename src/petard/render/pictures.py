@@ -1,0 +1,119 @@
+"""A whole board as a picture: a drawn plan, or the map's own picture with its damage."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+
+from msgspec.structs import replace
+from PIL import Image, ImageDraw
+
+from petard.geometry.area import Line, Outline
+from petard.geometry.lines import area
+from petard.geometry.outlines import merged
+from petard.render import construction, destruction, retouching
+from petard.render.board import Board, Piece, Room
+from petard.render.palette import DARK, DEBRIS, GRID, mixed
+from petard.render.pillow import Canvas, Pen
+from petard.render.shapes import Shape, Style, path
+from petard.scene.kinds.sheet import Look
+
+MOST_PIXELS = 7_000_000
+LONGEST_SIDE = 8000
+FINEST_SQUARE = 100
+DETAILED_SQUARE = 24
+"""The fewest pixels to a square at which a plan's small details can be made out."""
+
+
+def plan(board: Board) -> Image.Image:
+    """Return a picture of a map that has none of its own. Secret doors are drawn as wall."""
+    columns, rows = (side / board.grid for side in board.size)
+    fits = min(
+        FINEST_SQUARE, (MOST_PIXELS / (columns * rows)) ** 0.5, LONGEST_SIDE / max(columns, rows)
+    )
+    square = int(fits) // 2 * 2 or fits
+    image = Image.new("RGB", (max(1, round(columns * square)), max(1, round(rows * square))))
+    canvas = Canvas(image, board.size, board.grid)
+    style = Style(board.grid, fine=square >= DETAILED_SQUARE)
+    _floors(canvas, board.rooms.values())
+    if square >= 8:
+        _grid(image, int(square))
+    for room in board.rooms.values():
+        if room.failed:
+            canvas.draw(destruction.fallen_roof(room.outline, room.timber, style))
+    pieces = _disguised(board.pieces.values())
+    canvas.draw(_standing(pieces, style))
+    for piece in pieces:
+        if piece.stroke.open:  # Its translucent sill would start a layer as large as the map.
+            canvas.draw(construction.fitting(piece, style))
+    for piece in pieces:
+        canvas.draw(destruction.damage(piece, style))
+    return image
+
+
+def add_damage(image: Image.Image, board: Board) -> None:
+    """Draw a board's damage on the map's own picture."""
+    canvas, style = Canvas(image, board.size, board.grid), Style(board.grid, fine=True)
+    hurt = _disguised(p for p in board.pieces.values() if p.stage != "undamaged" or p.burning)
+    colors = [retouching.painted_color(canvas, each.stroke.line, each.look) for each in hurt]
+    retouching.paint_out(canvas, [gap for piece in hurt if (gap := piece.parts()[0])])
+    for room in board.rooms.values():
+        if room.failed:
+            light = sum(retouching.painted_color(canvas, room.outline[0], "stone")) // 3
+            color = mixed(DEBRIS, (light, light, light), 0.85)
+            canvas.draw(destruction.fallen_roof(room.outline, room.timber, style, color))
+    for piece, color in zip(hurt, colors, strict=True):
+        canvas.draw(destruction.damage(piece, style, color))
+
+
+def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
+    """Black out all but some rooms and the walls around them."""
+    pen = Pen("L", (0, 0, *canvas.image.size), canvas)
+    pen.image.paste(255, (0, 0, *pen.image.size))
+    for outline in lit:
+        if box := canvas.box(path(outline[0]), 0):
+            pen.image.paste(0, box[:2], canvas.mask(outline, box))
+            for ring in outline:
+                pen.line(path((*ring, ring[1])), 0, construction.WALL * canvas.grid)
+    canvas.image.paste((*DARK, 255)[: len(canvas.image.mode)], mask=pen.image)
+
+
+def _disguised(pieces: Iterable[Piece]) -> list[Piece]:
+    """Return pieces with the secret ones as wall, in an order that tells nothing of their names."""
+    shown = [
+        replace(each, stroke=replace(each.stroke, kind="wall", open=False, secret=False))
+        if each.stroke.secret
+        else each
+        for each in pieces
+    ]
+    return sorted(shown, key=lambda piece: piece.stroke.line)
+
+
+def _standing(pieces: Collection[Piece], style: Style) -> Iterator[Shape]:
+    """Yield all that stands, but for open doors and windows."""
+    walls: dict[Look, list[Line]] = defaultdict(list)
+    for piece in pieces:
+        walls[piece.look] += construction.wall_lines(piece, style.grid)
+    runs = {look: merged(walls[look]) for look in sorted(walls)}
+    shut = [each for each in pieces if each.stroke.kind != "wall" and not each.stroke.open]
+    lines = [*chain(*runs.values())]
+    yield from construction.shadows([*lines, *chain(*(each.parts()[1] for each in shut))], style)
+    yield from construction.wall_edges(lines, style)
+    for look, run in runs.items():
+        yield from construction.wall_faces(run, look, style)
+    for piece in shut:
+        yield from construction.fitting(piece, style)
+
+
+def _floors(canvas: Canvas, rooms: Collection[Room]) -> None:
+    canvas.image.paste(canvas.tiled("rock" if rooms else "flagstones", (0, 0, *canvas.image.size)))
+    # Larger rooms come first, so that one drawn inside another shows.
+    ordered = sorted(rooms, key=lambda room: -area(room.outline[:1]))
+    canvas.draw(construction.floor(room, canvas.size) for room in ordered)
+
+
+def _grid(image: Image.Image, square: int) -> None:
+    draw = ImageDraw.Draw(image, "RGBA")
+    for x in range(square, image.width, square):
+        draw.line((x, 0, x, image.height), GRID)
+    for y in range(square, image.height, square):
+        draw.line((0, y, image.width, y), GRID)
