@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import zipfile
 from itertools import pairwise
 from random import Random
 
@@ -105,6 +106,14 @@ def watabou(door=1, **more):
 
 def encoded(document):
     return json.dumps(document).encode()
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return out.getvalue()
 
 
 def warren(rooms_across):

@@ -187,7 +187,7 @@ def test_a_path_in_a_map_is_never_opened(tmp_path):
         (b"[1, 2]", "a JSON list"),
         (b"[" * 100_000, "not a map"),
         (b"<!doctype html>", "a web page"),
-        (b"PK\x03\x04\xff\xfe\x80", "not a map"),
+        (b"PK\x03\x04\xff\xfe\x80", "a ZIP archive, not a map"),
         (encoded(foundry()) + b"\n" + encoded(foundry()), "several documents"),
         (encoded(uvtt(resolution={})), "damaged.*map_size"),
         (encoded(foundry(grid=0)), "damaged.*grid"),

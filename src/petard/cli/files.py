@@ -42,6 +42,7 @@ def new(
     """Make a table from a scene file or a battle map. It never overwrites.
 
     A map is a Universal VTT file, a Foundry scene, a One Page Dungeon, or a picture with --grid.
+    It may be inside a Foundry pack, an adventure or a zip: choose among several with --scene.
 
     Example: night.petard --from scene.toml
     """

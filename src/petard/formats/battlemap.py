@@ -1,16 +1,16 @@
 """Reading any battle map. Formats are told apart by their content, never by a file's name."""
 
-import json
+from itertools import islice
 
 from msgspec.structs import replace
 
-from petard.formats import foundry, picture, uvtt, watabou
-from petard.formats.drawing import Drawing, Json, Reading
+from petard.formats import documents, foundry, picture, uvtt, watabou
+from petard.formats.drawing import Drawing, Format, Json, Reading
+from petard.formats.file_types import READS, check_text
+from petard.formats.foundry.packs import is_scene
 from petard.formats.options import check_size
 from petard.parsing.refusals import Refused
 from petard.parsing.words import sample
-
-_KNOWN = "Petard reads Universal VTT, Foundry scene JSON, Watabou's JSON, PNG, JPEG and WebP."
 
 
 def read(data: bytes, reading: Reading | None = None) -> Drawing:
@@ -31,15 +31,29 @@ def read(data: bytes, reading: Reading | None = None) -> Drawing:
     return _with_picture(drawing, reading.picture or drawing.picture)
 
 
-def _read_json(document: Json, data: bytes, reading: Reading) -> Drawing:
+def format_of(document: object) -> Format | None:
+    """Return the format that a JSON document is in, or None if it is not a map."""
+    if not isinstance(document, dict):
+        return None
     if "resolution" in document or "line_of_sight" in document:
-        return uvtt.read(document, reading)
+        return "Universal VTT"
     if "rects" in document:
-        return replace(watabou.read(document, reading), original=data)
-    if "grid" in document and ("walls" in document or "width" in document):
-        return replace(foundry.read(document, reading), original=data)
+        return "Watabou"
+    return "Foundry" if is_scene(document) else None
+
+
+def _read_json(document: Json, data: bytes, reading: Reading) -> Drawing:
+    match format_of(document):
+        case "Universal VTT":
+            return uvtt.read(document, reading)
+        case "Watabou":
+            return replace(watabou.read(document, reading), original=data)
+        case "Foundry":
+            return replace(foundry.read(document, reading), original=data)
+    if {"header", "world"} <= document.keys():
+        raise Refused("it is Dungeondraft's own file. Export it from there as Universal VTT.")
     keys = f"its keys are {sample([key[:30] for key in document], 6)}" if document else "it is {}"
-    raise Refused(f"it is JSON, but not a map: {keys}. {_KNOWN}")
+    raise Refused(f"it is JSON, but not a map: {keys}. {READS}")
 
 
 def _with_picture(drawing: Drawing, data: bytes | None) -> Drawing:
@@ -53,30 +67,12 @@ def _with_picture(drawing: Drawing, data: bytes | None) -> Drawing:
 
 
 def parse(data: bytes) -> Json:
-    try:
-        document = json.loads(data)
-    except json.JSONDecodeError as error:
-        raise Refused(_not_json(error)) from None
-    except UnicodeDecodeError as error:
-        if error.end == len(error.object) and data.lstrip().startswith(b"{"):
-            raise Refused("the file is cut off. Export or download it again.") from None
-        raise Refused(f"it is not a map, or not saved as UTF-8. {_KNOWN}") from None
-    except (RecursionError, ValueError):
-        raise Refused(f"it is JSON, but not a map. {_KNOWN}") from None
+    """Return the one JSON object that a file holds."""
+    check_text(data, "a map")
+    document, *others = islice(documents.in_json(documents.text_of(data)), 2)
     if not isinstance(document, dict):
-        what = "a JSON list" if isinstance(document, list) else "a single JSON value"
-        raise Refused(f"it is {what}, not a map. {_KNOWN}")
+        what = "a JSON list" if isinstance(document, list) else "text"
+        raise Refused(f"it is {what}, not a map. {READS}")
+    if others:
+        raise Refused("it holds several documents, as a Foundry pack does. Give just one scene.")
     return document
-
-
-def _not_json(error: json.JSONDecodeError) -> str:
-    start, rest = error.doc.lstrip()[:1], error.doc[error.pos :].strip()
-    if not start:
-        return "the file is empty."
-    if start not in "{[":
-        return f"it is {'a web page or XML' if start == '<' else 'text'}, not a map. {_KNOWN}"
-    if error.msg == "Extra data" and rest.startswith("{"):
-        return "it holds several documents, as a Foundry pack does. Export the one scene as JSON."
-    if error.msg.startswith("Unterminated") or not set(rest) & set("}]"):
-        return "the file is cut off. Export or download it again."
-    return f"its JSON is broken at line {error.lineno}, column {error.colno}. Export it again."

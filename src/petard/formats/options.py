@@ -4,14 +4,18 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Name, about
+from petard.parsing.values import Name, Text, about
+from petard.parsing.words import quoted, sample
 from petard.rules.resistance import Layer
 from petard.scene.map import Square
 from petard.scene.things import Feet
 
 LARGEST_FILE = 300_000_000
+MOST_LISTED = 500
 UNIVERSAL = ".dd2vtt", ".df2vtt", ".uvtt"
+YAML = ".yml", ".yaml"
 MAP_SUFFIXES = (*UNIVERSAL, ".json", ".png")
 
 Pixels = Annotated[float, Meta(ge=1, le=20_000)]
@@ -35,6 +39,19 @@ class MapOptions(Struct, frozen=True, omit_defaults=True):
     grid: Annotated[Pixels | None, about("Pixels to a square, for a plain picture")] = None
     height: Annotated[Feet | None, about("Which storey of a Foundry scene")] = None
     tokens: Annotated[bool, about("Bring in Foundry's tokens as creatures")] = False
+    pick: Annotated[
+        Text | None, about("Which scene of a pack, adventure or zip", flag="scene", metavar="NAME")
+    ] = None
+
+
+class NeedsChoice(Refused):
+    """A file holds several scenes, and none of them was picked. `choices` has their names."""
+
+    def __init__(self, choices: list[str], pick: str | None) -> None:
+        holds = f"has no scene called {quoted(pick)}" if pick else f"holds {len(choices)} scenes"
+        names = sample([f'"{name}"' for name in choices], MOST_LISTED)
+        super().__init__(f"it {holds}. Choose with ", Key("pick"), f" from {names}.")
+        self.choices = choices
 
 
 class Export(NamedTuple):

@@ -14,6 +14,7 @@ from typing import Any
 from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
 from petard.formats.drawing import Drawing, Reading, measured
+from petard.formats.file_types import what_is
 from petard.formats.options import LARGEST_FILE
 from petard.geometry.lines import SQUARE
 from petard.parsing.messages import Key
@@ -67,7 +68,8 @@ def in_memory() -> Iterator[None]:
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
     if not kind(data):
-        raise Refused("the picture is not a PNG, JPEG or WebP file. Save it as one of those.")
+        what = (what_is(data) or ["text" if data else "an empty file"])[0]
+        raise Refused(f"the picture is {what}, not a PNG, JPEG or WebP. Save it as one of those.")
     try:
         image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG"])
         if max(image.size) > LONGEST_SIDE:

@@ -3,6 +3,7 @@
 import tomllib
 from pathlib import Path
 
+from petard.formats.file_types import READS, check_text
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.scene.document.building import Document, to_document
 from petard.scene.scene import Scene
@@ -16,19 +17,40 @@ def read_file(path: Path) -> Document:
 
 
 def parse(data: bytes) -> Document:
-    if len(data) > LARGEST_SCENE:
-        raise Refused(f"a scene file can be at most {LARGEST_SCENE // 10**6} MB.")
+    """Return a scene file's document. A file that is something else is refused as what it is."""
     if not data.strip():
         raise Refused("this file is empty. Was it saved?")
+    if len(data) > LARGEST_SCENE:
+        check_text(data, "a scene file")
+        raise Refused(f"a scene file can be at most {LARGEST_SCENE // 10**6} MB.")
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Refused("this is not UTF-8 text. Save the scene file again as UTF-8.") from None
+        document = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
+        check_text(data, "a scene file")
+        raise Refused(_fault(data, error)) from None
+    if not any(map(_holds_anything, document.values())):
         raise Refused(
-            f"this is not a scene file in TOML: {str(error)[:200]}. "
-            'Lines look like hp = 7 or damage = "2d6", with straight quotes.'
-        ) from None
+            "this file holds nothing but comments or headings. "
+            f"A scene file has lines like hp = 7 under headings like [creatures.goblin]. {READS}"
+        )
+    return document
+
+
+def _holds_anything(value: object) -> bool:
+    return value not in ({}, [], "")
+
+
+def _fault(data: bytes, error: Exception) -> str:
+    start = data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1]
+    if start in b"{<" or not (b"=" in data or b"[" in data):
+        what = {b"{": "JSON", b"<": "a web page or XML"}.get(start, "plain text")
+        return f"it is {what}, not a scene file in TOML. {READS}"
+    if isinstance(error, UnicodeDecodeError):
+        return "this is not UTF-8 text. Save the scene file again as UTF-8."
+    return (
+        f"this is not a scene file in TOML: {str(error)[:200]}. "
+        'Lines look like hp = 7 or damage = "2d6", with straight quotes.'
+    )
 
 
 def dump(scene: Scene) -> str:

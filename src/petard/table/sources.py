@@ -4,9 +4,11 @@ import os
 from pathlib import Path, PurePath
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Dice
-from petard.formats.options import LARGEST_FILE, MapOptions, check_size
+from petard.formats import file_types
+from petard.formats.options import LARGEST_FILE, YAML, MapOptions, check_size
 from petard.narration import Line, narrate
 from petard.parsing.messages import Message
 from petard.parsing.refusals import Refused, at, file_errors
@@ -16,7 +18,7 @@ from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_names
 
-_MAP_SUFFIXES = ("vtt", ".json", ".db", ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
+_MAP_SUFFIXES = ("vtt", ".json", ".db", ".zip", ".png", ".jpg", ".jpeg", ".webp", *YAML)
 _BEFORE_TEXT = b"\xef\xbb\xbf\xfe\xff\x00 \t\r\n"
 
 
@@ -50,9 +52,16 @@ def from_bytes(
     with at(name):
         if picture == b"":
             raise Refused("the picture is an empty file.")
+        options = options or MapOptions()
         if _is_map(name, data):
-            return _map(name, data, options, picture)
-        if picture or (options and options != MapOptions()):
+            from petard.formats.containers import unpack
+
+            name, data, packed = unpack(name, data, options)
+            options = replace(options, pick=None)
+            if _is_map(name, data):
+                return _map(name, data, options, picture or packed)
+        if picture or options != MapOptions():
+            file_types.check_text(data, "a map or a scene file")
             raise Refused("this is a scene file, so leave out the options that are for maps.")
         from petard.formats import scene as scene_file
 
@@ -70,13 +79,12 @@ def _contents(path: Path) -> bytes:
 
 
 def _is_map(name: str, data: bytes) -> bool:
-    if data[:1000].lstrip(_BEFORE_TEXT).startswith(b"{"):
+    """Return False only for what may be a scene file, so that those load no map readers."""
+    if not file_types.is_text(data) or data[:1000].lstrip(_BEFORE_TEXT).startswith(b"{"):
         return True
     if name.lower().endswith(".toml"):
         return False
-    from petard.formats import picture
-
-    return name.lower().endswith(_MAP_SUFFIXES) or picture.kind(data) is not None
+    return name.lower().endswith(_MAP_SUFFIXES) or file_types.is_yaml(data) or data[:4] == b"%PDF"
 
 
 def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | None) -> Source:

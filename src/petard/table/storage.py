@@ -10,11 +10,12 @@ from pathlib import Path
 
 import msgspec
 
+from petard.formats.file_types import TABLE_MARK
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused, at, file_errors
 
 FORMAT = 2
-APPLICATION_ID = int.from_bytes(b"PTRD")
+APPLICATION_ID = int.from_bytes(TABLE_MARK)
 PATIENCE = 30
 
 SCHEMA = f"""
@@ -175,6 +176,21 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+@contextmanager
+def copying(path: Path, data: bytes) -> Iterator[Path]:
+    """Write a table's bytes under another name to be checked, and then give them their own."""
+    draft = draft_beside(path)
+    try:
+        with at(path), file_errors(), draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+        _publish(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def draft_beside(path: Path) -> Path:

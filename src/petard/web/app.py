@@ -13,6 +13,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from petard.dice import RollNeeded
+from petard.formats.options import NeedsChoice
 from petard.parsing.refusals import Refused
 from petard.table import Stale
 from petard.web.api.openapi import description
@@ -95,6 +96,8 @@ def _refused(request: Request, refusal: Refused) -> Response:
         refusal.path = tuple(place for place in refusal.path if place != str(file))
     wording = wording_for(request)
     more: dict[str, object] = {"fields": refusal.fields} if refusal.fields else {}
+    if isinstance(refusal, NeedsChoice):
+        more["choices"] = refusal.choices
     if wording is PAGE and refusal.field:
         # A form that has the faulty field's input puts its label in place of the path.
         inside = takewhile(lambda place: isinstance(place, str), reversed(refusal.path))

@@ -5,6 +5,7 @@ import mimetypes
 import zipfile
 from collections.abc import Callable
 from functools import partial
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from anyio import to_thread
@@ -15,6 +16,7 @@ from starlette.responses import Response
 
 from petard.dice import Cup, Dice
 from petard.formats import scene as scene_file
+from petard.formats.file_types import is_table
 from petard.formats.options import MapOptions
 from petard.narration import narrate
 from petard.odds import simulation
@@ -56,8 +58,8 @@ async def list_tables(call: Call) -> Response:
 async def create_table(call: Call) -> Response:
     site = site_of(call.request)
     if call.request.headers.get("content-type", "").startswith("multipart/"):
-        load = await _upload(call.request)
-        opened = await to_thread.run_sync(lambda: site.catalog.create(load()))
+        files, values = await _parts(call.request, "file", "picture")
+        opened = await to_thread.run_sync(_from_upload, site, files, read(MapOptions, values))
     elif (new := (await call.inputs()).read(NewTable)).demo:
         opened = await to_thread.run_sync(partial(site.catalog.demo, afresh=True))
     else:
@@ -65,16 +67,32 @@ async def create_table(call: Call) -> Response:
     return json_response(_links(site, opened))
 
 
-async def _upload(request: Request) -> Callable[[], Source]:
-    """Receive an upload, and return the slow work of reading it."""
-    async with request.form(max_files=2, max_fields=50) as form:
+class _File(NamedTuple):
+    name: str
+    data: bytes
+
+
+async def _parts(request: Request, *names: str) -> tuple[dict[str, _File], dict[str, Any]]:
+    """Return a form's files and its other values. The first of the files' `names` must be there."""
+    async with request.form(max_files=len(names), max_fields=50) as form:
         uploads = {key: each for key, each in form.items() if isinstance(each, UploadFile)}
-        options = read(MapOptions, {key: each for key, each in form.items() if key not in uploads})
-        if "file" not in keyed(uploads, ["file", "picture"]).keys() & uploads.keys():
-            raise Refused('send the map or the scene in a part called "file".')
-        name, data = uploads["file"].filename or "upload", await uploads["file"].read()
-        picture = await uploads["picture"].read() if "picture" in uploads else None
-    return partial(from_bytes, name, data, options, picture)
+        files = {
+            key: _File(each.filename or "upload", await each.read())
+            for key, each in keyed(uploads, names).items()
+        }
+        if names[0] not in files:
+            raise Refused(f'send the file in a multipart form, in a part called "{names[0]}".')
+        return files, {key: each for key, each in form.items() if key not in uploads}
+
+
+def _from_upload(site: Site, files: dict[str, _File], options: MapOptions) -> OpenTable:
+    (name, data), picture = files["file"], files.get("picture")
+    if not is_table(data):
+        image = picture.data if picture else None
+        return site.catalog.create(from_bytes(name, data, options, image))
+    if picture or options != MapOptions():
+        raise Refused("it is a table already, so leave out the options for maps.", path=(name,))
+    return site.catalog.copy_in(name, data)
 
 
 def _links(site: Site, opened: OpenTable) -> Links:

@@ -103,3 +103,4 @@ class Failure(Struct):
     error: str
     fields: list[str] = []
     roll: NeededRoll | None = None
+    choices: Annotated[list[str], about("The scenes of an upload, to send one as pick")] = []

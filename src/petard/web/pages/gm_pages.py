@@ -25,7 +25,7 @@ def start(request: Request) -> Response:
         tables=tables,
         has_demo=any(each.id == DEMO for each in tables),
         folder=catalog.folder,
-        options=forms.controls(MapOptions, Scene()),
+        options=forms.controls(MapOptions, Scene(), but=["pick"]),
         largest=LARGEST_FILE,
     )
 

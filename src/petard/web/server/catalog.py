@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import quote
 
 import platformdirs
@@ -19,6 +19,7 @@ from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import quoted
 from petard.table import Table
 from petard.table.sources import Source
+from petard.table.storage import copying
 from petard.web.screens.gm_screen import GmScreen
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
@@ -127,14 +128,31 @@ class TableCatalog:
 
     def create(self, source: Source, name: str = "") -> OpenTable:
         """Save a new table in the folder under an unused name, and return it."""
-        stem = _slug(name or source.scene.title)
+        return self._save(name or source.scene.title, lambda path: Table.new(path, source).close())
+
+    def copy_in(self, name: str, data: bytes) -> OpenTable:
+        """Save an uploaded table in the folder under an unused name, and return it."""
+
+        def write(path: Path) -> None:
+            with copying(path, data) as draft:
+                try:
+                    with Table(draft) as table:
+                        table.snapshot()
+                        table.log(last=1, before=2)
+                except Refused as refusal:
+                    raise Refused(refusal.message, path=(name,)) from None
+
+        return self._save(PurePath(name).stem, write)
+
+    def _save(self, name: str, write: Callable[[Path], None]) -> OpenTable:
+        stem = _slug(name)
         with self._lock:
             with at(self.folder), file_errors():
                 self.folder.mkdir(parents=True, exist_ok=True)
             taken = {id.lower() for id in self.paths()}
             names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
             id = next(name for name in names if name not in taken)
-            Table.new(self.folder / f"{id}.petard", source).close()
+            write(self.folder / f"{id}.petard")
         return self.open(id)
 
     def demo(self, afresh: bool = False) -> OpenTable:

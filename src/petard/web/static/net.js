@@ -6,9 +6,9 @@ export const $$ = (selector, root = document) => [...root.querySelectorAll(selec
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
 export class Refusal extends Error {
-  constructor(status, { error, roll, fields = [], reason }) {
+  constructor(status, { error, roll, fields = [], reason, choices }) {
     super(sentence(error));
-    Object.assign(this, { status, roll, fields, reason });
+    Object.assign(this, { status, roll, fields, reason, choices });
   }
 }
 

@@ -17,12 +17,33 @@ async function open(making) {
   }
 }
 
-function upload(file, picture, more) {
+// Sends a file, and asks for whatever the server finds that it lacks.
+async function upload(file, picture, more = {}) {
+  const values = { ...valuesOf($("#options")), ...more };
   const body = new FormData();
-  for (const [key, value] of Object.entries({ ...valuesOf($("#options")), ...more })) body.append(key, value);
+  for (const [key, value] of Object.entries(values)) body.append(key, value);
   body.append("file", file);
   if (picture) body.append("picture", picture);
-  return open(() => call("/api/tables", { method: "POST", body }));
+  try {
+    await open(() => call("/api/tables", { method: "POST", body }));
+  } catch (error) {
+    if (error.choices) askForScene(error.choices, (pick) => upload(file, picture, { ...more, pick }));
+    else if (error.fields?.includes("grid") && !values.grid) await askForGrid(file, more);
+    else throw error;
+  }
+}
+
+function askForScene(names, then) {
+  const form = $("#pick form");
+  const items = names.map((name) => {
+    const item = document.createElement("li");
+    const onclick = () => submitting(form, () => then(name));
+    item.append(Object.assign(document.createElement("button"), { type: "button", textContent: name, onclick }));
+    return item;
+  });
+  $("ul", form).replaceChildren(...items);
+  $(".error", form).textContent = "";
+  $("#pick").showModal();
 }
 
 function take(files) {
@@ -35,10 +56,11 @@ function take(files) {
   return valuesOf($("#options")).grid ? upload(pictures[0]) : askForGrid(pictures[0]);
 }
 
-async function askForGrid(file) {
+async function askForGrid(file, more) {
   const [dialog, input] = [$("#grid"), $("#pixels")];
   const picture = await createImageBitmap(file).catch(() => null);
   const canvas = $("canvas", dialog);
+  canvas.hidden = !picture;
   const pen = canvas.getContext("2d");
   input.oninput = () => {
     const square = canvas.width / 8;
@@ -54,7 +76,7 @@ async function askForGrid(file) {
   input.oninput();
   $("form", dialog).onsubmit = (event) => {
     event.preventDefault();
-    submitting(event.target, () => upload(file, null, { grid: input.value }));
+    submitting(event.target, () => upload(file, null, { ...more, grid: input.value }));
   };
   dialog.showModal();
 }

@@ -1,0 +1,84 @@
+"""A zip, read in memory and within limits. Nothing in it is ever written to disk."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from petard.formats.options import LARGEST_FILE
+from petard.parsing.refusals import Refused
+from petard.parsing.words import fold
+
+MOST_FILES = 50_000
+PICTURES = ".png", ".jpg", ".jpeg", ".webp"
+
+_UNPACK = "Unpack it, and give Petard the map."
+_ENTRY = b"PK\x01\x02"
+_ENCRYPTED = 1
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError
+
+
+class Archive:
+    def __init__(self, data: bytes) -> None:
+        if data.count(_ENTRY) > MOST_FILES:
+            raise Refused(f"the zip holds over {MOST_FILES:,} files. {_UNPACK}")
+        with _explained():
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        self._files = {
+            path: entry
+            for entry in self._zip.infolist()
+            for path in [PurePosixPath(entry.filename.replace("\\", "/"))]
+            # A Mac adds a hidden twin of each file.
+            if entry.file_size and not path.name.startswith(".") and "__MACOSX" not in path.parts
+        }
+        self._room = LARGEST_FILE
+
+    def paths(self, *suffixes: str) -> list[PurePosixPath]:
+        """Return the files whose names end in one of some ways, or all of them."""
+        return sorted(p for p in self._files if not suffixes or p.suffix.lower() in suffixes)
+
+    def read(self, path: PurePosixPath) -> bytes:
+        """Return one file. All that is read from a zip counts toward the limit for a file."""
+        entry = self._files[path]
+        if entry.flag_bits & _ENCRYPTED:
+            raise Refused(f"the zip is locked with a password. {_UNPACK}")
+        # With any other method, there is no stopping a file that is larger than it claims.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refused(f"the zip is packed in an unusual way. {_UNPACK}")
+        self._room -= entry.file_size
+        if self._room < 0:
+            raise Refused(f"the zip's maps come to over {LARGEST_FILE // 10**6} MB. {_UNPACK}")
+        with _explained(), self._zip.open(entry) as file:
+            return file.read(entry.file_size)
+
+    def picture_for(self, named: str, source: PurePosixPath, alone: bool) -> PurePosixPath | None:
+        """Return the picture that a map names, or that is named like it, or else the only one.
+
+        The only one serves just a map that is `alone` in the zip.
+        """
+        pictures, wanted = self.paths(*PICTURES), PurePosixPath(named.replace("\\", "/"))
+
+        def likeness(path: PurePosixPath) -> tuple[int, bool, bool]:
+            steps = zip(_backward(path), _backward(wanted), strict=False)
+            shared = len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
+            return shared, path.suffix == wanted.suffix, path.parent == source.parent
+
+        if wanted.name and pictures and likeness(best := max(pictures, key=likeness))[0]:
+            return best
+        twins = [path for path in pictures if _backward(path) == _backward(source)]
+        return next(iter(twins or (pictures if alone and len(pictures) == 1 else [])), None)
+
+
+def _backward(path: PurePosixPath) -> list[str]:
+    return [fold(part) for part in (path.stem, *reversed(path.parent.parts))]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE:
+        raise Refused("the zip is cut off or damaged. Download it again.") from None
