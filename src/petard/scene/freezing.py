@@ -26,24 +26,30 @@ class FrozenDict(dict[Any, Any]):
         return FrozenDict, (dict(self),)
 
 
-def frozen(value: T) -> T:
-    """Return an equal struct in which every dict, at any depth, is a `FrozenDict`."""
-    result: T = _frozen(value, True)
+def frozen(value: T, earlier: T | None = None) -> T:
+    """Return an equal struct in which every dict, at any depth, is a `FrozenDict`.
+
+    To save time, what it shares with a frozen dict of an `earlier` value is not looked into.
+    """
+    result: T = _frozen(value, earlier, deep=True)
     return result
 
 
-def _frozen(value: Any, deep: bool) -> Any:
+def _frozen(value: Any, earlier: Any, deep: bool) -> Any:
     if isinstance(value, Struct):
         parts = {
             name: part
             for name, inside in _fields_with_dicts(type(value)).items()
             for was in [getattr(value, name)]
-            if (part := _frozen(was, inside)) is not was
+            if (part := _frozen(was, getattr(earlier, name, None), inside)) is not was
         }
         return replace(value, **parts) if parts else value
-    if type(value) is dict:
-        return FrozenDict({key: frozen(each) for key, each in value.items()} if deep else value)
-    return tuple(map(frozen, value)) if isinstance(value, tuple) else value
+    if type(value) is not dict:
+        return tuple(map(frozen, value)) if isinstance(value, tuple) else value
+    if deep:
+        known = earlier if isinstance(earlier, FrozenDict) else {}
+        value = value | {k: frozen(each) for k, each in value.items() if each is not known.get(k)}
+    return FrozenDict(value)
 
 
 @cache

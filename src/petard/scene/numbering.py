@@ -5,12 +5,13 @@ The GM's own numbers would tell them how many they have yet to see.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import count
+from itertools import compress, count
+from operator import is_not
 
 from petard.parsing.words import fold
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
-from petard.scene.visibility import called, name_parts, sees_creature
+from petard.scene.visibility import called, name_parts, sees_creature, sees_zone
 
 
 def new_numbers(before: Scene, after: Scene, old_names: Mapping[str, str]) -> dict[str, int | None]:
@@ -18,6 +19,8 @@ def new_numbers(before: Scene, after: Scene, old_names: Mapping[str, str]) -> di
 
     `old_names` maps what has just been renamed to its name `before`.
     """
+    if _same_in_sight(before, after):
+        return {}
     families: dict[str, list[str]] = defaultdict(list)
     for name, creature in after.creatures.items():
         families[_family(name, creature)].append(name)
@@ -27,6 +30,23 @@ def new_numbers(before: Scene, after: Scene, old_names: Mapping[str, str]) -> di
         for name, number in _numbered(before, after, family, old_names)
         if number != after.creatures[name].number
     }
+
+
+def _same_in_sight(before: Scene, after: Scene) -> bool:
+    """Return whether no number can have changed, which is so after most actions."""
+
+    def lit(scene: Scene) -> list[str | None]:
+        return [zone for zone in (*scene.zones, None) if sees_zone(scene, zone)]
+
+    def shown(scene: Scene, name: str) -> object:
+        creature = scene.creatures[name]
+        return sees_creature(scene, name), creature.hidden, creature.alias, creature.number
+
+    was, now = before.creatures, after.creatures
+    if list(was) != list(now) or (before.zones is not after.zones and lit(before) != lit(after)):
+        return False
+    changed = compress(now, map(is_not, was.values(), now.values()))
+    return all(shown(before, name) == shown(after, name) for name in changed)
 
 
 def _family(name: str, creature: Creature) -> str:

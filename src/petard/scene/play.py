@@ -70,6 +70,6 @@ class Play:
         old_names = {each.to: each.name for each in self.events if isinstance(each, Renamed)}
         for name, number in new_numbers(self.before, self.scene, old_names).items():
             self.change("creatures", name, number=number)
-        self.scene = frozen(self.scene)
+        self.scene = frozen(self.scene, self.before)
         self._copied.clear()
         return self.scene

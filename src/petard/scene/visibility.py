@@ -35,12 +35,13 @@ def sees_creature(scene: Scene, name: str) -> bool:
 
 def sees_structure(scene: Scene, name: str) -> bool:
     """Return whether a structure is in sight. On a map, a secret door is, and passes for wall."""
-    structure, on_map = scene.structures[name], name in scene.lines
-    if structure.secret and not on_map:
+    structure = scene.structures[name]
+    if structure.secret and name not in scene.lines:
         return False
-    if structure.zones:
-        return any(scene.zones[zone].revealed for zone in structure.zones)
-    return not on_map or sees_zone(scene, None)
+    for zone in structure.zones:  # Not any(), as this is asked of every section of a map.
+        if scene.zones[zone].revealed:
+            return True
+    return not structure.zones and (name not in scene.lines or sees_zone(scene, None))
 
 
 def public_name(scene: Scene, name: str) -> str | None:

@@ -7,7 +7,7 @@ from msgspec import to_builtins
 from petard.dice import Cup
 from petard.narration import Line, narrate
 from petard.parsing.values import written
-from petard.parsing.words import fold, sample, spoken
+from petard.parsing.words import fold, match, sample, spoken
 from petard.scene.actions import Action
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -40,12 +40,13 @@ def _subjects(action: Action, play: Play, public: Mapping[str, str | None]) -> l
     words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
     told: dict[str, str | None] = {}
     for scene in play.before, play.scene:
-        groups = {name: each.group for name, each in scene.creatures.items() if each.group}
-        told |= dict.fromkeys(map(fold, groups.values()))
+        groups = {group for each in scene.creatures.values() if (group := each.group)}
+        groups = {group for group in groups if match(group, words)}
+        told |= dict.fromkeys(map(fold, groups))
         told |= {
-            fold(group): group
-            for name, group in groups.items()
-            if sees_creature(scene, name) and not scene.creatures[name].alias
+            fold(each.group): each.group
+            for name, each in (scene.creatures.items() if groups else ())
+            if each.group in groups and sees_creature(scene, name) and not each.alias
         }
         # A word may name something that the action passed over, and so never mentioned.
         told |= {fold(word): public_name(scene, word) for word in words if scene.has(word)}

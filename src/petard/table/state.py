@@ -62,7 +62,7 @@ class State:
         for field in _BY_NAME - changed:
             if list(values[field]) == list(known := getattr(self._scene, field)):
                 values[field] = known
-        self._scene, self._texts = frozen(Scene(**values)), texts
+        self._scene, self._texts = frozen(Scene(**values), self._scene), texts
         return self._scene
 
     def adopt(self, scene: Scene, changes: list[Change]) -> bool:
