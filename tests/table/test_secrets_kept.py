@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from petard import Refused, Table, build, export
+from petard import Dice, Refused, Table, build, export
 from petard.actions import (
     Attack,
     Create,
@@ -26,6 +26,9 @@ from petard.actions import (
 )
 from petard.demo import SIEGE
 from petard.formats.options import MapOptions
+from petard.narration import narrate
+from petard.scene.play import Play
+from petard.scene.visibility import public_names
 from petard.table import exports, players_view, sources
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
@@ -189,6 +192,16 @@ def test_a_door_that_is_made_secret_was_never_a_door(new):
     assert log(table) == ["A wall is battered."]
 
 
+def test_a_hidden_object_does_not_pass_for_wall(new):
+    table = new(SIEGE)
+    without = everything(table), exports.exported(table, "a.png", fog=False).files
+    table.do(Create("structure", "keg", {"kind": "object", "material": "oak", "at": "85,30"}))
+    table.do(Ruin(["keg"], 1))
+    assert log(table) == ["An object is battered."]
+    table.do(Hide(["keg"]))
+    assert (everything(table), exports.exported(table, "a.png", fog=False).files) == without
+
+
 def test_the_log_follows_a_change_of_name(ambush):
     ambush.do(Create("creature", "vampire", {"hp": 9}))
     ambush.do(Shake(["hall"], "15"))
@@ -264,6 +277,15 @@ def test_a_fire_in_a_dark_room_burns_unheard(new):
         return aloud(result), everything(table)
 
     assert wait(True) == wait(False)
+
+
+def test_an_attack_that_is_set_off_out_of_sight_is_the_gm_s_alone(ambush):
+    play = Play(ambush.scene, Dice.seeded(1))
+    Attack("sword", ["hero"], damage="3").run(play)
+    told = narrate(play.events)
+    Attack("keg", ["goblin-1"], damage="2d6").run(play)
+    lines = narrate(play.events, public_names(play.before, play.scene, play.events))
+    assert [line for line in lines if line.tone != "secret"] == told != lines
 
 
 def test_a_dark_room_is_secret_even_with_no_party(new):

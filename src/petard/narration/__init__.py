@@ -89,12 +89,18 @@ def _secrets(events: list[Event], public: PublicNames) -> list[bool]:
             return True
         return all_unseen or not all(public.get(name, True) for name in event.mentions)
 
-    secrets = list(map(is_secret, events))
+    secrets, out_of_sight = list(map(is_secret, events)), False
     for place, event in enumerate(events):
         if isinstance(event, PhaseEnded):
             # It is only told when something burns, and what the fires do comes next.
             _, fires = next(groupby(islice(events, place + 1, None), type), (None, ()))
             secrets[place] = all(map(is_secret, fires))
+        elif isinstance(event, AttackLanded) and place:
+            # The action has set off another attack, which may be wholly out of sight.
+            in_sight = [public.get(name, True) for name in event.mentions]
+            secrets[place] = out_of_sight = bool(in_sight) and not any(in_sight)
+        elif isinstance(event, DamageRolled | DiceExploded):
+            secrets[place] |= out_of_sight
     return secrets
 
 

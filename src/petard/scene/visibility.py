@@ -36,7 +36,7 @@ def sees_creature(scene: Scene, name: str) -> bool:
 def sees_structure(scene: Scene, name: str) -> bool:
     """Return whether a structure is in sight. On a map, a secret door is, and passes for wall."""
     structure = scene.structures[name]
-    if structure.secret and name not in scene.lines:
+    if structure.secret and (name not in scene.lines or structure.kind == "object"):
         return False
     for zone in structure.zones:  # Not any(), as this is asked of every section of a map.
         if scene.zones[zone].revealed:

@@ -5,7 +5,7 @@ import os
 import re
 import threading
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import count
 from pathlib import Path, PurePath
@@ -173,9 +173,11 @@ def _listing(id: str, path: Path, changed: int) -> Listing:
     played = datetime.fromtimestamp(changed / 1e9).astimezone()
     try:
         with Table(path) as table:
-            scene = table.scene
+            scene, last = table.scene, table.log(1)[0]
     except Refused as refusal:
         return Listing(id, id, played, trouble=PAGE.text(refusal.message))
+    # A migration changes the file, and is no play. An entry's time is in whole seconds.
+    played = min(played, datetime.fromisoformat(last.time).astimezone() + timedelta(seconds=1))
     party = tuple(name for name, each in scene.creatures.items() if each.hero)
     return Listing(id, scene.title or id, played, scene.round, bool(scene.map), party)
 
