@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from petard import Dice, Refused, Table, build, export
+from petard import Dice, Refused, Table, build, export, read
 from petard.actions import (
     Attack,
     Create,
@@ -281,9 +281,9 @@ def test_a_fire_in_a_dark_room_burns_unheard(new):
 
 def test_an_attack_that_is_set_off_out_of_sight_is_the_gm_s_alone(ambush):
     play = Play(ambush.scene, Dice.seeded(1))
-    Attack("sword", ["hero"], damage="3").run(play)
+    read(Attack, Attack("sword", ["hero"], damage="3")).run(play)
     told = narrate(play.events)
-    Attack("keg", ["goblin-1"], damage="2d6").run(play)
+    read(Attack, Attack("keg", ["goblin-1"], damage="2d6")).run(play)
     lines = narrate(play.events, public_names(play.before, play.scene, play.events))
     assert [line for line in lines if line.tone != "secret"] == told != lines
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import re
 import tomllib
 
 from playwright.sync_api import expect
@@ -142,7 +141,5 @@ def test_an_evening(tmp_path, visit):
 
         maren = tomllib.loads(export("Scene file"))["creatures"]["maren"]
         assert maren["scars"][0]["reason"] == "she listens to ceilings"
-        assert "GM only" in export(re.compile("^Log"))
-        seen = export("Players’ log")
-        assert ("comes down" in seen, "GM only" in seen) == (True, False)
+        assert "comes down" in export(re.compile("^Log"))
         assert json.loads(export("Universal VTT"))["line_of_sight"] != uvtt()["line_of_sight"]

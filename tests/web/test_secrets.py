@@ -7,11 +7,13 @@ from random import Random
 
 import pytest
 from PIL import Image, ImageDraw
+from playwright.sync_api import expect
 
 from petard import Table
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
 from tests.maps.builders import HOUSE, encoded, uvtt
+from tests.web.clicking import menu
 from tests.web.serving import next_change, watching
 
 WEST, EAST = "25,25", "55,25"
@@ -147,3 +149,17 @@ def test_the_players_log_is_exported_without_secrets(pair):
     assert plain == secret
     assert "Ogre comes into view" in plain
     assert "spy" in pair[1].get("/export/log.md").text
+
+
+def test_the_gm_s_page_offers_both_logs_and_says_what_the_players_see(served, visit):
+    table = house(served, True)
+    table.do("set", names="ogre", values={"alias": "boulder"})
+    gm, logs = visit(table.gm_link), []
+    expect(gm.locator('.row[data-name="ogre"]')).to_contain_text("players see Boulder")
+    for item in re.compile("^Log"), "Players’ log":
+        with gm.expect_download() as saved:
+            menu(gm, "more", item)
+        logs.append(saved.value.path().read_text("utf-8").lower())
+    assert [("ogre" in each, "boulder" in each) for each in logs] == [(True, True), (False, True)]
+    menu(gm, "more", "Title and round")
+    expect(gm.get_by_text("The map’s own name")).to_be_visible()

@@ -79,7 +79,7 @@ def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
 
 def _players_picture(board: Board, original: bytes | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
-    image = _painted(seen if fog else board, original)
+    image = _painted(seen if fog else board.without_hidden_objects(), original)
     canvas = Canvas(image, board.size, board.grid)
     lit = [room.outline for room in seen.rooms.values() if room.revealed]
     if fog and len(lit) < len(seen.rooms):

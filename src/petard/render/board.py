@@ -107,6 +107,15 @@ class Board(Struct, frozen=True):
         }
         return replace(self, pieces=self.pieces | pieces)
 
+    def without_hidden_objects(self) -> "Board":
+        """Return the board less its secret objects, which unlike doors cannot pass for wall."""
+        pieces = {
+            name: each
+            for name, each in self.pieces.items()
+            if not (each.stroke.secret and each.stroke.kind == "object")
+        }
+        return replace(self, pieces=pieces)
+
     @property
     def damaged(self) -> bool:
         return any(piece.stage != "undamaged" for piece in self.pieces.values()) or any(

@@ -117,7 +117,7 @@ def _label(scene: Scene, name: str) -> str | None:
     if name not in scene.lines:
         return public_name(scene, name)
     seen = seen_structure(scene, name)
-    return seen and f"{'an' if seen.kind == 'object' else 'a'} {seen.kind}"
+    return f"{'an' if seen.kind == 'object' else 'a'} {seen.kind}" if seen else None
 
 
 def _line(text: str, public: str) -> str:
