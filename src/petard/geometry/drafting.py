@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+import shapely.ops
 from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Segments, linestrings
+from petard.geometry.arrays import Segments, linestrings, plain
 from petard.geometry.index import index
 from petard.geometry.lines import GAP, WELD, Stroke, cut, length, rounded
-from petard.geometry.outlines import without
+from petard.geometry.outlines import merged, without
 from petard.geometry.sections import cut_wall, sections, support
+
+REACH = 0.4
+"""How far, in squares, a door or window may miss its wall. Half a square away is meant."""
 
 
 class Draft(NamedTuple):
@@ -35,7 +39,7 @@ def draft(
         lines_drawn = [stroke.line] if stroke.line[0] == stroke.line[-1] else cut_wall(stroke.line)
         return Draft([replace(stroke, line=line) for line in lines_drawn], {})
     known, gap, slack = index(lines, outlines), GAP * grid, WELD * grid
-    near = known.near(np.array([complex(*point) for point in stroke.line]), gap)
+    near = known.near(np.array([complex(*point) for point in stroke.line]), REACH * grid)
     others = {known.names[n]: lines[known.names[n]] for n in np.unique(near.owner).tolist()}
     line = tuple(_snapped(point, near, gap) for point in stroke.line)
     line = line if length(line) > gap else stroke.line
@@ -49,11 +53,45 @@ def draft(
             [each for piece in pieces for each in sections([Stroke(piece)], size, grid).found], {}
         )
 
-    left = {name: without(other, [line], slack) for name, other in others.items()}
+    walls = Segments.of([other for name, other in others.items() if is_wall(name)])
+    # Ends that both touch something were put there on purpose, however near another wall is.
+    touching = all(_apart(point, near) <= gap for point in stroke.line)
+    reach = gap if touching else REACH * grid
+    if stretch := _stretch(stroke.line, walls, reach, grid):
+        line = stretch[0], stretch[-1]
+    else:
+        jambs = tuple(
+            _snapped(end, walls, reach) if _apart(end, near) > gap else end for end in line
+        )
+        stretch = line = jambs if length(jambs) > gap else line
+    left = {name: without(other, [stretch], slack) for name, other in others.items()}
     left = {name: parts for name, parts in left.items() if parts != [others[name]]}
     if not all(map(is_wall, left)):
         return Draft([], {})
     return Draft(sections([replace(stroke, line=line)], size, grid).found, left)
+
+
+def _stretch(opening: Line, walls: Segments, reach: float, grid: float) -> Line | None:
+    """Return the stretch of wall, straight or curved, that an opening was drawn along."""
+    start, end = (complex(*point) for point in opening)
+    turned = (walls.b - walls.a) * (end - start).conjugate()
+    alongside = walls.only(abs(turned.real) > abs(turned.imag))
+    if not len(alongside.a):
+        return None
+    ends, chord = np.asarray(shapely.points(opening)), shapely.LineString(opening)
+    runs = linestrings(merged(plain(alongside.shapes())))
+    misses = shapely.distance(runs[:, None], ends).max(axis=1)
+    run = runs[misses.argmin()]
+    stretch = shapely.ops.substring(run, *shapely.line_locate_point(run, ends))
+    # A wall that stops well short of an end has a doorway there, which the opening should fill.
+    covers = stretch.length > max(GAP * grid, chord.length - GAP * grid)
+    if misses.min() > reach or not covers or stretch.hausdorff_distance(chord) > REACH * grid:
+        return None
+    return tuple(rounded(x, y) for x, y in stretch.coords)
+
+
+def _apart(point: Point, lines: Segments) -> float:
+    return float(abs(lines.nearest(complex(*point)) - complex(*point)).min(initial=np.inf))
 
 
 def _snapped(point: Point, near: Segments, gap: float) -> Point:

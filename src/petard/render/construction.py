@@ -13,6 +13,7 @@ from petard.render.palette import (
     LOOKS,
     SECRET,
     WHITE,
+    Color,
     Surface,
     mixed,
     shaded,
@@ -60,18 +61,20 @@ def shadows(lines: Sequence[Line], style: Style) -> Iterator[Shape]:
 
 def wall_edges(lines: Sequence[Line], style: Style) -> Iterator[Shape]:
     """Yield the dark edges of walls. Every wall's edge must lie under every wall's face."""
-    paths = list(map(path, lines))
-    if style.traced:
-        yield Lines(paths, (*INK, 130), 0.1 * style.grid, "round")
-        return
-    yield Lines(paths, INK, WALL * style.grid, "round")
-    if style.fine:
-        yield Polygons(_square_corners(paths, WALL * style.grid), INK)
+    paths, width = list(map(path, lines)), edge_width(style)
+    yield Lines(paths, INK, width, "round")
+    if style.fine and not style.traced:
+        yield Polygons(_square_corners(paths, width), INK)
+
+
+def edge_width(style: Style) -> float:
+    """Return the width of a wall with its edges, in feet."""
+    return (0.16 if style.traced else WALL) * style.grid
 
 
 def face_width(style: Style) -> float:
     """Return the width of a wall between its edges, in feet."""
-    return (0.05 if style.traced else WALL - 2 * _EDGE) * style.grid
+    return edge_width(style) - 2 * _EDGE * style.grid
 
 
 def wall_faces(lines: Sequence[Line], look: Look, style: Style) -> Iterator[Shape]:
@@ -79,7 +82,7 @@ def wall_faces(lines: Sequence[Line], look: Look, style: Style) -> Iterator[Shap
     paths, color, grid = list(map(path, lines)), LOOKS[look], style.grid
     width = face_width(style)
     if style.traced:
-        yield Lines(paths, (*color, 170), width, "round")
+        yield Lines(paths, _pale(color), width, "round")
         return
     yield Lines(paths, color, width, "round")
     if style.fine:
@@ -111,6 +114,11 @@ def fitting(piece: Piece, style: Style) -> Iterator[Shape]:
     elif style.traced and piece.stage != "undamaged":
         yield Lines(list(map(path, standing)), INK, WALL * style.grid)
         yield Lines(list(map(path, standing)), LOOKS[piece.look], (WALL - 2 * _EDGE) * style.grid)
+
+
+def _pale(color: Color) -> Color:
+    """Return a color for tracing. It shows on a dark picture, as its edges do on a light one."""
+    return mixed(color, WHITE, 0.7)
 
 
 def _square_corners(paths: Sequence[Path], width: float) -> list[Path]:
@@ -163,7 +171,8 @@ def _block(piece: Piece, style: Style) -> Iterator[Shape]:
     """Yield a support, whose middle is raised, or an object, whose middle is sunk like a lid."""
     ring, color = path(piece.stroke.line)[:-1], LOOKS[piece.look]
     if style.traced:
-        yield Polygons([ring], (*color, 40), INK, _EDGE * style.grid)
+        yield Polygons([ring], (*color, 40), INK, 2.5 * _EDGE * style.grid)
+        yield Lines([path(piece.stroke.line)], _pale(color), _EDGE * style.grid)
         return
     light = 1.16 if piece.stroke.kind == "support" else 0.8
     center = complex(*middle(piece.stroke.line))

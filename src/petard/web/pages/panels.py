@@ -60,7 +60,7 @@ def _aim(opened: OpenTable, given: Given) -> str:
 def _tool(opened: OpenTable, given: Given) -> str:
     scene, tool = opened.table.scene, read(str, given.get("tool"))
     kind, wanted = (Material, ["material", "only"]) if tool == "paint" else (Draw, ["material"])
-    wanted += ["secret"] * (tool == "door")
+    wanted += {"door": ["secret"], "object": ["size"]}.get(tool, [])
     controls = [forms.control(fields(kind)[name], scene) for name in wanted if tool != "divider"]
     return str(macros("dialogs").tool(tool, controls))
 

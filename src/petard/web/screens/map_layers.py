@@ -46,6 +46,7 @@ def frame(size: Point, style: Style) -> Layer:
     roof = destruction.fallen_roof((box((side / 2, side / 2), side),), False, style, margin=0)
     css = {name: svg.color(paint) for name, paint in _CSS_COLORS.items()}
     css["wall-face"] = f"{construction.face_width(style):g}px"
+    css["wall-edge"] = f"{construction.edge_width(style):g}px"
     surfaces = dict.fromkeys(() if style.traced else SURFACES, SQUARES * style.grid)
     return {
         "frame": macros("map").frame(size, style, css, surfaces, side, svg.draw(roof, style.grid))

@@ -1,26 +1,21 @@
-// The pointer's other jobs on the map: selecting, dragging tokens, drawing and painting.
+// The pointer's other jobs on the map: selecting, dragging tokens, placing and painting.
 
 import { act } from "./actions.js";
 import { valuesOf } from "./forms.js";
 import { $, toast } from "./net.js";
+import { inSquare } from "./snapping.js";
 import { distance } from "./viewport.js";
 
-const POINTS = { wall: Infinity, support: 1 };
+// Returns a line and its points as SVG. Their dark casing shows them on a light picture too.
+export function outline(points, closed = false) {
+  if (!points.length) return "";
+  const line = `d="M${points.join("L")}${closed ? "Z" : ""}"`;
+  const dots = `d="${points.map((at) => `M${at}h0`).join("")}"`;
+  return `<path class="casing" ${line}/><path class="casing dot" ${dots}/><path ${line}/><path class="dot" ${dots}/>`;
+}
 
 function sketch(points = [], closed = false) {
-  const line = `<path d="M${points.join("L")}${closed ? "Z" : ""}"/>`;
-  const dots = points.map((at) => `<path class="dot" d="M${at}h0"/>`);
-  $("#sketch").innerHTML = points.length ? line + dots.join("") : "";
-}
-
-function snapped(viewport, at, step, offset, event) {
-  const sides = [viewport.width, viewport.height];
-  const near = (feet) => (event?.shiftKey ? feet : Math.round((feet - offset) / step) * step + offset);
-  return at.map((feet, axis) => +Math.min(sides[axis], Math.max(0, near(feet))).toFixed(2));
-}
-
-function square(viewport, at, size, event) {
-  return snapped(viewport, at, viewport.grid, Math.max(size, viewport.grid) / 2, event);
+  $("#sketch").innerHTML = outline(points, closed);
 }
 
 // The usual mode, with one thing or none open in the panel.
@@ -44,7 +39,7 @@ export class Select {
     const held = (at) => [+x + at[0] - from[0], +y + at[1] - from[1]];
     const cancel = () => (token.style.translate = home);
     const drop = (at, event) => {
-      const to = square(this.screen.viewport, held(at), +size, event);
+      const to = inSquare(this.screen.viewport, held(at), +size, event);
       put(to);
       if (!distance(to, [x, y])) return;
       act("move", { creature: name, to: to.join() }).catch((error) => {
@@ -63,7 +58,7 @@ export class Place {
   }
 
   hover(at, event) {
-    this.at = square(this.screen.viewport, at, this.size, event);
+    this.at = inSquare(this.screen.viewport, at, this.size, event);
     sketch([this.at]);
   }
 
@@ -87,62 +82,29 @@ export class Place {
   }
 }
 
-class Tool {
+// What each tool's form last held, which it holds again when the tool is next picked up.
+const forms = new Map();
+
+export class Tool {
   constructor(screen, tool) {
     Object.assign(this, { screen, tool, part: ["tool", { tool }], button: `[data-tool=${tool}]` });
   }
 
   opened() {
-    $("#tool").addEventListener("submit", (event) => (event.preventDefault(), this.finish?.()));
+    const form = $("#tool");
+    for (const [name, value] of Object.entries(this.values)) {
+      form.elements[name][form.elements[name].type === "checkbox" ? "checked" : "value"] = value;
+    }
+    form.addEventListener("input", () => forms.set(this.tool, valuesOf(form)));
+    form.addEventListener("submit", (event) => (event.preventDefault(), this.finish?.()));
   }
 
   get values() {
-    return $("#tool") ? valuesOf($("#tool")) : {};
+    return forms.get(this.tool) ?? {};
   }
 
   close() {
     sketch();
-  }
-}
-
-export class Draw extends Tool {
-  points = [];
-  capturesPointer = true;
-
-  hover(at, event) {
-    const { viewport } = this.screen;
-    this.at = snapped(viewport, at, viewport.grid / 2, 0, event);
-    sketch([...this.points, this.at]);
-  }
-
-  nudge(x, y) {
-    this.hover(this.screen.viewport.stepped(this.at, x / 2, y / 2));
-  }
-
-  tap(at, _, event) {
-    this.hover(at, event);
-    if (event.detail !== 2 || this.points.length) this.enter(true);
-  }
-
-  enter(clicked) {
-    if (!this.at) return;
-    const again = this.points.length && !distance(this.at, this.points.at(-1));
-    if (again) return (clicked && this.points.length < 2) || this.finish();
-    this.points.push(this.at);
-    const ring = this.points.length > 3 && !distance(this.at, this.points[0]);
-    if (ring || this.points.length === (POINTS[this.tool] ?? 2)) this.finish();
-  }
-
-  finish() {
-    const points = this.points.splice(0);
-    sketch();
-    if (points.length) act("draw", { ...this.values, kind: this.tool, points });
-  }
-
-  back() {
-    const dropped = this.points.pop();
-    sketch(this.points);
-    return dropped;
   }
 }
 

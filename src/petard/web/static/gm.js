@@ -2,8 +2,9 @@
 
 import { act, api, dice, saw, step } from "./actions.js";
 import { Aim } from "./aim.js";
-import { Draw, Paint, Place, Select } from "./build.js";
+import { Paint, Place, Select } from "./build.js";
 import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
+import { drawingTool } from "./draw.js";
 import { follow } from "./live.js";
 import { $, $$, released } from "./net.js";
 import { Viewport } from "./viewport.js";
@@ -55,6 +56,14 @@ const screen = {
     if (byKey) $(".buttons button", panel)?.focus();
   },
 
+  showSteps() {
+    for (const [way, key] of [["undo", "Z"], ["redo", "Shift+Z"]]) {
+      const [button, what] = [$(`[data-command=${way}]`), this.mode.steps?.[way] || $("#clock")?.dataset[way]];
+      button.disabled = !what;
+      button.title = what ? `${button.ariaLabel}: ${what} (${key})` : "";
+    }
+  },
+
   hint(text) {
     $("#hint").textContent = text;
   },
@@ -72,11 +81,7 @@ function highlight() {
 function updated(changed) {
   const clock = $("#clock").dataset;
   saw(+clock.revision, Array.isArray(changed.clock));
-  for (const [way, key] of [["undo", "Z"], ["redo", "Shift+Z"]]) {
-    const button = $(`[data-command=${way}]`);
-    button.disabled = !clock[way];
-    button.title = clock[way] ? `${button.ariaLabel}: ${clock[way]} (${key})` : "";
-  }
+  screen.showSteps();
   if (changed.frame) screen.viewport.measure();
   const latest = $(".history .entry");
   if (latest !== screen.latest) {
@@ -109,8 +114,8 @@ function onTheMap(mode) {
 }
 
 const COMMANDS = {
-  undo: () => step("undo"),
-  redo: () => step("redo"),
+  undo: () => screen.mode.undo?.() || step("undo"),
+  redo: () => screen.mode.redo?.() || step("redo"),
   cancel: () => screen.leave(),
   close: (button) => button.closest("dialog").close(),
   view: () => (body.classList.toggle("carded"), screen.mode.updated?.()),
@@ -132,7 +137,7 @@ const CLICKS = {
   command: (name, _, button) => COMMANDS[name](button),
   export: download,
   dice: (whose) => ((dice.asked = whose), showDice()),
-  tool: (tool) => onTheMap(new (tool === "paint" ? Paint : Draw)(screen, tool)),
+  tool: (tool) => onTheMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
   place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join() }))),
   attack(name, _, button) {
     if (button.ariaPressed === "true") return screen.leave();
@@ -189,6 +194,7 @@ const KEYS = {
   "-": ".mapped [data-command=zoom-out]",
   w: ".mapped [data-tool=wall]",
   d: ".mapped [data-tool=door]",
+  o: ".mapped [data-tool=object]",
   p: ".mapped [data-tool=paint]",
 };
 

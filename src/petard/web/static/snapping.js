@@ -1,0 +1,63 @@
+// Where a click on the map is taken to be: on the grid, or on a line that is already drawn.
+
+import { $$ } from "./net.js";
+import { distance } from "./viewport.js";
+
+// In pixels of the screen.
+const REACH = { mouse: 12, touch: 22 };
+
+const rounded = (at) => at.map((feet) => +feet.toFixed(3));
+
+export function onGrid(viewport, at, step, offset, event) {
+  const sides = [viewport.width, viewport.height];
+  const near = (feet) => (event?.shiftKey ? feet : Math.round((feet - offset) / step) * step + offset);
+  return rounded(at.map((feet, axis) => Math.min(sides[axis], Math.max(0, near(feet)))));
+}
+
+// Where something of that size stands, so that it fills whole squares.
+export function inSquare(viewport, at, size, event) {
+  return onGrid(viewport, at, viewport.grid, Math.max(size, viewport.grid) / 2, event);
+}
+
+// The lines of the walls, doors, windows, supports and dividers on the map.
+export function drawnLines() {
+  const paths = $$("[data-layer=sections] .hit:not(.object > *), [data-layer=dividers] path");
+  const lines = paths.flatMap((path) => path.getAttribute("d").split("M").slice(1));
+  return lines.map((line) => line.split("L").map((point) => point.split(" ").map(parseFloat)));
+}
+
+// The place on one of the lines that a click means, if it comes near any. A line's end or corner
+// is preferred, and so is a place where the line meets `gridded`, the nearest point of the grid.
+export function onLines(viewport, at, gridded, lines, event) {
+  if (event?.shiftKey) return undefined;
+  // From afar a few pixels span a room, and the grid must stay within reach between its walls.
+  const reach = Math.min((REACH[event?.pointerType] ?? REACH.mouse) / viewport.scale, viewport.grid * 0.6);
+  const [corners, crossings, spots] = [[], [], []];
+  for (const line of lines) {
+    for (let n = 0; n < line.length; n++) {
+      const [from, to] = [line[n], line[n + 1] ?? line[n]];
+      if (isBeyond(at, from, to, reach, 0) || isBeyond(at, from, to, reach, 1)) continue;
+      const spot = nearestOn(from, to, at);
+      if (distance(spot, at) > reach) continue;
+      spots.push(spot);
+      if (distance(from, at) <= reach) corners.push(from);
+      if (distance(nearestOn(from, to, gridded), gridded) < viewport.grid / 500) crossings.push(gridded);
+    }
+  }
+  // A grid point that all but meets a corner would leave a sliver of wall between them.
+  const apart = crossings.filter((each) => corners.every((corner) => distance(corner, each) > viewport.grid / 5));
+  const choices = corners.length || apart.length ? [...corners, ...apart] : spots;
+  const [best] = choices.sort((one, other) => distance(one, at) - distance(other, at));
+  return best && rounded(best);
+}
+
+function isBeyond(at, from, to, reach, axis) {
+  return at[axis] < Math.min(from[axis], to[axis]) - reach || at[axis] > Math.max(from[axis], to[axis]) + reach;
+}
+
+function nearestOn([x0, y0], [x1, y1], [x, y]) {
+  const [across, down] = [x1 - x0, y1 - y0];
+  const along = ((x - x0) * across + (y - y0) * down) / (across ** 2 + down ** 2) || 0;
+  const share = Math.min(1, Math.max(0, along));
+  return [x0 + across * share, y0 + down * share];
+}
