@@ -1,5 +1,6 @@
 """The command line. Commands load only when they are used, so that each starts quickly."""
 
+import atexit
 import gc
 import io
 import sys
@@ -94,4 +95,6 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Nor is it worth searching every class and function for cycles as the process ends.
+    atexit.register(gc.freeze)
     cli(prog_name="petard")
