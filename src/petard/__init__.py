@@ -8,22 +8,26 @@ Each rule set stands alone in `petard.rules`. `Table` and `actions` play them to
 `odds` answers questions about them.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from petard.dice import Dice, Roll, RollNeeded, roll
+from petard.lazy import on_first_use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 
 if TYPE_CHECKING:
-    from petard import actions, odds
+    from petard import actions, odds, rulings, table
+    from petard.formats.options import MapOptions
+    from petard.geometry.area import Area
     from petard.scene.document.building import build
     from petard.scene.scene import Scene
     from petard.table import Table
     from petard.table.exports import export
 
 __all__ = [
+    "Area",
     "Dice",
+    "MapOptions",
     "Refused",
     "Roll",
     "RollNeeded",
@@ -35,21 +39,23 @@ __all__ = [
     "odds",
     "read",
     "roll",
+    "rulings",
+    "table",
 ]
 
-# Loaded on first use, so that someone who wants only dice or one rule set imports only that.
-_HOMES = {
-    "Scene": "petard.scene.scene",
-    "build": "petard.scene.document.building",
-    "Table": "petard.table",
-    "export": "petard.table.exports",
-}
-
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name in ("actions", "odds"):
-            return import_module(f"petard.{name}")
-        if name in _HOMES:
-            return getattr(import_module(_HOMES[name]), name)
-        raise AttributeError(f"module 'petard' has no attribute {name!r}")
+    __getattr__ = on_first_use(
+        __name__,
+        {
+            "Area": "petard.geometry.area",
+            "MapOptions": "petard.formats.options",
+            "Scene": "petard.scene.scene",
+            "Table": "petard.table",
+            "actions": "petard.actions",
+            "build": "petard.scene.document.building",
+            "export": "petard.table.exports",
+            "odds": "petard.odds",
+            "rulings": "petard.rulings",
+            "table": "petard.table",
+        },
+    )

@@ -1,11 +1,13 @@
 """Single rulings that need no scene. Each is one command, and one question for the odds."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, Struct
 
 from petard.dice import Dice, Notation
+from petard.parsing.loose import Loose
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Amount, Bonus, Name, Text, about, checked, read
@@ -75,7 +77,9 @@ class Demolish(Ruling, frozen=True):
 
     arguments = ("structures",)
     structures: Annotated[
-        tuple[Text, ...], Meta(min_length=1, max_length=100), about('Such as "brick ruin=4" or 30')
+        Loose[tuple[Text, ...], Sequence[str | int]],
+        Meta(min_length=1, max_length=100),
+        about('Such as "brick ruin=4" or 30'),
     ]
     bonus: Annotated[Bonus, about("Demolition bonus")]
     type: Annotated[DamageType | None, about("Type of damage", names="type")] = None
@@ -115,9 +119,11 @@ class Penetrate(Ruling, frozen=True):
     """
 
     arguments = ("damage", "layers")
-    damage: Annotated[resistance.DamageDice, about('Such as "10 LSD" or "6d10 MSD"')]
+    damage: Annotated[Loose[resistance.DamageDice, str], about('Such as "10 LSD" or "6d10 MSD"')]
     layers: Annotated[
-        tuple[resistance.Layer, ...], Meta(min_length=1, max_length=100), about('Such as "5 LSR"')
+        Loose[tuple[resistance.Layer, ...], Sequence[resistance.Layer | str]],
+        Meta(min_length=1, max_length=100),
+        about('Such as "5 LSR"'),
     ]
     hits: Hits = 1
 

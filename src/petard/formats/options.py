@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
+from petard.parsing.loose import Loose, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, Text, about
@@ -25,9 +26,9 @@ class MapOptions(Struct, frozen=True, omit_defaults=True):
     material: Annotated[
         Name | None, about("Of walls and supports, else brick", names="material")
     ] = None
-    resistance: Annotated[Layer | None, about('A rating for every structure, such as "10 MSR"')] = (
-        None
-    )
+    resistance: Annotated[
+        Loose[Layer | None, str], about('A rating for every structure, such as "10 MSR"')
+    ] = default(None)
     weight: Annotated[
         Name, about("Of the rooms: light, medium, heavy or massive", names="weight")
     ] = "medium"

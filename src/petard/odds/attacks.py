@@ -12,6 +12,7 @@ from petard.odds.scene.zone_points import ZonePoints
 from petard.odds.simulation import simulate
 from petard.odds.weights import Weights, certain, mixture, paired
 from petard.odds.work import Work
+from petard.parsing.values import read
 from petard.parsing.words import spoken
 from petard.scene.actions.attack import Attack
 from petard.scene.kinds.base import Kind
@@ -38,6 +39,7 @@ def attack_odds(
     `structures_only` is quick enough to follow a pointer. Pass `land` if the action's targets
     are already resolved.
     """
+    action = read(Attack, action)
     landing = land or action.resolve_targets(scene)
 
     def worked() -> SceneOdds:

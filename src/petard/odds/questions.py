@@ -1,7 +1,7 @@
 """Each ruling as a question for the odds."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, overload
+from typing import Annotated, Any, Literal, overload
 
 from msgspec import Meta
 
@@ -102,7 +102,12 @@ def of(ruling: rulings.Collapse, rules: Rules = ..., method: Method = ...) -> Co
 @overload
 def of(ruling: rulings.Ruling, rules: Rules = ..., method: Method = ...) -> Answer: ...
 def of(ruling: rulings.Ruling, rules: Rules = RULES, method: Method = USUAL) -> Answer:
-    """Return the odds of any ruling."""
+    """Return the odds of any ruling, which may be written loosely."""
+    return odds_of(read(type(ruling), ruling), rules, method)
+
+
+def odds_of(ruling: rulings.Ruling, rules: Rules, method: Method) -> Answer:
+    """Return the odds of a ruling that has been through `read`."""
     engine = next(engine for kind, engine in _ENGINES.items() if isinstance(ruling, kind))
     return engine(ruling, rules, method)
 
@@ -112,6 +117,20 @@ def question(name: str) -> type[rulings.Ruling]:
     return QUESTIONS[find(name, QUESTIONS, "question")]
 
 
+@overload
+def ask(name: Literal["roll"], /, **values: Any) -> RollOdds: ...
+@overload
+def ask(name: Literal["demolish"], /, **values: Any) -> DemolishOdds: ...
+@overload
+def ask(name: Literal["penetrate"], /, **values: Any) -> PenetrateOdds: ...
+@overload
+def ask(name: Literal["wound"], /, **values: Any) -> WoundOdds: ...
+@overload
+def ask(name: Literal["dying"], /, **values: Any) -> DyingOdds: ...
+@overload
+def ask(name: Literal["collapse"], /, **values: Any) -> CollapseOdds: ...
+@overload
+def ask(name: str, /, **values: Any) -> Answer: ...
 def ask(
     name: str,
     /,
@@ -121,7 +140,7 @@ def ask(
     trials: int | None = None,
     seed: int | None = None,
     **values: object,
-) -> Any:
+) -> Answer:
     """Return a ruling's odds, from values as the command line takes them.
 
     `rules` may hold only the changes to the usual rules.
@@ -130,7 +149,7 @@ def ask(
     Fraction(5963, 8000)
     """
     ruling: rulings.Ruling = read(question(name), values)
-    return of(ruling, rules_from(rules), Method(exact, trials, seed))
+    return odds_of(ruling, rules_from(rules), Method(exact, trials, seed))
 
 
 def roll(dice: str, *, exact: bool = False) -> RollOdds:

@@ -21,6 +21,7 @@ from petard.odds.weights import Weights
 from petard.odds.work import SECOND
 from petard.parsing.messages import Advice, Key
 from petard.parsing.refusals import Refused
+from petard.parsing.values import read
 from petard.parsing.words import counted, spoken, tidy
 from petard.rules.collapse import Support
 from petard.scene.actions.attack import Attack
@@ -159,7 +160,7 @@ def simulate(
 
     Trials are played in batches with a seed each, so the number of workers changes nothing.
     """
-    trial = Trial(scene, action, hits, every, wait)
+    trial = Trial(scene, action and read(Attack, action), hits, every, wait)
     title = _checked(trial, method)
     seed = method.some_seed()
     cost = max(_Pilot(f"{seed}/pilot {n}").cost(trial) for n in range(3 if hits < 50 else 1))

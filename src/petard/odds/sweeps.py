@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
-from petard.odds.questions import of, question, rules_from
+from petard.odds.questions import odds_of, question, rules_from
 from petard.odds.report.contents import Axis, SweepContents
 from petard.odds.report.numerals import number, percent, stated
 from petard.odds.report.text import report
@@ -160,7 +160,7 @@ def answer(
     """Return the odds of a question as it was typed, or a sweep if it holds ranges."""
     values = keyed(raw, fields(kind))
     return answer_or_sweep(
-        kind, values, lambda typed: partial(of, read(kind, typed), rules), method, figure
+        kind, values, lambda typed: partial(odds_of, read(kind, typed), rules), method, figure
     )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from petard.geometry.area import Area
+from petard.parsing.loose import Loose, default
 from petard.parsing.values import Amount, Bonus, about
 from petard.rules import collapse, stress
 from petard.rules.common import DamageType
@@ -26,14 +27,16 @@ class DamagePart(Struct, frozen=True):
 class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     demolition: Annotated[Bonus | None, about("Demolition bonus", alias="bonus")] = None
     damage: Annotated[
-        DamageDice | None,
+        Loose[DamageDice | None, str | int],
         about('The base dice, such as "3d10", "2d8 LSD" or "1d8 slashing plus 2d6 fire"'),
-    ] = None
+    ] = default(None)
     extra: Annotated[DamageText | None, about("Added damage, which never explodes")] = None
     type: Annotated[
         DamageType | None, about("Such as fire, for dice that name no type", names="type")
     ] = None
-    area: Annotated[Area | None, about('Such as "20 ft radius" or "30 ft cone"')] = None
+    area: Annotated[Loose[Area | None, str], about('Such as "20 ft radius" or "30 ft cone"')] = (
+        default(None)
+    )
     potential: Annotated[stress.Potential | None, about("The track it aims at, else Nerve")] = None
     drive: Annotated[Amount | None, about("Penetration, else the damage in TSD")] = None
     spill: Annotated[

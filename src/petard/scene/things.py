@@ -1,6 +1,6 @@
 """What can be on the table. A field here is a key of the scene file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -13,9 +13,13 @@ from petard.rules import collapse, ruin, stress
 from petard.rules.collapse import Zone as Collapse
 from petard.rules.resistance import Layer
 from petard.scene.kinds import AnyBody, AnyStrength
+from petard.scene.kinds.base import Body, Strength
 from petard.scene.kinds.sheet import Health
 
 PARTY = "party"
+
+B = TypeVar("B", bound=Body)
+S = TypeVar("S", bound=Strength)
 
 Feet = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 Position = tuple[Feet, Feet]
@@ -52,6 +56,12 @@ class Structure(Struct, frozen=True, omit_defaults=True):
         """Return it as it is drawn. A support whose line is not closed is a bearing wall."""
         kind = "wall" if self.kind == "support" and line[0] != line[-1] else self.kind
         return Stroke(line, kind, self.open, self.secret, False, self.low, self.blocks_from)
+
+    def strength_as(self, kind: type[S]) -> S:
+        """Return its strength, which must be of this kind, as in `strength_as(Section).ruin`."""
+        if not isinstance(self.strength, kind):
+            raise Refused(f"its strength is {type(self.strength).__name__}, not {kind.__name__}.")
+        return self.strength
 
     @property
     def standing(self) -> bool:
@@ -98,6 +108,12 @@ class Creature(Struct, frozen=True, omit_defaults=True):
     notes: Notes = ""
     alias: Annotated[Name | None, about("What players call it, else its name")] = None
     number: Annotated[Amount | None, about("Its number for players, given when first seen")] = None
+
+    def body_as(self, kind: type[B]) -> B:
+        """Return its body, which must be of this kind, as in `body_as(HitPoints).hp`."""
+        if not isinstance(self.body, kind):
+            raise Refused(f"its body is {type(self.body).__name__}, not {kind.__name__}.")
+        return self.body
 
     @property
     def hero(self) -> bool:

@@ -1,5 +1,6 @@
 """A scene in play: its storage, its log, and what each audience may see."""
 
+from petard.table import sources
 from petard.table.history import Entry
 from petard.table.news import News
 from petard.table.table import Result, Stale, Table
@@ -16,4 +17,5 @@ __all__ = [
     "Table",
     "gm_view",
     "players_view",
+    "sources",
 ]

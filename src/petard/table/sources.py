@@ -12,6 +12,7 @@ from petard.formats.options import LARGEST_FILE, YAML, MapOptions, check_size
 from petard.narration import Line, narrate
 from petard.parsing.messages import Message
 from petard.parsing.refusals import Refused, at, file_errors
+from petard.parsing.values import read
 from petard.parsing.words import listed, quoted, spoken
 from petard.scene.document import building
 from petard.scene.play import Play
@@ -52,7 +53,7 @@ def from_bytes(
     with at(name):
         if picture == b"":
             raise Refused("the picture is an empty file.")
-        options = options or MapOptions()
+        options = read(MapOptions, options or {})
         if _is_map(name, data):
             from petard.formats.containers import unpack
 

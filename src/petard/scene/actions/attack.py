@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
+from petard.parsing.loose import Many, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, fields
@@ -39,7 +40,7 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
 
     arguments = ("attack", "targets")
     attack: Annotated[Name, about("One of the scene's attacks", names="attack")] = IMPROVISED
-    targets: Annotated[tuple[Name, ...], about("What it hits", names="target")] = ()
+    targets: Annotated[Many[Name], about("What it hits", names="target")] = default(())
     inside: Annotated[Name | None, about("The zone it goes off in", names="zone", flag="in")] = None
     at: Annotated[things.Position | None, about("Aim on the map, in feet", metavar="X,Y")] = None
     origin: Annotated[

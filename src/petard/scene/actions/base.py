@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
+from petard.parsing.loose import Many
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
 from petard.scene.play import Play
@@ -24,7 +25,7 @@ class Action(Struct, frozen=True, omit_defaults=True, tag_field="action", tag=st
         raise NotImplementedError
 
 
-Several = Annotated[tuple[Name, ...], Meta(min_length=1)]
+Several = Annotated[Many[Name], Meta(min_length=1)]
 OneCreature = Annotated[Name, about("A creature", names="creature")]
 Creatures = Annotated[Several, about("Creatures or groups", names="creature")]
 Structures = Annotated[Several, about("Structures", names="structure")]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from petard.dice import Notation
+from petard.parsing.loose import Loose, Many, default
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
@@ -25,7 +26,7 @@ class Heal(Action, frozen=True):
 
     arguments = ("creatures", "amount")
     creatures: Creatures
-    amount: Annotated[Notation, about("A number or dice")]
+    amount: Annotated[Loose[Notation, int], about("A number or dice")]
     potential: Annotated[Potential | None, about("The track, else the most Stressed")] = None
 
     def run(self, play: Play) -> None:
@@ -140,7 +141,7 @@ class Rest(Action, frozen=True):
     """
 
     arguments = ("creatures",)
-    creatures: Annotated[tuple[Text, ...], about("Who rests", names="creature")] = ()
+    creatures: Annotated[Many[Text], about("Who rests", names="creature")] = default(())
     marks: Annotated[int, Meta(ge=0, le=100), about("Marks to remove")] = 1
 
     def run(self, play: Play) -> None:

@@ -1,5 +1,6 @@
 """The GM's last word: add, overrule, rename and remove anything."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -209,7 +210,7 @@ def _set_scene(play: Play, values: dict[str, Any]) -> None:
     play.tell(Overruled("scene", changes))
 
 
-def _show(play: Play, words: tuple[str, ...], seen: bool) -> None:
+def _show(play: Play, words: Sequence[str], seen: bool) -> None:
     keys = {"creature": {"hidden": not seen}, "structure": {"secret": not seen}}
     for word in words:
         for kind, name in play.scene.find(word, *TARGETS):

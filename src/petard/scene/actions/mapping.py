@@ -1,6 +1,7 @@
 """Editing the map: doors, materials, and new walls."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line
 from petard.geometry.lines import WELD, Stroke, box
+from petard.parsing.loose import Many, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
@@ -67,7 +69,7 @@ class Material(Action, frozen=True):
 
     arguments = ("material", "names")
     material: Annotated[Name, about(_MATERIAL, names="material")]
-    names: Annotated[tuple[Name, ...], about("Structures or zones", names="target")] = ()
+    names: Annotated[Many[Name], about("Structures or zones", names="target")] = default(())
     corner: Annotated[Position | None, about("One corner of a box", flag="from", metavar="X,Y")] = (
         None
     )
@@ -131,7 +133,7 @@ class Draw(Action, frozen=True):
     arguments = ("kind", "points")
     kind: Annotated[Literal[StructureKind, "divider"], about("What to draw")]
     points: Annotated[
-        tuple[Position, ...], Meta(min_length=1, max_length=10_000), about("Points as X,Y in feet")
+        Many[Position], Meta(min_length=1, max_length=10_000), about("Points as X,Y in feet")
     ]
     material: Annotated[Name | None, about(f"{_MATERIAL}; else the map's", names="material")] = None
     name: Annotated[Name | None, about("Its name, or the start of its sections' names")] = None
@@ -215,7 +217,7 @@ class Join(Action, frozen=True):
     """
 
     arguments = ("zones",)
-    zones: Annotated[tuple[Name, ...], Meta(min_length=2), about("Zones", names="zone")]
+    zones: Annotated[Many[Name], Meta(min_length=2), about("Zones", names="zone")]
 
     def run(self, play: Play) -> None:
         from petard.geometry.outlines import without
@@ -267,7 +269,7 @@ class Rezone(Action, frozen=True):
             overrule(play, "structure", name, {"zones": list(zones)})
 
 
-def _swing(play: Play, words: tuple[str, ...], open: bool) -> None:
+def _swing(play: Play, words: Sequence[str], open: bool) -> None:
     for name in play.scene.names(words, "structure"):
         structure = play.scene.structures[name]
         if structure.kind not in ("door", "window"):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from petard.parsing.loose import Many, default
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Amount, Name, about, read
@@ -106,9 +107,9 @@ class _Labor(Action, frozen=True):
     arguments = ("zone", "workers")
     zone: OneZone
     workers: Annotated[
-        tuple[Name, ...],
+        Many[Name],
         about("Who works, each with a die such as odo:d8, else their best", names="creature"),
-    ] = ()
+    ] = default(())
     points: Annotated[Amount | None, about("Labor to add, in place of rolls or beside them")] = None
     hours: Annotated[
         int, Meta(ge=1, le=1000), about("Hourly rolls to make, unless the work is done sooner")

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from petard.dice import Notation
+from petard.parsing.loose import Loose
 from petard.parsing.messages import Advice, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
@@ -41,7 +42,7 @@ class Shake(Action, frozen=True):
 
     arguments = ("zones", "points")
     zones: Annotated[Several, about("Zones", names="zone")]
-    points: Annotated[Notation, about("A number or dice")]
+    points: Annotated[Loose[Notation, int], about("A number or dice")]
 
     def run(self, play: Play) -> None:
         names = play.scene.names(self.zones, "zone")

@@ -10,3 +10,16 @@ from petard.scene.kinds.section import Section
 
 AnyStrength = Section | Rated | Object | Indestructible
 AnyBody = HitPoints | Potentials | Injuries | Vehicle
+
+__all__ = [
+    "AnyBody",
+    "AnyStrength",
+    "HitPoints",
+    "Indestructible",
+    "Injuries",
+    "Object",
+    "Potentials",
+    "Rated",
+    "Section",
+    "Vehicle",
+]

@@ -33,7 +33,8 @@ class AimPreview(Struct, frozen=True):
 def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress) -> AimPreview:
     """Return the panel and the map overlay for an aim. A `quick` one has no creatures' odds."""
     action = read(Attack, given)
-    area = action.area or scene.attacks.get(action.attack, attacks.Attack()).area
+    changes: attacks.Attack = action
+    area = changes.area or scene.attacks.get(action.attack, attacks.Attack()).area
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
         return AimPreview(needs_origin=True)
     land = action.resolve_targets(scene)
