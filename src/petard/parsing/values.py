@@ -232,6 +232,9 @@ def _struct(kind: Any, raw: Any, over: Any) -> Any:
         return kind.parse(_text(raw))
     known = fields(kind)
     values = _defaults(kind) if over is None else structs.asdict(over)
+    if type(raw) is kind:
+        # Most of an action's fields keep their defaults, which need no reading.
+        raw = {k: v for k, v in structs.asdict(raw).items() if v is not values.get(k, NODEFAULT)}
     for name, value in keyed(raw, known).items():
         with at(Key(name)):
             values[name] = _read(known[name].type, value, values.get(name))

@@ -112,7 +112,12 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
         return hit
 
     def d20_effects(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
-        return ruin.ruin_by_face(self._demolition(attack, rules), self.made_of(rules.ruin))
+        dealt = ruin.ruin_by_face(self._demolition(attack, rules), self.made_of(rules.ruin))
+        # All that matters is whether it is harmed or breached and, once razed, what is left over.
+        return [
+            (total > self.ruin, total >= ruin.BREACHED, total >= ruin.RAZED and total)
+            for total in (self.ruin + levels for levels in dealt)
+        ]
 
     def hazard(self, name: str, before: Self, rules: Rules) -> Event | None:
         hazard = ruin.hazard(before, self, rules.ruin)
