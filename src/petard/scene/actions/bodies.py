@@ -151,7 +151,10 @@ class Rest(Action, frozen=True):
             if each.hero and each.body.has_potentials and each.state not in ("dying", "dead")
         ]
         if not names:
-            raise Refused("no one in the party can rest. The dying must be stabilized first.")
+            raise Refused(
+                "no one in the party can rest. It is for those with Potentials, and the dying "
+                "must be stabilized first."
+            )
 
         def rest(name: str) -> None:
             _, body = _character(play, name)
