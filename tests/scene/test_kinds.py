@@ -11,6 +11,7 @@ from petard.actions import Attack, Extinguish, Heal, Ignite, Next, Repair, Set
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.simulation import simulate
+from petard.scene import kinds
 from petard.scene.kinds import AnyBody, AnyStrength
 from petard.scene.play import Play
 from petard.table import players_view
@@ -23,8 +24,8 @@ STRENGTHS, BODIES = get_args(AnyStrength), get_args(AnyBody)
 HEAVY = {"attack": "it", "demolition": 99, "damage": "900"}
 
 
-def each(kinds):
-    return pytest.mark.parametrize("kind", kinds, ids=lambda kind: kind.__name__)
+def each(listed):
+    return pytest.mark.parametrize("kind", listed, ids=lambda kind: kind.__name__)
 
 
 def scene_with(kind):
@@ -89,6 +90,16 @@ def test_a_hit_hurts_it_and_healing_helps(kind):
     assert hit.creatures["it"].health != "unhurt"
     assert part(hit).sheet(scene.rules).figures() != part(scene).sheet(scene.rules).figures()
     assert part(after(hit, Heal(["it"], "99"))) == part(scene)
+
+
+@each(BODIES)
+def test_the_gm_can_call_it_dead(kind):
+    assert after(scene_with(kind), Set(["it"], {"state": "dead"})).creatures["it"].state == "dead"
+
+
+@each(STRENGTHS + BODIES)
+def test_the_library_exports_it(kind):
+    assert kind.__name__ in kinds.__all__
 
 
 @each(STRENGTHS)
