@@ -10,6 +10,7 @@ import shapely
 from petard.formats import battlemap
 from petard.formats.export import export
 from petard.formats.importing import import_map
+from petard.formats.uvtt import shift_to_origin
 from petard.geometry.lines import length, middle
 from petard.render.from_scene import board_of
 from petard.scene.document.building import build, to_document
@@ -51,7 +52,11 @@ def test_an_undamaged_map_goes_back_as_it_came(real):
     if drawing.format == "Watabou":
         assert import_map(file).scene.lines.keys() == scene.lines.keys()
     else:
-        assert json.loads(file) | {"format": 0} == json.loads(data) | {"format": 0}
+        document = json.loads(data)
+        if drawing.format == "Universal VTT":
+            shift_to_origin(document)
+            document = {"objects_line_of_sight": []} | document
+        assert json.loads(file) | {"format": 0} == document | {"format": 0}
 
 
 @pytest.mark.parametrize("name", ["a.dd2vtt", "a.json"])

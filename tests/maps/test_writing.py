@@ -1,5 +1,6 @@
 import base64
 import json
+from pathlib import Path
 
 import pytest
 import shapely
@@ -53,7 +54,7 @@ def linework(strokes):
     ("document", "name"),
     [
         (
-            uvtt([*HOUSE, wall((90, 5), (99, 5))], origin=(46.5, 41), unknown={"kept": 1}),
+            uvtt([*HOUSE, wall((90, 5), (99, 5))], unknown={"kept": 1}),
             "a.dd2vtt",
         ),
         (
@@ -108,18 +109,54 @@ def test_a_wall_drawn_twice_or_just_off_the_map_is_cut_through():
     assert battlemap.read(written(board, drawing, "a.dd2vtt")).strokes == ()
 
 
-@pytest.mark.parametrize(("stage", "states"), [("breached", [1]), ("razed", [])])
-def test_a_breached_door_hangs_open_and_a_razed_one_is_gone(stage, states):
-    drawing = read(foundry())
-    walls = json.loads(written(board_of(drawing, **{DOOR: stage}), drawing, "a.json"))["walls"]
-    assert [each["ds"] for each in walls if each["door"]] == states
+@pytest.mark.parametrize("name", ["a.dd2vtt", "a.json"])
+@pytest.mark.parametrize("build", [uvtt, foundry])
+@pytest.mark.parametrize("stage", ["breached", "compromised", "razed"])
+def test_a_breached_door_goes_out_as_a_gap(stage, build, name):
+    drawing = read(build())
+    back = battlemap.read(written(board_of(drawing, **{DOOR: stage}), drawing, name))
+    assert {each.kind for each in back.strokes} == {"wall"}
+    assert linework(back.strokes).equals(linework(HOUSE) - linework([HOUSE[2]]))
 
 
-def test_an_opened_door_is_open_in_universal_vtt():
-    document = uvtt()
+def test_a_cropped_map_is_shifted_to_start_at_0_0_with_its_doors_and_lights():
+    strokes = [*HOUSE, replace(ring(20, 20, 24, 24), kind="support")]
+    cropped, plain = uvtt(strokes, origin=(46.5, 41)), uvtt(strokes)
+    cropped["lights"][0]["position"] = {"x": 50.5, "y": 45}
+    cropped["portals"][0]["position"] = {"x": 54.5, "y": 47.5}
+    plain["portals"][0]["position"] = {"x": 8, "y": 6.5}
+    drawing = read(cropped)
+    assert json.loads(written(board_of(drawing), drawing, "a.dd2vtt")) == plain
+
+
+@pytest.mark.parametrize("missing", [{}, {"lights": None, "portals": None}])
+def test_lights_and_portals_are_always_written(missing):
+    drawing = read({"resolution": uvtt()["resolution"]} | missing)
+    back = json.loads(written(board_of(drawing), drawing, "a.dd2vtt"))
+    assert back["lights"] == back["portals"] == back["line_of_sight"] == []
+
+
+def test_no_number_that_json_lacks_is_written_nor_a_wall_that_held_one():
+    nan, scene = float("nan"), foundry(unknown=float("inf"))
+    scene["walls"].append({"c": [nan, 0, 100, 100]})
+    case = Path(__file__).parents[1] / "cases/nan-point.uvtt"
+    universal = json.loads(case.read_bytes()) | {"lights": [{"position": {"x": nan, "y": 1}}]}
+
+    def back(document, name):
+        drawing = read(document)
+        return json.loads(written(board_of(drawing), drawing, name), parse_constant=pytest.fail)
+
+    assert back(scene, "a.json")["walls"] == foundry()["walls"]
+    assert back(universal, "a.uvtt")["line_of_sight"] == [[{"x": 2, "y": 2}, {"x": 8, "y": 2}]]
+    assert back(universal, "a.uvtt")["lights"] == []
+
+
+@pytest.mark.parametrize("build", [uvtt, foundry])
+def test_an_opened_door_is_still_a_door_in_universal_vtt(build):
+    document = build()
     drawing = read(document)
     back = json.loads(written(changed(board_of(drawing), DOOR, open=True), drawing, "a.dd2vtt"))
-    assert back == document | {"portals": [document["portals"][0] | {"closed": False}]}
+    assert [each["closed"] for each in back["portals"]] == [True]
 
 
 def test_a_razed_pillar_is_gone():

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from PIL import Image
 
-from petard.formats import foundry, picture, uvtt
+from petard.formats import foundry, picture, uvtt_writing
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.parsing.messages import Advice, Message
@@ -30,7 +30,7 @@ def export(
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT"
         image = _redrawn(board, original, whole_squares=not fits)
-        return Export({name: uvtt.write(board, drawing, image)})
+        return Export({name: uvtt_writing.write(board, drawing, image)})
     if suffix == ".json":
         return _foundry(board, drawing, name)
     raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")

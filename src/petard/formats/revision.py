@@ -1,14 +1,16 @@
 """How a board differs from the file that it was read from."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 from msgspec.structs import replace
 
-from petard.formats.drawing import Drawing
+from petard.formats.drawing import Drawing, Json
 from petard.geometry.area import Line
 from petard.geometry.arrays import linestrings
 from petard.geometry.lines import GAP, WELD, Stroke, length
@@ -24,6 +26,16 @@ class Revision(NamedTuple):
     replaced: dict[int, list[Stroke]]
     """What is left of the strokes that were touched, by their number."""
     added: list[Stroke]
+
+
+def as_it_came(original: bytes) -> Json:
+    """Return a file's document, with null for NaN and infinity, which JSON does not allow."""
+
+    def finite(text: str) -> float | None:
+        return number if isfinite(number := float(text)) else None
+
+    document: Json = json.loads(original, parse_float=finite, parse_constant=finite)
+    return document
 
 
 def revision(drawing: Drawing, board: Board) -> Revision:

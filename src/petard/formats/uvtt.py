@@ -4,14 +4,13 @@ import base64
 import binascii
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from math import atan2, dist
-from typing import Any
+from math import dist
+from typing import Annotated, Any
 
 import shapely
-from msgspec import Struct
+from msgspec import Meta, Struct, to_builtins
 
 from petard.formats import picture
 from petard.formats.drawing import (
@@ -23,17 +22,16 @@ from petard.formats.drawing import (
     Reading,
     check_segments,
     checked,
+    dig,
     measured,
     skipped,
     sound,
 )
-from petard.formats.revision import afresh, revision
 from petard.geometry.area import Line, Point
-from petard.geometry.lines import GAP, SQUARE, Kind, Stroke, middle
+from petard.geometry.lines import GAP, SQUARE, Kind, Stroke
 from petard.geometry.sections import is_support
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
-from petard.render.board import Board
 
 WALLS, OBJECTS, PORTALS = "line_of_sight", "objects_line_of_sight", "portals"
 
@@ -74,7 +72,7 @@ class _Light(Struct):
 
 
 class _Frame(Struct):
-    """Between the file's squares and feet."""
+    """From the file's squares to feet."""
 
     origin: _Point
     grid: float
@@ -82,10 +80,6 @@ class _Frame(Struct):
     def line(self, points: Iterable[_Point]) -> Line:
         left, top, grid = self.origin.x, self.origin.y, self.grid
         return tuple([((point.x - left) * grid, (point.y - top) * grid) for point in points])
-
-    def squares(self, point: Point) -> Json:
-        x, y = point[0] / self.grid + self.origin.x, point[1] / self.grid + self.origin.y
-        return {"x": round(x, 6), "y": round(y, 6)}
 
 
 def read(document: Json, reading: Reading) -> Drawing:
@@ -175,96 +169,28 @@ def _image(text: str) -> bytes | None:
     return data if picture.kind(data) else None
 
 
-def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
-    """The board as a .dd2vtt file: the file that it came from revised, or else a new one."""
-    if drawing and drawing.format == "Universal VTT" and drawing.original:
-        document = json.loads(drawing.original)
-        frame = _Frame(checked(document, _File, drawing.format).resolution.map_origin, board.grid)
-        replaced, added = revision(drawing, board)
-        added += _revise(document, drawing, replaced, frame)
-    else:
-        frame = _Frame(_Point(0, 0), board.grid)
-        document = _blank(board, drawing, frame)
-        added = afresh(drawing, board, secret_doors=False)
-        added += map(Stroke, drawing.curtains if drawing else ())
-    for stroke in added:
-        key = PORTALS if _is_portal(stroke) else OBJECTS if stroke.kind == "object" else WALLS
-        document[key] = document.get(key) or []
-        document[key].append(_entry(stroke, frame))
-    if image != (drawing and drawing.picture) or "pixels_per_grid" not in document["resolution"]:
-        pixels = picture.size(image)[0] * board.grid / board.size[0]
-        document["resolution"]["pixels_per_grid"] = max(1, round(pixels))
-    document |= {"format": 0.3, "image": base64.b64encode(image).decode()}
-    return json.dumps(document, separators=(",", ":")).encode()
+def shift_to_origin(document: Json) -> None:
+    """Move all that is on a cropped map so that its picture starts at 0,0."""
+    origin = checked(document, _File, "Universal VTT").resolution.map_origin
+    document["resolution"]["map_origin"] = {"x": 0, "y": 0}
+
+    def shift(part: object) -> None:
+        if isinstance(part, dict) and (point := sound(part, _Point)):
+            part |= {"x": round(point.x - origin.x, 6), "y": round(point.y - origin.y, 6)}
+
+    for key in (WALLS, OBJECTS, PORTALS, "lights") if origin.x or origin.y else ():
+        for entry in document.get(key) or ():
+            shift(dig(entry, "position"))
+            points = dig(entry, "bounds") or entry
+            for point in points if isinstance(points, list) else ():
+                shift(point)
 
 
-def _revise(
-    document: Json, drawing: Drawing, replaced: dict[int, list[Stroke]], frame: _Frame
-) -> list[Stroke]:
-    """Rewrite the entries that were touched, and give back what now belongs in another list."""
-    touched = {drawing.sources[number] for number in replaced}
-    entries: dict[tuple[str, int], list[Any]] = defaultdict(list)
-    moved = []
-    for number, source in enumerate(drawing.sources):
-        if source not in touched:
-            continue
-        for stroke in replaced.get(number, [drawing.strokes[number]]):
-            key, place = source
-            if key != PORTALS:
-                entries[source].append(_entry(stroke, frame))
-            elif not _is_portal(stroke):
-                moved.append(stroke)
-            elif stroke.line == drawing.strokes[number].line:
-                entries[source].append(document[key][place] | {"closed": _is_shut(stroke)})
-            else:
-                entries[source].append(document[key][place] | _entry(stroke, frame))
-    for key, place in sorted(touched, reverse=True):
-        document[key][place : place + 1] = entries[key, place]
-    return moved
-
-
-def _is_portal(stroke: Stroke) -> bool:
-    """The format has no secret doors, so they go out as wall."""
-    return stroke.kind in ("door", "window") and (stroke.open or not stroke.secret)
-
-
-def _is_shut(stroke: Stroke) -> bool:
-    return stroke.kind == "door" and not stroke.open
-
-
-def _entry(stroke: Stroke, frame: _Frame) -> Any:
-    if not _is_portal(stroke):
-        return list(map(frame.squares, stroke.line))
-    (x0, y0), (x1, y1) = ends = stroke.line[0], stroke.line[-1]
-    return {
-        "position": frame.squares(middle(ends)),
-        "bounds": list(map(frame.squares, ends)),
-        "rotation": round(atan2(y1 - y0, x1 - x0), 6),
-        "closed": _is_shut(stroke),
-        "freestanding": False,
-    }
-
-
-def _blank(board: Board, drawing: Drawing | None, frame: _Frame) -> Json:
-    size = {
-        key: int(side) if side % 1 == 0 else side for key, side in frame.squares(board.size).items()
-    }
-    lights = [
-        {
-            "position": frame.squares(light.at),
-            "range": round(light.reach / frame.grid, 6),
-            "intensity": 1,
-            "color": f"ff{light.color}",
-            "shadows": True,
-        }
-        for light in (drawing.lights if drawing else ())
-    ]
-    return {
-        "format": 0.3,
-        "resolution": {"map_origin": {"x": 0, "y": 0}, "map_size": size},
-        WALLS: [],
-        OBJECTS: [],
-        PORTALS: [],
-        "environment": {"baked_lighting": True, "ambient_light": "ffffffff"},
-        "lights": lights,
-    }
+def drop_unreadable(document: Json) -> None:
+    """Take out the points, portals and lights that `read` skips, since others crash on them."""
+    for key in WALLS, OBJECTS:
+        if not sound(document[key], list[Annotated[list[_Point], Meta(min_length=2)]]):
+            stretches = (each for entry in document[key] for each in _unbroken(entry))
+            document[key] = to_builtins(list(stretches))
+    document[PORTALS] = [each for each in document[PORTALS] if sound(each, _Portal)]
+    document["lights"] = [each for each in document["lights"] if sound(each, _Light)]

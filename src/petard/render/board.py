@@ -42,11 +42,11 @@ class Piece(Struct, frozen=True):
         return gap, (before, after)
 
     def for_a_tabletop(self) -> tuple[Line | None, tuple[Stroke, ...]]:
-        """The same, except that a breached door is still a door, and hangs open."""
+        """The same as strokes, except that a breached door leaves its whole doorway free."""
         gap, standing = self.parts()
         stroke = self.stroke
-        if gap and stroke.kind == "door" and not stroke.secret and self.stage != "razed":
-            return None, (replace(stroke, open=True),)
+        if gap and stroke.kind == "door" and not stroke.secret:
+            return stroke.line, ()
         return gap, tuple(replace(stroke, line=line) for line in standing)
 
 

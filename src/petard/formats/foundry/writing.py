@@ -9,10 +9,12 @@ from urllib.parse import quote
 
 from petard.formats import picture
 from petard.formats.drawing import (
+    Coordinate,
     Drawing,
     Json,
     Reading,
     checked,
+    dig,
     sound,
 )
 from petard.formats.foundry.canvas import Canvas, Frame, framed
@@ -24,7 +26,7 @@ from petard.formats.foundry.reading import (
     SECRET_DOOR,
 )
 from petard.formats.foundry.storeys import Storeys
-from petard.formats.revision import afresh, revision
+from petard.formats.revision import afresh, as_it_came, revision
 from petard.geometry.lines import Stroke
 from petard.render.board import Board
 
@@ -40,7 +42,7 @@ def write(
     If there is an image to go with it, the scene looks for that at `path`.
     """
     if drawing and drawing.format == "Foundry" and drawing.original:
-        document = json.loads(drawing.original)
+        document = as_it_came(drawing.original)
         reading = Reading(drawing.picture, scale=drawing.grid)
         frame = framed(checked(document, Canvas, drawing.format), reading)[0]
         _revise(document, drawing, board, frame)
@@ -73,8 +75,10 @@ def _revise(document: Json, drawing: Drawing, board: Board, frame: Frame) -> Non
             *(each | _new_id(wall, each) for each in others),
         ]
     walls += (storeys.confined(wall) for stroke in added for wall in _walls(stroke, frame, old))
-    if walls:
-        document["walls"] = walls
+    if walls:  # Foundry refuses a whole scene for one wall that has lost an end.
+        document["walls"] = [
+            wall for wall in walls if sound(dig(wall, "c"), tuple[Coordinate, ...])
+        ]
 
     came_from = {token.number: token.at for token in drawing.tokens}
     for figure in board.figures.values():
