@@ -21,7 +21,7 @@ class Game:
         """Run an action. If any dice are typed, they must be all of its open rolls."""
         self.cup = Cup(self.seed, dice)
         play = Play(self.scene, Dice(self.cup))
-        read(type(action), action).run(play)
+        read(type(action), action).perform(play)
         self.cup.finish()
         faces = [f for ask, roll in self.cup.rolls if ask.roller != "secret" for f in _faces(roll)]
         assert not dice or len(faces) == len(dice.split()), f"the program rolled some of {faces}"

@@ -19,7 +19,7 @@ def imported(document=None, **options):
 
 def do(scene, action, /, faces=(), seed=1, **values):
     play = Play(scene, Dice.typed(*faces) if faces else Dice.seeded(seed))
-    read(ACTIONS[action], values).run(play)
+    read(ACTIONS[action], values).perform(play)
     return play.scene
 
 

@@ -4,7 +4,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("game", ["ruin", "resistance", "collapse", "stress", "objects"])
+@pytest.mark.parametrize(
+    "game", ["ruin", "resistance", "collapse", "stress", "objects", "buildings"]
+)
 def test_a_rule_set_loads_no_other_and_no_scene(game):
     code = f"import sys, petard.rules.{game}; print(*sys.modules)"
     loaded = subprocess.run(

@@ -105,13 +105,19 @@ def test_the_library_exports_it(kind):
 @each(STRENGTHS)
 def test_it_burns_until_put_out_or_says_that_it_cannot(kind):
     scene = scene_with(kind)
-    if not kind.burns_every:
+    if not part(scene).flammability(scene.rules):
         with pytest.raises(Refused, match="it cannot burn"):
             after(scene, Ignite(["it"]))
         return
     lit = after(scene, Ignite(["it"]))
-    assert after(lit, Next(str(kind.burns_every - 1))).structures["it"].stage == "undamaged"
-    assert after(lit, Next(str(kind.burns_every))).structures["it"].stage != "undamaged"
+    assert (
+        after(lit, Next(str(part(scene).burns_every(scene.rules) - 1))).structures["it"].stage
+        == "undamaged"
+    )
+    assert (
+        after(lit, Next(str(part(scene).burns_every(scene.rules)))).structures["it"].stage
+        != "undamaged"
+    )
     burnt = after(lit, Next("1 day", through=True)).structures["it"]
     assert (burnt.stage, burnt.burning) == ("razed", False)
     assert part(after(after(lit, Extinguish(["it"])), Next("1 day"))) == part(scene)

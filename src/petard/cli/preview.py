@@ -21,6 +21,7 @@ def preview_option() -> click.Option:
 
 def preview(scene: Scene, action: Attack, as_json: bool) -> None:
     land = action.resolve_targets(scene)
+    scene = land.ready(scene)
     name, attack, reach, outline = land.name, land.attack, land.reach, land.outline
     if as_json:
         targets = [_described(scene, target) for target in reach.targets]
@@ -60,7 +61,9 @@ def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
         if shield.name != target.name
     ]
     notes = [f"behind {', then '.join(shields)}"] if shields else []
-    notes += [f"may go on to {listed([t.name for t in target.onward], 'or')}"] * bool(target.onward)
+    notes += [
+        f"may go on to {listed([t.name for t in target.onward], 'or' if structure else 'and')}"
+    ] * bool(target.onward)
     if other := known_as(scene, target.name):
         notes.append(f"{other} to the players")
     secret = is_secret(scene, target.name)

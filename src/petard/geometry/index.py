@@ -60,6 +60,16 @@ class Index:
         near = self.near(np.array([complex(*one), complex(*other)]), reach)
         return [self.names[number] for number in np.unique(near.owner)]
 
+    def touching(self, name: str, reach: float) -> list[str]:
+        """Return the other sections that come within some feet of one."""
+        segments, tree = self._walls
+        found = tree.query(shapely.LineString(self.lines[name]), "dwithin", reach)
+        return [
+            self.names[n]
+            for n in sorted(set(segments.owner[found].tolist()))
+            if self.names[n] != name
+        ]
+
     def zones_in(self, one: Point, other: Point) -> list[str]:
         """The zones that lie wholly in the box between two corners."""
         found = self._floors[1].query(shapely.box(*one, *other), "covers")
@@ -88,5 +98,5 @@ def index(lines: Mapping[str, Line], outlines: Mapping[str, Outline]) -> Index:
         if known.lines is lines and known.outlines is outlines:
             return known
     fresh = Index(lines, outlines)
-    _recent = (fresh, *_recent[:3])
+    _recent = (fresh, *_recent[:15])
     return fresh

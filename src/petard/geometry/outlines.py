@@ -89,3 +89,9 @@ def heart(outline: Outline) -> Point:
     if face.contains(center) and face.boundary.distance(center) > 0.8 * depth:
         return rounded(center.x, center.y)
     return rounded(*deepest)
+
+
+def share_over(upper: Outline, lower: Outline) -> float:
+    """Return the share of one zone's area that lies over another."""
+    top, bottom = shapely.make_valid(polygons([upper, lower]))
+    return float(top.intersection(bottom).area / top.area) if top.area else 0

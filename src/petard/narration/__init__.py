@@ -6,7 +6,16 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from petard.narration import attacks, bodies, edits, mapping, object_hits, sections, zones  # noqa: F401 (they register)
+from petard.narration import (  # noqa: F401 (they register)
+    attacks,
+    bodies,
+    buildings,
+    edits,
+    mapping,
+    object_hits,
+    sections,
+    zones,
+)
 from petard.narration.lines import Line, Tone, tell
 from petard.parsing.words import spoken
 from petard.scene.decisions import Decision

@@ -12,6 +12,8 @@ _NO_EFFECT = {
     "drive": "The drive has no effect: it meets no armor range and no supports.",
     "demolition": "The Demolition bonus has no effect: it meets no structure that follows Ruin.",
     "siege": "Siege has no effect: it meets no structure with hit points.",
+    "ignites": "Igniting has no effect: it catches nothing flammable.",
+    "spreads": "Spreading has no effect: only an area that is aimed on a map can go round corners.",
     "type": "The type has no effect: all of the dice name their own.",
     "distance": "The distance from walls has no effect: no blast goes off in a standing room.",
     "technique": "The technique has no effect: no room could take collapse points.",

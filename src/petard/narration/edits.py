@@ -10,6 +10,7 @@ def _(event: events.Moved) -> Lines:
     places = [f"to {event.at[0]:g},{event.at[1]:g}"] if event.at else []
     places += [f"in {the(event.zone)}" if event.zone else "outside every zone"]
     places += [f"behind {the(event.behind)}"] if event.behind else []
+    places += [f"aboard {the(event.aboard)}"] if event.aboard else []
     yield Line(f"{spoken(event.name)} {'moves' if event.at else 'is now'} {', '.join(places)}.")
 
 

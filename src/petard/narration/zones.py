@@ -73,7 +73,8 @@ def _(event: events.ZoneFell) -> Lines:
     if event.fall == "strike":
         yield Line(f"Round {event.round}: debris falls in {the(event.name)}.", "harm")
         return
-    yield Line(f"Round {event.round}: {the(event.name)} comes down.", "grave")
+    cause = f" with {the(event.with_zone)}" if event.with_zone else ""
+    yield Line(f"Round {event.round}: {the(event.name)} comes down{cause}.", "grave")
     if event.air_ends is not None:
         air = spoken_time(event.air_ends - event.round)
         yield Line(f"There is air for {air}, until round {event.air_ends}.", "secret")
@@ -108,7 +109,7 @@ def _(event: events.DebrisFell) -> Lines:
 
 @tell.register
 def _(event: events.AirRanOut) -> Lines:
-    trapped = f", with {listed(map(spoken, event.buried))} still buried" if event.buried else ""
+    trapped = f", with {listed(map(spoken, event.buried))} still inside" if event.buried else ""
     yield Line(f"Round {event.round}: the air in {the(event.name)} runs out{trapped}.", "grave")
 
 

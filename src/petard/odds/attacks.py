@@ -3,9 +3,12 @@
 from functools import cache, partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from petard.odds.certainty import USUAL, Method, share, short_by
 from petard.odds.dice.damage import damages
-from petard.odds.scene.consequences import Consequences, Outcome
+from petard.odds.scene.aftermath import worked_out
+from petard.odds.scene.consequences import Consequences, Outcome, independent
 from petard.odds.scene.groups import ANY_DAMAGE, Group, groups
 from petard.odds.scene.outcomes import SceneOdds, fate, scene_odds
 from petard.odds.scene.zone_points import ZonePoints
@@ -42,14 +45,19 @@ def attack_odds(
     action = read(Attack, action)
     landing = land or action.resolve_targets(scene)
 
+    scene = landing.ready(scene)
+
     def worked() -> SceneOdds:
         odds = _AttackOdds(scene, landing, method.work(3))
         fates = odds.structures()
         if not structures_only:
+            odds.check_nothing_is_set_off()
             fates |= odds.zones() | odds.creatures()
         missing = (share(each.missing, each.total, method.exact) for each in fates.values())
         certainty = short_by(max(missing, default=0))
-        return scene_odds(f"{spoken(landing.name)}, once.", scene, fates, certainty, method.exact)
+        found = scene_odds(f"{spoken(landing.name)}, once.", scene, fates, certainty, method.exact)
+        falls, buried = worked_out(odds.consequences.probe, found.falls)
+        return replace(found, falls=falls, buried=buried)
 
     return method.best(worked, sampled=lambda: simulate(scene, action, method=method, workers=1))
 
@@ -84,6 +92,14 @@ class _AttackOdds:
             name: found.get(name) or certain(_unchanged(scene.structures[name])) for name in named
         } | found
 
+    def check_nothing_is_set_off(self) -> None:
+        """Give up if any strike could lead to a step that depends on what others have changed."""
+        for group in self.groups:
+            for outcomes in group.strikes.values():
+                for step in (step for outcome in outcomes.of for step in outcome.steps):
+                    if not isinstance(step, GiveWay):
+                        independent(step)
+
     def creatures(self) -> Fates:
         creatures, found = self.scene.creatures, Fates()
         for group in self.groups:
@@ -98,7 +114,10 @@ class _AttackOdds:
         return {name: found[name] for name in order if name in found}
 
     def zones(self) -> Fates:
-        points, found = ZonePoints(self.scene, self.land, self.groups, self.work), Fates()
+        points, found = (
+            ZonePoints(self.consequences.probe, self.land, self.groups, self.work),
+            Fates(),
+        )
         for zone, places in points.beside.items():
             typed = zone in self.land.reach.zones or any(
                 self._typed(self.groups[n]) for n in places

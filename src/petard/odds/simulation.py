@@ -15,6 +15,7 @@ from petard.odds.certainty import USUAL, Certainty, Method, Number
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.trials import cost_of, how_many
 from petard.odds.scene import outcomes
+from petard.odds.scene.aftermath import played_out
 from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.scene.workers import shared_out
 from petard.odds.weights import Weights
@@ -23,13 +24,13 @@ from petard.parsing.messages import Advice, Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import counted, spoken, tidy
-from petard.rules.collapse import Support
 from petard.scene.actions.attack import Attack
-from petard.scene.duration import rounds_in
+from petard.scene.duration import phase_length, rounds_in
 from petard.scene.play import Play
+from petard.scene.relations import Relations
 from petard.scene.resolution.clock import advance
 from petard.scene.resolution.landing import Land
-from petard.scene.resolution.steps import resolve
+from petard.scene.resolution.queue import resolve
 from petard.scene.scene import TARGETS, Scene
 
 MOST_HITS = 1000
@@ -52,12 +53,13 @@ class Trial(Struct):
     every: str | None
     wait: str | None
     plans: dict[Hashable, Land | None] = {}
-    supports: dict[str, Support] = {}
+    relations: Relations | None = None
 
     def play(self, dice: Dice, tally: Tally) -> int:
         """Play once, count what became of everything touched, and return how much happened."""
         play, start = Play(self.scene, dice), self.scene
-        play.supports = self.supports
+        play.relations = self.relations = self.relations or Relations(start)
+        phase = phase_length(start.rules)
         touched: set[str] = set()
         fallen: dict[str, int] = {}
         happened = 0
@@ -76,19 +78,21 @@ class Trial(Struct):
 
         for hit in range(1, self.hits + 1) if self.action else ():
             if hit > 1 and self.every:
-                advance(play, _rounds_in(self.every, play.scene.round), through=True)
+                advance(play, _rounds_in(self.every, play.scene.round, phase), through=True)
                 note(hit)
             if plan := self._plan(play.scene, touched):
                 resolve(play, plan)
                 note(hit)
         if self.wait:
-            advance(play, _rounds_in(self.wait, play.scene.round), through=True)
+            advance(play, _rounds_in(self.wait, play.scene.round, phase), through=True)
             note(0)
         for name in touched:
             if fate := _fate(start, play.scene, name, name in with_fallout):
                 tally["fate", name, fate] += 1
         tally.update(("fell", name, hit) for name, hit in fallen.items())
-        return happened
+        zones = [name for name in touched if name in start.zones]
+        tally.update((outcome, name, True) for outcome, name in played_out(play, zones))
+        return happened + len(play.events)
 
     def _plan(self, scene: Scene, touched: set[str]) -> Land | None:
         """Aiming is slow, and changes only when a structure gives way or a creature falls."""
@@ -160,7 +164,9 @@ def simulate(
 
     Trials are played in batches with a seed each, so the number of workers changes nothing.
     """
-    trial = Trial(scene, action and read(Attack, action), hits, every, wait)
+    action = action and read(Attack, action)
+    scene = action.resolve_targets(scene).ready(scene) if action else scene
+    trial = Trial(scene, action, hits, every, wait)
     title = _checked(trial, method)
     seed = method.some_seed()
     cost = max(_Pilot(f"{seed}/pilot {n}").cost(trial) for n in range(3 if hits < 50 else 1))
@@ -211,12 +217,23 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
 
     fates = {}
     for name in (name for kind in TARGETS for name in scene.things(kind)):
-        if found := counts.get(("fate", name)):
-            found[_fate(scene, scene, name, False)] += trials - found.total()
-            fates[name] = Weights(dict(found), trials)
+        if seen := counts.get(("fate", name)):
+            seen[_fate(scene, scene, name, False)] += trials - seen.total()
+            fates[name] = Weights(dict(seen), trials)
     by_hit: dict[str, list[Number]] = {
         name: [n / trials for n in accumulate(fell[hit + 1] for hit in range(trial.hits))]
         for name in (*scene.structures, *scene.creatures)
         if trial.hits > 1 and (fell := counts.get(("fell", name)))
     }
-    return replace(outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit)
+    falls, buried = (
+        {
+            name: counts[outcome, name].total() / trials
+            for name in things
+            if (outcome, name) in counts
+        }
+        for outcome, things in (("falls", scene.zones), ("buried", scene.creatures))
+    )
+    found = outcomes.scene_odds(title, scene, fates, certainty)
+    return replace(
+        found, by_hit=by_hit, falls=dict.fromkeys(found.zones, 0.0) | falls, buried=buried
+    )

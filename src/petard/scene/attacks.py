@@ -44,6 +44,9 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     ] = None
     ignore_cover: Annotated[bool | None, about("Nothing shields its targets")] = None
     technique: Annotated[collapse.Technique | None, about("Precise or Efficient Demolition")] = None
+    overhead: Annotated[bool | None, about("It comes from above, and meets the roof first")] = None
+    spreads: Annotated[bool | None, about("Its area goes round corners")] = None
+    ignites: Annotated[bool | None, about("It lights whatever flammable it catches")] = None
     siege: Annotated[bool | None, about("Double damage to structures with hit points")] = None
     harms: Annotated[Harms | None, about("What its damage applies to, else both")] = None
 

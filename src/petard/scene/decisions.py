@@ -32,20 +32,26 @@ def decisions(scene: Scene) -> list[Decision]:
         if creature.state != "dead"
         for text, actions in _owed_by(creature, scene)
     ]
+    rooms = [name for name, zone in scene.zones.items() if zone.burning]
+    owed += [
+        Decision(name, f"{spoken(name)} is on fire.", ("extinguish",), is_secret(scene, name))
+        for name in rooms
+    ]
+    on_fire = set(rooms)
     return owed + [
         Decision(
             name,
-            f"{spoken(name)} is burning: {_fire_warning(structure.strength, scene.round)}.",
+            f"{spoken(name)} is burning: {_fire_warning(structure.strength, scene)}.",
             ("extinguish",),
             is_secret(scene, name),
         )
         for name, structure in scene.structures.items()
-        if structure.burning
+        if structure.burning and on_fire.isdisjoint(structure.zones)
     ]
 
 
-def _fire_warning(strength: Strength, now: int) -> str:
-    return strength.fire_warning(next_multiple(now, strength.burns_every))
+def _fire_warning(strength: Strength, scene: Scene) -> str:
+    return strength.fire_warning(next_multiple(scene.round, strength.burns_every(scene.rules)))
 
 
 def _decision(scene: Scene, name: str, text: str, actions: tuple[str, ...]) -> Decision:
@@ -63,6 +69,9 @@ def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str,
         yield f"is buried{air}.", ("escape", "dig") if _can_escape(creature, scene) else ("dig",)
     elif plight.pinned:
         yield "is pinned.", ("free",)
+    if creature.zone and (zone := scene.zones[creature.zone]).cut_off:
+        air = ", and the air has run out" if zone.collapse.airless else ""
+        yield f"is cut off by rubble{air}.", ("dig",)
 
 
 def _can_escape(creature: Creature, scene: Scene) -> bool:

@@ -6,8 +6,8 @@ from fractions import Fraction
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, find, quoted
 from petard.rules.collapse import HOUR, MINUTE
+from petard.scene.rules import RULES, Rules
 
-PHASE = 12 * MINUTE
 DAY = 24 * HOUR
 LONGEST_WAIT = 365 * DAY
 
@@ -15,11 +15,18 @@ _UNITS: dict[str, Fraction | int] = {
     **dict.fromkeys(("round", "rounds", "r"), 1),
     **dict.fromkeys(("second", "seconds", "sec", "secs", "s"), Fraction(1, 5)),
     **dict.fromkeys(("minute", "minutes", "min", "mins", "m"), MINUTE),
-    **dict.fromkeys(("phase", "phases"), PHASE),
     **dict.fromkeys(("hour", "hours", "hr", "hrs", "h"), HOUR),
     **dict.fromkeys(("day", "days", "d"), DAY),
 }
 _PART = re.compile(r"(?:([0-9]{1,12}(?:\.[0-9]{1,6})?) ?|an? )?([a-z]*),?(?: and)?(?: |$|(?=\d))")
+
+
+def phase_length(rules: Rules) -> int:
+    """Return the rounds in one of Ruin's phases."""
+    return rules.ruin.phase_minutes * MINUTE
+
+
+USUAL_PHASE = phase_length(RULES)
 
 
 def next_multiple(now: int, every: int) -> int:
@@ -27,7 +34,7 @@ def next_multiple(now: int, every: int) -> int:
     return (now // every + 1) * every
 
 
-def rounds_in(text: str, now: int = 0) -> int:
+def rounds_in(text: str, now: int = 0, phase: int = USUAL_PHASE) -> int:
     """How many rounds a duration lasts. Phases are counted by their ends, as fire lands then.
 
     >>> rounds_in("1 hour 30 minutes"), rounds_in("3"), rounds_in("phase", now=100)
@@ -41,9 +48,9 @@ def rounds_in(text: str, now: int = 0) -> int:
                 f'{quoted(text)} is not a duration. Write it like "3 rounds", "1 minute", '
                 '"phase" or "2 hours".'
             )
-        unit = _UNITS[find(part[2] or "round", _UNITS, "unit of time")]
-        span = Fraction(part[1] or 1) * unit
-        total += span - (now + total) % PHASE if unit == PHASE and span >= PHASE else span
+        unit = find(part[2] or "round", [*_UNITS, "phase", "phases"], "unit of time")
+        span = Fraction(part[1] or 1) * _UNITS.get(unit, phase)
+        total += span - (now + total) % phase if unit not in _UNITS and span >= phase else span
         rest = rest[part.end() :]
     if total.denominator != 1:
         raise Refused(f"{quoted(text)} is not a whole number of 5-second rounds.")

@@ -4,7 +4,7 @@ The events of just one kind of structure or body are in that kind's module.
 """
 
 import re
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
@@ -25,6 +25,9 @@ class Event(Struct, frozen=True, tag_field="event", tag=_tag):
     """`name` is the thing that it happened to."""
 
     name: str
+
+    stops_clock: ClassVar[bool] = False
+    """A wait ends with this round, if the players see it happen to someone."""
 
     @property
     def mentions(self) -> tuple[str, ...]:
@@ -109,6 +112,8 @@ class CreatureReached(Event, frozen=True):
     saved: resistance.Damage
     cover: bool
 
+    stops_clock: ClassVar[bool] = True
+
 
 class DamageConverted(Event, frozen=True):
     damage: resistance.Damage
@@ -175,6 +180,12 @@ class ZoneFell(Event, frozen=True):
     fall: collapse.Fall
     round: int
     air_ends: int | None = None
+    with_zone: str | None = None
+    """The zone below whose failure took its floor."""
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.with_zone or ""
 
 
 class StillStanding(Event, frozen=True):
@@ -186,6 +197,8 @@ class StillStanding(Event, frozen=True):
 class DebrisFell(Event, frozen=True):
     debris: collapse.Debris
     victim: collapse.Victim
+
+    stops_clock: ClassVar[bool] = True
 
 
 class PhaseEnded(Event, frozen=True):
@@ -205,6 +218,7 @@ class Moved(Event, frozen=True):
     zone: str | None
     behind: str | None
     at: tuple[float, float] | None
+    aboard: str | None = None
 
     @property
     def mentions(self) -> tuple[str, ...]:
@@ -330,3 +344,89 @@ class Overruled(Event, frozen=True):
         values = [value for pair in self.changes.values() for value in pair]
         values += [item for value in values if isinstance(value, list) for item in value]
         return self.name, *(value for value in values if isinstance(value, str))
+
+
+class Exploded(Event, frozen=True):
+    attack: str
+
+
+class Fell(Event, frozen=True):
+    """A creature's floor has gone. With no roll, it did not fall far enough to be hurt."""
+
+    feet: float
+    zone: str
+    roll: Roll | None
+
+    stops_clock: ClassVar[bool] = True
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.zone
+
+
+class RubbleLanded(Event, frozen=True):
+    """`name` is the zone that takes the rubble of those `above` it."""
+
+    above: tuple[str, ...]
+    rolls: tuple[Roll, ...]
+    supports: str
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.above
+
+
+class FootingLost(Event, frozen=True):
+    """Some of a zone rested on one that has failed."""
+
+    share: float
+
+
+class RoomFireChanged(Event, frozen=True):
+    by: Literal["walls", "below", "ignite", "extinguish", "fuel"]
+    round: int
+
+
+class FireSpread(Event, frozen=True):
+    """`name` has caught from a burning structure or room."""
+
+    round: int
+
+
+class Scorched(Event, frozen=True):
+    """A creature has started a round in a room on fire."""
+
+    round: int
+    roll: Roll
+
+    stops_clock: ClassVar[bool] = True
+
+
+class SupportsBurnt(Event, frozen=True):
+    round: int
+    roll: Roll
+
+
+class WayChanged(Event, frozen=True):
+    """A zone is cut off by some rubble or, with none, has a way out again."""
+
+    rubble: tuple[str, ...]
+    air_ends: int | None = None
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.rubble
+
+
+class RubbleOverruled(Event, frozen=True):
+    """The GM has moved someone past rubble that no one could walk through."""
+
+    rubble: tuple[str, ...]
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.rubble
+
+
+class SeenThrough(Event, frozen=True):
+    """The party can see into a zone through a hole or an open door."""

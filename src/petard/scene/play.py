@@ -1,15 +1,16 @@
 """The working copy of a scene while one action runs."""
 
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.dice.chance import Roller
-from petard.rules.collapse import Support
 from petard.scene.events import Event, Renamed
 from petard.scene.freezing import frozen
 from petard.scene.numbering import new_numbers
+from petard.scene.relations import Relations
 from petard.scene.rules import Rules
 from petard.scene.scene import Scene
 
@@ -20,14 +21,27 @@ class Play:
     def __init__(self, scene: Scene, dice: Dice) -> None:
         self.before = self.scene = scene
         self.events: list[Event] = []
-        self.supports: dict[str, Support] = {}
-        """What holds up each zone, once it has been measured. Damage never changes that."""
+        self._occupants: dict[str | None, list[str]] | None = None
         self._dice = dice
         self._copied: set[str] = set()
 
     @property
     def rules(self) -> Rules:
         return self.scene.rules
+
+    @cached_property
+    def relations(self) -> Relations:
+        """How things stand to one another. Ask for this only once the map is as it will stay."""
+        return Relations(self.scene)
+
+    def occupants(self, zone: str) -> list[str]:
+        """Return who is in a zone, without looking through every creature each time."""
+        creatures = self.scene.creatures
+        if self._occupants is None:
+            self._occupants = {}
+            for name, creature in creatures.items():
+                self._occupants.setdefault(creature.zone, []).append(name)
+        return [name for name in self._occupants.get(zone, ()) if creatures[name].present]
 
     def dice(self, name: str = "") -> Dice:
         """The dice of an attack, zone or creature. A hidden creature rolls in secret."""
@@ -59,6 +73,8 @@ class Play:
 
     def change(self, field: str, name: str, **parts: Any) -> None:
         """Replace parts of one thing, as in `change("zones", "hall", revealed=True)`."""
+        if "zone" in parts:
+            self._occupants = None
         self.put(field, name, replace(getattr(self.scene, field)[name], **parts))
 
     def put(self, field: str, name: str, thing: object) -> None:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from petard.rules.buildings import Rules as BuildingRules
 from petard.rules.collapse import Rules as CollapseRules
 from petard.rules.objects import Rules as ObjectRules
 from petard.rules.resistance import Rules as ResistanceRules
@@ -15,6 +16,7 @@ class Rules(Struct, frozen=True):
     collapse: CollapseRules = CollapseRules()
     stress: StressRules = StressRules()
     objects: ObjectRules = ObjectRules()
+    buildings: BuildingRules = BuildingRules()
 
 
 RULES = Rules()

@@ -85,7 +85,9 @@ class Scene(Struct, frozen=True):
         return name in self.creatures or name in self.structures or name in self.zones
 
     def can_collapse(self, zone: str) -> bool:
-        return self.rules.collapse.enabled and self.zones[zone].kind == "indoor"
+        return self.rules.collapse.enabled and (
+            (own := self.zones[zone]).kind == "indoor" or own.deck
+        )
 
     def takes_points(self, zone: str) -> bool:
         return self.can_collapse(zone) and not self.zones[zone].collapse.failed

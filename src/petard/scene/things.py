@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from petard.geometry.area import Line
 from petard.geometry.lines import Side, Stroke
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Amount, Name, Text, about, checked
+from petard.parsing.values import Amount, Name, Round, Text, about, checked
 from petard.parsing.words import fold, nearest, quoted
 from petard.rules import collapse, ruin, stress
 from petard.rules.collapse import Zone as Collapse
@@ -25,6 +25,8 @@ Feet = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 Position = tuple[Feet, Feet]
 Width = Annotated[float, Meta(ge=0.01, le=1_000_000)]
 Stat = Annotated[int, Meta(ge=0, le=100)]
+Storey = Annotated[int, Meta(ge=-100, le=100)]
+OnStorey = Annotated[Storey, about("On a map: 0 is the ground, and -1 a cellar")]
 Notes = Annotated[Text, about("Your own notes; players never see them")]
 
 
@@ -51,6 +53,9 @@ class Structure(Struct, frozen=True, omit_defaults=True):
     size: Annotated[Width | None, about("An object's width in feet")] = None
     low: Annotated[bool, about("An object that can be seen over gives no Cover")] = False
     blocks_from: Annotated[Side | None, about("A one-way wall shields from this side")] = None
+    explodes: Annotated[Name | None, about("The attack that goes off at it", names="attack")] = None
+    roof: Annotated[bool, about("It is its zone's roof, and the floor of any above")] = False
+    storey: OnStorey = 0
 
     def along(self, line: Line) -> Stroke:
         """Return it as it is drawn. A support whose line is not closed is a bearing wall."""
@@ -81,9 +86,26 @@ ZoneKind = Literal["indoor", "outdoor", "solid"]
 
 class Zone(Struct, frozen=True, omit_defaults=True):
     collapse: Collapse = Collapse()
-    kind: Annotated[ZoneKind, about("Only indoor zones collapse")] = "indoor"
+    kind: Annotated[ZoneKind, about("Outdoors collapses only if it is above something")] = "indoor"
     revealed: Annotated[bool, about("Players can see it")] = True
     notes: Notes = ""
+    above: Annotated[tuple[Name, ...], about("The zones that it rests on", names="zone")] = ()
+    height: Annotated[
+        Annotated[float, Meta(ge=0, le=10_000)], about("Feet from their floor up to its own")
+    ] = 10.0
+    storey: OnStorey = 0
+    burning: Annotated[bool, about("The whole room is on fire")] = False
+    burns_out: Annotated[Round | None, about("The round its fire dies, once nothing feeds it")] = (
+        None
+    )
+    cut_off: Annotated[
+        tuple[Name, ...], about("The rubble that blocks its every way out", names="zone")
+    ] = ()
+
+    @property
+    def deck(self) -> bool:
+        """Whether it is a bridge, a balcony or a flat roof."""
+        return self.kind == "outdoor" and bool(self.above)
 
 
 class Creature(Struct, frozen=True, omit_defaults=True):
@@ -108,6 +130,10 @@ class Creature(Struct, frozen=True, omit_defaults=True):
     notes: Notes = ""
     alias: Annotated[Name | None, about("What players call it, else its name")] = None
     number: Annotated[Amount | None, about("Its number for players, given when first seen")] = None
+    aboard: Annotated[
+        Name | None, about("The vehicle or object that it rides in", names="vehicle")
+    ] = None
+    storey: OnStorey = 0
 
     def body_as(self, kind: type[B]) -> B:
         """Return its body, which must be of this kind, as in `body_as(HitPoints).hp`."""

@@ -12,7 +12,20 @@ from petard.scene.scene import Scene
 
 HIDDEN_TIMING = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
 SECRET_KEYS = frozenset(
-    {*HIDDEN_TIMING, "notes", "alias", "number", "group", "token", "title", "secret_title"}
+    {
+        *HIDDEN_TIMING,
+        "notes",
+        "burns_out",
+        "explodes",
+        "cut_off",
+        "above",
+        "alias",
+        "number",
+        "group",
+        "token",
+        "title",
+        "secret_title",
+    }
 )
 """Keys whose old or new value may be a secret, even on something in plain sight."""
 

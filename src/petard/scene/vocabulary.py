@@ -15,7 +15,12 @@ def vocabulary(scene: Scene, names: str) -> list[str]:
     }
     if names in tables:
         return tables[names]
-    several: dict[str, tuple[Kind, ...]] = {"target": TARGETS, "anything": KINDS}
+    several: dict[str, tuple[Kind, ...]] = {
+        "burnable": ("structure", "zone"),
+        "vehicle": ("creature", "structure"),
+        "target": TARGETS,
+        "anything": KINDS,
+    }
     kinds = several.get(names) or [kind for kind in KINDS if kind == names]
     groups = [each.group for each in scene.creatures.values() if each.group and "creature" in kinds]
     return list(dict.fromkeys([*(name for kind in kinds for name in scene.things(kind)), *groups]))

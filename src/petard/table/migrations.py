@@ -44,12 +44,18 @@ def _store_collapse_under_its_own_name(table: OldTable) -> None:
         zone["collapse"] = zone.pop("fabric")
 
 
+def _keep_fire_from_spreading(table: OldTable) -> None:
+    for rules in table.values("rules"):
+        rules["buildings"] = {"fire_spreads": False}
+
+
 STEPS: dict[int, list[Callable[[OldTable], None]]] = {
     2: [
         _stamp_the_entries,
         name_the_subjects,
         _keep_the_name_of_a_map_secret,
         _store_collapse_under_its_own_name,
+        _keep_fire_from_spreading,
     ],
 }
 

@@ -153,7 +153,7 @@ class Table:
                 own_seed = f"{_table_seed(db)}/{type(action).__name__}"
                 cup = Cup(own_seed if seed is None else seed, dice, ask, answers)
                 play = Play(before, Dice(cup))
-                action.run(play)
+                action.perform(play)
                 cup.finish()
                 play.finish()
                 changes = state.difference(db, before, play.scene)

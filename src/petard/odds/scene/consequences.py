@@ -58,7 +58,7 @@ class Consequences:
     def __init__(self, scene: Scene, work: Work) -> None:
         self.scene, self.work = scene, work
         self._chance = _DetailsApart()
-        self._probe = _Probe(scene, Dice(self._chance))
+        self.probe = _Probe(scene, Dice(self._chance))
         self._known: dict[Step, Weights[Outcome]] = {}
 
     def outcomes(self, step: Step, cost: float = _STEP_COST) -> Weights[Outcome]:
@@ -87,21 +87,21 @@ class Consequences:
                     own = found.setdefault(name, {})
                     own[result] = own.get(result, 0) + weight
                 for step in outcome.steps:
-                    following[_independent(step)] = following.get(step, 0) + weight
+                    following[step] = following.get(step, 0) + weight
             for name, own in found.items():
                 rounds.setdefault(name, []).append(Weights(own, outcomes.total))
             steps = Weights(following, outcomes.total)
         return {name: mixture((1, each) for each in parts) for name, parts in rounds.items()}
 
     def _remembered(self, step: Step) -> Weights[Outcome]:
-        if (known := self._known.get(step)) is None:
+        if (known := self._known.get(independent(step))) is None:
             known = self._known[step] = self.outcomes(step)
             if known.missing:  # Its own dice explode without end, so no bound is known.
                 raise TooLarge
         return known
 
     def _run(self, step: Step) -> Outcome:
-        probe = self._probe
+        probe = self.probe
         probe.changed = {}
         probe.events.clear()
         steps = step.run(probe)
@@ -110,10 +110,11 @@ class Consequences:
             name: fate(getattr(self.scene, field)[name], after, name in fallout)
             for name, (field, after) in probe.changed.items()
         }
-        return Outcome(fates, steps)
+        return Outcome(fates, [step for step in steps if step.matters(probe)])
 
 
-def _independent(step: Step) -> Step:
+def independent(step: Step) -> Step:
+    """Return a step that exact odds can run, and give up on any other."""
     if not step.independent:
         raise TooLarge
     return step

@@ -85,7 +85,7 @@ class Group(Struct):
             hit = None if strength.immunity(self.attack) else strength.hit(impact)
             force = strength.let_through(impact, hit and hit[1])
             passed = force.damage and ((force.damage, force.mix) if passing else "some")
-            yield hit and (hit[0] == strength, hit[0].times_given_way), passed
+            yield hit and (hit[0] == strength, hit[0].alight, hit[0].times_given_way), passed
 
 
 class _Counting:

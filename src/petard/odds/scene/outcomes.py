@@ -10,6 +10,7 @@ from petard.odds.certainty import Certainty, Number, share
 from petard.odds.report.contents import STAND_IN, Series
 from petard.odds.weights import Weights
 from petard.rules import collapse
+from petard.scene.kinds.base import Strength
 from petard.scene.scene import Scene
 from petard.scene.things import Creature, Structure, Zone
 
@@ -53,13 +54,19 @@ def fate(before: Any, after: Structure | Zone | Creature, fallout: bool) -> Flag
     match after:
         case Structure(strength):
             times = strength.times_given_way
-            return strength != before.strength, times > 0, times > 1
+            return _unlit(strength) != _unlit(before.strength), times > 0, times > 1
         case Zone(state):
             degree = state.degree
-            return degree > before.collapse.degree, state.failed, *_AT_DEGREE[degree]
+            doomed = state.failed or state.fails_in is not None
+            return degree > before.collapse.degree, state.failed, doomed, *_AT_DEGREE[degree]
         case Creature(body, plight):
             hurt = fallout or body != before.body
             return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
+
+
+def _unlit(strength: Strength) -> Strength:
+    """Return it with any fire out. To be set alight is not yet to be harmed."""
+    return strength.extinguished("")[0] if strength.alight else strength
 
 
 def _on_stand_ins(rules: collapse.Rules) -> bool:
@@ -87,6 +94,10 @@ class SceneOdds(Answer, frozen=True):
     zones: dict[str, ZoneOdds]
     creatures: dict[str, CreatureOdds]
     by_hit: dict[str, list[Number]] = {}
+    falls: dict[str, Number] = {}
+    """The chance that each zone has come down once the collapse has run its course."""
+    buried: dict[str, Number] = {}
+    """The chance that each creature is buried by then, if no one moves."""
 
     def facts(self) -> list[str]:
         touched = self.structures or self.zones or self.creatures
@@ -101,6 +112,16 @@ class SceneOdds(Answer, frozen=True):
             yield "zone", name, degrees | {"failed": zone.failed}
         for name, creature in self.creatures.items():
             yield "creature", name, structs.asdict(creature)
+
+    def in_the_end(self) -> dict[str, dict[str, dict[str, Number]]]:
+        """Return the chances in `falls` and `buried` that are above 0, as tables by title."""
+        found = {
+            "In the end, if it is left to fall": {
+                n: {"comes down": p} for n, p in self.falls.items() if p
+            },
+            "In the end, if no one moves": {n: {"buried": p} for n, p in self.buried.items() if p},
+        }
+        return {title: table for title, table in found.items() if table}
 
     def figures(self) -> dict[str, Number | None]:
         found = [
@@ -160,14 +181,16 @@ def scene_odds(
     exact: bool = False,
 ) -> SceneOdds:
     """Return the answer that the odds of some things' fates make."""
-    structures, zones, creatures = {}, {}, {}
+    structures, zones, creatures, falls = {}, {}, {}, {}
     for name, own in fates.items():
         if name in scene.structures:
             structures[name] = StructureOdds(*_chances(own, 3, exact))
         elif name in scene.creatures:
             creatures[name] = CreatureOdds(*_chances(own, 5, exact))
         else:
-            worse, failed, *degrees = _chances(own, 2 + len(DEGREES), exact)
+            worse, failed, falls[name], *degrees = _chances(own, 3 + len(DEGREES), exact)
             zones[name] = ZoneOdds(degrees, worse, failed)
     stand_in = bool(zones) and _on_stand_ins(scene.rules.collapse)
-    return SceneOdds(title, structures, zones, creatures, certainty=certainty, stand_in=stand_in)
+    return SceneOdds(
+        title, structures, zones, creatures, falls=falls, certainty=certainty, stand_in=stand_in
+    )

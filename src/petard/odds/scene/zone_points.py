@@ -14,10 +14,10 @@ from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
 from petard.rules import collapse
 from petard.rules.collapse import Loss
+from petard.scene.play import Play
 from petard.scene.resolution.damage import Dealt
-from petard.scene.resolution.giving_way import GiveWay, losses, strain_on, supports_of
+from petard.scene.resolution.giving_way import GiveWay, losses, strain_on
 from petard.scene.resolution.landing import Land
-from petard.scene.scene import Scene
 
 Examples = tuple[Dealt | None, ...]
 """The damage, as far as it matters to each group on a zone's border."""
@@ -26,7 +26,8 @@ Examples = tuple[Dealt | None, ...]
 class ZonePoints:
     """Groups are independent once the shared d20 and the damage are known, so their losses add."""
 
-    def __init__(self, scene: Scene, land: Land, groups: list[Group], work: Work) -> None:
+    def __init__(self, play: Play, land: Land, groups: list[Group], work: Work) -> None:
+        self.play, scene = play, play.scene
         self.scene, self.groups, self.work, self.rules = scene, groups, work, scene.rules.collapse
         beside: dict[str, list[int]] = {zone: [] for zone in land.reach.zones}
         for place, group in enumerate(groups):
@@ -34,7 +35,6 @@ class ZonePoints:
             for zone in dict.fromkeys(zones):
                 beside.setdefault(zone, []).append(place)
         self.beside = {zone: places for zone, places in beside.items() if scene.takes_points(zone)}
-        self.supports = supports_of(scene, self.beside)
         shared = len({die for group in groups for die in group.faces}) == 1
         self.d20: Weights[Any] = D20 if shared else certain(None)
         self.blast = cache(partial(land.blast, scene))
@@ -46,7 +46,10 @@ class ZonePoints:
 
     def of(self, zone: str, damage: Weights[Dealt | None]) -> Weights[int]:
         """Return the odds of one zone's points."""
-        groups, support = [self.groups[place] for place in self.beside[zone]], self.supports[zone]
+        groups, support = (
+            [self.groups[place] for place in self.beside[zone]],
+            self.play.relations.support(zone),
+        )
         unstrained = strain_on(self.scene, zone, support, Loss(), self.blast(None))
         self.work.spend((10 + len(groups)) * len(damage.of))
 
@@ -89,7 +92,7 @@ class ZonePoints:
 
     def _losses(self, outcome: Outcome) -> dict[str, Loss]:
         times = next((step.times for step in outcome.steps if isinstance(step, GiveWay)), {})
-        return losses(self.scene, times, self.supports)
+        return losses(self.play, times)
 
     def _highest(self, weights: tuple[tuple[collapse.Member, int], ...]) -> Weights[int]:
         rolls = [

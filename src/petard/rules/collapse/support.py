@@ -54,7 +54,7 @@ class Support(Struct, frozen=True):
     def loss(self, name: str, member: Member, times: int, rules: Rules = RULES) -> Loss:
         """Return the loss when one structure gives way so many times."""
         part, weight = self.parts.get(name, 0), IN_FULL
-        if self.measured and member != "door":
+        if self.measured and part:
             weight = min(IN_FULL, ceil(IN_FULL * rules.bearing.one_in * 2 * part / self.whole))
         once = Loss(1, ((member, weight),), part)
         return once if times == 1 else once.plus(once, rules)
@@ -69,6 +69,16 @@ def counted_support(members: Mapping[str, Member]) -> Support:
     bearing = [name for name, member in members.items() if member != "door"]
     unlisted = max(0, FEWEST_WALLS - sum(member == "wall" for member in members.values()))
     return Support(dict.fromkeys(bearing, 1), 2 * (len(bearing) + unlisted), measured=False)
+
+
+def deck_support(members: Mapping[str, Member], on_a_room: bool) -> Support:
+    """Return the support of a bridge or deck, which stands on its supports alone.
+
+    With none, it stands on its walls, unless it lies on a room and they are only its parapets.
+    """
+    kind = "support" if on_a_room or "support" in members.values() else "wall"
+    bearing = [name for name, member in members.items() if member == kind]
+    return Support(dict.fromkeys(bearing, 1), 2 * max(1, len(bearing)), measured=False)
 
 
 def measured_support(
@@ -117,7 +127,9 @@ class Strain(Struct, frozen=True):
             least = MOST_POINTS * self.dropped // self.whole - self.had
             if 2 * self.dropped >= self.whole and least > points:
                 return least, "unsupported"
-        elif self.loss.times and self.had + points > MOST_FROM_DOORS:
+        elif [member for member, _ in self.loss.weights] == [
+            "door"
+        ] and self.had + points > MOST_FROM_DOORS:
             blast = total_points(0, area, self.technique, self.distance, rules)
             if (most := max(blast, MOST_FROM_DOORS - self.had)) < points:
                 return most, "doors"

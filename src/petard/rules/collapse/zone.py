@@ -47,6 +47,9 @@ class Zone(Struct, frozen=True, omit_defaults=True):
                 first = round
         return first
 
+    def fails_by(self, now: int) -> bool:
+        return self.fails_in is not None and self.fails_in <= now
+
     def shakes(self, now: int) -> bool:
         return self.degree > 1 or (self.quiet_in is not None and now < self.quiet_in)
 
@@ -94,7 +97,7 @@ def remove_points(zone: Zone, points: int) -> Zone:
 
 def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple[Zone, Fall | None]:
     """Whether debris strikes, or the zone fails, as round `now` starts."""
-    if zone.fails_in is not None and zone.fails_in <= now:
+    if zone.fails_by(now):
         return fail(zone, now, dice, rules), "failure"
     if zone.next_check is None or zone.next_check > now:
         return zone, None
@@ -106,7 +109,8 @@ def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple
 
 def fail(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
     air = air_supply(zone, dice, rules)
-    ends = None if air is None else now + air
+    # Those who were cut off in it have been using its air already.
+    ends = zone.air_ends or (None if air is None else now + air)
     return replace(stopped(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
 
 

@@ -40,9 +40,13 @@ class Rules(Struct, frozen=True):
     materials: Annotated[
         dict[Name, Name], setting("ours", "The substance of each other material")
     ] = field(default_factory=MATERIALS.copy)
-    flammable: Annotated[dict[Name, bool], setting("ours", "The substances that burn")] = field(
-        default_factory=lambda: dict.fromkeys(("wood", "cloth", "paper", "rope"), True)
-    )
+    flammable: Annotated[
+        dict[Name, Annotated[int, Meta(ge=0, le=6)]],
+        setting(
+            "ours",
+            "The substances that burn, each with its chance in 6 of catching from a fire beside it",
+        ),
+    ] = field(default_factory=lambda: {"wood": 2, "rope": 3, "cloth": 5, "paper": 5})
     burning: Annotated[Notation, setting("ours", "Fire damage each minute, once alight")] = "1d6"
 
 

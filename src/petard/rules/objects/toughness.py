@@ -40,11 +40,11 @@ class Object(Struct, frozen=True, omit_defaults=True, tag="object"):
             return self.ac
         return rules.armor_class[substance_of(self.material, rules)]
 
-    def flammable(self, rules: Rules = RULES) -> bool:
-        """Return whether fire can light it."""
+    def flammable(self, rules: Rules = RULES) -> int:
+        """Return its chance in 6 of catching from a fire beside it. With 0, it cannot burn."""
         if self.material is None or "fire" in self.immune:
-            return False
-        return rules.flammable.get(substance_of(self.material, rules), False)
+            return 0
+        return rules.flammable.get(substance_of(self.material, rules), 0)
 
 
 class Hit(Struct, frozen=True):

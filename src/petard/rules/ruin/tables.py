@@ -75,6 +75,9 @@ class Rules(Struct, frozen=True):
     d20: Annotated[
         Literal["per attack", "per section"], setting("ours", "How many d20s an area rolls")
     ] = "per attack"
+    phase_minutes: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000)], setting("game", "The length of a phase")
+    ] = 12
     materials: Annotated[
         dict[Name, Material],
         setting("game", "Materials (that sonic is a weakness of glass and crystal is ours)"),

@@ -17,11 +17,14 @@ from petard.scene.play import Play
 from petard.scene.resolution.aiming import Aimed, aim, position
 from petard.scene.resolution.idle_options import idle_options, shields_passed_by
 from petard.scene.resolution.landing import Land
+from petard.scene.resolution.queue import resolve
 from petard.scene.resolution.reach import Target
+from petard.scene.resolution.roofs import Roofs
 from petard.scene.resolution.shelter import is_placed
-from petard.scene.resolution.steps import resolve
 from petard.scene.resolution.targets import by_name, named
+from petard.scene.resolution.vehicles import carriers
 from petard.scene.scene import TARGETS, Scene
+from petard.scene.storeys import plans
 
 IMPROVISED = "attack"
 _KEYS = attacks.Attack.__struct_fields__
@@ -47,6 +50,10 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         things.Position | None, about("Where it comes from", flag="from", metavar="X,Y")
     ] = None
     by: Annotated[Name | None, about("The creature that it comes from", names="creature")] = None
+    storey: Annotated[
+        things.Storey | None,
+        about("The storey aimed at, else the target's, the attacker's or the ground"),
+    ] = None
     crit: Annotated[bool, about("The attacker rolled a Crit")] = False
     distance: Annotated[
         collapse.Distance | None, about("For a blast far from walls: half its points, or none")
@@ -60,20 +67,21 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
         by = self.by and scene.name(self.by, "creature")
+        roofs = Roofs(scene)
         if self.at or self.origin or (by and self._on_the_map(scene, by, words)):
-            reach, outline = self._aimed(scene, attack, by, words)
+            reach, outline = self._aimed(roofs, attack, by, words)
         else:
-            reach, outline = by_name(scene, attack, words, self.inside, by), ()
+            reach, outline = by_name(scene, attack, words, self.inside, by, roofs), ()
         if self.crit:
             reach = replace(reach, targets=_critical(reach.targets))
-        return Land(name, attack, reach, self.distance, outline)
+        return Land(name, attack, reach, self.distance, outline, roofs.built)
 
     def run(self, play: Play) -> None:
         land = self.resolve_targets(play.scene)
         if not (land.reach.targets or land.reach.zones):
             raise Refused("that aim catches nothing. Positions are feet from the top left corner.")
         given = [key for key in fields(Attack) if getattr(self, key) not in (None, False)]
-        notes = list(idle_options(play.scene, land, given))
+        notes = list(idle_options(land.ready(play.scene), land, given))
         if not (self.at or self.origin or self.by):
             notes += shields_passed_by(play.scene, land)
         resolve(play, land)
@@ -83,11 +91,14 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         """Return whether the attacker and its target both have places, for the map to go by."""
         if not words:
             return not self.inside
-        return is_placed(scene, by) and is_placed(scene, named(scene, words[0])[0][0][1])
+        target = named(scene, words[0])[0][0][1]
+        together = {by, *carriers(scene, by)} & {target, *carriers(scene, target)}
+        return is_placed(scene, by) and is_placed(scene, target) and not (together and by != target)
 
     def _aimed(
-        self, scene: Scene, attack: attacks.Attack, by: str | None, words: tuple[str, ...]
+        self, roofs: Roofs, attack: attacks.Attack, by: str | None, words: tuple[str, ...]
     ) -> Aimed:
+        scene = roofs.scene
         if self.inside and not attack.area:
             raise Refused("only an area goes off in a zone. Leave out ", Key("inside"), ".")
         at = self.at or (position(scene, named(scene, words[0])[0][0][1]) if words else None)
@@ -96,7 +107,13 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         if not at:
             raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
         inside = self.inside and scene.name(self.inside, "zone")
-        return aim(scene, attack, at, by or self.origin, words, inside)
+        storey = self.storey
+        if storey is None:
+            name = by if self.at or not words else named(scene, words[0])[0][0][1]
+            storey = (scene.creatures.get(name) or scene.structures[name]).storey if name else 0
+        elif storey and storey not in plans(scene):
+            raise Refused(f"the map has no storey {storey}.")
+        return aim(scene, attack, at, by or self.origin, words, inside, storey, roofs)
 
     def _named(self, scene: Scene, improvised: bool) -> tuple[str, tuple[str, ...]]:
         if name := match(self.attack, scene.attacks):

@@ -10,6 +10,7 @@ from petard.parsing.loose import Many
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
 from petard.scene.play import Play
+from petard.scene.resolution.upkeep import keep_up
 
 
 class Action(Struct, frozen=True, omit_defaults=True, tag_field="action", tag=str.lower):
@@ -23,6 +24,11 @@ class Action(Struct, frozen=True, omit_defaults=True, tag_field="action", tag=st
 
     def run(self, play: Play) -> None:
         raise NotImplementedError
+
+    def perform(self, play: Play) -> None:
+        """Run it, and then bring up to date what any action can change."""
+        self.run(play)
+        keep_up(play)
 
 
 Several = Annotated[Many[Name], Meta(min_length=1)]

@@ -26,6 +26,19 @@ Values = Annotated[
 ]
 Anything = Annotated[Several, about("Things or groups", names="anything")]
 
+_REFERENCES: dict[Kind, list[tuple[str, str]]] = {
+    "attack": [("structures", "explodes")],
+    "structure": [("structures", "behind"), ("creatures", "behind"), ("creatures", "aboard")],
+    "zone": [
+        ("creatures", "zone"),
+        ("structures", "zones"),
+        ("zones", "above"),
+        ("zones", "cut_off"),
+    ],
+    "creature": [("creatures", "aboard")],
+}
+"""The keys that can name each kind of thing."""
+
 
 class Add(Action, frozen=True):
     """Add a scene file's things and rules, such as a party to a map.
@@ -226,12 +239,13 @@ def replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
         if old in getattr(scene, field):
             value = play.edit(field).pop(old)
             play.edit(field).update({new: value} if new else {})
-    for field in "structures", "creatures":
+    for field, key in _REFERENCES[kind]:
         for name, thing in list(getattr(play.scene, field).items()):
-            if kind == "structure" and thing.behind == old:
-                play.change(field, name, behind=heir)
-            elif kind == "zone" and field == "creatures" and thing.zone == old:
-                play.change(field, name, zone=new)
-            elif kind == "zone" and field == "structures" and old in thing.zones:
-                zones = (new if zone == old else zone for zone in thing.zones)
-                play.change(field, name, zones=tuple(zone for zone in zones if zone))
+            if isinstance(named := getattr(thing, key), tuple) and old in named:
+                play.change(
+                    field,
+                    name,
+                    **{key: tuple(filter(None, (new if each == old else each for each in named)))},
+                )
+            elif named == old:
+                play.change(field, name, **{key: heir if key == "behind" else new})

@@ -163,6 +163,10 @@ class Dig(_Labor, frozen=True):
     def run(self, play: Play) -> None:
         zone = play.scene.name(self.zone, "zone")
         zone_state = play.scene.zones[zone].collapse
+        if rubble := play.scene.zones[zone].cut_off:
+            raise Refused(
+                f"{zone} still stands. To open a way to it, dig out {listed(rubble, 'or')}."
+            )
         if not zone_state.failed:
             raise Refused(
                 f"{zone} has not failed. To take collapse points off it, use ", Use("shore"), "."

@@ -1,5 +1,7 @@
 """Ruin without a check, fire, and repair."""
 
+from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,14 +11,18 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import Positive, about
 from petard.rules import resistance, ruin
 from petard.scene.actions.base import Action, Several, Structures, subject
-from petard.scene.events import Event, LayerRepaired
+from petard.scene.events import Event, LayerRepaired, RoomFireChanged
+from petard.scene.kinds import AnyStrength
 from petard.scene.kinds.base import Strength
 from petard.scene.kinds.section import Section
 from petard.scene.play import Play
-from petard.scene.resolution.giving_way import change_structures
-from petard.scene.resolution.steps import resolve
+from petard.scene.resolution.changes import change_structures
+from petard.scene.resolution.fire import SetRoomAlight
+from petard.scene.resolution.queue import resolve
+from petard.scene.scene import Scene
 
 Levels = Annotated[int, Meta(ge=1, le=ruin.RAZED)]
+Burnables = Annotated[Several, about("Structures or zones", names="burnable")]
 
 
 class Ruin(Action, frozen=True):
@@ -41,39 +47,58 @@ class Ruin(Action, frozen=True):
 
 
 class Ignite(Action, frozen=True):
-    """Set structures alight. The fire harms them as time passes.
+    """Set structures alight, or whole rooms. The fire harms and spreads as time passes.
 
     Example: stable
     """
 
     arguments = ("structures",)
-    structures: Structures
+    structures: Burnables
     ongoing: Annotated[Levels | None, about("Ruin per phase, else its Flammable rating")] = None
 
     def run(self, play: Play) -> None:
-        for name in play.scene.names(self.structures, "structure"):
+        structures, rooms = _burnables(play.scene, self.structures)
+        lit: dict[str, AnyStrength] = {}
+        for name in structures:
             structure = play.scene.structures[name]
             if not structure.standing:
                 raise Refused(f"{name} is razed, and has nothing left to burn.")
             with subject(name):
-                _become(play, name, structure.strength.ignited(name, self.ongoing, play.rules))
+                lit[name], event = structure.strength.ignited(name, self.ongoing, play.rules)
+            play.tell(event)
+        for name in rooms:
+            if (zone := play.scene.zones[name]).burning or zone.kind == "solid":
+                raise Refused(f"{name} is {'on fire already' if zone.burning else 'solid rock'}.")
+        resolve(
+            play, *change_structures(play, lit), *(SetRoomAlight(name, "ignite") for name in rooms)
+        )
 
 
 class Extinguish(Action, frozen=True):
-    """Put fires out.
+    """Put fires out. Putting out a room puts out everything in it and on its border.
 
     Example: stable
     """
 
     arguments = ("structures",)
-    structures: Structures
+    structures: Burnables
 
     def run(self, play: Play) -> None:
-        for name in play.scene.names(self.structures, "structure"):
-            strength = play.scene.structures[name].strength
-            if not strength.alight:
+        scene = play.scene
+        structures, rooms = _burnables(scene, self.structures)
+        around = {
+            room: [n for n in play.relations.border(room) if scene.structures[n].burning]
+            for room in rooms
+        }
+        for name in (*structures, *rooms):
+            if not (around.get(name) or (scene.structures.get(name) or scene.zones[name]).burning):
                 raise Refused(f"{name} is not burning.")
-            _become(play, name, strength.extinguished(name))
+        for name in rooms:
+            if scene.zones[name].burning:
+                play.change("zones", name, burning=False, burns_out=None)
+                play.tell(RoomFireChanged(name, "extinguish", scene.round))
+        for name in dict.fromkeys([*structures, *chain(*around.values())]):
+            _become(play, name, scene.structures[name].strength.extinguished(name))
 
 
 class Repair(Action, frozen=True):
@@ -113,3 +138,11 @@ class Repair(Action, frozen=True):
 def _become(play: Play, name: str, changed: tuple[Strength, Event]) -> None:
     play.change("structures", name, strength=changed[0])
     play.tell(changed[1])
+
+
+def _burnables(scene: Scene, words: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Return the structures and the zones that some words name."""
+    found = dict.fromkeys(each for word in words for each in scene.find(word, "structure", "zone"))
+    return [n for kind, n in found if kind == "structure"], [
+        n for kind, n in found if kind == "zone"
+    ]

@@ -4,24 +4,24 @@ from typing import Annotated
 
 from petard.dice import Notation
 from petard.parsing.loose import Loose
-from petard.parsing.messages import Advice, Use
+from petard.parsing.messages import Advice, Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
-from petard.rules import collapse
 from petard.scene.actions.base import Action, OneZone, Several, Through
-from petard.scene.duration import rounds_in
+from petard.scene.duration import phase_length, rounds_in
 from petard.scene.events import Rolled
 from petard.scene.play import Play
-from petard.scene.resolution.clock import ComeDown, advance
+from petard.scene.resolution.clock import advance
+from petard.scene.resolution.falling import DropDebris, Fail
 from petard.scene.resolution.giving_way import AddPoints
-from petard.scene.resolution.steps import resolve
+from petard.scene.resolution.queue import resolve
 from petard.scene.scene import Scene
 
 
 class Next(Action, frozen=True):
     """Advance the clock: by a round, or by rounds, minutes, phases, hours or days.
 
-    The wait is cut short if anything falls in a zone with someone in it.
+    The wait is cut short if anything falls on someone, or burns them.
 
     Example: "1 minute"
     """
@@ -31,7 +31,9 @@ class Next(Action, frozen=True):
     through: Through = False
 
     def run(self, play: Play) -> None:
-        advance(play, rounds_in(self.duration, play.scene.round), self.through)
+        advance(
+            play, rounds_in(self.duration, play.scene.round, phase_length(play.rules)), self.through
+        )
 
 
 class Shake(Action, frozen=True):
@@ -75,11 +77,11 @@ class Drop(Action, frozen=True):
     def run(self, play: Play) -> None:
         name = play.scene.name(self.zone, "zone")
         check_standing(play.scene, name)
-        if self.whole:
-            zone_state, now = play.scene.zones[name].collapse, play.scene.round
-            failed = collapse.fail(zone_state, now, play.dice(name), play.rules.collapse)
-            play.change("zones", name, collapse=failed)
-        resolve(play, ComeDown(name, "failure" if self.whole else "strike"))
+        if play.scene.zones[name].deck and not self.whole:
+            raise Refused(
+                f"{name} has nothing over it to drop. To bring it down, give ", Key("whole"), "."
+            )
+        resolve(play, Fail(name) if self.whole else DropDebris(name))
 
 
 def check_standing(scene: Scene, zone: str) -> None:
@@ -90,6 +92,6 @@ def check_standing(scene: Scene, zone: str) -> None:
             " first.",
         )
     if not scene.can_collapse(zone):
-        raise Refused(f"{zone} is {scene.zones[zone].kind}, and only indoor zones collapse.")
+        raise Refused(f"{zone} is {scene.zones[zone].kind}, and only rooms and decks collapse.")
     if not scene.takes_points(zone):
         raise Refused(f"{zone} has already failed.")

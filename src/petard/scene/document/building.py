@@ -15,7 +15,9 @@ from petard.scene.document.layout import KEYS, Layout, cut_up, geometry_of
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Added, Overruled
 from petard.scene.kinds.base import Entry
+from petard.scene.mapping.placing import light
 from petard.scene.play import Play
+from petard.scene.resolution.vehicles import carry
 from petard.scene.rules import RULES, Rules
 from petard.scene.scene import KINDS, TARGETS, Kind, Scene
 from petard.scene.things import Zone
@@ -73,6 +75,8 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
             validate(play, kind, name, None, entry)
     check_shields(play.scene)
     layout.finish()
+    for rider in carry(play):
+        light(play, rider)
 
 
 def overrule(play: Play, changes: object) -> None:

@@ -1,6 +1,7 @@
 """Making a thing that the GM has written or overruled agree with the scene and the rules."""
 
 from collections.abc import Collection
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from petard.scene.kinds.base import Edit
 from petard.scene.play import Play
 from petard.scene.resolution.giving_way import points_added
 from petard.scene.resolution.shelter import shields_of
+from petard.scene.resolution.vehicles import vehicle_named
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Creature, Structure, Zone
 
@@ -29,7 +31,7 @@ def validate(play: Play, kind: Kind, name: str, before: Any, given: Collection[s
         case Structure():
             thing = _structure(play, name, thing, before, given)
         case Zone():
-            thing = replace(thing, collapse=_collapse(play, name, thing, before, given))
+            thing = _zone(play, name, thing, before, given)
         case Creature():
             thing = _creature(play, name, thing, before, given)
     play.edit(f"{kind}s")[name] = thing
@@ -42,10 +44,18 @@ def validated_attack(attack: Attack) -> Attack:
 
 
 def check_shields(scene: Scene) -> None:
+    """Refuse things that are behind, aboard or above each other in a circle."""
     for things in scene.structures, scene.creatures:
         for name, thing in things.items():
-            if thing.behind is not None:
+            if thing.behind is not None or getattr(thing, "aboard", None):
                 shields_of(scene, name)
+    try:
+        TopologicalSorter(
+            {name: zone.above for name, zone in scene.zones.items() if zone.above}
+        ).prepare()
+    except CycleError as error:
+        circle = " above ".join(reversed(error.args[1]))
+        raise Refused(f"zones rest on each other in a circle: {circle}. Remove one link.") from None
 
 
 def _named(scene: Scene, key: str, word: str | None, kind: Kind) -> str | None:
@@ -75,7 +85,22 @@ def _structure(
     with at(Key("zones")):
         zones = tuple(scene.names(structure.zones, "zone"))
     behind = _named(scene, "behind", structure.behind, "structure")
-    return replace(structure, strength=strength, zones=zones, behind=behind)
+    if structure.roof and (structure.kind != "wall" or len(zones) > 1):
+        raise Refused("a roof is a wall over one zone. Give it that zone, and no other kind.")
+    explodes = _named(scene, "explodes", structure.explodes, "attack")
+    return replace(structure, strength=strength, zones=zones, behind=behind, explodes=explodes)
+
+
+def _zone(play: Play, name: str, zone: Zone, before: Zone | None, given: Collection[str]) -> Zone:
+    with at(Key("above")):
+        above = tuple(play.scene.names(zone.above, "zone"))
+    with at(Key("cut_off")):
+        cut_off = tuple(play.scene.names(zone.cut_off, "zone"))
+    state, burns_out = (
+        _collapse(play, name, zone, before, given),
+        zone.burns_out if zone.burning else None,
+    )
+    return replace(zone, collapse=state, above=above, cut_off=cut_off, burns_out=burns_out)
 
 
 def _collapse(
@@ -98,7 +123,8 @@ def _collapse(
             )
             zone_state = replace(zone_state, air_ends=None if airless else ends, airless=airless)
         return collapse.stopped(zone_state)
-    zone_state = replace(zone_state, air_ends=None, airless=False)
+    if not zone.cut_off:
+        zone_state = replace(zone_state, air_ends=None, airless=False)
     if zone_state.next_check is not None and not zone_state.degree and "next_check" in given:
         raise Refused("next_check needs at least 10 points.")
     start = replace(zone_state, points=0 if was.failed else was.points)
@@ -121,8 +147,13 @@ def _creature(
     if creature.armor_range and creature.armor_range[0] > creature.armor_range[1]:
         raise Refused("armor_range: put the lower number first.")
     body = _validated(play, name, creature.body, before and before.body, given, creature.hero)
+    with at(Key("aboard")):
+        aboard = creature.aboard and vehicle_named(play.scene, creature.aboard)
+    if before and "aboard" not in given and {"at", "zone"} & set(given):
+        aboard = None  # To put a rider somewhere is to take them out of their vehicle.
     return replace(
         creature,
+        aboard=aboard,
         body=body,
         zone=_named(play.scene, "zone", creature.zone, "zone"),
         behind=_named(play.scene, "behind", creature.behind, "structure"),

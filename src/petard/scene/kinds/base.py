@@ -123,8 +123,6 @@ class Strength(Kind):
     """It needs the damage roll. Any other kind lets all of the damage through, or none."""
     takes_siege: ClassVar[bool] = False
     """A siege attack does more to it."""
-    burns_every: ClassVar[int] = 0
-    """Rounds between the harms of a fire on it, if it can burn."""
     usual_look: ClassVar[Look | None] = None
 
     @property
@@ -182,6 +180,14 @@ class Strength(Kind):
     @property
     def alight(self) -> bool:
         return False
+
+    def flammability(self, rules: Rules) -> int:
+        """Return its chance in 6 of catching from a fire beside it. With 0, it does not catch."""
+        return 0
+
+    def burns_every(self, rules: Rules) -> int:
+        """Return the rounds between the harms of a fire on it."""
+        raise NotImplementedError
 
     def ignited(self, name: str, ongoing: int | None, rules: Rules) -> tuple[Self, Event]:
         """Return it on fire. A refusal reads on from its name."""

@@ -45,13 +45,16 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     example: ClassVar[Entry] = {"hp": 18, "material": "wood"}
     soaks: ClassVar[bool] = True
     takes_siege: ClassVar[bool] = True
-    burns_every: ClassVar[int] = MINUTE
 
     @classmethod
     def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         # A material alone does not say how many hit points it has.
         material = match(word, _materials(rules))
         return replace(was, material=material) if was and material else None
+
+    def damaged_to(self, stage: ruin.Stage) -> Self:
+        left = {"undamaged": self.max_hp, "battered": max(1, self.max_hp - 1)}.get(stage, 0)
+        return replace(self, hp=left)
 
     def validated(self, was: Self | None, edit: Edit) -> Self:
         with at(Key("material")):
@@ -99,6 +102,12 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     def alight(self) -> bool:
         return self.burning
 
+    def flammability(self, rules: Rules) -> int:
+        return self.flammable(rules.objects)
+
+    def burns_every(self, rules: Rules) -> int:
+        return MINUTE
+
     def ignited(self, name: str, ongoing: int | None, rules: Rules) -> tuple[Self, Event]:
         if ongoing:
             raise Refused("has hit points, and takes no Ruin. Leave out ", Key("ongoing"), ".")
@@ -130,7 +139,7 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
         return Sheet(", ".join(part for part in parts if isinstance(part, str)), gauge)
 
     def facts(self, rules: Rules) -> Mapping[str, str]:
-        return defenses(self.defenses) | {"Flammable": "yes" * self.flammable(rules.objects)}
+        return defenses(self.defenses) | {"Flammable": str(self.flammable(rules.objects) or "")}
 
     def derived_keys(self, rules: Rules) -> Entry:
         return {"ac": self.armor_class(rules.objects)}

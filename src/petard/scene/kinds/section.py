@@ -14,7 +14,7 @@ from petard.rules import ruin
 from petard.rules.common import trait_against
 from petard.rules.ruin.tables import Durability
 from petard.scene.attacks import Attack
-from petard.scene.duration import PHASE
+from petard.scene.duration import phase_length
 from petard.scene.events import Event, Immunity
 from petard.scene.kinds.base import Edit, Entry, Force, Impact, Strength
 from petard.scene.kinds.sheet import Gauge, Sheet, defenses
@@ -52,7 +52,6 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
     chosen_by: ClassVar[tuple[str, ...]] = ("material", "durability")
     example: ClassVar[Entry] = {"material": "pine"}
     takes_check: ClassVar[bool] = True
-    burns_every: ClassVar[int] = PHASE
 
     @classmethod
     def expanded(cls, entry: Entry, was: Self | None) -> Entry:
@@ -135,6 +134,13 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
     @property
     def alight(self) -> bool:
         return self.burning > 0
+
+    def flammability(self, rules: Rules) -> int:
+        material = self.made_of(rules.ruin)
+        return 0 if "fire" in material.immune else material.flammable
+
+    def burns_every(self, rules: Rules) -> int:
+        return phase_length(rules)
 
     def ignited(self, name: str, ongoing: int | None, rules: Rules) -> tuple[Self, Event]:
         after = ruin.ignite(self, rules.ruin, ongoing)

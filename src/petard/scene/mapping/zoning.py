@@ -71,6 +71,7 @@ def rezone(
     }
     border(play, before, found.lines, changed, written, cut_from)
     _move_creatures(play, scene, changed)
+    _follow_links(play, changed)
 
 
 def _named(scene: Scene, found: Survey, claims: Mapping[str, Claim]) -> dict[str, Zone]:
@@ -183,3 +184,12 @@ def _move_creatures(play: Play, before: Scene, successors: Successors) -> None:
         # The party goes on seeing where it is, unless the GM had put it in the dark.
         if not creature.zone or before.zones[creature.zone].revealed:
             light(play, name)
+
+
+def _follow_links(play: Play, successors: Successors) -> None:
+    """Make what rested on a zone rest on the zones that have taken its place."""
+    for name, zone in list(play.scene.zones.items()) if successors else ():
+        if not successors.keys().isdisjoint((*zone.above, *zone.cut_off)):
+            above = (new for old in zone.above for new in successors.get(old, [old]) if new != name)
+            cut_off = (each for each in zone.cut_off if each in play.scene.zones)
+            play.change("zones", name, above=tuple(dict.fromkeys(above)), cut_off=tuple(cut_off))

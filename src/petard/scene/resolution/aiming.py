@@ -1,6 +1,6 @@
 """Finding an attack's targets from a point on the map."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,13 +10,17 @@ from petard.geometry.area import Line, Point
 from petard.geometry.lines import middle
 from petard.parsing.refusals import Refused
 from petard.scene.attacks import Attack
+from petard.scene.relations import Relations
 from petard.scene.resolution.reach import Reach, Shield, Target
+from petard.scene.resolution.roofs import Roofs, ceiling_gone
 from petard.scene.resolution.shelter import Shelter
-from petard.scene.resolution.targets import marked, named, with_spill
+from petard.scene.resolution.targets import marked, named, under_roofs, with_spill, zone_of
+from petard.scene.resolution.vehicles import boarded, carriers
 from petard.scene.scene import Scene
+from petard.scene.storeys import index_of, plans
 
 if TYPE_CHECKING:
-    from petard.geometry.aiming import Field
+    from petard.geometry.aiming import Catch, Field
 
 MOST_ONWARD = 20
 """How many more things a shot can pass, after the one that it was aimed at."""
@@ -35,46 +39,173 @@ def aim(
     origin: Point | str | None = None,
     words: Iterable[str] = (),
     inside: str | None = None,
+    storey: int = 0,
+    roofs: Roofs | None = None,
 ) -> Aimed:
     """Return what an attack aimed at a point reaches. `words` such as `ilse:half` mark those.
 
     `origin` is a point, or the name of the creature that attacks. `inside` is the zone that the
     GM says it goes off in.
     """
-    from petard.geometry.aiming import Space, catch
-
-    field = _field(scene)
-    attacker = origin if isinstance(origin, str) else None
-    source = position(scene, origin) if isinstance(origin, str) else origin
-    space = Space(source, scene.creatures[attacker].size) if attacker and source else source
-    found = catch(field, attack.area, at, space)
+    aiming = _Aiming(scene, attack, at, origin, roofs or Roofs(scene))
+    if attack.overhead and not aiming.made_under_the_roof(storey):
+        storey = _top_storey(scene, at)
+    targets, found = aiming.on_storey(storey, inside)
     zone = inside or found.zone
-    made_in = scene.creatures[attacker].zone if attacker else source and field.index.zone_at(source)
-    zones = tuple(filter(None, [zone, made_in]))
-    shelter = Shelter(scene, attacker, zones, map_decides=True)
-    # An area hits only the walls that it covers, but a shot hits whatever is in its way.
-    hit = {each.name for each in found.structures}
-    targets = {
-        name: Target(name)
-        if attack.ignore_cover
-        else Target(
-            name,
-            (*(Shield(s, s in hit or not attack.area) for s in shields), *shelter.shields(name)),
-            cover=cover,
-        )
-        for name, shields, cover in found.structures + found.creatures
-    }
-    if source and hit and not attack.area and attack.spill is not False:
-        [struck] = hit
-        onward = _Shot(field, shelter, source, at).onward(struck)
-        targets[struck] = replace(targets[struck], onward=onward)
+    zones: tuple[str, ...] = (zone,) if zone else ()
+    if aiming.from_overhead(storey):
+        targets, zones = aiming.through_the_roof(targets, storey)
+    for other in _open_storeys(scene, aiming.roofs.relations, at, storey) if attack.area else ():
+        targets = aiming.on_storey(other, None)[0] | targets
+    scene = aiming.roofs.ready
     # A shot from nowhere has no line, so only `behind` can say where it goes on to.
-    spill = replace(shelter, map_decides=bool(source or attack.area))
-    targets = with_spill(spill, attack, targets)
+    shelter = Shelter(
+        scene, aiming.attacker, (*zones, *aiming.made_in), bool(origin or attack.area)
+    )
+    for word in words:
+        _take_riders(shelter, attack, targets, word)
+    targets = with_spill(shelter, attack, targets)
     for word in words:
         _mark(scene, targets, word)
-    fills = found.fills and zone == found.zone
-    return Aimed(Reach(tuple(targets.values()), (zone,) if zone else (), fills), found.outline)
+    targets = boarded(scene, attack, targets, aiming.attacker)
+    return Aimed(
+        Reach(tuple(targets.values()), zones, found.fills and zones == (found.zone,)), found.outline
+    )
+
+
+class _Aiming:
+    def __init__(
+        self, scene: Scene, attack: Attack, at: Point, origin: Point | str | None, roofs: Roofs
+    ) -> None:
+        self.scene, self.attack, self.at, self.roofs = scene, attack, at, roofs
+        self.attacker = origin if isinstance(origin, str) else None
+        self.source = position(scene, origin) if isinstance(origin, str) else origin
+        own = self.attacker and scene.creatures[self.attacker].zone
+        self.made_in: tuple[str, ...] = (own,) if own else ()
+        self.vehicles = carriers(scene, self.attacker) if self.attacker else []
+
+    def on_storey(self, storey: int, inside: str | None) -> tuple[dict[str, Target], "Catch"]:
+        """Return what the attack catches on one storey."""
+        from petard.geometry.aiming import Space, catch
+
+        scene, attack, field = self.scene, self.attack, _field(self.scene, storey, self.vehicles)
+        source = None if self.from_overhead(storey) and not _is_directed(attack) else self.source
+        space: Space | Point | None = source
+        if self.attacker and source:
+            own = scene.creatures.get([self.attacker, *self.vehicles][-1])
+            space = Space(source, (own or scene.creatures[self.attacker]).size)
+        found = catch(field, attack.area, self.at, space)
+        made_in = self.made_in or ([field.index.zone_at(source)] if source else [])
+        zones = tuple(filter(None, [inside or found.zone, *made_in]))
+        shelter = Shelter(scene, self.attacker, zones, map_decides=True)
+        # An area hits only the walls that it covers, but a shot hits whatever is in its way.
+        hit = {each.name for each in found.structures}
+        targets = {}
+        for name, between, cover in found.structures + found.creatures:
+            walls = tuple(Shield(each, each in hit or not attack.area) for each in between)
+            shields = (*self._across_storeys(name, walls, storey), *shelter.shields(name))
+            targets[name] = (
+                Target(name) if attack.ignore_cover else Target(name, shields, cover=cover)
+            )
+        if source and hit and not attack.area and attack.spill is not False:
+            [struck] = hit
+            onward = _Shot(field, shelter, source, self.at).onward(struck)
+            targets[struck] = replace(targets[struck], onward=onward)
+        return targets, found
+
+    def made_under_the_roof(self, storey: int) -> bool:
+        """Return whether it comes from inside the room that it is aimed into."""
+        zone = index_of(self.scene, storey).zone_at(self.at)
+        made_in = self.made_in or (
+            [index_of(self.scene, storey).zone_at(self.source)] if self.source else []
+        )
+        return zone is not None and zone in made_in and self.scene.zones[zone].kind == "indoor"
+
+    def from_overhead(self, storey: int) -> bool:
+        return bool(self.attack.overhead) and not self.made_under_the_roof(storey)
+
+    def through_the_roof(
+        self, targets: dict[str, Target], storey: int
+    ) -> tuple[dict[str, Target], tuple[str, ...]]:
+        """Return an overhead attack's targets under any roof at its aim, and where it goes off."""
+        scene, zone = self.scene, index_of(self.scene, storey).zone_at(self.at)
+        if zone is None or self.attack.ignore_cover:
+            return targets, (zone,) if zone else ()
+        if scene.zones[zone].deck:  # It lands on a flat roof, which is that of the room below.
+            below = index_of(scene, storey - 1).zone_at(self.at)
+            roof = self.roofs.of([below]) if below and below in scene.zones[zone].above else ()
+            return {
+                each.name: Target(each.name) for each in roof if self.attack.area or not targets
+            } | targets, (zone,)
+        over = self.roofs.over(zone)
+        covered = {
+            name: replace(each, shields=over + each.shields) for name, each in targets.items()
+        }
+        if covered and not self.attack.area:
+            return covered, ()
+        covered, open_to_it = under_roofs(scene, self.roofs, covered, (zone,), None)
+        return covered, open_to_it if self.attack.area else ()
+
+    def _across_storeys(
+        self, name: str, walls: tuple[Shield, ...], storey: int
+    ) -> tuple[Shield, ...]:
+        """Return the walls that shield a thing, allowing for an attacker on another storey."""
+        scene, attacker = self.scene, self.attacker
+        if not (attacker and self.made_in) or scene.creatures[attacker].storey == storey:
+            return walls
+        if self.attack.area and not _is_directed(self.attack):
+            return walls
+        own = self.made_in[0]
+        if (floors := self.roofs.between(own, zone_of(scene, name))) is not None:
+            return floors
+        # The walls of their own building are above or below them, and not in the way.
+        return tuple(
+            wall
+            for wall in walls
+            if not any(
+                scene.zones[z].kind == "indoor" and self.roofs.stacked(own, z)
+                for z in scene.structures[wall.name].zones
+            )
+        )
+
+
+def _is_directed(attack: Attack) -> bool:
+    from petard.geometry.templates import is_burst
+
+    return attack.area is not None and not is_burst(attack.area)
+
+
+def _top_storey(scene: Scene, at: Point) -> int:
+    """Return the highest storey with a floor at a point."""
+    for storey in reversed(plans(scene)):
+        zone = scene.zones.get(index_of(scene, storey).zone_at(at) or "")
+        fallen = (
+            zone
+            and zone.collapse.failed
+            and any(scene.zones[n].collapse.failed for n in zone.above)
+        )
+        if storey <= 0 or (zone and (zone.kind == "indoor" or zone.deck) and not fallen):
+            return storey
+    return 0
+
+
+def _open_storeys(scene: Scene, relations: Relations, at: Point, storey: int) -> Iterator[int]:
+    """Yield the storeys that an area reaches through floors that have gone."""
+    for step in (1, -1) if len(plans(scene)) > 1 else ():
+        here = storey
+        while here + step in plans(scene):
+            upper, lower = (
+                index_of(scene, n).zone_at(at) for n in sorted((here, here + step), reverse=True)
+            )
+            if not (
+                upper
+                and lower
+                and lower in scene.zones[upper].above
+                and ceiling_gone(scene, relations, lower)
+            ):
+                break
+            here += step
+            yield here
 
 
 def position(scene: Scene, name: str) -> Point:
@@ -86,21 +217,38 @@ def position(scene: Scene, name: str) -> Point:
     raise Refused(f"{name} has no place on the map to aim at or from. Give a position as X,Y.")
 
 
-def _field(scene: Scene) -> "Field":
+def _field(scene: Scene, storey: int, passed_by: Collection[str]) -> "Field":
     from petard.geometry.aiming import Field, Space
-    from petard.geometry.index import index
 
     structures = scene.structures
-    spaces = {n: Space(c.at, c.size) for n, c in scene.creatures.items() if c.at and c.present}
-    if not (scene.map or spaces):
+    spaces = {
+        n: Space(c.at, c.size)
+        for n, c in scene.creatures.items()
+        if c.at and c.present and c.storey == storey and not c.aboard and n not in passed_by
+    }
+    if not (scene.map or any(each.at for each in scene.creatures.values())):
         raise Refused("this scene has no map to aim on. Name the targets instead.")
     return Field(
-        index(scene.lines, scene.outlines),
+        index_of(scene, storey),
         spaces,
-        stands=lambda name: structures[name].standing,
+        stands=lambda name: structures[name].standing and name not in passed_by,
         blocks=lambda name: not structures[name].open and structures[name].kind != "object",
         stroke=cache(lambda name: structures[name].along(scene.lines[name])),
     )
+
+
+def _take_riders(shelter: Shelter, attack: Attack, targets: dict[str, Target], word: str) -> None:
+    """Add any riders that a word names, if their vehicle is caught. A shot is then for them."""
+    scene = shelter.scene
+    if not any(each.aboard for each in scene.creatures.values()):
+        return
+    for name in (name for kind, name in named(scene, word)[0] if kind == "creature"):
+        outermost = [name, *carriers(scene, name)][-1]
+        if outermost != name and (vehicle := targets.get(outermost)):
+            hull = tuple(each for each in shelter.shields(name) if each not in vehicle.shields)
+            targets[name] = Target(name, vehicle.shields + hull)
+            if not attack.area:
+                del targets[outermost]
 
 
 def _mark(scene: Scene, targets: dict[str, Target], word: str) -> None:

@@ -1,4 +1,4 @@
-"""Time passing: fire first, then each zone's strike or failure."""
+"""Time passing. Each round starts with fire, and then comes each zone's strike or failure."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,47 +6,34 @@ from msgspec.structs import replace
 
 from petard.parsing.refusals import Refused
 from petard.rules import collapse
-from petard.rules.resistance import Damage
-from petard.scene.duration import PHASE, next_multiple
-from petard.scene.events import (
-    AirRanOut,
-    ClockStopped,
-    DebrisFell,
-    PhaseEnded,
-    TimePassed,
-    ZoneFell,
-)
-from petard.scene.kinds import AnyStrength
+from petard.rules.collapse import MINUTE
+from petard.scene.duration import next_multiple
+from petard.scene.events import AirRanOut, ClockStopped, Event, TimePassed
 from petard.scene.play import Play
-from petard.scene.resolution.giving_way import change_structures
-from petard.scene.resolution.harm import Harm, hurt
-from petard.scene.resolution.steps import Step, resolve
+from petard.scene.resolution.falling import DropDebris, Fail
+from petard.scene.resolution.fire import Burn, Scorch, Spread, in_the_flames
+from petard.scene.resolution.queue import MOST_EVENTS, resolve
+from petard.scene.resolution.steps import Step
+from petard.scene.resolution.ways_out import update_cut_off
 from petard.scene.scene import Scene
 from petard.scene.visibility import sees_creature
 
-MOST_EVENTS = 50_000
-DEBRIS = (("bludgeoning", 1),)
-
 
 def advance(play: Play, rounds: int, through: bool = False) -> bool:
-    """Let time pass, and say whether it all did.
+    """Let time pass, and return whether it all did.
 
-    Without `through`, it ends with the first round in which anything falls on anyone.
+    Without `through`, it ends with the first round in which anything befalls anyone.
     """
     start, told = play.scene.round, len(play.events)
-    end = start + rounds
-    due, fires = _due(play.scene), _fires(play.scene, play.scene.structures)
+    end, agenda = start + rounds, _Agenda(play)
     while play.scene.round < end:
-        if len(play.events) - told > MOST_EVENTS:
-            raise Refused(f"over {MOST_EVENTS:,} things would happen in that time. Wait in parts.")
-        now = play.scene.round
-        burns = [next_multiple(now, every) for every in set(fires.values())]
-        now = max(now + 1, min([end, *due.values(), *burns]))
-        play.set(round=now)
-        if now in burns:
-            resolve(play, Burn(tuple(name for name, every in fires.items() if now % every == 0)))
-            due, fires = _due(play.scene), _fires(play.scene, fires)
-        if _shake(play, due, watching=not through):
+        if len(play.events) > MOST_EVENTS // 2:
+            raise Refused(
+                f"over {MOST_EVENTS // 2:,} things would happen in that time. Wait in parts."
+            )
+        before = len(play.events)
+        agenda.play_round(min(end, agenda.next_busy_round()))
+        if not through and _alarming(play.scene, play.events[before:]):
             break
     play.events.insert(told, TimePassed("", start, play.scene.round))
     if play.scene.round < end:
@@ -54,98 +41,148 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     return play.scene.round == end
 
 
-def _due(scene: Scene) -> dict[str, int]:
-    """The round in which each zone that is astir next needs a look, in the scene's order."""
-    rounds = ((name, zone.collapse.due) for name, zone in scene.zones.items())
-    return {name: due for name, due in rounds if due is not None and scene.can_collapse(name)}
+def let_fall(play: Play, zones: Iterable[str]) -> None:
+    """Bring down, each in its turn, those zones that are bound to fall, and all that they doom.
+
+    No other time passes, so no debris falls first and no fire spreads.
+    """
+    watched = set(zones)
+    while due := {
+        name: round
+        for name in watched
+        if (round := play.scene.zones[name].collapse.fails_in) and play.scene.takes_points(name)
+    }:
+        first = min(due, key=lambda name: (due[name], play.relations.order[name]))
+        told = len(play.events)
+        play.set(round=max(play.scene.round, due[first]))
+        resolve(play, Fail(first))
+        watched |= {each.name for each in play.events[told:] if each.name in play.scene.zones}
 
 
-def _shake(play: Play, due: dict[str, int], watching: bool) -> bool:
-    """Resolve and put off the zones that are `due`. If `watching`, say if one fell on anyone."""
-    now, alarming = play.scene.round, False
-    for name in [name for name, round in due.items() if round <= now]:
-        zone_state = play.scene.zones[name].collapse
-        if zone_state.failed:
-            _run_out_of_air(play, name)
-        else:
-            after, fall = collapse.start_round(
-                zone_state, now, play.dice(name), play.rules.collapse
-            )
+class _Agenda:
+    """What is astir, so that a wait looks at nothing else and skips the rounds between."""
+
+    def __init__(self, play: Play) -> None:
+        self.play, scene = play, play.scene
+        self.due: dict[str, int] = {}
+        """The round in which each zone next needs a look."""
+        self.fires: dict[str, int] = {}
+        """The structures that burn, each with the rounds between the harms of its fire."""
+        self.rooms: dict[str, None] = {}
+        """The rooms on fire."""
+        self._note_zones(n for n, z in scene.zones.items() if z.burning or z.collapse.due)
+        self._note_structures(n for n, each in scene.structures.items() if each.strength.alight)
+
+    def next_busy_round(self) -> int:
+        play, now = self.play, self.play.scene.round
+        if any(in_the_flames(play, room) for room in self.rooms):
+            return now + 1
+        spreading = self.rooms or (self.fires and play.rules.buildings.fire_spreads)
+        periods = {*self.fires.values(), *[MINUTE] * bool(spreading)}
+        rounds = [*self.due.values(), *(next_multiple(now, every) for every in periods)]
+        return max(now + 1, min(rounds, default=10**15))
+
+    def play_round(self, now: int) -> None:
+        play = self.play
+        play.set(round=now)
+        if self.fires or self.rooms:
+            self._fire(now)
+        due = [name for name, round in self.due.items() if round <= now]
+        failed = False
+        for name in self._in_order(due):
+            # An earlier zone's fall may have brought this one down, or changed its clock.
+            if self.due.get(name, now + 1) <= now:
+                failed |= self._shake(name, now)
+        if failed:
+            told = len(play.events)
+            update_cut_off(play)
+            self._note(play.events[told:])
+
+    def _fire(self, now: int) -> None:
+        play = self.play
+        if now % MINUTE == 0:
+            if names := [name for name in self._burning() if now % self.fires[name] == 0]:
+                self._resolve(Burn(tuple(names)))
+            self._resolve(Spread(tuple(self._burning()), tuple(self._in_order(self.rooms))))
+        rooms = self._in_order(self.rooms)
+        self._resolve(*(Scorch(name) for room in rooms for name in in_the_flames(play, room)))
+
+    def _shake(self, name: str, now: int) -> bool:
+        """Give a zone its turn, and return whether it failed."""
+        play, state = self.play, self.play.scene.zones[name].collapse
+        if state.air_ends is not None and state.air_ends <= now:
+            state = replace(state, air_ends=None, airless=True)
+            play.change("zones", name, collapse=state)
+            play.tell(AirRanOut(name, now, _short_of_air(play, name)))
+        fails = state.fails_by(now)
+        if fails:
+            self._resolve(Fail(name))
+        elif not state.failed:
+            after, strike = collapse.start_round(state, now, play.dice(name), play.rules.collapse)
             play.change("zones", name, collapse=after)
-            if fall:
-                alarming = alarming or (watching and _occupied(play.scene, name))
-                resolve(play, ComeDown(name, fall))
-        if (round := play.scene.zones[name].collapse.due) is None:
-            del due[name]
-        else:
-            due[name] = round
-    return alarming
+            if strike:
+                self._resolve(DropDebris(name))
+        self._note_zones([name])
+        return fails
 
+    def _resolve(self, *steps: Step) -> None:
+        told = len(self.play.events)
+        resolve(self.play, *steps)
+        self._note(self.play.events[told:])
 
-class ComeDown(Step, frozen=True):
-    """Drop debris, or the whole zone, on everyone in it."""
+    def _note(self, events: Sequence[Event]) -> None:
+        scene, names = self.play.scene, {event.name: None for event in events}
+        self._note_zones(name for name in names if name in scene.zones)
+        self._note_structures(name for name in names if name in scene.structures)
 
-    zone: str
-    fall: collapse.Fall
+    def _note_zones(self, names: Iterable[str]) -> None:
+        scene = self.play.scene
+        for name in names:
+            zone = scene.zones[name]
+            if (round := zone.collapse.due) is not None and scene.can_collapse(name):
+                self.due[name] = round
+            else:
+                self.due.pop(name, None)
+            if zone.burning:
+                self.rooms[name] = None
+            else:
+                self.rooms.pop(name, None)
 
-    def run(self, play: Play) -> Sequence[Step]:
-        scene, state = play.scene, play.scene.zones[self.zone].collapse
-        play.tell(ZoneFell(self.zone, self.fall, scene.round, state.air_ends))
-        return [FallOn(name, self.fall, state.weight) for name in scene.occupants(self.zone)]
+    def _note_structures(self, names: Iterable[str]) -> None:
+        scene = self.play.scene
+        for name in names:
+            if (strength := scene.structures[name].strength).alight:
+                self.fires[name] = strength.burns_every(scene.rules)
+            else:
+                self.fires.pop(name, None)
 
+    def _burning(self) -> list[str]:
+        # Whatever order they caught in, a long wait must go as single rounds would.
+        return sorted(self.fires, key=self.play.relations.order.__getitem__)
 
-class FallOn(Step, frozen=True):
-    """Drop debris of some weight on one creature."""
-
-    name: str
-    fall: collapse.Fall
-    weight: str
-
-    def run(self, play: Play) -> Sequence[Step]:
-        name, creature, rules = self.name, play.scene.creatures[self.name], play.rules.collapse
-        dex, victim = creature.dex_score(rules), creature.victim
-        debris = collapse.fall_on(self.fall, victim, dex, self.weight, play.dice(name), rules)
-        play.tell(DebrisFell(name, debris, victim))
-        play.change("creatures", name, plight=collapse.after_fall(creature.plight, debris, victim))
-        return hurt(play, name, Harm(Damage(debris.damage), DEBRIS, debris.drive))
-
-
-class Burn(Step, frozen=True):
-    """Let fire harm some structures, all at once."""
-
-    names: tuple[str, ...]
-
-    def run(self, play: Play) -> Sequence[Step]:
-        if play.scene.round % PHASE == 0:
-            play.tell(PhaseEnded("", play.scene.round))
-        burnt: dict[str, AnyStrength] = {}
-        for name in self.names:
-            dice = play.dice().of(name, "others")
-            burnt[name], event = play.scene.structures[name].strength.burnt(name, dice, play.rules)
-            play.tell(event)
-        return change_structures(play, burnt)
+    def _in_order(self, zones: Iterable[str]) -> list[str]:
+        names = list(zones)
+        return sorted(names, key=self.play.relations.order.__getitem__) if names[1:] else names
 
 
 def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:
     return tuple(name for name in scene.occupants(zone) if scene.creatures[name].plight.buried)
 
 
-def _occupied(scene: Scene, zone: str) -> bool:
-    # Players see the round, so a clock that stopped for a secret creature would give it away.
-    alive = {name for name in scene.occupants(zone) if scene.creatures[name].state != "dead"}
-    return any(sees_creature(scene, name) for name in alive)
-
-
-def _fires(scene: Scene, among: Iterable[str]) -> dict[str, int]:
-    """Return the structures that burn, each with the rounds between the harms of its fire."""
-    strengths = ((name, scene.structures[name].strength) for name in among)
-    return {name: strength.burns_every for name, strength in strengths if strength.alight}
-
-
-def _run_out_of_air(play: Play, zone: str) -> None:
-    play.change(
-        "zones",
-        zone,
-        collapse=replace(play.scene.zones[zone].collapse, air_ends=None, airless=True),
+def _short_of_air(play: Play, zone: str) -> tuple[str, ...]:
+    return (
+        tuple(play.occupants(zone))
+        if play.scene.zones[zone].cut_off
+        else buried_in(play.scene, zone)
     )
-    play.tell(AirRanOut(zone, play.scene.round, buried_in(play.scene, zone)))
+
+
+def _alarming(scene: Scene, events: Iterable[Event]) -> bool:
+    # Players see the round, so a clock that stopped for a secret creature would give it away.
+    return any(
+        event.stops_clock
+        and (creature := scene.creatures.get(event.name))
+        and creature.state != "dead"
+        and sees_creature(scene, event.name)
+        for event in events
+    )

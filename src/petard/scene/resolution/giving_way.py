@@ -1,29 +1,16 @@
 """From structures that give way, and from blasts, to collapse points."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
 
-from petard.geometry.lines import length
 from petard.rules import collapse
 from petard.scene.events import GaveWay, PointsAdded, PointsWorking, SupportsHit
-from petard.scene.kinds import AnyStrength
-from petard.scene.kinds.base import Strength
 from petard.scene.play import Play
+from petard.scene.relations import MEMBERS
 from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
-from petard.scene.things import StructureKind
-
-MEMBERS: dict[StructureKind, collapse.Member] = {
-    "door": "door",
-    "wall": "wall",
-    "support": "support",
-}
-"""The structures that give points, in the order of their rolls."""
-
-UNDRAWN_FEET = 10
-"""The length of a wall that borders a room on a map, and has no line."""
 
 
 class Blast(Struct, frozen=True):
@@ -35,45 +22,6 @@ class Blast(Struct, frozen=True):
     distance: collapse.Distance | None = None
 
 
-def change_structures(
-    play: Play, strengths: Mapping[str, AnyStrength], blast: Blast | None = None
-) -> Sequence[Step]:
-    """Give structures new strengths, and return what follows from that."""
-    structures = play.scene.structures
-    before = {
-        name: was for name, now in strengths.items() if (was := structures[name].strength) != now
-    }
-    gave_way = {
-        name: times
-        for name, was in before.items()
-        if (times := strengths[name].times_given_way - was.times_given_way) > 0
-        and structures[name].kind in MEMBERS
-    }
-    for name in before:
-        play.change("structures", name, strength=strengths[name])
-    warnings = [
-        WarnOfFall(name, was, strengths[name])
-        for name, was in before.items()
-        if not any(map(play.scene.can_collapse, structures[name].zones))
-    ]
-    blast = blast or Blast()
-    return [*warnings, GiveWay(gave_way, blast)] if gave_way or blast.blows else warnings
-
-
-class WarnOfFall(Step, frozen=True):
-    """Where Collapse has no say, a structure's own game may have a table for what falls."""
-
-    independent: ClassVar[bool] = True
-    name: str
-    before: Strength
-    after: Strength
-
-    def run(self, play: Play) -> Sequence[Step]:
-        if hazard := self.after.hazard(self.name, self.before, play.rules):
-            play.tell(hazard)
-        return ()
-
-
 class GiveWay(Step, frozen=True):
     """Roll once for each kind that gave way, and give each zone its points in one sum."""
 
@@ -83,17 +31,13 @@ class GiveWay(Step, frozen=True):
 
     def run(self, play: Play) -> Sequence[Step]:
         scene, blows = play.scene, self.blast.blows
-        beside = {zone for name in self.times for zone in scene.structures[name].zones}
-        beside = {zone for zone in beside if scene.takes_points(zone)}
-        play.supports |= supports_of(scene, beside - play.supports.keys())
-        supports = {zone: play.supports[zone] for zone in beside}
-        lost = losses(scene, self.times, supports)
+        lost = losses(play, self.times)
         rolled = self._roll_members(play, lost)
         areas = {zone: _roll_blow(play, zone, blow) for zone, blow in blows.items()}
         zones = [*lost.keys() | {zone for zone, area in areas.items() if area}]
         steps = []
-        for zone in [name for name in scene.zones if name in zones] if zones[1:] else zones:
-            support = supports.get(zone, NO_SUPPORT)
+        for zone in sorted(zones, key=play.relations.order.__getitem__) if zones[1:] else zones:
+            support = play.relations.support(zone) if zone in lost else NO_SUPPORT
             strain = strain_on(scene, zone, support, lost.get(zone, collapse.Loss()), self.blast)
             points, working = _worked_out(
                 strain, support, rolled, areas.get(zone, 0), play.rules.collapse
@@ -133,28 +77,16 @@ class AddPoints(Step, frozen=True):
 NO_SUPPORT = collapse.counted_support({})
 
 
-def supports_of(scene: Scene, zones: Iterable[str]) -> dict[str, collapse.Support]:
-    """Return what holds up each of these zones."""
-    members: dict[str, dict[str, collapse.Member]] = {zone: {} for zone in zones}
-    wanted = members.keys()
-    for name, structure in scene.structures.items() if members else ():
-        if not wanted.isdisjoint(structure.zones) and structure.kind in MEMBERS:
-            for zone in wanted & structure.zones:
-                members[zone][name] = MEMBERS[structure.kind]
-    return {zone: _support(scene, zone, own) for zone, own in members.items()}
-
-
-def losses(
-    scene: Scene, times: Mapping[str, int], supports: Mapping[str, collapse.Support]
-) -> dict[str, collapse.Loss]:
-    """Return the loss to each of these zones when structures give way so many times."""
+def losses(play: Play, times: Mapping[str, int]) -> dict[str, collapse.Loss]:
+    """Return the loss to each zone that takes points when structures give way so many times."""
     found: dict[str, collapse.Loss] = {}
-    rules = scene.rules.collapse
+    scene, rules = play.scene, play.rules.collapse
     for name, count in times.items():
         structure = scene.structures[name]
-        for zone in structure.zones:
-            if zone in supports:
-                loss = supports[zone].loss(name, MEMBERS[structure.kind], count, rules)
+        for zone in filter(scene.takes_points, structure.zones):
+            support = play.relations.support(zone)
+            if name in support.parts or not scene.zones[zone].deck:
+                loss = support.loss(name, MEMBERS[structure.kind], count, rules)
                 found[zone] = found[zone].plus(loss, rules) if zone in found else loss
     return found
 
@@ -178,15 +110,6 @@ def points_added(
 ) -> PointsAdded:
     word = collapse.degree_name(after.degree, rules)
     return PointsAdded(name, points, before, after, word, working or PointsWorking())
-
-
-def _support(scene: Scene, zone: str, members: Mapping[str, collapse.Member]) -> collapse.Support:
-    if zone not in scene.outlines:
-        return collapse.counted_support(members)
-    lines = scene.lines
-    feet = {name: length(lines[name]) if name in lines else UNDRAWN_FEET for name in members}
-    edge = length(scene.outlines[zone][0])
-    return collapse.measured_support(members, feet, edge, scene.rules.collapse)
 
 
 def _worked_out(

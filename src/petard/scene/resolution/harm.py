@@ -59,9 +59,11 @@ class Arrive(DamageStep, frozen=True):
     save: Save | None
     critical: bool
     cover: bool
+    riders: tuple[Target, ...] = ()
+    passed_through: bool = False
 
     def with_roll(self, dealt: Dealt) -> Self:
-        plain = dealt.bonus and not self.critical
+        plain = dealt.bonus and not (self.critical or self.riders)
         return replace(self, dealt=Dealt(dealt.damage, dealt.mix) if plain else dealt)
 
     def run(self, play: Play) -> Sequence[Step]:
@@ -69,10 +71,26 @@ class Arrive(DamageStep, frozen=True):
         arrived, mix = self.reduced or (dealt.damage, dealt.mix)
         left = saved(arrived, self.save)
         play.tell(CreatureReached(self.name, arrived, self.save, left, self.cover))
-        bonus = dealt.bonus * self.critical
-        return hurt(
-            play, self.name, Harm(left, mix, dealt.drive(self.drive), self.potential, bonus)
-        )
+        harm = Harm(left, mix, dealt.drive(self.drive), self.potential, dealt.bonus * self.critical)
+        passed = hurt(play, self.name, harm, into_body=not self.passed_through)
+        return [self._onto(rider, passed, mix, play.scene) for rider in self.riders]
+
+    def _onto(self, rider: Target, passed: Damage, mix: Parts, scene: Scene) -> Step:
+        if not passed.points:
+            return Spare(Unharmed(rider.name, "shielded", self.name))
+        return _arrive(scene, rider, self.dealt, (passed, mix), self.drive, self.potential, False)
+
+
+class Hurt(Step, frozen=True):
+    """Bring harm that is no attack's to a creature, and through it to everyone aboard."""
+
+    name: str
+    harm: Harm
+
+    def run(self, play: Play) -> Sequence[Step]:
+        passed = hurt(play, self.name, self.harm)
+        crew = play.relations.riders.get(self.name, ()) if passed.points else ()
+        return [Hurt(rider, replace(self.harm, damage=passed)) for rider in crew]
 
 
 def arrival(
@@ -86,9 +104,22 @@ def arrival(
         breachable = scene.structures[force.shield or ""].strength.takes_check
         return Spare(Unharmed(name, "unbreached" if breachable else "shielded", force.shield))
     reduced = None if force.damage is dealt.damage else (force.damage, force.mix)
-    critical = target.critical and scene.creatures[name].body.has_potentials
     potential, cover = attack.potential or "nerve", force.cover or target.cover
-    return Arrive(dealt, name, reduced, attack.drive, potential, target.save, critical, cover)
+    return _arrive(scene, target, dealt, reduced, attack.drive, potential, cover)
+
+
+def _arrive(
+    scene: Scene,
+    target: Target,
+    dealt: Dealt,
+    reduced: tuple[Damage, Parts] | None,
+    drive: int | None,
+    potential: stress.Potential,
+    cover: bool,
+) -> Arrive:
+    critical = target.critical and scene.creatures[target.name].body.has_potentials
+    marks = target.save, critical, cover, target.onward, target.passed_through
+    return Arrive(dealt, target.name, reduced, drive, potential, *marks)
 
 
 def saved(damage: Damage, save: Save | None) -> Damage:
@@ -99,8 +130,8 @@ def saved(damage: Damage, save: Save | None) -> Damage:
     return Damage({"half": points // 2, "none": 0, "double": 2 * points}[save], damage.tier)
 
 
-def hurt(play: Play, name: str, harm: Harm) -> Sequence[Step]:
-    """Take harm through a creature's armor and into its body, and return what follows."""
+def hurt(play: Play, name: str, harm: Harm, into_body: bool = True) -> Damage:
+    """Take harm through a creature's armor and into its body, and return what passed the armor."""
     creature, passed = play.scene.creatures[name], harm.damage
     armor, body = creature.armor, creature.body
     if armor:
@@ -119,11 +150,11 @@ def hurt(play: Play, name: str, harm: Harm) -> Sequence[Step]:
     if damage and creature.armor_range:
         through = collapse.through_armor(damage, harm.drive, creature.armor_range)
         play.tell(ArmorRangeMet(name, damage, harm.drive, creature.armor_range, through))
-        damage = through
-    if damage:
+        passed, damage = Damage(through), through
+    if damage and into_body:
         parts = shared_out(damage, harm.mix)
         wound = Wound(name, damage, parts, harm.potential, harm.bonus, creature.hero)
         body, event = body.hurt(wound, play.dice(name), play.rules)
         play.tell(event)
     play.put("creatures", name, replace(creature, armor=armor, body=body))
-    return ()
+    return passed

@@ -23,6 +23,8 @@ def idle_options(scene: Scene, land: Land, given: Collection[str]) -> Iterator[E
         "drive": blasts or any(each.armor_range for _, each in reached),
         "demolition": any(each.strength.takes_check for each in structures),
         "siege": any(each.strength.takes_siege for each in structures),
+        "ignites": any(each.strength.flammability(scene.rules) for each in structures),
+        "spreads": attack.area and land.outline,
         "type": attack.type in attack.types,
         "distance": blasts,
         "technique": blasts
@@ -36,8 +38,12 @@ def idle_options(scene: Scene, land: Land, given: Collection[str]) -> Iterator[E
 
 def shields_passed_by(scene: Scene, land: Land) -> Iterator[Event]:
     """Yield an event for each wall that a named target is behind, and that the map has left out."""
-    for target in land.reach.targets if not (land.attack.area or land.attack.ignore_cover) else ():
+    for target in (
+        land.reach.targets
+        if not (land.attack.area or land.attack.ignore_cover or land.attack.overhead)
+        else ()
+    ):
         met = [shield.name for shield in target.shields]
         for name in shields_of(scene, target.name):
-            if name not in met and scene.structures[name].standing:
+            if name not in met and scene.structures[name].standing and name in scene.lines:
                 yield ShieldPassedBy(target.name, name)

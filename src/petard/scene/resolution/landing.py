@@ -10,13 +10,17 @@ from petard.scene.attacks import Attack
 from petard.scene.events import DiceExploded, Event
 from petard.scene.kinds.base import Force
 from petard.scene.play import Play
+from petard.scene.relations import Relations
+from petard.scene.resolution.changes import can_catch, change_structures
 from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage
-from petard.scene.resolution.giving_way import Blast, change_structures
+from petard.scene.resolution.giving_way import Blast
 from petard.scene.resolution.harm import arrival
 from petard.scene.resolution.passage import pass_through, roll_d20s, ways_from
 from petard.scene.resolution.reach import Reach, Target, with_onward
+from petard.scene.resolution.roofs import with_structures
 from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
+from petard.scene.things import Structure
 
 
 class AttackLanded(Event, frozen=True):
@@ -37,10 +41,23 @@ class Land(Step, frozen=True):
     distance: collapse.Distance | None = None
     outline: Line = ()
     """Its template as a closed line, or the two ends of a shot, if it was aimed on a map."""
+    built: Mapping[str, Structure] = {}
+    """The roofs and floors in its way that the scene does not hold yet."""
+    by_itself: bool = False
+    """It is an explosion, so no one at the table is asked for its dice."""
+
+    def ready(self, scene: Scene) -> Scene:
+        """Return the scene with everything that it meets in it."""
+        return with_structures(scene, self.built)
 
     def run(self, play: Play) -> Sequence[Step]:
-        scene, dice, dealt = play.scene, play.dice().of(self.name), None
-        play.tell(AttackLanded(self.name, self.attack, self.reach))
+        if (ready := self.ready(play.scene)) is not play.scene:
+            play.set(structures=ready.structures)
+            play.relations = Relations(ready)
+        scene, dealt = play.scene, None
+        dice = play.dice().of(self.name, "others" if self.by_itself else "party")
+        if not self.by_itself:
+            play.tell(AttackLanded(self.name, self.attack, self.reach))
         faces = roll_d20s(scene, self.attack, self.reach.targets, dice)
         if self.rolls_damage(scene):
             critical = takes_critical(scene, self.reach.targets)
@@ -103,7 +120,16 @@ class Strike(Step, frozen=True):
             arrival(play.scene, target, self.attack, dealt, force)
             for target, force in passage.arrivals
         ]
-        return [*arrivals, *change_structures(play, passage.strengths, self.blast)]
+        strengths = passage.strengths
+        for name in passage.touched if self.attack.ignites else ():
+            strength = strengths.get(name) or play.scene.structures[name].strength
+            if can_catch(strength, play.rules):
+                strengths[name], event = strength.ignited(name, None, play.rules)
+                play.tell(event)
+        return [
+            *arrivals,
+            *change_structures(play, strengths, self.blast, "fire" in self.attack.types),
+        ]
 
 
 def takes_critical(scene: Scene, targets: Sequence[Target]) -> bool:

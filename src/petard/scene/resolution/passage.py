@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.rules import ruin
@@ -21,6 +22,8 @@ class Passage(Struct, frozen=True):
     strengths: dict[str, AnyStrength]
     arrivals: list[tuple[Target, Force]]
     events: list[Event]
+    touched: list[str]
+    """The structures that were caught, and that any of the attack got as far as."""
 
 
 def way_to(scene: Scene, target: Target) -> list[Shield]:
@@ -56,6 +59,8 @@ def roll_d20s(
         for way, _ in ways_from(scene, target):
             exposed = True
             for shield in way:
+                if shield.cover_only:
+                    continue
                 takes_check = scene.structures[shield.name].strength.takes_check
                 if takes_check and exposed and shield.caught and shield.name not in faces:
                     faces[shield.name] = d20()
@@ -76,7 +81,7 @@ def pass_through(
         walk.follow(target, force)
     arrivals = [walk.arrivals.pop(each.name) for each in targets if each.name in walk.arrivals]
     events = [*walk.told.values()]
-    return Passage(walk.strengths, [*arrivals, *walk.arrivals.values()], events)
+    return Passage(walk.strengths, [*arrivals, *walk.arrivals.values()], events, [*walk.touched])
 
 
 class _Walk:
@@ -85,6 +90,7 @@ class _Walk:
         self.attack, self.faces = attack, faces
         self.strengths: dict[str, AnyStrength] = {}
         self.arrivals: dict[str, tuple[Target, Force]] = {}
+        self.touched: dict[str, None] = {}
         self.told: dict[object, Event] = {}
         # Many ways share their outer structures, which then let the same force through again.
         self.passed: dict[str, tuple[Force, Force]] = {}
@@ -110,11 +116,15 @@ class _Walk:
 
     def meet(self, shield: Shield, force: Force) -> Force:
         name = shield.name
+        if shield.cover_only:
+            return replace(force, cover=True)
         if (known := self.passed.get(name)) and known[0] is force:
             return known[1]
         structure = self.scene.structures[name]
         strength, window = structure.strength, structure.kind == "window"
         face = self.faces.get(name)
+        if shield.caught and (force.damage or force.demolition == "check"):
+            self.touched[name] = None
         impact = Impact(name, force, self.attack, self.scene.rules, face, shield.caught, window)
         can_be_hit = name not in self.strengths and not strength.immunity(self.attack)
         if can_be_hit and (hit := strength.hit(impact)):

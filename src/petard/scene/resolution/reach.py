@@ -12,6 +12,8 @@ class Shield(Struct, frozen=True):
 
     name: str
     caught: bool = True
+    cover_only: bool = False
+    """It is an object, which stops nothing from reaching those who are only behind it."""
 
 
 class Target(Struct, frozen=True, omit_defaults=True):
@@ -23,7 +25,9 @@ class Target(Struct, frozen=True, omit_defaults=True):
     spilled: bool = False
     """It was neither named nor caught, and is reached only by what passes a structure."""
     onward: tuple["Target", ...] = ()
-    """A single shot that passes this structure goes on to one of these."""
+    """A shot that passes a structure goes on to one of these, and what passes a vehicle to all."""
+    passed_through: bool = False
+    """It is a vehicle whose armor is in the way, and whose own body is not hit."""
 
 
 class Reach(Struct, frozen=True, omit_defaults=True):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from petard.parsing.refusals import Refused
 from petard.scene.resolution.reach import Shield, Target
+from petard.scene.resolution.vehicles import carriers
 from petard.scene.scene import Scene
 from petard.scene.things import Creature, Structure
 
@@ -27,8 +28,15 @@ class Shelter(Struct, frozen=True):
         """Return what shields a thing, outermost first."""
         row = self._outside(name)
         if self.map_decides and is_placed(self.scene, name):
-            row = [shield for shield in row if shield not in self.scene.lines]
-        return tuple(map(Shield, row))
+            hulls = carriers(self.scene, name)
+            row = [shield for shield in row if shield not in self.scene.lines or shield in hulls]
+        structures, hulls = self.scene.structures, carriers(self.scene, name)
+        return tuple(
+            Shield(each, False, True)
+            if structures[each].kind == "object" and each not in hulls
+            else Shield(each)
+            for each in row
+        )
 
     def spilled(self, targets: Mapping[str, Target]) -> Iterator[Target]:
         """Yield everything else that is behind a structure that an area hits."""
@@ -44,18 +52,20 @@ class Shelter(Struct, frozen=True):
         for name, _ in self._sheltered() if ways else ():
             row = () if name in targets else self.shields(name)
             if hit := [place for place, shield in enumerate(row) if shield.name in ways]:
-                yield Target(name, ways[row[hit[-1]].name] + row[hit[-1] + 1 :], spilled=True)
+                yield Target(name, ways[row[hit[-1]].name][:-1] + row[hit[-1] :], spilled=True)
 
     def onward(self, structure: str) -> tuple[Target, ...]:
         """Return the things directly behind a structure, to one of which a shot may go on."""
         directly: dict[str | None, list[str]] = {}
         for name, thing in self._sheltered():
-            directly.setdefault(thing.behind, []).append(name)
+            # A shot at a vehicle reaches only its body.
+            if not carriers(self.scene, name):
+                directly.setdefault(thing.behind, []).append(name)
 
         def behind(front: str) -> Iterator[Target]:
             for name in directly.get(front, ()):
                 own = self.scene.structures.get(name)
-                if Shield(front) not in self.shields(name):
+                if front not in [shield.name for shield in self.shields(name)]:
                     continue
                 if own and (own.open or not own.standing):
                     yield from behind(name)
@@ -91,7 +101,7 @@ class Shelter(Struct, frozen=True):
             (
                 (n, c)
                 for n, c in scene.creatures.items()
-                if c.behind and c.state not in ("dead", "away")
+                if (c.behind or c.aboard in scene.structures) and c.state not in ("dead", "away")
             ),
         )
 
@@ -102,9 +112,12 @@ def is_placed(scene: Scene, name: str) -> bool:
 
 
 def shields_of(scene: Scene, name: str) -> list[str]:
-    """Return what a thing is `behind`, outermost first."""
+    """Return what a thing is `behind` or in, outermost first."""
     row = [name]
-    behind = (scene.structures.get(name) or scene.creatures[name]).behind
+    outermost = [name, *carriers(scene, name)][-1]
+    if outermost != name and outermost in scene.structures:
+        row.append(outermost)
+    behind = (scene.structures.get(outermost) or scene.creatures[outermost]).behind
     while behind is not None:
         if behind in row:
             circle = " behind ".join([*row[row.index(behind) :], behind])

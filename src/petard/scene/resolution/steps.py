@@ -1,6 +1,5 @@
-"""The queue of consequences. Play and simulation run it whole, and exact odds step by step."""
+"""A step: one thing that happens, and may set off others."""
 
-from collections import deque
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -18,13 +17,30 @@ class Step(Struct, frozen=True):
     Exact odds can then run it on the scene as it was. Any other step makes them sample.
     """
 
+    waits: ClassVar[bool] = False
+    """It goes to the back of the queue, so that all that is under way finishes first."""
+
     def run(self, play: Play) -> Sequence["Step"]:
         """Change the scene, and return the steps that follow from that."""
         raise NotImplementedError
 
+    def matters(self, play: Play) -> bool:
+        """Return whether it could lead to any harm that an attack's odds report."""
+        return True
 
-def resolve(play: Play, *steps: Step) -> None:
-    """Run steps in order. All that follows from one comes before the next."""
-    queue = deque(steps)
-    while queue:
-        queue.extendleft(reversed(queue.popleft().run(play)))
+
+class SetOff(Step, frozen=True):
+    """Some structures that explode have been broken open or burnt, nearest first."""
+
+    names: tuple[str, ...]
+
+
+class CaughtFire(Step, frozen=True):
+    """Some structures have just been set alight, which may set their rooms on fire."""
+
+    names: tuple[str, ...]
+
+    def matters(self, play: Play) -> bool:
+        structures, border = play.scene.structures, play.relations.border
+        zones = {zone for name in self.names for zone in structures[name].zones}
+        return any(structures[name].explodes for zone in zones for name in border(zone))

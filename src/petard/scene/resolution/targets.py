@@ -11,9 +11,14 @@ from petard.parsing.values import read
 from petard.parsing.words import listed, match, quoted
 from petard.scene.attacks import Attack
 from petard.scene.events import Save
+from petard.scene.play import Play
+from petard.scene.relations import Relations
 from petard.scene.resolution.reach import Reach, Target
+from petard.scene.resolution.roofs import Roofs
 from petard.scene.resolution.shelter import Shelter
+from petard.scene.resolution.vehicles import boarded
 from petard.scene.scene import TARGETS, Kind, Scene
+from petard.scene.visibility import sees_creature
 
 Mark = Literal[Save, "crit"]
 
@@ -24,8 +29,10 @@ def by_name(
     words: Iterable[str],
     inside: str | None = None,
     attacker: str | None = None,
+    roofs: Roofs | None = None,
 ) -> Reach:
     """Return the reach of an attack on things, groups and zones that the GM names."""
+    roofs = roofs or Roofs(scene)
     targets: dict[str, Target] = {}
     zones: list[str] = []
     for word in words:
@@ -34,7 +41,7 @@ def by_name(
             found = _one_of(scene, found)
         for kind, name in found:
             zones += [name] if kind == "zone" else []
-            for caught in scene.occupants(name) if kind == "zone" else [name]:
+            for caught in _contents(scene, roofs.relations, name) if kind == "zone" else [name]:
                 targets[caught] = marked(scene, targets.get(caught) or Target(caught), marks)
     if not attack.area and (zones or inside or len(targets) > 1):
         raise Refused(
@@ -53,11 +60,76 @@ def by_name(
     # One blow at someone on the map may come from any side, as when their token is clicked.
     from_any_side = not (attack.area or attacker) and targets.keys() <= scene.creatures.keys()
     shelter = Shelter(scene, attacker, (*where, *filter(None, [made_in])), from_any_side)
-    if not attack.ignore_cover:
-        targets = {
-            name: replace(each, shields=shelter.shields(name)) for name, each in targets.items()
-        }
-    return Reach(tuple(with_spill(shelter, attack, targets).values()), where, bool(zones))
+    source = next(iter(where), made_in)
+    for name, target in targets.items() if not attack.ignore_cover else ():
+        zone = zone_of(scene, name)
+        floors = (
+            roofs.over(zone) if attack.overhead and zone != made_in else roofs.between(source, zone)
+        )
+        # From above or below it does not come through the walls.
+        hulls = [
+            each
+            for each in shelter.shields(name)
+            if not floors or zone not in scene.structures[each.name].zones
+        ]
+        targets[name] = replace(target, shields=(*(floors or ()), *hulls))
+    if attack.overhead and not attack.ignore_cover:
+        targets, where = under_roofs(scene, roofs, targets, where, made_in)
+    targets = boarded(
+        scene, attack, with_spill(replace(shelter, scene=roofs.ready), attack, targets), attacker
+    )
+    return Reach(tuple(targets.values()), where, bool(zones))
+
+
+def filling(play: Play, attack: Attack, source: str) -> Reach:
+    """Return the reach of a blast at a structure that has no place: it fills the zone."""
+    scene = play.scene
+    zones = scene.structures[source].zones
+    shelter = Shelter(scene, source, zones)
+    names = [name for zone in zones for name in _contents(scene, play.relations, zone)]
+    names += [
+        name for name, each in scene.creatures.items() if source in (each.behind, each.aboard)
+    ]
+    targets = {
+        name: Target(name, () if attack.ignore_cover else shelter.shields(name)) for name in names
+    }
+    targets = boarded(scene, attack, with_spill(shelter, attack, targets), None)
+    return Reach(tuple(targets.values()), zones, zone_wide=True)
+
+
+def zone_of(scene: Scene, name: str) -> str | None:
+    """Return the zone that a creature, or an object or support, stands in."""
+    if name in scene.creatures:
+        return scene.creatures[name].zone
+    structure = scene.structures[name]
+    return next(iter(structure.zones), None) if structure.kind in ("object", "support") else None
+
+
+def under_roofs(
+    scene: Scene,
+    roofs: Roofs,
+    targets: dict[str, Target],
+    zones: tuple[str, ...],
+    made_in: str | None,
+) -> tuple[dict[str, Target], tuple[str, ...]]:
+    """Return an overhead attack's targets, with the roofs over the zones that it is aimed at, and
+    those of the zones that are open enough for it to go off in."""
+    over = {zone: () if zone == made_in else roofs.over(zone) for zone in zones}
+    struck = {row[-1].name: Target(row[-1].name, row[:-1]) for row in over.values() if row}
+    structures = roofs.ready.structures
+    holed = (
+        zone
+        for zone, row in over.items()
+        if all(structures[s.name].strength.times_given_way for s in row)
+    )
+    return struck | targets, tuple(holed)
+
+
+def _contents(scene: Scene, relations: Relations, zone: str) -> list[str]:
+    """Return what a zone-wide attack catches: the creatures and the objects, but not the walls."""
+    inside = ((name, scene.structures[name]) for name in relations.border(zone))
+    objects = [name for name, each in inside if each.kind == "object" and each.standing]
+    return [*scene.occupants(zone), *objects]
 
 
 def with_spill(shelter: Shelter, attack: Attack, targets: dict[str, Target]) -> dict[str, Target]:
@@ -99,8 +171,8 @@ def marked(scene: Scene, target: Target, marks: list[Mark]) -> Target:
 
 
 def _one_of(scene: Scene, found: list[tuple[Kind, str]]) -> list[tuple[Kind, str]]:
-    """A single attack on a group takes the first of them who is still standing."""
+    """A single attack on a group takes the first of them who is still standing and in sight."""
     if len(found) == 1:
         return found
     standing = [each for each in found if scene.creatures[each[1]].state == "standing"]
-    return (standing or found)[:1]
+    return ([each for each in standing if sees_creature(scene, each[1])] or standing or found)[:1]

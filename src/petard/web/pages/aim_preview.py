@@ -38,6 +38,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
         return AimPreview(needs_origin=True)
     land = action.resolve_targets(scene)
+    scene = land.ready(scene)
     attack, reach, outline = land.attack, land.reach, land.outline
     method = Method(progress=progress, effort=QUICK_EFFORT if quick else FULL_EFFORT, seed=0)
     odds = attack_odds(scene, action, method, structures_only=quick, land=land)

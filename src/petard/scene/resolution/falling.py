@@ -1,0 +1,272 @@
+"""A zone comes down: on those in it, with the floors above it, and onto the zone below."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from petard.rules import buildings, collapse
+from petard.rules.resistance import Damage, DamageDice
+from petard.scene.attacks import Attack
+from petard.scene.events import DebrisFell, Fell, FootingLost, RubbleLanded, ZoneFell
+from petard.scene.mapping import placing
+from petard.scene.play import Play
+from petard.scene.resolution.damage import Dealt
+from petard.scene.resolution.giving_way import AddPoints
+from petard.scene.resolution.harm import Harm, Hurt, hurt
+from petard.scene.resolution.landing import Strike
+from petard.scene.resolution.reach import Shield, Target
+from petard.scene.resolution.steps import Step
+from petard.scene.resolution.vehicles import carriers
+from petard.scene.storeys import index_of
+
+DEBRIS = (("bludgeoning", 1),)
+
+
+class DropDebris(Step, frozen=True):
+    """Drop debris on everyone in a room. A deck has nothing over it to drop."""
+
+    zone: str
+
+    def run(self, play: Play) -> Sequence[Step]:
+        zone = play.scene.zones[self.zone]
+        if zone.deck:
+            return ()
+        play.tell(ZoneFell(self.zone, "strike", play.scene.round))
+        return _onto(play, play.occupants(self.zone), "strike", zone.collapse.weight)
+
+
+class Fail(Step, frozen=True):
+    """Bring a zone down, with everything that rests on it for over half of its area."""
+
+    zone: str
+
+    def run(self, play: Play) -> Sequence[Step]:
+        name, relations = self.zone, play.relations
+        inside = play.occupants(name)
+        self._fail(play, name, None)
+        fallen, shaken = self._floors_above(play)
+        zone = play.scene.zones[name]
+        steps: list[Step] = (
+            [] if zone.deck else _onto(play, inside, "failure", zone.collapse.weight)
+        )
+        for upper, roofed in (({name: False} if zone.deck else {}) | fallen).items():
+            steps += _fall_from(play, upper, roofed)
+        for upper, share in shaken.items():
+            steps += [*_fall_through(play, upper), Unfoot(upper, share)]
+        if relations.stacked(name):
+            steps.append(
+                LoadRubble(name, (name, *(upper for upper, roofed in fallen.items() if roofed)))
+            )
+        return steps
+
+    def _floors_above(self, play: Play) -> tuple[dict[str, bool], dict[str, Fraction]]:
+        """Fail what rests on this zone. Return the floors that go, each with whether a roof comes
+        down with it, and the zones that stand, each with the share that has lost its footing."""
+        fallen: dict[str, bool] = {}
+        shaken: dict[str, Fraction] = {}
+        waiting = [self.zone]
+        for lower in waiting:
+            for upper in play.relations.resting_on(lower):
+                zone, shares = play.scene.zones[upper], play.relations.shares(upper)
+                if upper in fallen or zone.kind == "solid":
+                    continue
+                if not floor_gone(play, upper):
+                    shaken[upper] = shaken.get(upper, Fraction()) + shares[lower]
+                    continue
+                shaken.pop(upper, None)
+                fallen[upper] = zone.kind == "indoor" and not zone.collapse.failed
+                if not zone.collapse.failed:
+                    self._fail(play, upper, lower)
+                    waiting.append(upper)
+        return fallen, shaken
+
+    def _fail(self, play: Play, name: str, with_zone: str | None) -> None:
+        state, now = play.scene.zones[name].collapse, play.scene.round
+        failed = collapse.fail(state, now, play.dice(name), play.rules.collapse)
+        play.change("zones", name, collapse=failed)
+        play.tell(ZoneFell(name, "failure", now, failed.air_ends, with_zone))
+
+
+class Unfoot(Step, frozen=True):
+    """Give points to a zone that stands, though a share of what it rested on has failed."""
+
+    zone: str
+    share: Fraction
+
+    def run(self, play: Play) -> Sequence[Step]:
+        if not play.scene.takes_points(self.zone):
+            return ()
+        play.tell(FootingLost(self.zone, float(self.share)))
+        return [AddPoints(self.zone, buildings.points_from_below(self.share, collapse.MOST_POINTS))]
+
+
+class LoadRubble(Step, frozen=True):
+    """Load the zones under a failed one with the rubble of all that came down on its floor."""
+
+    zone: str
+    rubble: tuple[str, ...]
+
+    def run(self, play: Play) -> Sequence[Step]:
+        scene, rules = play.scene, play.rules.buildings
+        shares = play.relations.shares(self.zone)
+        if not (standing := [lower for lower in shares if scene.takes_points(lower)]):
+            return ()
+        rolls = tuple(
+            play.dice(name).roll(
+                buildings.rubble_dice(scene.zones[name].collapse.weight, rules),
+                "collapse points from rubble",
+            )
+            for name in self.rubble
+        )
+        steps, rolled = [], sum(roll.total for roll in rolls)
+        for lower in standing:
+            supports = scene.zones[lower].collapse.supports
+            play.tell(RubbleLanded(lower, self.rubble, rolls, supports))
+            steps.append(
+                AddPoints(
+                    lower, buildings.points_from_rubble(rolled, supports, shares[lower], rules)
+                )
+            )
+        return steps
+
+
+class Fall(Step, frozen=True):
+    """Drop a creature through its floor, and through any below it that have gone."""
+
+    name: str
+
+    def run(self, play: Play) -> Sequence[Step]:
+        creature, zones = play.scene.creatures[self.name], play.scene.zones
+        start = zone = creature.zone or ""
+        feet = 0.0
+        while zones[zone].above and (zone == start or floor_gone(play, zone)):
+            feet, zone = feet + zones[zone].height, _under(play, zone, self.name)
+        self._land(play, start, zone)
+        dice = buildings.fall_dice(feet, play.rules.buildings)
+        roll = play.dice(self.name).roll(dice, "damage from falling") if dice else None
+        play.tell(Fell(self.name, feet, zone, roll))
+        if roll:
+            hurt(play, self.name, Harm(Damage(roll.total), DEBRIS, roll.total))
+        return ()
+
+    def _land(self, play: Play, start: str, zone: str) -> None:
+        name, zones, creature = self.name, play.scene.zones, play.scene.creatures[self.name]
+        # A creature falls with its riders, but an object stays where it was drawn.
+        aboard = creature.aboard if creature.aboard in play.scene.creatures else None
+        plight = replace(creature.plight, pinned=False)
+        play.change("creatures", name, plight=plight, behind=None, aboard=aboard)
+        if zones[start].storey == zones[zone].storey:
+            placing.enter(play, [name], zone)
+        else:
+            play.change("creatures", name, zone=zone, storey=zones[zone].storey)
+        placing.light(play, name)
+
+
+class FallOn(Step, frozen=True):
+    """Drop debris of some weight on one creature, and through it on anyone aboard."""
+
+    name: str
+    fall: collapse.Fall
+    weight: str
+
+    def run(self, play: Play) -> Sequence[Step]:
+        name, creature, rules = self.name, play.scene.creatures[self.name], play.rules.collapse
+        victim = "vehicle" if name in play.relations.riders else creature.victim
+        dex = creature.dex_score(rules)
+        debris = collapse.fall_on(self.fall, victim, dex, self.weight, play.dice(name), rules)
+        play.tell(DebrisFell(name, debris, victim))
+        play.change("creatures", name, plight=collapse.after_fall(creature.plight, debris, victim))
+        _shut_in(play, name, debris)
+        return [Hurt(name, Harm(Damage(debris.damage), DEBRIS, debris.drive))]
+
+
+class FallOnObject(Step, frozen=True):
+    """Drop debris on an object that has people aboard, as an attack through it on them."""
+
+    name: str
+    fall: collapse.Fall
+    weight: str
+
+    def run(self, play: Play) -> Sequence[Step]:
+        dice = play.dice().of(self.name, "others")
+        debris = collapse.fall_on(self.fall, "vehicle", 0, self.weight, dice, play.rules.collapse)
+        play.tell(DebrisFell(self.name, debris, "vehicle"))
+        _shut_in(play, self.name, debris)
+        attack = Attack(
+            damage=DamageDice(str(debris.damage)), type="bludgeoning", drive=debris.drive
+        )
+        creatures = play.scene.creatures
+        crew = [
+            name for name in play.relations.riders[self.name] if creatures[name].aboard == self.name
+        ]
+        targets = tuple(Target(name, (Shield(self.name),)) for name in crew)
+        return [Strike(attack, targets, {}, Dealt(Damage(debris.damage), DEBRIS))]
+
+
+def floor_gone(play: Play, zone: str) -> bool:
+    """Return whether a zone's own floor has gone. A room that fails by itself keeps its floor."""
+    zones = play.scene.zones
+    if zones[zone].deck and zones[zone].collapse.failed:
+        return True
+    shares = play.relations.shares(zone).items()
+    return buildings.gives_way(
+        sum((n for lower, n in shares if zones[lower].collapse.failed), Fraction())
+    )
+
+
+def _onto(play: Play, names: Iterable[str], fall: collapse.Fall, weight: str) -> list[Step]:
+    """Return a step for each of these, or for the vehicle that it is in."""
+    scene = play.scene
+    outermost = {[name, *carriers(scene, name)][-1]: None for name in names}
+    return [
+        (FallOn if name in scene.creatures else FallOnObject)(name, fall, weight)
+        for name in outermost
+    ]
+
+
+def _fall_from(play: Play, zone: str, roofed: bool) -> list[Step]:
+    names, creatures = play.occupants(zone), play.scene.creatures
+    steps: list[Step] = [Fall(name) for name in names]
+    weight = play.scene.zones[zone].collapse.weight
+    on_foot = [name for name in names if creatures[name].aboard not in creatures]
+    return steps + [FallOn(name, "failure", weight) for name in on_foot if roofed]
+
+
+def _fall_through(play: Play, zone: str) -> list[Step]:
+    """Return a fall for each who stands, on a map, over the part of a floor that has gone."""
+    zones, creatures = play.scene.zones, play.scene.creatures
+    return [
+        Fall(name)
+        for name in play.occupants(zone)
+        if creatures[name].at
+        and (lower := _drawn_under(play, zone, name))
+        and zones[lower].collapse.failed
+    ]
+
+
+def _under(play: Play, zone: str, name: str) -> str:
+    """Return the zone that a creature falls into from another."""
+    zones, shares = play.scene.zones, play.relations.shares(zone)
+    return _drawn_under(play, zone, name) or max(
+        shares, key=lambda lower: (zones[lower].collapse.failed, shares[lower])
+    )
+
+
+def _drawn_under(play: Play, zone: str, name: str) -> str | None:
+    scene = play.scene
+    at, own = scene.creatures[name].at, scene.zones[zone]
+    storeys = [storey for lower in own.above if (storey := scene.zones[lower].storey) < own.storey]
+    found = index_of(scene, max(storeys)).zone_at(at) if at and storeys else None
+    return found if found and scene.zones[found].kind != "solid" else None
+
+
+def _shut_in(play: Play, vehicle: str, debris: collapse.Debris) -> None:
+    """Bury those who are aboard something that is buried."""
+    for name in play.relations.riders.get(vehicle, ()) if debris.fall == "failure" else ():
+        rider = play.scene.creatures[name]
+        if rider.aboard == vehicle:
+            play.change(
+                "creatures", name, plight=collapse.after_fall(rider.plight, debris, "vehicle")
+            )
+            _shut_in(play, name, debris)

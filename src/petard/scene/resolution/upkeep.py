@@ -1,0 +1,14 @@
+"""What follows from any action, whichever it was."""
+
+from petard.scene.mapping.placing import light
+from petard.scene.play import Play
+from petard.scene.resolution.vehicles import carry
+from petard.scene.resolution.ways_out import look_through, update_cut_off
+
+
+def keep_up(play: Play) -> None:
+    """Move riders with their vehicles, find who is cut off, and show what has come into sight."""
+    for rider in carry(play):
+        light(play, rider)
+    update_cut_off(play)
+    look_through(play)

@@ -1,0 +1,161 @@
+"""Who is cut off by rubble, and what the party can see through holes and open doors."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from math import dist
+
+from msgspec.structs import replace
+
+from petard.geometry.lines import middle
+from petard.rules import collapse
+from petard.scene.events import SeenThrough, WayChanged
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.things import Structure
+
+OUTSIDE = ""
+"""Where a door leads if the scene names nothing on its other side."""
+FEWEST_FOR_A_DUNGEON = 4
+
+
+def is_rubble(scene: Scene, zone: str) -> bool:
+    """Return whether a zone has failed and is not dug out, so that no one can walk through it."""
+    own = scene.zones[zone]
+    return own.collapse.failed and not (
+        own.deck or collapse.labor_done(own.collapse, scene.rules.collapse)
+    )
+
+
+def rubble_between(scene: Scene, start: str | None, end: str | None) -> tuple[str, ...]:
+    """Return the rubble that stops anyone walking from one zone to another."""
+    if start == end:
+        return ()
+    if end and is_rubble(scene, end):
+        return (end,)
+    shut, beyond = (scene.zones[zone].cut_off if zone else () for zone in (start, end))
+    return () if shut == beyond else shut or beyond
+
+
+def update_cut_off(play: Play) -> None:
+    """Mark the zones whose only ways out lead into rubble, and start or stop their air."""
+    scene = play.scene
+    if not any(zone.collapse.failed or zone.cut_off for zone in scene.zones.values()):
+        return
+    blocked = {zone: rubble for zones, rubble in _pockets(play) for zone in zones}
+    air: dict[tuple[str, ...], int | None] = {}
+    for name, zone in list(scene.zones.items()):
+        rubble = blocked.get(name, ())
+        if rubble == zone.cut_off:
+            continue
+        state = zone.collapse
+        if rubble and not zone.cut_off:
+            if rubble not in air:
+                sealed = replace(scene.zones[rubble[0]].collapse, sealed=True)
+                rounds = collapse.air_supply(sealed, play.dice(name), play.rules.collapse)
+                air[rubble] = rounds and scene.round + rounds
+            state = replace(state, air_ends=air[rubble])
+        elif not (rubble or state.failed):
+            state = replace(state, air_ends=None, airless=False)
+        play.change("zones", name, cut_off=rubble, collapse=state)
+        if bool(rubble) != bool(zone.cut_off) and not state.failed:
+            play.tell(WayChanged(name, rubble, state.air_ends))
+
+
+def look_through(play: Play) -> None:
+    """Reveal each dark room that the party has just come to see through a hole or an open door.
+
+    One that they could see into already stays as the GM left it.
+    """
+    before, scene = play.before, play.scene
+    if before.structures is scene.structures and before.creatures is scene.creatures:
+        return
+    for zone in sorted((seen := set(_in_sight(scene))) and seen - set(_in_sight(before))):
+        if zone not in before.zones or not before.zones[zone].revealed:
+            play.change("zones", zone, revealed=True)
+            play.tell(SeenThrough(zone))
+
+
+def _in_sight(scene: Scene) -> Iterator[str]:
+    heroes = defaultdict(list)
+    for each in scene.creatures.values():
+        if (
+            each.hero
+            and each.zone
+            and not (each.hidden or each.plight.buried)
+            and each.state == "standing"
+        ):
+            heroes[each.zone].append(each.at)
+    dark = {
+        name for name, zone in scene.zones.items() if not zone.revealed and zone.kind != "solid"
+    }
+    for name, structure in scene.structures.items() if heroes and dark else ():
+        zones = structure.zones
+        if len(zones) > 1 and not dark.isdisjoint(zones) and _is_hole(structure):
+            spot = middle(scene.lines[name]) if name in scene.lines else None
+            places = (at for zone in zones for at in heroes.get(zone, ()))
+            if any(
+                not (at and spot) or dist(at, spot) <= scene.rules.buildings.sight for at in places
+            ):
+                yield from dark.intersection(zones)
+
+
+def _is_hole(structure: Structure) -> bool:
+    in_a_wall = structure.kind in ("wall", "door", "window") and not structure.roof
+    return in_a_wall and (structure.open or structure.strength.times_given_way > 0)
+
+
+def _pockets(play: Play) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+    """Yield each set of standing zones with no way out, and the rubble that its ways lead into."""
+    scene, ways = play.scene, _ways(play)
+    rubble = {name for name in scene.zones if is_rubble(scene, name)}
+    exits = {OUTSIDE} | {
+        name
+        for name, zone in scene.zones.items()
+        if zone.kind == "outdoor" and not zone.above and zone.storey <= 0
+    }
+    rooms = [
+        name for name, zone in scene.zones.items() if zone.kind != "solid" and name not in rubble
+    ]
+    # Underground no way out is drawn, so most of the dungeon is taken to have one.
+    underground = len(rooms) >= FEWEST_FOR_A_DUNGEON and not any(ways.get(each) for each in exits)
+    found: set[str] = set()
+    for first in rooms:
+        if first in found or first in exits:
+            continue
+        pocket, beyond = [first], set[str]()
+        found.add(first)
+        for zone in pocket:
+            for other in ways.get(zone, ()):
+                if other in rubble or other in exits:
+                    beyond.add(other)
+                elif other not in found:
+                    found.add(other)
+                    pocket.append(other)
+        if beyond and beyond <= rubble and not (underground and 2 * len(pocket) > len(rooms)):
+            yield pocket, tuple(sorted(beyond, key=play.relations.order.__getitem__))
+
+
+def _ways(play: Play) -> Mapping[str, list[str]]:
+    """Return where each zone leads: by doors, windows, holes, open sides, and stairs."""
+    scene, ways = play.scene, defaultdict[str, list[str]](list)
+    passages = [
+        each.zones if len(each.zones) > 1 or name in scene.lines else (*each.zones, OUTSIDE)
+        for name, each in scene.structures.items()
+        if each.kind in ("door", "window") or _is_hole(each)
+    ]
+    for name, zone in scene.zones.items():
+        # A bridge has ends, and any other floor has stairs.
+        passages += [
+            (name, OUTSIDE if zone.deck and scene.zones[n].kind == "outdoor" else n)
+            for n in zone.above
+        ]
+    for zones in (*passages, *play.relations.open_sides):
+        walkable = [zone for zone in zones if zone == OUTSIDE or _is_floor(scene, zone)]
+        for start in walkable:
+            ways[start] += [end for end in walkable if end != start]
+    return ways
+
+
+def _is_floor(scene: Scene, name: str) -> bool:
+    zone = scene.zones[name]
+    return zone.kind == "indoor" or zone.deck or (zone.kind == "outdoor" and zone.storey <= 0)
