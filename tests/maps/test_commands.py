@@ -53,7 +53,7 @@ def test_a_preview_lists_what_is_caught_and_changes_nothing(petard):
     found = petard(f"attack t {BOULDER} --at 40,15 --from 20,20 --preview --json")
     assert [(each["name"], each["shields"]) for each in found["targets"]] == [
         ("wall-8", []),
-        ("ogre", [{"name": "wall-8", "caught": True}]),
+        ("ogre", [{"name": "wall-8", "caught": True, "cover_only": False}]),
     ]
     assert found["zones"] == ["room-f6"]
     assert "behind wall-8" in petard(f"attack t {BOULDER} --at 40,15 --preview")

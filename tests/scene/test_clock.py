@@ -187,7 +187,7 @@ def test_labor_rolls_at_the_start_and_each_hour_until_the_goal(buried):
         8,
     )
     buried.do(Dig("shaft", ["mae"]), "8")
-    assert "Round 1080: the air in the shaft runs out, with Odo still buried." in buried.text
+    assert "Round 1080: the air in the shaft runs out, with Odo still trapped." in buried.text
     assert owed(buried) == ["Odo is buried, and the air has run out."]
     buried.do(Dig("shaft", points=4, hours=9))
     assert (buried.scene.round, buried.conditions("odo"), owed(buried)) == (2160, [], [])

@@ -90,4 +90,5 @@ def _(event: events.RubbleOverruled) -> Lines:
 
 @tell.register
 def _(event: events.SeenThrough) -> Lines:
-    yield Line(f"The party can see into {the(event.name)}.")
+    inside = f", and sees {listed(map(spoken, event.creatures))}" if event.creatures else ""
+    yield Line(f"The party can see into {the(event.name)}{inside}.")

@@ -109,7 +109,7 @@ def _(event: events.DebrisFell) -> Lines:
 
 @tell.register
 def _(event: events.AirRanOut) -> Lines:
-    trapped = f", with {listed(map(spoken, event.buried))} still inside" if event.buried else ""
+    trapped = f", with {listed(map(spoken, event.buried))} still trapped" if event.buried else ""
     yield Line(f"Round {event.round}: the air in {the(event.name)} runs out{trapped}.", "grave")
 
 

@@ -430,3 +430,9 @@ class RubbleOverruled(Event, frozen=True):
 
 class SeenThrough(Event, frozen=True):
     """The party can see into a zone through a hole or an open door."""
+
+    creatures: tuple[str, ...]
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.creatures

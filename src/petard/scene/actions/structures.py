@@ -77,6 +77,8 @@ class Ignite(Action, frozen=True):
 class Extinguish(Action, frozen=True):
     """Put fires out. Putting out a room puts out everything in it and on its border.
 
+    Putting out the last thing that burns in a room puts out the room.
+
     Example: stable
     """
 
@@ -93,12 +95,15 @@ class Extinguish(Action, frozen=True):
         for name in (*structures, *rooms):
             if not (around.get(name) or (scene.structures.get(name) or scene.zones[name]).burning):
                 raise Refused(f"{name} is not burning.")
-        for name in rooms:
-            if scene.zones[name].burning:
+        out = dict.fromkeys([*structures, *chain(*around.values())])
+        for name in out:
+            _become(play, name, scene.structures[name].strength.extinguished(name))
+        beside = (room for name in out for room in scene.structures[name].zones)
+        for name in dict.fromkeys([*rooms, *beside]):
+            fuel = (play.scene.structures[each].burning for each in play.relations.border(name))
+            if scene.zones[name].burning and not any(fuel):
                 play.change("zones", name, burning=False, burns_out=None)
                 play.tell(RoomFireChanged(name, "extinguish", scene.round))
-        for name in dict.fromkeys([*structures, *chain(*around.values())]):
-            _become(play, name, scene.structures[name].strength.extinguished(name))
 
 
 class Repair(Action, frozen=True):

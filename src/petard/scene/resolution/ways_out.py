@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from math import dist
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from petard.scene.events import SeenThrough, WayChanged
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Structure
+from petard.scene.visibility import is_secret
 
 OUTSIDE = ""
 """Where a door leads if the scene names nothing on its other side."""
@@ -70,9 +72,10 @@ def look_through(play: Play) -> None:
     if before.structures is scene.structures and before.creatures is scene.creatures:
         return
     for zone in sorted((seen := set(_in_sight(scene))) and seen - set(_in_sight(before))):
-        if zone not in before.zones or not before.zones[zone].revealed:
+        if zone in before.zones and not before.zones[zone].revealed:
             play.change("zones", zone, revealed=True)
-            play.tell(SeenThrough(zone))
+            inside = [name for name in play.occupants(zone) if not is_secret(play.scene, name)]
+            play.tell(SeenThrough(zone, tuple(inside)))
 
 
 def _in_sight(scene: Scene) -> Iterator[str]:
@@ -138,10 +141,13 @@ def _pockets(play: Play) -> Iterator[tuple[list[str], tuple[str, ...]]]:
 def _ways(play: Play) -> Mapping[str, list[str]]:
     """Return where each zone leads: by doors, windows, holes, open sides, and stairs."""
     scene, ways = play.scene, defaultdict[str, list[str]](list)
+    rubble = partial(is_rubble, scene)
     passages = [
         each.zones if len(each.zones) > 1 or name in scene.lines else (*each.zones, OUTSIDE)
         for name, each in scene.structures.items()
-        if each.kind in ("door", "window") or _is_hole(each)
+        if each.kind in ("door", "window")
+        # With no map, a room whose scene lists no door has one all the same.
+        or (_is_hole(each) and (name in scene.lines or not any(map(rubble, each.zones))))
     ]
     for name, zone in scene.zones.items():
         # A bridge has ends, and any other floor has stairs.
