@@ -49,7 +49,7 @@ def _fault(data: bytes, error: Exception) -> str:
         return "this is not UTF-8 text. Save the scene file again as UTF-8."
     return (
         f"this is not a scene file in TOML: {str(error)[:200]}. "
-        'Lines look like hp = 7 or damage = "2d6", with straight quotes.'
+        'Lines look like hp = 7 or damage = "2d6", with straight quotes and plain spaces.'
     )
 
 

@@ -1,6 +1,7 @@
 """What a new table is made from: a scene file or a battle map."""
 
 import os
+import re
 from pathlib import Path, PurePath
 
 from msgspec import Struct
@@ -20,7 +21,8 @@ from petard.scene.scene import Scene
 from petard.scene.visibility import public_names
 
 _MAP_SUFFIXES = ("vtt", ".json", ".db", ".zip", ".png", ".jpg", ".jpeg", ".webp", *YAML)
-_BEFORE_TEXT = b"\xef\xbb\xbf\xfe\xff\x00 \t\r\n"
+_JSON = re.compile(rb"[\xef\xbb\xbf\xfe\xff\x00\s\[]{0,1000}\{")
+"""An object or a list of them, after any byte order mark."""
 
 
 class Source(Struct, frozen=True):
@@ -61,13 +63,13 @@ def from_bytes(
             options = replace(options, pick=None)
             if _is_map(name, data):
                 return _map(name, data, options, picture or packed)
-        if picture or options != MapOptions():
-            file_types.check_text(data, "a map or a scene file")
-            raise Refused("this is a scene file, so leave out the options that are for maps.")
         from petard.formats import scene as scene_file
 
+        document = scene_file.parse(data)
+        if picture or options != MapOptions():
+            raise Refused("this is a scene file, so leave out the options that are for maps.")
         play = Play(Scene(), Dice.seeded(seed))
-        building.add(play, scene_file.parse(data))
+        building.add(play, document)
     scene = play.finish()
     return Source(scene, lines=narrate(play.events, public_names(scene, scene, play.events)))
 
@@ -81,7 +83,7 @@ def _contents(path: Path) -> bytes:
 
 def _is_map(name: str, data: bytes) -> bool:
     """Return False only for what may be a scene file, so that those load no map readers."""
-    if not file_types.is_text(data) or data[:1000].lstrip(_BEFORE_TEXT).startswith(b"{"):
+    if not file_types.is_text(data) or _JSON.match(data):
         return True
     if name.lower().endswith(".toml"):
         return False
