@@ -25,8 +25,10 @@ def test_a_spoiled_map_is_refused_or_else_goes_out_and_comes_back(seed, tmp_path
             table.do(ACTIONS["ruin"](structures=(name,), ruin=3))
         for name in "b.dd2vtt", "b.json":
             back = sources.from_bytes(name, exports.exported(table, name).files[name], None, png())
+            map = table.scene.map
+            margin = -map.grid_offset[0] % map.grid if name == "b.dd2vtt" else 0
             assert back.scene.map.width / back.scene.map.grid == pytest.approx(
-                table.scene.map.width / table.scene.map.grid, rel=0.01
+                (map.width + margin) / map.grid, rel=0.01
             )
 
 

@@ -31,7 +31,6 @@ from petard.scene.play import Play
 from petard.scene.visibility import public_names
 from petard.table import exports, players_view, sources
 from petard.web.screens.players_screen import PlayersScreen
-from petard.web.screens.tiles import Tiles
 from tests.maps.builders import encoded, png, uvtt, wall, watabou
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -73,7 +72,7 @@ def everything(table):
     pictures = exports.exported(table, "a.png").files if table.scene.map else None
     return (
         msgspec.json.encode([players_view(table.scene), table.news()]),
-        json.dumps(PlayersScreen(table, Tiles(None)).draw()),
+        json.dumps(PlayersScreen(table).draw()),
         exports.exported(table, "a.md", player=True).files,
         pictures,
     )

@@ -19,7 +19,6 @@ from petard.scene.actions import ACTIONS
 from petard.web.api.openapi import document
 from petard.web.app import application
 from petard.web.screens.gm_screen import GmScreen
-from petard.web.screens.tiles import Tiles
 from petard.web.server.site import Site
 from tests.maps.builders import encoded, foundry, png, uvtt, warren
 from tests.playing import EXAMPLES
@@ -206,7 +205,7 @@ def test_a_screen_that_followed_every_change_equals_a_fresh_one(served, siege):
             assert siege.post(path, **body).status_code == 200
             apply(screen, next_change(events))
     with Table(siege.file) as table:
-        fresh = GmScreen(table, Tiles(None), "").draw()
+        fresh = GmScreen(table, "").draw()
     assert {name: list(layer.items()) for name, layer in screen.items()} == {
         name: list(layer.items()) for name, layer in fresh.items()
     }

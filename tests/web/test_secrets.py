@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 
 from petard import Table
 from petard.web.screens.players_screen import PlayersScreen
-from petard.web.screens.tiles import Tiles
 from tests.maps.builders import HOUSE, encoded, uvtt
 from tests.web.clicking import menu
 from tests.web.serving import next_change, watching
@@ -58,7 +57,9 @@ def tiles_in(text):
 def everything(table):
     with table.players() as client, watching(client) as events:
         _, whole = next(events)
-        replies = [client.get(path) for path in ("", "view", "tiles/0-0", "x", *tiles_in(whole))]
+        replies = [
+            client.get(path) for path in ("", "view", "tiles/picture-0-0", "x", *tiles_in(whole))
+        ]
     return whole, [(each.status_code, each.headers, each.content) for each in replies]
 
 
@@ -123,7 +124,7 @@ def test_the_players_screen_does_not_depend_on_how_it_came_about(siege):
     sections, zones = list(view["structures"]), list(view["zones"])
     doors = [name for name in sections if view["structures"][name]["kind"] == "door"]
     with Table(siege.file) as table:
-        followed, done = PlayersScreen(table, Tiles(None)), set()
+        followed, done = PlayersScreen(table), set()
         for _ in range(120):
             section, door, zone = map(chance.choice, (sections, doors, zones))
             path, body = chance.choice(
@@ -140,7 +141,7 @@ def test_the_players_screen_does_not_depend_on_how_it_came_about(siege):
             )
             if siege.post(path, **body).is_success:
                 done.add(path)
-            assert listed(followed) == listed(PlayersScreen(table, Tiles(None)))
+            assert listed(followed) == listed(PlayersScreen(table))
     assert len(done) == 8, done
 
 

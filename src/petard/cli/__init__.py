@@ -20,6 +20,7 @@ _SECTIONS = {
         "log": "history",
         "undo": "history",
         "redo": "history",
+        "picture": "files",
         "export": "files",
         "rules": "show_rules",
     },

@@ -14,6 +14,8 @@ class CommandWording(Wording):
         "see-zones": " (export a .png with --gm to see them)",
         "mark-solid": "set FILE {subject} kind=solid",
         "enable-collapse": "Set rules collapse.enabled=true",
+        "set-picture": "the picture command",
+        "show-picture": "run: picture FILE --show",
         "preview": "attack --preview",
         "attack-odds": "use odds attack",
         "lift-fog": "give --no-fog. --gm shows",

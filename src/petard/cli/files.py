@@ -1,4 +1,4 @@
-"""Making a table, and writing it out."""
+"""Making a table, giving it a picture, and writing it out."""
 
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import listed
+from petard.scene.actions.backdrop import PictureOptions
 from petard.table import Result, Table, sources
 from petard.table.storage import check_free
 
@@ -53,6 +54,23 @@ def new(
     loaded = source and sources.load(source, options, picture, seed)
     with Table.new(file, loaded, seed=seed) as table:
         echo_result(Result(table.log()[0], [], loaded.scene if loaded else table.scene), as_json)
+
+
+@command(
+    table_argument(),
+    click.Argument(["image"], type=PATH, required=False),
+    *parameters(PictureOptions),
+    json_option(),
+)
+def picture(file: Path, image: Path | None, as_json: bool, **values: Any) -> None:
+    """Add or replace the map's picture, or line it up with the walls, which stay as they are.
+
+    If the walls are right on the picture and only the squares are wrong, use the grid command.
+
+    Example: game.petard night.webp --pixels 140 --offset 70,70
+    """
+    with Table(file) as table:
+        echo_result(table.set_picture(image, **typed_values(PictureOptions, values)), as_json)
 
 
 @command(

@@ -9,8 +9,10 @@ from petard.formats.drawing import Drawing, Format, Json, Reading
 from petard.formats.file_types import READS, check_text
 from petard.formats.foundry.packs import is_scene
 from petard.formats.options import check_size
+from petard.parsing.messages import Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import sample
+from petard.scene.map import SET_PICTURE, fits
 
 
 def read(data: bytes, reading: Reading | None = None) -> Drawing:
@@ -61,8 +63,14 @@ def _with_picture(drawing: Drawing, data: bytes | None) -> Drawing:
         return drawing
     width, height = picture.size(data)
     guessed = drawing.guessed
-    if not 0.98 < (width / height) / (drawing.size[0] / drawing.size[1]) < 1.02:
-        guessed += (f"that the picture ({width} × {height}) is stretched to the shape of the map",)
+    if not fits((width, height), drawing.size, drawing.grid):
+        guessed += (
+            Message(
+                f"that the picture ({width} × {height}) is stretched to the shape of the map, "
+                "which it does not fit: line it up with ",
+                SET_PICTURE,
+            ),
+        )
     return replace(drawing, picture=data, guessed=guessed)
 
 

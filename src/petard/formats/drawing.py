@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from petard.geometry.area import Line, Point
+from petard.geometry.lattice import GridType, Lattice
 from petard.geometry.lines import (
     LARGEST_SQUARE,
     LONGEST_SIDE,
@@ -83,6 +84,14 @@ class Drawing(Struct, frozen=True):
     """The file, less its picture."""
     guessed: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    grid_type: GridType = "squares"
+    grid_offset: Point = (0, 0)
+    repainted: bool = False
+    """The picture is not the one that came with the file."""
+
+    @property
+    def lattice(self) -> Lattice:
+        return Lattice(self.grid, self.grid_type, self.grid_offset)
 
 
 def checked(raw: object, shape: type[T], format: Format) -> T:

@@ -28,7 +28,7 @@ def export(
             else _players_picture(board, original, name, fog)
         )
     if suffix in UNIVERSAL:
-        fits = drawing is not None and drawing.format == "Universal VTT"
+        fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, original, whole_squares=not fits)
         return Export({name: uvtt_writing.write(board, drawing, image)})
     if suffix == ".json":
@@ -59,9 +59,7 @@ def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) 
     if size == wanted and not board.damaged:
         return original
     image = _painted(board, original)
-    return picture.encode(
-        image if size == wanted else image.resize(wanted), picture.kind(original) or "PNG"
-    )
+    return picture.encode(picture.resized(image, wanted), picture.kind(original) or "PNG")
 
 
 def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
@@ -83,7 +81,7 @@ def _players_picture(board: Board, original: bytes | None, name: str, fog: bool)
     canvas = Canvas(image, board.size, board.grid)
     lit = [room.outline for room in seen.rooms.values() if room.revealed]
     if fog and len(lit) < len(seen.rooms):
-        pictures.darken(canvas, lit)
+        pictures.darken(Canvas(image, board.size, board.grid * board.wall_shown), lit)
     labels.tokens(canvas, seen)
     dark = [
         name for name, room in board.rooms.items() if not room.revealed and room.ground != "solid"
@@ -99,7 +97,8 @@ def _players_picture(board: Board, original: bytes | None, name: str, fog: bool)
 
 def _foundry(board: Board, drawing: Drawing | None, name: str) -> Export:
     original = drawing.picture if drawing else None
-    if drawing and drawing.format == "Foundry" and not (original and board.damaged):
+    redrawn = original and (board.damaged or (drawing and drawing.repainted))
+    if drawing and drawing.format == "Foundry" and not redrawn:
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
         return Export({name: foundry.write(board, drawing)}, (note,) if board.damaged else ())
     image = _redrawn(board, original)

@@ -101,6 +101,7 @@ def _map(drawing: Drawing, options: MapOptions) -> Map:
     keys = "material", "resistance", "weight", "supports"
     given = {key: v for key in keys if (v := getattr(options, key)) != getattr(MapOptions(), key)}
     map = Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height, **given)
+    map = replace(map, grid_type=drawing.grid_type, grid_offset=drawing.grid_offset)
     return checked_map(map, RULES)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from petard.parsing.loose import Loose, default
 from petard.parsing.messages import Key
@@ -10,7 +10,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, Text, about
 from petard.parsing.words import quoted, sample
 from petard.rules.resistance import Layer
-from petard.scene.map import Square
+from petard.scene.map import Pixels, Square
 from petard.scene.things import Feet
 
 LARGEST_FILE = 300_000_000
@@ -18,8 +18,6 @@ MOST_LISTED = 500
 UNIVERSAL = ".dd2vtt", ".df2vtt", ".uvtt"
 YAML = ".yml", ".yaml"
 MAP_SUFFIXES = (*UNIVERSAL, ".json", ".png")
-
-Pixels = Annotated[float, Meta(ge=1, le=20_000)]
 
 
 class MapOptions(Struct, frozen=True, omit_defaults=True):

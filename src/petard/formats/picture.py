@@ -19,8 +19,9 @@ from petard.formats.options import LARGEST_FILE
 from petard.geometry.lines import SQUARE
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
+from petard.scene.map import LONGEST_PICTURE, Box
 
-LONGEST_SIDE = 20_000
+LONGEST_SIDE = LONGEST_PICTURE
 LARGEST_WEBP = 8_000_000
 """The most pixels written as WebP. Twice as many can overflow its fixed room for block modes."""
 LONGEST_WEBP = 16_383
@@ -169,6 +170,12 @@ def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
         box = 0, top - first, image.width, bottom - first
         result.paste(band.resize((size[0], rows), box=box), (0, row))
     return result
+
+
+def cropped(data: bytes, box: Box) -> bytes:
+    """Return the file of a part of a picture. Where the part reaches beyond it, it is blank."""
+    with in_memory():
+        return encode(decode(data).crop(box), kind(data) or "PNG")
 
 
 def encode(image: Image.Image, kind: str = "PNG") -> bytes:

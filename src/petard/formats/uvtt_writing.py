@@ -33,7 +33,8 @@ def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
         key = PORTALS if _is_portal(stroke) else OBJECTS if stroke.kind == "object" else WALLS
         if not stroke.low:  # Every line in this format blocks sight.
             document[key].append(_entry(stroke, grid))
-    if image != (drawing and drawing.picture) or "pixels_per_grid" not in document["resolution"]:
+    same_picture = drawing and image == drawing.picture and not drawing.repainted
+    if not same_picture or "pixels_per_grid" not in document["resolution"]:
         pixels = picture.size(image)[0] * board.grid / board.size[0]
         document["resolution"]["pixels_per_grid"] = max(1, round(pixels))
     document |= {"format": 0.3, "image": base64.b64encode(image).decode()}

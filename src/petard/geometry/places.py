@@ -9,11 +9,12 @@ import shapely
 from petard.geometry.area import Point
 from petard.geometry.arrays import polygons, xy
 from petard.geometry.index import Index
+from petard.geometry.lattice import Lattice
 from petard.geometry.lines import rounded
 
 
 def free_places(
-    index: Index, start: Point, size: float, count: int, taken: Sequence[Point]
+    index: Index, start: Point, size: float, count: int, taken: Sequence[Point], lattice: Lattice
 ) -> list[Point]:
     """Places for so many creatures, nearest a start first, in its zone and clear of walls.
 
@@ -21,8 +22,9 @@ def free_places(
     """
     reach = ceil((count + len(taken)) ** 0.5) + 4
     steps = np.arange(-reach, reach + 1)
-    offsets = (steps + 1j * steps[:, None]).ravel()
-    places = complex(*start) + size * offsets[np.argsort(abs(offsets), kind="stable")]
+    across, down = lattice.steps(size)
+    offsets = (across * steps + down * steps[:, None]).ravel()
+    places = complex(*start) + offsets[np.argsort(abs(offsets), kind="stable")]
     if zone := index.zone_at(start):
         [floor] = polygons([index.outlines[zone]])
         shapely.prepare(floor)

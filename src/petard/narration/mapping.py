@@ -1,6 +1,7 @@
 """Telling changes to the map."""
 
 from petard.narration.lines import Line, Lines, tell, the
+from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.words import counted, listed, sample, spoken
 from petard.scene import events
 
@@ -29,3 +30,44 @@ def _(event: events.Rezoned) -> Lines:
         yield Line(f"{spoken(event.name)} now takes in {others}.")
     else:
         yield Line(f"{spoken(event.name)} is new{', parted from ' if others else ''}{others}.")
+
+
+@tell.register
+def _(event: events.GridSet) -> Lines:
+    cells = "Squares" if event.name == "squares" else f"Hexes in {event.name.removeprefix('hex-')}"
+    pixels = f", and {event.pixels:g} pixels" if event.pixels else ""
+    yield Line("Grid corrected", "heading")
+    yield Line(f"{cells} are {event.feet:g} ft across{pixels}. The map is {_feet(event.size)}.")
+
+
+@tell.register
+def _(event: events.PictureSet) -> Lines:
+    yield Line(f"Picture {event.name}", "heading")
+    if not event.pixels:
+        return
+    pixels = "{} × {} pixels".format(*event.pixels)
+    if event.misfit:
+        warning = Message(
+            f"Its shape, {pixels}, does not fit the map's, {_feet(event.misfit)}, so it is "
+            "stretched. Line it up with ",
+            Key("pixels"),
+            " and ",
+            Key("offset"),
+            ".",
+        )
+        yield Line.of(warning, "harm")
+    else:
+        part = " from {},{} to {},{}".format(*event.crop) if event.crop else ""
+        yield Line(f"It is {pixels}, and covers the map{part}.")
+    if not event.shown:
+        withheld = Message(
+            "The players get a drawn plan instead, since a picture that is out of line could show "
+            "them a dark room. Check it against the walls, and then ",
+            Advice("show-picture", "call `set_picture(show=True)`"),
+            ".",
+        )
+        yield Line.of(withheld, "secret")
+
+
+def _feet(size: tuple[float, float]) -> str:
+    return "{:g} × {:g} ft".format(*(round(side, 1) for side in size))

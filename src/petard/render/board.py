@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline, Point
+from petard.geometry.lattice import GridType, Lattice
 from petard.geometry.lines import Ground, Stroke, cut, length
 from petard.rules.ruin import Stage
 from petard.scene.kinds.sheet import Look
@@ -86,6 +87,14 @@ class Board(Struct, frozen=True):
     pieces: dict[str, Piece] = {}
     rooms: dict[str, Room] = {}
     figures: dict[str, Figure] = {}
+    grid_type: GridType = "squares"
+    grid_offset: Point = (0, 0)
+    wall_shown: float = 1
+    """How much of a wall's usual thickness shows round a lit room of the picture."""
+
+    @property
+    def lattice(self) -> Lattice:
+        return Lattice(self.grid, self.grid_type, self.grid_offset)
 
     def for_the_players(self) -> "Board":
         """Only what they can see: a wall in the dark would show where it meets theirs."""

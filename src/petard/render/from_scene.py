@@ -36,6 +36,6 @@ def board_of(scene: Scene) -> Board:
         for name, each in scene.creatures.items()
         if each.at and each.present
     }
-    return Board(
-        scene.title or "Petard map", scene.map.size, scene.map.grid, pieces, rooms, figures
-    )
+    map = scene.map
+    grid = map.grid_type, map.grid_offset, map.picture.wall_shown if map.picture else 1
+    return Board(scene.title or "Petard map", map.size, map.grid, pieces, rooms, figures, *grid)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PIL import Image, ImageDraw
 
 from petard.geometry.area import Line, Outline
+from petard.geometry.lattice import Lattice
 from petard.geometry.lines import area
 from petard.geometry.outlines import merged
 from petard.render import construction, destruction, retouching
@@ -36,7 +37,7 @@ def plan(board: Board) -> Image.Image:
     style = Style(board.grid, fine=square >= DETAILED_SQUARE)
     _floors(canvas, board.rooms.values())
     if square >= 8:
-        _grid(image, int(square))
+        _grid(canvas, board.lattice)
     for room in board.rooms.values():
         if room.failed:
             canvas.draw(destruction.fallen_roof(room.outline, room.timber, style))
@@ -111,9 +112,7 @@ def _floors(canvas: Canvas, rooms: Collection[Room]) -> None:
     canvas.draw(construction.floor(room, canvas.size) for room in ordered)
 
 
-def _grid(image: Image.Image, square: int) -> None:
-    draw = ImageDraw.Draw(image, "RGBA")
-    for x in range(square, image.width, square):
-        draw.line((x, 0, x, image.height), GRID)
-    for y in range(square, image.height, square):
-        draw.line((0, y, image.width, y), GRID)
+def _grid(canvas: Canvas, lattice: Lattice) -> None:
+    draw = ImageDraw.Draw(canvas.image, "RGBA")
+    for line in lattice.lines(canvas.size):
+        draw.line([(round(x * canvas.across), round(y * canvas.down)) for x, y in line], GRID)

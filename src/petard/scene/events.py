@@ -335,6 +335,32 @@ class Rezoned(Event, frozen=True):
         return self.name, *self.sources
 
 
+class GridSet(Event, frozen=True):
+    """`name` is the grid's type."""
+
+    feet: float
+    size: tuple[float, float]
+    pixels: float | None
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return ()
+
+
+class PictureSet(Event, frozen=True):
+    """`name` says what became of it: added, replaced, changed or removed."""
+
+    pixels: tuple[int, int] | None = None
+    crop: tuple[int, int, int, int] | None = None
+    misfit: tuple[float, float] | None = None
+    """The map's size, if the picture is stretched out of shape to cover it."""
+    shown: bool = True
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return ()
+
+
 class Overruled(Event, frozen=True):
     changes: dict[str, tuple[Any, Any]]
     """Each key's value before and after, as the scene file writes them."""

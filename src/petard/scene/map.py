@@ -5,15 +5,58 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from petard.geometry.area import Point
+from petard.geometry.lattice import GridType, Lattice
 from petard.geometry.lines import LARGEST_SQUARE, LONGEST_SIDE, SMALLEST_SQUARE, SQUARE
+from petard.parsing.messages import Advice
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
 from petard.rules.resistance import Layer
 from petard.scene.things import Feet, Position, StructureKind
 
+LONGEST_PICTURE = 20_000
+FIRST_PICTURE = "picture"
+"""The name under which a table keeps the picture that it was made with."""
+SET_PICTURE = Advice("set-picture", "`Table.set_picture`")
+
 Side = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LONGEST_SIDE)]
 Square = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LARGEST_SQUARE)]
 Points = Annotated[tuple[Position, ...], Meta(min_length=2)]
+Pixels = Annotated[float, Meta(ge=1, le=LONGEST_PICTURE)]
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
+
+
+class MapPicture(Struct, frozen=True, omit_defaults=True):
+    """A picture that the table keeps as a file, and how it lies under the map."""
+
+    file: str
+    width: int
+    height: int
+    crop: Box | None = None
+    """The part that covers the map, if not the whole. It may reach beyond the picture."""
+    shown: bool = True
+    """Whether the players get it. They have a drawn plan until it is known to be in line."""
+    wall_shown: float = 1
+    """How much of a wall's usual thickness shows round a lit room.
+
+    Walls are measured in squares, so larger squares would otherwise uncover the rooms beyond.
+    """
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def box(self) -> Box:
+        """The part that covers the map."""
+        return self.crop or (0, 0, self.width, self.height)
+
+
+def fits(pixels: Point, size: Point, square: float) -> bool:
+    """Return whether a picture has a map's shape, to within a quarter of a square or a pixel."""
+    per_pixel = max(size) / max(pixels)
+    slips = (abs(side - count * per_pixel) for count, side in zip(pixels, size, strict=True))
+    return max(slips) <= max(square / 4, per_pixel)
 
 
 class Map(Struct, frozen=True, omit_defaults=True):
@@ -26,6 +69,9 @@ class Map(Struct, frozen=True, omit_defaults=True):
     resistance: Annotated[Layer | None, about("The rating of every new structure")] = None
     weight: Annotated[Name | None, about("Of new rooms", names="weight")] = None
     supports: Annotated[Name | None, about("Of new rooms", names="supports")] = None
+    grid_type: Annotated[GridType, about("The shape of the grid's cells")] = "squares"
+    grid_offset: Annotated[Position, about("The top left corner of one cell, in feet")] = (0, 0)
+    picture: MapPicture | None = None
 
     def __post_init__(self) -> None:
         if min(self.size) < self.grid:
@@ -36,6 +82,34 @@ class Map(Struct, frozen=True, omit_defaults=True):
     @property
     def size(self) -> Point:
         return self.width, self.height
+
+    @property
+    def lattice(self) -> Lattice:
+        return Lattice(self.grid, self.grid_type, self.grid_offset)
+
+    @property
+    def pixels_per_square(self) -> float:
+        return self.pixel_at((self.grid, 0))[0] - self.pixel_at((0, 0))[0]
+
+    @property
+    def stretches_picture(self) -> bool:
+        """Whether the picture is out of shape, in order to cover the map."""
+        left, top, right, bottom = self._box
+        return not fits((right - left, bottom - top), self.size, self.grid)
+
+    def feet_at(self, pixel: Point) -> Point:
+        """Return where a pixel of the picture lies. With no picture, a pixel is a foot."""
+        (x, y), (left, top, right, bottom) = pixel, self._box
+        return (x - left) * self.width / (right - left), (y - top) * self.height / (bottom - top)
+
+    def pixel_at(self, point: Point) -> Point:
+        """Return the pixel of the picture that lies at a point."""
+        (x, y), (left, top, right, bottom) = point, self._box
+        return left + x * (right - left) / self.width, top + y * (bottom - top) / self.height
+
+    @property
+    def _box(self) -> tuple[float, float, float, float]:
+        return self.picture.box if self.picture else (0, 0, *self.size)
 
     def material_of(self, kind: StructureKind) -> str | None:
         """Return the material or rating that new structures of a kind have, if the map says."""

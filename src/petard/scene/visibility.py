@@ -40,6 +40,11 @@ def sees_zone(scene: Scene, name: str | None) -> bool:
     return scene.zones[name].revealed if name else not scene.outlines
 
 
+def sees_picture(scene: Scene) -> bool:
+    """Return whether the players are given the map's own picture, where its rooms are lit."""
+    return bool(scene.map and scene.map.picture and scene.map.picture.shown)
+
+
 def sees_creature(scene: Scene, name: str) -> bool:
     """Return whether the players can see a creature. They always know where the party is."""
     creature = scene.creatures[name]

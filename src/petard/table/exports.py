@@ -5,7 +5,9 @@ import shutil
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from petard.formats import log
 from petard.formats import scene as scene_file
@@ -13,13 +15,9 @@ from petard.formats.options import MAP_SUFFIXES, Export
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import listed
-from petard.scene.scene import Scene
-from petard.scene.visibility import public_title
+from petard.scene.visibility import public_title, sees_picture
 from petard.table.storage import draft_beside
 from petard.table.table import Table
-
-if TYPE_CHECKING:
-    from petard.formats.drawing import Drawing
 
 
 class Written(NamedTuple):
@@ -86,22 +84,13 @@ def exported(
     from petard.formats import export as map_files
     from petard.formats.picture import in_memory
     from petard.render.from_scene import board_of
+    from petard.table.pictures import for_export
 
+    if suffix == ".png" and fog and not gm and not sees_picture(scene):
+        scene = replace(scene, map=scene.map and replace(scene.map, picture=None))
     with in_memory():
-        return map_files.export(board_of(scene), _drawing(table, scene), name, gm, fog)
-
-
-def _drawing(table: Table, scene: Scene) -> "Drawing | None":
-    """The map as it was first read, if it came from a file."""
-    from petard.formats import battlemap
-    from petard.formats.drawing import Drawing, Reading
-
-    assert scene.map
-    picture, original = table.file("picture"), table.file("original")
-    if original:
-        reading = Reading(picture, scale=scene.map.grid, height=scene.map.storey)
-        return battlemap.read(original, reading)
-    return Drawing("picture", scene.map.size, scene.map.grid, picture=picture) if picture else None
+        scene, drawing = for_export(table.file, scene, suffix) if scene.map else (scene, None)
+        return map_files.export(board_of(scene), drawing, name, gm, fog)
 
 
 def _write(files: dict[Path, bytes]) -> None:

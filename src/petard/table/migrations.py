@@ -7,7 +7,9 @@ runs. To add one, write a function here and list it in `STEPS` under the format 
 import sqlite3
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 
+from petard.parsing.refusals import Refused
 from petard.table.old_news import name_the_subjects
 from petard.table.old_tables import OldTable
 from petard.table.state import Change
@@ -49,6 +51,17 @@ def _keep_fire_from_spreading(table: OldTable) -> None:
         rules["buildings"] = {"fire_spreads": False}
 
 
+def _name_the_picture_on_the_map(table: OldTable) -> None:
+    row = table.db.execute("SELECT data FROM files WHERE name = 'picture'").fetchone()
+    if row:
+        from petard.formats.picture import size
+
+        with suppress(Refused):  # The rest of the table is still worth having.
+            width, height = size(row[0])
+            for map in table.values("map"):
+                map["picture"] = {"file": "picture", "width": width, "height": height}
+
+
 STEPS: dict[int, list[Callable[[OldTable], None]]] = {
     2: [
         _stamp_the_entries,
@@ -56,6 +69,7 @@ STEPS: dict[int, list[Callable[[OldTable], None]]] = {
         _keep_the_name_of_a_map_secret,
         _store_collapse_under_its_own_name,
         _keep_fire_from_spreading,
+        _name_the_picture_on_the_map,
     ],
 }
 

@@ -16,6 +16,7 @@ from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.values import read
 from petard.parsing.words import listed, quoted, spoken
 from petard.scene.document import building
+from petard.scene.map import FIRST_PICTURE, MapPicture
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_names
@@ -40,7 +41,7 @@ def load(
     seed: int | None = None,
 ) -> Source:
     """Read a scene file or a map. `picture` is for a map that does not hold its own."""
-    data, image = _contents(Path(path)), _contents(Path(picture)) if picture else None
+    data, image = contents(Path(path)), contents(Path(picture)) if picture else None
     return from_bytes(str(path), data, options, image, seed)
 
 
@@ -74,7 +75,8 @@ def from_bytes(
     return Source(scene, lines=narrate(play.events, public_names(scene, scene, play.events)))
 
 
-def _contents(path: Path) -> bytes:
+def contents(path: Path) -> bytes:
+    """Return a file's bytes, unless it is past the limit."""
     with at(path), file_errors(), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         check_size(size)
@@ -92,6 +94,7 @@ def _is_map(name: str, data: bytes) -> bool:
 
 def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | None) -> Source:
     from petard.formats.importing import import_map
+    from petard.formats.picture import size as picture_size
 
     scene, drawing, found, guessed, left_out = import_map(
         data, options, picture, spoken(PurePath(name).stem)
@@ -104,5 +107,8 @@ def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | No
         lines.append(Line(f"{kept} A title that you set is shown to them.", "secret"))
     lines += (Line.of(Message("Guessed ", each, "."), "secret") for each in guessed)
     lines += (Line.of(Message("Left out ", each, "."), "harm") for each in left_out)
-    files = {"picture": drawing.picture, "original": drawing.original}
+    if drawing.picture:
+        picture_of = MapPicture(FIRST_PICTURE, *picture_size(drawing.picture))
+        scene = replace(scene, map=replace(scene.mapped(), picture=picture_of))
+    files = {FIRST_PICTURE: drawing.picture, "original": drawing.original}
     return Source(scene, {key: kept for key, kept in files.items() if kept}, lines)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Asking, Cup, Dice
 from petard.narration import Line, to_decide
@@ -16,6 +17,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import printable
 from petard.scene.actions import Action, Next
+from petard.scene.actions.backdrop import Picture, PictureOptions
 from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
 from petard.scene.play import Play
@@ -25,7 +27,7 @@ from petard.table import history, state
 from petard.table.history import Entry, Head
 from petard.table.news import News, news_of, worded
 from petard.table.recording import entry_for, retelling
-from petard.table.sources import Source, load
+from petard.table.sources import Source, contents, load
 from petard.table.storage import Storage, check_free, creating
 
 
@@ -81,6 +83,8 @@ class Table:
         elif not isinstance(source, Source):
             source = Source(source or Scene())
         scene = source.scene
+        if scene.map and scene.map.picture and scene.map.picture.file not in source.files:
+            scene = replace(scene, map=replace(scene.map, picture=None))  # It was another table's.
         summary = f"New table: {title}" if (title := public_title(scene)) else "New table"
         entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
         with creating(Path(path)) as db:
@@ -137,12 +141,14 @@ class Table:
         answers: Mapping[str, str] | None = None,
         revision: int | None = None,
         request: str | None = None,
+        files: Mapping[str, bytes] | None = None,
     ) -> Result:
         """Run an action and save it. If it is refused, nothing changes.
 
         `dice` are faces rolled at the table. With `ask`, a roll that is not among `answers`
         raises `RollNeeded`. With a `revision`, a table that has moved on raises `Stale`.
         A `request` is the caller's own name for this call, which makes it safe to retry.
+        `files` are kept with the table from then on, under names that the action refers to.
         """
         action = read(type(action), action)
         with self._storage.lock:
@@ -158,6 +164,7 @@ class Table:
                 play.finish()
                 changes = state.difference(db, before, play.scene)
                 state.apply(db, changes)
+                db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", (files or {}).items())
                 news = news_of(before, play.scene, changes, play.events)
                 entry = history.append(db, entry_for(action, cup, play), changes, news, request)
                 # Waiting draws no new seed, so an hour at once equals an hour round by round.
@@ -168,6 +175,28 @@ class Table:
             if self._state.adopt(play.scene, changes):
                 self._read = head, play.scene
         return Result(entry, play.events, play.scene)
+
+    def set_picture(
+        self,
+        image: str | os.PathLike[str] | bytes | None = None,
+        *,
+        revision: int | None = None,
+        request: str | None = None,
+        **options: Any,
+    ) -> Result:
+        """Add or replace the map's picture, or move the one it has, and return what was done.
+
+        `image` is a path or a file's bytes, and the `options` are those of `PictureOptions`.
+        """
+        from petard.table.pictures import described
+
+        new, files = None, {}
+        if image is not None:
+            data = image if isinstance(image, bytes) else contents(Path(image))
+            new = described(data)
+            files = {new.file: data}
+        action = Picture(new, read(PictureOptions, options))
+        return self.do(action, revision=revision, request=request, files=files)
 
     def undo(self, *, revision: int | None = None, request: str | None = None) -> Result:
         """Take back the last action that stands, hidden timing and all."""
@@ -195,7 +224,7 @@ class Table:
             return list(islice(worded(saved, self.scene), last))[::-1]
 
     def file(self, name: str) -> bytes | None:
-        """A file that is kept with the table: a map's "picture", or its "original"."""
+        """A file that is kept with the table: a map's "original", or a `MapPicture.file`."""
         with self._storage.transaction() as db:
             row = db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from petard.geometry.area import Line, Outline
+from petard.geometry.lattice import GridType
 from petard.scene.kinds.sheet import Health, Look, Sheet
 from petard.scene.scene import Scene
 from petard.scene.visibility import (
@@ -71,6 +72,8 @@ class SeenMap(Struct, frozen=True):
     grid: float
     walls: dict[Look, list[Line]]
     """The plain, undamaged wall in sight. All the rest is among the structures."""
+    grid_type: GridType = "squares"
+    grid_offset: tuple[float, float] = (0, 0)
 
 
 class PlayersView(Struct, frozen=True):
@@ -99,7 +102,7 @@ class PlayersViewCache:
     def view(self, scene: Scene) -> PlayersView:
         if not (self._sight and self._sight.follow(scene)):
             self._sight = Sight(scene)
-        on_map, walls = self._sight.seen()
+        map, (on_map, walls) = scene.map, self._sight.seen()
         named = filterfalse(scene.lines.__contains__, scene.structures)
         structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
         creatures = {
@@ -114,7 +117,7 @@ class PlayersViewCache:
             dict(sorted((structures | on_map).items())),
             {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
             dict(sorted(creatures.items())),
-            SeenMap(*scene.map.size, scene.map.grid, walls) if scene.map else None,
+            SeenMap(*map.size, map.grid, walls, map.grid_type, map.grid_offset) if map else None,
         )
 
 

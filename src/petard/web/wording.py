@@ -47,6 +47,8 @@ class ApiWording(Wording):
     advice = {
         "new-table": "",
         "enable-collapse": 'Set "collapse.enabled" to true for "rules"',
+        "set-picture": "the table's /picture route",
+        "show-picture": 'post "show": true to /picture',
         "attack-odds": 'use "preview"',
         "lift-fog": "add ?fog=false. ?gm=true shows",
     }
@@ -67,6 +69,8 @@ class PageWording(Wording):
         "see-zones": " (click one to see or change it)",
         "mark-solid": "click it and choose Solid",
         "enable-collapse": "Turn it on under Settings and tables",
+        "set-picture": "“Picture and grid”, in the menu",
+        "show-picture": "show it from “Picture and grid”",
         "preview": "Aiming an attack",
         "attack-odds": "aim it",
         "lift-fog": "export it with every room lit. The GM’s picture shows",

@@ -104,6 +104,8 @@ def read(document: Json, reading: Reading) -> Drawing:
         height=storeys.height,
         guessed=tuple(guessed),
         left_out=tuple(left_out),
+        grid_type=frame.lattice.type,
+        grid_offset=frame.lattice.offset,
     )
 
 
@@ -117,10 +119,8 @@ def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:
     for number, entry in enumerate(scene.tokens or ()):
         token = sound(entry, _Token)
         if token and storeys.has_token(entry):
-            x, y = (
-                token.x + token.width * frame.pixels / 2,
-                token.y + token.height * frame.pixels / 2,
-            )
+            across, down = frame.token_box(token.width, token.height)
+            x, y = token.x + across / 2, token.y + down / 2
             size = max(token.width, token.height) * frame.grid
             # Player characters are linked to their sheets. A friendly extra must not light rooms.
             party = token.disposition == FRIENDLY and token.actor_link and not token.hidden

@@ -12,12 +12,10 @@ from petard.formats.drawing import (
     Coordinate,
     Drawing,
     Json,
-    Reading,
-    checked,
     dig,
     sound,
 )
-from petard.formats.foundry.canvas import Canvas, Frame, framed
+from petard.formats.foundry.canvas import Frame, frame_of
 from petard.formats.foundry.reading import (
     CLOSED,
     DOOR,
@@ -25,13 +23,13 @@ from petard.formats.foundry.reading import (
     OPEN,
     SECRET_DOOR,
 )
+from petard.formats.foundry.regridding import SMALLEST_GRID, regrid
 from petard.formats.foundry.storeys import Storeys
 from petard.formats.revision import afresh, as_it_came, revision
 from petard.geometry.lines import Stroke
 from petard.render.board import Board
 
 BLOCKS = 20
-SMALLEST_GRID = 50
 
 
 def write(
@@ -43,13 +41,13 @@ def write(
     """
     if drawing and drawing.format == "Foundry" and drawing.original:
         document = as_it_came(drawing.original)
-        reading = Reading(drawing.picture, scale=drawing.grid)
-        frame = framed(checked(document, Canvas, drawing.format), reading)[0]
+        frame = frame_of(document, drawing)
         _revise(document, drawing, board, frame)
     else:
         pixels = picture.size(image)[0] * board.grid / board.size[0] if image else 100
         frame = Frame(0, 0, max(SMALLEST_GRID, round(pixels)), board.grid)
         document = _new_scene(board, drawing, frame)
+    regrid(document, frame, board.size, board.lattice)
     if image:
         level = Storeys(document, drawing.height if drawing else None).level()
         holder = level if isinstance(level, dict) else document

@@ -1,6 +1,7 @@
 """Everything a GM can do to a scene. Each is a command, a call of the API and a form."""
 
 from petard.scene.actions.attack import Attack
+from petard.scene.actions.backdrop import Grid
 from petard.scene.actions.base import Action
 from petard.scene.actions.bodies import Countdown, Heal, Marks, Rest, Scar, Spend, Test
 from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
@@ -15,7 +16,7 @@ GROUPS: dict[str, tuple[type[Action], ...]] = {
     "Structures": (Ruin, Ignite, Extinguish, Repair),
     "Collapse": (Shake, Drop, Stand, Free, Escape, Dig, Shore),
     "Bodies": (Heal, Marks, Spend, Countdown, Test, Rest, Scar),
-    "The map": (Open, Close, Material, Draw, Join, Rezone),
+    "The map": (Open, Close, Material, Draw, Join, Rezone, Grid),
     "The scene": (Add, Create, Set, Reveal, Hide, Rename, Remove),
 }
 ACTIONS = {kind.__name__.lower(): kind for group in GROUPS.values() for kind in group}
@@ -35,6 +36,7 @@ __all__ = [
     "Escape",
     "Extinguish",
     "Free",
+    "Grid",
     "Heal",
     "Hide",
     "Ignite",

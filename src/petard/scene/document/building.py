@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.parsing.messages import Key
@@ -93,7 +94,7 @@ def to_document(scene: Scene) -> Document:
     """The document that builds this scene again, hidden timing and all."""
     document: Document = {key: getattr(scene, key) for key in ("title", "secret_title", "round")}
     document["rules"] = written(scene.rules, RULES)
-    document["map"] = scene.map and written(scene.map)
+    document["map"] = scene.map and written(replace(scene.map, picture=None))
     for kind in KINDS:
         document[f"{kind}s"] = {
             name: {key: value for key, value in entry.items() if value is not None}

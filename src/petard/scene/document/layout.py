@@ -15,9 +15,9 @@ from petard.geometry.lines import SQUARE, box, length
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read, written
-from petard.parsing.words import find
+from petard.parsing.words import find, match
 from petard.scene.kinds.base import Entry
-from petard.scene.map import Map
+from petard.scene.map import SET_PICTURE, Map
 from petard.scene.mapping import bordering, objects, placing, zoning
 from petard.scene.materials import made_of
 from petard.scene.play import Play
@@ -51,6 +51,8 @@ class Layout:
             with at(Key("map")):
                 if play.scene.map:
                     raise Refused("the table has a map already. Leave this one out.")
+                if isinstance(map, dict) and match("picture", map):
+                    raise Refused("a scene file holds no picture. Add it with ", SET_PICTURE, ".")
                 play.set(map=checked_map(read(Map, map), play.rules))
 
     def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from petard.geometry.area import Point
+from petard.geometry.lattice import Lattice
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
@@ -39,21 +40,26 @@ def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
             for name, each in scene.creatures.items()
             if each.at and name not in waiting and (hidden or not each.hidden)
         ]
-        start = _middle_square(scene, where, -less) if isinstance(where, str) else where
-        places = free_places(index(scene.lines, scene.outlines), start, -less, len(batch), taken)
+        lattice = scene.map.lattice if scene.map else Lattice(-less)
+        start, walls = _start(scene, where, -less, lattice), index(scene.lines, scene.outlines)
+        places = free_places(walls, start, -less, len(batch), taken, lattice)
         for name, at in zip(batch, places, strict=True):
             put(play, name, at)
         waiting -= set(batch)
 
 
-def _middle_square(scene: Scene, zone: str, size: float) -> Point:
+def _start(scene: Scene, where: Point | str, size: float, lattice: Lattice) -> Point:
+    """Return the cell at a zone's middle, or else a point, which on hexes is taken to its hex."""
     from petard.geometry.outlines import heart
 
-    x, y = middle = heart(scene.outlines[zone])
-    grid = scene.map.grid if scene.map else size
-    half = max(size, grid) / 2
-    square = round((x - half) / grid) * grid + half, round((y - half) / grid) * grid + half
-    return square if zone_at(scene, square) == zone else middle
+    if isinstance(where, str):
+        zone, point = where, heart(scene.outlines[where])
+    elif lattice.type == "squares":
+        return where
+    else:
+        zone, point = zone_at(scene, where) or "", where
+    cell = lattice.snap(point, size)
+    return cell if zone_at(scene, cell) == zone else point
 
 
 def enter(play: Play, names: Sequence[str], zone: str | None) -> None:

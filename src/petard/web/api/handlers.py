@@ -26,6 +26,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, keyed, read
 from petard.scene.actions import Add, Attack
+from petard.scene.actions.backdrop import PictureOptions
 from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view
@@ -57,7 +58,7 @@ async def list_tables(call: Call) -> Response:
 
 async def create_table(call: Call) -> Response:
     site = site_of(call.request)
-    if call.request.headers.get("content-type", "").startswith("multipart/"):
+    if _is_form(call.request):
         files, values = await _parts(call.request, "file", "picture")
         opened = await to_thread.run_sync(_from_upload, site, files, read(MapOptions, values))
     elif (new := (await call.inputs()).read(NewTable)).demo:
@@ -65,6 +66,10 @@ async def create_table(call: Call) -> Response:
     else:
         opened = await to_thread.run_sync(lambda: site.catalog.create(Source(build(new.scene))))
     return json_response(_links(site, opened))
+
+
+def _is_form(request: Request) -> bool:
+    return request.headers.get("content-type", "").startswith("multipart/")
 
 
 class _File(NamedTuple):
@@ -146,6 +151,18 @@ async def act(call: Call) -> Response:
         return opened.table.do(inputs.read(kind), **structs.asdict(dice), **structs.asdict(retry))
 
     return await _change_table(request, opened, do)
+
+
+async def set_picture(call: Call) -> Response:
+    opened, image = await open_table_of(call.request), None
+    if _is_form(call.request):
+        files, values = await _parts(call.request, "picture")
+        inputs, image = Inputs(call.takes, values), files["picture"].data
+    else:
+        inputs = await call.inputs()
+    options = inputs.given(PictureOptions) | structs.asdict(inputs.read(RetryOptions))
+    change = partial(opened.table.set_picture, image, **options)
+    return await _change_table(call.request, opened, change)
 
 
 async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:

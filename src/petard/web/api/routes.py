@@ -6,6 +6,7 @@ from petard.formats.options import LARGEST_FILE
 from petard.odds import QUESTIONS
 from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Attack
+from petard.scene.actions.backdrop import PictureOptions
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
 from petard.web.api import handlers
@@ -95,6 +96,15 @@ ENDPOINTS = [
         choices=ACTIONS,
         takes=(DiceOptions, RetryOptions),
         returns=Done,
+    ),
+    _POST(
+        f"{_TABLE}/picture",
+        handlers.set_picture,
+        "Play",
+        "Add or replace the map's picture, or line it up with the walls.",
+        takes=(PictureOptions, RetryOptions),
+        returns=Done,
+        max_body_size=LARGEST_FILE + 1_000_000,
     ),
     _POST(
         f"{_TABLE}/preview",

@@ -10,6 +10,7 @@ from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.scene.scene import Scene
 from petard.web.pages import aim_preview, forms
 from petard.web.pages.panels import PANELS
+from petard.web.screens import tiles
 from petard.web.server.catalog import DEMO, OpenTable
 from petard.web.server.guard import still_allowed
 from petard.web.server.replies import NotFound, body_of, find_or_404, json_response, tile_response
@@ -45,7 +46,7 @@ async def tile(request: Request) -> Response:
 
     def cut() -> bytes:
         map = opened.table.scene.map
-        found = map and opened.tiles.whole(map.size, map.grid).get(request.path_params["name"])
+        found = map and tiles.whole(map).get(request.path_params["name"])
         if not found:
             raise NotFound("there is no such tile.")
         return opened.tiles.image(found)

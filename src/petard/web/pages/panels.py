@@ -1,8 +1,9 @@
 """The panels and dialogs that the GM's screen asks for, each as a piece of HTML."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, get_args
 
+from petard.geometry.lattice import GridType, Lattice
 from petard.parsing.values import Round, fields, read
 from petard.parsing.words import fold
 from petard.scene import attacks
@@ -12,6 +13,7 @@ from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.views.cards import attack_card, card_of
 from petard.web.pages import aim_preview, forms
+from petard.web.screens import map_layers
 from petard.web.screens.offers import offers
 from petard.web.server.catalog import OpenTable
 from petard.web.server.replies import find_or_404
@@ -114,10 +116,17 @@ def _older(opened: OpenTable, given: Given) -> str:
     return str(macros("dialogs").older(entries[::-1]))
 
 
+def _backdrop(opened: OpenTable, _: Given) -> str:
+    grids = [Lattice(1, type) for type in get_args(GridType)]
+    patterns = {grid.type: (grid.repeat, map_layers.cells(grid)) for grid in grids}
+    return html("backdrop", map=opened.table.scene.mapped(), patterns=patterns)
+
+
 PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
     "inspect": _inspect,
     "aim": _aim,
     "tool": _tool,
+    "backdrop": _backdrop,
     "action": _action,
     "overrule": _overrule,
     "create": _create,

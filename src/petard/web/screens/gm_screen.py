@@ -15,9 +15,8 @@ from petard.scene.scene import Scene
 from petard.scene.visibility import known_as
 from petard.table import Entry, Table
 from petard.views.cards import attack_card, creature_card, structure_card, zone_card
-from petard.web.screens import map_layers
+from petard.web.screens import map_layers, tiles
 from petard.web.screens.offers import offers_for_decision
-from petard.web.screens.tiles import Tiles
 from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
 from petard.web.templating import macros
 
@@ -41,8 +40,8 @@ class _Structure(NamedTuple):
 
 
 class GmScreen:
-    def __init__(self, table: Table, tiles: Tiles, seat: str) -> None:
-        self._table, self._tiles, self._seat = table, tiles, seat
+    def __init__(self, table: Table, seat: str) -> None:
+        self._table, self._seat = table, seat
         self._revision = 0
         self._all_ground, self._all_attacks = LayerCache(), LayerCache()
         self._screen: Screen = {}
@@ -71,10 +70,11 @@ class GmScreen:
     def _clear_outdated_caches(self, scene: Scene) -> None:
         """What was drawn holds for as long as the rules and the map's measures do."""
         crowded = [len(things) > MOST_CARDS for things in (scene.lines, scene.outlines)]
-        setting = scene.rules, scene.map and (scene.map.size, scene.map.grid), crowded
+        map = scene.map
+        style = Style(map.grid if map else SQUARE, traced=bool(map and map.picture))
+        setting = scene.rules, map and map.size, style, crowded
         if setting != self._setting:
-            self._setting = setting
-            self._style = Style(scene.map.grid if scene.map else SQUARE, traced=bool(self._tiles))
+            self._setting, self._style = setting, style
             self._masonry = map_layers.Masonry(self._style)
             self._drawn_structures = PieceCache[_Structure]()
             self._drawn_zones = PieceCache[_Zone]()
@@ -109,8 +109,8 @@ class GmScreen:
         if map is None:
             return {}
         return {
-            "frame": map_layers.frame(map.size, self._style),
-            "tiles": map_layers.tiles(self._tiles.whole(map.size, map.grid), f"?of={self._seat}"),
+            "frame": map_layers.frame(map.size, map.lattice, self._style),
+            "tiles": map_layers.tiles(tiles.whole(map), f"?of={self._seat}"),
             "dividers": {"all": macros("map").dividers(svg.lines_data(map.dividers))},
         }
 

@@ -10,6 +10,7 @@ import shapely
 from msgspec import Struct
 
 from petard.geometry.area import Line, Outline, Point
+from petard.geometry.lattice import Lattice
 from petard.geometry.lines import box, middle
 from petard.geometry.outlines import heart
 from petard.render import construction, destruction, palette, svg
@@ -40,7 +41,7 @@ _CSS_COLORS = {
 
 
 @lru_cache(64)
-def frame(size: Point, style: Style) -> Layer:
+def frame(size: Point, lattice: Lattice, style: Style) -> Layer:
     """Return the map's measures, its values for map.css, and the patterns sized by its grid."""
     side = RUBBLE_REPEATS * style.grid
     roof = destruction.fallen_roof((box((side / 2, side / 2), side),), False, style, margin=0)
@@ -48,9 +49,15 @@ def frame(size: Point, style: Style) -> Layer:
     css["wall-face"] = f"{construction.face_width(style):g}px"
     css["wall-edge"] = f"{construction.edge_width(style):g}px"
     surfaces = dict.fromkeys(() if style.traced else SURFACES, SQUARES * style.grid)
+    rubble = svg.draw(roof, style.grid)
     return {
-        "frame": macros("map").frame(size, style, css, surfaces, side, svg.draw(roof, style.grid))
+        "frame": macros("map").frame(size, lattice, cells(lattice), css, surfaces, side, rubble)
     }
+
+
+def cells(lattice: Lattice) -> str:
+    """Return the path of one repeat of a grid, with the lines that reach into it from next door."""
+    return svg.lines_data(Lattice(lattice.size, lattice.type).lines(lattice.repeat))
 
 
 def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:

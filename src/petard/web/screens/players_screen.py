@@ -5,15 +5,18 @@ import threading
 from collections import Counter
 
 from petard.geometry.area import Outline, Point
+from petard.geometry.lattice import Lattice
 from petard.geometry.lines import SQUARE, Ground, Stroke
 from petard.render import svg
 from petard.render.board import Piece, Room
 from petard.render.shapes import Style
+from petard.scene.map import Map
+from petard.scene.visibility import sees_picture
 from petard.table import News, PlayersView, Table
 from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap, SeenZone
 from petard.views.players_map import SeenStructure
 from petard.web.screens import map_layers
-from petard.web.screens.tiles import Tile, Tiles
+from petard.web.screens.tiles import Tile, masked
 from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
 from petard.web.templating import macros
 
@@ -23,8 +26,8 @@ _GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "rock": "solid"}
 
 
 class PlayersScreen:
-    def __init__(self, table: Table, tiles: Tiles) -> None:
-        self._table, self._views, self._painter = table, PlayersViewCache(), _Painter(tiles)
+    def __init__(self, table: Table) -> None:
+        self._table, self._views, self._painter = table, PlayersViewCache(), _Painter()
         self._drawn: tuple[int, Screen] | None = None
         self._lock = threading.Lock()
 
@@ -33,7 +36,8 @@ class PlayersScreen:
             revision, scene = self._table.snapshot()
             if self._drawn is None or self._drawn[0] != revision:
                 news = self._table.news(NEWS_SHOWN)
-                self._drawn = revision, self._painter.screen(self._views.view(scene), news)
+                view, pictured = self._views.view(scene), scene.map if sees_picture(scene) else None
+                self._drawn = revision, self._painter.screen(view, news, pictured)
             return self._drawn[1]
 
     def tile(self, name: str) -> Tile | None:
@@ -43,16 +47,16 @@ class PlayersScreen:
 
 
 class _Painter:
-    def __init__(self, picture: Tiles) -> None:
+    def __init__(self) -> None:
         self.tiles: dict[str, Tile] = {}
-        self._picture = picture
         self._lit: tuple[object, list[Outline]] | None = None
         self._creatures = PieceCache[tuple[str, str]]()
         self._zones = PieceCache[tuple[str, str, str]]()
         self._sections = PieceCache[tuple[str, tuple[map_layers.Wall, ...]]]()
         self._masonry, self._walls = map_layers.Masonry(Style(SQUARE)), LayerCache()
 
-    def screen(self, view: PlayersView, news: list[News]) -> Screen:
+    def screen(self, view: PlayersView, news: list[News], pictured: Map | None) -> Screen:
+        """Return their screen. `pictured` is the map, to cut tiles by, if they get its picture."""
         cards, creatures = macros("cards"), view.creatures
         drawn = self._creatures(creatures, lambda name: _creature(name, creatures[name]))
         zones = {
@@ -73,18 +77,18 @@ class _Painter:
                 if not each.line
             },
             "news": _news(news),
-            **(self._map(view, view.map) if view.map else {}),
+            **(self._map(view, view.map, pictured) if view.map else {}),
             "tokens": {name: token for name, (_, token) in drawn.items() if token and view.map},
         }
 
-    def _map(self, view: PlayersView, map: SeenMap) -> Screen:
-        size, style = (map.width, map.height), Style(map.grid, traced=bool(self._picture))
+    def _map(self, view: PlayersView, map: SeenMap, pictured: Map | None) -> Screen:
+        size, style = (map.width, map.height), Style(map.grid, traced=bool(pictured))
         if self._masonry.style != style:
             self._masonry = map_layers.Masonry(style)
-        measures = size, map.grid
+        measures = size, style
         lit = [zone.outline for zone in view.zones.values() if zone.outline]
-        if self._lit != (measures, lit):
-            self._lit, self.tiles = (measures, lit), self._picture.masked(size, map.grid, lit)
+        if self._lit != (pictured, lit):
+            self._lit, self.tiles = (pictured, lit), masked(pictured, lit) if pictured else {}
         tokens = map_layers.tokens_by_zone((each.zone, each.at) for each in view.creatures.values())
         zones = self._zones(
             {
@@ -105,11 +109,13 @@ class _Painter:
         )
         damaged = [wall for _, standing in sections.values() for wall in standing]
         return {
-            "frame": map_layers.frame(size, style),
+            "frame": map_layers.frame(
+                size, Lattice(map.grid, map.grid_type, map.grid_offset), style
+            ),
             "tiles": map_layers.tiles(self.tiles),
             "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
             "zones": {name: area for name, (_, area, _) in zones.items()},
-            **self._walls((map, damaged), lambda: self._masonry({*walls, *damaged})),
+            **self._walls((map, damaged, style), lambda: self._masonry({*walls, *damaged})),
             "sections": {name: section for name, (section, _) in sections.items()},
             "labels": {name: label for name, (_, _, label) in zones.items() if label},
         }

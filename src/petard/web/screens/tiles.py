@@ -3,8 +3,8 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
 from math import ceil
 from typing import NamedTuple, get_args
 
@@ -17,6 +17,7 @@ from petard.render.palette import Surface
 from petard.render.pictures import darken
 from petard.render.pillow import Canvas
 from petard.render.textures import texture
+from petard.scene.map import Box, Map
 
 SIDE = 640
 LONGEST_SIDE = 6400
@@ -27,69 +28,31 @@ _DECODING = threading.Lock()
 
 
 class Tile(NamedTuple):
-    pixels: tuple[int, int, int, int]
+    """Some pixels of a picture, as it is held at a smaller `size`, and where they lie in feet."""
+
+    file: str
+    size: tuple[int, int]
+    pixels: Box
     x: float
     y: float
     width: float
     height: float
     grid: float
+    """The square that the thickness of walls round lit rooms is measured by."""
     lit: tuple[Outline, ...] | None = None
     """The rooms that show in it, or None for the GM, who sees it all."""
 
 
 class Tiles:
-    def __init__(self, data: bytes | None) -> None:
-        self.data = data
+    """Cuts tiles from a table's pictures, which `read` gives by name."""
+
+    def __init__(self, read: Callable[[str], bytes | None]) -> None:
+        self.read = read
         self.image = lru_cache(512)(self._image)
-
-    def __bool__(self) -> bool:
-        return self.data is not None
-
-    def whole(self, size: Point, grid: float) -> dict[str, Tile]:
-        return {f"{column}-{row}": tile for (column, row), tile in self._cut(size, grid)}
-
-    def masked(self, size: Point, grid: float, lit: Collection[Outline]) -> dict[str, Tile]:
-        """The tiles that show anything. A tile's name changes when what it shows does."""
-        tiles = dict(self._cut(size, grid))
-        if not tiles:
-            return {}
-        across, down = (SIDE * feet / px for feet, px in zip(size, self._pixels, strict=True))
-        rooms: dict[tuple[int, int], list[Outline]] = defaultdict(list)
-        for outline in lit:
-            xs, ys = zip(*outline[0], strict=True)
-            for column in _steps(min(xs) - grid, max(xs) + grid, across, size[0]):
-                for row in _steps(min(ys) - grid, max(ys) + grid, down, size[1]):
-                    rooms[column, row].append(outline)
-        return {
-            f"{at[0]}-{at[1]}-{_digest(shown)}": tile._replace(lit=shown)
-            for at, tile in tiles.items()
-            if (shown := tuple(sorted(rooms[at])))
-        }
-
-    @cached_property
-    def _reduction(self) -> int:
-        return ceil(max(self._whole_size) / LONGEST_SIDE)
-
-    @cached_property
-    def _whole_size(self) -> tuple[int, int]:
-        return picture.size(self.data or b"")
-
-    @cached_property
-    def _pixels(self) -> tuple[int, ...]:
-        return tuple(ceil(side / self._reduction) for side in self._whole_size)
-
-    def _cut(self, size: Point, grid: float) -> Iterator[tuple[tuple[int, int], Tile]]:
-        width, height = self._pixels if self else (0, 0)
-        for row, top in enumerate(range(0, height, SIDE)):
-            for column, left in enumerate(range(0, width, SIDE)):
-                right, bottom = min(width, left + SIDE + OVERLAP), min(height, top + SIDE + OVERLAP)
-                x, y = size[0] / width, size[1] / height
-                feet = left * x, top * y, (right - left) * x, (bottom - top) * y
-                yield (column, row), Tile((left, top, right, bottom), *feet, grid)
 
     def _image(self, tile: Tile) -> bytes:
         with _DECODING:
-            part = _decoded(self).crop(tile.pixels)
+            part = _decoded(self, tile.file, tile.size).crop(tile.pixels)
         if tile.lit is not None:
             lit = (
                 tuple(tuple((x - tile.x, y - tile.y) for x, y in ring) for ring in outline)
@@ -99,21 +62,61 @@ class Tiles:
         return picture.encode(part, "WEBP")
 
 
+def whole(map: Map) -> dict[str, Tile]:
+    """Return the GM's tiles, which hold all of a map's picture, by their names."""
+    return {f"{tile.file}-{column}-{row}": tile for (column, row), tile in _cut(map).items()}
+
+
+def masked(map: Map, lit: Collection[Outline]) -> dict[str, Tile]:
+    """Return the tiles that show some lit rooms. A tile's name changes when what it shows does."""
+    tiles = _cut(map)
+    if not tiles:
+        return {}
+    first, (columns, rows) = tiles[0, 0], max(tiles)
+    across, down = SIDE * first.width / first.pixels[2], SIDE * first.height / first.pixels[3]
+    rooms: dict[tuple[int, int], list[Outline]] = defaultdict(list)
+    for outline in lit:
+        xs, ys = zip(*outline[0], strict=True)
+        for column in _steps(min(xs) - first.x, max(xs) - first.x, map.grid, across, columns):
+            for row in _steps(min(ys) - first.y, max(ys) - first.y, map.grid, down, rows):
+                rooms[column, row].append(outline)
+    shown = {at: tiles[at]._replace(lit=tuple(sorted(rooms[at]))) for at in sorted(rooms)}
+    return {f"{column}-{row}-{_digest(tile)}": tile for (column, row), tile in shown.items()}
+
+
+def _cut(map: Map) -> dict[tuple[int, int], Tile]:
+    image = map.picture
+    if not image:
+        return {}
+    reduction = ceil(max(image.size) / LONGEST_SIDE)
+    size = width, height = ceil(image.width / reduction), ceil(image.height / reduction)
+
+    def feet(x: int, y: int) -> Point:
+        return map.feet_at((x * image.width / width, y * image.height / height))
+
+    tiles = {}
+    for row, top in enumerate(range(0, height, SIDE)):
+        for column, left in enumerate(range(0, width, SIDE)):
+            right, bottom = min(width, left + SIDE + OVERLAP), min(height, top + SIDE + OVERLAP)
+            (x, y), (far_x, far_y) = feet(left, top), feet(right, bottom)
+            place = x, y, far_x - x, far_y - y, map.grid * image.wall_shown
+            tiles[column, row] = Tile(image.file, size, (left, top, right, bottom), *place)
+    return tiles
+
+
 @lru_cache(2)
-def _decoded(tiles: Tiles) -> Image.Image:
-    image = picture.decode(tiles.data or b"")
-    # A profile or a thumbnail of the whole map must not ride along with a tile.
-    image.info.clear()
-    return image.reduce(tiles._reduction) if tiles._reduction > 1 else image
+def _decoded(tiles: Tiles, file: str, size: tuple[int, int]) -> Image.Image:
+    with picture.in_memory():
+        return picture.resized(picture.decode(tiles.read(file) or b""), size)
 
 
-def _steps(low: float, high: float, step: float, end: float) -> range:
-    return range(int(max(low, 0) // step), int(min(high, end) // step) + 1)
+def _steps(low: float, high: float, margin: float, step: float, last: int) -> range:
+    return range(max(0, int((low - margin) // step)), min(last, int((high + margin) // step)) + 1)
 
 
 @lru_cache(1024)
-def _digest(rooms: tuple[Outline, ...]) -> str:
-    return hashlib.sha256(repr(rooms).encode()).hexdigest()[:12]
+def _digest(tile: Tile) -> str:
+    return hashlib.sha256(repr(tile).encode()).hexdigest()[:12]
 
 
 SURFACES: tuple[Surface, ...] = get_args(Surface)

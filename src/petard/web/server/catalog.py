@@ -57,9 +57,9 @@ class OpenTable:
         # The seat is the id in the players' link. A later table at the same path gets another.
         made = self.table.log(last=1, before=2)[0]
         self.seat = _digest(f"{table.path.as_uri()} {made.time} {made.summary}", 12)
-        self.tiles = Tiles(self.table.file("picture"))
-        self.gm = Feed(self._checked(GmScreen(self.table, self.tiles, self.seat).draw), priority)
-        self.players_screen = PlayersScreen(self.table, self.tiles)
+        self.tiles = Tiles(self.table.file)
+        self.gm = Feed(self._checked(GmScreen(self.table, self.seat).draw), priority)
+        self.players_screen = PlayersScreen(self.table)
         self.players = Feed(self._checked(self.players_screen.draw), priority)
 
     @property

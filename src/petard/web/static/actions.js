@@ -1,6 +1,6 @@
 // Changing the table: one action at a time, each counted once, with prompts for real dice.
 
-import { $, Refusal, call, post } from "./net.js";
+import { $, Refusal, call, post, upload } from "./net.js";
 
 export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table)}`;
 
@@ -23,6 +23,7 @@ export function saw(number, afresh) {
 
 // Resolves to the log's new entry, or to nothing if the GM gives up on a roll.
 export const act = (action, values = {}) => inTurn(() => rolled(action, values));
+export const setPicture = (values) => inTurn(() => send(`${api}/picture`, values));
 export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
 
 async function inTurn(work) {
@@ -31,15 +32,21 @@ async function inTurn(work) {
   return done;
 }
 
+function request(url, values, once) {
+  if (values.scene instanceof File) {
+    const headers = { "Content-Type": "application/toml" };
+    return call(`${url}?${new URLSearchParams(once)}`, { method: "POST", body: values.scene, headers });
+  }
+  if (values.picture instanceof File) return upload(url, { ...values, ...once });
+  return post(url, { ...values, ...once }, { priority: "high" });
+}
+
 async function send(url, values, seen = revision) {
   // randomUUID needs HTTPS, which a laptop on a home network lacks.
   const once = { revision: seen, request: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  const file = values.scene instanceof File && values.scene;
   for (let tries = 1; ; tries++) {
     try {
-      const response = await (file
-        ? call(`${url}?${new URLSearchParams(once)}`, { method: "POST", body: file, headers: { "Content-Type": "application/toml" } })
-        : post(url, { ...values, ...once }, { priority: "high" }));
+      const response = await request(url, values, once);
       const entry = await response.json();
       saw(entry.number);
       return entry;

@@ -2,11 +2,12 @@
 
 import { act, api, dice, saw, step } from "./actions.js";
 import { Aim } from "./aim.js";
+import { Backdrop } from "./backdrop.js";
 import { Paint, Place, Select } from "./build.js";
 import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
 import { drawingTool } from "./draw.js";
 import { follow } from "./live.js";
-import { $, $$, released } from "./net.js";
+import { $, $$, call, released } from "./net.js";
 import { Viewport } from "./viewport.js";
 
 const { body } = document;
@@ -120,6 +121,7 @@ const COMMANDS = {
   close: (button) => button.closest("dialog").close(),
   view: () => (body.classList.toggle("carded"), screen.mode.updated?.()),
   fit: () => screen.viewport.fit(),
+  backdrop: () => onTheMap(new Backdrop(screen)),
   keys: () => $("#keys").showModal(),
   "zoom-in": () => screen.viewport.zoom(1.4),
   "zoom-out": () => screen.viewport.zoom(1 / 1.4),
@@ -167,6 +169,18 @@ addEventListener("submit", (event) => {
   event.preventDefault();
   submit(event.target, screen);
 });
+
+// A picture cannot say why it failed, so the tile is asked for again to hear the refusal.
+let askedWhy = false;
+$("[data-layer=tiles]").addEventListener(
+  "error",
+  async ({ target }) => {
+    if (askedWhy || !target.isConnected) return;
+    askedWhy = true;
+    await call(target.getAttribute("href")).finally(() => (askedWhy = false));
+  },
+  true,
+);
 
 // A menu opens under its button.
 for (const menu of $$(".menu")) {

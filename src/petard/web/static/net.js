@@ -30,6 +30,12 @@ export function post(url, body = {}, options = {}) {
   return call(url, { method: "POST", headers, body: JSON.stringify(body), ...options });
 }
 
+export function upload(url, values) {
+  const body = new FormData();
+  for (const [key, value] of Object.entries(values)) if (value != null) body.append(key, value);
+  return call(url, { method: "POST", body });
+}
+
 // A button that is redrawn while it is held down loses its click, so redrawing awaits this.
 export let released;
 

@@ -8,14 +8,23 @@ const REACH = { mouse: 12, touch: 22 };
 
 const rounded = (at) => at.map((feet) => +feet.toFixed(3));
 
-export function onGrid(viewport, at, step, offset, event) {
-  const sides = [viewport.width, viewport.height];
-  const near = (feet) => (event?.shiftKey ? feet : Math.round((feet - offset) / step) * step + offset);
-  return rounded(at.map((feet, axis) => Math.min(sides[axis], Math.max(0, near(feet)))));
+// The nearest of some places that repeat from the grid's corner, unless Shift is held.
+function nearestRepeat(viewport, at, places, repeat, event) {
+  const [sides, { offset }] = [[viewport.width, viewport.height], viewport.lattice];
+  const along = (start, axis) => start + Math.round((at[axis] - start) / repeat[axis]) * repeat[axis];
+  const near = places.map((place) => place.map((feet, axis) => along(feet + offset[axis], axis)));
+  const [best] = event?.shiftKey ? [at] : near.sort((one, other) => distance(one, at) - distance(other, at));
+  return rounded(best.map((feet, axis) => Math.min(sides[axis], Math.max(0, feet))));
 }
 
-// Where something of that size stands, so that it fills whole squares.
+export function onGrid(viewport, at, step, offset, event) {
+  return nearestRepeat(viewport, at, [[offset, offset]], [step, step], event);
+}
+
+// Where something of that size stands, so that it fills whole squares or is centered on a hex.
 export function inSquare(viewport, at, size, event) {
+  const { type, centers, repeat } = viewport.lattice;
+  if (type !== "squares") return nearestRepeat(viewport, at, centers, repeat, event);
   return onGrid(viewport, at, viewport.grid, Math.max(size, viewport.grid) / 2, event);
 }
 

@@ -1,7 +1,7 @@
 // The start page: making a table from a file, the demo or nothing.
 
 import { submitting, valuesOf } from "./forms.js";
-import { $, $$, call, post, toast } from "./net.js";
+import { $, $$, post, toast, upload } from "./net.js";
 
 const main = $("main");
 const isPicture = (file) => /\.(png|jpe?g|webp)$/i.test(file.name);
@@ -18,16 +18,12 @@ async function open(making) {
 }
 
 // Sends a file, and asks for whatever the server finds that it lacks.
-async function upload(file, picture, more = {}) {
+async function send(file, picture, more = {}) {
   const values = { ...valuesOf($("#options")), ...more };
-  const body = new FormData();
-  for (const [key, value] of Object.entries(values)) body.append(key, value);
-  body.append("file", file);
-  if (picture) body.append("picture", picture);
   try {
-    await open(() => call("/api/tables", { method: "POST", body }));
+    await open(() => upload("/api/tables", { ...values, file, picture }));
   } catch (error) {
-    if (error.choices) askForScene(error.choices, (pick) => upload(file, picture, { ...more, pick }));
+    if (error.choices) askForScene(error.choices, (pick) => send(file, picture, { ...more, pick }));
     else if (error.fields?.includes("grid") && !values.grid) await askForGrid(file, more);
     else throw error;
   }
@@ -52,8 +48,8 @@ function take(files) {
   const largest = +$("#files").dataset.largest;
   if (maps.length > 1 || pictures.length > 1) return toast("Drop one map or scene, with its picture if it has one.");
   if (files.reduce((sum, each) => sum + each.size, 0) > largest) return toast(`A map can be at most ${largest / 1e6} MB.`);
-  if (maps.length) return upload(maps[0], pictures[0]);
-  return valuesOf($("#options")).grid ? upload(pictures[0]) : askForGrid(pictures[0]);
+  if (maps.length) return send(maps[0], pictures[0]);
+  return valuesOf($("#options")).grid ? send(pictures[0]) : askForGrid(pictures[0]);
 }
 
 async function askForGrid(file, more) {
@@ -76,7 +72,7 @@ async function askForGrid(file, more) {
   input.oninput();
   $("form", dialog).onsubmit = (event) => {
     event.preventDefault();
-    submitting(event.target, () => upload(file, null, { ...more, grid: input.value }));
+    submitting(event.target, () => send(file, null, { ...more, grid: input.value }));
   };
   dialog.showModal();
 }

@@ -27,7 +27,7 @@ export class Viewport {
   measure() {
     const frame = $("#frame")?.dataset;
     if (!frame) return;
-    Object.assign(this, { width: +frame.width, height: +frame.height, grid: +frame.grid });
+    Object.assign(this, { width: +frame.width, height: +frame.height, grid: +frame.grid, lattice: JSON.parse(frame.lattice) });
     this.world.style.width = `${this.width}px`;
     this.world.style.height = `${this.height}px`;
     this.world.style.setProperty("--square", `${this.grid}px`);
@@ -105,6 +105,7 @@ export class Viewport {
     this.world.style.setProperty("--dot", 1 / this.scale);
     this.root.classList.toggle("far", this.scale * this.grid < 16);
     this.root.classList.toggle("near", this.scale * this.grid > 45);
+    this.user().zoomed?.();
   }
 
   press(event) {

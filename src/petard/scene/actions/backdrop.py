@@ -1,0 +1,158 @@
+"""What lies under the walls: a map's grid and its picture."""
+
+from typing import Annotated
+
+from msgspec import Struct, structs
+from msgspec.structs import replace
+
+from petard.geometry.lattice import GridType, Lattice
+from petard.geometry.lines import DIGITS, LONGEST_SIDE
+from petard.parsing.messages import Key
+from petard.parsing.refusals import Refused
+from petard.parsing.values import about
+from petard.scene.actions.base import Action
+from petard.scene.events import GridSet, PictureSet
+from petard.scene.map import (
+    LONGEST_PICTURE,
+    SET_PICTURE,
+    Box,
+    Map,
+    MapPicture,
+    Pixels,
+    Square,
+    fits,
+)
+from petard.scene.mapping.scaling import remeasured
+from petard.scene.play import Play
+from petard.scene.things import Position
+
+
+class Grid(Action, frozen=True):
+    """Correct the grid. Walls, zones and creatures stay where they are on the picture.
+
+    Example: --pixels 72 --offset 12,8
+    """
+
+    pixels: Annotated[Pixels | None, about("Pixels to a square, or across a hex's sides")] = None
+    offset: Annotated[
+        Position | None,
+        about("A cell's top left corner, in pixels, or in feet with no picture", metavar="X,Y"),
+    ] = None
+    type: Annotated[GridType | None, about("The shape of its cells")] = None
+    scale: Annotated[Square | None, about("Feet to a square")] = None
+
+    def run(self, play: Play) -> None:
+        old = play.scene.mapped()
+        picture, grid = old.picture, self.scale or old.grid
+        if self == Grid():
+            keys = [part for key in ("pixels", "offset", "type") for part in (Key(key), ", ")]
+            raise Refused("give ", *keys[:-1], " or ", Key("scale"), ".")
+        if self.pixels and not picture:
+            raise Refused("this map has no picture to measure. Add one with ", SET_PICTURE, ".")
+        more_cells = old.pixels_per_square / self.pixels if self.pixels else 1
+        factor = more_cells * grid / old.grid
+        if min(old.size) * factor < grid or max(old.size) * factor > LONGEST_SIDE:
+            raise Refused(
+                f"that would make the map {old.width * factor:,.0f} × {old.height * factor:,.0f} "
+                f"ft. It must be between one square and {LONGEST_SIDE:,} ft a side."
+            )
+        x, y = old.feet_at(self.offset) if self.offset else old.grid_offset
+        lattice = Lattice(grid, self.type or old.grid_type).anchored((x * factor, y * factor))
+        play.set(**structs.asdict(remeasured(play.scene, factor)))
+        if picture:
+            picture = replace(picture, wall_shown=min(1, round(picture.wall_shown * more_cells, 4)))
+        map = replace(play.scene.mapped(), grid=grid, picture=picture)
+        map = replace(map, grid_type=lattice.type, grid_offset=lattice.offset)
+        play.set(map=map)
+        pixels = round(map.pixels_per_square, DIGITS) if picture else None
+        play.tell(GridSet(map.grid_type, grid, map.size, pixels))
+
+
+class PictureOptions(Struct, frozen=True, omit_defaults=True):
+    pixels: Annotated[Pixels | None, about("Its pixels to one of the map's squares")] = None
+    offset: Annotated[
+        Position | None, about("Its pixel at the map's top left corner", metavar="X,Y")
+    ] = None
+    stretch: Annotated[bool, about("Stretch the whole picture over the whole map")] = False
+    show: Annotated[bool | None, about("Let the players see it, now that you have checked it")] = (
+        None
+    )
+    remove: Annotated[bool, about("Take the picture away")] = False
+
+
+class Picture(Action, frozen=True):
+    """Lay a picture under the walls, or move the one that is there.
+
+    A `new` one names a file that the table must keep, so this is run by `Table.set_picture`.
+    """
+
+    new: MapPicture | None = None
+    options: PictureOptions = PictureOptions()
+
+    def run(self, play: Play) -> None:
+        map, options = play.scene.mapped(), self.options
+        self._check(map)
+        picture = None if options.remove else self._laid(map)
+        if picture:
+            # Out of line with the walls, it could show a piece of a dark room inside a lit one.
+            lined_up = picture.shown or all(zone.revealed for zone in play.scene.zones.values())
+            picture = replace(picture, shown=lined_up if options.show is None else options.show)
+        play.set(map=replace(map, picture=picture))
+        if picture is None:
+            play.tell(PictureSet("removed"))
+        else:
+            misfit = map.size if play.scene.mapped().stretches_picture else None
+            what = "changed" if not self.new else "replaced" if map.picture else "added"
+            play.tell(PictureSet(what, picture.size, picture.crop, misfit, picture.shown))
+
+    def _check(self, map: Map) -> None:
+        options = self.options
+        if not (self.new or map.picture):
+            raise Refused("this map has no picture yet. Give one.")
+        if not self.new and options == PictureOptions():
+            raise Refused("give a new picture, or say what to do with this one.")
+        if options.remove and self != Picture(options=PictureOptions(remove=True)):
+            raise Refused("give ", Key("remove"), " by itself.")
+        if options.stretch and (options.pixels or options.offset):
+            raise Refused("give ", Key("stretch"), " or a size and offset, not both.")
+
+    def _laid(self, map: Map) -> MapPicture:
+        options, picture = self.options, _in_place(map, self.new) if self.new else map.picture
+        assert picture
+        crop = None if options.stretch else picture.crop
+        if options.pixels or options.offset:
+            crop = _crop(map, picture, options)
+        return picture if crop == picture.crop else replace(picture, crop=crop, shown=False)
+
+
+def _in_place(map: Map, new: MapPicture) -> MapPicture:
+    """Return a new picture lying as the old one does if it has that shape, or else stretched."""
+    old = map.picture
+    if old and old.crop and fits(new.size, old.size, map.pixels_per_square):
+        left, top, right, bottom = (round(at * new.width / old.width) for at in old.crop)
+        crop = _checked((left, top, right, bottom), new)
+        return replace(new, crop=crop, shown=old.shown, wall_shown=old.wall_shown)
+    shown = fits(new.size, map.size, map.grid)
+    return replace(new, shown=shown, wall_shown=old.wall_shown if old else 1)
+
+
+def _crop(map: Map, picture: MapPicture, options: PictureOptions) -> Box | None:
+    left, top, right, bottom = picture.box
+    width, height = right - left, bottom - top
+    if options.pixels:
+        width, height = (round(side / map.grid * options.pixels) for side in map.size)
+    if options.offset:
+        left, top = round(options.offset[0]), round(options.offset[1])
+    return _checked((left, top, left + width, top + height), picture)
+
+
+def _checked(crop: Box, picture: MapPicture) -> Box | None:
+    left, top, right, bottom = crop
+    if max(right - left, bottom - top) > LONGEST_PICTURE:
+        raise Refused(f"that would make the map over {LONGEST_PICTURE:,} pixels a side.")
+    if min(right, picture.width) <= max(left, 0) or min(bottom, picture.height) <= max(top, 0):
+        raise Refused(
+            f"that leaves none of the picture, which is {picture.width} × {picture.height} "
+            "pixels, on the map."
+        )
+    return None if crop == (0, 0, *picture.size) else crop

@@ -1,0 +1,83 @@
+"""A table's pictures, and its map as the files that it came from, for exports to build on."""
+
+import hashlib
+from collections.abc import Callable
+from math import isclose
+
+from msgspec.structs import replace
+
+from petard.formats import battlemap, picture
+from petard.formats.drawing import Drawing, Reading
+from petard.formats.options import check_size
+from petard.geometry.area import Point
+from petard.scene.map import FIRST_PICTURE, Map, MapPicture
+from petard.scene.mapping.scaling import remeasured
+from petard.scene.scene import Scene
+
+Files = Callable[[str], bytes | None]
+"""Gives a table's files by name."""
+
+
+def described(data: bytes) -> MapPicture:
+    """Return a picture's size, and a name to keep it under that no other picture has."""
+    check_size(len(data))
+    size = picture.size(data)
+    return MapPicture(f"picture-{hashlib.sha256(data).hexdigest()[:16]}", *size)
+
+
+def for_export(files: Files, scene: Scene, suffix: str) -> tuple[Scene, Drawing | None]:
+    """Return a scene as a format can hold it, and its first file with the picture it has now."""
+    map = scene.mapped()
+    drawing = _first_read(files, map)
+    # Universal VTT has only a square grid, which starts at the picture's corner.
+    corner_to_corner = suffix.endswith("vtt") and map.grid_type == "squares"
+    x, y = (-at % map.grid if corner_to_corner else 0 for at in map.grid_offset)
+    if x or y:
+        scene = _with_margin(scene, (x, y))
+    regridded = x or y or (drawing and drawing.lattice != map.lattice)
+    # Only a Foundry scene can be given another grid. Any other file is written anew.
+    if drawing and regridded and (drawing.format, suffix) != ("Foundry", ".json"):
+        drawing = _only_the_lights(drawing, scene.mapped(), (x, y))
+    map = scene.mapped()
+    data = files(map.picture.file) if map.picture else None
+    if not (map.picture and data):
+        return scene, drawing and replace(drawing, picture=None)
+    if map.picture.crop:
+        data = picture.cropped(data, map.picture.crop)
+    repainted = bool(map.picture.crop) or map.picture.file != FIRST_PICTURE
+    drawing = drawing or Drawing("picture", map.size, map.grid)
+    return scene, replace(drawing, picture=data, repainted=repainted)
+
+
+def _first_read(files: Files, map: Map) -> Drawing | None:
+    """Return the map's own file, measured so that it covers the map as that now is."""
+    original = files("original")
+    if not original:
+        return None
+    reading = Reading(files(FIRST_PICTURE), scale=map.grid, height=map.storey)
+    drawing = battlemap.read(original, reading)
+    if isclose(drawing.size[0], map.width, rel_tol=1e-4):
+        return drawing
+    return battlemap.read(original, replace(reading, scale=map.grid * map.width / drawing.size[0]))
+
+
+def _with_margin(scene: Scene, margin: Point) -> Scene:
+    old, scene = scene.mapped(), remeasured(scene, 1, margin)
+    image = old.picture
+    if image:
+        left, top = map(round, old.pixel_at((-margin[0], -margin[1])))
+        image = replace(image, crop=(left, top, *image.box[2:]))
+    return replace(scene, map=replace(scene.mapped(), grid_offset=(0, 0), picture=image))
+
+
+def _only_the_lights(drawing: Drawing, map: Map, shift: Point) -> Drawing:
+    def moved(at: Point) -> Point:
+        return at[0] + shift[0], at[1] + shift[1]
+
+    return Drawing(
+        "picture",
+        map.size,
+        map.grid,
+        curtains=tuple(tuple(moved(at) for at in line) for line in drawing.curtains),
+        lights=tuple(replace(light, at=moved(light.at)) for light in drawing.lights),
+    )
