@@ -76,7 +76,7 @@ def serving(folder):
         start = time.perf_counter()
         table = served.table(file=("map.dd2vtt", (folder / "map.dd2vtt").read_bytes()))
         table.do("reveal", names=list(table.view()["zones"])[:40])
-        table.do("ruin", structures=["wall-1", "wall-50"], amount=30)
+        table.do("ruin", structures=["wall-1", "wall-50"], ruin=30)
         done("upload")
         for whose, client, page in (
             ("the GM's", served.api, table.page),

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from petard.formats import battlemap, picture
 from petard.formats.drawing import Drawing, Reading
 from petard.formats.options import check_size
-from petard.geometry.area import Point
+from petard.geometry.area import Line, Point
 from petard.scene.map import FIRST_PICTURE, Map, MapPicture
 from petard.scene.mapping.scaling import remeasured
 from petard.scene.scene import Scene
@@ -37,7 +37,7 @@ def for_export(files: Files, scene: Scene, suffix: str) -> tuple[Scene, Drawing 
     regridded = x or y or (drawing and drawing.lattice != map.lattice)
     # Only a Foundry scene can be given another grid. Any other file is written anew.
     if drawing and regridded and (drawing.format, suffix) != ("Foundry", ".json"):
-        drawing = _only_the_lights(drawing, scene.mapped(), (x, y))
+        drawing = _without_its_file(drawing, scene.mapped(), (x, y))
     map = scene.mapped()
     data = files(map.picture.file) if map.picture else None
     if not (map.picture and data):
@@ -70,14 +70,17 @@ def _with_margin(scene: Scene, margin: Point) -> Scene:
     return replace(scene, map=replace(scene.mapped(), grid_offset=(0, 0), picture=image))
 
 
-def _only_the_lights(drawing: Drawing, map: Map, shift: Point) -> Drawing:
-    def moved(at: Point) -> Point:
-        return at[0] + shift[0], at[1] + shift[1]
+def _without_its_file(drawing: Drawing, map: Map, shift: Point) -> Drawing:
+    """Return what a file showed, moved with the map, with nothing left for a writer to revise."""
+
+    def moved(line: Line) -> Line:
+        return tuple((x + shift[0], y + shift[1]) for x, y in line)
 
     return Drawing(
         "picture",
         map.size,
         map.grid,
-        curtains=tuple(tuple(moved(at) for at in line) for line in drawing.curtains),
-        lights=tuple(replace(light, at=moved(light.at)) for light in drawing.lights),
+        strokes=tuple(replace(stroke, line=moved(stroke.line)) for stroke in drawing.strokes),
+        curtains=tuple(moved(line) for line in drawing.curtains),
+        lights=tuple(replace(light, at=moved((light.at,))[0]) for light in drawing.lights),
     )
