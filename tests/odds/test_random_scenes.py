@@ -94,7 +94,7 @@ def random_attack(seed):
     return scene, read(Attack, options)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 88, 108, 166])
 def test_exact_odds_are_those_of_every_play(seed):
     scene, action = random_attack(seed)
     exact, played = flat(attack_odds(scene, action, Method(exact=True))), every_play(scene, action)

@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
+from msgspec import structs
 
 from petard import odds
 from petard.demo import siege
@@ -68,6 +69,11 @@ class OpenDice:
         return Roll(ask.dice, 1) if idle else self.chance.answer(ask)
 
 
+def unlit(structure):
+    """To be set alight is not yet to be harmed."""
+    return structs.asdict(structure.strength) | {"burning": None}
+
+
 def every_play(scene, action):
     """The chance of each (name, outcome), by landing the attack itself with every roll."""
 
@@ -79,7 +85,7 @@ def every_play(scene, action):
             (name, f"degree {z.collapse.degree}"): True for name, z in play.scene.zones.items()
         }
         for name, each in play.scene.structures.items():
-            found[name, "harmed"] = each != scene.structures[name]
+            found[name, "harmed"] = unlit(each) != unlit(scene.structures[name])
             found[name, "breached"] = each.stage not in ("undamaged", "battered")
             found[name, "razed"] = each.stage == "razed"
         for name, each in play.scene.creatures.items():

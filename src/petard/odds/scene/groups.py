@@ -126,7 +126,8 @@ def groups(consequences: Consequences, attack: Attack, targets: tuple[Target, ..
 def _soaking(scene: Scene, targets: tuple[Target, ...]) -> Iterator[Soaking]:
     for target in targets:
         for way, _ in ways_from(scene, target):
-            strengths = ((scene.structures[shield.name].strength, shield.caught) for shield in way)
+            shields = (shield for shield in way if not shield.cover_only)
+            strengths = ((scene.structures[each.name].strength, each.caught) for each in shields)
             yield tuple(each for each in strengths if each[0].soaks)
 
 
