@@ -97,7 +97,8 @@ def test_a_plain_picture_goes_out_with_the_walls_drawn_on_it(petard, tmp_path):
     petard("draw t wall 10,10 30,10")
     petard("export t out.dd2vtt")
     back = battlemap.read((tmp_path / "out.dd2vtt").read_bytes())
-    assert (back.picture, back.strokes) == (png(), (wall((10, 10), (30, 10)),))
+    assert back.strokes == (wall((10, 10), (30, 10)),)
+    assert back.picture != png()
 
 
 def test_an_attack_adds_only_kilobytes_to_a_large_maps_file(petard, tmp_path):

@@ -117,7 +117,7 @@ def test_one_storey_is_read_and_the_others_are_named(how):
         read(storeyed(how), height=50)
 
 
-@pytest.mark.parametrize(("door", "doors", "dividers"), [(1, 1, 0), (6, 1, 0), (2, 0, 1)])
+@pytest.mark.parametrize(("door", "doors", "dividers"), [(1, 1, 0), (2, 0, 1)])
 def test_watabou_rooms_lie_in_rock_and_part_at_their_doorways(door, doors, dividers):
     drawing = read(watabou(door))
     kinds = [each.kind for each in cut_up(drawing)]
@@ -129,9 +129,9 @@ def test_watabou_rooms_lie_in_rock_and_part_at_their_doorways(door, doors, divid
     assert grounds(drawing) == ["solid", "indoor", "indoor"]
 
 
-def test_a_watabou_secret_door_is_flush_with_the_wall():
-    [door] = [each for each in read(watabou(6)).strokes if each.secret]
-    assert door.line == ((25, 15), (25, 20))
+def test_a_watabou_secret_door_is_flush_with_the_wall_on_each_side():
+    faces = [each.line for each in read(watabou(6)).strokes if each.secret]
+    assert faces == [((25, 15), (25, 20)), ((30, 15), (30, 20))]
 
 
 def test_a_rotunda_opens_onto_its_doorway():

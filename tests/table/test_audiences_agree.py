@@ -8,6 +8,7 @@ from itertools import count, product
 from random import Random
 
 import pytest
+import shapely
 
 from petard import Refused, Table, build
 from petard import actions as do
@@ -93,11 +94,16 @@ def known_in(scene):
     """The names in the players' view, and those of the sections that it draws with no name."""
     view = players_view(scene)
     lit = view.zones.keys()
-    sections = {
-        name
-        for name in scene.lines
-        if not scene.structures[name].secret and not lit.isdisjoint(scene.structures[name].zones)
-    }
+
+    def in_sight(name):
+        if zones := scene.structures[name].zones:
+            return not lit.isdisjoint(zones)
+        # A pillar that stands on a wall holds up no zone, but can be seen.
+        line = shapely.LineString(scene.lines[name])
+        floors = (scene.outlines[zone] for zone in lit)
+        return any(shapely.Polygon(outer, holes).intersects(line) for outer, *holes in floors)
+
+    sections = {n for n in scene.lines if not scene.structures[n].secret and in_sight(n)}
     return {*view.creatures, *view.zones, *view.structures, *sections}
 
 

@@ -7,6 +7,7 @@ from PIL import Image
 from petard.formats import foundry, picture, uvtt_writing
 from petard.formats.drawing import Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
+from petard.formats.revision import with_new_pieces_marked
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, listed, sample
@@ -21,12 +22,15 @@ def export(
     """The files for a name, by its extension. `drawing` is the map as it was first read."""
     suffix = PurePath(name).suffix.lower()
     original = drawing.picture if drawing else None
+    if drawing and original:
+        board = with_new_pieces_marked(drawing, board)
     if suffix == ".png":
         return (
             _gm_picture(board, original, name)
             if gm
             else _players_picture(board, original, name, fog)
         )
+    board = board.without_hidden_objects()
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, original, whole_squares=not fits)
@@ -40,13 +44,13 @@ def _painted(board: Board, original: bytes | None) -> Image.Image:
     if not original:
         return pictures.plan(board)
     image = picture.decode(original)
-    pictures.add_damage(image, board)
+    pictures.bring_up_to_date(image, board)
     return image
 
 
 def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) -> bytes:
     """The picture with its damage. One that needs no change is given back byte for byte."""
-    board = board.as_a_background()
+    board = board.without_secrets().as_a_background()
     if not original:
         return picture.encode(_painted(board, None), "WEBP")
     size = wanted = picture.size(original)
@@ -56,7 +60,7 @@ def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) 
         wanted = round(columns * square), round(rows * square)
         if max(wanted) > picture.LONGEST_SIDE:
             raise Refused(f"the map is over {picture.LONGEST_SIDE:,} squares across. Choose .json.")
-    if size == wanted and not board.damaged:
+    if size == wanted and not board.unlike_its_picture:
         return original
     image = _painted(board, original)
     return picture.encode(picture.resized(image, wanted), picture.kind(original) or "PNG")
@@ -77,7 +81,7 @@ def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
 
 def _players_picture(board: Board, original: bytes | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
-    image = _painted(seen if fog else board.without_hidden_objects(), original)
+    image = _painted(seen if fog else board.without_secrets(), original)
     canvas = Canvas(image, board.size, board.grid)
     lit = [room.outline for room in seen.rooms.values() if room.revealed]
     if fog and len(lit) < len(seen.rooms):
@@ -97,7 +101,7 @@ def _players_picture(board: Board, original: bytes | None, name: str, fog: bool)
 
 def _foundry(board: Board, drawing: Drawing | None, name: str) -> Export:
     original = drawing.picture if drawing else None
-    redrawn = original and (board.damaged or (drawing and drawing.repainted))
+    redrawn = original and (board.unlike_its_picture or (drawing and drawing.repainted))
     if drawing and drawing.format == "Foundry" and not redrawn:
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
         return Export({name: foundry.write(board, drawing)}, (note,) if board.damaged else ())

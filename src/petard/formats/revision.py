@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from math import isfinite
 from typing import NamedTuple
 
@@ -11,9 +12,9 @@ import shapely
 from msgspec.structs import replace
 
 from petard.formats.drawing import Drawing, Json
-from petard.geometry.area import Line
+from petard.geometry.area import Line, Point
 from petard.geometry.arrays import linestrings
-from petard.geometry.lines import GAP, WELD, Stroke, length
+from petard.geometry.lines import GAP, WELD, Stroke, length, middle
 from petard.geometry.outlines import merged, without
 from petard.geometry.sections import sections
 from petard.geometry.tidying import tidied
@@ -79,6 +80,36 @@ def revision(drawing: Drawing, board: Board) -> Revision:
     return Revision(replaced, added)
 
 
+def with_new_pieces_marked(drawing: Drawing, board: Board) -> Board:
+    """Return the board with all that its file lacks marked as missing from the picture.
+
+    A secret door that is cut into an old wall lies along that, and so stays out of sight.
+    """
+    spots: dict[bool, dict[str, Point]] = defaultdict(dict)
+    for name, piece in board.pieces.items():
+        stroke, standing = piece.stroke, piece.parts()[1]
+        line = standing[0] if standing else stroke.line
+        spots[_is_opening(stroke) and not stroke.secret][name] = (
+            line[0] if piece.solid else middle(line)
+        )
+    new: list[str] = []
+    for opening, named in spots.items():
+        lines = [each.line for each in drawing.strokes if not opening or _is_opening(each)]
+        tree, points = shapely.STRtree(linestrings(lines)), shapely.points(list(named.values()))
+        old = np.zeros(len(named), np.bool_)
+        old[tree.query(points, "dwithin", 1.05 * GAP * drawing.grid)[0]] = True
+        new += compress(named, ~old)
+    if any(board.pieces[name].solid for name in new):  # A ring may stand off its file's lines.
+        rings = {line for line, _ in _sections(drawing)}
+        new = [name for name in new if board.pieces[name].stroke.line not in rings]
+    marked = {name: replace(board.pieces[name], painted=False) for name in new}
+    return replace(board, pieces=board.pieces | marked)
+
+
+def _is_opening(stroke: Stroke) -> bool:
+    return stroke.kind in ("door", "window")
+
+
 def _state(door: Stroke) -> str:
     return "open" if door.open else "secret" if door.secret else "closed"
 
@@ -90,7 +121,8 @@ def afresh(drawing: Drawing | None, board: Board, secret_doors: bool = True) -> 
     others: list[Stroke] = []
     for piece in board.pieces.values():
         for stroke in piece.for_a_tabletop()[1]:
-            if stroke.kind == "wall" or (stroke.secret and not stroke.open and not secret_doors):
+            plain = stroke.kind == "wall" and not stroke.blocks_from
+            if plain or (stroke.secret and not stroke.open and not secret_doors):
                 walls.append(stroke.line)
             else:
                 others.append(replace(stroke, locked=(stroke.line, stroke.kind) in locked))

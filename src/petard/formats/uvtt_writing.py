@@ -31,7 +31,7 @@ def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
         added += map(Stroke, drawing.curtains if drawing else ())
     for stroke in added:
         key = PORTALS if _is_portal(stroke) else OBJECTS if stroke.kind == "object" else WALLS
-        if not stroke.low:  # Every line in this format blocks sight.
+        if not (stroke.kind == "object" and stroke.low):  # Every line in this format blocks sight.
             document[key].append(_entry(stroke, grid))
     same_picture = drawing and image == drawing.picture and not drawing.repainted
     if not same_picture or "pixels_per_grid" not in document["resolution"]:

@@ -91,7 +91,8 @@ def read(document: Json, reading: Reading) -> Drawing:
     for door in doors:
         if door.type in DOORS:
             secret, locked = door.type == SECRET, door.type in LOCKED
-            strokes.append(Stroke(feet(_across(door)), "door", secret=secret, locked=locked))
+            for line in _faces(door, floors) if secret else [_across(door)]:
+                strokes.append(Stroke(feet(line), "door", secret=secret, locked=locked))
         elif door.type not in STAIRS:
             dividers.append(feet(_across(door)))
     for column in entries("columns", _Point):
@@ -141,9 +142,18 @@ def _circle(x: float, y: float, radius: float, angles: list[float]) -> Line:
     return (*ring, ring[0])
 
 
-def _across(door: _Door) -> tuple[Point, Point]:
-    """A door stands in the middle of its square, but a secret one is flush with the wall."""
+def _faces(door: _Door, floors: BaseGeometry) -> list[Line]:
+    """A secret door fills its square, flush with the wall on each side: an alcove would show."""
+    sides = [
+        side
+        for side in (-1, 1)
+        if floors.intersects(shapely.LineString(_across(door, 0.6 * side)).centroid)
+    ]
+    return [_across(door, 0.5 * side) for side in sides or [-1]]
+
+
+def _across(door: _Door, ahead: float = 0) -> tuple[Point, Point]:
+    """Return the line across a doorway, some squares ahead of its middle."""
     dx, dy = (1 if door.dir.x > 0 else -1, 0) if door.dir.x else (0, 1 if door.dir.y > 0 else -1)
-    back = 0.5 if door.type == SECRET else 0
-    x, y = door.x + 0.5 - dx * back, door.y + 0.5 - dy * back
+    x, y = door.x + 0.5 + dx * ahead, door.y + 0.5 + dy * ahead
     return (x - dy / 2, y - dx / 2), (x + dy / 2, y + dx / 2)

@@ -20,7 +20,8 @@ def _(event: events.Remade) -> Lines:
 
 @tell.register
 def _(event: events.Drawn) -> Lines:
-    yield Line(f"Drew a {event.name}{': ' if event.names else ''}{sample(event.names, 12)}.")
+    what = f"{'an' if event.name[0] in 'aeiou' else 'a'} {event.name}"
+    yield Line(f"Drew {what}{': ' if event.names else ''}{sample(event.names, 12)}.")
 
 
 @tell.register

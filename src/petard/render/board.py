@@ -22,6 +22,10 @@ class Piece(Struct, frozen=True):
     look: Look = "brick"
     in_the_dark: bool = False
     burning: bool = False
+    concealed: bool = False
+    """It would give a secret away, so only the GM's picture shows it."""
+    painted: bool = True
+    """The map's own picture shows it."""
 
     @property
     def solid(self) -> bool:
@@ -57,6 +61,7 @@ class Room(Struct, frozen=True):
     timber: bool = False
     failed: bool = False
     revealed: bool = True
+    concealed: bool = False
 
 
 class Figure(Struct, frozen=True):
@@ -117,13 +122,32 @@ class Board(Struct, frozen=True):
         return replace(self, pieces=self.pieces | pieces)
 
     def without_hidden_objects(self) -> "Board":
-        """Return the board less its secret objects, which unlike doors cannot pass for wall."""
+        """Return the board less its secret objects and supports, which cannot pass for wall."""
         pieces = {
             name: each
             for name, each in self.pieces.items()
-            if not (each.stroke.secret and each.stroke.kind == "object")
+            if not each.stroke.secret or each.stroke.parts_zones
         }
         return replace(self, pieces=pieces)
+
+    def without_secrets(self) -> "Board":
+        """Return all that may be in a picture which the players will look at."""
+        shown = self.without_hidden_objects().pieces
+        return replace(
+            self,
+            pieces={name: each for name, each in shown.items() if not each.concealed},
+            rooms=self.rooms
+            | {
+                name: Room(each.outline, "solid", revealed=False)
+                for name, each in self.rooms.items()
+                if each.concealed
+            },
+        )
+
+    @property
+    def unlike_its_picture(self) -> bool:
+        """Whether the map's own picture needs anything drawn on it."""
+        return self.damaged or not all(piece.painted for piece in self.pieces.values())
 
     @property
     def damaged(self) -> bool:

@@ -2,6 +2,7 @@
 
 from petard.parsing.refusals import Refused
 from petard.render.board import Board, Figure, Piece, Room
+from petard.render.concealing import secret_passages
 from petard.scene.mapping.surveying import strokes
 from petard.scene.materials import looks
 from petard.scene.scene import Scene
@@ -12,9 +13,16 @@ def board_of(scene: Scene) -> Board:
     """Return all that is on a scene's map, secrets included."""
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
-    look = looks(scene)
+    look, concealed = looks(scene), secret_passages(scene)
     pieces = {
-        name: Piece(stroke, each.stage, look(name), not sees_structure(scene, name), each.burning)
+        name: Piece(
+            stroke,
+            each.stage,
+            look(name),
+            not sees_structure(scene, name),
+            each.burning,
+            name in concealed,
+        )
         for name, stroke in strokes(scene, scene.lines).items()
         for each in [scene.structures[name]]
     }
@@ -25,6 +33,7 @@ def board_of(scene: Scene) -> Board:
             zone.collapse.supports == "wood",
             zone.collapse.failed,
             sees_zone(scene, name),
+            name in concealed,
         )
         for name, outline in scene.outlines.items()
         for zone in [scene.zones[name]]

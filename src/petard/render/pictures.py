@@ -42,28 +42,29 @@ def plan(board: Board) -> Image.Image:
         if room.failed:
             canvas.draw(destruction.fallen_roof(room.outline, room.timber, style))
     pieces = _disguised(board.pieces.values())
-    canvas.draw(_standing(pieces, style))
-    for piece in pieces:
-        if piece.stroke.open:  # Its translucent sill would start a layer as large as the map.
-            canvas.draw(construction.fitting(piece, style))
+    _build(canvas, pieces, style)
     for piece in pieces:
         canvas.draw(destruction.damage(piece, style))
     return image
 
 
-def add_damage(image: Image.Image, board: Board) -> None:
-    """Draw a board's damage on the map's own picture."""
+def bring_up_to_date(image: Image.Image, board: Board) -> None:
+    """Draw on the map's own picture what has been built since, and the damage."""
     canvas, style = Canvas(image, board.size, board.grid), Style(board.grid, fine=True)
     hurt = _disguised(p for p in board.pieces.values() if p.stage != "undamaged" or p.burning)
-    colors = [retouching.painted_color(canvas, each.stroke.line, each.look) for each in hurt]
-    retouching.paint_out(canvas, [gap for piece in hurt if (gap := piece.parts()[0])])
+    colors = [
+        retouching.painted_color(canvas, each.stroke.line, each.look) if each.painted else None
+        for each in hurt
+    ]
+    retouching.paint_out(canvas, [gap for p in hurt if p.painted and (gap := p.parts()[0])])
     for room in board.rooms.values():
         if room.failed:
             light = sum(retouching.painted_color(canvas, room.outline[0], "stone")) // 3
             color = mixed(DEBRIS, (light, light, light), 0.85)
             canvas.draw(destruction.fallen_roof(room.outline, room.timber, style, color))
-    for piece, color in zip(hurt, colors, strict=True):
-        canvas.draw(destruction.damage(piece, style, color))
+    _build(canvas, _disguised(p for p in board.pieces.values() if not p.painted), style)
+    for piece, rubble in zip(hurt, colors, strict=True):
+        canvas.draw(destruction.damage(piece, style, rubble))
 
 
 def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
@@ -82,11 +83,19 @@ def _disguised(pieces: Iterable[Piece]) -> list[Piece]:
     """Return pieces with the secret ones as wall, in an order that tells nothing of their names."""
     shown = [
         replace(each, stroke=replace(each.stroke, kind="wall", open=False, secret=False))
-        if each.stroke.secret
+        if each.stroke.secret and each.stroke.parts_zones
         else each
         for each in pieces
     ]
     return sorted(shown, key=lambda piece: piece.stroke.line)
+
+
+def _build(canvas: Canvas, pieces: Collection[Piece], style: Style) -> None:
+    if pieces:
+        canvas.draw(_standing(pieces, style))
+    for piece in pieces:
+        if piece.stroke.open:  # Its translucent sill would start a layer as large as the map.
+            canvas.draw(construction.fitting(piece, style))
 
 
 def _standing(pieces: Collection[Piece], style: Style) -> Iterator[Shape]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from petard.scene.events import Event, Renamed
 from petard.scene.scene import Scene
+from petard.scene.touching import touched
 
 HIDDEN_TIMING = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
 SECRET_KEYS = frozenset(
@@ -52,14 +53,25 @@ def sees_creature(scene: Scene, name: str) -> bool:
 
 
 def sees_structure(scene: Scene, name: str) -> bool:
-    """Return whether a structure is in sight. On a map, a secret door is, and passes for wall."""
-    structure = scene.structures[name]
-    if structure.secret and (name not in scene.lines or structure.kind == "object"):
+    """Return whether a structure is in sight. On a map, a secret door is, and passes for wall.
+
+    There its place decides, since the GM may have it hold up zones that it does not touch.
+    """
+    structure, line = scene.structures[name], scene.lines.get(name)
+    if structure.secret and not (line and structure.along(line).parts_zones):
         return False
+    lit = False
     for zone in structure.zones:  # Not any(), as this is asked of every section of a map.
+        lit = lit or scene.zones[zone].revealed
+    if not (line and scene.outlines):
+        return lit or not structure.zones
+    if not lit and len(structure.zones) > 1:
+        return False  # Most of a dark map, which is not worth a look.
+    for zone in touched(scene, name):
         if scene.zones[zone].revealed:
             return True
-    return not structure.zones and (name not in scene.lines or sees_zone(scene, None))
+        lit = False
+    return lit
 
 
 def public_name(scene: Scene, name: str) -> str | None:
