@@ -40,7 +40,7 @@ def test_a_map_goes_in_takes_a_hit_and_comes_out(petard, tmp_path):
         "room-l6": 14,
     }
     petard("export t out.dd2vtt")
-    assert "1 room and" in petard("new again --from out.dd2vtt")
+    assert "22 wall sections, 1 door, 2 rooms" in petard("new again --from out.dd2vtt")
     petard("undo t")
     petard("export t out.dd2vtt --force")
     assert json.loads((tmp_path / "out.dd2vtt").read_bytes()) == uvtt()

@@ -189,6 +189,6 @@ def test_the_players_picture_is_the_same_with_or_without_a_secret_passage():
 
 def test_rooms_with_no_way_in_are_named_as_perhaps_rock():
     guessed = import_map(encoded(foundry([*HOUSE, ring(15, 15, 25, 25)]))).guessed
-    assert [each for each in guessed if "not rock" in each] == [
-        "room, not rock, for room-e5, with no way in: to correct one, set its kind to solid"
+    assert [each for each in guessed if "room-e5" in each] == [
+        "indoor for room-e5, though it has no way in, so it may be rock"
     ]

@@ -7,8 +7,9 @@ from PIL import Image
 from petard.formats import battlemap, picture
 from petard.formats.drawing import Reading
 from petard.formats.options import LARGEST_FILE
+from petard.geometry.guessing import Signs
+from petard.geometry.laying_out import laid_out
 from petard.geometry.sections import sections
-from petard.geometry.zones import regions
 from petard.parsing.refusals import Refused
 from petard.table import sources
 from tests.maps.builders import HOUSE, SIZE, encoded, foundry, png, uvtt, wall, watabou
@@ -23,8 +24,10 @@ def cut_up(drawing):
 
 
 def grounds(drawing):
-    found = regions(cut_up(drawing), drawing.size, drawing.grid, drawing.dividers, drawing.solid)
-    return [region.ground for region in found]
+    signs = Signs(dividers=drawing.dividers, solid=drawing.solid)
+    return [
+        each.ground for each in laid_out(cut_up(drawing), drawing.size, drawing.grid, signs).guesses
+    ]
 
 
 def foundry_07():
@@ -78,9 +81,10 @@ def test_foundry_walls_keep_what_they_are():
     assert [(each.kind, each.open, each.secret, each.locked) for each in drawing.strokes] == [
         ("door", True, True, False),
         ("door", False, False, True),
-        ("window", False, False, False),
-        ("wall", False, False, False),
+        ("object", False, False, False),
+        ("object", False, False, False),
     ]
+    assert [each.low for each in drawing.strokes[2:]] == [True, False]
     assert drawing.curtains == (((0, 20), (5, 20)),)
 
 

@@ -13,6 +13,7 @@ from petard.formats.importing import import_map
 from petard.formats.uvtt import shift_to_origin
 from petard.geometry.lines import length, middle
 from petard.render.from_scene import board_of
+from petard.rules.ruin.tables import MATERIALS
 from petard.scene.document.building import build, to_document
 from tests.maps.playing import do
 
@@ -71,7 +72,13 @@ def test_a_hole_shakes_the_rooms_beside_it_and_is_exported_in_its_place(real, na
         pytest.skip("this map has no walls")
     wall = max(walls, key=lambda n: sum(map(scene.can_collapse, scene.structures[n].zones)))
     spot = middle(scene.lines[wall])
-    after = do(scene, "attack", [12], demolition=30, at=spot)
+    after = do(
+        scene,
+        "attack",
+        [12],
+        demolition=MATERIALS[scene.structures[wall].strength.material].durability,
+        at=spot,
+    )
     assert [n for n, each in after.structures.items() if each.stage != "undamaged"] == [wall]
     shaken = {n for n, zone in after.zones.items() if zone.collapse.points}
     assert shaken == set(filter(scene.can_collapse, scene.structures[wall].zones))

@@ -181,7 +181,7 @@ def test_an_import_s_saved_summary_is_worded_for_whoever_reads_it(served, tmp_pa
     }
     cell = Stroke(((15, 15), (25, 15), (25, 25), (15, 25), (15, 15)), "wall")
     sealed = served.table(file=("inn.json", encoded(uvtt([*HOUSE, cell]))))
-    assert "to correct one, click it and choose Solid" in summary(sealed)
+    assert "click it and choose Indoor, Outdoor or Solid" in summary(sealed)
 
     file, source = str(tmp_path / "inn.petard"), tmp_path / "inn.json"
     source.write_bytes(encoded(foundry()))

@@ -12,7 +12,7 @@ class CommandWording(Wording):
         "server": "petard serve",
         "new-table": " Make one with: petard new FILE --from SCENE",
         "see-zones": " (export a .png with --gm to see them)",
-        "mark-solid": "set FILE {subject} kind=solid",
+        "set-kind": "set FILE {subject} kind=indoor, outdoor or solid",
         "enable-collapse": "Set rules collapse.enabled=true",
         "set-picture": "the picture command",
         "show-picture": "run: picture FILE --show",

@@ -13,6 +13,7 @@ from petard.geometry.lines import (
     LONGEST_SIDE,
     MOST_SEGMENTS,
     SMALLEST_SQUARE,
+    Lighting,
     Stroke,
 )
 from petard.parsing.refusals import Refused
@@ -73,11 +74,14 @@ class Drawing(Struct, frozen=True):
     """Archways and steps: where rooms meet with nothing between them."""
     curtains: tuple[Line, ...] = ()
     """Lines that stop sight but not movement."""
+    frame: tuple[Line, ...] = ()
+    """Lines round the picture that only keep tokens in."""
     solid: tuple[Point, ...] = ()
     """Points known to lie in rock."""
     entrances: tuple[Point, ...] = ()
     lights: tuple[Light, ...] = ()
     tokens: tuple[Token, ...] = ()
+    lighting: Lighting | None = None
     height: float | None = None
     picture: bytes | None = None
     original: bytes | None = None
@@ -92,6 +96,23 @@ class Drawing(Struct, frozen=True):
     @property
     def lattice(self) -> Lattice:
         return Lattice(self.grid, self.grid_type, self.grid_offset)
+
+
+def unframed(drawing: Drawing) -> Drawing:
+    """Return a drawing without the frame round its picture. The file keeps it, for exports."""
+    from petard.geometry.recognizing import frame
+
+    numbers = frame(drawing.strokes, drawing.size, drawing.grid)
+    if not numbers:
+        return drawing
+    kept = [number for number in range(len(drawing.strokes)) if number not in numbers]
+    return msgspec.structs.replace(
+        drawing,
+        strokes=tuple(drawing.strokes[number] for number in kept),
+        sources=tuple(drawing.sources[number] for number in kept),
+        frame=tuple(drawing.strokes[number].line for number in sorted(numbers)),
+        left_out=(*drawing.left_out, "the frame round the picture, which is no wall"),
+    )
 
 
 def checked(raw: object, shape: type[T], format: Format) -> T:

@@ -1,8 +1,9 @@
 """From a battle map to a scene."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,10 +11,14 @@ from msgspec.structs import replace
 from petard.dice import Dice
 from petard.formats import battlemap
 from petard.formats.drawing import Drawing, Reading, Token
+from petard.formats.identifying import Identity, identities
 from petard.formats.options import MapOptions
+from petard.geometry.area import Line
+from petard.geometry.guessing import Signs
+from petard.geometry.laying_out import Layout, laid_out
 from petard.geometry.lines import Stroke, rounded
 from petard.geometry.sections import sections
-from petard.geometry.zones import regions, sides
+from petard.geometry.zones import sides
 from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Text, read
@@ -26,8 +31,10 @@ from petard.scene.kinds.rated import Rated
 from petard.scene.map import Map
 from petard.scene.mapping import placing
 from petard.scene.mapping.darkening import open_country
+from petard.scene.mapping.doubts import doubts
 from petard.scene.mapping.naming import Namer
-from petard.scene.materials import USUAL, made_of
+from petard.scene.mapping.objects import measured
+from petard.scene.materials import made_of
 from petard.scene.play import Play
 from petard.scene.rules import RULES
 from petard.scene.scene import Scene
@@ -54,7 +61,10 @@ def import_map(
     strengths, zone_state = _strengths(options), _collapse(options)
     drawing = battlemap.read(data, Reading(picture, options.grid, options.scale, options.height))
     cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
-    scene = replace(_scene(drawing, cut, strengths, zone_state), map=_map(drawing, options))
+    layout = laid_out(cut, drawing.size, drawing.grid, _signs(drawing, options))
+    identified = identities(cut, layout, drawing.size, drawing.grid)
+    map = _map(drawing, options, layout.dividers)
+    scene = _scene(map, cut, layout, identified, strengths, zone_state)
     rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
     title = read(Text, printable(drawing.title or title)[:200])
     play = Play(replace(scene, title=title, secret_title=bool(title), rules=rules), Dice.seeded())
@@ -74,19 +84,23 @@ def import_map(
         left_out.append(
             f"{counted(len(drawing.tokens) - len(tokens), 'token')} outside the picture"
         )
-    guessed = (*drawing.guessed, *_guesses(play.scene, options, tokens))
+    guessed = (*drawing.guessed, *_guesses(play.scene, options, identified, tokens))
     return Imported(play.finish(), drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
 
 
-def _strengths(options: MapOptions) -> dict[str, AnyStrength]:
+def _strengths(options: MapOptions) -> Callable[[Identity], AnyStrength]:
+    """Return what gives each section its strength: the GM's word, or else the guess."""
     if options.material and options.resistance:
         raise Refused("give a material or a resistance, not both.")
-    if options.resistance:
-        return dict.fromkeys(USUAL, Rated(options.resistance))
-    words = USUAL | (
-        dict.fromkeys(("wall", "support"), options.material) if options.material else {}
-    )
-    return {kind: made_of(word, RULES) for kind, word in words.items()}
+    masonry = made_of(options.material, RULES) if options.material else None
+
+    @cache
+    def strength(identity: Identity) -> AnyStrength:
+        if options.resistance:
+            return Rated(options.resistance)
+        return masonry if masonry and identity.masonry else made_of(identity.material, RULES)
+
+    return strength
 
 
 def _collapse(options: MapOptions) -> collapse.Zone:
@@ -96,62 +110,88 @@ def _collapse(options: MapOptions) -> collapse.Zone:
     )
 
 
-def _map(drawing: Drawing, options: MapOptions) -> Map:
+def _signs(drawing: Drawing, options: MapOptions) -> Signs:
+    occupied = [*(light.at for light in drawing.lights), *(token.at for token in drawing.tokens)]
+    return Signs(
+        options.setting,
+        drawing.lighting,
+        drawing.dividers,
+        drawing.curtains,
+        drawing.solid,
+        occupied,
+    )
+
+
+def _map(drawing: Drawing, options: MapOptions, dividers: Sequence[Line]) -> Map:
     """Return the map with the options that were given, which hold for what is drawn later."""
-    keys = "material", "resistance", "weight", "supports"
+    keys = "material", "resistance", "weight", "supports", "setting"
     given = {key: v for key in keys if (v := getattr(options, key)) != getattr(MapOptions(), key)}
-    map = Map(*drawing.size, drawing.grid, drawing.dividers, drawing.height, **given)
+    map = Map(*drawing.size, drawing.grid, tuple(dividers), drawing.height, **given)
     map = replace(map, grid_type=drawing.grid_type, grid_offset=drawing.grid_offset)
     return checked_map(map, RULES)
 
 
 def _scene(
-    drawing: Drawing,
+    map: Map,
     cut: list[Stroke],
-    strengths: dict[str, AnyStrength],
+    layout: Layout,
+    identified: list[Identity],
+    strength: Callable[[Identity], AnyStrength],
     zone_state: collapse.Zone,
 ) -> Scene:
-    new_name = Namer(Scene())
-    found = regions(cut, drawing.size, drawing.grid, drawing.dividers, drawing.solid)
-    rooms = {new_name.zone(region.ground, region.outline, drawing.grid): region for region in found}
-    outlines = {name: region.outline for name, region in rooms.items()}
-    names = [new_name.section(section.kind) for section in cut]
-    beside = sides(cut, outlines, drawing.grid, as_cut=not drawing.dividers)
-    structures = {
-        name: Structure(
-            strengths["wall" if each.secret else each.kind],
-            each.kind,
-            zones,
+    new_name, zones = Namer(Scene()), {}
+    for outline, (kind, doubt) in zip(layout.outlines, layout.guesses, strict=True):
+        name = new_name.zone(kind, outline, map.grid)
+        zones[name] = Zone(zone_state, kind, revealed=False, doubt=doubt)
+    zone_names, structures, lines = list(zones), {}, {}
+    named = {beside: tuple(zone_names[n] for n in beside) for beside in set(layout.sides)}
+    for each, identity, beside in zip(cut, identified, layout.sides, strict=True):
+        structure = Structure(
+            strength(identity),
+            identity.kind,
+            named[beside],
             open=each.open,
             secret=each.secret and not each.open,
+            low=each.low,
+            blocks_from=each.blocks_from,
         )
-        for name, each, zones in zip(names, cut, beside, strict=True)
-    }
-    return Scene(
-        structures=structures,
-        zones={name: Zone(zone_state, room.ground, revealed=False) for name, room in rooms.items()},
-        lines={name: section.line for name, section in zip(names, cut, strict=True)},
-        outlines=outlines,
-    )
+        name = new_name(identity.stem)
+        structures[name] = (
+            measured(structure, each.line) if identity.kind == "object" else structure
+        )
+        lines[name] = each.line
+    outlines = dict(zip(zones, layout.outlines, strict=True))
+    return Scene(map=map, structures=structures, zones=zones, lines=lines, outlines=outlines)
 
 
 def _reveal(play: Play, drawing: Drawing) -> None:
     """Show the ways in. "Outdoors" with no door may be rock, whose shape gives the rooms away."""
     scene = play.scene
-    outdoors = open_country(scene)
+    outdoors = {name for name in open_country(scene) if not scene.zones[name].doubt}
     indoors = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
-    seen = outdoors & _entered(scene) if indoors else outdoors
+    seen = outdoors & (_entered(scene) | _with_objects(scene)) if indoors and outdoors else outdoors
     for name in (*seen, *(placing.zone_at(scene, point) for point in drawing.entrances)):
         if name:
             play.change("zones", name, revealed=True)
 
 
-def _entered(scene: Scene, secretly: bool = False) -> set[str]:
-    """The zones that a door or window leads into."""
-    return {
+def _with_objects(scene: Scene) -> set[str]:
+    """The zones that hold several objects, as rock does not."""
+    objects = (each for each in scene.structures.values() if each.kind == "object")
+    counts = Counter(zone for each in objects for zone in each.zones)
+    return {zone for zone, count in counts.items() if count > 2}
+
+
+def _entered(scene: Scene) -> set[str]:
+    """The zones that a door, window or doorway leads into."""
+    map = scene.mapped()
+    doorways = [Stroke(line) for line in map.dividers]
+    beside = sides(doorways, scene.outlines, map.grid) if doorways else []
+    rooms = {name for name, zone in scene.zones.items() if zone.kind == "indoor"}
+    return {zone for zones in beside if rooms.intersection(zones) for zone in zones} | {
         zone
         for each in scene.structures.values()
-        if each.kind in ("door", "window") and (secretly or not each.secret)
+        if each.kind in ("door", "window") and not each.secret
         for zone in each.zones
     }
 
@@ -191,7 +231,7 @@ def _found(scene: Scene) -> Iterator[str]:
     grounds = Counter(zone.kind for zone in scene.zones.values())
     counts = {
         "wall section": kinds["wall"],
-        **{kind: kinds[kind] for kind in ("door", "secret door", "window", "support")},
+        **{kind: kinds[kind] for kind in ("door", "secret door", "window", "support", "object")},
         "room": grounds["indoor"],
         "outdoor zone": grounds["outdoor"],
         "solid zone": grounds["solid"],
@@ -202,23 +242,29 @@ def _found(scene: Scene) -> Iterator[str]:
     yield from (counted(count, noun) for noun, count in counts.items() if count)
 
 
-def _guesses(scene: Scene, options: MapOptions, tokens: list[Token]) -> Iterator[str]:
-    present = {"wall" if each.secret else each.kind for each in scene.structures.values()}
-    told = USUAL if options.resistance else ("wall", "support") if options.material else ()
-    if kinds := [kind for kind in USUAL if kind in present and kind not in told]:
-        yield "that " + listed(f"{kind}s are {USUAL[kind]}" for kind in kinds)
+def _guesses(
+    scene: Scene, options: MapOptions, identified: list[Identity], tokens: list[Token]
+) -> Iterator[str]:
+    plurals = defaultdict[str, dict[str, None]](dict)
+    for each in () if options.resistance else dict.fromkeys(identified):
+        if not (each.masonry and options.material):
+            plurals[each.material][each.plural] = None
+    if clauses := [f"{listed(like)} are {word}" for word, like in plurals.items()]:
+        simple = all(len(like) == 1 for like in plurals.values())
+        yield f"that {listed(clauses) if simple else '; '.join(clauses)}"
     if len(scene.zones) > 1:
         yield Message(
             "which zones are indoor, outdoor or solid",
             Advice("see-zones", " (the GM's .png shows them)"),
         )
-    rooms = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
-    entered = _entered(scene, secretly=True)
-    sealed = [name for name in rooms if name not in entered]
-    if 0 < len(sealed) < len(rooms) and not (scene.map and scene.map.dividers):
+    alike = defaultdict(list)
+    for zone, reason in doubts(scene):
+        alike[scene.zones[zone].kind, reason].append(zone)
+    for (kind, reason), zones in alike.items():
+        yield f"{kind} for {sample(zones, 6)}, though {reason}"
+    if alike:
         yield Message(
-            f"room, not rock, for {sample(sealed, 6)}, with no way in: to correct one, ",
-            Advice("mark-solid", "set its kind to solid", sealed[0]),
+            "to correct one of those, ", Advice("set-kind", "set its kind", doubts(scene)[0].zone)
         )
     if options.tokens and (count := sum(token.concealed for token in tokens)):
         yield (

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
+from petard.geometry.lines import Setting
 from petard.parsing.loose import Loose, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
@@ -41,6 +42,7 @@ class MapOptions(Struct, frozen=True, omit_defaults=True):
     pick: Annotated[
         Text | None, about("Which scene of a pack, adventure or zip", flag="scene", metavar="NAME")
     ] = None
+    setting: Annotated[Setting | None, about("What kind of place it is, else guessed")] = None
 
 
 class NeedsChoice(Refused):

@@ -41,8 +41,11 @@ def as_it_came(original: bytes) -> Json:
 
 def revision(drawing: Drawing, board: Board) -> Revision:
     before = _sections(drawing)
-    now = {(piece.stroke.line, piece.stroke.kind): piece for piece in board.pieces.values()}
+    now = {_key(piece.stroke): piece for piece in board.pieces.values()}
     gone = [section for key, section in before.items() if key not in now]
+    new = [piece.stroke for key, piece in now.items() if key not in before]
+    gone, same = _read_otherwise(drawing, gone, new)
+    before |= {_key(stroke): stroke for stroke in same}
     added: list[Stroke] = []
     doors: list[Stroke] = []
     for key, piece in now.items():
@@ -50,7 +53,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
         if key not in before:
             added += standing
         elif gap:
-            gone.append(replace(piece.stroke, line=gap))
+            gone.append(replace(before[key], line=gap))
         elif piece.stroke.kind == "door" and _state(standing[0]) != _state(before[key]):
             doors.append(standing[0])
 
@@ -70,6 +73,8 @@ def revision(drawing: Drawing, board: Board) -> Revision:
             for point in stroke.line
             for at, side in zip(point, drawing.size, strict=True)
         )
+        if stroke.parts_zones:  # A tree that is felled takes no wall with it.
+            near = [each for each in near if each.kind != "object"]
         left = _what_is_left(line, near, GAP * drawing.grid if off else slack)
         if left != [line]:
             as_drawn = {line[0]: stroke.line[0], line[-1]: stroke.line[-1]}
@@ -110,6 +115,32 @@ def _is_opening(stroke: Stroke) -> bool:
     return stroke.kind in ("door", "window")
 
 
+def _key(stroke: Stroke) -> tuple[Line, str]:
+    """Whether a ring is a support or an object is a guess, which no file records."""
+    return stroke.line, stroke.kind if stroke.parts_zones else "support"
+
+
+def _read_otherwise(
+    drawing: Drawing, gone: list[Stroke], new: list[Stroke]
+) -> tuple[list[Stroke], list[Stroke]]:
+    """Return the sections that really are gone, and the new ones that the file holds already.
+
+    A table may have walls where the file has objects or a frame: the GM may have said so, and
+    release 0.1.0 read all of those as walls. The file's own lines then serve for them.
+    """
+    built = [each for each in new if each.kind in ("wall", "window", "support")]
+    objects = [each for each in gone if each.kind == "object"]
+    if not (built and (objects or drawing.frame)):
+        return gone, []
+    lines = [*(each.line for each in objects), *drawing.frame]
+    shapes = shapely.convex_hull(linestrings(lines))
+    shapes[len(objects) :] = linestrings(drawing.frame)
+    middles = np.asarray(shapely.points([middle(each.line) for each in built]))
+    own, other = shapely.STRtree(shapes).query(middles, "dwithin", GAP * drawing.grid).tolist()
+    standing = {lines[number] for number in other}
+    return [each for each in gone if each.line not in standing], [built[n] for n in set(own)]
+
+
 def _state(door: Stroke) -> str:
     return "open" if door.open else "secret" if door.secret else "closed"
 
@@ -125,13 +156,13 @@ def afresh(drawing: Drawing | None, board: Board, secret_doors: bool = True) -> 
             if plain or (stroke.secret and not stroke.open and not secret_doors):
                 walls.append(stroke.line)
             else:
-                others.append(replace(stroke, locked=(stroke.line, stroke.kind) in locked))
+                others.append(replace(stroke, locked=_key(stroke) in locked))
     return [*map(Stroke, merged(walls)), *others]
 
 
 def _sections(drawing: Drawing | None) -> dict[tuple[Line, str], Stroke]:
     found = sections(drawing.strokes, drawing.size, drawing.grid).found if drawing else []
-    return {(section.line, section.kind): section for section in found}
+    return {_key(section): section for section in found}
 
 
 def _beside(
@@ -141,7 +172,7 @@ def _beside(
     if not strokes or not others:
         return
     shapes = linestrings([other.line for other in others])
-    support = np.array([other.kind == "support" for other in others])
+    support = np.array([other.filled for other in others])
     shapes[support] = shapely.convex_hull(shapes[support])
     tree = shapely.STRtree(linestrings([stroke.line for stroke in strokes]))
     near = defaultdict(list)
@@ -155,8 +186,8 @@ def _mostly_along(line: Line, other: Line, slack: float) -> bool:
 
 
 def _what_is_left(line: Line, gone: Sequence[Stroke], slack: float) -> list[Line]:
-    for support in (each for each in gone if each.kind == "support"):
+    for support in (each for each in gone if each.filled):
         footprint = shapely.MultiPoint(support.line).convex_hull.buffer(2 * slack)
         if footprint.covers(shapely.LineString(line)):
             return []
-    return without(line, [each.line for each in gone if each.kind != "support"], slack)
+    return without(line, [each.line for each in gone if not each.filled], slack)

@@ -6,10 +6,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from math import dist
 from typing import Annotated, Any
 
-import shapely
 from msgspec import Meta, Struct, to_builtins
 
 from petard.formats import picture
@@ -26,14 +24,19 @@ from petard.formats.drawing import (
     measured,
     skipped,
     sound,
+    unframed,
 )
-from petard.geometry.area import Line, Point
-from petard.geometry.lines import GAP, SQUARE, Kind, Stroke
-from petard.geometry.sections import is_support
+from petard.geometry.area import Line
+from petard.geometry.lines import SQUARE, Kind, Lighting, Stroke, length
+from petard.geometry.recognizing import SLIT, with_walls
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
 
 WALLS, OBJECTS, PORTALS = "line_of_sight", "objects_line_of_sight", "portals"
+NARROWEST_DOOR = 0.8
+"""In squares. Dungeondraft's doors fill a square, and its windows about three quarters."""
+DIM = 180
+"""Of 255."""
 
 
 class _Point(Struct, frozen=True):
@@ -93,7 +96,7 @@ def read(document: Json, reading: Reading) -> Drawing:
 
     strokes, sources, bad = [], [], []
     for key, entries in outlines.items():
-        kind: Kind = "wall" if key == WALLS else "support"
+        kind: Kind = "wall" if key == WALLS else "object"
         whole = sound(entries, list[list[_Point]])
         for number, entry in enumerate(entries):
             stretches = [whole[number]] if whole else list(_unbroken(entry))
@@ -111,28 +114,30 @@ def read(document: Json, reading: Reading) -> Drawing:
         else:
             bad.append(f"{PORTALS}[{number}]")
 
+    strokes = with_walls(_with_narrow_windows(strokes, frame.grid), size, frame.grid)
     guessed = [] if reading.scale else [f"that a square is {frame.grid:g} ft"]
     if windows := sum(stroke.kind == "window" for stroke in strokes):
-        guessed.append(f"window, not open door, for {counted(windows, 'see-through portal')}")
+        guessed.append(f"window, not door, for {counted(windows, 'narrow or see-through portal')}")
     image = _image(file.image or "")
     left_out = skipped(bad)
     if file.image and not image and not reading.picture:
         left_out.append(
             Message("the picture, which is not in the file: give it with ", Key("picture"))
         )
-    return Drawing(
+    drawing = Drawing(
         "Universal VTT",
         size,
         frame.grid,
         strokes=tuple(strokes),
         sources=tuple(sources),
-        solid=tuple(_inside_objects(strokes, frame.grid)),
+        lighting=_lighting(document),
         lights=tuple(_lights(file.lights or [], frame)),
         picture=image,
         original=json.dumps({**document, "image": ""}, separators=(",", ":")).encode(),
         guessed=tuple(guessed),
         left_out=tuple(left_out),
     )
+    return unframed(drawing)
 
 
 def _unbroken(entry: object) -> Iterator[list[_Point]]:
@@ -143,14 +148,28 @@ def _unbroken(entry: object) -> Iterator[list[_Point]]:
             yield stretch
 
 
-def _inside_objects(strokes: list[Stroke], grid: float) -> Iterator[Point]:
-    """An object too large to be a support encloses no room."""
-    for stroke in strokes:
-        line = stroke.line
-        closed = len(line) > 3 and dist(line[0], line[-1]) <= GAP * grid
-        if stroke.kind == "support" and closed and not is_support(stroke, grid):
-            inside = shapely.Polygon(line).point_on_surface()
-            yield inside.x, inside.y
+def _with_narrow_windows(strokes: list[Stroke], grid: float) -> list[Stroke]:
+    """Return the strokes with the shut portals that are too narrow for doors made into windows."""
+    squares = {
+        number: length(each.line) / grid
+        for number, each in enumerate(strokes)
+        if each.kind in ("door", "window")
+    }
+    doors = [width for number, width in squares.items() if strokes[number].kind == "door"]
+    # A map that marks its windows, and has no wider door, just has narrow doors.
+    all_narrow = len(doors) < len(squares) and max(doors, default=0) <= NARROWEST_DOOR
+    found = list(strokes)
+    for number, width in squares.items():
+        if strokes[number].kind == "window" or (width <= NARROWEST_DOOR and not all_narrow):
+            found[number] = Stroke(strokes[number].line, "window", open=width <= SLIT)
+    return found
+
+
+def _lighting(document: Json) -> Lighting | None:
+    """Return "dark" if the ambient light is dim. Full light is only the default."""
+    color = str(dig(document, "environment", "ambient_light"))[-6:]
+    dim = re.fullmatch("[0-9a-fA-F]{6}", color) and max(bytes.fromhex(color)) < DIM
+    return "dark" if dim else None
 
 
 def _lights(entries: list[Any], frame: _Frame) -> Iterator[Light]:

@@ -82,8 +82,7 @@ class Field(Struct, frozen=True):
 
     def filled(self, number: int) -> bool:
         """Whether a line is the outline of a pillar or an object, and not a wall around a space."""
-        line, name = self.line(number), self.index.names[number]
-        return line[0] == line[-1] and len(line) > 3 and not self.stroke(name).parts_zones
+        return self.stroke(self.index.names[number]).filled and len(self.line(number)) > 3
 
     def holds(self, number: int, point: complex) -> bool:
         """Return whether a point is inside a pillar or an object."""

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from petard.geometry.area import Line, Outline
+from petard.geometry.area import Line, Outline, Point
 from petard.parsing.refusals import Refused
 
 Points = NDArray[np.complex128]
@@ -66,6 +66,16 @@ def xy(points: Points) -> Numbers:
 
 def cross(u: Points | complex, v: Points | complex) -> Numbers:
     return np.asarray(u.real * v.imag - u.imag * v.real)
+
+
+def from_the_edge(points: Points, size: Point) -> Numbers:
+    """Return how many feet inside a map of some size each point lies."""
+    return np.asarray(np.minimum(xy(points), np.array(size) - xy(points)).min(axis=-1))
+
+
+def coordinates(shapes: Shapes | shapely.Geometry) -> Points:
+    """Return all the points of some shapes."""
+    return shapely.get_coordinates(shapes).view(np.complex128).ravel()
 
 
 def ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:

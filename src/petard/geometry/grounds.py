@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import shapely
 
-from petard.geometry.area import Line
-from petard.geometry.arrays import Flags, Shapes
-from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, middle
+from petard.geometry.area import Line, Point
+from petard.geometry.arrays import Flags, Numbers, Shapes, coordinates
+from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, map_edge, middle
 
+OPEN_SHARE = 1 / 3 - 1e-3
+"""A region with this much of its outline on the map's edge lies outside the walls."""
 NARROWEST = 0.55
 """In squares. A region nowhere wider than this is the inside of a thick wall."""
 FEWEST_NOTCHES = 2
@@ -20,36 +22,43 @@ def grounds(
     sections: Collection[Stroke],
     dividers: Sequence[Line],
     walls: Shapes,
-    edge: Line,
+    size: Point,
     grid: float,
 ) -> list[Ground]:
-    outdoor = _open_to_the_edge(faces, walls, edge)
+    """Return what each face is, by its own shape alone. This serves for walls drawn by hand."""
+    rings = shapely.length(shapely.get_exterior_ring(faces))
+    outdoor = bare_edge(faces, walls, size) / rings >= OPEN_SHARE
     ways = [*dividers, *(section.line for section in sections if section.kind == "door")]
     spots = np.asarray(shapely.points(np.reshape(list(map(middle, ways)), (-1, 2))))
     sealed = np.ones(len(faces), np.bool_)
     sealed[shapely.STRtree(spots).query(faces, "dwithin", GAP * grid)[0]] = False
-    pier = sealed & (shapely.area(faces) <= 1.05 * grid**2)
-    solid = pier | _narrow(faces, NARROWEST * grid) | _outcrops(faces, sealed, outdoor, grid)
+    solid = filled_in(faces, sealed, outdoor, grid)
     return list(np.select([solid, outdoor], ["solid", "outdoor"], "indoor").tolist())
 
 
-def _open_to_the_edge(faces: Shapes, walls: Shapes, edge: Line) -> Flags:
-    """Whether a third or more of each face's outer outline is map edge that has no wall."""
-    rim = shapely.LineString(edge)
+def bare_edge(faces: Shapes, walls: Shapes, size: Point) -> Numbers:
+    """Return how many feet of each face's outline are map edge that has no wall."""
+    rim = shapely.LineString(map_edge(size))
     shapely.prepare(rim)
     # Barely wider than the wall, or one that curves in to meet the edge would count as on it.
     walled = shapely.buffer(walls[shapely.intersects(rim, walls)], 10**-DIGITS, cap_style="flat")
     bare = rim.difference(shapely.union_all(walled))
-    found = np.asarray(shapely.intersects(rim, faces))
-    rings = shapely.get_exterior_ring(faces[found])
-    share = shapely.length(shapely.intersection(rings, bare)) / shapely.length(rings)
-    found[found] = share >= 1 / 3 - 1e-3
-    return found
+    touching, feet = shapely.intersects(rim, faces), np.zeros(len(faces))
+    rings = shapely.get_exterior_ring(faces[touching])
+    feet[touching] = shapely.length(shapely.intersection(rings, bare))
+    return feet
 
 
-def _narrow(faces: Shapes, width: float) -> Flags:
+def filled_in(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags:
+    """Return whether each face is plainly a pier, the inside of a wall, or an outcrop."""
+    pier = sealed & (shapely.area(faces) <= 1.05 * grid**2)
+    return pier | narrow(faces, NARROWEST * grid) | _outcrops(faces, sealed, outdoor, grid)
+
+
+def narrow(faces: Shapes, width: float) -> Flags:
+    """Return whether each face is nowhere as wide as `width`."""
     found = np.asarray(2 * shapely.area(faces) / shapely.length(faces) < width)
-    found[found] = shapely.is_empty(shapely.buffer(faces[found], -width / 2))
+    found[found] = shapely.is_empty(shapely.buffer(faces[found], -width / 2, quad_segs=2))
     return found
 
 
@@ -74,7 +83,7 @@ def _outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flag
 
 def _notches(ring: shapely.LinearRing) -> int:
     """How many corners bite into a shape at some angle that a mason would not use."""
-    steps = np.diff(shapely.get_coordinates(ring) @ np.array([1, 1j]))
+    steps = np.diff(coordinates(ring))
     turns = np.angle(np.roll(steps, -1) * steps.conj(), deg=True)
     inward = turns[turns * turns.sum() < 0]
     return int((abs((inward + 22.5) % 45 - 22.5) > 3).sum())

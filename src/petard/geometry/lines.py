@@ -13,6 +13,9 @@ Kind = Literal["wall", "door", "window", "support", "object"]
 Side = Literal["left", "right"]
 """As one walks along a line from its first point, seen from above."""
 Ground = Literal["indoor", "outdoor", "solid"]
+Setting = Literal["open country", "buildings", "underground"]
+Lighting = Literal["daylight", "unlit", "dark"]
+"""A map is unlit if it only lacks daylight, and dark if it has been darkened."""
 
 SQUARE = 5.0
 """Feet to a grid square, where a map does not say."""
@@ -45,6 +48,11 @@ class Stroke(Struct, frozen=True):
     @property
     def parts_zones(self) -> bool:
         return self.kind not in ("support", "object")
+
+    @property
+    def filled(self) -> bool:
+        """It is the outline of a pillar or a crate, and not a wall around a space."""
+        return not self.parts_zones and self.line[0] == self.line[-1]
 
 
 def length(line: Line) -> float:
@@ -137,6 +145,11 @@ def area(outline: Outline) -> float:
 
 def _signed_area(ring: Line) -> float:
     return sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairwise(ring)) / 2
+
+
+def map_edge(size: Point) -> Line:
+    right, bottom = size
+    return (0, 0), (right, 0), (right, bottom), (0, bottom), (0, 0)
 
 
 def box(center: Point, side: float) -> Line:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 from math import ceil, dist
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ import shapely
 from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Segments, plain, xy
+from petard.geometry.arrays import Segments, coordinates, from_the_edge, linestrings, plain, xy
 from petard.geometry.lines import (
+    DIGITS,
     GAP,
     MOST_SEGMENTS,
     WELD,
@@ -22,9 +23,10 @@ from petard.geometry.lines import (
     middle,
     rounded,
     straightened,
+    width,
 )
 from petard.geometry.tidying import tidied
-from petard.geometry.weld import WALL, Run, runs
+from petard.geometry.weld import ONE_WAY, WALL, Run, runs
 from petard.parsing.refusals import Refused
 
 LONGEST_WALL = 10.0
@@ -33,6 +35,8 @@ SHORTEST_LEG = 4.0
 """A wall is cut at a corner only if that leaves this many feet on either side."""
 WIDEST_SUPPORT = 1.5
 """In squares. Anything wider is walls around a space."""
+WIDEST_OBJECT = 6.0
+"""In squares. A wider outline, such as a hill's, is cut into stretches."""
 MOST_SECTIONS = 2 * MOST_SEGMENTS
 
 
@@ -57,19 +61,80 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
         raise Refused(f"its walls make over {MOST_SECTIONS:,} sections. Is the scale right?")
     outside = len(drawn.a) - len(segments.a)
 
-    pillars = [number for number, stroke in enumerate(strokes) if is_support(stroke, grid)]
-    found = [support([strokes[number].line]) for number in np.intersect1d(pillars, segments.owner)]
-    segments = segments.only(~np.isin(segments.owner, pillars))
+    free = np.array([not stroke.parts_zones for stroke in strokes], np.bool_)
+    standing = [strokes[n] for n in np.unique(segments.owner[free[segments.owner]]).tolist()]
+    found = [support([each.line]) for each in standing if each.kind == "support"]
+    for low in False, True:
+        lines = [each.line for each in standing if each.kind == "object" and each.low == low]
+        found += (Stroke(line, "object", low=low) for line in _objects(lines, size, grid))
+    segments = segments.only(~free[segments.owner])
 
     if len(segments.a):
-        portal = np.array([stroke.kind in ("door", "window") for stroke in strokes])
-        owner = np.where(portal[segments.owner], segments.owner, WALL)
-        for cluster in _clusters(runs(segments._replace(owner=owner), WELD * grid, GAP * grid)):
+        owners = np.array([_owner(n, stroke, len(strokes)) for n, stroke in enumerate(strokes)])
+        owned = segments._replace(owner=owners[segments.owner])
+        one_way = _OneWay(segments.only(owned.owner == ONE_WAY), strokes)
+        for cluster in _clusters(runs(owned, WELD * grid, GAP * grid)):
             if _is_pillar(cluster, size, grid):
                 found.append(support([run.line for run in cluster]))
-            else:
-                found += (section for run in cluster for section in _cut_up(run, strokes))
+                continue
+            for run in cluster:
+                pieces = _cut_up(run, strokes)
+                found += map(one_way, pieces) if run.owner == ONE_WAY else pieces
     return Sections(sorted(found, key=lambda section: middle(section.line)[::-1]), outside)
+
+
+def _owner(number: int, stroke: Stroke, count: int) -> int:
+    """Return a stroke's owner for welding. A door keeps its place from the frame around it."""
+    if stroke.kind in ("door", "window"):
+        return number + count * (stroke.kind == "window")
+    return ONE_WAY if stroke.blocks_from else WALL
+
+
+class _OneWay:
+    """Gives the sections of one-way walls the side from which their segments block."""
+
+    def __init__(self, segments: Segments, strokes: Sequence[Stroke]) -> None:
+        self._segments, self._strokes = segments, strokes
+        self._tree = shapely.STRtree(segments.shapes())
+
+    def __call__(self, section: Stroke) -> Stroke:
+        start, end = max(pairwise(section.line), key=lambda ends: dist(*ends))
+        number = self._tree.nearest(shapely.Point(middle((start, end))))
+        a, b, owner = (
+            self._segments.a[number],
+            self._segments.b[number],
+            self._segments.owner[number],
+        )
+        same_way = ((complex(*end) - complex(*start)) / (b - a)).real > 0
+        from_the_left = (self._strokes[int(owner)].blocks_from == "left") == same_way
+        return replace(section, blocks_from="left" if from_the_left else "right")
+
+
+def _objects(lines: Sequence[Line], size: Point, grid: float) -> Iterator[Line]:
+    """Yield a ring for each small outline among some lines, and the rest cut into stretches."""
+    if not lines:
+        return
+    whole = shapely.box(0, 0, *size)
+    shapes = shapely.transform(linestrings(lines), lambda points: points.round(DIGITS))
+    joined = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(shapes)))
+    left, top, right, bottom = shapely.bounds(joined).T
+    widths, feet = np.maximum(right - left, bottom - top), shapely.length(joined)
+    starts, ends = (coordinates(shapely.get_point(joined, end)) for end in (0, -1))
+    # An outline may lack a side, and more where the picture's edge cuts it.
+    cut_off = np.maximum(from_the_edge(starts, size), from_the_edge(ends, size)) < grid / 2
+    closed = abs(starts - ends) < feet * np.where(cut_off, 0.85, 0.45)
+    hulls = shapely.convex_hull(joined)
+    rings = closed & (widths <= WIDEST_OBJECT * grid) & (shapely.area(hulls) > 0.01)
+    rings &= (abs(starts - ends) < grid) | cut_off | (widths <= WIDEST_OBJECT * grid / 2)
+    hulls = shapely.simplify(hulls[rings], widths[rings] / 50)
+    cropped = ~shapely.covers(whole, hulls)
+    hulls[cropped] = shapely.intersection(hulls[cropped], whole)
+    for ring in plain(shapely.get_exterior_ring(hulls[shapely.area(hulls) > 0.01])):
+        yield straightened(tuple(rounded(*point) for point in ring))
+    rest = shapely.simplify(joined[~rings], WELD * grid / 2)
+    for line in plain(shapely.clip_by_rect(rest, -1e-6, -1e-6, size[0] + 1e-6, size[1] + 1e-6)):
+        if length(line) > GAP * grid:
+            yield from cut_wall(straightened(tuple(rounded(*point) for point in line)))
 
 
 def _clipped(segments: Segments, size: Point, slack: float) -> Segments:
@@ -107,23 +172,16 @@ def _clusters(found: list[Run]) -> Iterator[list[Run]]:
 
 
 def _joints(run: Run) -> Line:
-    return (run.line[0], run.line[-1]) if run.owner == WALL else run.line
-
-
-def _width(lines: Sequence[Line]) -> float:
-    xs, ys = zip(*(point for line in lines for point in line), strict=True)
-    return float(max(max(xs) - min(xs), max(ys) - min(ys)))
-
-
-def is_support(stroke: Stroke, grid: float) -> bool:
-    """Whether a line drawn as an object is small enough to be hit as one thing."""
-    return stroke.kind == "support" and _width([stroke.line]) <= 2 * WIDEST_SUPPORT * grid
+    return (run.line[0], run.line[-1]) if run.owner >= WALL else run.line
 
 
 def _is_pillar(cluster: list[Run], size: Point, grid: float) -> bool:
     """Whether a cluster is a small box, ring or cross that stands free."""
     lines = [run.line for run in cluster]
-    if any(run.owner != WALL for run in cluster) or _width(lines) > WIDEST_SUPPORT * grid:
+    if (
+        any(run.owner < WALL for run in cluster)
+        or width(tuple(chain(*lines))) > WIDEST_SUPPORT * grid
+    ):
         return False
     if any(x in (0, size[0]) or y in (0, size[1]) for line in lines for x, y in line):
         return False
@@ -142,11 +200,11 @@ def support(lines: Sequence[Line]) -> Stroke:
 
 def _cut_up(run: Run, strokes: Sequence[Stroke]) -> list[Stroke]:
     line = straightened(run.line)
-    if run.owner == WALL:
+    if run.owner >= WALL:
         return [Stroke(min(piece, piece[::-1])) for piece in cut_wall(line)]
-    stroke = strokes[run.owner]
+    stroke = strokes[run.owner % len(strokes)]
     pieces = _evenly(line, LONGEST_WINDOW) if stroke.kind == "window" else [line]
-    return [replace(stroke, line=piece) for piece in pieces]
+    return [replace(stroke, line=piece, low=False) for piece in pieces]
 
 
 def cut_wall(line: Line) -> list[Line]:

@@ -28,7 +28,9 @@ def tidied(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
     kinds = np.array([stroke.kind for stroke in strokes], str)[np.tile(owners, 2)]
 
     # The short steps of a curve keep their shape, as do objects.
-    loose = np.flatnonzero(_alone(ends) & (abs(inward) > 2 * gap) & (kinds != "support"))
+    loose = np.flatnonzero(
+        _alone(ends) & (abs(inward) > 2 * gap) & ~np.isin(kinds, ("support", "object"))
+    )
     loose = loose[np.argsort(ends[loose])]
     points, boxes = ends[loose], around(ends[loose], ends[loose], gap / 2)
     one, other = neighbors(shapely.STRtree(boxes), boxes)

@@ -12,7 +12,11 @@ from petard.geometry.arrays import Indices, Points, Segments, around, cross, nei
 from petard.geometry.lines import DIGITS, length
 
 WALL = 2**31
-"""The owner shared by all plain wall. Where lines overlap, the lowest owner keeps the place."""
+"""The owner shared by all plain wall. Where lines overlap, the lowest owner keeps the place.
+
+An owner below this is one door or window. One above it is a sort of line that chains like wall.
+"""
+ONE_WAY = WALL + 1
 
 
 class Run(NamedTuple):
@@ -24,20 +28,20 @@ class Run(NamedTuple):
 
 def runs(segments: Segments, weld: float, gap: float) -> list[Run]:
     """Merge what overlaps, close small gaps and trim small overshoots."""
-    found = _chained(_welded(segments, weld))
+    found = chained(_welded(segments, weld))
     meeting = _meeting(found)
     if 1 not in meeting.values():
         return found
 
     def overshoots(run: Run) -> bool:
         fewer, more = sorted((meeting[run.line[0]], meeting[run.line[-1]]))
-        return fewer == 1 and more > 2 and run.owner == WALL and length(run.line) <= gap
+        return fewer == 1 and more > 2 and run.owner >= WALL and length(run.line) <= gap
 
     kept = [run for run in found if not overshoots(run)]
     bridges = list(_bridges(kept, gap))
     if not bridges and len(kept) == len(found):
         return found
-    return _chained(_welded(_segments(kept + bridges), weld))
+    return chained(_welded(_segments(kept + bridges), weld))
 
 
 def _segments(found: Sequence[Run]) -> Segments:
@@ -51,7 +55,7 @@ def _meeting(found: Sequence[Run]) -> dict[Point, int]:
     for line, owner in found:
         meeting[line[0]] += 1
         meeting[line[-1]] += 1
-        if owner != WALL:
+        if owner < WALL:
             for point in line[1:-1]:
                 meeting[point] += 2
     return meeting
@@ -114,7 +118,7 @@ def leaders(points: Points, rank: Indices, one: Indices, other: Indices, reach: 
     return found
 
 
-def _chained(segments: Segments) -> list[Run]:
+def chained(segments: Segments) -> list[Run]:
     """Follow segments end to end. Segment `n` has the two ends `2n` and `2n + 1`."""
     ends = np.stack([segments.a, segments.b], axis=1).ravel() + 0.0
     owners = segments.owner.repeat(2)
@@ -123,7 +127,7 @@ def _chained(segments: Segments) -> list[Run]:
     one, other = order[:-1], order[1:]
     alike = (node[one] == node[other]) & (owners[one] == owners[other])
     alone = alike & ~np.append(alike[1:], False) & ~np.insert(alike[:-1], 0, False)
-    joined = alone & ((degree[node[one]] == 2) | (owners[one] != WALL))
+    joined = alone & ((degree[node[one]] == 2) | (owners[one] < WALL))
     partner = np.full(len(ends), -1)
     partner[one[joined]], partner[other[joined]] = other[joined], one[joined]
 

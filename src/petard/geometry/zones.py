@@ -22,7 +22,17 @@ from petard.geometry.arrays import (
     xy,
 )
 from petard.geometry.grounds import grounds
-from petard.geometry.lines import DIGITS, GAP, Ground, Stroke, length, middle, rounded, straightened
+from petard.geometry.lines import (
+    DIGITS,
+    GAP,
+    Ground,
+    Stroke,
+    length,
+    map_edge,
+    middle,
+    rounded,
+    straightened,
+)
 from petard.parsing.refusals import Refused
 
 SMALLEST = 0.5
@@ -40,36 +50,26 @@ class Region(NamedTuple):
 
 
 def regions(
-    sections: Collection[Stroke],
-    size: Point,
-    grid: float,
-    dividers: Sequence[Line] = (),
-    solid: Sequence[Point] = (),
+    sections: Collection[Stroke], size: Point, grid: float, dividers: Sequence[Line] = ()
 ) -> list[Region]:
-    """Every region of a map, in reading order.
+    """Return every region of a map, in reading order. Dividers part them without being walls."""
+    faces, walls = faces_of(sections, size, grid, dividers)
+    return list(map(Region, outlines(faces), grounds(faces, sections, dividers, walls, size, grid)))
 
-    Dividers part regions without being walls, and the points in `solid` lie in rock.
-    """
+
+def faces_of(
+    sections: Collection[Stroke], size: Point, grid: float, dividers: Sequence[Line]
+) -> tuple[Shapes, Shapes]:
+    """Return the regions as polygons, and the sections that part them as linestrings."""
     walls = [section.line for section in sections if section.parts_zones]
-    (width, height), edge = size, _edge(size)
-    lines = [*walls, *dividers, edge]
+    (width, height), lines = size, [*walls, *dividers, map_edge(size)]
     shapes = linestrings(lines)
     faces = _faces(Segments.of(lines), shapes, GAP * grid)
     area = shapely.area(faces)
     roomy = (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
     faces = faces[roomy & shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)]
     corners = shapely.bounds(faces)
-    faces = faces[np.lexsort((corners[:, 0], corners[:, 1]))]
-
-    guesses = grounds(faces, sections, dividers, shapes[: len(walls)], edge, grid)
-    for number in _holders(faces, np.array([complex(*point) for point in solid], np.complex128))[1]:
-        guesses[number] = "solid"
-    return list(map(Region, outlines(faces), guesses))
-
-
-def _edge(size: Point) -> Line:
-    width, height = size
-    return (0, 0), (width, 0), (width, height), (0, height), (0, 0)
+    return faces[np.lexsort((corners[:, 0], corners[:, 1]))], shapes[: len(walls)]
 
 
 def unwalled(
@@ -79,7 +79,7 @@ def unwalled(
     if not zones:
         return []
     rings = shapely.union_all(linestrings([ring for outline in zones for ring in outline]))
-    known = linestrings([*lines, _edge(size)])
+    known = linestrings([*lines, map_edge(size)])
     shapely.prepare(rings)
     beside = shapely.buffer(known[shapely.dwithin(rings, known, gap)], 0.7 * gap, quad_segs=2)
     bare = shapely.line_merge(rings.difference(shapely.union_all(beside)))
@@ -127,7 +127,7 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
     return shapely.get_parts(shapely.polygonize([network]))
 
 
-def _holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
+def holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
     """Which points lie in which faces."""
     face, point = shapely.STRtree(np.asarray(shapely.points(xy(points)))).query(faces)
     shapely.prepare(faces)
@@ -135,42 +135,75 @@ def _holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
     return point[inside], face[inside]
 
 
+def _nearest_holders(faces: Shapes, points: Points, reach: float) -> tuple[Indices, Indices]:
+    """The same, except that a point on a line or in a sliver counts as in the nearest face."""
+    point, face = holders(faces, points)
+    astray = np.setdiff1d(np.arange(len(points)), point)
+    if not len(astray):
+        return point, face
+    spots = np.asarray(shapely.points(xy(points[astray])))
+    spot, near = shapely.STRtree(faces).query_nearest(spots, reach, all_matches=False)
+    return np.append(point, astray[spot]), np.append(face, near)
+
+
+class Sides:
+    """The faces beside each section, or that each support or object stands in."""
+
+    def __init__(
+        self, sections: Collection[Stroke], faces: Shapes, grid: float, as_cut: bool = False
+    ) -> None:
+        """Sections `as_cut` at every junction have one face on each side, which saves looking."""
+        segments = Segments.of([section.line for section in sections])
+        free = np.array([not section.parts_zones for section in sections], np.bool_)
+        segments = segments.only(~free[segments.owner])
+
+        # Feel to both sides about once a square: a long wall may pass several rooms.
+        step = segments.b - segments.a
+        probes = np.ceil(abs(step) / (np.inf if as_cut else grid) - 1e-6).astype(np.intp).clip(1)
+        segment, nth = ranges(np.zeros_like(probes), probes)
+        spots = np.tile(segments.only(segment).at((nth + 0.5) / probes[segment]), 2)
+        normal = (1j * step / abs(step))[segment]
+        normal = np.concatenate([normal, -normal])
+        side = np.concatenate([2 * segments.owner[segment], 2 * segments.owner[segment] + 1])
+        probe, face = holders(faces, spots + normal * 0.02)
+
+        # Where that finds no face, the wall is drawn double: feel past the sliver between.
+        blind = np.flatnonzero(~np.isin(side, side[probe]))
+        farther, beyond = holders(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
+
+        centers = [complex(*middle(each.line)) for each in sections if not each.parts_zones]
+        thing, room = _nearest_holders(faces, np.array(centers, np.complex128), grid)
+
+        # Section `n` has the two sides `2n` and `2n + 1`.
+        self._side = np.concatenate(
+            [side[probe], side[blind[farther]], 2 * np.flatnonzero(free)[thing]]
+        )
+        self._face = np.concatenate([face, beyond, room])
+        self._free, self._count = free, len(faces)
+
+    def each(self) -> list[tuple[int, ...]]:
+        """Return the numbers of all the faces that each section borders."""
+        found: list[tuple[int, ...]] = [()] * len(self._free)
+        for pair in np.unique(self._side // 2 * self._count + self._face).tolist():
+            number, face = divmod(pair, self._count)
+            found[number] += (face,)
+        return found
+
+    def across(self) -> Indices:
+        """Return a row for each section with a face from either side of it, or -1 for none."""
+        found = np.full((len(self._free), 2), -1)
+        found.ravel()[self._side] = self._face
+        found[self._free] = -1
+        return found
+
+
 def sides(
-    sections: Collection[Stroke], zones: Mapping[str, Outline], grid: float, as_cut: bool = False
+    sections: Collection[Stroke], zones: Mapping[str, Outline], grid: float
 ) -> list[tuple[str, ...]]:
-    """The zones that each section borders, or that each support or object stands in.
-
-    Sections `as_cut` at every junction have one zone all along each side, which saves looking.
-    """
-    faces, names = polygons(zones.values()), list(zones)
-    segments = Segments.of([section.line for section in sections])
-    support = np.array([not section.parts_zones for section in sections], np.bool_)
-    segments = segments.only(~support[segments.owner])
-
-    # Feel to both sides about once a square: a long wall may pass several rooms.
-    step = segments.b - segments.a
-    probes = np.ceil(abs(step) / (np.inf if as_cut else grid) - 1e-6).astype(np.intp).clip(1)
-    segment, nth = ranges(np.zeros_like(probes), probes)
-    spots = np.tile(segments.only(segment).at((nth + 0.5) / probes[segment]), 2)
-    normal = (1j * step / abs(step))[segment]
-    normal = np.concatenate([normal, -normal])
-    side = np.concatenate([2 * segments.owner[segment], 2 * segments.owner[segment] + 1])
-    probe, face = _holders(faces, spots + normal * 0.02)
-
-    # Where that finds no zone, the wall is drawn double: feel past the sliver between.
-    blind = np.flatnonzero(~np.isin(side, side[probe]))
-    farther, beyond = _holders(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
-
-    centers = [complex(*middle(each.line)) for each in sections if not each.parts_zones]
-    pillar, room = _holders(faces, np.array(centers, np.complex128))
-
-    owner = [side[probe] // 2, side[blind[farther]] // 2, np.flatnonzero(support)[pillar]]
-    pairs = np.unique(np.concatenate(owner) * len(names) + np.concatenate([face, beyond, room]))
-    found: list[tuple[str, ...]] = [()] * len(sections)
-    for pair in pairs.tolist():
-        number, zone = divmod(pair, len(names))
-        found[number] += (names[zone],)
-    return found
+    """Return the zones that each section borders, or that each support or object stands in."""
+    names = list(zones)
+    found = Sides(sections, polygons(zones.values()), grid).each()
+    return [tuple(names[number] for number in numbers) for numbers in found]
 
 
 def forebears(new: Sequence[Outline], old: Mapping[str, Outline]) -> list[dict[str, float]]:

@@ -25,6 +25,12 @@ def _(event: events.Drawn) -> Lines:
 
 
 @tell.register
+def _(event: events.Guessed) -> Lines:
+    changes = f"That changes {sample(event.zones, 12)}" if event.zones else "No zone changes"
+    yield Line(f"The map is now {event.name}. {changes}.")
+
+
+@tell.register
 def _(event: events.Rezoned) -> Lines:
     others = listed(the(name) for name in event.sources if name != event.name)
     if len(event.sources) > 1:

@@ -30,7 +30,7 @@ class Piece(Struct, frozen=True):
     @property
     def solid(self) -> bool:
         """It fills its ring, as a pillar or a crate does, and so stands whole until it is razed."""
-        return not self.stroke.parts_zones and self.stroke.line[0] == self.stroke.line[-1]
+        return self.stroke.filled
 
     def parts(self) -> tuple[Line | None, tuple[Line, ...]]:
         """The part that is gone, and those that still stand."""

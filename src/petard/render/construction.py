@@ -114,6 +114,19 @@ def fitting(piece: Piece, style: Style) -> Iterator[Shape]:
     elif style.traced and piece.stage != "undamaged":
         yield Lines(list(map(path, standing)), INK, WALL * style.grid)
         yield Lines(list(map(path, standing)), LOOKS[piece.look], (WALL - 2 * _EDGE) * style.grid)
+    if piece.stroke.kind == "wall" and piece.stroke.blocks_from:
+        yield from _hachures(piece, list(map(path, standing)), style)
+
+
+def _hachures(piece: Piece, paths: Sequence[Path], style: Style) -> Iterator[Shape]:
+    """Yield ticks on the side from which a one-way wall blocks, as a cliff's foot is drawn."""
+    turn, ticks = -1j if piece.stroke.blocks_from == "left" else 1j, []
+    for a, b in (ends for each in paths for ends in pairwise(each) if ends[0] != ends[1]):
+        count, aside = round(2 * abs(b - a) / style.grid), turn * (b - a) / abs(b - a) * style.grid
+        spots = (a + (b - a) * (number + 0.5) / count for number in range(count))
+        ticks += [[spot + 0.14 * aside, spot + 0.36 * aside] for spot in spots]
+    yield Lines(ticks, INK, 0.1 * style.grid, "round")
+    yield Lines(ticks, _pale(LOOKS[piece.look]), 0.04 * style.grid, "round")
 
 
 def _pale(color: Color) -> Color:
@@ -143,6 +156,8 @@ def _opening(piece: Piece, leaves: list[list[complex]], style: Style) -> Iterato
     hinge, span = line[0], line[-1] - line[0] or grid
     if stroke.open:
         yield Lines([line], (*WHITE, 110), 0.04 * grid, dashes=(0.1 * grid, 0.1 * grid))
+        if not door and abs(span) < grid / 2:  # An arrow slit has nothing to swing.
+            return
         leaves = [[hinge, hinge + span * 1j**-0.7 * min(1, grid / abs(span))]]
     yield Lines(leaves, INK, width + 2 * _EDGE * grid, "square")
     if stroke.secret:
@@ -162,7 +177,12 @@ def _opening(piece: Piece, leaves: list[list[complex]], style: Style) -> Iterato
 
 
 def _rail(piece: Piece, paths: Sequence[Path], style: Style) -> Iterator[Shape]:
-    """Yield a stretch of a long object, such as a fence."""
+    """Yield a stretch of a long object, such as a fence. A low one is fainter, and dashed."""
+    if piece.stroke.low:
+        yield Lines(paths, (*INK, 150), 0.08 * style.grid)
+        dashes = 0.2 * style.grid, 0.12 * style.grid
+        yield Lines(paths, _pale(LOOKS[piece.look]), 0.04 * style.grid, dashes=dashes)
+        return
     yield Lines(paths, INK, 0.11 * style.grid, "round")
     yield Lines(paths, LOOKS[piece.look], 0.06 * style.grid, "round")
 

@@ -325,6 +325,16 @@ class Drawn(Event, frozen=True):
         return self.names
 
 
+class Guessed(Event, frozen=True):
+    """`name` is the map's setting, and `zones` are those that are new or of another kind."""
+
+    zones: tuple[str, ...]
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.zones
+
+
 class Rezoned(Event, frozen=True):
     """A zone was parted from another, or takes in several."""
 

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from petard.geometry.area import Point
 from petard.geometry.lattice import GridType, Lattice
-from petard.geometry.lines import LARGEST_SQUARE, LONGEST_SIDE, SMALLEST_SQUARE, SQUARE
+from petard.geometry.lines import LARGEST_SQUARE, LONGEST_SIDE, SMALLEST_SQUARE, SQUARE, Setting
 from petard.parsing.messages import Advice
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
@@ -72,6 +72,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
     grid_type: Annotated[GridType, about("The shape of the grid's cells")] = "squares"
     grid_offset: Annotated[Position, about("The top left corner of one cell, in feet")] = (0, 0)
     picture: MapPicture | None = None
+    setting: Annotated[Setting | None, about("What kind of place you have said it is")] = None
 
     def __post_init__(self) -> None:
         if min(self.size) < self.grid:

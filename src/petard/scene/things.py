@@ -101,6 +101,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     cut_off: Annotated[
         tuple[Name, ...], about("The rubble that blocks its every way out", names="zone")
     ] = ()
+    doubt: Annotated[Text, about("Why its kind may be a wrong guess, until you set that")] = ""
 
     @property
     def deck(self) -> bool:

@@ -16,6 +16,7 @@ SECRET_KEYS = frozenset(
     {
         *HIDDEN_TIMING,
         "notes",
+        "doubt",
         "burns_out",
         "explodes",
         "cut_off",

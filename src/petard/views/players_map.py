@@ -34,6 +34,7 @@ class SeenStructure(Struct, frozen=True, omit_defaults=True):
     open: bool
     line: Line | None = None
     look: Look | None = None
+    low: bool = False
 
 
 class Sight:
@@ -55,7 +56,9 @@ class Sight:
                 self._walls[name] = order, seems, lines
                 built[seems] += lines
             else:
-                whole = SeenStructure(structure.kind, "undamaged", False, False, line, seems)
+                whole = SeenStructure(
+                    structure.kind, "undamaged", False, False, line, seems, structure.low
+                )
                 self._fittings[name] = place(structure.kind, line), whole
             self._note(name, structure)
         self._runs = {each: _runs(tuple(built[each])) for each in sorted(built)}
@@ -107,7 +110,7 @@ def _lit(scene: Scene) -> set[str]:
 
 
 def _build(structure: Structure) -> object:
-    return structure.kind, structure.secret, structure.zones, look(structure)
+    return structure.kind, structure.secret, structure.low, structure.zones, look(structure)
 
 
 def _in_sight(scene: Scene, name: str, lit: set[str]) -> list[Line]:

@@ -67,7 +67,7 @@ class PageWording(Wording):
     advice = {
         "new-table": "",
         "see-zones": " (click one to see or change it)",
-        "mark-solid": "click it and choose Solid",
+        "set-kind": "click it and choose Indoor, Outdoor or Solid",
         "enable-collapse": "Turn it on under Settings and tables",
         "set-picture": "“Picture and grid”, in the menu",
         "show-picture": "show it from “Picture and grid”",

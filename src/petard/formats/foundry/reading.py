@@ -19,16 +19,26 @@ from petard.formats.drawing import (
     dig,
     skipped,
     sound,
+    unframed,
 )
 from petard.formats.foundry.canvas import Canvas, Frame, framed
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import Line
-from petard.geometry.lines import Stroke
+from petard.geometry.lines import Lighting, Side, Stroke
+from petard.geometry.recognizing import with_windows
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
 
 DOOR, SECRET_DOOR = 1, 2
 CLOSED, OPEN, LOCKED = 0, 1, 2
+SEEN_THROUGH = 0, 30, 40
+"""Values of `sight`: from anywhere, from near and from afar."""
+TERRAIN = 10, 2
+"""Limited `sight`, and `sense` up to Foundry 0.8."""
+BLOCKS_FROM: dict[int, Side] = {1: "right", 2: "left"}
+"""By `dir`. Foundry ignores a wall for whoever is on the side that it names."""
+DUSK = 0.25
+"""The darkness level from which a scene counts as dark."""
 FRIENDLY, SECRET = 1, -2
 NAME_SHOWN = 30, 50
 """The values of `displayName` that show a token's name to everyone."""
@@ -48,6 +58,7 @@ class _Wall(Struct):
     sense: int | None = None
     door: int | None = None
     ds: int | None = None
+    dir: int | None = None
 
 
 class _Token(Struct, rename="camel"):
@@ -75,13 +86,13 @@ def read(document: Json, reading: Reading) -> Drawing:
             bad.append(f"walls[{number}]")
         elif storeys.has_wall(entry):
             line = frame.feet(*wall.c[:2]), frame.feet(*wall.c[2:])
-            clear = (wall.sense if wall.sight is None else wall.sight) == 0
+            sight = wall.sense if wall.sight is None else wall.sight
             if wall.door or wall.move != 0:
-                strokes.append(_stroke(wall, line, clear))
+                strokes.append(_stroke(wall, line, sight))
                 sources.append(("walls", number))
             else:
                 open_air += 1
-                curtains += [] if clear else [line]
+                curtains += [] if sight in (*SEEN_THROUGH, *TERRAIN) else [line]
 
     bad += (f"tokens[{n}]" for n, each in enumerate(scene.tokens or ()) if not sound(each, _Token))
     left_out = [*skipped(bad), *storeys.left_out()]
@@ -91,28 +102,47 @@ def read(document: Json, reading: Reading) -> Drawing:
         left_out.append(
             Message("the picture, which Foundry keeps apart: give it with ", Key("picture"))
         )
-    return Drawing(
+    drawing = Drawing(
         "Foundry",
         size,
         frame.grid,
         title=scene.name or "",
-        strokes=tuple(strokes),
+        strokes=tuple(with_windows(strokes, frame.grid)),
         sources=tuple(sources),
         curtains=tuple(curtains),
         lights=tuple(_lights(scene, frame)),
         tokens=tuple(_tokens(scene, frame, storeys)),
+        lighting=_lighting(document),
         height=storeys.height,
         guessed=tuple(guessed),
         left_out=tuple(left_out),
         grid_type=frame.lattice.type,
         grid_offset=frame.lattice.offset,
     )
+    return unframed(drawing)
 
 
-def _stroke(wall: _Wall, line: Line, clear: bool) -> Stroke:
+def _stroke(wall: _Wall, line: Line, sight: int | None) -> Stroke:
+    clear = sight in SEEN_THROUGH
     if wall.door:
-        return Stroke(line, "door", wall.ds == OPEN, wall.door == SECRET_DOOR, wall.ds == LOCKED)
-    return Stroke(line, "window" if clear else "wall")
+        secret = wall.door == SECRET_DOOR
+        return Stroke(line, "door", wall.ds == OPEN, secret, wall.ds == LOCKED, low=clear)
+    if clear or sight in TERRAIN:
+        return Stroke(line, "object", low=clear)
+    return Stroke(line, blocks_from=BLOCKS_FROM.get(wall.dir or 0))
+
+
+def _lighting(document: Json) -> Lighting | None:
+    """Return what a scene's light and weather suggest. Version 12 moved them to `environment`."""
+    lit = sound(dig(document, "environment", "globalLight", "enabled"), bool)
+    lit = sound(document.get("globalLight"), bool) if lit is None else lit
+    level = dig(document, "environment", "darknessLevel") or document.get("darkness")
+    darkness = sound(level, float) or 0
+    if document.get("weather") not in (None, "", "fog") or (lit and darkness < DUSK):
+        return "daylight"
+    if darkness >= DUSK or (darkness and not lit):
+        return "dark"
+    return None if lit is None else "unlit"
 
 
 def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:

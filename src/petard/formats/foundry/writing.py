@@ -17,11 +17,13 @@ from petard.formats.drawing import (
 )
 from petard.formats.foundry.canvas import Frame, frame_of
 from petard.formats.foundry.reading import (
+    BLOCKS_FROM,
     CLOSED,
     DOOR,
     LOCKED,
     OPEN,
     SECRET_DOOR,
+    TERRAIN,
 )
 from petard.formats.foundry.regridding import SMALLEST_GRID, regrid
 from petard.formats.foundry.storeys import Storeys
@@ -110,10 +112,13 @@ def _id(*seed: object) -> str:
 
 
 def _walls(stroke: Stroke, frame: Frame, old: bool = False) -> Iterator[Json]:
-    sight = 0 if stroke.kind == "window" else BLOCKS
+    sight = 0 if stroke.kind == "window" or stroke.low else BLOCKS
+    sight = TERRAIN[0] if sight and stroke.kind == "object" else sight
     stops = {"move": BLOCKS, "sight": sight, "light": sight, "sound": BLOCKS}
     if old:
-        stops = {"move": 1, "sense": min(sight, 1)}
+        stops = {"move": 1, "sense": TERRAIN[1] if sight == TERRAIN[0] else min(sight, 1)}
+    if stroke.blocks_from:
+        stops["dir"] = next(way for way, side in BLOCKS_FROM.items() if side == stroke.blocks_from)
     door = (SECRET_DOOR if stroke.secret else DOOR) if stroke.kind == "door" else 0
     state = OPEN if door and stroke.open else LOCKED if stroke.locked else CLOSED
     line = (stroke.line[0], stroke.line[-1]) if door else stroke.line

@@ -5,7 +5,7 @@ from petard.scene.actions.backdrop import Grid
 from petard.scene.actions.base import Action
 from petard.scene.actions.bodies import Countdown, Heal, Marks, Rest, Scar, Spend, Test
 from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
-from petard.scene.actions.mapping import Close, Draw, Join, Material, Open, Rezone
+from petard.scene.actions.mapping import Close, Draw, Join, Material, Open, Rezone, Setting
 from petard.scene.actions.moving import Move
 from petard.scene.actions.rescue import Dig, Escape, Free, Shore, Stand
 from petard.scene.actions.structures import Extinguish, Ignite, Repair, Ruin
@@ -16,7 +16,7 @@ GROUPS: dict[str, tuple[type[Action], ...]] = {
     "Structures": (Ruin, Ignite, Extinguish, Repair),
     "Collapse": (Shake, Drop, Stand, Free, Escape, Dig, Shore),
     "Bodies": (Heal, Marks, Spend, Countdown, Test, Rest, Scar),
-    "The map": (Open, Close, Material, Draw, Join, Rezone, Grid),
+    "The map": (Open, Close, Material, Draw, Join, Rezone, Setting, Grid),
     "The scene": (Add, Create, Set, Reveal, Hide, Rename, Remove),
 }
 ACTIONS = {kind.__name__.lower(): kind for group in GROUPS.values() for kind in group}
@@ -55,6 +55,7 @@ __all__ = [
     "Ruin",
     "Scar",
     "Set",
+    "Setting",
     "Shake",
     "Shore",
     "Spend",

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
+from petard.geometry import lines
 from petard.geometry.area import Line
 from petard.geometry.lines import WELD, Stroke, box
 from petard.parsing.loose import Many, default
@@ -19,10 +20,11 @@ from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
 from petard.scene.document.layout import line_of
 from petard.scene.document.validation import check_shields
-from petard.scene.events import Drawn, Opened, Remade
+from petard.scene.events import Drawn, Guessed, Opened, Remade
 from petard.scene.kinds import AnyStrength
 from petard.scene.map import Map
 from petard.scene.mapping.bordering import on_the_map
+from petard.scene.mapping.guessing_again import guess_again
 from petard.scene.mapping.inheriting import together
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.objects import USUAL_SIZE, measured
@@ -167,7 +169,7 @@ class Draw(Action, frozen=True):
         if not new:
             raise Refused("something stands all along that line already. Change or remove that.")
         new_name, strength = Namer(before), self._strength(before, map, list(cut))
-        parts = {old: _shorten(play, old, lines, new_name) for old, lines in cut.items()}
+        parts = {old: _shorten(play, old, left, new_name) for old, left in cut.items()}
         names = (
             [self.name]
             if self.name and len(new) == 1
@@ -248,6 +250,33 @@ class Join(Action, frozen=True):
             raise Refused("no divider parts those zones. If a wall does, remove the wall.")
         play.set(map=replace(map, dividers=tuple(kept)))
         rezone(play, before)
+
+
+class Setting(Action, frozen=True):
+    """Say what kind of place the whole map is, and have every zone's kind guessed again.
+
+    "open country" has no roofs, "buildings" stand in the open, and "underground" has no sky.
+
+    Example: buildings
+    """
+
+    arguments = ("setting",)
+    setting: Annotated[lines.Setting, about("What kind of place it is")]
+
+    def run(self, play: Play) -> None:
+        if not play.scene.outlines:
+            raise Refused("this scene has no zones on a map. Set each zone's kind instead.")
+        before = play.scene
+        names = guess_again(play, self.setting)
+        changed = [
+            name
+            for name, zone in play.scene.zones.items()
+            if name not in before.zones or zone.kind != before.zones[name].kind
+        ]
+        for old, new in names.items():
+            replace_name(play, "zone", old, new)
+        play.events.clear()
+        play.tell(Guessed(self.setting, tuple(names.get(name, name) for name in changed)))
 
 
 class Rezone(Action, frozen=True):

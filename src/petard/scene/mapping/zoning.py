@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from petard.geometry.area import Outline, Point
+from petard.geometry.lines import area
 from petard.parsing.refusals import Refused
 from petard.scene.events import Rezoned
 from petard.scene.mapping.bordering import Successors, border
@@ -44,6 +45,8 @@ def rezone(
     scene, claims = play.scene, claims or {}
     if not (scene.outlines or claims or not scene.zones):
         return  # The GM keeps this scene's zones by name alone.
+    _keep_the_rock(play, before)
+    scene = play.scene
     found = survey(play, before, [claim.at for claim in claims.values()])
     zones = _named(scene, found, claims)
     for name in set(shut_off(scene, found, list(zones), scene.lines != before.lines)) - set(claims):
@@ -72,6 +75,22 @@ def rezone(
     border(play, before, found.lines, changed, written, cut_from)
     _move_creatures(play, scene, changed)
     _follow_links(play, changed)
+
+
+def _keep_the_rock(play: Play, before: Scene) -> None:
+    """Leave a divider where a wall is gone that parted a zone from a larger mass of rock."""
+    scene = play.scene
+    if len(scene.lines) >= len(before.lines) or not scene.map:
+        return
+    lines = []
+    for name in (name for name in before.lines if name not in scene.lines):
+        zones = [zone for zone in before.structures[name].zones if zone in scene.outlines]
+        zones.sort(key=lambda zone: -area(scene.outlines[zone]))
+        solid = [scene.zones[zone].kind == "solid" for zone in zones]
+        if solid and solid[0] and not all(solid):
+            lines.append(before.lines[name])
+    if lines:
+        play.set(map=replace(scene.map, dividers=(*scene.map.dividers, *lines)))
 
 
 def _named(scene: Scene, found: Survey, claims: Mapping[str, Claim]) -> dict[str, Zone]:
@@ -151,12 +170,12 @@ def _heirs(
         (
             kind == found[number].ground == "outdoor",
             kind == scene.zones[next(iter(old))].kind and not is_generated(name),
-            area,
+            feet,
             name,
             number,
         )
         for number, old in enumerate(sources)
-        for name, area in old.items()
+        for name, feet in old.items()
         for kind in [scene.zones[name].kind]
     ]
     heirs: dict[str, int] = {}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from petard.geometry.area import Point
-from petard.geometry.lines import SQUARE, Stroke
+from petard.geometry.lines import SQUARE
 from petard.narration import MOST_DECISIONS
 from petard.render import svg
 from petard.render.board import Piece, Room
@@ -192,7 +192,7 @@ def _structure(scene: Scene, name: str, style: Style) -> _Structure:
     card = macros("cards").structure(name, view) if view else ""
     if not (line and scene.map):
         return _Structure(card)
-    stroke = Stroke(line, structure.kind, open=structure.open, secret=structure.secret)
+    stroke = structure.along(line)
     piece = Piece(stroke, structure.stage, look(structure), burning=structure.burning)
     gauge = view and view.sheet and view.sheet.gauge
     wear = gauge.value if gauge and structure.stage != "undamaged" else None

@@ -146,7 +146,7 @@ def _zone(
 
 def _section(seen: SeenStructure, style: Style) -> tuple[str, tuple[map_layers.Wall, ...]]:
     assert seen.line
-    stroke = Stroke(seen.line, seen.kind, open=seen.open)
+    stroke = Stroke(seen.line, seen.kind, open=seen.open, low=seen.low)
     piece = Piece(stroke, seen.stage, seen.look or "stone", burning=seen.burning)
     return map_layers.section(piece, style), map_layers.walls_of(piece, style.grid)
 

@@ -1,0 +1,162 @@
+"""What each section of a real map probably is, and so what it is called and made of."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import pi
+from typing import NamedTuple
+
+import numpy as np
+
+from petard.geometry.area import Line, Point
+from petard.geometry.laying_out import Layout
+from petard.geometry.lines import Kind, Stroke, area, length, middle, width
+from petard.geometry.sections import WIDEST_SUPPORT
+from petard.scene.materials import USUAL
+
+ROCK, TIMBER = "hard stone", "hard wood"
+WIDEST_TRUNK, WIDEST_CROWN, WIDEST_CART = 2.0, 5.0, 2.5
+"""In squares."""
+FEWEST_PILLARS, MOST_PILLARS = 4, 500
+"""In the rows of one room."""
+
+
+class Identity(NamedTuple):
+    kind: Kind
+    stem: str
+    """What its name starts with."""
+    material: str
+    plural: str
+    """What the summary calls its like."""
+    masonry: bool = False
+    """It is made of whatever the GM says that the walls are."""
+
+
+_PLAIN = {
+    "wall": Identity("wall", "wall", USUAL["wall"], "walls", True),
+    "support": Identity("support", "pillar", USUAL["support"], "supports", True),
+    "door": Identity("door", "door", USUAL["door"], "doors"),
+    "window": Identity("window", "window", USUAL["window"], "windows"),
+    "object": Identity("object", "object", USUAL["object"], "objects"),
+}
+_CAVE_WALL = Identity("wall", "wall", ROCK, "cave walls", True)
+_CAVE_PILLAR = Identity("support", "pillar", ROCK, "cave walls", True)
+_SLIT = Identity("window", "slit", USUAL["wall"], "arrow slits", True)
+_TREE = Identity("object", "tree", TIMBER, "trees")
+_BOULDER = Identity("object", "boulder", ROCK, "boulders")
+_RAIL = Identity("object", "rail", USUAL["object"], "rails")
+_LEDGE = Identity("object", "ledge", "bedrock", "ledges")
+_RIDGE = Identity("object", "ridge", ROCK, "ridges")
+
+
+def identities(
+    sections: Sequence[Stroke], layout: Layout, size: Point, grid: float
+) -> list[Identity]:
+    """Return what each section is, given the zones around it."""
+    leaning: dict[int, int] = defaultdict(int)
+    for section, zones, rough in (
+        zip(sections, layout.sides, layout.rough, strict=True) if any(layout.rough) else ()
+    ):
+        for zone in zones if section.kind == "wall" else ():
+            leaning[zone] += 1 if rough else -1
+    caves = {zone for zone, more in leaning.items() if more > 0}
+    outdoors = {zone for zone, guess in enumerate(layout.guesses) if guess.ground == "outdoor"}
+    pillars, built = set(_in_rows(sections, layout, grid)), _square_cornered(sections)
+
+    def identity(number: int, section: Stroke) -> Identity:
+        zones, line = layout.sides[number], section.line
+        if section.kind == "wall" or section.secret:
+            natural = layout.rough[number] or (
+                caves and not caves.isdisjoint(zones) and (section.secret or not _is_level(line))
+            )
+            wall = _CAVE_WALL if natural else _PLAIN["wall"]
+            return wall._replace(kind="door", stem="door") if section.secret else wall
+        if section.parts_zones:
+            return _SLIT if section.kind == "window" and section.open else _PLAIN[section.kind]
+        in_a_cave, outside = not caves.isdisjoint(zones), not outdoors.isdisjoint(zones)
+        if line[0] != line[-1]:
+            if not section.low:
+                return _RIDGE if outside or in_a_cave or layout.rough[number] else _PLAIN["object"]
+            return _RAIL if number in built and not layout.rough[number] else _LEDGE
+        if outside:
+            return _in_the_open(section, size, grid)
+        if section.kind == "support" or number in pillars:
+            return _CAVE_PILLAR if in_a_cave else _PLAIN["support"]
+        return _BOULDER if in_a_cave and not _is_rectangle(line) else _PLAIN["object"]
+
+    return [identity(number, section) for number, section in enumerate(sections)]
+
+
+def _in_the_open(section: Stroke, size: Point, grid: float) -> Identity:
+    line, squares = section.line, width(section.line) / grid
+    if section.kind == "support" and _is_level(line):
+        return _PLAIN["support"]
+    if squares > 1 and _is_rectangle(line):
+        is_cart = min(map(abs, _steps(line))) < WIDEST_CART * grid
+        return _PLAIN["object"] if is_cart else _BOULDER
+    cut_off = any(min(x, y, size[0] - x, size[1] - y) < grid / 2 for x, y in line)
+    is_round = cut_off or 4 * pi * area((line,)) > 0.87 * length(line) ** 2
+    return _TREE if squares <= (WIDEST_CROWN if is_round else WIDEST_TRUNK) else _BOULDER
+
+
+def _steps(line: Line) -> list[complex]:
+    return [complex(*b) - complex(*a) for a, b in pairwise(line)]
+
+
+def _is_level(line: Line) -> bool:
+    """Return whether a line follows the grid."""
+    return all(min(abs(step.real), abs(step.imag)) < 0.03 * abs(step) for step in _steps(line))
+
+
+def _is_square(turn: complex) -> bool:
+    """Return whether a turn is about straight on or a right angle."""
+    return min(abs(turn.real), abs(turn.imag)) < 0.15 * abs(turn)
+
+
+def _is_rectangle(ring: Line) -> bool:
+    return len(ring) == 5 and all(_is_square(b / a) for a, b in pairwise(_steps(ring)))
+
+
+def _square_cornered(sections: Sequence[Stroke]) -> set[int]:
+    """Return the low lines that follow the grid, or belong to a run that is mostly square."""
+    low = {n: each.line for n, each in enumerate(sections) if each.low and each.kind == "object"}
+    meeting = defaultdict(list)
+    for number, line in low.items():
+        meeting[line[0]].append(number)
+        meeting[line[-1]].append(number)
+    found: set[int] = set()
+    while meeting:
+        run = dict.fromkeys(waiting := meeting.popitem()[1])
+        for number in waiting:
+            more = [*meeting.pop(low[number][0], ()), *meeting.pop(low[number][-1], ())]
+            waiting += (other for other in more if other not in run)
+            run |= dict.fromkeys(more)
+        steps = [step for number in run for step in _steps(low[number])]
+        longest = max(steps, key=abs)
+        square = sum(abs(step) for step in steps if _is_square(step / longest))
+        if square > 0.65 * sum(map(abs, steps)):
+            found.update(run)
+    return found
+
+
+def _in_rows(sections: Sequence[Stroke], layout: Layout, grid: float) -> Iterator[int]:
+    """Yield the objects that stand as pillars do: alike, well apart and in rows."""
+    rooms = defaultdict(list)
+    for number, (section, zones) in enumerate(zip(sections, layout.sides, strict=True)):
+        line = section.line
+        if section.kind == "object" and not section.low and line[0] == line[-1]:
+            stout = area((line,)) > 0.45 * width(line) ** 2
+            if stout and width(line) <= WIDEST_SUPPORT * grid:
+                rooms[zones].append(number)
+    for numbers in rooms.values():
+        if FEWEST_PILLARS <= len(numbers) <= MOST_PILLARS:
+            spots = np.array([complex(*middle(sections[n].line)) for n in numbers]) / grid
+            sizes = np.array([width(sections[n].line) for n in numbers])
+            apart, alike = spots - spots[:, None], abs(np.log(sizes / sizes[:, None])) < 0.35
+            crowded = (abs(apart) < 1.5).sum(axis=1) > 1
+            alike &= ~crowded & ~crowded[:, None] & (apart != 0)
+            across, down = (
+                (alike & (abs(off) < 0.2)).any(axis=1) for off in (apart.imag, apart.real)
+            )
+            if (across & down).sum() >= FEWEST_PILLARS:
+                yield from np.array(numbers)[across | down].tolist()

@@ -1,0 +1,223 @@
+"""Guessing which regions of a real map are rooms, open ground or rock, and saying when unsure."""
+
+from collections.abc import Sequence
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from msgspec import Struct
+
+from petard.geometry.area import Line, Point
+from petard.geometry.arrays import Flags
+from petard.geometry.floor_plan import FloorPlan
+from petard.geometry.grounds import OPEN_SHARE, filled_in, narrow
+from petard.geometry.lines import Ground, Lighting, Setting
+from petard.geometry.zones import holders
+
+# Lengths and areas are in squares.
+THICKEST_WALL = 1.3
+WIDEST_OUTCROP = 5.0
+SMALLEST_YARD, NARROWEST_YARD = 144, 8
+INTRICATE = 1.2
+"""Buildings have plain outlines. Walls that are this much longer were dug out of something."""
+MANY_DOORS = 5
+"""A building with so many has one to the outside, or a window."""
+FEWEST_WALLS = 0.35
+"""Of a dungeon, as a share of the way round the map."""
+
+NO_WAY_IN = "it has no way in, so it may be rock"
+MAYBE_A_ROOM = "it has no way in, but it may be a room"
+MAYBE_OUTSIDE = "no door leads to it, but it may be open ground"
+CUT_OFF = "it runs off the picture, so it may be open ground"
+MAYBE_A_YARD = "it is large and in daylight, so it may be a yard"
+MAYBE_ROOFED = "it may have a roof"
+CAVE_MOUTH = "it opens onto the outdoors, so it may have no roof"
+
+
+class Signs(Struct, frozen=True):
+    """What is known of a map besides its sections."""
+
+    setting: Setting | None = None
+    """What the GM says that it is."""
+    lighting: Lighting | None = None
+    dividers: Sequence[Line] = ()
+    curtains: Sequence[Line] = ()
+    solid: Sequence[Point] = ()
+    """Points known to lie in rock. If there are any, all the rest is floor."""
+    occupied: Sequence[Point] = ()
+    """Lights and creatures, which are seldom in rock."""
+
+
+class Guess(NamedTuple):
+    ground: Ground
+    doubt: str = ""
+    """Why it may be wrong, if it well may."""
+
+
+def guesses(plan: FloorPlan, signs: Signs) -> list[Guess]:
+    """Return a guess for each face of a plan."""
+    evidence = _Evidence(plan, signs)
+    if signs.solid:
+        rock = np.zeros(len(plan.faces), np.bool_)
+        rock[holders(plan.faces, np.array([complex(*point) for point in signs.solid]))[1]] = True
+        dug = True
+    else:
+        rock, dug = evidence.rock()
+    if signs.setting == "open country":
+        sky = ~rock
+    elif signs.setting == "underground" or signs.solid:
+        sky = np.zeros_like(rock)
+    else:
+        sky = evidence.sky(rock, dug)
+    grounds = np.select([rock, sky], ["solid", "outdoor"], "indoor").tolist()
+    doubts = [""] * len(rock) if signs.solid else evidence.doubts(rock, sky, dug)
+    return list(map(Guess, grounds, doubts))
+
+
+class _Evidence:
+    def __init__(self, plan: FloorPlan, signs: Signs) -> None:
+        self.plan, self.setting, self.square = plan, signs.setting, plan.grid**2
+        self.daylight, self.dark = signs.lighting == "daylight", signs.lighting == "dark"
+        self.dim = signs.lighting in ("unlit", "dark")
+        self.exposed = plan.edge_share >= OPEN_SHARE
+        self.objects = plan.things("object")
+        # A tunnel that is left open at its end is no way into the rock around it.
+        outer_doorways = (plan.doorways > 0) & ~plan.natural & (not self.dark)
+        doorways = np.where(self.exposed, outer_doorways, plan.openings > 0)
+        self.entered = (plan.doors + plan.windows > 0) | doorways
+        # Spare tokens and lights are often parked in the rock round a dungeon.
+        self.furnished = np.where(
+            self.exposed,
+            self.objects > 1,
+            self.objects + plan.things("support") + plan.holding(signs.occupied) > 0,
+        )
+        self.blank = ~(self.entered | self.furnished)
+
+    def rock(self) -> tuple[Flags, bool]:
+        """Return which faces are solid, and whether the rest were dug out of them."""
+        plan = self.plan
+        certain = filled_in(plan.faces, ~self.entered, self.exposed, plan.grid) & (plan.doors == 0)
+        inland = self.blank & ~self.exposed
+        thick_walls = self._narrow(inland, THICKEST_WALL)
+        if self.setting in (None, "underground"):
+            # In the dark, what is as narrow as a thick wall is more likely a passage.
+            known = certain if self.dim or self.setting else certain | thick_walls
+            rock = self._alternating(known)
+            if self.setting or self._looks_dug(rock):
+                return rock, True
+        outcrops = self._narrow(inland & plan.natural & (plan.edge == 0), WIDEST_OUTCROP)
+        return certain | thick_walls | outcrops, False
+
+    def _narrow(self, faces: Flags, squares: float) -> Flags:
+        found = faces.copy()
+        found[faces] = narrow(self.plan.faces[faces], squares * self.plan.grid)
+        return found
+
+    def _alternating(self, known: Flags) -> Flags:
+        """Return which faces are rock, if each wall has floor on one side and rock on the other."""
+        plan = self.plan
+        waiting = set(np.flatnonzero(self.blank & ~known).tolist())
+        rock = known.copy()
+        if not waiting:
+            return rock
+        around = plan.neighbors
+        # Floor is all of a piece, so it has the most wall, and rock has most of the map's edge.
+        floorlike = plan.walled - plan.edge
+        seeds = sorted(waiting, key=floorlike.__getitem__)
+        decided = ~self.blank | (known & (plan.edge == 0) & (plan.area > 4 * self.square))
+
+        def settled(face: int) -> float:
+            return sum(feet for other, feet in around[face].items() if decided[other])
+
+        known_feet = {face: settled(face) for face in waiting}
+        queue = [(-feet, face) for face, feet in known_feet.items() if feet]
+        heapify(queue)
+        while waiting:
+            face = heappop(queue)[1] if queue else seeds.pop()
+            if face in waiting:
+                waiting.remove(face)
+                votes = (
+                    -feet if rock[other] else feet
+                    for other, feet in around[face].items()
+                    if decided[other]
+                )
+                rock[face], decided[face] = sum(votes) > 0, True
+                for other in waiting.intersection(around[face]):
+                    known_feet[other] += around[face][other]
+                    heappush(queue, (-known_feet[other], other))
+        return rock
+
+    def _looks_dug(self, rock: Flags) -> bool:
+        """Return whether what would be rock surrounds the map, as it does a cave or a dungeon."""
+        plan, way_round = self.plan, 2 * sum(self.plan.size)
+        outer, fewest = rock & (plan.edge > 0), FEWEST_WALLS * way_round
+        # Each wall counts for both its sides.
+        if self.dark and plan.rough.sum() / 2 > fewest and not plan.windows[self.exposed].any():
+            return True
+        walls = plan.walled[outer].sum()
+        if walls < fewest or plan.edge[outer].sum() < way_round / 4:
+            return False
+        natural = plan.rough[outer].sum() > walls / 3
+        cellar = plan.doors.sum() / 2 >= MANY_DOORS and plan.edge[outer].sum() > 2 / 3 * way_round
+        if self.dim or cellar or (natural and not self.daylight):
+            return True
+        return plan.intricacy(outer) > INTRICATE
+
+    def sky(self, rock: Flags, dug: bool) -> Flags:
+        """Return which faces are open to the sky."""
+        plan = self.plan
+        if dug:
+            gorge = plan.natural & (plan.edge > 3 * plan.grid) & self.daylight
+            way_in = self.exposed & (
+                (plan.windows > 0) | (~self.blank | self.daylight) & (not self.dark)
+            )
+            return np.asarray((way_in | gorge) & ~rock)
+        sky = self.exposed & ~rock
+        widest = plan.area[sky].max(initial=0)
+        for face in np.flatnonzero(~rock & (plan.edge > plan.grid) & (plan.walled > 0)).tolist():
+            if plan.natural[face]:
+                sky[face] |= self.daylight
+            elif sky[face]:  # The walls of a house bend round its inside.
+                sky[face] = plan.area[face] == widest or plan.turning(face) < 75
+            elif self.daylight or plan.windows[face]:  # Those of a street bend away from it.
+                sky[face] = plan.turning(face) < -135 and plan.edge[face] > 3 * plan.grid
+        for face in np.flatnonzero(~rock & ~sky & self._large()).tolist():
+            sky[face] = self._is_yard(face)
+        sky |= plan.natural & (plan.one_way > plan.walled / 2)  # A terrace between cliffs.
+        # What has little but gaps around it is no room.
+        for pair in plan.beyond[(plan.beyond >= 0).all(axis=1)].tolist():
+            for face, other in pair, pair[::-1]:
+                sky[face] |= sky[other] and plan.openings[face] > plan.outline[face] / 3
+        return np.asarray(sky & ~rock)
+
+    def _large(self) -> Flags:
+        return np.asarray(self.plan.area > SMALLEST_YARD * self.square)
+
+    def _is_yard(self, face: int) -> bool:
+        """Return whether an enclosed face has houses standing in it, or a whole sunlit wood."""
+        plan = self.plan
+        holes = np.array([shapely.Polygon(ring).area for ring in plan.faces[face].interiors])
+        houses = holes[holes >= 6 * self.square]
+        if len(houses) and plan.area[face] > 2 * houses.sum() and plan.doors[face]:
+            return self.daylight or (plan.windows[face] > 0 and len(houses) > 1)
+        whole_map = plan.area[face] > 0.7 * plan.size[0] * plan.size[1]
+        return bool(self.daylight and whole_map and not self.entered[face])
+
+    def doubts(self, rock: Flags, sky: Flags, dug: bool) -> list[str]:
+        """Return the reason to doubt each guess, or "" where there is little."""
+        plan, room = self.plan, ~(rock | sky)
+        built = rock & ~plan.natural & ~self._narrow(rock, 2.1)
+        boxy = built & (plan.edge == 0)
+        boxy[boxy] = plan.area[boxy] > 0.9 * shapely.area(shapely.convex_hull(plan.faces[boxy]))
+        reasons = {NO_WAY_IN: room & self.blank & ~plan.natural & self.entered.any()}
+        reasons[MAYBE_A_ROOM] = boxy & (plan.rough == 0)
+        if self.setting in (None, "buildings"):
+            wide = room & self._large() & (self.daylight and not dug)
+            reasons |= {
+                MAYBE_OUTSIDE: built & self.exposed & (not self.dark),
+                CUT_OFF: room & self.exposed,
+                MAYBE_A_YARD: wide & ~self._narrow(wide, NARROWEST_YARD),
+                MAYBE_ROOFED: sky & (~self.exposed | self.dark & (plan.windows == 0)),
+            }
+        return list(np.select(list(reasons.values()), list(reasons), "").tolist())

@@ -1,0 +1,158 @@
+"""Telling what a map's lines stand for where its format cannot say: frames, windows and rails."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import dist
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line, Point
+from petard.geometry.arrays import Segments, around, coordinates, linestrings, neighbors, xy
+from petard.geometry.lines import GAP, WELD, Stroke, length, rounded, width
+from petard.geometry.weld import WALL, chained
+
+# Lengths are in squares.
+FRAME_MARGIN = 0.35, 1.0
+"""The least and the most by which a frame may miss the picture's edge. Large maps get more."""
+FRAME_SHARE = 0.7
+"""How much of the way round the picture a frame goes."""
+SLIT = 0.4
+SHORT_WINDOW = 2.1
+LONG_WINDOW = 8.0
+SLAB = 0.4
+"""An outline no thicker than this, and several times as long, may be a piece of wall."""
+FURNITURE = 3.0
+"""An outline wider than this may be the walls of a room."""
+
+
+def frame(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]:
+    """Return the numbers of the lines that only run round the picture, to keep tokens in.
+
+    A frame has no door or window. With one, it is the wall of a building that fills the picture.
+
+    >>> frame([Stroke(((0, 0), (50, 0), (50, 50), (0, 50))), Stroke(((0, 9), (9, 9)))], (50, 50), 5)
+    {0}
+    """
+    margin = np.clip(min(size) / 40, *np.multiply(FRAME_MARGIN, grid))
+    segments, limit = Segments.of([each.line for each in strokes]), np.array(size)
+    a, b = xy(segments.a), xy(segments.b)
+    # Short lines must hug the edge, or they could be part of a tree or a cave wall beside it.
+    slack = np.where(abs(segments.b - segments.a) > 3 * grid, margin, WELD * grid)[:, None]
+    # For each segment, whether it lies along the left, top, right and bottom edges.
+    along = np.hstack([np.maximum(abs(a - edge), abs(b - edge)) <= slack for edge in (0, limit)])
+    beyond = (np.maximum(a, b) < 0).any(axis=1) | (np.minimum(a, b) > limit).any(axis=1)
+    on_edge = along.any(axis=1)
+    numbers = np.setdiff1d(segments.owner[on_edge], segments.owner[~(on_edge | beyond)])
+    along &= np.isin(segments.owner, numbers)[:, None]
+    covered = 0.0
+    for side, way in enumerate((1, 0, 1, 0)):
+        spans = np.sort([a[along[:, side], way], b[along[:, side], way]], axis=0).clip(0, size[way])
+        low, high = spans[:, spans[0].argsort()]
+        reached = np.maximum.accumulate(np.append(0, high))[:-1]
+        covered += (high - np.maximum(low, reached)).clip(0).sum()
+    if covered < FRAME_SHARE * 2 * sum(size):
+        return set()
+    found = set(numbers.tolist())
+    return set() if any(strokes[n].kind in ("door", "window") for n in found) else found
+
+
+def with_windows(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
+    """Return some strokes of one segment each, with the objects set in walls made into windows.
+
+    A line that can be seen through is a window if it is straight and fills a gap in a wall.
+    Anywhere else it is a shore, a ledge or a rail.
+    """
+    found = list(strokes)
+    unsure = [n for n, each in enumerate(strokes) if each.kind == "object" or each.low]
+    fixed = [each.line for each in strokes if each.kind != "object" and not each.low]
+    if not (unsure and fixed):
+        return found
+    walls, lines = Segments.of(fixed), Segments.of([strokes[n].line for n in unsure])
+    # A run of such lines ends where it meets a wall, and where it changes its sort.
+    meeting = walls.only(
+        np.isin(walls.a, [lines.a, lines.b]) | np.isin(walls.b, [lines.a, lines.b])
+    )
+    sort = WALL + 1 + np.array([strokes[n].low for n in unsure], np.intp)[lines.owner]
+    both = Segments(
+        np.append(lines.a, meeting.a),
+        np.append(lines.b, meeting.b),
+        np.append(sort, np.full(len(meeting.a), WALL)),
+    )
+    runs = [
+        (line, owner > WALL + 1)
+        for line, owner in chained(both)
+        if owner > WALL and 0.8 * length(line) < dist(line[0], line[-1]) <= LONG_WINDOW * grid
+    ]
+    glazed: dict[frozenset[Point], float] = {}
+    for (line, clear), ends in zip(
+        runs, _ends_met([line for line, _ in runs], walls, grid), strict=True
+    ):
+        squares = length(line) / grid
+        short = squares <= SHORT_WINDOW
+        if min(ends) > 0 and (short or max(ends) == 2 if clear else short and min(ends) == 2):
+            glazed |= dict.fromkeys(map(frozenset, pairwise(line)), squares)
+    for number in unsure if glazed else ():
+        stroke = strokes[number]
+        if stroke.kind == "object" and frozenset(stroke.line) in glazed:
+            found[number] = Stroke(stroke.line, "window", glazed[frozenset(stroke.line)] <= SLIT)
+    return found
+
+
+def _ends_met(lines: Sequence[Line], walls: Segments, grid: float) -> list[list[int]]:
+    """For both ends of each line: 0 if it meets no wall, 2 if one carries it on, and else 1."""
+    if not lines:
+        return []
+    tips = np.array([complex(*line[end]) for line in lines for end in (0, -1)])
+    outward = tips - np.array([complex(*line[end]) for line in lines for end in (1, -2)])
+    tip, wall = neighbors(shapely.STRtree(walls.shapes()), around(tips, tips, GAP * grid))
+    near = walls.only(wall)
+    touching = abs(near.nearest(tips[tip]) - tips[tip]) <= GAP * grid
+    turn = (near.b - near.a) / outward[tip]
+    met = np.zeros(len(tips), np.intp)
+    np.maximum.at(met, tip, touching * (1 + (abs(turn.real) > 0.85 * abs(turn))))
+    return list(met.reshape(-1, 2).tolist())
+
+
+def with_walls(strokes: Sequence[Stroke], size: Point, grid: float) -> list[Stroke]:
+    """Return some strokes, with the outlines of objects that are really walls made into walls.
+
+    A large outline is a wall if a door or window is set in it. Some programs write every wall as
+    an object, so on a map with no other walls, slabs and the very largest outlines are walls too.
+    """
+    found = list(strokes)
+    objects = [n for n, each in enumerate(strokes) if each.kind == "object"]
+    if not objects:
+        return found
+    portals = [each.line for each in strokes if each.kind in ("door", "window")]
+    no_walls = len(objects) + len(portals) == len(strokes)
+    shapes = linestrings([strokes[n].line for n in objects])
+    ends = np.asarray(shapely.points(np.reshape([(p[0], p[-1]) for p in portals], (-1, 2))))
+    touches = np.bincount(
+        shapely.STRtree(ends).query(shapes, "dwithin", GAP * grid)[0], minlength=len(objects)
+    )
+    for number, shape, touched in zip(objects, shapes, touches.tolist(), strict=True):
+        line = strokes[number].line
+        large = width(line) > FURNITURE * grid
+        vast = large and (width(line) > max(size) / 3 or dist(line[0], line[-1]) > grid)
+        if no_walls and (portals or large) and (spine := _spine(shape, grid)):
+            found[number] = Stroke(spine)
+        elif (large and touched > 1) or (no_walls and (touched or vast)):
+            found[number] = Stroke(line)
+    return found
+
+
+def _spine(shape: shapely.LineString, grid: float) -> Line | None:
+    """Return the line down the middle of a thin slab, or None for any other shape."""
+    corners = coordinates(shapely.oriented_envelope(shape))
+    if len(corners) < 5:
+        return (
+            tuple((each.real, each.imag) for each in corners.tolist())
+            if len(corners) == 2
+            else None
+        )
+    across, along = sorted((corners[1] - corners[0], corners[3] - corners[0]), key=abs)
+    if abs(across) > SLAB * grid or abs(along) < 2 * abs(across):
+        return None
+    start = corners[0] + across / 2
+    return tuple(rounded(float(end.real), float(end.imag)) for end in (start, start + along))

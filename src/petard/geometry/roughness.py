@@ -1,0 +1,73 @@
+"""Telling rock from masonry by its shape."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from petard.geometry.arrays import Flags, Indices, Numbers, Segments, around, linestrings, neighbors
+from petard.geometry.lines import Stroke, middle
+
+SMOOTHING = 0.06
+"""In squares. Smaller wobbles are the hand that drew the line."""
+SQUARE_ENOUGH = 7
+"""Degrees by which a built corner may miss a multiple of 45."""
+NEARBY = 4
+"""How many corners on each side tell what a stretch is."""
+LONG_AND_LEVEL = 2.0
+"""In squares. A straight stretch this long that follows the grid was built."""
+
+
+def rough(sections: Sequence[Stroke], grid: float) -> Flags:
+    """Return whether each section is natural: part of a line that wanders to both sides.
+
+    A mason turns by multiples of 45 degrees, or keeps turning one way, as round a tower.
+    """
+    found = np.zeros(len(sections), np.bool_)
+    numbers = np.flatnonzero([each.kind in ("wall", "object") for each in sections])
+    lines = [sections[number].line for number in numbers.tolist()]
+    if not lines:
+        return found
+    runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(linestrings(lines))))
+    runs = shapely.simplify(
+        runs[shapely.get_num_coordinates(runs) > 4], SMOOTHING * grid, preserve_topology=False
+    )
+    coordinates, run = shapely.get_coordinates(runs, return_index=True)
+    points = coordinates @ np.array([1, 1j])
+    steps = Segments(points[:-1], points[1:], run[1:])
+    steps = steps.only((run[:-1] == run[1:]) & (steps.a != steps.b))
+    natural = steps.only(_wandering(steps, grid)) if len(steps.a) else steps
+    if len(natural.a):
+        middles = np.array([complex(*middle(line)) for line in lines])
+        reach = 1.5 * SMOOTHING * grid
+        line, step = neighbors(shapely.STRtree(natural.shapes()), around(middles, middles, reach))
+        on = abs(natural.only(step).nearest(middles[line]) - middles[line]) <= reach
+        found[numbers[line[on]]] = True
+    return found
+
+
+def _wandering(steps: Segments, grid: float) -> Flags:
+    way = steps.b - steps.a
+    # The turn at the start of each step. A run's first step has none.
+    turns = np.angle(way * np.roll(way, 1).conj(), deg=True)
+    corner = np.append(False, steps.owner[1:] == steps.owner[:-1])
+    odd = corner & (abs((turns + 22.5) % 45 - 22.5) > SQUARE_ENOUGH)
+    place = np.arange(len(way))
+    first = np.maximum(place - NEARBY + 1, steps.owner.searchsorted(steps.owner))
+    last = np.minimum(place + NEARBY + 1, steps.owner.searchsorted(steps.owner, "right"))
+    level = np.minimum(abs(way.real), abs(way.imag)) < 0.02 * abs(way)
+    turns_back = corner & np.roll(corner, 1) & (turns * np.roll(turns, 1) < 0)
+    left, right, reversals, corners, slanting = (
+        _within(each, first, last)
+        for each in (odd & (turns < 0), odd & (turns > 0), turns_back, corner, ~level)
+    )
+    wandering = (left * right > 0) & (left + right >= np.maximum(3, 0.35 * corners))
+    wandering &= reversals > (corners > 4)
+    built = level & (abs(way) >= LONG_AND_LEVEL * grid)
+    return np.asarray(wandering & (slanting > 0.6 * (last - first)) & ~built)
+
+
+def _within(flags: Flags, first: Indices, last: Indices) -> Numbers:
+    """Return how many flags are set in each range."""
+    total = np.append(0, flags.cumsum())
+    return np.asarray(total[last] - total[first])

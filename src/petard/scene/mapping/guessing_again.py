@@ -1,0 +1,89 @@
+"""Guessing the kinds of all a map's zones again, once the GM has said what place it is."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from petard.geometry.area import Line
+from petard.geometry.lines import Ground, Setting, Stroke
+from petard.scene.mapping.naming import Namer, is_generated
+from petard.scene.mapping.surveying import strokes
+from petard.scene.mapping.zoning import rezone
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.things import Zone
+
+if TYPE_CHECKING:
+    from petard.geometry.guessing import Guess
+    from petard.geometry.laying_out import Layout
+
+
+def guess_again(play: Play, setting: Setting) -> dict[str, str]:
+    """Give every zone the kind that a setting implies, and return better names for some.
+
+    Rooms that are too long are parted. A zone that has fallen stays a room, and one with a
+    creature in it never becomes rock.
+    """
+    from petard.geometry.guessing import Signs
+    from petard.geometry.laying_out import laid_out
+
+    before = play.snapshot()
+    map = before.mapped()
+    occupied = [each.at for each in before.creatures.values() if each.at]
+    sections = list(strokes(before, before.lines).values())
+    layout = laid_out(sections, map.size, map.grid, Signs(setting, occupied=occupied))
+    dividers = *map.dividers, *_new_dividers(before, layout.dividers)
+    play.set(map=replace(map, setting=setting, dividers=dividers))
+    if dividers != map.dividers:
+        rezone(play, before)
+
+    scene = play.snapshot()
+    inhabited = {each.zone for each in scene.creatures.values()}
+    seen = {each.zone for each in scene.creatures.values() if each.hero and not each.hidden}
+    new_name, names = Namer(scene), {}
+    for name, (kind, doubt) in _guesses(scene, layout).items():
+        zone = scene.zones[name]
+        if zone.collapse.failed or (kind == "solid" and name in inhabited):
+            continue
+        play.put("zones", name, _as(zone, kind, doubt, name in seen))
+        if kind != zone.kind and is_generated(name):
+            names[name] = new_name.zone(kind, scene.outlines[name], map.grid)
+    return names
+
+
+def _as(zone: Zone, kind: Ground, doubt: str, party_there: bool) -> Zone:
+    if kind == zone.kind:  # A doubt that the GM has settled is not brought up again.
+        return replace(zone, doubt=zone.doubt and doubt)
+    # The outdoors may have been shown only because it was the outdoors.
+    revealed = zone.revealed and (kind == "outdoor" or party_there)
+    return replace(zone, kind=kind, doubt=doubt, revealed=revealed)
+
+
+def _guesses(scene: Scene, layout: "Layout") -> dict[str, "Guess"]:
+    """Return the guess for the region that most of each zone lies in."""
+    from petard.geometry.zones import forebears
+
+    regions = {str(number): outline for number, outline in enumerate(layout.outlines)}
+    shares = forebears(list(scene.outlines.values()), regions)
+    return {
+        name: layout.guesses[int(next(iter(found)))]
+        for name, found in zip(scene.outlines, shares, strict=True)
+        if found
+    }
+
+
+def _new_dividers(scene: Scene, lines: list[Line]) -> list[Line]:
+    """Return the lines that would part a zone, unless it has fallen or is a parted room already."""
+    from petard.geometry.zones import sides
+
+    map = scene.mapped()
+    beside = sides([Stroke(line) for line in (*lines, *map.dividers)], scene.outlines, map.grid)
+    whole = {name for name, zone in scene.zones.items() if zone.collapse.failed}
+    for zones in beside[len(lines) :]:
+        if all(scene.zones[zone].kind == "indoor" for zone in zones):
+            whole.update(zones)
+    return [
+        line
+        for line, zones in zip(lines, beside, strict=False)
+        if len(zones) == 1 and whole.isdisjoint(zones)
+    ]
