@@ -11,7 +11,7 @@ import re
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -76,7 +76,7 @@ def serving(folder):
         start = time.perf_counter()
         table = served.table(file=("map.dd2vtt", (folder / "map.dd2vtt").read_bytes()))
         table.do("reveal", names=list(table.view()["zones"])[:40])
-        table.do("ruin", structures=["wall-1", "wall-50"], ruin=30)
+        table.do("ruin", structures=["wall-1", "wall-50"], ruin=4)
         done("upload")
         for whose, client, page in (
             ("the GM's", served.api, table.page),
@@ -85,13 +85,18 @@ def serving(folder):
             start = time.perf_counter()
             with watching(client, f"{page}events") as events:
                 tiles = re.findall(r"tiles/[\w-]+", next(events)[1])
-            for tile in tiles:
-                client.get(page + tile).raise_for_status()
+            with ThreadPoolExecutor(6) as browser:
+                for reply in browser.map(client.get, [page + tile for tile in tiles]):
+                    reply.raise_for_status()
             done(f"{whose} {len(tiles)} tiles")
         for name in "map.dd2vtt", "map.png":
             start = time.perf_counter()
             table.get(f"/export/{name}").raise_for_status()
             done(f"export {name}")
+        start = time.perf_counter()
+        table.do("grid", pixels=SQUARE - 0.5, offset=[20, 20])
+        table.get("/export/map.dd2vtt").raise_for_status()
+        done("export with a corrected grid")
 
 
 def main(picture=None):
@@ -103,7 +108,7 @@ def main(picture=None):
             apart.submit(make_map, folder / "map.dd2vtt", picture).result()
         heading(f"{SIZE[0]:,} × {SIZE[1]:,} px", "Time", "Peak memory", "Bytes a pixel")
         petard("new", table, "--from", folder / "map.dd2vtt", step="`new`")
-        petard("ruin", table, "wall-1", "wall-50", "30")
+        petard("ruin", table, "wall-1", "wall-50", "4")
         for out, *more in ["a.dd2vtt"], ["a.json"], ["a.png"], ["gm.png", "--gm"]:
             step = f"`export {' '.join([out, *more])}`"
             petard("export", table, folder / out, *more, step=step)

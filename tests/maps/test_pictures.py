@@ -66,11 +66,23 @@ def test_a_webp_that_is_spoiled_inside_is_called_damaged():
         picture.decode(data[:20] + b"\xff" * 6 + data[26:])
 
 
-@pytest.mark.parametrize("size", [(285, 1100), (150, 600), (330, 1300)])
-def test_resizing_in_bands_leaves_no_seams(size):
+@pytest.mark.parametrize("format", ["PNG", "WEBP"])
+@pytest.mark.parametrize(
+    ("size", "part"),
+    [
+        ((285, 1100), None),
+        ((150, 600), None),
+        ((330, 1300), None),
+        (None, (20, 30, 200, 900)),
+        (None, (-20, -600, 400, 1900)),
+    ],
+)
+def test_resizing_and_cropping_in_bands_leave_no_seams(format, size, part):
     image = noise(300, 1200).point(lambda level: 64 + level // 2)  # So that nothing is clipped.
-    difference = ImageChops.difference(picture.resized(image, size), image.resize(size))
-    assert np.asarray(difference).max() <= 2
+    banded = picture.decode(saved(image, format, lossless=True), size, part)
+    at_once = image.crop(part) if part else image.resize(size)
+    assert banded.size == at_once.size
+    assert np.asarray(ImageChops.difference(banded, at_once)).max() <= 2
 
 
 @pytest.mark.parametrize(

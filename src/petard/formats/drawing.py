@@ -90,6 +90,8 @@ class Drawing(Struct, frozen=True):
     left_out: tuple[str, ...] = ()
     grid_type: GridType = "squares"
     grid_offset: Point = (0, 0)
+    crop: tuple[int, int, int, int] | None = None
+    """The pixels of the picture that cover the map, if not all of them."""
     repainted: bool = False
     """The picture is not the one that came with the file."""
 

@@ -21,53 +21,52 @@ def export(
 ) -> Export:
     """The files for a name, by its extension. `drawing` is the map as it was first read."""
     suffix = PurePath(name).suffix.lower()
-    original = drawing.picture if drawing else None
-    if drawing and original:
+    if drawing and drawing.picture:
         board = with_new_pieces_marked(drawing, board)
     if suffix == ".png":
         return (
-            _gm_picture(board, original, name)
-            if gm
-            else _players_picture(board, original, name, fog)
+            _gm_picture(board, drawing, name) if gm else _players_picture(board, drawing, name, fog)
         )
     board = board.without_hidden_objects()
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
-        image = _redrawn(board, original, whole_squares=not fits)
+        image = _redrawn(board, drawing, whole_squares=not fits)
         return Export({name: uvtt_writing.write(board, drawing, image)})
     if suffix == ".json":
         return _foundry(board, drawing, name)
     raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")
 
 
-def _painted(board: Board, original: bytes | None) -> Image.Image:
-    if not original:
+def _painted(
+    board: Board, drawing: Drawing | None, size: tuple[int, int] | None = None
+) -> Image.Image:
+    if not (drawing and drawing.picture):
         return pictures.plan(board)
-    image = picture.decode(original)
+    image = picture.decode(drawing.picture, size, drawing.crop)
     pictures.bring_up_to_date(image, board)
     return image
 
 
-def _redrawn(board: Board, original: bytes | None, whole_squares: bool = False) -> bytes:
+def _redrawn(board: Board, drawing: Drawing | None, whole_squares: bool = False) -> bytes:
     """The picture with its damage. One that needs no change is given back byte for byte."""
     board = board.without_secrets().as_a_background()
-    if not original:
+    if not (drawing and (original := drawing.picture)):
         return picture.encode(_painted(board, None), "WEBP")
-    size = wanted = picture.size(original)
+    left, top, right, bottom = drawing.crop or (0, 0, *picture.size(original))
+    size = wanted = right - left, bottom - top
     if whole_squares:  # Universal VTT has a whole number of pixels to a square.
         columns, rows = (side / board.grid for side in board.size)
         square = max(1, int(min(size[0] / columns, (size[1] + 1) / rows) + 0.001))
         wanted = round(columns * square), round(rows * square)
         if max(wanted) > picture.LONGEST_SIDE:
             raise Refused(f"the map is over {picture.LONGEST_SIDE:,} squares across. Choose .json.")
-    if size == wanted and not board.unlike_its_picture:
+    if size == wanted and not (drawing.crop or board.unlike_its_picture):
         return original
-    image = _painted(board, original)
-    return picture.encode(picture.resized(image, wanted), picture.kind(original) or "PNG")
+    return picture.encode(_painted(board, drawing, wanted), picture.kind(original) or "PNG")
 
 
-def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
-    image = _painted(board, original)
+def _gm_picture(board: Board, drawing: Drawing | None, name: str) -> Export:
+    image = _painted(board, drawing)
     canvas = Canvas(image, board.size, board.grid)
     legible = labels.names(canvas, board)
     labels.tokens(canvas, board)
@@ -79,9 +78,9 @@ def _gm_picture(board: Board, original: bytes | None, name: str) -> Export:
     return Export({name: picture.encode(image)}, () if legible else (note,))
 
 
-def _players_picture(board: Board, original: bytes | None, name: str, fog: bool) -> Export:
+def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
-    image = _painted(seen if fog else board.without_secrets(), original)
+    image = _painted(seen if fog else board.without_secrets(), drawing)
     canvas = Canvas(image, board.size, board.grid)
     lit = [room.outline for room in seen.rooms.values() if room.revealed]
     if fog and len(lit) < len(seen.rooms):
@@ -105,7 +104,7 @@ def _foundry(board: Board, drawing: Drawing | None, name: str) -> Export:
     if drawing and drawing.format == "Foundry" and not redrawn:
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
         return Export({name: foundry.write(board, drawing)}, (note,) if board.damaged else ())
-    image = _redrawn(board, original)
+    image = _redrawn(board, drawing)
     beside = f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
     note = f"Put {beside} in Foundry's Data folder, or choose it as the scene's background."
     return Export({name: foundry.write(board, drawing, image, beside), beside: image}, (note,))

@@ -1,6 +1,7 @@
 """Pictures in and out, and the map that is only a picture.
 
-A decoded picture takes 4 bytes a pixel, and nothing here holds more than two copies of one.
+A decoded picture takes 4 bytes a pixel. It is cropped and resized a band at a time, so there are
+never more than two copies of it, and of a lossy WebP barely more than one.
 """
 
 import io
@@ -31,6 +32,8 @@ BAND = 256
 Image.MAX_IMAGE_PIXELS = LONGEST_SIDE**2
 # Image editors leave megabytes of history in a PNG, and Pillow's own limit is one.
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = LARGEST_FILE // 3
+# The C library keeps smaller blocks for itself once they are freed, in each of a server's threads.
+Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},
@@ -117,13 +120,21 @@ def _webp_size(data: bytes) -> tuple[int, int]:
     return width, height
 
 
-def decode(data: bytes) -> Image.Image:
-    """Return a picture as RGB, or as RGBA if it may be seen through, with no metadata."""
+def decode(
+    data: bytes, size: tuple[int, int] | None = None, part: Box | None = None
+) -> Image.Image:
+    """Return a picture as RGB, or as RGBA if it may be seen through, with no metadata.
+
+    It is the whole picture at its own size, unless another `size` or a `part` is asked for.
+    """
     with in_memory():
-        image = _decode_webp(data) if kind(data) == "WEBP" else _decode_other(data)
+        source = _WebpPixels(data) if kind(data) == "WEBP" else _decode_other(data)
+        if isinstance(source, _WebpPixels) or part or size not in (None, source.size):
+            left, top, right, bottom = part = part or (0, 0, *source.size)
+            return _copied(source, part, size or (right - left, bottom - top))
     # A thumbnail of the whole map must not ride along with what the players are given.
-    image.info.clear()
-    return image
+    source.info.clear()
+    return source
 
 
 def _decode_other(data: bytes) -> Image.Image:
@@ -137,45 +148,44 @@ def _decode_other(data: bytes) -> Image.Image:
         return image if image.mode == mode else image.convert(mode)
 
 
-def _decode_webp(data: bytes) -> Image.Image:
-    """Pillow's own decoder holds four copies of the picture at once."""
-    from imagecodecs import WebpError, webp_decode
+class _WebpPixels:
+    """A decoded WebP, to be taken once from the bottom up. Pillow would hold four copies."""
 
-    _webp_size(data)
-    try:
-        pixels = webp_decode(data)
-    except WebpError as error:
-        raise MemoryError if _OUT_OF_MEMORY.search(str(error)) else Refused(_DAMAGED) from None
-    height, width, channels = pixels.shape
-    see_through = channels == 4 and pixels[..., 3].min() < 255
-    image = Image.new("RGBA" if see_through else "RGB", (width, height), None)
-    for top in reversed(range(0, height, BAND)):
-        image.paste(Image.fromarray(pixels[top:]), (0, top))
-        if pixels.flags.owndata:  # Give back the rows that have been copied.
-            pixels.resize((top, width, channels), refcheck=False)
-    return image
+    def __init__(self, data: bytes) -> None:
+        from imagecodecs import WebpError, webp_decode
+
+        self.size = _webp_size(data)
+        try:
+            self._rows = rows = webp_decode(data)
+        except WebpError as error:
+            raise MemoryError if _OUT_OF_MEMORY.search(str(error)) else Refused(_DAMAGED) from None
+        self.mode = "RGBA" if rows.shape[2] == 4 and rows[..., 3].min() < 255 else "RGB"
+
+    def crop(self, box: Box) -> Image.Image:
+        """Return a part, and give back the memory of all the rows below it."""
+        (left, top, right, bottom), rows = box, self._rows
+        first, last = (min(max(0, row), len(rows)) for row in (top, bottom))
+        if first == last:
+            return Image.new(self.mode, (right - left, bottom - top))
+        if rows.flags.owndata:
+            rows.resize((last, *rows.shape[1:]), refcheck=False)
+        band = Image.fromarray(rows[first:last]).convert(self.mode)
+        return band.crop((left, top - first, right, bottom - first))
 
 
-def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """Return a picture at another size, or the same picture if it has that size."""
-    if image.size == size:
-        return image
-    result, step = Image.new(image.mode, size, None), image.height / size[1]
-    margin = ceil(2 * max(step, 1))  # The reach of the filter, without which seams would show.
-    for row in range(0, size[1], BAND):
+def _copied(source: Image.Image | _WebpPixels, part: Box, size: tuple[int, int]) -> Image.Image:
+    left, top, right, bottom = part
+    result, step = Image.new(source.mode, size, None), (bottom - top) / size[1]
+    # The filter reaches beyond each band, or seams would show.
+    margin = 0 if step == 1 else ceil(2 * max(step, 1))
+    for row in reversed(range(0, size[1], BAND)):
         rows = min(BAND, size[1] - row)
-        top, bottom = row * step, min(image.height, (row + rows) * step)
-        first, last = max(0, floor(top) - margin), min(image.height, ceil(bottom) + margin)
-        band = image.crop((0, first, image.width, last))
-        box = 0, top - first, image.width, bottom - first
+        start, end = top + row * step, min(bottom, top + (row + rows) * step)
+        first, last = max(top, floor(start) - margin), min(bottom, ceil(end) + margin)
+        band = source.crop((left, first, right, last))
+        box = 0, start - first, band.width, end - first
         result.paste(band.resize((size[0], rows), box=box), (0, row))
     return result
-
-
-def cropped(data: bytes, box: Box) -> bytes:
-    """Return the file of a part of a picture. Where the part reaches beyond it, it is blank."""
-    with in_memory():
-        return encode(decode(data).crop(box), kind(data) or "PNG")
 
 
 def encode(image: Image.Image, kind: str = "PNG") -> bytes:

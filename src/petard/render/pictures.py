@@ -123,5 +123,8 @@ def _floors(canvas: Canvas, rooms: Collection[Room]) -> None:
 
 def _grid(canvas: Canvas, lattice: Lattice) -> None:
     draw = ImageDraw.Draw(canvas.image, "RGBA")
+    # The joints of a floor follow squares, so hexes must be bolder to be made out among them.
+    width = 1 if lattice.type == "squares" else max(1, round(canvas.across * lattice.size / 22))
     for line in lattice.lines(canvas.size):
-        draw.line([(round(x * canvas.across), round(y * canvas.down)) for x, y in line], GRID)
+        pixels = [(round(x * canvas.across), round(y * canvas.down)) for x, y in line]
+        draw.line(pixels, GRID, width)

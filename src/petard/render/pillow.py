@@ -17,6 +17,9 @@ from petard.render.textures import texture
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
 
+LARGEST_LAYER = 16_000_000
+"""Pixels. A larger one is drawn in bands, so that it is never another copy of a huge picture."""
+
 
 class Canvas:
     """A picture that covers a map. `across` and `down` are its pixels to a foot."""
@@ -77,12 +80,15 @@ class Canvas:
         if not (box := self.box(points, margin + 1 / self.across)):
             return
         pixels = (box[2] - box[0]) * (box[3] - box[1])
-        coarse = self.across * self.grid > 200 or pixels > 16_000_000
+        coarse = self.across * self.grid > 200 or pixels > LARGEST_LAYER
         zoom = 1 if coarse else 2 if pixels > 30_000 else 3
-        pen = Pen("RGBA", box, self, zoom)
-        for shape in shapes:
-            pen.draw(shape)
-        self._lay(pen.image.reduce(zoom) if zoom > 1 else pen.image, box)
+        rows = LARGEST_LAYER // (box[2] - box[0])
+        for top in range(box[1], box[3], rows):
+            band = box[0], top, box[2], min(box[3], top + rows)
+            pen = Pen("RGBA", band, self, zoom)
+            for shape in shapes:
+                pen.draw(shape)
+            self._lay(pen.image.reduce(zoom) if zoom > 1 else pen.image, band)
 
     def _lay(self, layer: Image.Image, box: Box) -> None:
         if self.image.mode == "RGBA":

@@ -42,11 +42,9 @@ def for_export(files: Files, scene: Scene, suffix: str) -> tuple[Scene, Drawing 
     data = files(map.picture.file) if map.picture else None
     if not (map.picture and data):
         return scene, drawing and replace(drawing, picture=None)
-    if map.picture.crop:
-        data = picture.cropped(data, map.picture.crop)
     repainted = bool(map.picture.crop) or map.picture.file != FIRST_PICTURE
     drawing = drawing or Drawing("picture", map.size, map.grid)
-    return scene, replace(drawing, picture=data, repainted=repainted)
+    return scene, replace(drawing, picture=data, crop=map.picture.crop, repainted=repainted)
 
 
 def _first_read(files: Files, map: Map) -> Drawing | None:

@@ -106,8 +106,7 @@ def _cut(map: Map) -> dict[tuple[int, int], Tile]:
 
 @lru_cache(2)
 def _decoded(tiles: Tiles, file: str, size: tuple[int, int]) -> Image.Image:
-    with picture.in_memory():
-        return picture.resized(picture.decode(tiles.read(file) or b""), size)
+    return picture.decode(tiles.read(file) or b"", size)
 
 
 def _steps(low: float, high: float, margin: float, step: float, last: int) -> range:
