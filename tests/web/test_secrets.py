@@ -106,7 +106,7 @@ def test_a_room_s_picture_is_sent_when_the_party_enters_and_is_gone_after_an_und
     with table.players() as client, watching(client) as events:
         before = tiles_in(next(events)[1])
         assert not reds(client, before)
-        table.do("ruin", structures=["wall-1"], ruin=3)
+        table.do("ruin", structures=["wall-1"], ruin=1)
         assert "tiles" not in next_change(events)
         table.do("move", creature="ilse", to=EAST)
         new = tiles_in(str(next_change(events)["tiles"]["put"]))
