@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from petard.geometry.area import Point
 from petard.geometry.lattice import GridType, Lattice
@@ -64,7 +65,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
     height: Annotated[Side, about("In feet")]
     grid: Annotated[Square, about("Feet to a square")] = SQUARE
     dividers: Annotated[tuple[Points, ...], about("Lines that part zones, with no wall")] = ()
-    storey: Annotated[Feet | None, about("The height it was read at, in a Foundry scene")] = None
+    elevation: Annotated[Feet | None, about("The height of its floor in a Foundry scene")] = None
     material: Annotated[Name | None, about("Of new walls and supports", names="material")] = None
     resistance: Annotated[Layer | None, about("The rating of every new structure")] = None
     weight: Annotated[Name | None, about("Of new rooms", names="weight")] = None
@@ -79,6 +80,10 @@ class Map(Struct, frozen=True, omit_defaults=True):
             raise Refused("a map must be at least one square wide and high.")
         if self.material and self.resistance:
             raise Refused("give a material or a resistance, not both.")
+
+    def blank(self) -> "Map":
+        """Return a map of the same size, grid and materials, with nothing on it."""
+        return replace(self, dividers=(), elevation=None, picture=None)
 
     @property
     def size(self) -> Point:

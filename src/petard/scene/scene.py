@@ -38,6 +38,8 @@ class Scene(Struct, frozen=True):
     outlines: dict[str, Outline] = {}
     secret_title: bool = False
     """The title is a map's own name, which may give away what is in it."""
+    storeys: dict[int, Map] = {}
+    """The maps of the storeys above and below the ground, whose own is `map`."""
 
     def things(self, kind: Kind) -> dict[str, Any]:
         things: dict[str, Any] = getattr(self, f"{kind}s")

@@ -1,9 +1,18 @@
-"""One storey of a map. The lines and outlines of every storey lie in the same two dicts."""
+"""A map's storeys: 0 is the ground, 1 is upstairs, and -1 is a cellar.
+
+Each has a map of its own, and all are measured from the same corner. Their lines and outlines lie
+in the same two dicts, and each thing says which storey it is on.
+"""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline
+from petard.parsing.refusals import Refused
+from petard.parsing.words import sample
+from petard.scene.map import Map
 from petard.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -21,6 +30,71 @@ _EMPTY = Plan({}, {})
 _recent: tuple[tuple[Plan, dict[int, Plan]], ...] = ()
 
 
+def storeys_of(scene: Scene) -> list[int]:
+    """Return the storeys of a scene's map, lowest first. With no map there are none."""
+    return sorted({0, *scene.storeys, *plans(scene)}) if scene.map else []
+
+
+def storey_name(storey: int) -> str:
+    """Return what a storey is called.
+
+    >>> [storey_name(storey) for storey in (-2, -1, 0, 1)]
+    ['cellar 2', 'cellar', 'ground', 'storey 1']
+    """
+    usual = f"storey {storey}" if storey > 0 else f"cellar {-storey}"
+    return {0: "ground", -1: "cellar"}.get(storey, usual)
+
+
+def check_storey(scene: Scene, storey: int) -> None:
+    """Refuse a storey that the map does not have."""
+    if storey and storey not in (known := storeys_of(scene)):
+        has = f" It has {sample([str(each) for each in known], 12)}." if len(known) > 1 else ""
+        raise Refused(f"the map has no storey {storey}.{has}")
+
+
+def map_of(scene: Scene, storey: int) -> Map:
+    """Return a storey's map. One that has none of its own has a blank one like the ground's."""
+    return scene.storeys.get(storey) or (scene.mapped().blank() if storey else scene.mapped())
+
+
+def with_map(scene: Scene, storey: int, map: Map) -> Scene:
+    """Return a scene in which one storey has another map."""
+    if storey:
+        return replace(scene, storeys=dict(sorted((scene.storeys | {storey: map}).items())))
+    return replace(scene, map=map)
+
+
+def on_storey(scene: Scene, storey: int) -> Scene:
+    """Return a scene cut down to one storey, for code that draws or writes a single map.
+
+    Its `map`, `lines` and `outlines` are that storey's, and the structures and creatures that stand
+    on other storeys are gone. Every zone remains, since a pier may border the bridge above it.
+    While the walls stay the same, so do the `lines` and `outlines` objects.
+    """
+    if len(storeys_of(scene)) < 2:
+        return scene
+    return replace(
+        plan_only(scene, storey),
+        structures={
+            name: each
+            for name, each in scene.structures.items()
+            if each.storey == storey or name not in scene.lines
+        },
+        creatures={
+            name: each
+            for name, each in scene.creatures.items()
+            if each.storey == storey or not each.at
+        },
+    )
+
+
+def plan_only(scene: Scene, storey: int) -> Scene:
+    """Return a scene with all of its things, but only one storey's map, lines and outlines."""
+    plan: Any = plans(scene).get(storey, _EMPTY)
+    map = scene.map and map_of(scene, storey)
+    return replace(scene, map=map, storeys={}, lines=plan.lines, outlines=plan.outlines)
+
+
 def plans(scene: Scene) -> dict[int, Plan]:
     """Return the plan of each storey that has anything drawn on it, lowest first.
 
@@ -31,19 +105,14 @@ def plans(scene: Scene) -> dict[int, Plan]:
     for whole, known in _recent:
         if whole.lines is scene.lines and whole.outlines is scene.outlines:
             return known
-    whole, structures, zones = Plan(scene.lines, scene.outlines), scene.structures, scene.zones
-    storeys = {structures[name].storey for name in whole.lines}
-    storeys |= {zones[name].storey for name in whole.outlines}
-    found = {
-        storey: Plan(
-            {name: line for name, line in whole.lines.items() if structures[name].storey == storey},
-            {name: each for name, each in whole.outlines.items() if zones[name].storey == storey},
-        )
-        if len(storeys) > 1
-        else whole
-        for storey in sorted(storeys)
-    }
-    _recent = ((whole, found), *_recent[:3])
+    whole = Plan(scene.lines, scene.outlines)
+    lines, outlines = _parted(whole.lines, scene.structures), _parted(whole.outlines, scene.zones)
+    storeys = sorted({*lines, *outlines})
+    if len(storeys) < 2:
+        found = dict.fromkeys(storeys, whole)
+    else:
+        found = {n: _as_before(n, Plan(lines.get(n, {}), outlines.get(n, {}))) for n in storeys}
+    _recent = ((whole, found), *_recent[:15])
     return found
 
 
@@ -52,3 +121,19 @@ def index_of(scene: Scene, storey: int) -> "Index":
     from petard.geometry.index import index
 
     return index(*plans(scene).get(storey, _EMPTY))
+
+
+def _parted(shapes: Mapping[str, Any], things: Mapping[str, Any]) -> dict[int, dict[str, Any]]:
+    found: dict[int, dict[str, Any]] = {}
+    for name, shape in shapes.items():
+        found.setdefault(things[name].storey, {})[name] = shape
+    return found
+
+
+def _as_before(storey: int, plan: Plan) -> Plan:
+    """Return the same plan from before an edit to another storey, since its index is built."""
+    for _, known in _recent:
+        old = known.get(storey) if len(known) > 1 else None
+        if old and old == plan and list(map(list, old)) == list(map(list, plan)):
+            return old
+    return plan

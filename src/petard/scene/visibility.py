@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from petard.scene.events import Event, Renamed
 from petard.scene.scene import Scene
+from petard.scene.storeys import storeys_of
 from petard.scene.touching import touched
 
 HIDDEN_TIMING = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
@@ -40,6 +41,28 @@ def sees_zone(scene: Scene, name: str | None) -> bool:
     That is in plain sight unless the zones are drawn on a map, where it means "not yet placed".
     """
     return scene.zones[name].revealed if name else not scene.outlines
+
+
+def reached_storeys(scene: Scene) -> list[int]:
+    """Return the storeys of a map that the players know of, lowest first.
+
+    They are those with a revealed zone or one of the party, or failing that the ground.
+    """
+    if len(storeys := storeys_of(scene)) < 2:
+        return storeys
+    reached = {zone.storey for name in scene.outlines if (zone := scene.zones[name]).revealed}
+    return sorted(reached.union(_party_storeys(scene)).intersection(storeys)) or [0]
+
+
+def party_storey(scene: Scene) -> int:
+    """Return the storey that the players see unless they choose: where most of the party is."""
+    reached, party = reached_storeys(scene), _party_storeys(scene)
+    return max(reached, key=lambda storey: (party.count(storey), -abs(storey)), default=0)
+
+
+def _party_storeys(scene: Scene) -> list[int]:
+    heroes = (each for each in scene.creatures.values() if each.hero and not each.hidden)
+    return [each.storey for each in heroes if each.at and each.present]
 
 
 def sees_picture(scene: Scene) -> bool:

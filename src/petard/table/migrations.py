@@ -62,6 +62,12 @@ def _name_the_picture_on_the_map(table: OldTable) -> None:
                 map["picture"] = {"file": "picture", "width": width, "height": height}
 
 
+def _call_the_height_of_a_map_its_elevation(table: OldTable) -> None:
+    for map in table.values("map"):
+        if "storey" in map:
+            map["elevation"] = map.pop("storey")
+
+
 STEPS: dict[int, list[Callable[[OldTable], None]]] = {
     2: [
         _stamp_the_entries,
@@ -70,6 +76,7 @@ STEPS: dict[int, list[Callable[[OldTable], None]]] = {
         _store_collapse_under_its_own_name,
         _keep_fire_from_spreading,
         _name_the_picture_on_the_map,
+        _call_the_height_of_a_map_its_elevation,
     ],
 }
 

@@ -52,7 +52,7 @@ def _first_read(files: Files, map: Map) -> Drawing | None:
     original = files("original")
     if not original:
         return None
-    reading = Reading(files(FIRST_PICTURE), scale=map.grid, height=map.storey)
+    reading = Reading(files(FIRST_PICTURE), scale=map.grid, height=map.elevation)
     drawing = battlemap.read(original, reading)
     if isclose(drawing.size[0], map.width, rel_tol=1e-4):
         return drawing

@@ -4,7 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, get_args, get_origin
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,7 @@ from petard.scene.freezing import frozen
 from petard.scene.scene import Scene
 
 _FIELDS = fields(Scene)
-_BY_NAME = {name for name, field in _FIELDS.items() if get_origin(field.type) is dict}
+_BY_NAME = {name for name, field in _FIELDS.items() if get_args(field.type)[:1] == (str,)}
 _ABSENT = object()
 
 

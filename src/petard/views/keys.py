@@ -9,6 +9,7 @@ from petard.scene.decisions import decisions
 from petard.scene.document.entries import values_of
 from petard.scene.kinds.base import Entry
 from petard.scene.scene import Kind, Scene
+from petard.scene.storeys import map_of, storeys_of
 from petard.scene.visibility import known_as
 
 
@@ -18,6 +19,7 @@ class GmView(TypedDict):
     title: str
     round: int
     map: Entry | None
+    storeys: dict[str, Entry]
     attacks: dict[str, Entry]
     structures: dict[str, Entry]
     zones: dict[str, Entry]
@@ -35,6 +37,7 @@ def gm_view(scene: Scene) -> GmView:
         title=scene.title,
         round=scene.round,
         map=to_builtins(scene.map),
+        storeys={str(n): to_builtins(map_of(scene, n)) for n in storeys_of(scene) if n},
         attacks=each("attack"),
         structures=each("structure"),
         zones=each("zone"),

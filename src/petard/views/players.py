@@ -4,14 +4,18 @@ from itertools import filterfalse
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline
 from petard.geometry.lattice import GridType
 from petard.scene.kinds.sheet import Health, Look, Sheet
 from petard.scene.scene import Scene
+from petard.scene.storeys import on_storey
 from petard.scene.visibility import (
+    party_storey,
     public_name,
     public_title,
+    reached_storeys,
     sees_creature,
     sees_structure,
     sees_zone,
@@ -29,6 +33,7 @@ class SeenZone(Struct, frozen=True, omit_defaults=True):
     failed: bool
     outline: Outline | None = None
     floor: Floor | None = None
+    storey: int = 0
 
 
 class SeenCreature(Struct, frozen=True, omit_defaults=True):
@@ -41,6 +46,7 @@ class SeenCreature(Struct, frozen=True, omit_defaults=True):
     at: tuple[float, float] | None
     size: float
     sheet: Sheet | None = None
+    storey: int = 0
     armor: list[int] | None = None
     layers: list[str] | None = None
     armor_range: list[int] | None = None
@@ -77,36 +83,47 @@ class SeenMap(Struct, frozen=True):
 
 
 class PlayersView(Struct, frozen=True):
+    """It has the map of one `storey`. Zones and creatures elsewhere have no shape or place."""
+
     title: str
     round: int
     structures: dict[str, SeenStructure]
     zones: dict[str, SeenZone]
     creatures: dict[str, SeenCreature]
     map: SeenMap | None
+    storey: int = 0
+    storeys: tuple[int, ...] = ()
+    """Those that the players have reached, lowest first."""
 
 
 _OPEN_FLOORS: dict[str, Floor] = {"outdoor": "ground", "solid": "rock"}
 _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
 
 
-def players_view(scene: Scene) -> PlayersView:
-    return PlayersViewCache().view(scene)
+def players_view(scene: Scene, storey: int | None = None) -> PlayersView:
+    """Return what the players know, with the map of a storey, or else of the party's own."""
+    return PlayersViewCache().view(scene, storey)
 
 
 class PlayersViewCache:
     """Gives the players' view of one scene after another, looking again only at what changed."""
 
     def __init__(self) -> None:
-        self._sight: Sight | None = None
+        self._sights: dict[int, Sight] = {}
 
-    def view(self, scene: Scene) -> PlayersView:
-        if not (self._sight and self._sight.follow(scene)):
-            self._sight = Sight(scene)
-        map, (on_map, walls) = scene.map, self._sight.seen()
-        named = filterfalse(scene.lines.__contains__, scene.structures)
+    def view(self, scene: Scene, storey: int | None = None) -> PlayersView:
+        """Return the view. A storey that they have not reached counts as one that is not there."""
+        reached = reached_storeys(scene)
+        if storey is None or storey not in reached:
+            storey = party_storey(scene)
+        here = on_storey(scene, storey)
+        if not (storey in self._sights and self._sights[storey].follow(here)):
+            self._sights[storey] = Sight(here)
+        map, (on_map, walls) = here.map, self._sights[storey].seen()
+        named = filterfalse(here.lines.__contains__, here.structures)
         structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
         creatures = {
-            public: one
+            public: one if name in here.creatures else replace(one, at=None)
             for name in scene.creatures
             if (public := public_name(scene, name)) and (one := seen_creature(scene, name))
         }
@@ -115,9 +132,11 @@ class PlayersViewCache:
             public_title(scene),
             scene.round,
             dict(sorted((structures | on_map).items())),
-            {name: zone for name in sorted(scene.zones) if (zone := seen_zone(scene, name))},
+            {name: zone for name in sorted(scene.zones) if (zone := seen_zone(here, name))},
             dict(sorted(creatures.items())),
             SeenMap(*map.size, map.grid, walls, map.grid_type, map.grid_offset) if map else None,
+            storey,
+            tuple(reached),
         )
 
 
@@ -137,11 +156,12 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
         return None
     shaking = scene.takes_points(name) and zone.collapse.shakes(scene.round)
     if name not in scene.outlines:
-        return SeenZone(zone.kind == "indoor", shaking, zone.collapse.failed)
+        return SeenZone(zone.kind == "indoor", shaking, zone.collapse.failed, storey=zone.storey)
     floor: Floor = "timber" if zone.collapse.supports == "wood" else "stone"
     floor = _OPEN_FLOORS.get(zone.kind, floor)
+    outline = scene.outlines[name]
     return SeenZone(
-        zone.kind == "indoor", shaking, zone.collapse.failed, scene.outlines[name], floor
+        zone.kind == "indoor", shaking, zone.collapse.failed, outline, floor, zone.storey
     )
 
 
@@ -160,5 +180,6 @@ def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
         creature.at,
         creature.size,
         creature_sheet(creature, scene.rules) if creature.hero else None,
+        creature.storey,
         **numbers,
     )

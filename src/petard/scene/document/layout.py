@@ -53,6 +53,8 @@ class Layout:
                     raise Refused("the table has a map already. Leave this one out.")
                 if isinstance(map, dict) and match("picture", map):
                     raise Refused("a scene file holds no picture. Add it with ", SET_PICTURE, ".")
+                if isinstance(map, dict):  # Files that 0.1.0 wrote have the older name.
+                    map = {"elevation" if key == "storey" else key: map[key] for key in map}
                 play.set(map=checked_map(read(Map, map), play.rules))
 
     def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:
