@@ -101,7 +101,9 @@ def every_play(scene, action):
 
 
 def flat(odds):
-    return {(row["name"], row["outcome"]): row["chance"] for row in odds.rows()}
+    """Return the chances of what an attack does at once."""
+    rows = (row for row in odds.rows() if row["kind"] not in ("fall", "burial"))
+    return {(row["name"], row["outcome"]): row["chance"] for row in rows}
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,11 @@ def _(event: events.Fell) -> Lines:
 
 
 @tell.register
+def _(event: events.ObjectFell) -> Lines:
+    yield Line(f"{spoken(event.name)} falls {event.feet:g} ft into {the(event.zone)}.")
+
+
+@tell.register
 def _(event: events.RubbleLanded) -> Lines:
     rubble, rolls = listed(map(the, event.above)), " and ".join(map(str, event.rolls))
     yield Line(

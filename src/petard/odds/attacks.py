@@ -3,14 +3,12 @@
 from functools import cache, partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from petard.odds.certainty import USUAL, Method, share, short_by
 from petard.odds.dice.damage import damages
 from petard.odds.scene.aftermath import worked_out
 from petard.odds.scene.consequences import Consequences, Outcome, independent
 from petard.odds.scene.groups import ANY_DAMAGE, Group, groups
-from petard.odds.scene.outcomes import SceneOdds, fate, scene_odds
+from petard.odds.scene.outcomes import SceneOdds, fate, is_doomed, scene_odds
 from petard.odds.scene.zone_points import ZonePoints
 from petard.odds.simulation import simulate
 from petard.odds.weights import Weights, certain, mixture, paired
@@ -56,8 +54,11 @@ def attack_odds(
         missing = (share(each.missing, each.total, method.exact) for each in fates.values())
         certainty = short_by(max(missing, default=0))
         found = scene_odds(f"{spoken(landing.name)}, once.", scene, fates, certainty, method.exact)
-        falls, buried = worked_out(odds.consequences.probe, found.falls)
-        return replace(found, falls=falls, buried=buried)
+        doom = {name: fates[name].map(is_doomed) for name in found.zones}
+        ends = worked_out(scene, doom, method.work(3 if method.exact else 0.1))
+        return found.ending(
+            {end: share(p.of.get(True, 0), p.total, method.exact) for end, p in ends.items()}
+        )
 
     return method.best(worked, sampled=lambda: simulate(scene, action, method=method, workers=1))
 

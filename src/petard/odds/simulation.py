@@ -15,7 +15,7 @@ from petard.odds.certainty import USUAL, Certainty, Method, Number
 from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.trials import cost_of, how_many
 from petard.odds.scene import outcomes
-from petard.odds.scene.aftermath import played_out
+from petard.odds.scene.aftermath import End, played_out
 from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.scene.workers import shared_out
 from petard.odds.weights import Weights
@@ -43,7 +43,7 @@ _MOST_PLANS = 2000
 _rounds_in = lru_cache(MOST_HITS)(rounds_in)
 
 Tally = Counter[tuple[str, str, Hashable]]
-"""How many trials gave each thing each "fate", and in how many it "fell" to each hit."""
+"""How many trials gave each "fate" and each `End`, and how many a thing "fell" in, by hit."""
 
 
 class Trial(Struct):
@@ -225,15 +225,10 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
         for name in (*scene.structures, *scene.creatures)
         if trial.hits > 1 and (fell := counts.get(("fell", name)))
     }
-    falls, buried = (
-        {
-            name: counts[outcome, name].total() / trials
-            for name in things
-            if (outcome, name) in counts
-        }
-        for outcome, things in (("falls", scene.zones), ("buried", scene.creatures))
-    )
-    found = outcomes.scene_odds(title, scene, fates, certainty)
-    return replace(
-        found, by_hit=by_hit, falls=dict.fromkeys(found.zones, 0.0) | falls, buried=buried
+    found = replace(outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit)
+    ends: dict[End, Number] = {("falls", name): 0.0 for name in found.zones}
+    every: list[End] = [("falls", name) for name in scene.zones]
+    every += [("buried", name) for name in scene.creatures]
+    return found.ending(
+        ends | {end: counts[end].total() / trials for end in every if end in counts}
     )

@@ -386,6 +386,15 @@ class Exploded(Event, frozen=True):
     attack: str
 
 
+class ObjectFell(Event, frozen=True):
+    feet: float
+    zone: str
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, self.zone
+
+
 class Fell(Event, frozen=True):
     """A creature's floor has gone. With no roll, it did not fall far enough to be hurt."""
 

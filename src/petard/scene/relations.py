@@ -35,6 +35,12 @@ class Relations:
         self.reaches: dict[object, Any] = {}
         """What explosions have been found to catch."""
 
+    def rearranged(self, scene: Scene) -> "Relations":
+        """Return the relations of the same scene once some of its objects have moved."""
+        moved = Relations(scene)
+        moved._supports, moved._shares = self._supports, self._shares
+        return moved
+
     def border(self, zone: str) -> list[str]:
         """Return the structures that are in a zone or on its border."""
         return self._borders.get(zone, [])

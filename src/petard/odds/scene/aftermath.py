@@ -1,16 +1,28 @@
 """How a collapse ends: which zones come down, and who is buried if no one moves."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from operator import and_
+from typing import Literal
 
-from petard.odds.work import TooLarge
+from msgspec.structs import replace
+
+from petard.dice import Ask, Dice, Roll
+from petard.odds.dice.branches import Branches, RandomFaces
+from petard.odds.weights import Weights, paired
+from petard.odds.work import TooLarge, Work
 from petard.scene.play import Play
 from petard.scene.resolution.clock import let_fall
 from petard.scene.scene import Scene
 
+End = tuple[Literal["falls", "buried"], str]
+"""A zone that falls, or a creature that is buried."""
 
-def played_out(play: Play, zones: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield ("falls", zone) and ("buried", creature) for what comes of these zones' points.
+_FALL_COST = 400
+
+
+def played_out(play: Play, zones: Iterable[str]) -> Iterator[End]:
+    """Yield the falls and burials that come of these zones' points.
 
     Where they rest on one another this plays their falls, and so changes the scene.
     """
@@ -38,10 +50,56 @@ def buried_by(scene: Scene, zone: str, name: str) -> bool:
     return scene.creatures[name].plight.buried or not scene.zones[zone].collapse.failed
 
 
-def worked_out(play: Play, chances: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the chances of falling and of burial, from the chance that each zone is doomed."""
-    if any(chance and play.relations.stacked(zone) for zone, chance in chances.items()):
-        raise TooLarge
-    return chances, {
-        name: chance for zone, chance in chances.items() for name in play.occupants(zone)
-    }
+def worked_out(
+    scene: Scene, doom: Mapping[str, Weights[bool]], work: Work
+) -> dict[End, Weights[bool]]:
+    """Return the odds of each fall and burial, from the odds that each zone is doomed.
+
+    Where zones rest on one another, it gives up unless just one of them starts the fall.
+    """
+    play = Play(scene, Dice(RandomFaces(0)))
+    stacked = [zone for zone in doom if play.relations.stacked(zone)]
+    found: dict[End, Weights[bool]] = {}
+    for zone, odds in doom.items():
+        found["falls", zone] = odds
+        if not odds.of.get(True):
+            continue
+        if zone not in stacked:
+            found |= {("buried", name): odds for name in play.occupants(zone)}
+        elif stacked[1:] or any(each.above[1:] for each in scene.zones.values()):
+            raise TooLarge
+        else:
+            ends = _ends(play, zone, work)
+            for end in sorted(frozenset().union(*ends.of)):
+                found[end] = paired(odds, ends.map(partial(_holds, end)), and_, work)
+    return found
+
+
+def _holds(end: End, ends: frozenset[End]) -> bool:
+    return end in ends
+
+
+def _ends(start: Play, zone: str, work: Work) -> Weights[frozenset[End]]:
+    """Return the odds of all that follows if one zone is bound to fall."""
+    scene, branches = start.scene, Branches(work)
+    if not doomed(scene, zone):
+        start.change("zones", zone, collapse=replace(scene.zones[zone].collapse, fails_in=1))
+    dice = Dice(_RubbleOnly(scene, branches))
+
+    def fall(_: Dice) -> frozenset[End]:
+        play = Play(start.scene, dice)
+        play.relations = start.relations
+        return frozenset(played_out(play, [zone]))
+
+    return branches.walk(fall, _FALL_COST)
+
+
+class _RubbleOnly:
+    """Follows every roll for a zone's points. No other roll changes what falls or who is buried."""
+
+    def __init__(self, scene: Scene, branches: Branches) -> None:
+        self.zones, self.branches, self.others = scene.zones, branches, RandomFaces(0)
+
+    def answer(self, ask: Ask) -> Roll:
+        decides = ask.who in self.zones and not ask.detail
+        return (self.branches if decides else self.others).answer(ask)

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from petard.odds.answers import Answer
 from petard.odds.certainty import Certainty, Number, share
 from petard.odds.report.contents import STAND_IN, Series
+from petard.odds.scene.aftermath import End
 from petard.odds.weights import Weights
 from petard.rules import collapse
 from petard.scene.kinds.base import Strength
@@ -64,6 +65,11 @@ def fate(before: Any, after: Structure | Zone | Creature, fallout: bool) -> Flag
             return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
 
 
+def is_doomed(zone: Flags) -> bool:
+    """Return whether a zone with this fate has come down or is bound to."""
+    return zone[2]
+
+
 def _unlit(strength: Strength) -> Strength:
     """Return it with any fire out. To be set alight is not yet to be harmed."""
     return strength.extinguished("")[0] if strength.alight else strength
@@ -96,7 +102,7 @@ class SceneOdds(Answer, frozen=True):
     by_hit: dict[str, list[Number]] = {}
     falls: dict[str, Number] = {}
     """The chance that each zone has come down once the collapse has run its course."""
-    buried: dict[str, Number] = {}
+    burials: dict[str, Number] = {}
     """The chance that each creature is buried by then, if no one moves."""
 
     def facts(self) -> list[str]:
@@ -112,16 +118,19 @@ class SceneOdds(Answer, frozen=True):
             yield "zone", name, degrees | {"failed": zone.failed}
         for name, creature in self.creatures.items():
             yield "creature", name, structs.asdict(creature)
+        for name, chance in self.falls.items():
+            if chance:
+                yield "fall", name, {"comes down": chance}
+        for name, chance in self.burials.items():
+            yield "burial", name, {"buried if no one moves": chance}
 
-    def in_the_end(self) -> dict[str, dict[str, dict[str, Number]]]:
-        """Return the chances in `falls` and `buried` that are above 0, as tables by title."""
-        found = {
-            "In the end, if it is left to fall": {
-                n: {"comes down": p} for n, p in self.falls.items() if p
-            },
-            "In the end, if no one moves": {n: {"buried": p} for n, p in self.buried.items() if p},
-        }
-        return {title: table for title, table in found.items() if table}
+    def ending(self, ends: Mapping[End, Number]) -> "SceneOdds":
+        """Return the answer with these falls and burials."""
+        falls, burials = (
+            {name: chance for (kind, name), chance in ends.items() if kind == wanted}
+            for wanted in ("falls", "buried")
+        )
+        return structs.replace(self, falls=falls, burials=burials)
 
     def figures(self) -> dict[str, Number | None]:
         found = [
@@ -168,7 +177,8 @@ class SceneOdds(Answer, frozen=True):
         if sure.trials:
             intervals: dict[str, Any] = {"structures": {}, "zones": {}, "creatures": {}}
             for kind, name, chances in self.chances():
-                intervals[f"{kind}s"][name] = {key: sure.interval(p) for key, p in chances.items()}
+                own = intervals.setdefault(f"{kind}s", {})
+                own[name] = {key: sure.interval(p) for key, p in chances.items()}
             values["intervals"] = intervals
         return values
 
@@ -181,16 +191,14 @@ def scene_odds(
     exact: bool = False,
 ) -> SceneOdds:
     """Return the answer that the odds of some things' fates make."""
-    structures, zones, creatures, falls = {}, {}, {}, {}
+    structures, zones, creatures = {}, {}, {}
     for name, own in fates.items():
         if name in scene.structures:
             structures[name] = StructureOdds(*_chances(own, 3, exact))
         elif name in scene.creatures:
             creatures[name] = CreatureOdds(*_chances(own, 5, exact))
         else:
-            worse, failed, falls[name], *degrees = _chances(own, 3 + len(DEGREES), exact)
+            worse, failed, _, *degrees = _chances(own, 3 + len(DEGREES), exact)
             zones[name] = ZoneOdds(degrees, worse, failed)
     stand_in = bool(zones) and _on_stand_ins(scene.rules.collapse)
-    return SceneOdds(
-        title, structures, zones, creatures, falls=falls, certainty=certainty, stand_in=stand_in
-    )
+    return SceneOdds(title, structures, zones, creatures, certainty=certainty, stand_in=stand_in)

@@ -157,16 +157,18 @@ class _Labor(Action, frozen=True):
 class Dig(_Labor, frozen=True):
     """Dig out a failed zone by General Labor: one roll now, then one each hour on the clock.
 
+    For a zone that is cut off, it digs out the rubble that is in the way.
+
     Example: hall odo:d8 trooper --hours 8
     """
 
     def run(self, play: Play) -> None:
         zone = play.scene.name(self.zone, "zone")
+        zone, *others = play.scene.zones[zone].cut_off or [zone]
+        if others:
+            ways = listed([zone, *others], "or")
+            raise Refused(f"{self.zone} still stands. To open a way to it, dig out {ways}.")
         zone_state = play.scene.zones[zone].collapse
-        if rubble := play.scene.zones[zone].cut_off:
-            raise Refused(
-                f"{zone} still stands. To open a way to it, dig out {listed(rubble, 'or')}."
-            )
         if not zone_state.failed:
             raise Refused(
                 f"{zone} has not failed. To take collapse points off it, use ", Use("shore"), "."

@@ -1,14 +1,15 @@
 """A zone comes down: on those in it, with the floors above it, and onto the zone below."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
 
+from petard.geometry.area import Point
 from petard.rules import buildings, collapse
 from petard.rules.resistance import Damage, DamageDice
 from petard.scene.attacks import Attack
-from petard.scene.events import DebrisFell, Fell, FootingLost, RubbleLanded, ZoneFell
+from petard.scene.events import DebrisFell, Fell, FootingLost, ObjectFell, RubbleLanded, ZoneFell
 from petard.scene.mapping import placing
 from petard.scene.play import Play
 from petard.scene.resolution.damage import Dealt
@@ -137,11 +138,9 @@ class Fall(Step, frozen=True):
     name: str
 
     def run(self, play: Play) -> Sequence[Step]:
-        creature, zones = play.scene.creatures[self.name], play.scene.zones
-        start = zone = creature.zone or ""
-        feet = 0.0
-        while zones[zone].above and (zone == start or floor_gone(play, zone)):
-            feet, zone = feet + zones[zone].height, _under(play, zone, self.name)
+        creature = play.scene.creatures[self.name]
+        start = creature.zone or ""
+        feet, zone = _drop(play, start, creature.at)
         self._land(play, start, zone)
         dice = buildings.fall_dice(feet, play.rules.buildings)
         roll = play.dice(self.name).roll(dice, "damage from falling") if dice else None
@@ -152,15 +151,30 @@ class Fall(Step, frozen=True):
 
     def _land(self, play: Play, start: str, zone: str) -> None:
         name, zones, creature = self.name, play.scene.zones, play.scene.creatures[self.name]
-        # A creature falls with its riders, but an object stays where it was drawn.
-        aboard = creature.aboard if creature.aboard in play.scene.creatures else None
-        plight = replace(creature.plight, pinned=False)
-        play.change("creatures", name, plight=plight, behind=None, aboard=aboard)
+        play.change("creatures", name, plight=replace(creature.plight, pinned=False), behind=None)
         if zones[start].storey == zones[zone].storey:
             placing.enter(play, [name], zone)
         else:
             play.change("creatures", name, zone=zone, storey=zones[zone].storey)
         placing.light(play, name)
+
+
+class ObjectsFall(Step, frozen=True):
+    """Drop some objects from a zone whose floor has gone. The GM judges what that does to them."""
+
+    zone: str
+    names: tuple[str, ...]
+
+    def run(self, play: Play) -> Sequence[Step]:
+        for name in self.names:
+            thing = play.scene.structures[name]
+            feet, zone = _drop(play, self.zone, thing.at)
+            play.change("structures", name, zones=(zone,), storey=play.scene.zones[zone].storey)
+            play.tell(ObjectFell(name, feet, zone))
+        # What lies on each storey is remembered for as long as `lines` is the same dict.
+        play.set(lines=dict(play.scene.lines))
+        play.relations = play.relations.rearranged(play.scene)
+        return ()
 
 
 class FallOn(Step, frozen=True):
@@ -226,36 +240,44 @@ def _onto(play: Play, names: Iterable[str], fall: collapse.Fall, weight: str) ->
 
 
 def _fall_from(play: Play, zone: str, roofed: bool) -> list[Step]:
-    names, creatures = play.occupants(zone), play.scene.creatures
-    steps: list[Step] = [Fall(name) for name in names]
-    weight = play.scene.zones[zone].collapse.weight
-    on_foot = [name for name in names if creatures[name].aboard not in creatures]
-    return steps + [FallOn(name, "failure", weight) for name in on_foot if roofed]
+    names, weight = play.occupants(zone), play.scene.zones[zone].collapse.weight
+    falls = _falls(play, zone, lambda _: True)
+    return falls + _onto(play, names, "failure", weight) if roofed else falls
 
 
 def _fall_through(play: Play, zone: str) -> list[Step]:
-    """Return a fall for each who stands, on a map, over the part of a floor that has gone."""
-    zones, creatures = play.scene.zones, play.scene.creatures
-    return [
-        Fall(name)
-        for name in play.occupants(zone)
-        if creatures[name].at
-        and (lower := _drawn_under(play, zone, name))
-        and zones[lower].collapse.failed
-    ]
+    """Return the falls of all that stands, on a map, over the part of a floor that has gone."""
+
+    def over_the_hole(at: Point | None) -> bool:
+        lower = _drawn_under(play, zone, at)
+        return lower is not None and play.scene.zones[lower].collapse.failed
+
+    return _falls(play, zone, over_the_hole)
 
 
-def _under(play: Play, zone: str, name: str) -> str:
-    """Return the zone that a creature falls into from another."""
-    zones, shares = play.scene.zones, play.relations.shares(zone)
-    return _drawn_under(play, zone, name) or max(
-        shares, key=lambda lower: (zones[lower].collapse.failed, shares[lower])
+def _falls(play: Play, zone: str, goes: Callable[[Point | None], bool]) -> list[Step]:
+    creatures, structures = play.scene.creatures, play.scene.structures
+    objects = tuple(
+        name
+        for name in play.relations.border(zone)
+        if (each := structures[name]).kind == "object" and each.standing and goes(each.at)
     )
+    steps: list[Step] = [Fall(name) for name in play.occupants(zone) if goes(creatures[name].at)]
+    return [*steps, ObjectsFall(zone, objects)] if objects else steps
 
 
-def _drawn_under(play: Play, zone: str, name: str) -> str | None:
-    scene = play.scene
-    at, own = scene.creatures[name].at, scene.zones[zone]
+def _drop(play: Play, start: str, at: Point | None) -> tuple[float, str]:
+    """Return how far something falls from a zone, and the zone that it lands in."""
+    zones, zone, feet = play.scene.zones, start, 0.0
+    while zones[zone].above and (zone == start or floor_gone(play, zone)):
+        shares = play.relations.shares(zone)
+        likeliest = max(shares, key=lambda lower: (zones[lower].collapse.failed, shares[lower]))
+        feet, zone = feet + zones[zone].height, _drawn_under(play, zone, at) or likeliest
+    return feet, zone
+
+
+def _drawn_under(play: Play, zone: str, at: Point | None) -> str | None:
+    scene, own = play.scene, play.scene.zones[zone]
     storeys = [storey for lower in own.above if (storey := scene.zones[lower].storey) < own.storey]
     found = index_of(scene, max(storeys)).zone_at(at) if at and storeys else None
     return found if found and scene.zones[found].kind != "solid" else None

@@ -1,0 +1,153 @@
+"""Zones that rest on one another: falls, rubble, decks, roofs, and who is cut off."""
+
+import pytest
+
+from petard import Refused, build
+from petard.actions import Attack, Dig, Drop, Move, Next, Ruin, Set
+from petard.scene.decisions import decisions
+from petard.scene.events import Fell, RubbleLanded, ZoneFell
+from tests.playing import Game
+
+INN = """
+[attacks]
+stone = { demolition = 30, damage = "20", area = "10 ft radius", overhead = true }
+[zones]
+cellar = {}
+hall = { above = ["cellar"] }
+kitchen = {}
+loft = { above = ["hall"] }
+gallery = { above = ["hall", "kitchen"] }
+attic = { above = ["loft"], height = 15 }
+[structures]
+front-door = { kind = "door", material = "oak", zones = ["hall"] }
+back-door = { kind = "door", material = "oak", zones = ["kitchen"] }
+[creatures]
+guard = { hp = 900, zone = "loft" }
+owl = { hp = 900, zone = "attic" }
+bard = { hp = 900, zone = "gallery" }
+cook = { hp = 900, zone = "cellar", side = "party" }
+"""
+RIVER = """
+[zones]
+river = { kind = "outdoor" }
+bridge = { kind = "outdoor", above = ["river"], height = 30 }
+[structures]
+pier = { kind = "support", material = "granite", zones = ["bridge"] }
+cart = { kind = "object", material = "oak", zones = ["bridge"] }
+[creatures]
+knight = { hp = 100, zone = "bridge" }
+carter = { hp = 100, aboard = "cart" }
+"""
+KEEP = """
+[attacks]
+stone = { demolition = 30, damage = "20", overhead = true }
+[zones]
+hall = { supports = "stone" }
+[creatures]
+lord = { hp = 100, zone = "hall" }
+mage = { hp = 100, zone = "hall" }
+"""
+
+
+def told(game, kind):
+    return {event.name: event for event in game.events if isinstance(event, kind)}
+
+
+def test_a_loft_comes_down_with_its_hall_and_buries_the_guard_there():
+    game = Game(INN).do(Drop("hall", whole=True))
+    assert game.zone("loft").failed
+    fell = told(game, Fell)["guard"]
+    assert (fell.feet, fell.roll.dice) == (10, "1d6")
+    assert (game.scene.creatures["guard"].zone, game.plight("guard").buried) == ("hall", True)
+
+
+def test_a_fall_goes_through_every_floor_that_has_gone():
+    game = Game(INN).do(Drop("hall", whole=True))
+    fell = told(game, Fell)["owl"]
+    assert (fell.feet, fell.zone, fell.roll.dice) == (25, "hall", "2d6")
+
+
+def test_half_a_footing_gives_points_and_no_footing_gives_way():
+    game = Game(INN).do(Drop("hall", whole=True))
+    assert (game.zone("gallery").failed, game.zone("gallery").points) == (False, 25)
+    assert game.scene.creatures["bard"].zone == "gallery"
+    assert game.do(Drop("kitchen", whole=True)).zone("gallery").failed
+    assert game.plight("bard").buried
+
+
+def test_a_room_that_fails_keeps_its_floor_and_loads_the_one_below():
+    game = Game(INN).do(Drop("attic", whole=True))
+    assert (game.scene.creatures["owl"].zone, game.plight("owl").buried) == ("attic", True)
+    [roll] = told(game, RubbleLanded)["loft"].rolls
+    assert (roll.dice, game.zone("loft").points) == ("4d6", roll.total)
+    assert game.zone("hall").points == 0
+
+
+def test_a_bridge_with_no_pier_drops_those_on_it_and_buries_no_one():
+    game = Game(RIVER).do(Ruin(["pier"], 7))
+    assert game.zone("bridge").fails_in is not None
+    game.do(Next("1 minute", through=True))
+    assert [each.fall for each in game.events if isinstance(each, ZoneFell)] == ["failure"]
+    for name in "knight", "carter":
+        roll = told(game, Fell)[name].roll
+        assert (roll.dice, game.body(name).hp) == ("3d6", 100 - roll.total)
+        assert game.scene.creatures[name].zone == "river"
+        assert game.conditions(name) == []
+    assert game.scene.structures["cart"].zones == ("river",)
+
+
+def test_zones_that_rest_on_each_other_in_a_circle_are_refused_by_name():
+    zones = {"a": {"above": ["b"]}, "b": {"above": ["c"]}, "c": {"above": ["a"]}}
+    with pytest.raises(Refused, match=r"circle.*a.*b.*c"):
+        build({"zones": zones})
+    with pytest.raises(Refused, match=r"circle.*attic"):
+        Game(INN).do(Set(["cellar"], {"above": ["attic"]}))
+
+
+def test_a_tower_of_two_thousand_floors_falls():
+    zones = "\n".join(f'f{n} = {{ above = ["f{n - 1}"] }}' for n in range(1, 2000))
+    game = Game(f'[zones]\nf0 = {{}}\n{zones}\n[creatures]\nowl = {{ hp = 9, zone = "f1999" }}')
+    game.do(Drop("f0", whole=True))
+    assert all(zone.collapse.failed for zone in game.scene.zones.values())
+    assert told(game, Fell)["owl"].roll.dice == "20d6"
+
+
+def test_a_roof_stops_a_stone_until_it_is_breached():
+    game = Game(KEEP).do(Attack("stone", ["lord"], demolition=0), "2")
+    assert (game.body("lord").hp, game.ruin("hall-roof")) == (100, 0)
+    game.do(Attack("stone", ["lord"], demolition=90))
+    assert (game.body("lord").hp, game.scene.structures["hall-roof"].stage) == (80, "razed")
+    assert game.zone("hall").points > 0
+
+
+def test_an_attack_from_inside_meets_no_roof():
+    game = Game(KEEP).do(Attack("stone", ["lord"], by="mage"))
+    assert (game.body("lord").hp, list(game.scene.structures)) == (80, [])
+
+
+def test_a_stone_meets_the_highest_roof_and_then_each_floor():
+    game = Game(INN).do(Attack("stone", ["guard"], area=None))
+    [target] = [each for each in game.events[0].reach.targets if each.name == "guard"]
+    assert [shield.name for shield in target.shields] == ["attic-roof", "loft-roof"]
+
+
+def test_those_under_the_rubble_are_cut_off_until_a_way_is_dug():
+    game = Game(INN).do(Set(["rules"], {"buildings.rubble.medium": "0"}))
+    game.do(Drop("hall", whole=True))
+    assert "Cook is cut off by rubble." in [each.text for each in decisions(game.scene)]
+    assert game.scene.zones["cellar"].cut_off == ("hall",)
+    assert game.zone("cellar").air_ends > game.scene.round
+    game.do(Dig("cellar", ["cook:d8"], points=1), "8")
+    assert (game.scene.zones["cellar"].cut_off, game.zone("cellar").air_ends) == ((), None)
+
+
+def test_the_air_runs_out_for_those_who_are_cut_off():
+    game = Game(INN).do(Set(["rules"], {"buildings.rubble.medium": "0"}))
+    game.do(Drop("hall", whole=True)).do(Next("1 day", through=True))
+    assert "the air in the cellar runs out, with Cook still trapped" in game.text
+
+
+def test_the_gm_may_move_anyone_through_rubble_and_is_told():
+    game = Game(INN).do(Drop("hall", whole=True)).do(Move("cook", "kitchen"))
+    assert game.scene.creatures["cook"].zone == "kitchen"
+    assert "overrules the rubble of the hall" in game.text

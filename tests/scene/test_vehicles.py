@@ -1,0 +1,80 @@
+"""Vehicles with layered hulls, and those aboard."""
+
+import pytest
+
+from petard import Refused
+from petard.actions import Attack, Drop, Move
+from tests.playing import Game
+
+COLUMN = """
+[attacks]
+shell = { damage = "15 HSD", area = "10 ft radius" }
+dart = { damage = "15 HSD" }
+pistol = { damage = "9" }
+[zones]
+depot = {}
+road = { kind = "outdoor" }
+[structures]
+wagon = { kind = "object", hp = 10, zones = ["road"] }
+[creatures]
+tank = { hp = 500, armor = ["4 MSR", "10 HSR"], zone = "depot" }
+driver = { hp = 20, armor = ["5 LSR"], aboard = "tank" }
+gunner = { hp = 20, armor = ["5 LSR"], aboard = "tank" }
+cadet = { hp = 20, aboard = "tank" }
+carter = { hp = 20, aboard = "wagon" }
+scout = { hp = 20, zone = "road" }
+"""
+
+
+@pytest.fixture
+def game():
+    return Game(COLUMN)
+
+
+def hp(game, *names):
+    return [game.body(name).hp for name in names]
+
+
+def test_an_area_that_passes_the_hull_reaches_everyone_aboard(game):
+    game.do(Attack("shell", ["tank"]))
+    assert hp(game, "driver", "gunner") == [6, 6]
+    assert game.body("tank").hp < 500
+
+
+def test_a_shot_reaches_only_the_one_who_is_named(game):
+    assert hp(game.do(Attack("dart", ["gunner"])), "tank", "driver", "gunner") == [500, 20, 6]
+    game = Game(COLUMN).do(Attack("dart", ["tank"]))
+    assert hp(game, "driver", "gunner") == [20, 20]
+    assert game.body("tank").hp < 500
+
+
+def test_the_hull_stops_a_pistol_from_outside_and_none_from_inside(game):
+    assert hp(game.do(Attack("pistol", ["cadet"], by="scout")), "cadet") == [20]
+    assert hp(game.do(Attack("pistol", ["cadet"], by="driver")), "cadet") == [11]
+    assert hp(game.do(Attack("pistol", ["scout"], by="driver")), "scout") == [11]
+
+
+def test_an_object_shields_its_riders(game):
+    assert hp(game.do(Attack("pistol", ["carter"])), "carter") == [20]
+    assert game.scene.structures["wagon"].strength.hp == 1
+
+
+def test_riders_go_where_their_vehicle_goes_until_they_get_out(game):
+    def zones(*names):
+        return [game.scene.creatures[name].zone for name in names]
+
+    game.do(Move("tank", "road")).do(Move("wagon", "depot"))
+    assert zones("driver", "gunner", "carter") == ["road", "road", "depot"]
+    game.do(Move("driver", "road")).do(Move("scout", aboard="tank")).do(Move("tank", "depot"))
+    assert zones("driver", "gunner", "scout") == ["road", "depot", "depot"]
+
+
+def test_burial_strikes_the_vehicle_first(game):
+    game.do(Drop("depot", whole=True))
+    assert hp(game, "driver", "cadet") == [20, 20]
+    assert (game.plight("tank").buried, game.plight("driver").buried) == (True, True)
+
+
+def test_nothing_can_be_aboard_its_own_rider(game):
+    with pytest.raises(Refused, match="tank aboard driver aboard tank"):
+        game.do(Move("tank", aboard="driver"))
