@@ -137,7 +137,7 @@ def test_those_under_the_rubble_are_cut_off_until_a_way_is_dug():
     assert "Cook is cut off by rubble." in [each.text for each in decisions(game.scene)]
     assert game.scene.zones["cellar"].cut_off == ("hall",)
     assert game.zone("cellar").air_ends > game.scene.round
-    game.do(Dig("cellar", ["cook:d8"], points=1), "8")
+    game.do(Dig("cellar", points=50))
     assert (game.scene.zones["cellar"].cut_off, game.zone("cellar").air_ends) == ((), None)
 
 
