@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import shutil
 from itertools import combinations
 from math import dist
 from pathlib import Path
@@ -300,8 +301,16 @@ def test_a_bad_change_is_refused_and_keeps_nothing(new, change, message):
 
 
 def test_a_table_from_the_first_release_still_has_its_picture(tmp_path):
-    old = Path(__file__).parents[1] / "table" / "format-1.petard"
-    (tmp_path / "a.petard").write_bytes(old.read_bytes())
+    shutil.copy(CASES.with_name("table") / "format-1.petard", tmp_path / "a.petard")
     with Table(tmp_path / "a.petard") as table:
         image = table.scene.map.picture
         assert picture.size(table.file(image.file)) == image.size
+
+
+def test_a_hex_table_from_the_first_release_goes_back_to_foundry_as_it_came(tmp_path):
+    shutil.copy(CASES.with_name("table") / "format-1-hexes.petard", tmp_path / "a.petard")
+    with Table(tmp_path / "a.petard") as table:
+        back = json.loads(exports.exported(table, "a.json").files["a.json"])
+    came = json.loads((CASES / "hex-padding.json").read_bytes())
+    assert {key: back[key] for key in came} == came
+    assert "petardFrame" not in back

@@ -1,5 +1,7 @@
 """What goes in and out with a map. Commands and forms use this, so it loads nothing heavy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, NamedTuple
 
 from msgspec import Struct
@@ -64,3 +66,15 @@ class Export(NamedTuple):
 def check_size(size: int) -> None:
     if size > LARGEST_FILE:
         raise Refused(f"the file is over {LARGEST_FILE // 10**6} MB. Export a smaller picture.")
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Turn running out of memory, in work on a map or a picture, into a refusal."""
+    try:
+        yield
+    except MemoryError:
+        raise Refused(
+            "the map or its picture does not fit in this computer's memory. "
+            "Close other programs, or use a smaller picture."
+        ) from None

@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
 from petard.formats.drawing import Drawing, Reading, measured
 from petard.formats.file_types import what_is
-from petard.formats.options import LARGEST_FILE
+from petard.formats.options import LARGEST_FILE, memory_errors
 from petard.geometry.lines import SQUARE
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
@@ -59,14 +59,8 @@ def kind(data: bytes) -> str | None:
 @contextmanager
 def in_memory() -> Iterator[None]:
     """Work on one whole picture at a time, and refuse one that there is no room for."""
-    try:
-        with _WORKING:
-            yield
-    except MemoryError:
-        raise Refused(
-            "the picture does not fit in this computer's memory. "
-            "Close other programs, or replace it with a smaller copy."
-        ) from None
+    with _WORKING, memory_errors():
+        yield
 
 
 @contextmanager
@@ -91,7 +85,7 @@ def size(data: bytes) -> tuple[int, int]:
     """Return a picture's pixels as it is shown. It is checked, but not decoded in full."""
     if kind(data) == "WEBP":
         return _webp_size(data)
-    with _opened(data) as image:
+    with memory_errors(), _opened(data) as image:
         width, height = image.size
         if image.format == "PNG":
             image.verify()

@@ -4,10 +4,12 @@ A step works on plain JSON, never on the structs, which will have changed again 
 runs. To add one, write a function here and list it in `STEPS` under the format that it leads to.
 """
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from math import ceil
 
 from petard.parsing.refusals import Refused
 from petard.table.old_news import name_the_subjects
@@ -68,6 +70,26 @@ def _call_the_height_of_a_map_its_elevation(table: OldTable) -> None:
             map["elevation"] = map.pop("storey")
 
 
+def _keep_the_frame_of_a_foundry_scene(table: OldTable) -> None:
+    """Hexes and padding were measured another way. An export must put walls back the same way."""
+    row = table.db.execute("SELECT data FROM files WHERE name = 'original'").fetchone()
+    with suppress(ValueError, TypeError, KeyError, AttributeError):  # It is no Foundry scene.
+        scene, map = json.loads(row[0]), json.loads(table.state["map", ""].after or "")
+        grid, shift = scene["grid"], scene.get("background") or {}
+        pixels = float(grid.get("size", 100) if isinstance(grid, dict) else grid)
+        per_foot = pixels / map.get("grid", 5)
+        padding = 0.25 if scene.get("padding") is None else float(scene["padding"])
+        left, top = (
+            ceil(float(scene.get(side) or round(map[side] * per_foot)) * padding / pixels) * pixels
+            - float(scene.get(f"shift{axis}") or shift.get(f"offset{axis}") or 0)
+            for side, axis in (("width", "X"), ("height", "Y"))
+        )
+        kept = json.dumps(scene | {"petardFrame": [left, top, pixels]}).encode()
+        table.db.execute("UPDATE files SET data = ? WHERE name = 'original'", (kept,))
+        for each in table.values("map"):
+            each["grid_offset"] = [round(-at % pixels / per_foot, 3) for at in (left, top)]
+
+
 STEPS: dict[int, list[Callable[[OldTable], None]]] = {
     2: [
         _stamp_the_entries,
@@ -76,6 +98,7 @@ STEPS: dict[int, list[Callable[[OldTable], None]]] = {
         _store_collapse_under_its_own_name,
         _keep_fire_from_spreading,
         _name_the_picture_on_the_map,
+        _keep_the_frame_of_a_foundry_scene,
         _call_the_height_of_a_map_its_elevation,
     ],
 }

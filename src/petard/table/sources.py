@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.formats import file_types
-from petard.formats.options import LARGEST_FILE, YAML, MapOptions, check_size
+from petard.formats.options import LARGEST_FILE, YAML, MapOptions, check_size, memory_errors
 from petard.narration import Line, narrate
 from petard.parsing.messages import Message
 from petard.parsing.refusals import Refused, at, file_errors
@@ -53,7 +53,7 @@ def from_bytes(
     seed: int | None = None,
 ) -> Source:
     """The same for an upload. The name is for messages and a title, and is never opened."""
-    with at(name):
+    with at(name), memory_errors():
         if picture == b"":
             raise Refused("the picture is an empty file.")
         options = read(MapOptions, options or {})
@@ -77,7 +77,7 @@ def from_bytes(
 
 def contents(path: Path) -> bytes:
     """Return a file's bytes, unless it is past the limit."""
-    with at(path), file_errors(), path.open("rb") as file:
+    with at(path), file_errors(), memory_errors(), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         check_size(size)
         return file.read(size or LARGEST_FILE + 1)  # A pipe has no size.

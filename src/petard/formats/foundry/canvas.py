@@ -4,7 +4,7 @@ import re
 from math import ceil, sqrt
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from petard.formats import picture
 from petard.formats.drawing import (
@@ -30,6 +30,8 @@ _ODD = 2, 4
 """The hex grids that begin with half a hex."""
 POINT_TO_POINT = 2 / sqrt(3)
 """A hex's longest width, for each unit between its sides."""
+SAVED_FRAME = "petardFrame"
+"""A key in the original of an older table: the left, top and square that it was read by."""
 
 _FEET_PER_UNIT = {
     r"ft|feet|foot|'|pi(eds?|es|edi)?|pes|fuss|": 1,
@@ -67,6 +69,9 @@ class Canvas(Struct, rename="camel"):
     shift_y: Coordinate | None = None
     background: _Background | None = None
     flags: Any = None
+    saved_frame: tuple[Coordinate, Coordinate, Measure] | None = field(
+        default=None, name=SAVED_FRAME
+    )
 
     @property
     def cells(self) -> _Grid:
@@ -155,6 +160,9 @@ def framed(scene: Canvas, reading: Reading) -> tuple[Frame, Point, list[str]]:
             Key("picture"),
             ".",
         )
+    if scene.saved_frame:
+        left, top, pixels = scene.saved_frame
+        return Frame(left, top, pixels, feet), measured(width / pixels, height / pixels, feet), []
     background = scene.background or _Background()
     left, top = _padding(scene, width, height)
     left -= scene.shift_x or background.offset_x or 0
@@ -166,6 +174,7 @@ def framed(scene: Canvas, reading: Reading) -> tuple[Frame, Point, list[str]]:
 def frame_of(document: Json, drawing: Drawing) -> Frame:
     """Return the frame that a scene was read in. One that has a new picture is given its size."""
     scene = checked(document, Canvas, drawing.format)
+    document.pop(SAVED_FRAME, None)
     if drawing.repainted and not (scene.width and scene.height):
         per_foot = scene.cells.size / drawing.grid
         scene.width, scene.height = (round(side * per_foot) for side in drawing.size)

@@ -26,7 +26,8 @@ def regrid(document: Json, old: Frame, size: Point, lattice: Lattice) -> None:
         _move_everything(document, old, _new_frame(document, old, size, lattice))
     canvas = checked(document, Canvas, "Foundry")
     feet = canvas.feet if canvas.cells.distance else SQUARE
-    if feet and not isclose(feet, lattice.size, rel_tol=1e-3):
+    # A scene in meters or yards that is played as 5 ft squares keeps its own figure.
+    if feet and not isclose(feet, lattice.size, rel_tol=0.2):
         distance = round(canvas.distance * lattice.size / feet, 3)
         _set(document, "gridDistance", "distance", distance)
 

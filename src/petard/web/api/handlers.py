@@ -17,7 +17,7 @@ from starlette.responses import Response
 from petard.dice import Cup, Dice
 from petard.formats import scene as scene_file
 from petard.formats.file_types import is_table
-from petard.formats.options import MapOptions
+from petard.formats.options import MapOptions, memory_errors
 from petard.narration import narrate
 from petard.odds import simulation
 from petard.odds.attacks import attack_odds
@@ -81,10 +81,11 @@ async def _parts(request: Request, *names: str) -> tuple[dict[str, _File], dict[
     """Return a form's files and its other values. The first of the files' `names` must be there."""
     async with request.form(max_files=len(names), max_fields=50) as form:
         uploads = {key: each for key, each in form.items() if isinstance(each, UploadFile)}
-        files = {
-            key: _File(each.filename or "upload", await each.read())
-            for key, each in keyed(uploads, names).items()
-        }
+        with memory_errors():
+            files = {
+                key: _File(each.filename or "upload", await each.read())
+                for key, each in keyed(uploads, names).items()
+            }
         if names[0] not in files:
             raise Refused(f'send the file in a multipart form, in a part called "{names[0]}".')
         return files, {key: each for key, each in form.items() if key not in uploads}
@@ -212,6 +213,7 @@ async def export(call: Call) -> Response:
     opened, options = await open_table_of(call.request), (await call.inputs()).read(ExportOptions)
     name, wording = read(Name, call.request.path_params["name"]), wording_for(call.request)
 
+    @memory_errors()
     def download() -> Response:
         files, notes = exports.exported(opened.table, name, **structs.asdict(options))
         filename, data = _one_file(files)

@@ -11,6 +11,7 @@ from typing import NamedTuple, get_args
 from PIL import Image
 
 from petard.formats import picture
+from petard.formats.options import memory_errors
 from petard.geometry.area import Outline, Point
 from petard.parsing.values import read
 from petard.render.palette import Surface
@@ -50,6 +51,7 @@ class Tiles:
         self.read = read
         self.image = lru_cache(512)(self._image)
 
+    @memory_errors()
     def _image(self, tile: Tile) -> bytes:
         with _DECODING:
             part = _decoded(self, tile.file, tile.size).crop(tile.pixels)
