@@ -12,13 +12,15 @@ from petard.cli.parameters import command, json_option, table_argument
 from petard.narration import Tone, to_decide
 from petard.narration.edits import shown
 from petard.parsing.refusals import Refused
+from petard.parsing.words import listed
 from petard.scene.actions.editing import anything
 from petard.scene.decisions import decisions
 from petard.scene.duration import spoken_time
-from petard.scene.kinds.base import Entry
 from petard.scene.kinds.sheet import Sheet
+from petard.scene.relations import Relations
 from petard.scene.scene import Scene
 from petard.table import PlayersView, Table, gm_view, players_view
+from petard.views.bearing import bearing_of, in_words
 from petard.views.cards import (
     ARMOR_RANGE,
     CreatureCard,
@@ -53,23 +55,24 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
     with Table(file) as table:
         scene = table.scene
     if names:
-        found = {n: all_keys(scene, kind, n) for word in names for kind, n in anything(scene, word)}
-        return echo_json(found) if as_json else _keys(found)
+        return _named(scene, names, as_json)
     if as_json:
         return echo_json(to_builtins(players_view(scene)) if player else gm_view(scene))
     return _for_players(players_view(scene)) if player else _for_the_gm(scene, everything)
 
 
 def _for_the_gm(scene: Scene, everything: bool) -> None:
-    listed = list(scene.structures)
-    if len(listed) > MOST_STRUCTURES and not everything:
-        listed = [n for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning]
+    names, relations = list(scene.structures), Relations(scene)
+    if len(names) > MOST_STRUCTURES and not everything:
+        names = [n for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning]
     _heading(scene.title, scene.round)
-    echo_rows("Structures", [_structure(name, structure_card(scene, name)) for name in listed])
-    if whole := len(scene.structures) - len(listed):
-        echo(f"{'  ' * bool(listed)}{whole:,} undamaged structures are listed with --all.", "quiet")
-    echo_rows("Zones", [_zone(name, zone_card(scene, name)) for name in scene.zones])
-    _creatures({name: creature_card(scene, name) for name in scene.creatures})
+    echo_rows(
+        "Structures", [_structure(name, structure_card(scene, name, relations)) for name in names]
+    )
+    if whole := len(scene.structures) - len(names):
+        echo(f"{'  ' * bool(names)}{whole:,} undamaged structures are listed with --all.", "quiet")
+    echo_rows("Zones", [_zone(name, zone_card(scene, name, relations)) for name in scene.zones])
+    _creatures({name: creature_card(scene, name, relations) for name in scene.creatures})
     attacks = [[name, *astuple(attack_card(scene, name))] for name in scene.attacks]
     echo_rows("Attacks", [(cells, "plain") for cells in attacks])
     echo_lines(to_decide(decisions(scene)))
@@ -78,13 +81,11 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
 def _for_players(view: PlayersView) -> None:
     _heading(view.title, view.round)
     cards = {
-        n: StructureCard(s.kind, s.stage, s.burning, s.open) for n, s in view.structures.items()
+        n: StructureCard("roof" if s.roof else s.kind, s.stage, s.burning, s.open)
+        for n, s in view.structures.items()
     }
     echo_rows("Structures", [_structure(*each) for each in cards.items()])
-    states = {
-        n: "fallen" if z.failed else "shaking" if z.shaking else "steady"
-        for n, z in view.zones.items()
-    }
+    states = {name: _joined(zone.states) or "steady" for name, zone in view.zones.items()}
     echo_rows("Zones", [([n, s], "plain" if s == "steady" else "grave") for n, s in states.items()])
     _creatures({name: seen.card() for name, seen in view.creatures.items()})
 
@@ -94,9 +95,18 @@ def _heading(title: str, round: int) -> None:
     echo(f"{title or 'Table'}, round {round}{elapsed}", "heading")
 
 
-def _keys(things: dict[str, Entry]) -> None:
-    for name, keys in things.items():
+def _named(scene: Scene, words: Iterable[str], as_json: bool) -> None:
+    relations = Relations(scene)
+    kinds = {name: kind for word in words for kind, name in anything(scene, word)}
+    found = {name: all_keys(scene, kind, name, relations) for name, kind in kinds.items()}
+    if as_json:
+        echo_json(found)
+        return
+    for name, keys in found.items():
         echo_rows(name, [([key, shown(value)], "plain") for key, value in keys.items()])
+        if kinds[name] == "zone":
+            for sentence in in_words(scene, bearing_of(scene, name, relations)):
+                echo(sentence)
 
 
 def _joined(parts: Iterable[object]) -> str:
@@ -111,7 +121,8 @@ def _structure(name: str, card: StructureCard) -> Row:
         card.open and "open",
         card.secret and "secret",
     ]
-    notes += [card.behind and f"behind {card.behind}"]
+    notes += [card.behind and f"behind {card.behind}", _carries(card.riders)]
+    notes += [card.explodes and f"explodes as {card.explodes}"]
     summary = card.sheet.summary if card.sheet else ""
     tones: dict[str, Tone] = {"undamaged": "plain", "battered": "harm"}
     return [name, card.kind, summary, pips, card.stage, _joined(notes)], tones.get(
@@ -119,18 +130,31 @@ def _structure(name: str, card: StructureCard) -> Row:
     )
 
 
+def _carries(riders: tuple[str, ...]) -> str:
+    return f"carries {listed(riders)}" if riders else ""
+
+
 def _zone(name: str, card: ZoneCard) -> Row:
     zone = card.collapse
     build = f"{zone.weight}, {zone.supports}" if card.kind == "indoor" else card.kind
+    if card.bearing.rests_on:
+        build = f"{'deck' if card.deck else build}, above {listed(card.bearing.rests_on)}"
     state = f"{zone.points} points" if card.can_collapse else ""
     if zone.failed:
         state = f"fallen, dug {zone.labor} of {card.labor_needed}"
     elif zone.degree and card.can_collapse:
         state += f", degree {zone.degree}, {card.degree_name}"
+    if card.bearing.given_way and not zone.failed:
+        state += f", {card.bearing.support_left:.0%} supported"
+    troubles = [card.burning and "on fire", card.cut_off and "cut off"]
     clocks = {"debris check": zone.next_check, "fails": zone.fails_in, "air ends": zone.air_ends}
     secrets = [f"{label} in round {round}" for label, round in clocks.items() if round]
-    notes = _joined([*secrets, zone.airless and "no air", not card.revealed and "unrevealed"])
-    return [name, build, state, notes], "grave" if zone.degree or zone.failed else "plain"
+    notes = _joined(
+        [*troubles, *secrets, zone.airless and "no air", not card.revealed and "unrevealed"]
+    )
+    return [name, build, state, notes], "grave" if zone.degree or zone.failed or any(
+        troubles
+    ) else "plain"
 
 
 def _creatures(cards: dict[str, CreatureCard]) -> None:
@@ -149,12 +173,14 @@ def _creature(name: str, card: CreatureCard) -> Row:
     place = [
         card.zone,
         card.behind and f"behind {card.behind}",
+        card.aboard and f"aboard {card.aboard}",
         card.at and "at {:g},{:g}".format(*card.at),
     ]
     notes = [
         *card.conditions,
         card.hidden and "hidden",
         card.known_as and f"{card.known_as} to the players",
+        _carries(card.riders),
     ]
     notes += [f"{counter.label} {counter.value}" for counter in sheet.counters]
     cells = [

@@ -17,10 +17,12 @@ def vocabulary(scene: Scene, names: str) -> list[str]:
         return tables[names]
     several: dict[str, tuple[Kind, ...]] = {
         "burnable": ("structure", "zone"),
-        "vehicle": ("creature", "structure"),
         "target": TARGETS,
         "anything": KINDS,
     }
+    if names == "vehicle":
+        objects = (name for name, each in scene.structures.items() if each.kind == "object")
+        return [*objects, *vocabulary(scene, "creature")]
     kinds = several.get(names) or [kind for kind in KINDS if kind == names]
     groups = [each.group for each in scene.creatures.values() if each.group and "creature" in kinds]
     return list(dict.fromkeys([*(name for kind in kinds for name in scene.things(kind)), *groups]))

@@ -11,13 +11,20 @@ from msgspec import Struct
 
 from petard.narration.lines import the
 from petard.parsing.words import spoken
-from petard.scene.events import Event, Renamed, ZoneFell
+from petard.scene.events import Event, Exploded, Fell, Renamed, ZoneFell
 from petard.scene.scene import Scene
-from petard.scene.visibility import is_secret, public_name
+from petard.scene.visibility import is_secret
 from petard.table.state import Change
-from petard.views.players import SeenCreature, seen_creature, seen_structure, seen_zone
+from petard.views.players import (
+    WHOLE_ROOF,
+    SeenCreature,
+    seen_creature,
+    seen_label,
+    seen_structure,
+    seen_zone,
+)
 
-Topic = Literal["structure", "debris", "zone", "creature"]
+Topic = Literal["blast", "structure", "debris", "zone", "fall", "creature"]
 """In the order in which they are told."""
 
 _OPENS, _CLOSES = "{} opens.", "{} closes."
@@ -65,9 +72,20 @@ def news_of(
     renamed = {e.name: e.to for e in events if isinstance(e, Renamed) and e.name in gone}
     # A creature comes into view with its room, though nothing about it has changed.
     creatures = after.creatures if changed("zones") else changed("creatures")
+    blasts = [event.name for event in events if isinstance(event, Exploded)]
     sightings = [
+        Sighting("blast", name, "{} explodes.") for name in blasts if seen_structure(after, name)
+    ]
+    sightings += [
+        Sighting("fall", event.name, f"{{}} falls {event.feet:g} ft.")
+        for event in events
+        if isinstance(event, Fell) and not is_secret(after, event.name)
+    ]
+    blown = set(blasts)
+    sightings += [
         Sighting("structure", name, text)
         for name in changed("structures")
+        if name not in blown
         for text in _structure(before, after, name)
     ]
     sightings += dict.fromkeys(
@@ -87,7 +105,7 @@ def news_of(
         if name not in renamed.values()
         for text in _creature(before, after, name)
     ]
-    removed = {name: _label(before, name) for name in gone if name not in renamed}
+    removed = {name: seen_label(before, name) for name in gone if name not in renamed}
     return SavedNews(after.round, sightings, renamed, removed) if sightings or gone else None
 
 
@@ -97,7 +115,7 @@ def worded(saved: Iterable[SavedNews], scene: Scene) -> Iterator[News]:
 
     def label(name: str) -> str | None:
         if name not in labels:
-            labels[name] = _label(scene, name)
+            labels[name] = seen_label(scene, name)
         return labels[name]
 
     for news in saved:
@@ -113,19 +131,14 @@ def worded(saved: Iterable[SavedNews], scene: Scene) -> Iterator[News]:
         labels |= {old: label(new) for old, new in news.renamed.items()} | news.removed
 
 
-def _label(scene: Scene, name: str) -> str | None:
-    if name not in scene.lines:
-        return public_name(scene, name)
-    seen = seen_structure(scene, name)
-    return f"{'an' if seen.kind == 'object' else 'a'} {seen.kind}" if seen else None
-
-
 def _line(text: str, public: str) -> str:
     return text.replace("{}", spoken(public) if text.startswith("{}") else the(public), 1)
 
 
 def _structure(before: Scene, after: Scene, name: str) -> Iterator[str]:
     was, now = seen_structure(before, name), seen_structure(after, name)
+    if now and now.roof and name not in before.structures:
+        was = WHOLE_ROOF
     if was and now:
         if was.stage != now.stage:
             yield f"{{}} is {'whole again' if now.stage == 'undamaged' else now.stage}."
@@ -137,10 +150,16 @@ def _structure(before: Scene, after: Scene, name: str) -> Iterator[str]:
 
 def _zone(before: Scene, after: Scene, name: str) -> Iterator[str]:
     was, now = seen_zone(before, name), seen_zone(after, name)
-    if was and now and now.failed and not was.failed:
+    if not (was and now):
+        return
+    if now.failed and not was.failed:
         yield "{} comes down."
-    elif was and now and not now.failed and was.shaking != now.shaking:
+    elif not now.failed and was.shaking != now.shaking:
         yield "{} is shaking." if now.shaking else "{} is still again."
+    if was.burning != now.burning:
+        yield "{} is on fire." if now.burning else "{} has stopped burning."
+    if was.cut_off != now.cut_off and not now.failed:
+        yield "{} is cut off by rubble." if now.cut_off else "{} is no longer cut off."
 
 
 def _creature(before: Scene, after: Scene, name: str) -> Iterator[str]:
@@ -164,6 +183,8 @@ def _differences(was: SeenCreature, now: SeenCreature) -> Iterator[str]:
     yield from (each for each in now.conditions if each not in was.conditions)
     if "dead" not in now.conditions and "stabilized" not in now.conditions:
         yield from (f"no longer {each}" for each in was.conditions if each not in now.conditions)
+    if bool(was.aboard) != bool(now.aboard):
+        yield "aboard" if now.aboard else "on foot"
     if was.sheet and now.sheet:
         yield from (f"takes a {word}" for word, _ in now.sheet.scars[len(was.sheet.scars) :])
 

@@ -1,6 +1,7 @@
 """Each thing as the terminal and the pages show it. Neither asks which rules it follows."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,18 +10,23 @@ from petard.geometry.area import Point
 from petard.rules import collapse, ruin
 from petard.rules.collapse import Zone as Collapse
 from petard.scene.kinds.sheet import Gauge, Health, Sheet
+from petard.scene.relations import Relations
+from petard.scene.resolution.roofs import roof_of
 from petard.scene.rules import Rules
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Creature, StructureKind, ZoneKind
 from petard.scene.visibility import known_as
+from petard.views.bearing import Bearing, bearing_of
 
 ARMOR_RANGE = "Armor range"
+TRAITS = "overhead", "spreads", "ignites"
+"""The keys of an attack that change what it reaches, and so are shown wherever it is."""
 
 
 class StructureCard(Struct, frozen=True):
     """The players' card has only the first four fields."""
 
-    kind: StructureKind
+    kind: StructureKind | Literal["roof"]
     stage: ruin.Stage
     burning: bool
     open: bool
@@ -30,6 +36,8 @@ class StructureCard(Struct, frozen=True):
     zones: tuple[str, ...] = ()
     behind: str | None = None
     notes: str = ""
+    explodes: str | None = None
+    riders: tuple[str, ...] = ()
 
 
 class ZoneCard(Struct, frozen=True):
@@ -40,10 +48,17 @@ class ZoneCard(Struct, frozen=True):
     labor_needed: int
     revealed: bool
     notes: str
+    burning: bool
+    cut_off: tuple[str, ...]
+    deck: bool
+    height: float
+    bearing: Bearing
+    roof: str | None
+    """Its roof, once something has struck that."""
 
 
 class CreatureCard(Struct, frozen=True):
-    """The players' card ends with the sheet, which it has only for the party."""
+    """The players' card ends with `aboard`, and has a sheet only for the party."""
 
     party: bool
     health: Health
@@ -52,18 +67,22 @@ class CreatureCard(Struct, frozen=True):
     at: Point | None
     size: float
     sheet: Sheet | None
+    aboard: str | None = None
     side: str = ""
     behind: str | None = None
     hidden: bool = False
     known_as: str | None = None
     facts: Mapping[str, str] = {}
     notes: str = ""
+    riders: tuple[str, ...] = ()
 
 
 class AttackCard(Struct, frozen=True):
     demolition: str
     damage: str
     area: str
+    traits: str
+    """Such as "overhead, ignites"."""
 
 
 def card_of(
@@ -72,9 +91,10 @@ def card_of(
     """Return the GM's card for anything."""
     if kind == "attack":
         return attack_card(scene, name)
+    relations = Relations(scene)
     if kind == "zone":
-        return zone_card(scene, name)
-    return structure_card(scene, name) if kind == "structure" else creature_card(scene, name)
+        return zone_card(scene, name, relations)
+    return (structure_card if kind == "structure" else creature_card)(scene, name, relations)
 
 
 def attack_card(scene: Scene, name: str) -> AttackCard:
@@ -84,22 +104,25 @@ def attack_card(scene: Scene, name: str) -> AttackCard:
         "" if attack.demolition is None else f"Demolition {attack.demolition:+}",
         f"{dice} {attack.type or ''}".strip(),
         str(attack.area or ""),
+        ", ".join(key for key in TRAITS if getattr(attack, key)),
     )
 
 
-def structure_card(scene: Scene, name: str) -> StructureCard:
+def structure_card(scene: Scene, name: str, relations: Relations) -> StructureCard:
     each, rules = scene.structures[name], scene.rules
     return StructureCard(
-        *(each.kind, each.stage, each.burning, each.open, each.secret),
+        *("roof" if each.roof else each.kind, each.stage, each.burning, each.open, each.secret),
         each.strength.sheet(rules),
         each.strength.facts(rules),
         each.zones,
         each.behind,
         each.notes,
+        each.explodes,
+        tuple(relations.riders.get(name, ())),
     )
 
 
-def zone_card(scene: Scene, name: str) -> ZoneCard:
+def zone_card(scene: Scene, name: str, relations: Relations) -> ZoneCard:
     zone, rules = scene.zones[name], scene.rules.collapse
     return ZoneCard(
         zone.kind,
@@ -109,21 +132,26 @@ def zone_card(scene: Scene, name: str) -> ZoneCard:
         collapse.labor_goal(zone.collapse, rules),
         zone.revealed,
         zone.notes,
+        *(zone.burning, zone.cut_off, zone.deck, zone.height),
+        bearing_of(scene, name, relations),
+        roof_of(scene, relations, name),
     )
 
 
-def creature_card(scene: Scene, name: str) -> CreatureCard:
+def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard:
     each, rules = scene.creatures[name], scene.rules
     stats = f"DEX {each.dex_score(rules.collapse)} · STR {each.str_score(rules.collapse)}"
     return CreatureCard(
         *(each.hero, each.health, each.conditions, each.zone, each.at, each.size),
         creature_sheet(each, rules),
+        each.aboard,
         each.side,
         each.behind,
         each.hidden,
         known_as(scene, name),
         {"Stats": stats if scene.zones else "", **each.body.facts(rules)},
         each.notes,
+        tuple(relations.riders.get(name, ())),
     )
 
 

@@ -8,9 +8,11 @@ from petard.rules import collapse
 from petard.scene.decisions import decisions
 from petard.scene.document.entries import values_of
 from petard.scene.kinds.base import Entry
+from petard.scene.relations import Relations
 from petard.scene.scene import Kind, Scene
 from petard.scene.storeys import map_of, storeys_of
 from petard.scene.visibility import known_as
+from petard.views.bearing import bearing_of
 
 
 class GmView(TypedDict):
@@ -29,9 +31,10 @@ class GmView(TypedDict):
 
 def gm_view(scene: Scene) -> GmView:
     """Return what `show --json` prints."""
+    relations = Relations(scene)
 
     def each(kind: Kind) -> dict[str, Entry]:
-        return {name: all_keys(scene, kind, name) for name in scene.things(kind)}
+        return {name: all_keys(scene, kind, name, relations) for name in scene.things(kind)}
 
     return GmView(
         title=scene.title,
@@ -46,11 +49,17 @@ def gm_view(scene: Scene) -> GmView:
     )
 
 
-def all_keys(scene: Scene, kind: Kind, name: str) -> Entry:
+def all_keys(scene: Scene, kind: Kind, name: str, relations: Relations | None = None) -> Entry:
     """Return one thing's keys, with their values."""
     if kind == "attack":
         return values_of(scene.attacks[name])
-    return {"structure": _structure, "zone": _zone, "creature": _creature}[kind](scene, name)
+    relations = relations or Relations(scene)
+    if kind == "zone":
+        return _zone(scene, name, relations)
+    view = (_structure if kind == "structure" else _creature)(scene, name)
+    if name in relations.riders:
+        view["riders"] = relations.riders[name]
+    return view
 
 
 def _structure(scene: Scene, name: str) -> Entry:
@@ -62,15 +71,18 @@ def _structure(scene: Scene, name: str) -> Entry:
     return view
 
 
-def _zone(scene: Scene, name: str) -> Entry:
+def _zone(scene: Scene, name: str, relations: Relations) -> Entry:
     zone, rules = scene.zones[name], scene.rules.collapse
-    degree = zone.collapse.degree
+    degree, bearing = zone.collapse.degree, bearing_of(scene, name, relations)
     view = values_of(zone) | {
         "degree": degree,
         "degree_name": collapse.degree_name(degree, rules) or None,
         "indoor": zone.kind == "indoor",
         "can_collapse": scene.can_collapse(name),
         "labor_needed": collapse.labor_goal(zone.collapse, rules),
+        "held_up_by": list(bearing.held_up_by),
+        "support_left": bearing.support_left,
+        "bears": list(bearing.bears),
     }
     if name in scene.outlines:
         view["outline"] = scene.outlines[name]

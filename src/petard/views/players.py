@@ -34,6 +34,20 @@ class SeenZone(Struct, frozen=True, omit_defaults=True):
     outline: Outline | None = None
     floor: Floor | None = None
     storey: int = 0
+    burning: bool = False
+    cut_off: bool = False
+    deck: bool = False
+
+    @property
+    def states(self) -> list[str]:
+        """The words for whatever is wrong with it."""
+        held = {
+            "fallen": self.failed,
+            "shaking": self.shaking and not self.failed,
+            "on fire": self.burning,
+            "cut off": self.cut_off,
+        }
+        return [state for state, holds in held.items() if holds]
 
 
 class SeenCreature(Struct, frozen=True, omit_defaults=True):
@@ -47,6 +61,7 @@ class SeenCreature(Struct, frozen=True, omit_defaults=True):
     size: float
     sheet: Sheet | None = None
     storey: int = 0
+    aboard: str | None = None
     armor: list[int] | None = None
     layers: list[str] | None = None
     armor_range: list[int] | None = None
@@ -69,7 +84,7 @@ class SeenCreature(Struct, frozen=True, omit_defaults=True):
     def card(self) -> CreatureCard:
         """Return it as the terminal and the pages show it."""
         words = self.party, self.health, self.conditions
-        return CreatureCard(*words, self.zone, self.at, self.size, self.sheet)
+        return CreatureCard(*words, self.zone, self.at, self.size, self.sheet, self.aboard)
 
 
 class SeenMap(Struct, frozen=True):
@@ -96,6 +111,9 @@ class PlayersView(Struct, frozen=True):
     """Those that the players have reached, lowest first."""
 
 
+WHOLE_ROOF = SeenStructure("wall", "undamaged", False, False, roof=True)
+"""Every room has one. To list those that have been struck would tell where blows have landed."""
+
 _OPEN_FLOORS: dict[str, Floor] = {"outdoor": "ground", "solid": "rock"}
 _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
 
@@ -121,7 +139,11 @@ class PlayersViewCache:
             self._sights[storey] = Sight(here)
         map, (on_map, walls) = here.map, self._sights[storey].seen()
         named = filterfalse(here.lines.__contains__, here.structures)
-        structures = {name: seen for name in named if (seen := seen_structure(scene, name))}
+        structures = {
+            name: seen
+            for name in named
+            if (seen := seen_structure(scene, name)) and seen != WHOLE_ROOF
+        }
         creatures = {
             public: one if name in here.creatures else replace(one, at=None)
             for name in scene.creatures
@@ -147,7 +169,16 @@ def seen_structure(scene: Scene, name: str) -> SeenStructure | None:
         return None
     if structure.secret:
         return SeenStructure("wall", structure.stage, structure.burning, False)
-    return SeenStructure(structure.kind, structure.stage, structure.burning, structure.open)
+    state = structure.stage, structure.burning, structure.open
+    return SeenStructure(structure.kind, *state, roof=structure.roof)
+
+
+def seen_label(scene: Scene, name: str) -> str | None:
+    """Return what the players call a thing. What is drawn on a map is only "a door" or the like."""
+    if name not in scene.lines:
+        return public_name(scene, name)
+    seen = seen_structure(scene, name)
+    return f"{'an' if seen.kind == 'object' else 'a'} {seen.kind}" if seen else None
 
 
 def seen_zone(scene: Scene, name: str) -> SeenZone | None:
@@ -155,14 +186,21 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     if zone is None or not sees_zone(scene, name):
         return None
     shaking = scene.takes_points(name) and zone.collapse.shakes(scene.round)
-    if name not in scene.outlines:
-        return SeenZone(zone.kind == "indoor", shaking, zone.collapse.failed, storey=zone.storey)
-    floor: Floor = "timber" if zone.collapse.supports == "wood" else "stone"
-    floor = _OPEN_FLOORS.get(zone.kind, floor)
-    outline = scene.outlines[name]
-    return SeenZone(
-        zone.kind == "indoor", shaking, zone.collapse.failed, outline, floor, zone.storey
+    # They are not told of being cut off by the fall of a room that they have never seen.
+    shut_in = bool(zone.cut_off) and all(sees_zone(scene, rubble) for rubble in zone.cut_off)
+    seen = SeenZone(
+        zone.kind == "indoor",
+        shaking,
+        zone.collapse.failed,
+        storey=zone.storey,
+        burning=zone.burning,
+        cut_off=shut_in,
     )
+    if name not in scene.outlines:
+        return seen
+    floor: Floor = "timber" if zone.collapse.supports == "wood" else "stone"
+    floor = floor if zone.deck else _OPEN_FLOORS.get(zone.kind, floor)
+    return replace(seen, outline=scene.outlines[name], floor=floor, deck=zone.deck)
 
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
@@ -181,5 +219,6 @@ def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
         creature.size,
         creature_sheet(creature, scene.rules) if creature.hero else None,
         creature.storey,
+        creature.aboard and seen_label(scene, creature.aboard),
         **numbers,
     )

@@ -35,6 +35,7 @@ class SeenStructure(Struct, frozen=True, omit_defaults=True):
     line: Line | None = None
     look: Look | None = None
     low: bool = False
+    roof: bool = False
 
 
 class Sight:

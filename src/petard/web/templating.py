@@ -13,6 +13,7 @@ from petard.render.board import initials
 from petard.rules import collapse
 from petard.scene import visibility
 from petard.scene.duration import spoken_time
+from petard.views.bearing import bearers
 from petard.web.wording import PAGE
 
 _TEMPLATES = Environment(
@@ -34,6 +35,7 @@ _TEMPLATES.filters |= {
 }
 _TEMPLATES.globals |= {
     "MOST_POINTS": collapse.MOST_POINTS,
+    "bearers": bearers,
     "is_secret": visibility.is_secret,
     "known_as": visibility.known_as,
 }

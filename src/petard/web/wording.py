@@ -13,6 +13,8 @@ _LABELS = {
     "hp": "Hit points",
     "max_hp": "Full hit points",
     "at": "Position",
+    "above": "Rests on",
+    "explodes": "Explodes as",
     "inside": "Goes off in",
     "origin": "From position",
     "crit": "Critical",

@@ -21,10 +21,12 @@ from petard.web.wording import label
 MOST_CHIPS = 30
 MOST_SUGGESTIONS = 500
 
-Widget = Literal["text", "number", "check", "choice", "names", "points", "pairs", "rows", "file"]
+Widget = Literal[
+    "text", "number", "check", "choice", "names", "ticks", "points", "pairs", "rows", "file"
+]
 
-_CLOSED = "zone", "creature", "structure", "weight", "supports"
-"""Kinds of name that can only be one of those known. Where to move "to" may be a position."""
+_CLOSED = "zone", "creature", "structure", "weight", "supports", "vehicle"
+"""Kinds of name that can only be one of those known."""
 _SELDOM = {
     *("stress", "spent", "state", "scars_owed", "injuries", "token", "group", "size", "behind"),
     *("next_try", "escapes_failed", "fatigue", "exhaustion", "max_hp", "injury_factor", "drive"),
@@ -32,8 +34,20 @@ _SELDOM = {
     *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
     *("dex", "str", "bane", "armor_range", "notes"),
+    *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number"),
 }
-_NOT_WHEN_NEW = {"countdown", "marks", "damage", "failed", "fails_in"}
+_NOT_WHEN_NEW = {
+    "countdown",
+    "marks",
+    "damage",
+    "failed",
+    "fails_in",
+    "burns_out",
+    "cut_off",
+    "number",
+}
+
+_NEVER_ITSELF = "values.above", "values.cut_off", "values.aboard"
 
 
 class Control(Struct, frozen=True):
@@ -78,26 +92,31 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
         widget, words = "choice", [str(each) for each in get_args(kind) or ("true", "false")]
     elif field.name == "side":
         widget, words = "choice", list(dict.fromkeys([PARTY, field.default, str(value)]))
-    elif kind is str and field.hints.get("names") in _CLOSED and field.name != "to":
+    elif kind is str and _is_closed(field):
         widget = "choice" if 0 < len(words) <= MOST_SUGGESTIONS else widget
     elif get_origin(kind) is dict and get_args(kind)[1] is Any:
         widget = "file" if field.hints.get("document") else "pairs"
     elif get_origin(kind) is tuple and get_args(kind)[-1] is ...:
         if get_origin(get_args(kind)[0]) is tuple:
             widget = "points"
-        elif 0 < len(words) <= MOST_CHIPS and not prefix:
-            widget = "names"
+        elif 0 < len(words) <= MOST_CHIPS:
+            widget = "ticks" if prefix and _is_closed(field) else "text" if prefix else "names"
     return Control(
         prefix + field.name,
         label(field.name),
         field.description,
         widget,
-        value if widget == "check" else input_text(value),
+        value if widget in ("check", "ticks") else input_text(value),
         words[:MOST_SUGGESTIONS],
         field.required,
         seldom=bool(prefix) and field.name in _SELDOM,
         clearable=field.default is None,
     )
+
+
+def _is_closed(field: Field) -> bool:
+    """Where to move "to" may be a position, and the attack that is made may be improvised."""
+    return field.name == "explodes" or (field.hints.get("names") in _CLOSED and field.name != "to")
 
 
 def controls(kind: type[Struct], scene: Scene, but: Collection[str] = ()) -> list[Control]:
@@ -111,7 +130,12 @@ def overrule_controls(scene: Scene, kind: Kind, name: str) -> list[Control]:
     """Return an input for every key that a thing has, filled with its value."""
     thing = scene.things(kind)[name]
     values, known = values_of(thing), _keys(thing)
-    return [each for key in known for each in _key(known[key], scene, values[key])]
+    controls = (each for key in known for each in _key(known[key], scene, values[key]))
+    return [_without(each, name) if each.name in _NEVER_ITSELF else each for each in controls]
+
+
+def _without(control: Control, name: str) -> Control:
+    return replace(control, options=[each for each in control.options if each != name])
 
 
 def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[Control]]:

@@ -11,10 +11,11 @@ from petard.render.shapes import Style
 from petard.scene.decisions import decisions
 from petard.scene.map import Map
 from petard.scene.materials import look
-from petard.scene.scene import Scene
+from petard.scene.relations import Relations
+from petard.scene.scene import TARGETS, Scene
 from petard.scene.visibility import known_as
 from petard.table import Entry, Table
-from petard.views.cards import attack_card, creature_card, structure_card, zone_card
+from petard.views.cards import ZoneCard, attack_card, creature_card, structure_card, zone_card
 from petard.web.screens import map_layers, tiles
 from petard.web.screens.offers import offers_for_decision
 from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
@@ -53,11 +54,13 @@ class GmScreen:
         revision, scene = self._table.snapshot()
         if revision != self._revision:
             self._clear_outdated_caches(scene)
+            self._relations = Relations(scene)
             self._screen = {
                 **self._history(revision, scene),
                 **self._all_ground(scene.map, lambda: self._ground(scene.map)),
                 **self._all_structures(
-                    (scene.structures, scene.lines), lambda: self._structures(scene)
+                    (scene.structures, scene.lines, self._relations.riders),
+                    lambda: self._structures(scene),
                 ),
                 **self._zones(scene),
                 **self._creatures(scene),
@@ -115,10 +118,13 @@ class GmScreen:
         }
 
     def _structures(self, scene: Scene) -> Screen:
-        lines = scene.lines
+        lines, relations = scene.lines, self._relations
+        stamps: dict[str, object] = {
+            name: (each, lines.get(name)) for name, each in scene.structures.items()
+        }
+        stamps |= {n: (stamps[n], crew) for n, crew in relations.riders.items() if n in stamps}
         drawn = self._drawn_structures(
-            {name: (each, lines.get(name)) for name, each in scene.structures.items()},
-            lambda name: _structure(scene, name, self._style),
+            stamps, lambda name: _structure(scene, name, relations, self._style)
         )
         return {
             **self._masonry({wall for each in drawn.values() for wall in each.walls}),
@@ -131,17 +137,23 @@ class GmScreen:
         tokens = map_layers.tokens_by_zone(
             (each.zone, each.at) for each in scene.creatures.values()
         )
+        few = len(outlines) <= MOST_CARDS
+        views = {
+            name: zone_card(scene, name, self._relations)
+            for name in scene.zones
+            if few or name not in outlines or _troubled(scene, name)
+        }
         drawn = self._drawn_zones(
             {
                 name: (
                     zone,
                     outlines.get(name),
                     tokens.get(name),
-                    (zone.collapse.points or zone.collapse.failed) and now,
+                    name in views and (views[name], _troubled(scene, name) and now),
                 )
                 for name, zone in scene.zones.items()
             },
-            lambda name: _zone(scene, name, self._style, tokens.get(name, ())),
+            lambda name: _zone(scene, name, views.get(name), self._style, tokens.get(name, ())),
         )
         layers = "zone-cards", "zone-rows", "floors", "zones", "labels"
         return {
@@ -151,8 +163,12 @@ class GmScreen:
 
     def _creatures(self, scene: Scene) -> Screen:
         creatures = scene.creatures
-        stamps = {name: (each, known_as(scene, name)) for name, each in creatures.items()}
-        drawn = self._drawn_creatures(stamps, lambda name: _creature(scene, name))
+        relations = self._relations
+        stamps = {
+            name: (each, known_as(scene, name), relations.riders.get(name))
+            for name, each in creatures.items()
+        }
+        drawn = self._drawn_creatures(stamps, lambda name: _creature(scene, name, relations))
         party_first = sorted(drawn, key=lambda name: not creatures[name].hero)
         return {
             "party": {name: each[0] for name, each in drawn.items() if creatures[name].hero},
@@ -175,7 +191,7 @@ def _owed(scene: Scene) -> Layer:
     layer = {
         f"{each.name} {each.actions[0]}": cards.decision(
             each,
-            "creature" if each.name in scene.creatures else "structure",
+            scene.find(each.name, *TARGETS)[0][0],
             offers_for_decision(scene, each),
         )
         for each in owed[:MOST_DECISIONS]
@@ -184,11 +200,11 @@ def _owed(scene: Scene) -> Layer:
     return layer | ({"": cards.more_decisions(more)} if more > 0 else {})
 
 
-def _structure(scene: Scene, name: str, style: Style) -> _Structure:
+def _structure(scene: Scene, name: str, relations: Relations, style: Style) -> _Structure:
     structure, line = scene.structures[name], scene.lines.get(name)
     troubled = structure.stage != "undamaged" or structure.burning
     carded = troubled or not line or len(scene.lines) <= MOST_CARDS
-    view = structure_card(scene, name) if carded else None
+    view = structure_card(scene, name, relations) if carded else None
     card = macros("cards").structure(name, view) if view else ""
     if not (line and scene.map):
         return _Structure(card)
@@ -200,12 +216,19 @@ def _structure(scene: Scene, name: str, style: Style) -> _Structure:
     return _Structure(card, section, map_layers.walls_of(piece, style.grid))
 
 
-def _zone(scene: Scene, name: str, style: Style, tokens: tuple[Point, ...]) -> _Zone:
-    zone, outline, view = scene.zones[name], scene.outlines.get(name), zone_card(scene, name)
+def _troubled(scene: Scene, name: str) -> bool:
+    zone = scene.zones[name]
+    strained = zone.collapse.points and scene.can_collapse(name)
+    return bool(strained or zone.collapse.failed or zone.burning or zone.cut_off)
+
+
+def _zone(
+    scene: Scene, name: str, view: ZoneCard | None, style: Style, tokens: tuple[Point, ...]
+) -> _Zone:
+    zone, outline = scene.zones[name], scene.outlines.get(name)
     cards, pen, zone_state = macros("cards"), macros("map"), zone.collapse
-    troubled = zone_state.failed or (zone_state.points and scene.can_collapse(name))
-    carded = troubled or not outline or len(scene.outlines) <= MOST_CARDS
-    card = cards.zone(name, view, scene.round) if carded else ""
+    troubled = _troubled(scene, name)
+    card = cards.zone(name, view, scene.round) if view else ""
     if not (outline and scene.map):
         return _Zone(card)
     shape, grid = svg.lines_data(outline), scene.map.grid
@@ -224,8 +247,9 @@ def _zone(scene: Scene, name: str, style: Style, tokens: tuple[Point, ...]) -> _
     )
 
 
-def _creature(scene: Scene, name: str) -> tuple[str, str, str]:
-    creature, view, cards = scene.creatures[name], creature_card(scene, name), macros("cards")
+def _creature(scene: Scene, name: str, relations: Relations) -> tuple[str, str, str]:
+    creature, cards = scene.creatures[name], macros("cards")
+    view = creature_card(scene, name, relations)
     placed = scene.map and creature.at and creature.present
     return (
         cards.creature(name, view, gm=True),

@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from math import dist
 from typing import Any, NamedTuple
 
 from petard.dice import Dice
+from petard.narration.lines import the
 from petard.parsing.refusals import Refused
 from petard.parsing.values import written
 from petard.parsing.words import spoken
 from petard.scene import actions as do
+from petard.scene.actions.moving import OUT
 from petard.scene.decisions import Decision
 from petard.scene.play import Play
-from petard.scene.scene import Kind, Scene
+from petard.scene.relations import Relations
+from petard.scene.scene import TARGETS, Kind, Scene
 
 MOST_ALLIES = 3
+MOST_VEHICLES = 3
+MOST_RUBBLE = 3
 
 
 class Offer(NamedTuple):
@@ -42,7 +48,7 @@ def offers(scene: Scene, kind: Kind, name: str) -> list[Offer]:
 
 def offers_for_decision(scene: Scene, decision: Decision) -> list[Offer]:
     """Return the allowed actions that would settle a pending decision."""
-    kind: Kind = "creature" if decision.name in scene.creatures else "structure"
+    kind = scene.find(decision.name, *TARGETS)[0][0]
     candidates = (
         each for each in _candidates(scene, kind, decision.name) if each.action in decision.actions
     )
@@ -75,6 +81,8 @@ def _structure(scene: Scene, name: str) -> Iterator[Offer]:
         yield Offer("Put it out", do.Extinguish(it))
     else:
         yield Offer("Set alight", do.Ignite(it))
+    if structure.kind == "object" and structure.standing:
+        yield Offer("Move", do.Move(name), asks=True, needs_no_trial=True)
     if structure.secret:
         yield Offer("Reveal", do.Reveal(it))
     elif structure.kind == "door":
@@ -87,11 +95,45 @@ def _zone(scene: Scene, name: str) -> Iterator[Offer]:
         yield Offer("Hide from players", do.Hide(it))
     else:
         yield Offer("Reveal to players", do.Reveal(it))
+    yield Offer("Put it out", do.Extinguish(it))
+    if not scene.zones[name].burning:
+        yield Offer("Set on fire", do.Ignite(it))
+    yield from _digging_through(scene, name)
     yield Offer("Shake", do.Shake(it, "1"), asks=True)
     yield Offer("Drop debris", do.Drop(name))
     yield Offer("Bring it down", do.Drop(name, whole=True))
     yield Offer("Shore up", do.Shore(name, points=0), asks=True)
     yield Offer("Dig out", do.Dig(name, points=0), asks=True)
+
+
+def _digging_through(scene: Scene, zone: str) -> Iterator[Offer]:
+    """Yield a way to dig through each of the fallen zones that cut one off."""
+    for rubble in scene.zones[zone].cut_off[:MOST_RUBBLE]:
+        yield Offer(f"Dig through {the(rubble)}", do.Dig(rubble, points=0), asks=True)
+
+
+def _vehicles_near(scene: Scene, name: str) -> list[str]:
+    """Return what a creature might well get aboard. The Move form takes anything else."""
+    creature, ridden = scene.creatures[name], Relations(scene).riders
+    places = {
+        other: each.at
+        for other, each in scene.creatures.items()
+        if each.zone == creature.zone
+        and (
+            other in ridden
+            or each.victim == "vehicle"
+            or (each.armor and each.size > creature.size)
+        )
+    }
+    places |= {
+        other: each.at
+        for other, each in scene.structures.items()
+        if each.kind == "object" and each.standing
+        if creature.zone in (each.zones or [None])
+        if other in ridden or (each.size or creature.size) >= creature.size
+    }
+    away = {n: dist(at, creature.at) if at and creature.at else 0 for n, at in places.items()}
+    return sorted(away.keys() - {name, creature.aboard}, key=lambda n: (away[n], n))[:MOST_VEHICLES]
 
 
 def _creature(scene: Scene, name: str) -> Iterator[Offer]:
@@ -110,6 +152,12 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
     yield Offer("Try to escape", do.Escape(it))
     if creature.plight.buried and creature.zone:
         yield Offer("Dig out", do.Dig(creature.zone, points=0), asks=True)
+    if creature.zone:
+        yield from _digging_through(scene, creature.zone)
+    if creature.aboard and not creature.at:  # On a map, getting out takes a click on where to.
+        yield Offer("Get out", do.Move(name, creature.zone or OUT))
+    for vehicle in _vehicles_near(scene, name):
+        yield Offer(f"Get aboard {the(vehicle)}", do.Move(name, aboard=vehicle))
     yield Offer("Heal", do.Heal(it, "1"), asks=True)
     yield Offer("Repair armor", do.Repair(it), asks=True)
     if creature.body.has_potentials:

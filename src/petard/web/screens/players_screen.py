@@ -62,7 +62,7 @@ class _Painter:
         zones = {
             name: cards.seen_zone(name, zone)
             for name, zone in view.zones.items()
-            if not (view.map and zone.outline) or zone.shaking
+            if not (view.map and zone.outline) or zone.shaking or zone.burning
         }
         return {
             "clock": {"clock": cards.clock(view.title, view.round, mapped=bool(view.map))},

@@ -51,6 +51,26 @@ export class Select {
   }
 }
 
+// Waits for a click on a zone, on the map or its card, and rests another on it or lifts it off.
+export class Stack {
+  constructor(screen, name, below) {
+    const thing = { kind: "zone", name };
+    const advice = "Click the zone that it rests on. To lift it off one, click that.";
+    Object.assign(this, { screen, thing, below, advice, part: ["inspect", thing] });
+  }
+
+  tap(at, target) {
+    const name = target.closest("[data-kind=zone]")?.dataset.name;
+    if (name) this.pick(name);
+  }
+
+  async pick(name) {
+    const above = this.below.includes(name) ? this.below.filter((each) => each !== name) : [...this.below, name];
+    await act("set", { names: [this.thing.name], values: { above } });
+    this.screen.enter(new Select(this.screen, this.thing));
+  }
+}
+
 // Waits for a click on a square, and hands it to `then`.
 export class Place {
   constructor(screen, name, then, size = 0) {

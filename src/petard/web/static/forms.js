@@ -22,6 +22,7 @@ function pairs(text) {
 const READERS = {
   check: (input) => input.checked,
   names: (input) => (input.type === "checkbox" ? [input.value] : pieces(input.value, ",")),
+  ticks: (input) => $$(":checked", input.closest(".chips")).map((each) => each.value),
   points: (input) => pieces(input.value.replace(/\s*,\s*/g, ","), /[\s;]+/),
   rows: (input) => pieces(input.value, "\n"),
   pairs: (input) => pairs(input.value),

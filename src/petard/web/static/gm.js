@@ -3,7 +3,7 @@
 import { act, api, dice, saw, step } from "./actions.js";
 import { Aim } from "./aim.js";
 import { Backdrop } from "./backdrop.js";
-import { Paint, Place, Select } from "./build.js";
+import { Paint, Place, Select, Stack } from "./build.js";
 import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
 import { drawingTool } from "./draw.js";
 import { follow } from "./live.js";
@@ -45,6 +45,7 @@ const screen = {
     const focused = $$("button", panel).indexOf(document.activeElement);
     panel.innerHTML = html;
     $$("button", panel)[focused]?.focus({ preventScroll: true });
+    light();
     mode.opened?.();
   },
 
@@ -77,6 +78,16 @@ function highlight() {
   for (const each of $$(".chosen")) each.classList.remove("chosen");
   const selector = thing && `.table [data-kind=${thing.kind}][data-name="${CSS.escape(thing.name)}"]`;
   for (const each of selector ? $$(selector) : []) each.classList.add("chosen");
+  light();
+}
+
+// Lights what holds up the zone in the panel, and what it holds up. The panel says which those are.
+function light() {
+  for (const each of $$(".table [data-lit]")) delete each.dataset.lit;
+  for (const [role, names] of Object.entries(JSON.parse($("[data-lights]", panel)?.dataset.lights ?? "{}"))) {
+    const wanted = new Set(names);
+    for (const each of wanted.size ? $$(".table [data-name]") : []) if (wanted.has(each.dataset.name)) each.dataset.lit = role;
+  }
 }
 
 function updated(changed) {
@@ -141,6 +152,7 @@ const CLICKS = {
   dice: (whose) => ((dice.asked = whose), showDice()),
   tool: (tool) => onTheMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
   place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join() }))),
+  stack: (zone, below) => screen.enter(new Stack(screen, zone, below)),
   attack(name, _, button) {
     if (button.ariaPressed === "true") return screen.leave();
     screen.enter(new Aim(screen, name));

@@ -1,0 +1,58 @@
+"""What holds a zone up, and what it holds up in turn."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from petard.parsing.words import counted, listed
+from petard.scene.relations import Relations
+from petard.scene.scene import Scene
+
+MOST_NAMED = 6
+
+
+class Bearing(Struct, frozen=True):
+    held_up_by: tuple[str, ...] = ()
+    """The walls and pillars that bear it, or did until they gave way."""
+    support_left: float | None = None
+    """The share of its load that is still borne, or None if it cannot collapse."""
+    given_way: tuple[str, ...] = ()
+    """Those of its walls and pillars that no longer bear all of their part."""
+    rests_on: Mapping[str, float] = {}
+    """The share of it that lies on each zone below."""
+    bears: tuple[str, ...] = ()
+
+
+def bearing_of(scene: Scene, name: str, relations: Relations) -> Bearing:
+    """Return how a zone is held up, as the structures now stand."""
+    below = {lower: float(share) for lower, share in relations.shares(name).items()}
+    above = tuple(relations.resting_on(name))
+    if not scene.can_collapse(name):
+        return Bearing(rests_on=below, bears=above)
+    support = relations.support(name)
+    times = {each: scene.structures[each].strength.times_given_way for each in support.parts}
+    left = 1 - support.dropped(times) / support.whole
+    return Bearing(tuple(times), round(left, 3), tuple(filter(times.get, times)), below, above)
+
+
+def bearers(scene: Scene, bearing: Bearing) -> str:
+    """Return a count of what holds a zone up, such as "4 walls and 1 support"."""
+    kinds = Counter(scene.structures[each].kind for each in bearing.held_up_by)
+    nouns = {"wall": kinds["wall"], "support": kinds["support"]}
+    return listed(counted(count, noun) for noun, count in nouns.items() if count)
+
+
+def in_words(scene: Scene, bearing: Bearing) -> Iterator[str]:
+    """Yield the sentences that say how a zone is held up."""
+    if bearing.held_up_by:
+        held = bearing.held_up_by
+        names = listed(held) if len(held) <= MOST_NAMED else bearers(scene, bearing)
+        yield f"It is held up by {names}, and has {bearing.support_left:.0%} of its support left."
+    if gone := bearing.given_way:
+        yield f"Of those, {listed(gone)} {'have' if gone[1:] else 'has'} given way."
+    if below := bearing.rests_on:
+        shares = (n if share == 1 else f"{n} ({share:.0%})" for n, share in below.items())
+        yield f"It rests on {listed(shares)}."
+    if bearing.bears:
+        yield f"It bears {listed(bearing.bears)}."
