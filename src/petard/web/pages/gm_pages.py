@@ -34,7 +34,9 @@ def start(request: Request) -> Response:
 async def screen(request: Request) -> Response:
     opened = await open_table_of(request)
     await to_thread.run_sync(site_of(request).admit_waiting_players, opened)
-    return page("gm", id=opened.id)
+    # The seat tells the browser this import from an earlier one that had the same name.
+    imported = await to_thread.run_sync(opened.table.file, "original")
+    return page("gm", id=opened.id, imported=opened.seat if imported else "")
 
 
 async def events(request: Request) -> Response:

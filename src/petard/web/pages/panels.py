@@ -12,7 +12,7 @@ from petard.scene.actions.editing import anything
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.views.cards import attack_card, card_of
-from petard.web.pages import aim_preview, forms
+from petard.web.pages import aim_preview, forms, review_panel
 from petard.web.screens import map_layers
 from petard.web.screens.offers import offers
 from petard.web.server.catalog import OpenTable
@@ -24,6 +24,7 @@ Given = Mapping[str, Any]
 
 MOST_FOUND = 30
 OLDER_ENTRIES = 100
+_REVIEW_WORDS = "check the map", "review", "guesses", "zones", "indoor", "outdoor", "solid"
 
 
 def _thing(scene: Scene, given: Given) -> tuple[Kind, str]:
@@ -108,7 +109,8 @@ def _find(opened: OpenTable, given: Given) -> str:
         group: [(k.__name__, help_of(k)[0]) for k in kinds if word in k.__name__.lower()]
         for group, kinds in GROUPS.items()
     }
-    return str(macros("dialogs").found(found[:MOST_FOUND] if word else [], actions))
+    review = bool(scene.outlines) and any(word in fold(each) for each in _REVIEW_WORDS)
+    return str(macros("dialogs").found(found[:MOST_FOUND] if word else [], actions, review))
 
 
 def _older(opened: OpenTable, given: Given) -> str:
@@ -127,6 +129,7 @@ PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
     "aim": _aim,
     "tool": _tool,
     "backdrop": _backdrop,
+    "review": lambda opened, _: review_panel.review(opened.table.scene),
     "action": _action,
     "overrule": _overrule,
     "create": _create,

@@ -8,6 +8,7 @@ import { copy, download, find, openDialog, part, renew, submit } from "./dialogs
 import { drawingTool } from "./draw.js";
 import { follow } from "./live.js";
 import { $, $$, call, released } from "./net.js";
+import { Review, reviewIsDue } from "./review.js";
 import { Viewport } from "./viewport.js";
 
 const { body } = document;
@@ -103,8 +104,10 @@ function updated(changed) {
     $(".history .log").scrollTo(0, 0);
   }
   highlight();
+  if (!screen.started && reviewIsDue(+clock.revision)) screen.enter(new Review(screen));
+  else if (screen.mode.thing || screen.mode.live) screen.fill(screen.mode);
+  screen.started = true;
   if (screen.mode instanceof Select) screen.hint(clock.revision === "1" ? firstStep() : "");
-  if (screen.mode.thing) screen.fill(screen.mode);
   screen.mode.updated?.();
 }
 
@@ -133,6 +136,7 @@ const COMMANDS = {
   view: () => (body.classList.toggle("carded"), screen.mode.updated?.()),
   fit: () => screen.viewport.fit(),
   backdrop: () => onTheMap(new Backdrop(screen)),
+  review: () => onTheMap(new Review(screen)),
   keys: () => $("#keys").showModal(),
   "zoom-in": () => screen.viewport.zoom(1.4),
   "zoom-out": () => screen.viewport.zoom(1 / 1.4),

@@ -1,6 +1,6 @@
 // Pan and zoom by mouse, trackpad, touch and keys. Inside the map, one pixel is one foot.
 
-import { $ } from "./net.js";
+import { $, $$ } from "./net.js";
 
 const SLOP = 5;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -58,6 +58,17 @@ export class Viewport {
     if (!seen && view.width) this.center(this.feet([it.x + it.width / 2, it.y + it.height / 2]));
   }
 
+  // Shows a box with some of its surroundings, or the whole map if the box is most of it.
+  approach(box) {
+    const { clientWidth: across, clientHeight: down } = this.root;
+    const fits = Math.min(across / box.width, down / box.height) / 1.6;
+    const whole = Math.min(across / this.width, down / this.height) * 0.9;
+    this.scale = Math.max(whole, Math.min(fits, 36 / this.grid));
+    this.steered = true;
+    this.center(fits < whole ? [this.width / 2, this.height / 2] : [box.x + box.width / 2, box.y + box.height / 2]);
+    this.settle();
+  }
+
   get middle() {
     const view = this.root.getBoundingClientRect();
     return [view.x + view.width / 2, view.y + view.height / 2];
@@ -103,6 +114,8 @@ export class Viewport {
   settle() {
     this.world.classList.remove("zooming");
     this.world.style.setProperty("--dot", 1 / this.scale);
+    // These patterns keep their size on the screen.
+    for (const each of $$("[data-steady]")) each.setAttribute("patternTransform", `scale(${1 / this.scale})`);
     this.root.classList.toggle("far", this.scale * this.grid < 16);
     this.root.classList.toggle("near", this.scale * this.grid > 45);
     this.user().zoomed?.();
