@@ -36,6 +36,7 @@ def guess_again(play: Play, setting: Setting) -> dict[str, str]:
     play.set(map=replace(map, setting=setting, dividers=dividers))
     if dividers != map.dividers:
         rezone(play, before)
+        _keep_outdoors(play, before)
 
     scene = play.snapshot()
     inhabited = {each.zone for each in scene.creatures.values()}
@@ -49,6 +50,16 @@ def guess_again(play: Play, setting: Setting) -> dict[str, str]:
         if kind != zone.kind and is_generated(name):
             names[name] = new_name.zone(kind, scene.outlines[name], map.grid)
     return names
+
+
+def _keep_outdoors(play: Play, before: Scene) -> None:
+    """Leave the parts of an outdoor zone outdoor, so that each is hidden as it gains a roof."""
+    from petard.geometry.zones import forebears
+
+    parts = {name: each for name, each in play.scene.outlines.items() if name not in before.zones}
+    for name, found in zip(parts, forebears(list(parts.values()), before.outlines), strict=True):
+        if found and before.zones[next(iter(found))].kind == "outdoor":
+            play.change("zones", name, kind="outdoor")
 
 
 def _as(zone: Zone, kind: Ground, doubt: str, party_there: bool) -> Zone:
