@@ -1,6 +1,7 @@
 """Maps through the command line and the table's file."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 from click.testing import CliRunner
@@ -40,10 +41,10 @@ def test_a_map_goes_in_takes_a_hit_and_comes_out(petard, tmp_path):
         "room-l6": 14,
     }
     petard("export t out.dd2vtt")
-    assert "22 wall sections, 1 door, 2 rooms" in petard("new again --from out.dd2vtt")
+    assert "21 wall sections, 1 door, 2 rooms" in petard("new again --from out.dd2vtt")
     petard("undo t")
     petard("export t out.dd2vtt --force")
-    assert json.loads((tmp_path / "out.dd2vtt").read_bytes()) == uvtt()
+    assert json.loads((tmp_path / "out.dd2vtt").read_bytes()) == uvtt() | {"petard": ANY}
 
 
 def test_a_preview_lists_what_is_caught_and_changes_nothing(petard):

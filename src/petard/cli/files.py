@@ -79,11 +79,19 @@ def picture(file: Path, image: Path | None, as_json: bool, **values: Any) -> Non
     click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
     click.Option(["--player"], is_flag=True, help="For a .md: the players' log."),
     click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
+    click.Option(["--storey"], type=int, default=0, help="For a map: which one; 0 is the ground."),
     click.Option(["--force", "overwrite"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
 def export(
-    file: Path, out: Path, gm: bool, player: bool, no_fog: bool, overwrite: bool, as_json: bool
+    file: Path,
+    out: Path,
+    gm: bool,
+    player: bool,
+    no_fog: bool,
+    storey: int,
+    overwrite: bool,
+    as_json: bool,
 ) -> None:
     """Write the scene (.toml), the log (.md) or the map (.dd2vtt, Foundry .json, .png).
 
@@ -95,7 +103,7 @@ def export(
 
     with Table(file) as table:
         paths, notes = exports.export(
-            table, out, overwrite=overwrite, gm=gm, fog=not no_fog, player=player
+            table, out, overwrite=overwrite, gm=gm, fog=not no_fog, player=player, storey=storey
         )
     worded = [CommandWording().text(note) for note in notes]
     if as_json:

@@ -4,7 +4,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from petard.formats import documents, foundry, picture, uvtt, watabou
+from petard.formats import documents, foundry, own_key, picture, uvtt, watabou
 from petard.formats.drawing import Drawing, Format, Json, Reading
 from petard.formats.file_types import READS, check_text
 from petard.formats.foundry.packs import is_scene
@@ -25,7 +25,7 @@ def read(data: bytes, reading: Reading | None = None) -> Drawing:
             raise Refused("it is a picture already. Give a second one only with a map of walls.")
         drawing = picture.read(data, reading)
     else:
-        drawing = _read_json(parse(data), data, reading)
+        drawing = _read_with_key(parse(data), data, reading)
         if reading.grid is not None:
             raise Refused(f"a {drawing.format} map gives its own grid size, so leave that out.")
     if reading.height is not None and drawing.format != "Foundry":
@@ -42,6 +42,20 @@ def format_of(document: object) -> Format | None:
     if "rects" in document:
         return "Watabou"
     return "Foundry" if is_scene(document) else None
+
+
+def _read_with_key(document: Json, data: bytes, reading: Reading) -> Drawing:
+    """Read a map. One that Petard wrote says how, wherever the GM does not."""
+    carried = own_key.found_in(document)
+    if not carried:
+        return _read_json(document, data, reading)
+    height = carried.height if reading.height is None else reading.height
+    try:
+        as_written = replace(reading, scale=reading.scale or carried.grid, height=height)
+        drawing = _read_json(document, data, as_written)
+    except Refused:  # That storey may be gone since.
+        drawing = _read_json(document, data, reading)
+    return own_key.given_to(drawing, carried)
 
 
 def _read_json(document: Json, data: bytes, reading: Reading) -> Drawing:

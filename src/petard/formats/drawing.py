@@ -60,6 +60,24 @@ class Token(Struct, frozen=True):
     """The players are not shown its name."""
 
 
+class Carried(Struct, frozen=True, omit_defaults=True):
+    """Petard's own key in a map that it exported."""
+
+    scene: str
+    """The scene file's entries, as JSON."""
+    grid: Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LARGEST_SQUARE)] | None = None
+    storey: int = 0
+    """The one that the file shows."""
+    height: Coordinate | None = None
+    """Where that lies in a Foundry scene of several."""
+    curtains: tuple[str, ...] = ()
+    """Digests of the lines that are written as walls, though they stop only sight."""
+    walls: str = ""
+    """A digest of the file's walls. Reading clears it if they have changed."""
+    plan: str = ""
+    """A digest of the file's picture, if Petard drew all of it."""
+
+
 class Drawing(Struct, frozen=True):
     """Everything is in feet from the picture's top left corner, and nothing is clipped yet."""
 
@@ -84,6 +102,7 @@ class Drawing(Struct, frozen=True):
     lighting: Lighting | None = None
     height: float | None = None
     picture: bytes | None = None
+    carried: Carried | None = None
     original: bytes | None = None
     """The file, less its picture."""
     guessed: tuple[str, ...] = ()

@@ -2,10 +2,11 @@
 
 from pathlib import PurePath
 
+from msgspec.structs import replace
 from PIL import Image
 
-from petard.formats import foundry, picture, uvtt_writing
-from petard.formats.drawing import Drawing
+from petard.formats import foundry, own_key, picture, uvtt_writing
+from petard.formats.drawing import Carried, Drawing
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.formats.revision import with_new_pieces_marked
 from petard.parsing.messages import Advice, Message
@@ -17,9 +18,17 @@ from petard.render.pillow import Canvas
 
 
 def export(
-    board: Board, drawing: Drawing | None, name: str, gm: bool = False, fog: bool = True
+    board: Board,
+    drawing: Drawing | None,
+    name: str,
+    gm: bool = False,
+    fog: bool = True,
+    carried: Carried | None = None,
 ) -> Export:
-    """The files for a name, by its extension. `drawing` is the map as it was first read."""
+    """Return the files for a name, by its extension. `drawing` is the map as it was first read.
+
+    A map for a virtual tabletop holds what is `carried`, and a picture never does.
+    """
     suffix = PurePath(name).suffix.lower()
     if drawing and drawing.picture:
         board = with_new_pieces_marked(drawing, board)
@@ -31,10 +40,15 @@ def export(
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, drawing, whole_squares=not fits)
-        return Export({name: uvtt_writing.write(board, drawing, image)})
+        carried = _with_plan(carried, None if drawing and drawing.picture else image)
+        return Export({name: uvtt_writing.write(board, drawing, image, carried)})
     if suffix == ".json":
-        return _foundry(board, drawing, name)
+        return _foundry(board, drawing, name, carried)
     raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")
+
+
+def _with_plan(carried: Carried | None, plan: bytes | None) -> Carried | None:
+    return replace(carried, plan=own_key.digest(plan)) if carried and plan else carried
 
 
 def _painted(
@@ -98,13 +112,18 @@ def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool
     return Export({name: picture.encode(image)}, (note,) if dark and fog else ())
 
 
-def _foundry(board: Board, drawing: Drawing | None, name: str) -> Export:
+def _foundry(board: Board, drawing: Drawing | None, name: str, carried: Carried | None) -> Export:
     original = drawing.picture if drawing else None
     redrawn = original and (board.unlike_its_picture or (drawing and drawing.repainted))
-    if drawing and drawing.format == "Foundry" and not redrawn:
+    a_plan = not original and drawing and drawing.carried and drawing.carried.plan
+    if drawing and drawing.format == "Foundry" and not (redrawn or a_plan):
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
-        return Export({name: foundry.write(board, drawing)}, (note,) if board.damaged else ())
+        return Export(
+            {name: foundry.write(board, drawing, carried)}, (note,) if board.damaged else ()
+        )
     image = _redrawn(board, drawing)
     beside = f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
     note = f"Put {beside} in Foundry's Data folder, or choose it as the scene's background."
-    return Export({name: foundry.write(board, drawing, image, beside), beside: image}, (note,))
+    carried = _with_plan(carried, None if original else image)
+    scene = foundry.write(board, drawing, carried, image, beside)
+    return Export({name: scene, beside: image}, (note,))

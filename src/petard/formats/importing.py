@@ -13,6 +13,7 @@ from petard.formats import battlemap
 from petard.formats.drawing import Drawing, Reading, Token
 from petard.formats.identifying import Identity, identities
 from petard.formats.options import MapOptions
+from petard.formats.restoring import restore
 from petard.geometry.area import Line
 from petard.geometry.guessing import Signs
 from petard.geometry.laying_out import Layout, laid_out
@@ -69,6 +70,8 @@ def import_map(
     title = read(Text, printable(drawing.title or title)[:200])
     play = Play(replace(scene, title=title, secret_title=bool(title), rules=rules), Dice.seeded())
     _reveal(play, drawing)
+    if drawing.carried:
+        play, drawing = restore(play, drawing, options)
     tokens = [token for token in drawing.tokens if _is_on(drawing, token)]
     if options.tokens:
         _add_tokens(play, tokens)
@@ -84,7 +87,8 @@ def import_map(
         left_out.append(
             f"{counted(len(drawing.tokens) - len(tokens), 'token')} outside the picture"
         )
-    guessed = (*drawing.guessed, *_guesses(play.scene, options, identified, tokens))
+    guesses = () if drawing.carried else _guesses(play.scene, options, identified)
+    guessed = (*drawing.guessed, *guesses, *_token_guesses(tokens if options.tokens else []))
     return Imported(play.finish(), drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
 
 
@@ -242,9 +246,7 @@ def _found(scene: Scene) -> Iterator[str]:
     yield from (counted(count, noun) for noun, count in counts.items() if count)
 
 
-def _guesses(
-    scene: Scene, options: MapOptions, identified: list[Identity], tokens: list[Token]
-) -> Iterator[str]:
+def _guesses(scene: Scene, options: MapOptions, identified: list[Identity]) -> Iterator[str]:
     plurals = defaultdict[str, dict[str, None]](dict)
     for each in () if options.resistance else dict.fromkeys(identified):
         if not (each.masonry and options.material):
@@ -266,10 +268,13 @@ def _guesses(
         yield Message(
             "to correct one of those, ", Advice("set-kind", "set its kind", doubts(scene)[0].zone)
         )
-    if options.tokens and (count := sum(token.concealed for token in tokens)):
+
+
+def _token_guesses(tokens: list[Token]) -> Iterator[str]:
+    if count := sum(token.concealed for token in tokens):
         yield (
             f'that the players see {counted(count, "token")} as "{NAMELESS}", since Foundry '
             "does not show them the name: a creature's alias changes that"
         )
-    if options.tokens and (count := sum(token.hp is None for token in tokens)):
+    if count := sum(token.hp is None for token in tokens):
         yield f"{TOKEN_HP} hit points for {counted(count, 'creature')}"

@@ -59,6 +59,8 @@ def revision(drawing: Drawing, board: Board) -> Revision:
 
     replaced: dict[int, list[Stroke]] = {}
     slack = 1.2 * WELD * drawing.grid
+    # A file with breaches in it is cut into other sections than those that were breached.
+    gone, added = _less(gone, added, slack), _less(added, gone, slack)
     tidy = tidied(drawing.strokes, drawing.grid)  # The sections lie along these.
     for number, near in _beside(tidy, doors, slack):
         stroke = drawing.strokes[number]
@@ -94,12 +96,12 @@ def with_new_pieces_marked(drawing: Drawing, board: Board) -> Board:
     for name, piece in board.pieces.items():
         stroke, standing = piece.stroke, piece.parts()[1]
         line = standing[0] if standing else stroke.line
-        spots[_is_opening(stroke) and not stroke.secret][name] = (
+        spots[is_opening(stroke) and not stroke.secret][name] = (
             line[0] if piece.solid else middle(line)
         )
     new: list[str] = []
     for opening, named in spots.items():
-        lines = [each.line for each in drawing.strokes if not opening or _is_opening(each)]
+        lines = [each.line for each in drawing.strokes if not opening or is_opening(each)]
         tree, points = shapely.STRtree(linestrings(lines)), shapely.points(list(named.values()))
         old = np.zeros(len(named), np.bool_)
         old[tree.query(points, "dwithin", 1.05 * GAP * drawing.grid)[0]] = True
@@ -111,7 +113,8 @@ def with_new_pieces_marked(drawing: Drawing, board: Board) -> Board:
     return replace(board, pieces=board.pieces | marked)
 
 
-def _is_opening(stroke: Stroke) -> bool:
+def is_opening(stroke: Stroke) -> bool:
+    """Return whether a stroke is a door or a window."""
     return stroke.kind in ("door", "window")
 
 
@@ -139,6 +142,22 @@ def _read_otherwise(
     own, other = shapely.STRtree(shapes).query(middles, "dwithin", GAP * drawing.grid).tolist()
     standing = {lines[number] for number in other}
     return [each for each in gone if each.line not in standing], [built[n] for n in set(own)]
+
+
+def _less(strokes: list[Stroke], others: list[Stroke], slack: float) -> list[Stroke]:
+    """Return what is left of some strokes where none of the others says just the same."""
+    left = [[each] for each in strokes]
+    for number, near in _beside(strokes, others, slack):
+        stroke = strokes[number]
+        same = [each.line for each in near if _manner(each) == _manner(stroke)]
+        parts = without(stroke.line, same, slack) if same else [stroke.line]
+        if stroke.kind == "wall" or not parts:
+            left[number] = [replace(stroke, line=part) for part in parts]
+    return [part for parts in left for part in parts]
+
+
+def _manner(stroke: Stroke) -> object:
+    return stroke.kind, _state(stroke), stroke.low, stroke.blocks_from
 
 
 def _state(door: Stroke) -> str:

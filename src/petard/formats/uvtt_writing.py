@@ -6,8 +6,8 @@ from collections import defaultdict
 from math import atan2
 from typing import Any
 
-from petard.formats import picture
-from petard.formats.drawing import Drawing, Json
+from petard.formats import own_key, picture
+from petard.formats.drawing import Carried, Drawing, Json
 from petard.formats.revision import afresh, as_it_came, revision
 from petard.formats.uvtt import OBJECTS, PORTALS, WALLS, drop_unreadable, shift_to_origin
 from petard.geometry.area import Point
@@ -15,7 +15,7 @@ from petard.geometry.lines import Stroke, middle
 from petard.render.board import Board
 
 
-def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
+def write(board: Board, drawing: Drawing | None, image: bytes, carried: Carried | None) -> bytes:
     """Return the board as a .dd2vtt file: the file that it came from revised, or else a new one."""
     grid = board.grid
     if drawing and drawing.format == "Universal VTT" and drawing.original:
@@ -38,6 +38,9 @@ def write(board: Board, drawing: Drawing | None, image: bytes) -> bytes:
         pixels = picture.size(image)[0] * board.grid / board.size[0]
         document["resolution"]["pixels_per_grid"] = max(1, round(pixels))
     document |= {"format": 0.3, "image": base64.b64encode(image).decode()}
+    if carried and drawing:
+        carried = own_key.with_curtains(carried, drawing.curtains, grid)
+    own_key.put(document, carried)
     return json.dumps(document, separators=(",", ":")).encode()
 
 

@@ -7,8 +7,11 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
-from petard.formats import picture
+from msgspec.structs import replace
+
+from petard.formats import own_key, picture
 from petard.formats.drawing import (
+    Carried,
     Coordinate,
     Drawing,
     Json,
@@ -35,7 +38,11 @@ BLOCKS = 20
 
 
 def write(
-    board: Board, drawing: Drawing | None, image: bytes | None = None, path: str = ""
+    board: Board,
+    drawing: Drawing | None,
+    carried: Carried | None,
+    image: bytes | None = None,
+    path: str = "",
 ) -> bytes:
     """The board as a scene: the one that it came from revised, or else a new one.
 
@@ -58,6 +65,7 @@ def write(
         else:
             background = sound(holder.get("background"), Json) or {}
             holder["background"] = background | {"src": quote(path)}
+    own_key.put(document, carried and replace(carried, height=drawing.height if drawing else None))
     return json.dumps(document, indent=2).encode()
 
 

@@ -1,0 +1,130 @@
+"""Petard's own key in an exported map: the scene file's entries, which other programs ignore.
+
+The scene is one string of JSON, since Foundry rearranges the keys of any object in its flags.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import compress
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from petard.formats.drawing import Carried, Drawing, Json, dig, sound
+from petard.geometry.area import Line
+from petard.parsing.refusals import Refused
+from petard.parsing.values import table_of
+from petard.parsing.words import match
+from petard.scene.document.building import Document, to_document
+from petard.scene.document.entries import keys_of, to_entry
+from petard.scene.scene import Scene
+from petard.scene.storeys import map_of
+from petard.scene.visibility import HIDDEN_TIMING
+
+KEY = "petard"
+LEFT_BEHIND = frozenset({*HIDDEN_TIMING, "labor_due", "burns_out", "notes"})
+"""Timers and notes. Every other key of a structure or a zone travels."""
+
+_NOT_THE_MAP = "title", "secret_title", "round", "creatures"
+_UNIVERSAL_WALLS = "line_of_sight", "objects_line_of_sight", "portals"
+
+
+def packed(scene: Scene, storey: int = 0) -> Carried:
+    """Return what a file that shows one storey carries of a scene."""
+    named = [
+        key for key, field in keys_of("structure").items() if field.hints.get("names") == "attack"
+    ]
+    entry_of = cache(lambda structure: _travelling(to_entry(structure)))
+    structures = {}
+    for name, each in scene.structures.items():
+        if line := scene.lines.get(name):  # Most of a map's sections differ only in their place.
+            place = {"zones": each.zones, "line": line}
+            structures[name] = entry_of(replace(each, zones=(), at=None, size=None)) | place
+        else:
+            structures[name] = entry_of(each)
+    used = {entry[key] for key in named for entry in structures.values() if key in entry}
+    attacks = {name: attack for name, attack in scene.attacks.items() if name in used}
+    rest = to_document(replace(scene, structures={}, creatures={}, attacks=attacks))
+    text = msgspec.json.encode(_for_the_map(rest) | {"structures": structures}).decode()
+    return Carried(text, map_of(scene, storey).grid, storey=storey)
+
+
+def unpacked(carried: Carried) -> Document:
+    """Return the scene file's document in a key, less whatever does not belong there."""
+    try:
+        return _for_the_map(table_of(msgspec.json.decode(carried.scene)))
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        raise Refused("it is damaged, or from a later release.") from None
+
+
+def _for_the_map(document: Mapping[str, Any]) -> Document:
+    things = {
+        kind: {name: _travelling(entry) for name, entry in table_of(document.get(kind, {})).items()}
+        for kind in ("attacks", "structures", "zones")
+    }
+    return {part: each for part, each in document.items() if not match(part, _NOT_THE_MAP)} | things
+
+
+def _travelling(entry: object) -> Json:
+    return {key: value for key, value in table_of(entry).items() if key not in LEFT_BEHIND}
+
+
+def put(document: Json, carried: Carried | None) -> None:
+    """Put the key into a finished map, in place of any that it came with."""
+    holder = document
+    if not _is_universal(document):
+        holder = sound(document.get("flags"), Json) or {}
+        if carried or KEY in holder:
+            document["flags"] = holder
+    holder.pop(KEY, None)
+    if carried:
+        holder[KEY] = msgspec.to_builtins(replace(carried, walls=_walls(document)))
+
+
+def found_in(document: Json) -> Carried | None:
+    """Return a map's key, if it has one. One that cannot be read carries no scene."""
+    raw = document.get(KEY) if _is_universal(document) else dig(document, "flags", KEY)
+    if raw is None:
+        return None
+    carried = sound(raw, Carried) or Carried("")
+    return carried if carried.walls == _walls(document) else replace(carried, walls="")
+
+
+def with_curtains(carried: Carried, lines: Iterable[Line], grid: float) -> Carried:
+    """Return a key that knows some lines for curtains, in a format that has only walls."""
+    return replace(carried, curtains=tuple(_known_by(line, grid) for line in lines))
+
+
+def given_to(drawing: Drawing, carried: Carried) -> Drawing:
+    """Return a drawing with its key, and with the walls that are really curtains set apart."""
+    drawing, marked = replace(drawing, carried=carried), set(carried.curtains)
+    if not marked:
+        return drawing
+    solid = [_known_by(each.line, drawing.grid) not in marked for each in drawing.strokes]
+    return replace(
+        drawing,
+        strokes=tuple(compress(drawing.strokes, solid)),
+        sources=tuple(compress(drawing.sources, solid)),
+        curtains=tuple(s.line for s, wall in zip(drawing.strokes, solid, strict=True) if not wall),
+    )
+
+
+def _known_by(line: Line, grid: float) -> str:
+    return digest(" ".join(f"{at / grid:z.6f}" for point in line for at in point).encode())
+
+
+def digest(data: bytes) -> str:
+    """Return a short text that tells one file from another."""
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _is_universal(document: Json) -> bool:
+    return "resolution" in document
+
+
+def _walls(document: Json) -> str:
+    keys = _UNIVERSAL_WALLS if _is_universal(document) else ("walls",)
+    return digest(json.dumps([document.get(key) for key in keys]).encode())

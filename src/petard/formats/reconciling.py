@@ -1,0 +1,133 @@
+"""Making the scene that a file carries agree with walls that were edited in another program."""
+
+from collections.abc import Iterable, Sequence
+
+import shapely
+from msgspec.structs import replace
+
+from petard.formats.drawing import Drawing
+from petard.formats.revision import is_opening
+from petard.geometry.area import Line
+from petard.geometry.arrays import linestrings
+from petard.geometry.lines import GAP, Stroke, length
+from petard.geometry.outlines import without
+from petard.parsing.words import counted, sample
+from petard.render.board import Piece
+from petard.render.from_scene import board_of
+from petard.scene.actions.editing import replace_name
+from petard.scene.mapping.naming import Namer
+from petard.scene.mapping.surveying import strokes
+from petard.scene.mapping.zoning import rezone
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.storeys import on_storey
+
+
+class _Lines:
+    """Some lines, to be asked what they leave uncovered of another."""
+
+    def __init__(self, lines: Iterable[Line], grid: float) -> None:
+        self._lines, self._slack = list(lines), 1.05 * GAP * grid
+        self._tree = shapely.STRtree(linestrings(self._lines))
+
+    def bare(self, line: Line) -> list[Line]:
+        """Return the stretches of a line along which none of them runs."""
+        near = self._tree.query(shapely.LineString(line), "dwithin", self._slack)
+        left = without(line, [self._lines[n] for n in near], self._slack) if len(near) else [line]
+        return [part for part in left if length(part) > self._slack]
+
+    def cover(self, line: Line) -> bool:
+        """Return whether they run along most of a line."""
+        return sum(map(length, self.bare(line))) < length(line) / 2
+
+
+def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing) -> list[str]:
+    """Make a scene's sections those of a file, which are `guessed`. Return the changes in words."""
+    before, storey = play.scene, drawing.carried.storey if drawing.carried else 0
+    found = strokes(guessed, guessed.lines)
+    pieces = board_of(on_storey(before, storey)).without_hidden_objects().pieces
+    if drawing.format == "Universal VTT":  # Low objects are not written there.
+        pieces = {name: each for name, each in pieces.items() if not each.stroke.low}
+    left = _what_is_left(pieces, [*found.values(), *drawing.strokes], drawing)
+
+    new_name = Namer(before)
+    for name, lines in left.items():
+        for number, line in enumerate(lines):
+            part = new_name("wall") if number else name
+            play.edit("structures")[part], play.edit("lines")[part] = before.structures[name], line
+        if not lines:
+            replace_name(play, "structure", name, None)
+
+    standing = _standing(board_of(on_storey(play.scene, storey)).pieces.values(), drawing.grid)
+    added = []
+    for name, stroke in found.items():
+        bare = standing.bare(stroke.line)
+        if stroke.kind != "wall":
+            bare = [] if not bare or standing.cover(stroke.line) else [stroke.line]
+        for line in bare:
+            added.append(part := new_name.section(stroke.kind))
+            play.edit("structures")[part] = replace(
+                guessed.structures[name], zones=(), storey=storey
+            )
+            play.edit("lines")[part] = line
+    if left or added:
+        rezone(play, before)
+    swung = _follow_the_doors(play, pieces, drawing) if drawing.format == "Foundry" else []
+
+    changes = {
+        "new": added,
+        "gone or mended": [name for name, lines in left.items() if not lines],
+        "shorter": [name for name, lines in left.items() if lines],
+        "opened, closed, hidden or found": swung,
+    }
+    return [
+        f"{counted(len(names), 'section')} {how} ({sample(names, 4)})"
+        for how, names in changes.items()
+        if names
+    ]
+
+
+def _standing(pieces: Iterable[Piece], grid: float) -> _Lines:
+    return _Lines((stroke.line for each in pieces for stroke in each.for_a_tabletop()[1]), grid)
+
+
+def _what_is_left(
+    pieces: dict[str, Piece], drawn: Sequence[Stroke], drawing: Drawing
+) -> dict[str, list[Line]]:
+    """Return what the file still has of each piece that it no longer shows as it was."""
+    grid = drawing.grid
+    anything = _Lines([*drawing.frame, *(each.line for each in drawn)], grid)
+    doors = _Lines((each.line for each in drawn if is_opening(each)), grid)
+    walls = _Lines([*drawing.frame, *(each.line for each in drawn if not is_opening(each))], grid)
+    own = _standing(pieces.values(), grid)
+    left: dict[str, list[Line]] = {}
+    for name, piece in pieces.items():
+        stroke, (gap, standing) = piece.stroke, piece.for_a_tabletop()
+        # A window may be read as a rail, and a secret door may have been written as wall.
+        either = stroke.secret or stroke.kind == "window"
+        like = anything if either else doors if stroke.kind == "door" else walls
+        if gap and anything.cover(gap) and not own.cover(gap):
+            left[name] = []
+        elif bare := [part for each in standing for part in like.bare(each.line)]:
+            if stroke.kind == "wall" and not gap:
+                left[name] = without(stroke.line, bare, GAP * grid / 4)
+            elif not all(like.cover(each.line) for each in standing):
+                left[name] = []
+    return left
+
+
+def _follow_the_doors(play: Play, pieces: dict[str, Piece], drawing: Drawing) -> list[str]:
+    """Open, close, hide and show doors as the file does. Return those that changed."""
+    doors = [each for each in drawing.strokes if each.kind == "door"]
+    are_open = _Lines((each.line for each in doors if each.open), drawing.grid)
+    are_secret = _Lines((each.line for each in doors if each.secret), drawing.grid)
+    changed = []
+    for name, piece in pieces.items():
+        was = piece.stroke
+        if was.kind == "door" and name in play.scene.structures and not piece.parts()[0]:
+            open = are_open.cover(was.line)
+            secret = are_secret.cover(was.line) and not open
+            if (open, secret) != (was.open, was.secret and not was.open):
+                play.change("structures", name, open=open, secret=secret)
+                changed.append(name)
+    return changed

@@ -1,0 +1,78 @@
+"""Importing Petard's own export: the scene that the file carries takes the place of the guesses."""
+
+from math import dist
+
+from msgspec.structs import replace
+
+from petard.dice import Dice
+from petard.formats import own_key
+from petard.formats.drawing import Carried, Drawing
+from petard.formats.options import MapOptions
+from petard.formats.reconciling import follow_the_walls
+from petard.parsing.refusals import Refused
+from petard.parsing.words import listed
+from petard.scene.actions.mapping import Material
+from petard.scene.document import building
+from petard.scene.mapping.scaling import remeasured
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.storeys import map_of
+
+
+def restore(play: Play, drawing: Drawing, options: MapOptions) -> tuple[Play, Drawing]:
+    """Return the scene that a file carries, and its drawing with what there is to tell.
+
+    `play` holds what was guessed from the walls alone. That stands, all dark, if the key is unfit.
+    """
+    carried, guessed = drawing.carried, play.scene
+    assert carried
+    try:
+        scene = _carried_scene(carried, drawing)
+        restored = Play(replace(scene, title=guessed.title, secret_title=True), Dice.seeded())
+        changes = [] if carried.walls else follow_the_walls(restored, guessed, drawing)
+    except Refused as refusal:
+        for name in guessed.zones:
+            play.change("zones", name, revealed=False)
+        why = f"Petard's record of the zones and damage, so every zone is dark: {refusal}"
+        return play, replace(drawing, carried=None, left_out=(why.rstrip("."), *drawing.left_out))
+    restored.set(secret_title=guessed.secret_title)
+    _overrule(restored, guessed, options)
+    told = [f"that the walls were edited after Petard wrote the file: {listed(changes)}"]
+    if drawing.picture and own_key.digest(drawing.picture) == carried.plan:
+        drawing = replace(drawing, picture=None)  # Drawn afresh, it follows repairs and secrets.
+    return restored, replace(drawing, guessed=tuple(told if changes else ()))
+
+
+def _carried_scene(carried: Carried, drawing: Drawing) -> Scene:
+    """Return the scene in a key, at the scale that the file was read at."""
+    if carried.height != drawing.height and None not in (carried.height, drawing.height):
+        raise Refused("it is of another storey.")
+    scene = building.build(own_key.unpacked(carried))
+    if not scene.map or (scene.lines and not scene.zones):
+        raise Refused("it holds no map.")
+    shown = map_of(scene, carried.storey)
+    factor = drawing.grid / shown.grid
+    if dist([side * factor for side in shown.size], drawing.size) > drawing.grid / 2:
+        raise Refused("the map has been given another size since.")
+    grid, scene = round(scene.map.grid * factor, 9), remeasured(scene, factor)
+    return replace(scene, map=replace(scene.mapped(), grid=grid, elevation=drawing.height))
+
+
+def _overrule(play: Play, guessed: Scene, options: MapOptions) -> None:
+    """Apply the options that the GM gave, which go before what the file says."""
+    said, scene = guessed.mapped(), play.scene
+    if word := said.material or (said.resistance and str(said.resistance)):
+        play.set(map=replace(scene.mapped(), material=said.material, resistance=said.resistance))
+        names = tuple(
+            name
+            for name, each in scene.structures.items()
+            if each.standing and said.material_of("wall" if each.secret else each.kind)
+        )
+        if names:
+            Material(word, names).run(play)
+    if built := {key: value for key in ("weight", "supports") if (value := getattr(said, key))}:
+        play.set(map=replace(play.scene.mapped(), **built))
+        for name, zone in scene.zones.items():
+            play.change("zones", name, collapse=replace(zone.collapse, **built))
+    if not options.collapse:
+        play.set(rules=replace(scene.rules, collapse=replace(scene.rules.collapse, enabled=False)))
