@@ -83,7 +83,12 @@ def time_to_plan(aims, scene):
 
 def aiming(folder):
     areas = "20 ft radius", "30 ft cone", "60 ft line", "20 ft cube", None
-    heading("Aim, 20 creatures near", *(area or "single shot" for area in areas), "File grows by")
+    heading(
+        "Aim, 20 creatures near",
+        *(area or "single shot" for area in areas),
+        "Radius that spreads",
+        "File grows by",
+    )
     for across in ROOMS_ACROSS:
         scene = import_map(as_file(*warren(across))).scene
         crowd = {
@@ -93,13 +98,14 @@ def aiming(folder):
         chance = Random(2)
         spots = [(chance.uniform(280, 330), chance.uniform(280, 330)) for _ in range(50)]
 
-        def aims(area, spots=spots):
+        def aims(area, spots=spots, **more):
             return [
-                read(Attack, BOULDER | {"area": area, "at": at, "origin": (275, 275)})
+                read(Attack, BOULDER | {"area": area, "at": at, "origin": (275, 275)} | more)
                 for at in spots
             ]
 
         times = [time_to_plan(aims(area), scene) for area in areas]
+        times.append(time_to_plan(aims(areas[0], spreads=True), scene))
         path = folder / f"aimed-{across}"
         Table.new(path, scene).close()
         before = path.stat().st_size

@@ -25,14 +25,15 @@ def preview(scene: Scene, action: Attack, as_json: bool) -> None:
     name, attack, reach, outline = land.name, land.attack, land.reach, land.outline
     if as_json:
         targets = [_described(scene, target) for target in reach.targets]
-        return echo_json(
-            {"attack": name, "targets": targets, "zones": reach.zones, "outline": outline}
-        )
+        ground = {"outline": outline, "holes": land.holes}
+        return echo_json({"attack": name, "targets": targets, "zones": reach.zones, **ground})
     where = f", going off in {listed(reach.zones)}" if reach.zones else ""
     heading = f"{spoken(name)}{f' ({attack.area})' if attack.area else ''}{where}, would catch"
     if not reach.targets:
         return echo(f"{heading} nothing.", "heading")
-    return echo_rows(heading, [_row(scene, target) for target in reach.targets])
+    return echo_rows(
+        heading, [_row(scene, target, bool(attack.spreads)) for target in reach.targets]
+    )
 
 
 def _described(scene: Scene, target: Target) -> dict[str, object]:
@@ -49,7 +50,7 @@ def _described(scene: Scene, target: Target) -> dict[str, object]:
     }
 
 
-def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
+def _row(scene: Scene, target: Target, spreads: bool) -> tuple[list[str], Tone]:
     if structure := scene.structures.get(target.name):
         what = f"{structure.kind}, {structure.stage}"
     else:
@@ -60,7 +61,8 @@ def _row(scene: Scene, target: Target) -> tuple[list[str], Tone]:
         for shield in way_to(scene, target)
         if shield.name != target.name
     ]
-    notes = [f"behind {', then '.join(shields)}"] if shields else []
+    only = "only by what passes " if target.spilled and spreads else "behind "
+    notes = [f"{only}{', then '.join(shields)}"] if shields else []
     notes += [
         f"may go on to {listed([t.name for t in target.onward], 'or' if structure else 'and')}"
     ] * bool(target.onward)

@@ -44,6 +44,8 @@ class Caught(NamedTuple):
     """Outermost first."""
     cover: bool = False
     """Whether an object is in the way, or walls hide part of a creature but not all of it."""
+    beyond: bool = False
+    """It is in the template of an area that spreads, but no path reaches it."""
 
 
 class Catch(NamedTuple):
@@ -56,6 +58,8 @@ class Catch(NamedTuple):
     """The template, or the path of a single shot."""
     fills: bool = False
     """Whether the area covers at least nine tenths of the zone that it goes off in."""
+    holes: tuple[Line, ...] = ()
+    """The ground inside the outline that an area that spreads does not reach."""
 
 
 class Field(Struct, frozen=True):
@@ -110,7 +114,7 @@ class Field(Struct, frozen=True):
         return tuple(self.index.names[number] for number in numbers)
 
 
-class _Origin(NamedTuple):
+class Origin(NamedTuple):
     """The point that an attack spreads from."""
 
     point: complex
@@ -120,34 +124,63 @@ class _Origin(NamedTuple):
     """The sections of the wall that it lies against, which do not shield one another."""
 
 
-class _Laid(NamedTuple):
+class Laid(NamedTuple):
     """An area in its place on the map."""
 
     template: Template
-    origin: _Origin
+    origin: Origin
     aim: complex
     goes_off: complex
     source: Space | None = None
     """Whom it comes from, and so spares."""
+
+    def zone(self, field: Field) -> str | None:
+        """Return the zone that it goes off in."""
+        at = self.goes_off.real, self.goes_off.imag
+        return None if self.origin.astride else field.index.zone_at(at)
+
+    def squares(self, field: Field) -> dict[str, list[complex]]:
+        """Return the creatures in its template, each with the centers of its squares that are."""
+        spaces = {
+            n: space for n, space in field.spaces.items() if not _is_source(space, self.source)
+        }
+        return _covered(spaces, self.template)
 
 
 def catch(
     field: Field, area: Area | None, at: Point, attacker: Space | Point | None = None
 ) -> Catch:
     """Return what an area, or with no area a single shot, catches when aimed at a point."""
+    if area is None:
+        source = attacker.center if isinstance(attacker, Space) else attacker
+        return _shot(field, complex(*at), None if source is None else complex(*source))
+    laid, standing, walls = lay(field, area, at, attacker)
+    template, origin, zone = laid.template, laid.origin, laid.zone(field)
+    walls = field.facing(walls, origin.point)
+    return Catch(
+        shielded_structures(field, origin, hit_by(field, template, laid.aim, standing), walls),
+        _creatures(field, origin, laid.squares(field), walls, standing),
+        zone,
+        templates.outline(template),
+        zone is not None and templates.fills(templates.shape(template), field.index.floors[zone]),
+    )
+
+
+def lay(
+    field: Field, area: Area, at: Point, attacker: Space | Point | None
+) -> tuple[Laid, Segments, Segments]:
+    """Return an area in its place, the sections that stand near it, and those in the way."""
     aim = complex(*at)
     if attacker is not None and not isinstance(attacker, Space):
         attacker = Space(attacker, 0)
     source = None if attacker is None else complex(*attacker.center)
-    if area is None:
-        return _shot(field, aim, source)
     if area.shape == "emanation":
         return _emanation(field, area, attacker or _space_at(field, at))
     if templates.is_burst(area):
         template = templates.around(area, aim)
         standing, walls = _nearby(field, template)
         origin = _burst(field, aim, source, walls)
-        return _caught(field, _Laid(template, origin, aim, origin.point), standing, walls)
+        return Laid(template, origin, aim, origin.point), standing, walls
     if attacker is None or source == aim:
         raise Refused(f"a {area.shape} needs a point to start from and another to aim at.")
     return _directed(field, area, aim, attacker)
@@ -167,15 +200,17 @@ def _nearby(field: Field, template: Template, side: float = 0) -> tuple[Segments
     return standing, field.those(standing, field.blocks)
 
 
-def _emanation(field: Field, area: Area, source: Space) -> Catch:
+def _emanation(field: Field, area: Area, source: Space) -> tuple[Laid, Segments, Segments]:
     center = complex(*source.center)
     template = templates.around(area, center, source.side)
     standing, walls = _nearby(field, template)
-    origin = _Origin(center) if source.side else _burst(field, center, None, walls)
-    return _caught(field, _Laid(template, origin, center, center, source), standing, walls)
+    origin = Origin(center) if source.side else _burst(field, center, None, walls)
+    return Laid(template, origin, center, center, source), standing, walls
 
 
-def _directed(field: Field, area: Area, aim: complex, attacker: Space) -> Catch:
+def _directed(
+    field: Field, area: Area, aim: complex, attacker: Space
+) -> tuple[Laid, Segments, Segments]:
     center = complex(*attacker.center)
     heading = (aim - center) / abs(aim - center)
     edge = attacker.edge(heading)
@@ -190,21 +225,7 @@ def _directed(field: Field, area: Area, aim: complex, attacker: Space) -> Catch:
         template = templates.along(area, start, heading)
     else:
         start = center + heading * max(0, edge - NUDGE)
-    return _caught(field, _Laid(template, _Origin(start), aim, goes_off, attacker), standing, walls)
-
-
-def _caught(field: Field, laid: _Laid, standing: Segments, walls: Segments) -> Catch:
-    template, origin, aim, goes_off, source = laid
-    walls = field.facing(walls, origin.point)
-    spaces = {name: space for name, space in field.spaces.items() if not _is_source(space, source)}
-    zone = None if origin.astride else field.index.zone_at((goes_off.real, goes_off.imag))
-    return Catch(
-        _structures(field, origin, _hit(field, template, aim, standing), walls),
-        _creatures(field, origin, _covered(spaces, template), walls, standing),
-        zone,
-        templates.outline(template),
-        zone is not None and templates.fills(template, field.index.floors[zone]),
-    )
+    return Laid(template, Origin(start), aim, goes_off, attacker), standing, walls
 
 
 def _is_source(space: Space, source: Space | None) -> bool:
@@ -213,17 +234,17 @@ def _is_source(space: Space, source: Space | None) -> bool:
     return space == source if source.side else _holds(space, complex(*source.center))
 
 
-def _burst(field: Field, aim: complex, source: complex | None, walls: Segments) -> _Origin:
+def _burst(field: Field, aim: complex, source: complex | None, walls: Segments) -> Origin:
     struck = _struck(field, aim, walls, ON_A_WALL)
     if struck is None:
-        return _Origin(aim)
+        return Origin(aim)
     number, spot = struck
     along = _same_wall(field, number, walls)
     if source is not None and field.filled(number):
         spot = _nearest(walls.of_line(number), source)[1]
     if source is None or abs(source - spot) < NUDGE:
-        return _Origin(spot, (number,), along)
-    return _Origin(spot + NUDGE * (source - spot) / abs(source - spot), (), along)
+        return Origin(spot, (number,), along)
+    return Origin(spot + NUDGE * (source - spot) / abs(source - spot), (), along)
 
 
 def _nearest(segments: Segments, point: complex) -> tuple[int, complex]:
@@ -263,8 +284,10 @@ def _same_wall(field: Field, first: int, walls: Segments) -> set[int]:
     return found
 
 
-def _hit(field: Field, template: Template, aim: complex, standing: Segments) -> dict[int, complex]:
-    """The structures that an area hits, each with the point that its shields are found from."""
+def hit_by(
+    field: Field, template: Template, aim: complex, standing: Segments
+) -> dict[int, complex]:
+    """Return the structures that an area hits, each with the point that it is hit at."""
     objects = field.those(standing, field.is_object)
     hit = _sections_hit(
         field, template, aim, standing.only(~np.isin(standing.owner, objects.owner))
@@ -297,9 +320,10 @@ def _sections_hit(
     return {number: complex(inside.at(0.5)[inside.owner == number][0])}
 
 
-def _structures(
-    field: Field, origin: _Origin, hit: Mapping[int, complex], walls: Segments
+def shielded_structures(
+    field: Field, origin: Origin, hit: Mapping[int, complex], walls: Segments
 ) -> tuple[Caught, ...]:
+    """Return the structures that are hit, nearest first, with what lies in line before each."""
     order = sorted(hit, key=lambda number: round(abs(hit[number] - origin.point), 6))
     ends = np.array([hit[number] for number in order], np.complex128)
     found = []
@@ -337,7 +361,7 @@ def _holds(space: Space, point: complex) -> bool:
 
 def _creatures(
     field: Field,
-    origin: _Origin,
+    origin: Origin,
     struck: Mapping[str, list[complex]],
     walls: Segments,
     standing: Segments,
@@ -380,7 +404,7 @@ def _screened(field: Field, origin: complex, ends: Points, standing: Segments) -
 
 def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
     """One target: what is at the aim, or else what the shot meets on its way there."""
-    origin = _Origin(aim if source is None else source)
+    origin = Origin(aim if source is None else source)
     path = np.array([origin.point, aim])
     spaces = {
         name: space
@@ -393,14 +417,14 @@ def _shot(field: Field, aim: complex, source: complex | None) -> Catch:
     drawn = tuple((x, y) for x, y in xy(path).tolist())
 
     def structure(number: int, spot: complex) -> Catch:
-        return Catch(_structures(field, origin, {number: spot}, walls), (), None, drawn)
+        return Catch(shielded_structures(field, origin, {number: spot}, walls), (), None, drawn)
 
     def creature(names: list[str], near: complex) -> Catch:
         name = min(names, key=lambda name: abs(complex(*spaces[name].center) - near))
         center = complex(*spaces[name].center)
         # A big creature may show only the part that is aimed at, as through a doorway.
         spot = aim if spaces[name].side > SQUARE and _holds(spaces[name], aim) else center
-        seen_from = _Origin(center) if source is None else origin
+        seen_from = Origin(center) if source is None else origin
         return Catch((), _creatures(field, seen_from, {name: [spot]}, walls, standing), None, drawn)
 
     there = [name for name, space in spaces.items() if _holds(space, aim)]

@@ -111,9 +111,12 @@ def covers(template: Template, centers: Points, sides: Numbers) -> Flags:
     return covered
 
 
-def fills(template: Template, floor: shapely.Polygon) -> bool:
-    """Return whether nearly all of a floor is inside."""
-    shape = shapely.polygons(xy(template.corners()))
+def shape(template: Template) -> shapely.Polygon:
+    return shapely.Polygon(xy(template.corners()))
+
+
+def fills(shape: shapely.Polygon, floor: shapely.Polygon) -> bool:
+    """Return whether nearly all of a floor is inside a shape."""
     enough = FILLED * floor.area - 1e-6
     if shapely.area(shape) < enough:
         return False

@@ -69,12 +69,12 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         by = self.by and scene.name(self.by, "creature")
         roofs = Roofs(scene)
         if self.at or self.origin or (by and self._on_the_map(scene, by, words)):
-            reach, outline = self._aimed(roofs, attack, by, words)
+            reach, outline, holes = self._aimed(roofs, attack, by, words)
         else:
-            reach, outline = by_name(scene, attack, words, self.inside, by, roofs), ()
+            reach, outline, holes = Aimed(by_name(scene, attack, words, self.inside, by, roofs), ())
         if self.crit:
             reach = replace(reach, targets=_critical(reach.targets))
-        return Land(name, attack, reach, self.distance, outline, roofs.built)
+        return Land(name, attack, reach, self.distance, outline, roofs.built, holes=holes)
 
     def run(self, play: Play) -> None:
         land = self.resolve_targets(play.scene)

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
-from petard.geometry.lines import middle
+from petard.geometry.lines import GAP, SQUARE, middle
 from petard.parsing.refusals import Refused
+from petard.rules.resistance import Damage
 from petard.scene.attacks import Attack
+from petard.scene.kinds.base import Force, Impact
 from petard.scene.relations import Relations
 from petard.scene.resolution.reach import Reach, Shield, Target
 from petard.scene.resolution.roofs import Roofs, ceiling_gone
@@ -20,16 +22,18 @@ from petard.scene.scene import Scene
 from petard.scene.storeys import index_of, plans
 
 if TYPE_CHECKING:
-    from petard.geometry.aiming import Catch, Field
+    from petard.geometry.aiming import Catch, Caught, Field, Space
 
 MOST_ONWARD = 20
 """How many more things a shot can pass, after the one that it was aimed at."""
+_ANY_FORCE = Force(Damage(1), ())
 
 
 class Aimed(NamedTuple):
     reach: Reach
     outline: Line
     """The template as a closed line, or the two ends of a single shot."""
+    holes: tuple[Line, ...] = ()
 
 
 def aim(
@@ -68,9 +72,8 @@ def aim(
     for word in words:
         _mark(scene, targets, word)
     targets = boarded(scene, attack, targets, aiming.attacker)
-    return Aimed(
-        Reach(tuple(targets.values()), zones, found.fills and zones == (found.zone,)), found.outline
-    )
+    reach = Reach(tuple(targets.values()), zones, found.fills and zones == (found.zone,))
+    return Aimed(reach, found.outline, found.holes)
 
 
 class _Aiming:
@@ -86,7 +89,7 @@ class _Aiming:
 
     def on_storey(self, storey: int, inside: str | None) -> tuple[dict[str, Target], "Catch"]:
         """Return what the attack catches on one storey."""
-        from petard.geometry.aiming import Space, catch
+        from petard.geometry.aiming import Space
 
         scene, attack, field = self.scene, self.attack, _field(self.scene, storey, self.vehicles)
         source = None if self.from_overhead(storey) and not _is_directed(attack) else self.source
@@ -94,24 +97,67 @@ class _Aiming:
         if self.attacker and source:
             own = scene.creatures.get([self.attacker, *self.vehicles][-1])
             space = Space(source, (own or scene.creatures[self.attacker]).size)
-        found = catch(field, attack.area, self.at, space)
+        found = self._catch(field, space)
         made_in = self.made_in or ([field.index.zone_at(source)] if source else [])
         zones = tuple(filter(None, [inside or found.zone, *made_in]))
         shelter = Shelter(scene, self.attacker, zones, map_decides=True)
         # An area hits only the walls that it covers, but a shot hits whatever is in its way.
         hit = {each.name for each in found.structures}
         targets = {}
-        for name, between, cover in found.structures + found.creatures:
+        for name, between, cover, beyond in found.structures + found.creatures:
             walls = tuple(Shield(each, each in hit or not attack.area) for each in between)
             shields = (*self._across_storeys(name, walls, storey), *shelter.shields(name))
             targets[name] = (
-                Target(name) if attack.ignore_cover else Target(name, shields, cover=cover)
+                Target(name)
+                if attack.ignore_cover
+                else Target(name, shields, cover=cover, spilled=beyond)
             )
         if source and hit and not attack.area and attack.spill is not False:
             [struck] = hit
             onward = _Shot(field, shelter, source, self.at).onward(struck)
             targets[struck] = replace(targets[struck], onward=onward)
         return targets, found
+
+    def _catch(self, field: "Field", space: "Space | Point | None") -> "Catch":
+        from petard.geometry.aiming import catch
+
+        attack = self.attack
+        if not (attack.area and attack.spreads) or attack.ignore_cover:
+            return catch(field, attack.area, self.at, space)
+        from petard.geometry.spreading import spread
+
+        leaks = cache(self._leaks)
+        gap = GAP * (self.scene.map.grid if self.scene.map else SQUARE)
+        found = spread(field, attack.area, self.at, space, leaks, gap)
+        touched = {each.name for each in found.structures if not each.beyond}
+
+        def may_pass(name: str, caught: bool) -> bool:
+            strength = self.scene.structures[name].strength
+            return (caught or strength.soaks) and not strength.immunity(attack)
+
+        def in_danger(each: "Caught") -> bool:
+            """What no path reaches is left out, unless the blast could break through to it."""
+            if not each.beyond:
+                return True
+            walls = [name for name in each.shields if not leaks(name)]
+            return (
+                attack.spill is not False
+                and bool(walls)
+                and may_pass(walls[0], walls[0] in touched)
+                and all(may_pass(name, True) for name in walls)
+            )
+
+        return found._replace(
+            structures=tuple(filter(in_danger, found.structures)),
+            creatures=tuple(filter(in_danger, found.creatures)),
+        )
+
+    def _leaks(self, name: str) -> bool:
+        """Return whether a structure stops no damage as it stands, as with a breach or a window."""
+        structure = self.scene.structures[name]
+        window = structure.kind == "window"
+        impact = Impact(name, _ANY_FORCE, self.attack, self.scene.rules, None, False, window)
+        return structure.strength.let_through(impact, None).damage is not None
 
     def made_under_the_roof(self, storey: int) -> bool:
         """Return whether it comes from inside the room that it is aimed into."""

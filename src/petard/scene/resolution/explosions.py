@@ -73,6 +73,7 @@ def _surroundings(play: Play, name: str, attack: Attack) -> object:
     near = play.relations.within(name, attack.area.size + attack.area.width)
     return (
         tuple([scene.structures[other].standing for other in near]),
+        attack.spreads and tuple([scene.structures[n].strength.times_given_way for n in near]),
         tuple(
             [
                 (each.at, each.storey, each.state in ("dead", "away"))

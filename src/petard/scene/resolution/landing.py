@@ -45,6 +45,8 @@ class Land(Step, frozen=True):
     """The roofs and floors in its way that the scene does not hold yet."""
     by_itself: bool = False
     """It is an explosion, so no one at the table is asked for its dice."""
+    holes: tuple[Line, ...] = ()
+    """The ground inside its outline that it does not reach, if it spreads."""
 
     def ready(self, scene: Scene) -> Scene:
         """Return the scene with everything that it meets in it."""

@@ -189,9 +189,8 @@ async def preview(call: Call) -> Response:
         land = action.resolve_targets(scene)
         method = inputs.read(MethodOptions).method(progress)
         odds = attack_odds(scene, action, method, land=land)
-        return json_response(
-            {"revision": revision, "reach": land.reach, "outline": land.outline, **odds.data()}
-        )
+        ground = {"outline": land.outline, "holes": land.holes}
+        return json_response({"revision": revision, "reach": land.reach, **ground, **odds.data()})
 
     return await site_of(call.request).priority.run_in_background(call.request, work)
 

@@ -57,7 +57,11 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
     return AimPreview(
         templates.caught(scene, reach, creatures, odds, quick),
         templates.overlay(
-            outline and svg.line_data(outline), attack.area, action, sections, tokens
+            outline and svg.lines_data((outline, *land.holes)),
+            attack.area,
+            action,
+            sections,
+            tokens,
         ),
         any(each in reach.targets for each in creatures),
         not (reach.targets or reach.zones),

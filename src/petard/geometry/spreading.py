@@ -1,0 +1,127 @@
+"""What an area catches when it goes round corners."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from math import tau
+
+import numpy as np
+import shapely
+
+from petard.geometry import templates
+from petard.geometry.aiming import Catch, Caught, Field, Space, hit_by, lay, shielded_structures
+from petard.geometry.area import Area, Line, Point
+from petard.geometry.arrays import Points, Segments, cross, plain
+from petard.geometry.lines import DIGITS
+from petard.geometry.paths import CLEAR, Paths, sealed
+from petard.geometry.rays import crossed, short_of_walls
+
+SMALLEST_HOLE = 0.25
+"""Square feet. Less is only the sliver along a wall that is reached on both sides."""
+_BESIDE = CLEAR / 2 * np.exp(1j * (0.5 + tau * np.arange(3) / 3))
+"""Three tiny steps from a point on a wall, of which at least one is to each side."""
+
+
+def spread(
+    field: Field,
+    area: Area,
+    at: Point,
+    attacker: Space | Point | None,
+    leaks: Callable[[str], bool],
+    gap: float,
+) -> Catch:
+    """Return what an area catches along paths that cross only the sections that it `leaks` through.
+
+    Whatever else is in its template is marked `beyond`, with the shields on the straight line
+    to it. Walls that come within `gap` feet of each other count as joined.
+    """
+    laid, standing, walls = lay(field, area, at, attacker)
+    template, origin, zone = laid.template, laid.origin, laid.zone(field)
+    hit = hit_by(field, template, laid.aim, standing)
+    walls = field.facing(walls, origin.point)
+    walls = walls.only(~np.isin(walls.owner, origin.astride))
+    porous = field.those(walls, leaks)
+    solid = walls.only(~np.isin(walls.owner, porous.owner))
+    corners = template.corners()
+    limit = float(abs(corners - origin.point).max())
+    paths = Paths(origin.point, limit, template, sealed(solid, field.index.near(corners, gap), gap))
+
+    # A big creature's square may reach through a wall. The creature in it does not.
+    spots = {
+        name: np.array(squares)
+        if squares == [center := complex(*field.spaces[name].center)]
+        else short_of_walls(center, np.array(squares), solid)
+        for name, squares in laid.squares(field).items()
+    }
+    ways = _ways(field, paths, spots | _faces(field, hit, solid), porous)
+    if hit and ways.keys().isdisjoint(field.named(hit)):  # It may still graze one in front.
+        grazed = hit_by(field, template, laid.aim, standing.only(~np.isin(standing.owner, [*hit])))
+        ways |= _ways(field, paths, _faces(field, grazed, solid), porous)
+        hit |= {n: spot for n, spot in grazed.items() if field.index.names[n] in ways}
+    astride = field.named(origin.astride)
+
+    def by_path(name: str, in_line: tuple[str, ...]) -> Caught:
+        if name not in ways:
+            return Caught(name, in_line, beyond=True)
+        return Caught(name, (*(each for each in astride if each in in_line), *ways[name]))
+
+    nearest = {name: each[abs(each - origin.point).argmin()] for name, each in spots.items()}
+    names = sorted(nearest, key=lambda name: abs(nearest[name] - origin.point))
+    lines = crossed(origin.point, np.array([nearest[n] for n in names], np.complex128), walls)
+    ground = paths.ground()
+    outline, *holes = _rings(ground) or [templates.outline(template)]
+    return Catch(
+        tuple(by_path(s.name, s.shields) for s in shielded_structures(field, origin, hit, walls)),
+        tuple(by_path(n, astride + field.named(met)) for n, met in zip(names, lines, strict=True)),
+        zone,
+        outline,
+        zone is not None and templates.fills(ground, field.index.floors[zone]),
+        tuple(holes),
+    )
+
+
+def _rings(ground: shapely.Polygon) -> list[Line]:
+    rings = shapely.get_rings(ground)
+    large = np.asarray(shapely.area(shapely.polygons(rings))) >= SMALLEST_HOLE
+    large[:1] = True
+    rings = shapely.simplify(rings[large], CLEAR / 2, preserve_topology=False)
+    return plain(shapely.transform(rings, lambda points: points.round(DIGITS)))
+
+
+def _faces(field: Field, hit: Mapping[int, complex], solid: Segments) -> dict[str, Points]:
+    """Return, for each structure, the points at any one of which a path reaches it."""
+    walls, faces = set(solid.owner.tolist()), {}
+    for number, spot in hit.items():
+        spots = spot + _BESIDE
+        if number in walls and field.filled(number):  # A pillar is reached on any of its sides.
+            sides = solid.of_line(number)
+            along = (sides.b - sides.a) / abs(sides.b - sides.a)
+            spots = sides.at(0.5) - 1j * CLEAR / 2 * along * np.sign(cross(sides.a, sides.b).sum())
+        faces[field.index.names[number]] = spots
+    return faces
+
+
+def _ways(
+    field: Field, paths: Paths, spots: Mapping[str, Points], porous: Segments
+) -> dict[str, tuple[str, ...]]:
+    """Return the things that a path reaches, each with the sections that it leaks through."""
+    if not spots:
+        return {}
+    points = np.concatenate(list(spots.values()))
+    feet, bends = paths.to(points)
+    bounds = pairwise([0, *np.cumsum([len(each) for each in spots.values()]).tolist()])
+    nearest = {
+        name: start + int(feet[start:end].argmin())
+        for name, (start, end) in zip(spots, bounds, strict=True)
+    }
+    reached = {name: spot for name, spot in nearest.items() if feet[spot] < np.inf}
+    ways: dict[str, tuple[str, ...]] = dict.fromkeys(reached, ())
+    for bend in {int(bends[spot]) for spot in reached.values()} if len(porous.a) else ():
+        route = paths.route(bend)
+        # A bend at the edge of a breach is on its line, so each leg is drawn a little past it.
+        legs = [(a, b + CLEAR / 2 * (b - a) / abs(b - a)) for a, b in pairwise(route)]
+        before = [n for a, b in legs for n in crossed(a, np.array([b]), porous)[0]]
+        names = [name for name, spot in reached.items() if bends[spot] == bend]
+        last = crossed(route[-1], points[[reached[name] for name in names]], porous)
+        for name, after in zip(names, last, strict=True):
+            ways[name] = tuple(n for n in field.named(dict.fromkeys(before + after)) if n != name)
+    return ways
