@@ -30,13 +30,11 @@ def export(
     A map for a virtual tabletop holds what is `carried`, and a picture never does.
     """
     suffix = PurePath(name).suffix.lower()
-    if drawing and drawing.picture:
-        board = with_new_pieces_marked(drawing, board)
     if suffix == ".png":
         return (
             _gm_picture(board, drawing, name) if gm else _players_picture(board, drawing, name, fog)
         )
-    board = board.without_hidden_objects()
+    board = _marked(board.without_hidden_objects(), drawing)
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, drawing, whole_squares=not fits)
@@ -45,6 +43,10 @@ def export(
     if suffix == ".json":
         return _foundry(board, drawing, name, carried)
     raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")
+
+
+def _marked(board: Board, drawing: Drawing | None) -> Board:
+    return with_new_pieces_marked(drawing, board) if drawing and drawing.picture else board
 
 
 def _with_plan(carried: Carried | None, plan: bytes | None) -> Carried | None:
@@ -80,7 +82,7 @@ def _redrawn(board: Board, drawing: Drawing | None, whole_squares: bool = False)
 
 
 def _gm_picture(board: Board, drawing: Drawing | None, name: str) -> Export:
-    image = _painted(board, drawing)
+    image = _painted(_marked(board, drawing), drawing)
     canvas = Canvas(image, board.size, board.grid)
     legible = labels.names(canvas, board)
     labels.tokens(canvas, board)
@@ -94,7 +96,7 @@ def _gm_picture(board: Board, drawing: Drawing | None, name: str) -> Export:
 
 def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
-    image = _painted(seen if fog else board.without_secrets(), drawing)
+    image = _painted(_marked(seen if fog else board.without_secrets(), drawing), drawing)
     canvas = Canvas(image, board.size, board.grid)
     lit = [room.outline for room in seen.rooms.values() if room.revealed]
     if fog and len(lit) < len(seen.rooms):
