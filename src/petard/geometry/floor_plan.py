@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from math import inf
 
 import numpy as np
 import shapely
@@ -16,6 +17,7 @@ from petard.geometry.arrays import (
     coordinates,
     from_the_edge,
     linestrings,
+    ranges,
     xy,
 )
 from petard.geometry.grounds import bare_edge
@@ -43,11 +45,11 @@ class FloorPlan:
     ) -> None:
         self.sections, self.size, self.grid = sections, size, grid
         self.faces, self._walls = faces_of(sections, size, grid, dividers)
-        self.sides = Sides(sections, self.faces, grid, as_cut=not dividers)
-        self.beyond = Sides([Stroke(line) for line in dividers], self.faces, grid, True).across()
+        self.sides = Sides(sections, self.faces, grid, dividers)
+        self.beyond = Sides([Stroke(line) for line in dividers], self.faces, grid, ()).across()
         """The faces on the two sides of each divider, or -1."""
         self._across = self.sides.across()
-        self._feet = np.array([length(each.line) for each in sections])
+        self._feet = self.sides.feet()
         self._kinds = np.array([each.kind for each in sections], str)
         self._rough = rough
         self._gaps = np.array([length(line) for line in dividers])
@@ -125,17 +127,18 @@ class FloorPlan:
         feet = np.bincount(one + 1, self._feet * (one == other), len(self.faces) + 1)
         return np.asarray(feet[1:], np.float64)
 
-    def standing_in(self, face: int) -> Shapes:
-        """Return the walls that have one face on both sides."""
-        return linestrings([self.sections[number].line for number in self._inner.get(face, ())])
+    def standing_in(self, faces: Sequence[int]) -> Shapes:
+        """Return the walls that have one of some faces on both sides."""
+        order, firsts = self._by_first_side
+        starts, ends = firsts.searchsorted(faces), firsts.searchsorted(faces, "right")
+        beside = order[ranges(starts, ends - starts)[1]]
+        inside = beside[np.isin(self._across[beside, 1], faces)]
+        return linestrings([self.sections[number].line for number in inside.tolist()])
 
     @cached_property
-    def _inner(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        one, other = self._across.T
-        for number in np.flatnonzero((one == other) & (one >= 0)).tolist():
-            found[int(one[number])].append(number)
-        return found
+    def _by_first_side(self) -> tuple[Indices, Indices]:
+        order = self._across[:, 0].argsort(kind="stable")
+        return order, self._across[order, 0]
 
     def holding(self, points: Sequence[Point], radii: Sequence[float] | float = 0) -> Indices:
         """Return how many of some points, or circles, lie well inside each face."""
@@ -150,10 +153,10 @@ class FloorPlan:
     def _wall_tree(self) -> shapely.STRtree:
         return shapely.STRtree(self._walls)
 
-    def things(self, kind: str) -> Indices:
+    def things(self, kind: str, widest: float = inf) -> Indices:
         """Return how many supports, or free-standing objects, each face holds."""
         lines = (self.sections[n].line for n in np.flatnonzero(self._kinds == kind).tolist())
-        rings = [line for line in lines if line[0] == line[-1]]
+        rings = [line for line in lines if line[0] == line[-1] and width(line) <= widest]
         return self.holding(list(map(middle, rings)), [width(ring) / 2 for ring in rings])
 
     def turning(self, face: int) -> float:

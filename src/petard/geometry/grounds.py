@@ -32,7 +32,7 @@ def grounds(
     spots = np.asarray(shapely.points(np.reshape(list(map(middle, ways)), (-1, 2))))
     sealed = np.ones(len(faces), np.bool_)
     sealed[shapely.STRtree(spots).query(faces, "dwithin", GAP * grid)[0]] = False
-    solid = filled_in(faces, sealed, outdoor, grid)
+    solid = filled_in(faces, sealed, grid) | outcrops(faces, sealed, outdoor, grid)
     return list(np.select([solid, outdoor], ["solid", "outdoor"], "indoor").tolist())
 
 
@@ -49,10 +49,10 @@ def bare_edge(faces: Shapes, walls: Shapes, size: Point) -> Numbers:
     return feet
 
 
-def filled_in(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags:
-    """Return whether each face is plainly a pier, the inside of a wall, or an outcrop."""
+def filled_in(faces: Shapes, sealed: Flags, grid: float) -> Flags:
+    """Return whether each face is plainly a pier or the inside of a wall."""
     pier = sealed & (shapely.area(faces) <= 1.05 * grid**2)
-    return pier | narrow(faces, NARROWEST * grid) | _outcrops(faces, sealed, outdoor, grid)
+    return pier | narrow(faces, NARROWEST * grid)
 
 
 def narrow(faces: Shapes, width: float) -> Flags:
@@ -62,7 +62,7 @@ def narrow(faces: Shapes, width: float) -> Flags:
     return found
 
 
-def _outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags:
+def outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags:
     """Whether each face is a jagged island with no door, in a larger space under a roof.
 
     A square one stays a room: rock taken for a room does no harm, but the reverse never falls.

@@ -11,12 +11,13 @@ from msgspec import Struct
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import Flags
 from petard.geometry.floor_plan import FloorPlan
-from petard.geometry.grounds import OPEN_SHARE, filled_in, narrow
+from petard.geometry.grounds import OPEN_SHARE, filled_in, narrow, outcrops
 from petard.geometry.lines import Ground, Lighting, Setting
 from petard.geometry.zones import holders
 
 # Lengths and areas are in squares.
 THICKEST_WALL = 1.3
+WIDEST_FURNITURE = 2.0
 WIDEST_OUTCROP = 5.0
 SMALLEST_YARD, NARROWEST_YARD = 144, 8
 INTRICATE = 1.2
@@ -81,7 +82,6 @@ class _Evidence:
         self.daylight, self.dark = signs.lighting == "daylight", signs.lighting == "dark"
         self.dim = signs.lighting in ("unlit", "dark")
         self.exposed = plan.edge_share >= OPEN_SHARE
-        self.objects = plan.things("object")
         # A tunnel that is left open at its end is no way into the rock around it.
         outer_doorways = (plan.doorways > 0) & ~plan.natural & (not self.dark)
         doorways = np.where(self.exposed, outer_doorways, plan.openings > 0)
@@ -89,15 +89,18 @@ class _Evidence:
         # Spare tokens and lights are often parked in the rock round a dungeon.
         self.furnished = np.where(
             self.exposed,
-            self.objects > 1,
-            self.objects + plan.things("support") + plan.holding(signs.occupied) > 0,
+            plan.things("object") > 1,
+            plan.things("object", WIDEST_FURNITURE * plan.grid)
+            + plan.things("support")
+            + plan.holding(signs.occupied)
+            > 0,
         )
         self.blank = ~(self.entered | self.furnished)
 
     def rock(self) -> tuple[Flags, bool]:
         """Return which faces are solid, and whether the rest were dug out of them."""
         plan = self.plan
-        certain = filled_in(plan.faces, ~self.entered, self.exposed, plan.grid) & (plan.doors == 0)
+        certain = filled_in(plan.faces, ~self.entered, plan.grid) & (plan.doors == 0)
         inland = self.blank & ~self.exposed
         thick_walls = self._narrow(inland, THICKEST_WALL)
         if self.setting in (None, "underground"):
@@ -106,8 +109,9 @@ class _Evidence:
             rock = self._alternating(known)
             if self.setting or self._looks_dug(rock):
                 return rock, True
-        outcrops = self._narrow(inland & plan.natural & (plan.edge == 0), WIDEST_OUTCROP)
-        return certain | thick_walls | outcrops, False
+        crags = self._narrow(inland & plan.natural & (plan.edge == 0), WIDEST_OUTCROP)
+        islands = outcrops(plan.faces, self.blank, self.exposed, plan.grid)
+        return certain | thick_walls | crags | islands, False
 
     def _narrow(self, faces: Flags, squares: float) -> Flags:
         found = faces.copy()

@@ -1,6 +1,8 @@
 """From a real map's sections to its zones: closing doorways, guessing, and parting long caves."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +10,13 @@ import shapely
 
 from petard.geometry import narrows
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Flags, Shapes, coordinates
+from petard.geometry.arrays import Shapes, coordinates, from_the_edge
 from petard.geometry.doorways import Doorway, doorways
 from petard.geometry.floor_plan import FloorPlan
 from petard.geometry.guessing import CAVE_MOUTH, Guess, Signs, guesses
 from petard.geometry.lines import Stroke, length, rounded
 from petard.geometry.roughness import rough
-from petard.geometry.zones import holders, outlines
+from petard.geometry.zones import outlines, reading_order, split
 
 SHORTEST_CAVE_WALL = 8
 """In squares."""
@@ -44,28 +46,46 @@ def laid_out(sections: Sequence[Stroke], size: Point, grid: float, signs: Signs)
     plan = FloorPlan(sections, natural, dividers, size, grid)
     guessed = guesses(plan, signs)
 
-    sides = plan.beyond[len(given) :].tolist()
-    kept = [_parts_rooms(plan, guessed, gap, *pair) for gap, pair in zip(gaps, sides, strict=True)]
-    merges = any(one != other for (one, other), keep in zip(sides, kept, strict=True) if not keep)
+    pairs = plan.beyond[len(given) :].tolist()
+    kept = [_parts_rooms(plan, guessed, gap, *pair) for gap, pair in zip(gaps, pairs, strict=True)]
     dividers = given + [gap.line for gap, keep in zip(gaps, kept, strict=True) if keep]
+    joined = _groups([pair for pair, keep in zip(pairs, kept, strict=True) if not keep])
+    parting = _Parting(plan, guessed, find_caves=not signs.setting)
+    parts = {
+        group: found
+        for group in (*joined, *((face,) for face in parting.needed(set().union(*joined))))
+        if len(found := parting.parts(group)) > 1 or len(group) > 1
+    }
+    if not parts:
+        return Layout(outlines(plan.faces), guessed, dividers, plan.sides.each(), natural.tolist())
 
-    def redivided(more: list[Line]) -> tuple[FloorPlan, list[Guess]]:
-        dividers.extend(more)
-        after = FloorPlan(sections, natural, dividers, size, grid)
-        return after, _inherited(after.faces, plan.faces, guessed)
+    dividers += parting.cuts
+    same = np.setdiff1d(np.arange(len(plan.faces)), list(chain(*parts)))
+    new = list(chain(*parts.values()))
+    faces = np.append(plan.faces[same], [face for face, _ in new])
+    guessed = [guessed[face] for face in same.tolist()] + [guess for _, guess in new]
+    order = reading_order(faces)
+    renumbered = np.full(len(plan.faces), -1)
+    renumbered[same] = order.argsort()[: len(same)]
+    plan.sides.follow(faces[order], renumbered, dividers)
+    guessed = [guessed[face] for face in order.tolist()]
+    return Layout(outlines(faces[order]), guessed, dividers, plan.sides.each(), natural.tolist())
 
-    mouths, caves = ([], []) if signs.setting else _cave_mouths(plan, guessed)
-    if merges or mouths:
-        plan, guessed = redivided(mouths)
-        for face in holders(plan.faces, np.array([complex(*at) for at in caves], np.complex128))[1]:
-            if plan.edge[face] == 0:
-                guessed[face] = Guess("indoor", CAVE_MOUTH)
-    # What is still too long after a parting at its narrow places is a wide hall.
-    for at_narrows in True, False:
-        if not (cuts := _cuts(plan, guessed, at_narrows)):
-            break
-        plan, guessed = redivided(cuts)
-    return Layout(outlines(plan.faces), guessed, dividers, plan.sides.each(), natural.tolist())
+
+def _groups(pairs: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
+    """Return the groups of two or more numbers that some pairs link."""
+    linked = defaultdict(list)
+    for one, other in pairs:
+        if one != other:
+            linked[one].append(other)
+            linked[other].append(one)
+    found = []
+    while linked:
+        group = [next(iter(linked))]
+        for number in group:
+            group += linked.pop(number, ())
+        found.append(tuple(sorted(set(group))))
+    return found
 
 
 def _parts_rooms(
@@ -81,39 +101,52 @@ def _parts_rooms(
     return bool(plan.outline[[one, other]].min() >= 5 * length(gap.line))
 
 
-def _are(guessed: Sequence[Guess], ground: str) -> Flags:
-    return np.array([each.ground == ground for each in guessed], np.bool_)
+class _Parting:
+    """Parts caves from the outdoors and long rooms into zones. `cuts` gathers the dividers."""
 
+    def __init__(self, plan: FloorPlan, guessed: Sequence[Guess], find_caves: bool) -> None:
+        self._plan, self._guessed = plan, guessed
+        self.cuts: list[Line] = []
+        grounds = np.array([each.ground for each in guessed], str)
+        self._rooms, rock = np.flatnonzero(grounds == "indoor"), grounds == "solid"
+        beside_rock = plan.backed_by(rock) > SHORTEST_CAVE_WALL * plan.grid
+        self._with_caves = (grounds == "outdoor") & beside_rock & find_caves
+        self._rock = shapely.STRtree(plan.faces[rock])
 
-def _cave_mouths(plan: FloorPlan, guessed: Sequence[Guess]) -> tuple[list[Line], list[Point]]:
-    rock = _are(guessed, "solid")
-    beside_rock = plan.backed_by(rock) > SHORTEST_CAVE_WALL * plan.grid
-    lines, caves = [], []
-    for face in np.flatnonzero(_are(guessed, "outdoor") & beside_rock).tolist():
-        found = narrows.mouths(
-            plan.faces[face], plan.standing_in(face), plan.faces[rock], plan.size, plan.grid
-        )
-        lines += found[0]
-        caves += found[1]
-    return lines, caves
+    def needed(self, but: set[int]) -> list[int]:
+        """Return the faces that may have to be parted, less some."""
+        plan, rooms = self._plan, self._rooms
+        long = rooms[narrows.too_long(plan.faces[rooms], plan.grid, plan.inner_feet[rooms])]
+        return [
+            n for n in np.append(long, np.flatnonzero(self._with_caves)).tolist() if n not in but
+        ]
 
+    def parts(self, group: tuple[int, ...]) -> list[tuple[shapely.Polygon, Guess]]:
+        """Return the zones that a group of faces comes to, when it is joined and then parted."""
+        plan, faces, found = self._plan, list(group), []
+        guess = self._guessed[faces[plan.area[faces].argmax()]]
+        walls = plan.standing_in(group)
+        for face in shapely.get_parts(shapely.union_all(plan.faces[faces])):
+            caves = self._with_caves[faces].any()
+            mouths = narrows.mouths(face, walls, self._rock, plan.size, plan.grid) if caves else []
+            for part in self._cut(face, walls, mouths):
+                is_cave = mouths and from_the_edge(coordinates(part), plan.size).min() > 0
+                own = Guess("indoor", CAVE_MOUTH) if is_cave else guess
+                rooms = self._rooms_of(part, walls) if own.ground == "indoor" else [part]
+                found += [(room, own) for room in rooms]
+        return found
 
-def _cuts(plan: FloorPlan, guessed: Sequence[Guess], at_narrows: bool) -> list[Line]:
-    rooms, found = np.flatnonzero(_are(guessed, "indoor")), []
-    for number in rooms[
-        narrows.too_long(plan.faces[rooms], plan.grid, plan.inner_feet[rooms])
-    ].tolist():
-        face = plan.faces[number]
-        cuts = at_narrows and narrows.narrow_cuts(face, plan.standing_in(number), plan.grid)
-        found += cuts or narrows.straight_cuts(face, plan.grid)
-    return found
+    def _rooms_of(self, face: shapely.Polygon, walls: Shapes) -> list[shapely.Polygon]:
+        grid = self._plan.grid
+        if not narrows.too_long(np.array([face]), grid, shapely.length(walls).sum(keepdims=True)):
+            return [face]
+        parts = self._cut(face, walls, narrows.narrow_cuts(face, walls, grid))
+        return [
+            room
+            for part in parts
+            for room in self._cut(part, walls, narrows.straight_cuts(part, grid))
+        ]
 
-
-def _inherited(faces: Shapes, before: Shapes, guessed: Sequence[Guess]) -> list[Guess]:
-    """Return for each face the guess of the largest earlier face that it shares floor with."""
-    inside, was_inside = (coordinates(shapely.point_on_surface(each)) for each in (faces, before))
-    new, old = np.hstack([holders(before, inside), holders(faces, was_inside)[::-1]])
-    found = [Guess("solid")] * len(faces)
-    for pair in np.argsort(shapely.area(before)[old], kind="stable").tolist():
-        found[new[pair]] = guessed[old[pair]]
-    return found
+    def _cut(self, face: shapely.Polygon, walls: Shapes, cuts: Sequence[Line]) -> Shapes:
+        self.cuts += cuts
+        return split(face, walls, cuts, self._plan.grid) if cuts else np.array([face])

@@ -93,7 +93,13 @@ def middle(line: Line) -> Point:
     if line[0] == line[-1]:
         xs, ys = zip(*line, strict=True)
         return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
-    return next(cut(line, [length(line) / 2]))[-1]
+    left = length(line) / 2
+    for start, end in pairwise(line):
+        if left < (step := dist(start, end)) - 1e-6:
+            (x0, y0), (x1, y1), share = start, end, left / step
+            return rounded(x0 + (x1 - x0) * share, y0 + (y1 - y0) * share) if left > 1e-6 else start
+        left -= step
+    return line[-1]
 
 
 def width(line: Line) -> float:

@@ -5,13 +5,13 @@ sides first leaves the shortest sides as the borders.
 """
 
 from collections.abc import Callable
-from math import sqrt
+from math import hypot, sqrt
 
 import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Flags, Indices, Numbers, Shapes, coordinates, plain, xy
+from petard.geometry.arrays import Flags, Indices, Numbers, Points, Shapes, coordinates, plain, xy
 from petard.geometry.lines import DIGITS, GAP, SQUARE, rounded
 
 USUAL_ZONE = 60.0
@@ -56,8 +56,13 @@ def _sides(face: shapely.Polygon) -> tuple[complex, complex, complex]:
 
 
 def straight_cuts(face: shapely.Polygon, grid: float) -> list[Line]:
-    """Return evenly spaced lines that part a hall with no narrow places."""
+    """Return evenly spaced lines that part a hall with no narrow places, if it is too long."""
+    left, top, right, bottom = face.bounds
+    if hypot(right - left, bottom - top) <= 2 * zone_length(grid):
+        return []
     corner, long, short = _sides(face)
+    if abs(long) <= 2 * zone_length(grid) + 1e-3:
+        return []
     cuts = []
     for along, across in (long, short), (short, long):
         count = min(MOST_ACROSS, round(abs(along) / zone_length(grid)))
@@ -65,6 +70,17 @@ def straight_cuts(face: shapely.Polygon, grid: float) -> list[Line]:
             cuts.append(xy(np.array([start - across / 100, start + across * 1.01])))
     inside = plain(shapely.intersection(shapely.linestrings(cuts), face)) if cuts else []
     return [(rounded(*line[0]), rounded(*line[-1])) for line in inside]
+
+
+def _along(lines: Shapes, grid: float) -> tuple[Points, Indices]:
+    """Return points about a square apart on some lines, with their corners, and each one's line."""
+    step = 1.01 * max(grid, SQUARE)
+    places, line = shapely.get_coordinates(shapely.segmentize(lines, step), return_index=True)
+    points = places.view(np.complex128).ravel()
+    corners = coordinates(shapely.simplify(lines, 1.5 * GAP * grid, preserve_topology=False))
+    walked = np.append(0, abs(np.diff(points)).cumsum()) // (0.98 * step)
+    kept = np.isin(points, corners) | (np.diff(walked, prepend=-1) != 0)
+    return points[kept], line[kept]
 
 
 class _Cells:
@@ -76,11 +92,8 @@ class _Cells:
         if len(walls):
             runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(walls)))
             lines = np.append(lines, runs)
-        lines = shapely.simplify(lines, GAP * grid / 2, preserve_topology=False)
-        spots, line = shapely.get_coordinates(
-            shapely.segmentize(lines, 1.01 * max(grid, SQUARE)), return_index=True
-        )
-        points, spot = np.unique(spots.round(DIGITS) @ np.array([1, 1j]), return_inverse=True)
+        spots, line = _along(lines, grid)
+        points, spot = np.unique(spots.round(DIGITS), return_inverse=True)
         mesh = shapely.delaunay_triangles(shapely.linestrings(xy(points)))
         corners = (coordinates(mesh)).reshape(-1, 4)[:, :3]
         shapely.prepare(face)
@@ -160,7 +173,9 @@ def narrow_cuts(face: shapely.Polygon, walls: Shapes, grid: float) -> list[Line]
         left, top, right, bottom = cells.box(one, other)
         return max(right - left, bottom - top)
 
-    def is_scrap(cell: int) -> bool:
+    def is_scrap(cell: int, other: int) -> bool:
+        if length(cell, other) > 1.95 * usual:
+            return cells.areas[cell] < usual**2 / 36
         return cells.areas[cell] < usual**2 / 12 and length(cell, cell) < 0.7 * usual
 
     def fits_in_a_zone(one: int, other: int, _: float) -> bool:
@@ -174,14 +189,14 @@ def narrow_cuts(face: shapely.Polygon, walls: Shapes, grid: float) -> list[Line]
 
     cells.join(same_chamber)
     cells.join(fits_in_a_zone)
-    cells.join(lambda one, other, _: is_scrap(one) or is_scrap(other))
+    cells.join(lambda one, other, _: is_scrap(one, other) or is_scrap(other, one))
     return cells.lines(cells.borders())
 
 
 def mouths(
-    face: shapely.Polygon, walls: Shapes, rock: Shapes, size: Point, grid: float
-) -> tuple[list[Line], list[Point]]:
-    """Return the lines that close the caves of an outdoor face, and a point in each cave.
+    face: shapely.Polygon, walls: Shapes, rock: shapely.STRtree, size: Point, grid: float
+) -> list[Line]:
+    """Return the lines that close the caves of an outdoor face.
 
     A cave is a space with a narrow way in and `rock` all round, as is a room with thick walls.
     """
@@ -194,18 +209,14 @@ def mouths(
         return bool(min(left, top, size[0] - right, size[1] - bottom) > GAP * grid)
 
     cells.join(lambda one, other, _: is_inland(one) and is_inland(other))
-    cell, borders, tree = cells.cells(), cells.borders(), shapely.STRtree(rock)
-    lines, inside = [], []
+    cell, borders, lines = cells.cells(), cells.borders(), []
     for cave in np.unique(cell[cells.pairs[borders]]).tolist():
         if not is_inland(cave) or cells.areas[cave] < SMALLEST_CAVE * grid**2:
             continue
         ways = borders[(cell[cells.pairs[borders]] == cave).any(axis=1)]
         corners = cells.corners[cell == cave]
         spots = np.asarray(shapely.points(xy(np.unique(corners))))
-        backed = len(np.unique(tree.query(spots, "dwithin", GAP * grid)[0]))
+        backed = len(np.unique(rock.query(spots, "dwithin", GAP * grid)[0]))
         if cells.widths[ways].sum() <= sqrt(cells.areas[cave]) and backed > 0.8 * len(spots):
             lines += cells.lines(ways)
-            u, v = (corners[:, 1:] - corners[:, :1]).T
-            center = complex(corners[abs((u.conj() * v).imag).argmax()].mean())
-            inside.append((center.real, center.imag))
-    return lines, inside
+    return lines

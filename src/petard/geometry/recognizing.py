@@ -13,8 +13,8 @@ from petard.geometry.lines import GAP, WELD, Stroke, length, rounded, width
 from petard.geometry.weld import WALL, chained
 
 # Lengths are in squares.
-FRAME_MARGIN = 0.35, 1.0
-"""The least and the most by which a frame may miss the picture's edge. Large maps get more."""
+FRAME_MARGIN = 0.45
+"""The most by which a frame may miss the picture's edge."""
 FRAME_SHARE = 0.7
 """How much of the way round the picture a frame goes."""
 SLIT = 0.4
@@ -34,11 +34,12 @@ def frame(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]:
     >>> frame([Stroke(((0, 0), (50, 0), (50, 50), (0, 50))), Stroke(((0, 9), (9, 9)))], (50, 50), 5)
     {0}
     """
-    margin = np.clip(min(size) / 40, *np.multiply(FRAME_MARGIN, grid))
     segments, limit = Segments.of([each.line for each in strokes]), np.array(size)
     a, b = xy(segments.a), xy(segments.b)
     # Short lines must hug the edge, or they could be part of a tree or a cave wall beside it.
-    slack = np.where(abs(segments.b - segments.a) > 3 * grid, margin, WELD * grid)[:, None]
+    portal = np.array([each.kind in ("door", "window") for each in strokes], np.bool_)
+    loosely = portal[segments.owner] | (abs(segments.b - segments.a) > 3 * grid)
+    slack = np.where(loosely, FRAME_MARGIN, WELD)[:, None] * grid
     # For each segment, whether it lies along the left, top, right and bottom edges.
     along = np.hstack([np.maximum(abs(a - edge), abs(b - edge)) <= slack for edge in (0, limit)])
     beyond = (np.maximum(a, b) < 0).any(axis=1) | (np.minimum(a, b) > limit).any(axis=1)
@@ -53,8 +54,7 @@ def frame(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]:
         covered += (high - np.maximum(low, reached)).clip(0).sum()
     if covered < FRAME_SHARE * 2 * sum(size):
         return set()
-    found = set(numbers.tolist())
-    return set() if any(strokes[n].kind in ("door", "window") for n in found) else found
+    return set() if portal[numbers].any() else set(numbers.tolist())
 
 
 def with_windows(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from petard.geometry.arrays import Flags, Indices, Numbers, Segments, around, linestrings, neighbors
-from petard.geometry.lines import Stroke, middle
+from petard.geometry.arrays import Flags, Indices, Numbers, Segments, Shapes, linestrings
+from petard.geometry.lines import Stroke
 
 SMOOTHING = 0.06
 """In squares. Smaller wobbles are the hand that drew the line."""
@@ -29,21 +29,26 @@ def rough(sections: Sequence[Stroke], grid: float) -> Flags:
     if not lines:
         return found
     runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(linestrings(lines))))
-    runs = shapely.simplify(
-        runs[shapely.get_num_coordinates(runs) > 4], SMOOTHING * grid, preserve_topology=False
-    )
-    coordinates, run = shapely.get_coordinates(runs, return_index=True)
-    points = coordinates @ np.array([1, 1j])
-    steps = Segments(points[:-1], points[1:], run[1:])
-    steps = steps.only((run[:-1] == run[1:]) & (steps.a != steps.b))
-    natural = steps.only(_wandering(steps, grid)) if len(steps.a) else steps
-    if len(natural.a):
-        middles = np.array([complex(*middle(line)) for line in lines])
-        reach = 1.5 * SMOOTHING * grid
-        line, step = neighbors(shapely.STRtree(natural.shapes()), around(middles, middles, reach))
-        on = abs(natural.only(step).nearest(middles[line]) - middles[line]) <= reach
-        found[numbers[line[on]]] = True
+    runs = runs[shapely.get_num_coordinates(runs) > 4]
+    drawn = _steps(runs)
+    steps = _steps(shapely.simplify(runs, SMOOTHING * grid, preserve_topology=False))
+    if not len(steps.a):
+        return found
+    # Smoothing keeps some of a run's points, so each step starts where a drawn segment does.
+    starts = np.isin(drawn.a, steps.a[_wandering(steps, grid)])
+    kept = np.flatnonzero(np.isin(drawn.a, steps.a) | (np.diff(drawn.owner, prepend=-1) != 0))
+    natural = drawn.only(starts[kept].repeat(np.diff(kept, append=len(starts))))
+    own = Segments.of(lines)
+    feet = abs(own.b - own.a) * np.where(np.isin(own.a + own.b, natural.a + natural.b), 1, -1)
+    found[numbers] = np.bincount(own.owner, feet, len(lines)) > 0
     return found
+
+
+def _steps(runs: Shapes) -> Segments:
+    places, run = shapely.get_coordinates(runs, return_index=True)
+    points = places.view(np.complex128).ravel()
+    steps = Segments(points[:-1], points[1:], run[1:])
+    return steps.only((run[:-1] == run[1:]) & (steps.a != steps.b))
 
 
 def _wandering(steps: Segments, grid: float) -> Flags:

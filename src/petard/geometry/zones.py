@@ -9,7 +9,9 @@ import shapely
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import (
     TANGLED,
+    Flags,
     Indices,
+    Numbers,
     Points,
     Segments,
     Shapes,
@@ -41,6 +43,8 @@ MOST_TIES = 3
 """From one end. Where many lines crowd together, ties to them all would cross without end."""
 MOST_CROWDED = 10_000
 """Ends with more lines than that around them."""
+FEW_FACES = 100
+"""Up to here, trying every face for every point is quicker than building a tree."""
 
 
 class Region(NamedTuple):
@@ -65,11 +69,35 @@ def faces_of(
     (width, height), lines = size, [*walls, *dividers, map_edge(size)]
     shapes = linestrings(lines)
     faces = _faces(Segments.of(lines), shapes, GAP * grid)
+    on_the_map = shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)
+    faces = faces[_roomy(faces, grid) & on_the_map]
+    return faces[reading_order(faces)], shapes[: len(walls)]
+
+
+def _roomy(faces: Shapes, grid: float) -> Flags:
     area = shapely.area(faces)
-    roomy = (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
-    faces = faces[roomy & shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)]
+    return np.asarray(
+        (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
+    )
+
+
+def reading_order(faces: Shapes) -> Indices:
     corners = shapely.bounds(faces)
-    return faces[np.lexsort((corners[:, 0], corners[:, 1]))], shapes[: len(walls)]
+    return np.lexsort((corners[:, 0], corners[:, 1]))
+
+
+def split(face: shapely.Polygon, walls: Shapes, cuts: Sequence[Line], grid: float) -> Shapes:
+    """Return the parts of a face between some cuts, which end on its outline or on `walls`."""
+    a, b, owner = Segments.of(cuts)
+    hair = (b - a) / abs(b - a) * 0.01  # A rounded point is never quite on its line.
+    shapely.prepare(face)
+    lines = (
+        shapely.get_rings(face),
+        walls[shapely.intersects(face, walls)],
+        Segments(a - hair, b + hair, owner).shapes(),
+    )
+    parts = shapely.get_parts(shapely.polygonize([shapely.union_all(np.concatenate(lines))]))
+    return parts[_roomy(parts, grid) & shapely.contains(face, shapely.point_on_surface(parts))]
 
 
 def unwalled(
@@ -129,8 +157,13 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
 
 def holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
     """Which points lie in which faces."""
-    face, point = shapely.STRtree(np.asarray(shapely.points(xy(points)))).query(faces)
     shapely.prepare(faces)
+    if len(faces) <= FEW_FACES or not len(points):
+        left, top, right, bottom = shapely.bounds(faces if len(points) else faces[:0]).T[..., None]
+        x, y = points.real, points.imag
+        face, point = np.nonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+    else:
+        face, point = shapely.STRtree(np.asarray(shapely.points(xy(points)))).query(faces)
     inside = shapely.contains_xy(faces[face], points.real[point], points.imag[point])
     return point[inside], face[inside]
 
@@ -146,20 +179,56 @@ def _nearest_holders(faces: Shapes, points: Points, reach: float) -> tuple[Indic
     return np.append(point, astray[spot]), np.append(face, near)
 
 
+def _passing(segments: Segments, others: Segments, grid: float) -> Flags:
+    """Return whether each segment is over a square long and comes near one of the others."""
+    found = np.zeros(len(segments.a), np.bool_)
+    long = np.flatnonzero(abs(segments.b - segments.a) > grid)
+    if len(others.a) and len(long):
+        tree = shapely.STRtree(around(others.a, others.b, GAP * grid))
+        found[long[tree.query(segments.only(long).shapes())[0]]] = True
+    return found
+
+
 class Sides:
     """The faces beside each section, or that each support or object stands in."""
 
     def __init__(
-        self, sections: Collection[Stroke], faces: Shapes, grid: float, as_cut: bool = False
+        self,
+        sections: Collection[Stroke],
+        faces: Shapes,
+        grid: float,
+        dividers: Sequence[Line] | None = None,
     ) -> None:
-        """Sections `as_cut` at every junction have one face on each side, which saves looking."""
-        segments = Segments.of([section.line for section in sections])
-        free = np.array([not section.parts_zones for section in sections], np.bool_)
-        segments = segments.only(~free[segments.owner])
+        """Give `dividers` if the sections are cut at every junction but theirs, to save looking."""
+        self._grid, self._free = grid, np.array([not s.parts_zones for s in sections], np.bool_)
+        self._all = Segments.of([section.line for section in sections])
+        self._centers = np.array(
+            [complex(*middle(each.line)) for each in sections if not each.parts_zones],
+            np.complex128,
+        )
+        self._side, self._face = self._felt(faces, np.ones(len(sections), np.bool_), dividers)
+        self._count = len(faces)
 
-        # Feel to both sides about once a square: a long wall may pass several rooms.
+    def follow(self, faces: Shapes, renumbered: Indices, dividers: Sequence[Line]) -> None:
+        """Move on to other faces. `renumbered` has the new number of each old one, or -1."""
+        again = np.zeros(len(self._free), np.bool_)
+        again[self._side[renumbered[self._face] < 0] // 2] = True
+        side, face = self._felt(faces, again, dividers)
+        kept = ~again[self._side // 2]
+        self._side = np.append(self._side[kept], side)
+        self._face, self._count = np.append(renumbered[self._face[kept]], face), len(faces)
+
+    def _felt(
+        self, faces: Shapes, which: Flags, dividers: Sequence[Line] | None
+    ) -> tuple[Indices, Indices]:
+        """Return sides and the faces on them. Section `n` has the sides `2n` and `2n + 1`."""
+        segments, grid = self._all.only((which & ~self._free)[self._all.owner]), self._grid
         step = segments.b - segments.a
-        probes = np.ceil(abs(step) / (np.inf if as_cut else grid) - 1e-6).astype(np.intp).clip(1)
+        # Feel to both sides about once a square where a wall may pass several rooms.
+        probes = np.ceil(abs(step) / grid - 1e-6).astype(np.intp).clip(1)
+        if dividers is not None:
+            passing = _passing(segments, Segments.of(dividers), grid)
+            probes = np.where(passing, probes, 1)
         segment, nth = ranges(np.zeros_like(probes), probes)
         spots = np.tile(segments.only(segment).at((nth + 0.5) / probes[segment]), 2)
         normal = (1j * step / abs(step))[segment]
@@ -171,15 +240,15 @@ class Sides:
         blind = np.flatnonzero(~np.isin(side, side[probe]))
         farther, beyond = holders(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
 
-        centers = [complex(*middle(each.line)) for each in sections if not each.parts_zones]
-        thing, room = _nearest_holders(faces, np.array(centers, np.complex128), grid)
+        thing, room = _nearest_holders(faces, self._centers[which[self._free]], grid)
+        things = 2 * np.flatnonzero(which & self._free)[thing]
+        found = side[probe], side[blind[farther]], things
+        return np.concatenate(found), np.concatenate([face, beyond, room])
 
-        # Section `n` has the two sides `2n` and `2n + 1`.
-        self._side = np.concatenate(
-            [side[probe], side[blind[farther]], 2 * np.flatnonzero(free)[thing]]
-        )
-        self._face = np.concatenate([face, beyond, room])
-        self._free, self._count = free, len(faces)
+    def feet(self) -> Numbers:
+        """Return the length of each section."""
+        feet = np.bincount(self._all.owner, abs(self._all.b - self._all.a), len(self._free))
+        return np.asarray(feet, np.float64)
 
     def each(self) -> list[tuple[int, ...]]:
         """Return the numbers of all the faces that each section borders."""
