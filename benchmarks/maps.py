@@ -1,8 +1,10 @@
 """Importing a map, aiming and playing on it, and how hard a boulder shakes a room.
 
-The last needs real maps: name their folder in PETARD_MAPS.
+That and the score of the import's guesses need real maps: name their folder in PETARD_MAPS. To
+compare imports with another release, name its `petard` command in PETARD_BASELINE.
 """
 
+import csv
 import os
 import sys
 from collections import Counter
@@ -16,17 +18,18 @@ from msgspec.structs import replace
 
 from benchmarks.measure import best, heading, process, row, seconds
 from petard.formats.importing import import_map
-from petard.geometry.lines import middle
+from petard.geometry.lines import area, middle
 from petard.geometry.outlines import heart
 from petard.parsing.values import read
 from petard.scene.actions import Attack
 from petard.table import Table
 from petard.table.sources import from_bytes
-from tests.maps.builders import encoded, loosely, uvtt, warren
+from tests.maps.builders import HOUSE, SIZE, caverns, encoded, loosely, uvtt, warren
 from tests.maps.playing import BOULDER, do, with_creatures
 
 PETARD = Path(sys.executable).with_name("petard")
 ROOMS_ACROSS = 32, 101  # About 4,000 and 40,000 segments.
+CAVERNS_ACROSS = 9, 27  # The same.
 TRIALS = 150
 
 
@@ -75,6 +78,60 @@ def importing(folder):
                 f"{work / bare:.1f}",
                 f"{whole / small:.1f}",
             )
+
+
+def against_baseline(folder, baseline, maps):
+    """Time `petard new` in both releases by turns, so that noise falls on both alike."""
+    files = {"a house": as_file(HOUSE, SIZE)}
+    for across in ROOMS_ACROSS:
+        strokes, size = warren(across)
+        files[f"{len(strokes):,} segments on the grid"] = as_file(strokes, size)
+        files[f"{len(strokes):,} segments drawn loosely"] = as_file(loosely(strokes), size)
+    for across in CAVERNS_ACROSS:
+        strokes, size = caverns(across, across)
+        segments = sum(len(each.line) - 1 for each in strokes)
+        files[f"{segments:,} segments of one cave"] = as_file(strokes, size)
+    if maps and (maps / "survey").is_dir():
+        most_walls = max(maps.glob("survey/*.json"), key=lambda path: path.stat().st_size)
+        files[most_walls.name] = most_walls.read_bytes()
+    heading("`petard new`", "Baseline", "Now", "Ratio")
+    tables = (folder / f"compared-{number}" for number in count())
+    for label, data in files.items():
+        (source := folder / "compared.json").write_bytes(data)
+        turns = [
+            [
+                process(each, "new", next(tables), "--from", source, repeat=1)
+                for each in (baseline, PETARD)
+            ]
+            for _ in range(3 if len(data) > 10**6 else 5)
+        ]
+        was, now = map(min, zip(*turns, strict=True))
+        row(label, seconds(was), seconds(now), f"{now / was:.2f}")
+
+
+def is_right(scene, label):
+    """Return whether an import has the shares of indoors and outdoors that its label calls for."""
+    shares = Counter()
+    for name, outline in scene.outlines.items():
+        shares[scene.zones[name].kind] += area(outline) / (scene.map.width * scene.map.height)
+    return {
+        "open": shares["indoor"] <= 0.25,
+        "roofed": shares["outdoor"] <= 0.1 <= shares["indoor"],
+        "village": shares["indoor"] > 0 < shares["outdoor"],
+    }[label]
+
+
+def survey(folder):
+    """Score the guesses on the Foundry scenes that LABELS.tsv calls open, roofed or a village."""
+    with (folder / "LABELS.tsv").open(newline="", encoding="utf-8") as file:
+        labels = list(csv.DictReader(file, delimiter="\t"))
+    heading("Guesses", "Scenes", "Right", "Missed")
+    for label in "open", "roofed", "village":
+        names = [each["file"] for each in labels if each["label"] == label]
+        scenes = {name: import_map((folder / name).read_bytes()).scene for name in names}
+        missed = [name for name, scene in scenes.items() if not is_right(scene, label)]
+        if names:
+            row(label, len(names), f"{1 - len(missed) / len(names):.0%}", ", ".join(missed))
 
 
 def time_to_plan(aims, scene):
@@ -178,12 +235,17 @@ def calibration(folder):
 
 
 def main():
+    maps = Path(named) if (named := os.environ.get("PETARD_MAPS")) else None
     with TemporaryDirectory() as folder:
         importing(Path(folder))
+        if baseline := os.environ.get("PETARD_BASELINE"):
+            against_baseline(Path(folder), baseline, maps)
         aiming(Path(folder))
         commands(Path(folder))
-    if maps := os.environ.get("PETARD_MAPS"):
-        calibration(Path(maps))
+    if maps and (maps / "survey").is_dir():
+        survey(maps / "survey")
+    if maps:
+        calibration(maps)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import zipfile
 from itertools import pairwise
 from random import Random
 
+import shapely
 from msgspec.structs import replace
 from PIL import Image
 
@@ -129,6 +130,25 @@ def warren(rooms_across):
             ]
     far = 20 * rooms_across + 5
     return [*strokes, wall((far, 5), (far, far), (5, far))], (far + 5, far + 5)
+
+
+def jagged(ring):
+    """A ring as a cave's wall: a point every 4 ft, each a little astray."""
+    chance = Random(4)
+    points = shapely.get_coordinates(ring.simplify(0.3).segmentize(4)).tolist()[:-1]
+    points = [(x + chance.uniform(-1, 1), y + chance.uniform(-1, 1)) for x, y in points]
+    return wall(*points, points[0])
+
+
+def caverns(across, down):
+    """One cave of round chambers 50 ft wide and 65 ft apart, joined by tunnels 10 ft wide."""
+    xs, ys = range(40, 65 * across, 65), range(40, 65 * down, 65)
+    floor = shapely.union_all(
+        [shapely.Point(x, y).buffer(25, quad_segs=5) for x in xs for y in ys]
+        + [shapely.box(40, y - 5, xs[-1], y + 5) for y in ys]
+        + [shapely.box(x - 5, 35, x + 5, ys[-1] + 5) for x in xs]
+    )
+    return list(map(jagged, shapely.get_rings(floor))), (65 * across + 15, 65 * down + 15)
 
 
 def loosely(strokes):

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from math import cos, sin, tau
 from pathlib import Path
-from random import Random
 
 import pytest
 import shapely
@@ -15,7 +14,7 @@ from petard.geometry.lines import area, box, middle, width
 from petard.render.from_scene import board_of
 from petard.scene.mapping.doubts import doubts
 from petard.scene.mapping.placing import zone_at
-from tests.maps.builders import HOUSE, encoded, foundry, ring, uvtt, wall
+from tests.maps.builders import HOUSE, caverns, encoded, foundry, jagged, ring, uvtt, wall, warren
 from tests.maps.playing import BOULDER, do, imported, section_at, with_creatures
 from tests.maps.test_objects import caught
 
@@ -46,20 +45,6 @@ def materials(scene, stem):
 
 def razed(scene, *names):
     return do(scene, "ruin", structures=names, ruin=7)
-
-
-def jagged(shape):
-    """The outline of a shape as a cave's wall: a point every 4 ft, each a little astray."""
-    chance = Random(4)
-    points = shapely.get_coordinates(shape.exterior.segmentize(4)).tolist()[:-1]
-    points = [(x + chance.uniform(-1, 1), y + chance.uniform(-1, 1)) for x, y in points]
-    return wall(*points, points[0])
-
-
-def caves():
-    """Four round chambers 50 ft wide in a row, joined by a tunnel 10 ft wide."""
-    chambers = [shapely.Point(x, 40).buffer(25, quad_segs=5) for x in (40, 105, 170, 235)]
-    return [jagged(shapely.union_all([*chambers, shapely.box(40, 35, 235, 45)]))], (275, 80)
 
 
 def with_lines(document, *strokes, **keys):
@@ -178,11 +163,26 @@ def test_a_narrow_portal_is_a_window():
 
 
 def test_a_cave_lies_in_rock_and_parts_at_its_tunnels():
-    scene = imported(foundry(*caves()))
+    scene = imported(foundry(*caverns(4, 1)))
     assert (kinds(scene), materials(scene, "wall")) == ({"indoor": 4, "solid": 1}, {"hard stone"})
     assert len({zone_at(scene, (x, 40)) for x in (40, 105, 170, 235)}) == 4
     assert all(width(line) < 13 for line in scene.map.dividers)
     assert not any(each.revealed for each in scene.zones.values())
+
+
+def test_a_cave_that_opens_onto_sunlit_ground_is_a_room():
+    chamber = shapely.Point(50, 35).buffer(22) | shapely.box(45, 35, 55, 70)
+    rock = shapely.box(-9, -9, 109, 65) - chamber
+    scene = imported(foundry([jagged(rock.exterior)], (100, 90), **DAYLIGHT))
+    assert [zone(scene, *at).kind for at in ((50, 35), (50, 80), (5, 5))] == [
+        "indoor",
+        "outdoor",
+        "solid",
+    ]
+
+
+def test_a_building_near_the_edge_of_a_large_picture_is_no_frame():
+    assert kinds(imported(foundry(*warren(12)))) == {"indoor": 144, "outdoor": 1}
 
 
 def test_a_round_tower_is_masonry():
@@ -223,7 +223,7 @@ def test_a_village_at_night_is_still_outdoors():
 
 
 def test_edits_keep_the_guesses():
-    scene = imported(foundry(*caves()))
+    scene = imported(foundry(*caverns(4, 1)))
     scene = do(scene, "draw", kind="wall", points=["40,10", "40,70"])
     scene = do(scene, "remove", names=["wall-1"])
     assert kinds(scene) == {"indoor": 5, "solid": 1}
@@ -261,7 +261,7 @@ def test_a_setting_loses_no_play():
 
 
 def test_going_underground_darkens_and_parts_what_was_open():
-    scene = imported(foundry(*caves()), setting="open country")
+    scene = imported(foundry(*caverns(4, 1)), setting="open country")
     scene = do(do(scene, "reveal", names=list(scene.zones)), "setting", setting="underground")
     assert kinds(scene) == {"indoor": 4, "solid": 1}
     assert not any(each.revealed for each in scene.zones.values())

@@ -22,6 +22,8 @@ WIDEST_OUTCROP = 5.0
 SMALLEST_YARD, NARROWEST_YARD = 144, 8
 INTRICATE = 1.2
 """Buildings have plain outlines. Walls that are this much longer were dug out of something."""
+GORGE_SHARE = 0.15
+"""Of its outline, a gorge has this much on the map's edge. A cave has only its tunnels."""
 MANY_DOORS = 5
 """A building with so many has one to the outside, or a window."""
 FEWEST_WALLS = 0.35
@@ -32,6 +34,7 @@ MAYBE_A_ROOM = "it has no way in, but it may be a room"
 MAYBE_OUTSIDE = "no door leads to it, but it may be open ground"
 CUT_OFF = "it runs off the picture, so it may be open ground"
 MAYBE_A_YARD = "it is large and in daylight, so it may be a yard"
+MAYBE_A_GORGE = "it is in daylight, so it may be open ground between cliffs"
 MAYBE_ROOFED = "it may have a roof"
 CAVE_MOUTH = "it opens onto the outdoors, so it may have no roof"
 
@@ -163,8 +166,9 @@ class _Evidence:
         if walls < fewest or plan.edge[outer].sum() < way_round / 4:
             return False
         natural = plan.rough[outer].sum() > walls / 3
-        cellar = plan.doors.sum() / 2 >= MANY_DOORS and plan.edge[outer].sum() > 2 / 3 * way_round
-        if self.dim or cellar or (natural and not self.daylight):
+        surrounds = plan.edge[outer].sum() > 2 / 3 * way_round
+        cellar = surrounds and plan.doors.sum() / 2 >= MANY_DOORS
+        if self.dim or cellar or (natural and (surrounds or not self.daylight)):
             return True
         return plan.intricacy(outer) > INTRICATE
 
@@ -172,7 +176,9 @@ class _Evidence:
         """Return which faces are open to the sky."""
         plan = self.plan
         if dug:
-            gorge = plan.natural & (plan.edge > 3 * plan.grid) & self.daylight
+            gorge = (
+                plan.natural & (plan.edge_share > GORGE_SHARE) & (plan.doors == 0) & self.daylight
+            )
             way_in = self.exposed & (
                 (plan.windows > 0) | (~self.blank | self.daylight) & (not self.dark)
             )
@@ -181,7 +187,7 @@ class _Evidence:
         widest = plan.area[sky].max(initial=0)
         for face in np.flatnonzero(~rock & (plan.edge > plan.grid) & (plan.walled > 0)).tolist():
             if plan.natural[face]:
-                sky[face] |= self.daylight
+                sky[face] |= self.daylight and plan.edge_share[face] > GORGE_SHARE
             elif sky[face]:  # The walls of a house bend round its inside.
                 sky[face] = plan.area[face] == widest or plan.turning(face) < 75
             elif self.daylight or plan.windows[face]:  # Those of a street bend away from it.
@@ -222,6 +228,7 @@ class _Evidence:
                 MAYBE_OUTSIDE: built & self.exposed & (not self.dark),
                 CUT_OFF: room & self.exposed,
                 MAYBE_A_YARD: wide & ~self._narrow(wide, NARROWEST_YARD),
+                MAYBE_A_GORGE: room & plan.natural & (plan.doors == 0) & self.daylight,
                 MAYBE_ROOFED: sky & (~self.exposed | self.dark & (plan.windows == 0)),
             }
         return list(np.select(list(reasons.values()), list(reasons), "").tolist())

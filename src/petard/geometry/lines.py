@@ -80,9 +80,10 @@ def cut(line: Line, distances: Sequence[float]) -> Iterator[Line]:
                 piece.append(rounded(x0 + (x1 - x0) * share, y0 + (y1 - y0) * share))
             yield tuple(piece)
             piece = piece[-1:]
-        piece.append(end)
+        if end != piece[-1]:  # A cut may round to the very corner.
+            piece.append(end)
         walked += step
-    yield tuple(piece)
+    yield tuple(piece * (1 + (len(piece) == 1)))
 
 
 def middle(line: Line) -> Point:

@@ -23,6 +23,9 @@ from petard.scene.things import Zone
 if TYPE_CHECKING:
     from petard.geometry.zones import Region
 
+MASS_OF_ROCK = 16
+"""Squares. A smaller solid zone joins the room beside it when the wall between is removed."""
+
 
 class Claim(NamedTuple):
     """A zone that says where it is by a point, and the keys that the GM wrote for it."""
@@ -78,16 +81,16 @@ def rezone(
 
 
 def _keep_the_rock(play: Play, before: Scene) -> None:
-    """Leave a divider where a wall is gone that parted a zone from a larger mass of rock."""
+    """Leave a divider where a wall is gone that parted a zone from a mass of rock."""
     scene = play.scene
     if len(scene.lines) >= len(before.lines) or not scene.map:
         return
     lines = []
     for name in (name for name in before.lines if name not in scene.lines):
         zones = [zone for zone in before.structures[name].zones if zone in scene.outlines]
-        zones.sort(key=lambda zone: -area(scene.outlines[zone]))
-        solid = [scene.zones[zone].kind == "solid" for zone in zones]
-        if solid and solid[0] and not all(solid):
+        rock = [area(scene.outlines[z]) for z in zones if scene.zones[z].kind == "solid"]
+        floor = [area(scene.outlines[z]) for z in zones if scene.zones[z].kind != "solid"]
+        if rock and floor and max(rock) > min(*floor, MASS_OF_ROCK * scene.map.grid**2):
             lines.append(before.lines[name])
     if lines:
         play.set(map=replace(scene.map, dividers=(*scene.map.dividers, *lines)))
