@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
@@ -13,6 +14,8 @@ from petard.geometry.templates import CORNERS, Convex, shares
 NEAR_A_ZONE = 1.0
 """Feet. A point in a sliver between zones belongs to the nearest."""
 
+Overlaps = dict[str, dict[str, tuple[float, float]]]
+
 
 class Index:
     """A map's sections and zones. Damage never changes them, so one index serves until an edit."""
@@ -20,6 +23,7 @@ class Index:
     def __init__(self, lines: Mapping[str, Line], outlines: Mapping[str, Outline]) -> None:
         self.lines, self.outlines = lines, outlines
         self.names, self._zones = list(lines), list(outlines)
+        self._over: WeakKeyDictionary[Index, Overlaps] = WeakKeyDictionary()
 
     @cached_property
     def _walls(self) -> tuple[Segments, shapely.STRtree]:
@@ -79,6 +83,25 @@ class Index:
         found = self._floors[1].query(linestrings(lines), "dwithin", reach)[1]
         return [self._zones[number] for number in np.unique(found)]
 
+    def over(self, lower: "Index") -> Overlaps:
+        """Return the zones of another storey that lie under each of these.
+
+        Each comes with the share of the upper zone that is over it, and its own share under that.
+        """
+        if lower not in self._over:
+            tops, bottoms = (shapely.make_valid(each._floors[0]) for each in (self, lower))
+            pairs = lower._floors[1].query(tops)
+            ups, downs = pairs[:, np.lexsort(pairs[::-1])]
+            shared = shapely.area(shapely.intersection(tops[ups], bottoms[downs]))
+            top_areas, bottom_areas = shapely.area(tops), shapely.area(bottoms)
+            found: Overlaps = {}
+            for up, down, feet in zip(ups, downs, shared, strict=True):
+                if feet > top_areas[up] / 1000:
+                    both = float(feet / top_areas[up]), float(feet / bottom_areas[down])
+                    found.setdefault(self._zones[up], {})[lower._zones[down]] = both
+            self._over[lower] = found
+        return self._over[lower]
+
     def within(self, one: Point, other: Point) -> list[str]:
         """The sections with more than half their length in the box between two corners."""
         (left, right), (top, bottom) = map(sorted, zip(one, other, strict=True))
@@ -98,5 +121,5 @@ def index(lines: Mapping[str, Line], outlines: Mapping[str, Outline]) -> Index:
         if known.lines is lines and known.outlines is outlines:
             return known
     fresh = Index(lines, outlines)
-    _recent = (fresh, *_recent[:15])
+    _recent = (fresh, *_recent[:31])
     return fresh

@@ -83,7 +83,11 @@ class Map(Struct, frozen=True, omit_defaults=True):
 
     def blank(self) -> "Map":
         """Return a map of the same size, grid and materials, with nothing on it."""
-        return replace(self, dividers=(), elevation=None, picture=None)
+        return replace(self.without_files(), dividers=(), elevation=None)
+
+    def without_files(self) -> "Map":
+        """Return the map without what names the files of a table."""
+        return replace(self, picture=None)
 
     @property
     def size(self) -> Point:

@@ -9,7 +9,7 @@ from typing import Any
 from petard.geometry.lines import Stroke, length, middle
 from petard.rules import collapse
 from petard.scene.scene import Scene
-from petard.scene.storeys import index_of, plans
+from petard.scene.storeys import index_of, map_of, plans
 from petard.scene.things import StructureKind
 
 MEMBERS: dict[StructureKind, collapse.Member] = {
@@ -116,13 +116,13 @@ class Relations:
     def open_sides(self) -> list[tuple[str, ...]]:
         """The zones that meet on a map with no wall between them."""
         scene = self._scene
-        if not (scene.map and scene.map.dividers):
-            return []
-        from petard.geometry.zones import sides
+        found: list[tuple[str, ...]] = []
+        for storey, plan in plans(scene).items() if scene.map else ():
+            if (map := map_of(scene, storey)).dividers:
+                from petard.geometry.zones import sides
 
-        dividers = [Stroke(line) for line in scene.map.dividers]
-        outlines = plans(scene)[0].outlines if 0 in plans(scene) else {}
-        return list(sides(dividers, outlines, scene.map.grid))
+                found += sides([Stroke(line) for line in map.dividers], plan.outlines, map.grid)
+        return found
 
     @cached_property
     def order(self) -> dict[str, int]:

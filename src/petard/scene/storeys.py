@@ -45,9 +45,10 @@ def storey_name(storey: int) -> str:
     return {0: "ground", -1: "cellar"}.get(storey, usual)
 
 
-def check_storey(scene: Scene, storey: int) -> None:
-    """Refuse a storey that the map does not have."""
-    if storey and storey not in (known := storeys_of(scene)):
+def check_storey(scene: Scene, storey: int, or_next: bool = False) -> None:
+    """Refuse a storey that the map does not have. With `or_next`, one next to any will do."""
+    known = storeys_of(scene) if storey else [0]
+    if all(abs(storey - each) > or_next for each in known):
         has = f" It has {sample([str(each) for each in known], 12)}." if len(known) > 1 else ""
         raise Refused(f"the map has no storey {storey}.{has}")
 

@@ -108,6 +108,11 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         """Whether it is a bridge, a balcony or a flat roof."""
         return self.kind == "outdoor" and bool(self.above)
 
+    @property
+    def floored(self) -> bool:
+        """Whether it can be stood in, as rock and the open air round an upper storey cannot."""
+        return self.kind == "indoor" or self.deck or (self.kind == "outdoor" and self.storey <= 0)
+
 
 class Creature(Struct, frozen=True, omit_defaults=True):
     body: AnyBody

@@ -16,6 +16,7 @@ from petard.scene.scene import Scene
 
 _FIELDS = fields(Scene)
 _BY_NAME = {name for name, field in _FIELDS.items() if get_args(field.type)[:1] == (str,)}
+_SHAPES = {"structures": "lines", "zones": "outlines"}
 _ABSENT = object()
 
 
@@ -53,6 +54,8 @@ class State:
             else:
                 value = _decoder(field).decode(text)
                 changed.add(field)
+                if field in _SHAPES and value.storey != self._storey(field, name):
+                    changed.add(_SHAPES[field])  # The storeys' plans are cached by those dicts.
             if field in _BY_NAME:
                 values[field][name] = value
             else:
@@ -64,6 +67,10 @@ class State:
                 values[field] = known
         self._scene, self._texts = frozen(Scene(**values), self._scene), texts
         return self._scene
+
+    def _storey(self, field: str, name: str) -> int | None:
+        known = getattr(self._scene, field).get(name)
+        return known.storey if known else None
 
     def adopt(self, scene: Scene, changes: list[Change]) -> bool:
         """Take a scene that was just saved as read, unless things came or went or moved."""

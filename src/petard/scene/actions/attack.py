@@ -24,7 +24,7 @@ from petard.scene.resolution.shelter import is_placed
 from petard.scene.resolution.targets import by_name, named
 from petard.scene.resolution.vehicles import carriers
 from petard.scene.scene import TARGETS, Scene
-from petard.scene.storeys import plans
+from petard.scene.storeys import check_storey
 
 IMPROVISED = "attack"
 _KEYS = attacks.Attack.__struct_fields__
@@ -111,8 +111,8 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         if storey is None:
             name = by if self.at or not words else named(scene, words[0])[0][0][1]
             storey = (scene.creatures.get(name) or scene.structures[name]).storey if name else 0
-        elif storey and storey not in plans(scene):
-            raise Refused(f"the map has no storey {storey}.")
+        else:
+            check_storey(scene, storey)
         return aim(scene, attack, at, by or self.origin, words, inside, storey, roofs)
 
     def _named(self, scene: Scene, improvised: bool) -> tuple[str, tuple[str, ...]]:

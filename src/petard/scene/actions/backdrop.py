@@ -24,7 +24,8 @@ from petard.scene.map import (
 )
 from petard.scene.mapping.scaling import remeasured
 from petard.scene.play import Play
-from petard.scene.things import Position
+from petard.scene.storeys import check_storey, map_of, storeys_of, with_map
+from petard.scene.things import Position, Storey
 
 
 class Grid(Action, frozen=True):
@@ -40,18 +41,21 @@ class Grid(Action, frozen=True):
     ] = None
     type: Annotated[GridType | None, about("The shape of its cells")] = None
     scale: Annotated[Square | None, about("Feet to a square")] = None
+    storey: Annotated[Storey, about("The storey whose picture was measured")] = 0
 
     def run(self, play: Play) -> None:
-        old = play.scene.mapped()
+        check_storey(play.scene, self.storey)
+        old = map_of(play.scene, self.storey)
         picture, grid = old.picture, self.scale or old.grid
-        if self == Grid():
+        if self == Grid(storey=self.storey):
             keys = [part for key in ("pixels", "offset", "type") for part in (Key(key), ", ")]
             raise Refused("give ", *keys[:-1], " or ", Key("scale"), ".")
         if self.pixels and not picture:
             raise Refused("this map has no picture to measure. Add one with ", SET_PICTURE, ".")
         more_cells = old.pixels_per_square / self.pixels if self.pixels else 1
         factor = more_cells * grid / old.grid
-        if min(old.size) * factor < grid or max(old.size) * factor > LONGEST_SIDE:
+        sides = [side for n in storeys_of(play.scene) for side in map_of(play.scene, n).size]
+        if min(sides) * factor < grid or max(sides) * factor > LONGEST_SIDE:
             raise Refused(
                 f"that would make the map {old.width * factor:,.0f} × {old.height * factor:,.0f} "
                 f"ft. It must be between one square and {LONGEST_SIDE:,} ft a side."
@@ -59,13 +63,19 @@ class Grid(Action, frozen=True):
         x, y = old.feet_at(self.offset) if self.offset else old.grid_offset
         lattice = Lattice(grid, self.type or old.grid_type).anchored((x * factor, y * factor))
         play.set(**structs.asdict(remeasured(play.scene, factor)))
-        if picture:
-            picture = replace(picture, wall_shown=min(1, round(picture.wall_shown * more_cells, 4)))
-        map = replace(play.scene.mapped(), grid=grid, picture=picture)
-        map = replace(map, grid_type=lattice.type, grid_offset=lattice.offset)
-        play.set(map=map)
+        for storey in 0, *play.scene.storeys:
+            map = _regridded(map_of(play.scene, storey), lattice, grid, more_cells)
+            play.scene = with_map(play.scene, storey, map)
+        map = map_of(play.scene, self.storey)
         pixels = round(map.pixels_per_square, DIGITS) if picture else None
         play.tell(GridSet(map.grid_type, grid, map.size, pixels))
+
+
+def _regridded(map: Map, lattice: Lattice, grid: float, more_cells: float) -> Map:
+    if picture := map.picture:
+        picture = replace(picture, wall_shown=min(1, round(picture.wall_shown * more_cells, 4)))
+    map = replace(map, grid=grid, picture=picture)
+    return replace(map, grid_type=lattice.type, grid_offset=lattice.offset)
 
 
 class PictureOptions(Struct, frozen=True, omit_defaults=True):
@@ -78,6 +88,7 @@ class PictureOptions(Struct, frozen=True, omit_defaults=True):
         None
     )
     remove: Annotated[bool, about("Take the picture away")] = False
+    storey: Annotated[Storey, about("The storey whose picture it is")] = 0
 
 
 class Picture(Action, frozen=True):
@@ -90,28 +101,31 @@ class Picture(Action, frozen=True):
     options: PictureOptions = PictureOptions()
 
     def run(self, play: Play) -> None:
-        map, options = play.scene.mapped(), self.options
+        scene, options = play.scene, self.options
+        check_storey(scene, options.storey)
+        map = map_of(scene, options.storey)
         self._check(map)
         picture = None if options.remove else self._laid(map)
         if picture:
             # Out of line with the walls, it could show a piece of a dark room inside a lit one.
-            lined_up = picture.shown or all(zone.revealed for zone in play.scene.zones.values())
+            zones = (zone for zone in scene.zones.values() if zone.storey == options.storey)
+            lined_up = picture.shown or all(zone.revealed for zone in zones)
             picture = replace(picture, shown=lined_up if options.show is None else options.show)
-        play.set(map=replace(map, picture=picture))
+        play.scene = with_map(scene, options.storey, replace(map, picture=picture))
         if picture is None:
             play.tell(PictureSet("removed"))
         else:
-            misfit = map.size if play.scene.mapped().stretches_picture else None
+            misfit = map.size if replace(map, picture=picture).stretches_picture else None
             what = "changed" if not self.new else "replaced" if map.picture else "added"
             play.tell(PictureSet(what, picture.size, picture.crop, misfit, picture.shown))
 
     def _check(self, map: Map) -> None:
-        options = self.options
+        options = replace(self.options, storey=0)
         if not (self.new or map.picture):
             raise Refused("this map has no picture yet. Give one.")
         if not self.new and options == PictureOptions():
             raise Refused("give a new picture, or say what to do with this one.")
-        if options.remove and self != Picture(options=PictureOptions(remove=True)):
+        if options.remove and (self.new or options != PictureOptions(remove=True)):
             raise Refused("give ", Key("remove"), " by itself.")
         if options.stretch and (options.pixels or options.offset):
             raise Refused("give ", Key("stretch"), " or a size and offset, not both.")

@@ -16,9 +16,11 @@ from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Overruled, Removed, Renamed
 from petard.scene.mapping import objects
 from petard.scene.mapping.placing import follow
+from petard.scene.mapping.stacking import restack
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
+from petard.scene.storeys import check_storey, map_of
 from petard.scene.visibility import HIDDEN_TIMING
 
 Values = Annotated[
@@ -38,6 +40,7 @@ _REFERENCES: dict[Kind, list[tuple[str, str]]] = {
     "creature": [("creatures", "aboard")],
 }
 """The keys that can name each kind of thing."""
+_STACKING = {"kind", "indoor", "above", "storey"}
 
 
 class Add(Action, frozen=True):
@@ -173,8 +176,10 @@ def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:
 
 def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     before, told = play.scene.things(kind)[name], len(play.events)
-    on_the_map = kind == "structure" and {"at", "size", "kind"} & set(map(fold, values))
-    scene = play.snapshot() if on_the_map else play.scene
+    keys = set(map(fold, values))
+    on_the_map = kind == "structure" and {"at", "size", "kind", "storey"} & keys
+    stacked = kind == "zone" and name in play.scene.outlines and _STACKING & keys
+    scene = play.snapshot() if on_the_map or stacked else play.scene
     with at(name):
         entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
         new_body = read(bool, entry.pop("new_body", False))
@@ -191,6 +196,15 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
             follow(play, name, before, entry)
         elif on_the_map:
             _redraw(play, scene, name, entry)
+        elif stacked:
+            if after.storey != before.storey:
+                raise Refused(
+                    "it follows the walls of its storey. To stack floors that are drawn side by "
+                    "side, set ",
+                    Key("values.above", "ZONE"),
+                    ".",
+                )
+            restack(play, scene, {name: entry})
     was, now = (building.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
     # Hidden timing that follows from a change is told apart from it, as a secret.
     shown = [key for key in was | now if key not in HIDDEN_TIMING or key in entry]
@@ -202,12 +216,16 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
 def _redraw(play: Play, before: Scene, name: str, given: dict[str, Any]) -> None:
     """Make the map follow a structure's new kind, or an object's new place or size."""
     structure, was = play.scene.structures[name], before.lines.get(name)
-    if structure.at and "at" in given:
-        before.mapped().check_holds(structure.at)
     line = objects.shaped(structure, was, given)
+    climbed = line and structure.storey != before.structures[name].storey
+    if climbed:
+        check_storey(before, structure.storey, or_next=True)
+        play.set(lines=dict(before.lines))  # The storeys' plans are cached by this dict.
+    if structure.at and (climbed or "at" in given):
+        map_of(before, structure.storey).check_holds(structure.at)
     objects.stand(play, name, line)
     parted = was and before.structures[name].along(was).parts_zones
-    if line != was or (line and structure.along(line).parts_zones != parted):
+    if climbed or line != was or (line and structure.along(line).parts_zones != parted):
         rezone(play, before, written=[name] if "zones" in given else ())
 
 

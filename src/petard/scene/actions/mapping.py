@@ -32,7 +32,8 @@ from petard.scene.mapping.zoning import rezone
 from petard.scene.materials import USUAL, made_of, unharmed
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.things import Position, Structure, StructureKind, Width
+from petard.scene.storeys import check_storey, index_of, map_of, plan_only, with_map
+from petard.scene.things import Position, Storey, Structure, StructureKind, Width
 
 Doors = Annotated[Several, about("Doors or windows", names="structure")]
 _MATERIAL = 'A material, a Durability, a rating such as "10 MSR", or bedrock'
@@ -77,6 +78,7 @@ class Material(Action, frozen=True):
     )
     to: Annotated[Position | None, about("Its opposite corner", metavar="X,Y")] = None
     only: Annotated[StructureKind | None, about("Change this kind instead")] = None
+    storey: Annotated[Storey, about("The storey that the box is on")] = 0
 
     def run(self, play: Play) -> None:
         scene = play.scene
@@ -114,9 +116,8 @@ class Material(Action, frozen=True):
             raise Refused(
                 "a box needs two corners: give both ", Key("corner"), " and ", Key("to"), "."
             )
-        from petard.geometry.index import index
-
-        return index(scene.lines, scene.outlines).within(self.corner, self.to)
+        check_storey(scene, self.storey)
+        return index_of(scene, self.storey).within(self.corner, self.to)
 
     def _takes(self, structure: Structure) -> bool:
         kind = "wall" if structure.secret else structure.kind
@@ -141,12 +142,14 @@ class Draw(Action, frozen=True):
     name: Annotated[Name | None, about("Its name, or the start of its sections' names")] = None
     secret: Annotated[bool, about("A door that the players see as wall")] = False
     size: Annotated[Width | None, about("The width in feet of an object drawn at a point")] = None
+    storey: Annotated[Storey, about("0 is the ground, -1 a cellar. The next one is added")] = 0
 
     def run(self, play: Play) -> None:
         from petard.geometry.drafting import draft
 
         before = play.scene
-        map = before.mapped()
+        map, plan = map_of(before, self.storey), plan_only(before, self.storey)
+        check_storey(before, self.storey, or_next=True)
         for point in self.points:
             map.check_holds(point)
         if self.secret and self.kind != "door":
@@ -155,7 +158,7 @@ class Draw(Action, frozen=True):
             raise Refused(f"give a {self.kind} two points: its ends.")
         line = self._line()
         if self.kind == "divider":
-            play.set(map=replace(map, dividers=(*map.dividers, line)))
+            play.scene = with_map(before, self.storey, replace(map, dividers=(*map.dividers, line)))
             play.tell(Drawn(self.kind, ()))
             rezone(play, before)
             return
@@ -164,21 +167,22 @@ class Draw(Action, frozen=True):
             return before.structures[name].kind == "wall"
 
         new, cut = draft(
-            Stroke(line, self.kind), before.lines, before.outlines, is_wall, map.size, map.grid
+            Stroke(line, self.kind), plan.lines, plan.outlines, is_wall, map.size, map.grid
         )
         if not new:
             raise Refused("something stands all along that line already. Change or remove that.")
-        new_name, strength = Namer(before), self._strength(before, map, list(cut))
+        new_name = Namer(before, storey=self.storey)
+        strength = self._strength(before, map, list(cut))
         parts = {old: _shorten(play, old, left, new_name) for old, left in cut.items()}
         names = (
             [self.name]
             if self.name and len(new) == 1
-            else [new_name.section(self.name or each.kind) for each in new]
+            else [new_name(self.name) if self.name else new_name.section(each.kind) for each in new]
         )
         if self.name in names:
             Names(play.scene).claim("structure", self.name)
         for name, stroke in zip(names, new, strict=True):
-            structure = Structure(strength, stroke.kind, secret=self.secret)
+            structure = Structure(strength, stroke.kind, secret=self.secret, storey=self.storey)
             play.edit("structures")[name] = measured(structure, stroke.line)
             play.edit("lines")[name] = stroke.line
         play.tell(Drawn(new[0].kind, tuple(names)))
@@ -226,8 +230,10 @@ class Join(Action, frozen=True):
         from petard.geometry.zones import sides
 
         before = play.scene
-        map, zones = before.mapped(), set(before.names(self.zones, "zone"))
-        beside = sides([Stroke(line) for line in map.dividers], before.outlines, map.grid)
+        zones = before.names(self.zones, "zone")
+        storey = before.zones[zones[0]].storey
+        map, outlines = map_of(before, storey), plan_only(before, storey).outlines
+        beside = sides([Stroke(line) for line in map.dividers], outlines, map.grid)
         slack, kept = WELD * map.grid, list[Line]()
 
         def along(line: Line, zone: str) -> list[Line]:
@@ -248,7 +254,7 @@ class Join(Action, frozen=True):
                 kept += without(line, shared, slack) if shared else [line]
         if tuple(kept) == map.dividers:
             raise Refused("no divider parts those zones. If a wall does, remove the wall.")
-        play.set(map=replace(map, dividers=tuple(kept)))
+        play.scene = with_map(before, storey, replace(map, dividers=tuple(kept)))
         rezone(play, before)
 
 
@@ -262,12 +268,14 @@ class Setting(Action, frozen=True):
 
     arguments = ("setting",)
     setting: Annotated[lines.Setting, about("What kind of place it is")]
+    storey: Annotated[Storey, about("The storey to guess again")] = 0
 
     def run(self, play: Play) -> None:
         if not play.scene.outlines:
             raise Refused("this scene has no zones on a map. Set each zone's kind instead.")
         before = play.scene
-        names = guess_again(play, self.setting)
+        check_storey(before, self.storey)
+        names = guess_again(play, self.setting, self.storey)
         changed = [
             name
             for name, zone in play.scene.zones.items()
@@ -322,7 +330,7 @@ def _commonest(scene: Scene, kind: StructureKind) -> AnyStrength | None:
 
 def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> list[str]:
     """Leave a wall as its parts beside a new opening, each like the whole. Return their names."""
-    parts = [new_name("wall") if number else name for number in range(len(left))]
+    parts = [new_name.section("wall") if number else name for number in range(len(left))]
     for part, line in zip(parts, left, strict=True):
         play.edit("structures")[part] = play.scene.structures[name]
         play.edit("lines")[part] = line

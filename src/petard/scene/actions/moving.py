@@ -15,7 +15,9 @@ from petard.scene.mapping import placing
 from petard.scene.play import Play
 from petard.scene.resolution.vehicles import carry, vehicle_named
 from petard.scene.resolution.ways_out import rubble_between
-from petard.scene.things import Position
+from petard.scene.scene import Scene
+from petard.scene.storeys import check_storey
+from petard.scene.things import Position, Storey
 
 OUT = "out"
 _POSITION = re.compile(r"\[?[-−\d.]+[, ]+[-−\d.]+\]?")
@@ -35,13 +37,17 @@ class Move(Action, frozen=True):
     to: Annotated[Name | None, about('A zone, X,Y in feet, or "out"', names="zone")] = None
     behind: Annotated[Name | None, about("A structure to shelter behind", names="structure")] = None
     aboard: Annotated[Name | None, about("A vehicle or object to get into", names="vehicle")] = None
+    storey: Annotated[
+        Storey | None, about("The storey of X,Y, else their own. Alone, go straight up or down")
+    ] = None
 
     def run(self, play: Play) -> None:
         scene = play.scene
-        if not (self.to or self.behind or self.aboard):
+        if not (self.to or self.behind or self.aboard or self.storey is not None):
             raise Refused('say where: a zone, X,Y, "out", or ', Key("behind"), " a structure.")
-        if self.aboard and (self.to or self.behind):
+        if self.aboard and (self.to or self.behind or self.storey is not None):
             raise Refused("riders go where their vehicle is. Give only ", Key("aboard"), ".")
+        self._check_storey(scene)
         found = scene.find(self.creature, "creature", "structure")
         if found[0][0] == "structure":
             self._move_object(play, found[0][1])
@@ -58,7 +64,9 @@ class Move(Action, frozen=True):
         for name in names:
             play.change("creatures", name, behind=behind, aboard=aboard)
         if self.to:
-            _go(play, names, self.to)
+            _go(play, names, self.to, self.storey)
+        elif self.storey is not None:
+            _climb(play, names, self.storey)
         carry(play)
         for name in names:
             creature = play.scene.creatures[name]
@@ -71,25 +79,47 @@ class Move(Action, frozen=True):
             ):
                 placing.light(play, name)
 
+    def _check_storey(self, scene: Scene) -> None:
+        if self.storey is None:
+            return
+        check_storey(scene, self.storey)
+        if self.to and not _is_point(scene, self.to) and not match(self.to, [OUT]):
+            zone = scene.name(self.to, "zone")
+            if (own := scene.zones[zone].storey) != self.storey:
+                raise Refused(f"{zone} is on storey {own}. Leave out ", Key("storey"), ".")
+
     def _move_object(self, play: Play, name: str) -> None:
         scene = play.scene
         if scene.structures[name].kind != "object":
             raise Refused(f"{name} is a {scene.structures[name].kind}, and only objects move.")
-        if not self.to or self.behind:
+        storey = {} if self.storey is None else {"storey": self.storey}
+        if not (self.to or storey) or self.behind:
             raise Refused("say where to move it: a zone, or X,Y.")
-        if _POSITION.fullmatch(self.to) and not match(self.to, scene.zones):
-            overrule(play, "structure", name, {"at": self.to})
+        if not self.to or _is_point(scene, self.to):
+            overrule(play, "structure", name, storey | ({"at": self.to} if self.to else {}))
         elif match(self.to, [OUT]) and not match(self.to, scene.zones):
             overrule(play, "structure", name, {"at": "none", "zones": []})
         elif (zone := scene.name(self.to, "zone")) in scene.outlines:
             from petard.geometry.outlines import heart
 
-            overrule(play, "structure", name, {"at": heart(scene.outlines[zone])})
+            place = {"at": heart(scene.outlines[zone]), "storey": scene.zones[zone].storey}
+            overrule(play, "structure", name, place)
         else:
             overrule(play, "structure", name, {"zones": [zone]})
 
 
-def _go(play: Play, names: list[str], to: str) -> None:
+def _is_point(scene: Scene, to: str) -> bool:
+    return bool(_POSITION.fullmatch(to)) and not match(to, scene.zones)
+
+
+def _climb(play: Play, names: list[str], storey: int) -> None:
+    for name in names:
+        if not (at := play.scene.creatures[name].at):
+            raise Refused(f"{name} is not on the map. Say where on that storey: a zone, or X,Y.")
+        _go(play, [name], "{},{}".format(*at), storey)
+
+
+def _go(play: Play, names: list[str], to: str, storey: int | None) -> None:
     scene = play.scene
     if match(to, scene.zones) or not (match(to, [OUT]) or _POSITION.fullmatch(to)):
         placing.enter(play, names, scene.name(to, "zone"))
@@ -97,8 +127,10 @@ def _go(play: Play, names: list[str], to: str) -> None:
         placing.enter(play, names, None)
     else:
         point: Point = read(Position, to)
-        if scene.map:
-            scene.map.check_holds(point)
+        storey = scene.creatures[names[0]].storey if storey is None else storey
+        placing.check_place(scene, point, storey)
+        for name in names:
+            play.change("creatures", name, storey=storey)
         if len(names) == 1:
             placing.put(play, names[0], point)
         else:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.parsing.messages import Key
@@ -25,7 +24,15 @@ from petard.scene.things import Zone
 
 Document = dict[str, Any]
 
-_PARTS = ("title", "secret_title", "round", "rules", "map", *(f"{kind}s" for kind in KINDS))
+_PARTS = (
+    "title",
+    "secret_title",
+    "round",
+    "rules",
+    "map",
+    "storeys",
+    *(f"{kind}s" for kind in KINDS),
+)
 MOST_CREATURES = 10_000
 Count = Annotated[int, Meta(ge=1, le=1000)]
 
@@ -56,7 +63,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
             play.set(title=title, secret_title=secret_title)
     if "rules" in parts:
         overrule(play, parts["rules"])
-    taken, layout = Names(play.scene), Layout(play, parts.get("map"))
+    taken, layout = Names(play.scene), Layout(play, parts.get("map"), parts.get("storeys", {}))
     added: list[tuple[Kind, str, str, Entry]] = []
     for kind in KINDS:
         with at(f"{kind}s"):
@@ -94,7 +101,11 @@ def to_document(scene: Scene) -> Document:
     """The document that builds this scene again, hidden timing and all."""
     document: Document = {key: getattr(scene, key) for key in ("title", "secret_title", "round")}
     document["rules"] = written(scene.rules, RULES)
-    document["map"] = scene.map and written(replace(scene.map, picture=None))
+    document["map"] = scene.map and written(scene.map.without_files())
+    document["storeys"] = {
+        str(storey): written(each.without_files(), scene.mapped().blank())
+        for storey, each in scene.storeys.items()
+    }
     for kind in KINDS:
         document[f"{kind}s"] = {
             name: {key: value for key, value in entry.items() if value is not None}

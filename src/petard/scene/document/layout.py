@@ -14,16 +14,18 @@ from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import SQUARE, box, length
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
-from petard.parsing.values import read, written
+from petard.parsing.values import read, table_of, written
 from petard.parsing.words import find, match
 from petard.scene.kinds.base import Entry
 from petard.scene.map import SET_PICTURE, Map
 from petard.scene.mapping import bordering, objects, placing, zoning
+from petard.scene.mapping.stacking import restack
 from petard.scene.materials import made_of
 from petard.scene.play import Play
 from petard.scene.rules import Rules
 from petard.scene.scene import Kind, Scene
-from petard.scene.things import Position
+from petard.scene.storeys import check_storey, map_of, storeys_of, with_map
+from petard.scene.things import Position, Storey
 
 KEYS: dict[Kind, tuple[str, ...]] = {
     "structure": ("line", "sections"),
@@ -40,7 +42,7 @@ _BETWEEN_POINTS = re.compile(r"\s*;\s*|(?<=\d)\s+(?=[-\d])|\]\s*,\s*\[")
 class Layout:
     """Gathers a document's geometry as its things are read, and then lays it on the map."""
 
-    def __init__(self, play: Play, map: object) -> None:
+    def __init__(self, play: Play, map: object, storeys: object) -> None:
         self._play, self._before = play, play.scene
         self._lines: dict[str, Line] = {}
         self._outlines: dict[str, Outline] = {}
@@ -51,11 +53,11 @@ class Layout:
             with at(Key("map")):
                 if play.scene.map:
                     raise Refused("the table has a map already. Leave this one out.")
-                if isinstance(map, dict) and match("picture", map):
-                    raise Refused("a scene file holds no picture. Add it with ", SET_PICTURE, ".")
                 if isinstance(map, dict):  # Files that 0.1.0 wrote have the older name.
                     map = {"elevation" if key == "storey" else key: map[key] for key in map}
-                play.set(map=checked_map(read(Map, map), play.rules))
+                play.set(map=_read_map(map, None, play.rules))
+        with at(Key("storeys")):
+            self._storeys = table_of(storeys)
 
     def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:
         """Take the geometry out of one thing's entry. Those written with a count share a place."""
@@ -88,27 +90,62 @@ class Layout:
                 objects.stand(play, name, line)
             if structure.at and self._before.map:
                 with at(f"structures.{name}"):
-                    self._before.map.check_holds(structure.at)
+                    map_of(self._before, structure.storey).check_holds(structure.at)
         if self._outlines:
             play.edit("outlines").update(self._outlines)
         if not play.scene.map and (self._lines or self._outlines or self._claims):
             play.set(map=_around(play.scene, self._claims.values()))
-        zoned = {name for name, entry in self._given["structure"].items() if "zones" in entry}
-        if self._claims or (
-            not self._outlines and (self._lines or play.scene.map != self._before.map)
-        ):
-            zones = self._given["zone"]
-            claims = {name: zoning.Claim(at, zones[name]) for name, at in self._claims.items()}
-            zoning.rezone(play, self._before, claims, zoned)
-        elif self._outlines:
-            bordering.border(play, self._before, play.scene.lines, written=zoned)
+        for word, raw in self._storeys.items():
+            with at(f"storeys.{str(word)[:60]}"):
+                self._add_storey(read(Storey, word), raw)
+        if play.scene.map and (self._lines or self._outlines or self._claims or self._new_maps()):
+            self._find_zones()
         self._place()
+
+    def _add_storey(self, storey: int, raw: object) -> None:
+        scene = self._play.scene
+        if not storey:
+            raise Refused("storey 0 is the ground, whose keys go in [map].")
+        if storey in storeys_of(self._before):
+            raise Refused("the table has that storey already. Leave this one out.")
+        self._play.scene = with_map(
+            scene, storey, _read_map(raw, scene.mapped().blank(), scene.rules)
+        )
+
+    def _new_maps(self) -> set[int]:
+        return set(storeys_of(self._play.scene)) - set(storeys_of(self._before))
+
+    def _find_zones(self) -> None:
+        """Find zones from the walls, except on a storey whose zones all come with outlines."""
+        play, scene, given = self._play, self._play.snapshot(), self._given["zone"]
+        zoned = {name for name, entry in self._given["structure"].items() if "zones" in entry}
+        claims = {
+            name: zoning.Claim(at, scene.zones[name].storey, given[name])
+            for name, at in self._claims.items()
+        }
+        claimed = {each.storey for each in claims.values()}
+        outlined = {scene.zones[name].storey for name in self._outlines} - claimed
+        walled = {scene.structures[name].storey for name in self._lines}
+        for name in self._outlines:
+            if scene.zones[name].storey and "revealed" not in given[name]:
+                play.change("zones", name, revealed=False)
+        storeys = sorted((claimed | walled | self._new_maps()) - outlined)
+        zoning.find_zones(play, self._before, storeys, claims, zoned)
+        if outlined:
+            lines = [name for name in scene.lines if scene.structures[name].storey in outlined]
+            bordering.border(play, self._before, lines, written=zoned)
+        restack(play, self._before, given)
 
     def _place(self) -> None:
         play, names = self._play, self._given["creature"]
         waiting = defaultdict(list)
         for name in names:
             creature = play.scene.creatures[name]
+            if creature.zone and not (creature.at and "storey" in names[name]):
+                play.change("creatures", name, storey=play.scene.zones[creature.zone].storey)
+            elif play.scene.outlines:
+                with at(f"creatures.{name}"):
+                    check_storey(play.scene, creature.storey)
             if creature.at:
                 placing.put(play, name, creature.at)
             elif creature.zone in play.scene.outlines and "at" not in names[name]:
@@ -119,8 +156,16 @@ class Layout:
         for zone, members in waiting.items():
             placing.enter(play, members, zone)
         for name in names:
-            if play.scene.creatures[name].zone not in self._given["zone"]:
+            creature = play.scene.creatures[name]
+            keys = self._given["zone"].get(creature.zone or "")
+            if keys is None or (creature.storey and "revealed" not in keys):
                 placing.light(play, name)
+
+
+def _read_map(raw: object, like: Map | None, rules: Rules) -> Map:
+    if isinstance(raw, dict) and match("picture", raw):
+        raise Refused("a scene file holds no picture. Add it with ", SET_PICTURE, ".")
+    return checked_map(read(Map, raw, like), rules)
 
 
 def checked_map(map: Map, rules: Rules) -> Map:
@@ -196,7 +241,10 @@ def geometry_of(scene: Scene, name: str, kind: Kind) -> Entry:
         return zones | {"line": written(line), "at": None, "size": None}
     if kind == "zone" and name in scene.outlines:
         outer, *holes = written(scene.outlines[name])
-        return {"outline": outer} | ({"holes": holes} if holes else {})
+        zone, keys = scene.zones[name], {"outline": outer} | ({"holes": holes} if holes else {})
+        if len(storeys_of(scene)) > 1:
+            keys |= {"above": list(zone.above), "height": zone.height, "revealed": zone.revealed}
+        return keys
     if kind == "creature" and scene.outlines and not scene.creatures[name].at:
         return {"at": written(None)}
     return {}

@@ -151,7 +151,7 @@ def _creature(
     body = _validated(play, name, creature.body, before and before.body, given, creature.hero)
     with at(Key("aboard")):
         aboard = creature.aboard and vehicle_named(play.scene, creature.aboard)
-    if before and "aboard" not in given and {"at", "zone"} & set(given):
+    if before and "aboard" not in given and {"at", "zone", "storey"} & set(given):
         aboard = None  # To put a rider somewhere is to take them out of their vehicle.
     return replace(
         creature,

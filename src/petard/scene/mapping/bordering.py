@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from petard.scene.mapping.surveying import strokes
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.storeys import plans
 
 Successors = Mapping[str, Sequence[str]]
 """For each zone that was split or merged, the zones that are now in its place."""
@@ -19,8 +20,12 @@ def on_the_map(scene: Scene, names: Collection[str]) -> dict[str, tuple[str, ...
         return dict.fromkeys(names, ())
     from petard.geometry.zones import sides
 
-    found = sides(strokes(scene, names).values(), scene.outlines, scene.map.grid)
-    return dict(zip(names, found, strict=True))
+    found: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
+    for plan in plans(scene).values():
+        if plan.outlines and (here := [name for name in names if name in plan.lines]):
+            zones = sides(strokes(scene, here).values(), plan.outlines, scene.map.grid)
+            found.update(zip(here, zones, strict=True))
+    return found
 
 
 def border(

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 from petard.geometry.area import Line
 from petard.geometry.lines import Ground, Setting, Stroke
 from petard.scene.mapping.naming import Namer, is_generated
+from petard.scene.mapping.stacking import restack
 from petard.scene.mapping.surveying import strokes
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.storeys import on_storey, with_map
 from petard.scene.things import Zone
 
 if TYPE_CHECKING:
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
     from petard.geometry.laying_out import Layout
 
 
-def guess_again(play: Play, setting: Setting) -> dict[str, str]:
-    """Give every zone the kind that a setting implies, and return better names for some.
+def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
+    """Give a storey's zones the kind that a setting implies, and return better names for some.
 
     Rooms that are too long are parted. A zone that has fallen stays a room, and one with a
     creature in it never becomes rock.
@@ -27,21 +29,23 @@ def guess_again(play: Play, setting: Setting) -> dict[str, str]:
     from petard.geometry.guessing import Signs
     from petard.geometry.laying_out import laid_out
 
-    before = play.snapshot()
+    whole = play.snapshot()
+    before = on_storey(whole, storey)
     map = before.mapped()
     occupied = [each.at for each in before.creatures.values() if each.at]
     sections = list(strokes(before, before.lines).values())
     layout = laid_out(sections, map.size, map.grid, Signs(setting, occupied=occupied))
     dividers = *map.dividers, *_new_dividers(before, layout.dividers)
-    play.set(map=replace(map, setting=setting, dividers=dividers))
+    play.scene = with_map(whole, storey, replace(map, setting=setting, dividers=dividers))
     if dividers != map.dividers:
-        rezone(play, before)
+        rezone(play, whole)
         _keep_outdoors(play, before)
 
-    scene = play.snapshot()
+    whole = play.snapshot()
+    scene = on_storey(whole, storey)
     inhabited = {each.zone for each in scene.creatures.values()}
     seen = {each.zone for each in scene.creatures.values() if each.hero and not each.hidden}
-    new_name, names = Namer(scene), {}
+    new_name, names = Namer(whole, storey=storey), {}
     for name, (kind, doubt) in _guesses(scene, layout).items():
         zone = scene.zones[name]
         if zone.collapse.failed or (kind == "solid" and name in inhabited):
@@ -49,6 +53,7 @@ def guess_again(play: Play, setting: Setting) -> dict[str, str]:
         play.put("zones", name, _as(zone, kind, doubt, name in seen))
         if kind != zone.kind and is_generated(name):
             names[name] = new_name.zone(kind, scene.outlines[name], map.grid)
+    restack(play, whole)
     return names
 
 

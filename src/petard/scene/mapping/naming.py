@@ -9,10 +9,13 @@ from string import ascii_lowercase
 from petard.geometry.area import Outline
 from petard.parsing.words import fold
 from petard.scene.scene import TARGETS, Scene
+from petard.scene.storeys import storey_name
 from petard.scene.things import ZoneKind
 
 _STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
-_GENERATED = re.compile(rf"({'|'.join(_STEMS.values())})-[a-z]*-?\d+(-\d+)?")
+_GENERATED = re.compile(
+    rf"((storey|cellar)(-\d+)?-)?({'|'.join(_STEMS.values())})-[a-z]*-?\d+(-\d+)?"
+)
 
 
 def is_generated(zone: str) -> bool:
@@ -21,9 +24,13 @@ def is_generated(zone: str) -> bool:
 
 
 class Namer:
-    """Gives out wall-1, wall-2, room-f6 and so on, passing over names that are in use."""
+    """Gives out wall-1, wall-2, room-f6 and so on, passing over names that are in use.
 
-    def __init__(self, scene: Scene, others: Collection[str] = ()) -> None:
+    Off the ground, sections and zones are named as in storey-1-wall-2 and cellar-room-f6.
+    """
+
+    def __init__(self, scene: Scene, others: Collection[str] = (), storey: int = 0) -> None:
+        self._prefix = f"{storey_name(storey).replace(' ', '-')}-" if storey else ""
         groups = {each.group for each in scene.creatures.values() if each.group}
         self._used = {*groups, *others}.union(*map(scene.things, TARGETS))
         self._given: set[str] = set()
@@ -36,7 +43,7 @@ class Namer:
                 return name
 
     def section(self, kind: str) -> str:
-        return self("pillar" if kind == "support" else kind)
+        return self(self._prefix + ("pillar" if kind == "support" else kind))
 
     def zone(self, kind: ZoneKind, outline: Outline, grid: float) -> str:
         """A name such as room-f6, from a square's column and row.
@@ -50,7 +57,7 @@ class Namer:
         while column > 0:
             column, letter = divmod(column - 1, 26)
             letters = ascii_lowercase[letter] + letters
-        name = f"{_STEMS[kind]}-{letters}{int(y // grid) + 1}"
+        name = f"{self._prefix}{_STEMS[kind]}-{letters}{int(y // grid) + 1}"
         if self._takes(name):
             return name
         self._last[name] = self._last[name] or 1

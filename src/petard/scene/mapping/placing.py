@@ -7,25 +7,30 @@ from petard.geometry.area import Point
 from petard.geometry.lattice import Lattice
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.storeys import check_storey, index_of, map_of
 from petard.scene.things import Creature
 
 
-def zone_at(scene: Scene, point: Point) -> str | None:
-    from petard.geometry.index import index
+def zone_at(scene: Scene, point: Point, storey: int = 0) -> str | None:
+    return index_of(scene, storey).zone_at(point)
 
-    return index(scene.lines, scene.outlines).zone_at(point)
+
+def check_place(scene: Scene, point: Point, storey: int) -> None:
+    """Refuse a point that is off the map, if there is one."""
+    if scene.map:
+        check_storey(scene, storey)
+        map_of(scene, storey).check_holds(point)
 
 
 def put(play: Play, name: str, at: Point) -> None:
-    """Stand a creature at a point. Where no zone is drawn, the GM's word on its zone holds."""
+    """Stand a creature at a point on its storey. Where no zone is drawn, the GM's word holds."""
     scene, zone = play.scene, play.scene.creatures[name].zone
-    drawn = zone_at(scene, at) if scene.outlines else None
+    drawn = zone_at(scene, at, scene.creatures[name].storey) if scene.outlines else None
     play.change("creatures", name, at=at, zone=drawn or (None if zone in scene.outlines else zone))
 
 
 def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
-    """Stand creatures side by side, around a point or in the middle of a zone."""
-    from petard.geometry.index import index
+    """Stand creatures of one storey side by side, around a point or in the middle of a zone."""
     from petard.geometry.places import free_places
 
     def sort(name: str) -> tuple[bool, float]:
@@ -34,21 +39,23 @@ def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
     waiting = set(names)
     for (hidden, less), alike in groupby(sorted(names, key=sort), sort):
         scene, batch = play.scene, list(alike)
+        storey = scene.creatures[batch[0]].storey
         # Stepping around a hidden creature would show the players where it is.
         taken = [
             each.at
             for name, each in scene.creatures.items()
-            if each.at and name not in waiting and (hidden or not each.hidden)
+            if each.at and each.storey == storey and name not in waiting
+            if hidden or not each.hidden
         ]
-        lattice = scene.map.lattice if scene.map else Lattice(-less)
-        start, walls = _start(scene, where, -less, lattice), index(scene.lines, scene.outlines)
+        lattice = map_of(scene, storey).lattice if scene.map else Lattice(-less)
+        start, walls = _start(scene, where, storey, -less, lattice), index_of(scene, storey)
         places = free_places(walls, start, -less, len(batch), taken, lattice)
         for name, at in zip(batch, places, strict=True):
             put(play, name, at)
         waiting -= set(batch)
 
 
-def _start(scene: Scene, where: Point | str, size: float, lattice: Lattice) -> Point:
+def _start(scene: Scene, where: Point | str, storey: int, size: float, lattice: Lattice) -> Point:
     """Return the cell at a zone's middle, or else a point, which on hexes is taken to its hex."""
     from petard.geometry.outlines import heart
 
@@ -57,18 +64,19 @@ def _start(scene: Scene, where: Point | str, size: float, lattice: Lattice) -> P
     elif lattice.type == "squares":
         return where
     else:
-        zone, point = zone_at(scene, where) or "", where
+        zone, point = zone_at(scene, where, storey) or "", where
     cell = lattice.snap(point, size)
-    return cell if zone_at(scene, cell) == zone else point
+    return cell if zone_at(scene, cell, storey) == zone else point
 
 
 def enter(play: Play, names: Sequence[str], zone: str | None) -> None:
     """Put creatures in a zone. On a map, those that are elsewhere walk into the middle of it."""
-    scene = play.scene
+    scene, storey = play.scene, play.scene.zones[zone].storey if zone else 0
+    for name in names if zone or scene.outlines else ():
+        play.change("creatures", name, storey=storey)
     if zone in scene.outlines:
-        absent = [
-            n for n in names if not ((at := scene.creatures[n].at) and zone_at(scene, at) == zone)
-        ]
+        places = {name: scene.creatures[name].at for name in names}
+        absent = [n for n, at in places.items() if not (at and zone_at(scene, at, storey) == zone)]
         spread(play, absent, zone)
     for name in names:
         play.change("creatures", name, zone=zone)
@@ -87,9 +95,10 @@ def light(play: Play, name: str) -> None:
 def follow(play: Play, name: str, before: Creature, given: Collection[str]) -> None:
     """Make a creature's zone and position agree, after the GM has overruled some of its keys."""
     creature = play.scene.creatures[name]
-    if "at" in given and creature.at:
-        if play.scene.map:
-            play.scene.map.check_holds(creature.at)
+    if creature.at and ("at" in given or ("storey" in given and "zone" not in given)):
+        if "zone" in given and "storey" not in given and creature.zone:
+            play.change("creatures", name, storey=play.scene.zones[creature.zone].storey)
+        check_place(play.scene, creature.at, play.scene.creatures[name].storey)
         put(play, name, creature.at)
     elif "zone" in given:
         enter(play, [name], creature.zone)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
 from petard.geometry.lines import rounded
+from petard.scene.map import Map
 from petard.scene.mapping.objects import measured
 from petard.scene.scene import Scene
 
@@ -22,13 +23,16 @@ def remeasured(scene: Scene, factor: float, shift: Point = (0, 0)) -> Scene:
     def line(points: Line) -> Line:
         return tuple(map(point, points))
 
-    old = scene.mapped()
-    (width, height), dividers = point(old.size), tuple(map(line, old.dividers))
-    grid = min(old.grid, width, height)
+    def grown(old: Map) -> Map:
+        (width, height), dividers = point(old.size), tuple(map(line, old.dividers))
+        grid = min(old.grid, width, height)
+        return replace(old, width=width, height=height, grid=grid, dividers=dividers)
+
     lines = {name: line(each) for name, each in scene.lines.items()}
     return replace(
         scene,
-        map=replace(old, width=width, height=height, grid=grid, dividers=dividers),
+        map=grown(scene.mapped()),
+        storeys={storey: grown(each) for storey, each in scene.storeys.items()},
         lines=lines,
         outlines={name: tuple(map(line, each)) for name, each in scene.outlines.items()},
         structures={

@@ -1,7 +1,8 @@
 """Zones that follow the walls, and keep their names and state as they split and merge."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -15,10 +16,12 @@ from petard.scene.mapping.darkening import shut_off
 from petard.scene.mapping.inheriting import built_as_usual, merged, overlaid
 from petard.scene.mapping.naming import Namer, is_generated
 from petard.scene.mapping.placing import light, put
+from petard.scene.mapping.stacking import restack
 from petard.scene.mapping.surveying import Survey, survey
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.things import Zone
+from petard.scene.storeys import plan_only, storeys_of, with_map
+from petard.scene.things import Zone, ZoneKind
 
 if TYPE_CHECKING:
     from petard.geometry.zones import Region
@@ -31,27 +34,68 @@ class Claim(NamedTuple):
     """A zone that says where it is by a point, and the keys that the GM wrote for it."""
 
     at: Point
+    storey: int
     keys: Collection[str]
 
 
 def rezone(
     play: Play,
     before: Scene,
-    claims: Mapping[str, Claim] | None = None,
     written: Collection[str] = (),
     cut_from: Mapping[str, str] | None = None,
 ) -> None:
-    """Find the zones again, now that the walls differ from those `before`.
+    """Find the zones again, and what they rest on, now that the walls differ from those `before`.
 
     `written` and `cut_from` are as for `border`.
     """
-    scene, claims = play.scene, claims or {}
-    if not (scene.outlines or claims or not scene.zones):
+    find_zones(play, before, storeys_of(play.snapshot()), {}, written, cut_from)
+    restack(play, before)
+
+
+def find_zones(
+    play: Play,
+    before: Scene,
+    storeys: Iterable[int],
+    claims: Mapping[str, Claim],
+    written: Collection[str] = (),
+    cut_from: Mapping[str, str] | None = None,
+) -> None:
+    """Find the zones of some storeys, one storey at a time."""
+    if not (play.scene.outlines or claims or not play.scene.zones):
         return  # The GM keeps this scene's zones by name alone.
+    for storey in storeys:
+        own = {name: each for name, each in claims.items() if each.storey == storey}
+        with _only(play, storey):
+            _find(play, plan_only(before, storey), storey, own, written, cut_from)
+
+
+@contextmanager
+def _only(play: Play, storey: int) -> Iterator[None]:
+    """Take the other storeys' geometry out of the scene for a while."""
+    whole = play.snapshot()
+    play.scene = part = plan_only(whole, storey)
+    yield
+    found, outlines = play.snapshot(), whole.outlines
+    if found.outlines is not part.outlines:
+        outlines = {n: each for n, each in outlines.items() if n not in part.outlines}
+        outlines |= found.outlines
+    play.set(map=whole.map, storeys=whole.storeys, lines=whole.lines, outlines=outlines)
+    if found.map and found.map != part.map:
+        play.scene = with_map(play.scene, storey, found.map)
+
+
+def _find(
+    play: Play,
+    before: Scene,
+    storey: int,
+    claims: Mapping[str, Claim],
+    written: Collection[str],
+    cut_from: Mapping[str, str] | None,
+) -> None:
     _keep_the_rock(play, before)
     scene = play.scene
     found = survey(play, before, [claim.at for claim in claims.values()])
-    zones = _named(scene, found, claims)
+    zones = _named(scene, found, claims, storey)
     for name in set(shut_off(scene, found, list(zones), scene.lines != before.lines)) - set(claims):
         zones[name] = replace(zones[name], revealed=False)
 
@@ -76,7 +120,7 @@ def rezone(
         if (parts := successors[old]) != [old]
     }
     border(play, before, found.lines, changed, written, cut_from)
-    _move_creatures(play, scene, changed)
+    _move_creatures(play, scene, changed, storey)
     _follow_links(play, changed)
 
 
@@ -96,13 +140,15 @@ def _keep_the_rock(play: Play, before: Scene) -> None:
         play.set(map=replace(scene.map, dividers=(*scene.map.dividers, *lines)))
 
 
-def _named(scene: Scene, found: Survey, claims: Mapping[str, Claim]) -> dict[str, Zone]:
+def _named(
+    scene: Scene, found: Survey, claims: Mapping[str, Claim], storey: int
+) -> dict[str, Zone]:
     """Return the name and the state of each region that was found, in their order."""
     assert scene.map
     claimed = _claimed(found.regions, claims)
     heirs = _heirs(scene, found.regions, found.sources, claimed)
     names = claimed | {number: name for name, number in heirs.items()}
-    new_name, zones = Namer(scene), {}
+    new_name, zones = Namer(scene, storey=storey), {}
     for number, (region, old) in enumerate(zip(found.regions, found.sources, strict=True)):
         name = names.get(number)
         if name and name in claims:
@@ -113,12 +159,22 @@ def _named(scene: Scene, found: Survey, claims: Mapping[str, Claim]) -> dict[str
         if old:
             zone = merged([scene.zones[each] for each in order], scene.map)
         else:
-            zone = built_as_usual(Zone(kind=region.ground), scene.map)
+            zone = built_as_usual(replace(_fresh(storey), kind=_kind(region, storey)), scene.map)
         # Walls drawn around a piece of open country make a room.
         if name is None and any(_open_country(scene, found.regions, heirs, each) for each in old):
-            zone = built_as_usual(replace(zone, kind=region.ground), scene.map)
+            zone = built_as_usual(replace(zone, kind=_kind(region, storey)), scene.map)
         zones[name or new_name.zone(zone.kind, region.outline, scene.map.grid)] = zone
     return zones
+
+
+def _fresh(storey: int) -> Zone:
+    """Return a new room. Off the ground it is dark until the players reach it."""
+    return Zone(revealed=not storey, storey=storey)
+
+
+def _kind(region: "Region", storey: int) -> ZoneKind:
+    """Return a region's kind. What lies round a cellar is earth."""
+    return "solid" if storey < 0 and region.ground == "outdoor" else region.ground
 
 
 def _claimed(found: Sequence["Region"], claims: Mapping[str, Claim]) -> dict[int, str]:
@@ -126,7 +182,7 @@ def _claimed(found: Sequence["Region"], claims: Mapping[str, Claim]) -> dict[int
 
     index = Index({}, {str(number): region.outline for number, region in enumerate(found)})
     names: dict[int, str] = {}
-    for name, ((x, y), _) in claims.items():
+    for name, ((x, y), *_) in claims.items():
         number = index.zone_at((x, y))
         if number is None:
             raise Refused(f"zones.{name}: {x:g},{y:g} is off the map or inside a wall.")
@@ -143,10 +199,10 @@ def _claimant(
     for other in replaced:
         if not is_generated(other):
             raise _same_space(other, name)
-    old = built_as_usual(Zone(), scene.map)
+    old = built_as_usual(_fresh(claim.storey), scene.map)
     if replaced:
         old = merged([scene.zones[other] for other in replaced], scene.map)
-    if old.kind == region.ground:  # That was only a guess.
+    if old.kind == _kind(region, claim.storey):  # That was only a guess.
         old = replace(old, kind=Zone().kind)
     return overlaid(old, scene.zones[name], claim.keys)
 
@@ -193,14 +249,17 @@ def _heirs(
 def _open_country(
     scene: Scene, found: Sequence["Region"], heirs: Mapping[str, int], old: str
 ) -> bool:
-    return old in heirs and scene.zones[old].kind == found[heirs[old]].ground == "outdoor"
+    zone, region = scene.zones[old], found[heirs[old]] if old in heirs else None
+    return bool(region and region.ground == "outdoor" and zone.kind == _kind(region, zone.storey))
 
 
-def _move_creatures(play: Play, before: Scene, successors: Successors) -> None:
+def _move_creatures(play: Play, before: Scene, successors: Successors, storey: int) -> None:
     """Put each creature into the zone that is now where it stands."""
     for name, creature in before.creatures.items():
         if creature.zone and creature.zone not in play.scene.zones:
             play.change("creatures", name, zone=next(iter(successors[creature.zone]), None))
+        if creature.storey != storey:
+            continue
         if creature.at:
             put(play, name, creature.at)
         # The party goes on seeing where it is, unless the GM had put it in the dark.

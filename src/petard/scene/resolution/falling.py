@@ -141,7 +141,7 @@ class Fall(Step, frozen=True):
         creature = play.scene.creatures[self.name]
         start = creature.zone or ""
         feet, zone = _drop(play, start, creature.at)
-        self._land(play, start, zone)
+        self._land(play, zone)
         dice = buildings.fall_dice(feet, play.rules.buildings)
         roll = play.dice(self.name).roll(dice, "damage from falling") if dice else None
         play.tell(Fell(self.name, feet, zone, roll))
@@ -149,13 +149,10 @@ class Fall(Step, frozen=True):
             hurt(play, self.name, Harm(Damage(roll.total), DEBRIS, roll.total))
         return ()
 
-    def _land(self, play: Play, start: str, zone: str) -> None:
-        name, zones, creature = self.name, play.scene.zones, play.scene.creatures[self.name]
+    def _land(self, play: Play, zone: str) -> None:
+        name, creature = self.name, play.scene.creatures[self.name]
         play.change("creatures", name, plight=replace(creature.plight, pinned=False), behind=None)
-        if zones[start].storey == zones[zone].storey:
-            placing.enter(play, [name], zone)
-        else:
-            play.change("creatures", name, zone=zone, storey=zones[zone].storey)
+        placing.enter(play, [name], zone)
         placing.light(play, name)
 
 
@@ -280,7 +277,7 @@ def _drawn_under(play: Play, zone: str, at: Point | None) -> str | None:
     scene, own = play.scene, play.scene.zones[zone]
     storeys = [storey for lower in own.above if (storey := scene.zones[lower].storey) < own.storey]
     found = index_of(scene, max(storeys)).zone_at(at) if at and storeys else None
-    return found if found and scene.zones[found].kind != "solid" else None
+    return found if found and scene.zones[found].floored else None
 
 
 def _shut_in(play: Play, vehicle: str, debris: collapse.Debris) -> None:

@@ -156,12 +156,7 @@ def _ways(play: Play) -> Mapping[str, list[str]]:
             for n in zone.above
         ]
     for zones in (*passages, *play.relations.open_sides):
-        walkable = [zone for zone in zones if zone == OUTSIDE or _is_floor(scene, zone)]
+        walkable = [zone for zone in zones if zone == OUTSIDE or scene.zones[zone].floored]
         for start in walkable:
             ways[start] += [end for end in walkable if end != start]
     return ways
-
-
-def _is_floor(scene: Scene, name: str) -> bool:
-    zone = scene.zones[name]
-    return zone.kind == "indoor" or zone.deck or (zone.kind == "outdoor" and zone.storey <= 0)
