@@ -21,7 +21,7 @@ from petard.scene.mapping.placing import zone_at
 from petard.table import exports, sources
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
-from tests.maps.builders import encoded, foundry, png, uvtt, wall
+from tests.maps.builders import encoded, foundry, png, uvtt, wall, zipped
 
 CASES = Path(__file__).parents[1] / "cases"
 WEST, EAST = (25, 25), (55, 25)
@@ -314,3 +314,17 @@ def test_a_hex_table_from_the_first_release_goes_back_to_foundry_as_it_came(tmp_
     came = json.loads((CASES / "hex-padding.json").read_bytes())
     assert {key: back[key] for key in came} == came
     assert "petardFrame" not in back
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.uvtt"])
+@pytest.mark.parametrize("grid", [Grid(pixels=62.7, offset=(10, 20)), Grid(type="hex-rows")])
+def test_a_corrected_map_comes_back_from_its_export_with_its_grid_and_damage(new, name, grid):
+    table = house(new, painted())
+    table.do(Ruin(["wall-1"], 3))
+    scene = table.do(grid).scene
+    back = new("a.zip", zipped(exports.exported(table, name).files)).scene
+    assert back.map.grid_type == scene.map.grid_type
+    assert (back.structures, back.zones) == (scene.structures, scene.zones)
+    corners = [(each.map.lattice, each.lines["wall-1"][0]) for each in (scene, back)]
+    was, now = (np.subtract(at, lattice.snap(at)) for lattice, at in corners)
+    assert now == pytest.approx(was, abs=0.1)
