@@ -332,3 +332,10 @@ def test_a_curtain_blocks_sight_on_every_trip_and_never_becomes_masonry(opened):
     assert again.scene.lines == table.scene.lines
     lines = json.loads(exported(again, "a.dd2vtt").files["a.dd2vtt"])["line_of_sight"]
     assert [{"x": 4, "y": 2}, {"x": 4, "y": 8}] in lines
+
+
+def test_a_pillar_that_is_drawn_as_a_cross_stays_one_when_a_wall_is_built_against_it(opened):
+    cross = [wall((18, 25), (22, 25)), wall((20, 23), (20, 27))]
+    table = opened(sources.from_bytes("house.json", encoded(foundry([*HOUSE, *cross]))))
+    table.do(do.Draw("wall", ((17.5, 20), (17.5, 30))))
+    assert the_map(edited(table, "a.json", spoil_the_digest).scene) == the_map(table.scene)

@@ -40,6 +40,17 @@ class _Lines:
         """Return whether they run along most of a line."""
         return sum(map(length, self.bare(line))) < length(line) / 2
 
+    def reach(self, line: Line) -> bool:
+        """Return whether they come to every corner of a line."""
+        reached = self._tree.query(shapely.points(line), "dwithin", self._slack)[0]
+        return len(set(reached)) == len(line)
+
+    def enclose(self, line: Line) -> bool:
+        """Return whether one of them is a ring that holds all of a line."""
+        shape = shapely.LineString(line)
+        hulls = shapely.convex_hull(self._tree.geometries[self._tree.query(shape)])
+        return bool(shapely.covers(shapely.buffer(hulls, self._slack), shape).any())
+
 
 def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing) -> list[str]:
     """Make a scene's sections those of a file, which are `guessed`. Return the changes in words."""
@@ -58,10 +69,13 @@ def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing) -> list[str]:
         if not lines:
             replace_name(play, "structure", name, None)
 
-    standing = _standing(board_of(on_storey(play.scene, storey)).pieces.values(), drawing.grid)
+    kept = board_of(on_storey(play.scene, storey)).pieces.values()
+    standing = _standing(kept, drawing.grid)
+    # A pillar that is drawn as a cross is read as walls once a wall touches it.
+    pillars = _standing((each for each in kept if each.stroke.kind == "support"), drawing.grid)
     added = []
     for name, stroke in found.items():
-        bare = standing.bare(stroke.line)
+        bare = [line for line in standing.bare(stroke.line) if not pillars.enclose(line)]
         if stroke.kind != "wall":
             bare = [] if not bare or standing.cover(stroke.line) else [stroke.line]
         for line in bare:
@@ -111,6 +125,8 @@ def _what_is_left(
         elif bare := [part for each in standing for part in like.bare(each.line)]:
             if stroke.kind == "wall" and not gap:
                 left[name] = without(stroke.line, bare, GAP * grid / 4)
+            elif stroke.kind == "support" and anything.reach(stroke.line):
+                continue
             elif not all(like.cover(each.line) for each in standing):
                 left[name] = []
     return left
