@@ -167,3 +167,16 @@ def test_the_parts_add_up_to_the_whole(phrase):
 
     assert parse(damage_notation(notation)) == parse(notation)
     assert sum(total(dice) for dice, _ in typed_parts(notation)) == total(notation)
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "7 (1d8 + 3) slashing damage, or 8 (1d10 + 3) slashing damage if used with two hands",
+        "1d8+3 slashing or 1d10+3 with two hands",
+        "1d8 or d10",
+    ],
+)
+def test_a_choice_of_damage_is_named_as_one(phrase):
+    with pytest.raises(Refused, match=r'a choice of damage: "or .*d10'):
+        damage_notation(phrase)

@@ -34,6 +34,7 @@ _CLAUSE_GAP = re.compile(
     r"(?:an? (?:extra|additional) )?(?![^\[]*\])",
     re.I,
 )
+_CHOICE = re.compile(r"\bor\s+\(?d?\d(?![^\[]*\]).*", re.I)
 # Words after a number or a bracket, and outside any label. Dice modifiers are too short to match.
 _WORDS = re.compile(
     r"(?:(?<=[^-+*×/(\s])\s|(?<=[\d)]))"
@@ -58,6 +59,11 @@ def damage_notation(text: str) -> str:
     except Refused:
         if len(text) > LONGEST:
             raise
+        if choice := _CHOICE.search(text.partition("#")[0]):
+            raise Refused(
+                f"{quoted(text)} gives a choice of damage: {quoted(choice[0].strip('. '))}. "
+                "Give only one, and make the other an attack of its own."
+            ) from None
         with at(quoted(text)):
             text = _labelled(text)
         parse(text)
