@@ -4,6 +4,7 @@ import random
 from typing import get_args
 
 import pytest
+from msgspec.structs import replace
 
 from petard import build, read
 from petard.actions import Attack
@@ -94,6 +95,15 @@ def random_attack(seed):
     return scene, read(Attack, options)
 
 
+def with_a_save(seed):
+    """Return the same, with a save for one or two of its creatures to roll."""
+    scene, action = random_attack(seed)
+    targets = ["x:full" if word == "x" else word for word in action.targets or ["x:full"]]
+    save = {"save": "dex 12", "on_save": "none" if seed % 3 else "half", "targets": targets}
+    creatures = scene.creatures | {"y": replace(scene.creatures["y"], saves={"dex": 4})}
+    return replace(scene, creatures=creatures), read(Attack, save, action)
+
+
 @pytest.mark.parametrize("seed", [*range(40), 88, 108, 166])
 def test_exact_odds_are_those_of_every_play(seed):
     scene, action = random_attack(seed)
@@ -104,9 +114,16 @@ def test_exact_odds_are_those_of_every_play(seed):
     assert [(name, harm) for name in left_out for harm in harms if played[name, harm]] == []
 
 
-@pytest.mark.parametrize("seed", range(40, 50))
+@pytest.mark.parametrize("seed", range(0, 20, 2))
+def test_exact_odds_of_saves_are_those_of_every_play(seed):
+    scene, action = with_a_save(seed)
+    exact, played = flat(attack_odds(scene, action, Method(exact=True))), every_play(scene, action)
+    assert exact == {key: played[key] for key in exact}
+
+
+@pytest.mark.parametrize("seed", range(40, 60))
 def test_simulation_agrees_with_exact_odds(seed):
-    scene, action = random_attack(seed)
+    scene, action = random_attack(seed) if seed < 50 or seed % 2 else with_a_save(seed)
     exact = flat(attack_odds(scene, action, Method(exact=True)))
     sampled = flat(simulate(scene, action, method=Method(trials=400, seed=1), workers=1))
-    assert sampled == pytest.approx({key: exact[key] for key in sampled}, abs=0.1)
+    assert sampled == pytest.approx({key: exact.get(key, 0) for key in sampled}, abs=0.1)

@@ -6,7 +6,9 @@ from msgspec import to_builtins
 from petard.cli.output import echo, echo_json, echo_rows
 from petard.narration import Tone
 from petard.parsing.words import listed, spoken
+from petard.scene import attacks
 from petard.scene.actions import Attack
+from petard.scene.resolution.harm import makes_saves
 from petard.scene.resolution.passage import way_to
 from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
@@ -31,9 +33,7 @@ def preview(scene: Scene, action: Attack, as_json: bool) -> None:
     heading = f"{spoken(name)}{f' ({attack.area})' if attack.area else ''}{where}, would catch"
     if not reach.targets:
         return echo(f"{heading} nothing.", "heading")
-    return echo_rows(
-        heading, [_row(scene, target, bool(attack.spreads)) for target in reach.targets]
-    )
+    return echo_rows(heading, [_row(scene, target, attack) for target in reach.targets])
 
 
 def _described(scene: Scene, target: Target) -> dict[str, object]:
@@ -50,7 +50,7 @@ def _described(scene: Scene, target: Target) -> dict[str, object]:
     }
 
 
-def _row(scene: Scene, target: Target, spreads: bool) -> tuple[list[str], Tone]:
+def _row(scene: Scene, target: Target, attack: attacks.Attack) -> tuple[list[str], Tone]:
     if structure := scene.structures.get(target.name):
         what = f"{structure.kind}, {structure.stage}"
     else:
@@ -61,13 +61,17 @@ def _row(scene: Scene, target: Target, spreads: bool) -> tuple[list[str], Tone]:
         for shield in way_to(scene, target)
         if shield.name != target.name
     ]
-    only = "only by what passes " if target.spilled and spreads else "behind "
+    only = "only by what passes " if target.spilled and attack.spreads else "behind "
     notes = [f"{only}{', then '.join(shields)}"] if shields else []
     notes += [
         f"may go on to {listed([t.name for t in target.onward], 'or' if structure else 'and')}"
     ] * bool(target.onward)
     if other := known_as(scene, target.name):
         notes.append(f"{other} to the players")
+    if attack.save and not (structure or target.save) and makes_saves(creature):
+        notes.append(
+            f"{attack.save.ability.upper()} save {creature.saves.get(attack.save.ability, 0):+}"
+        )
     secret = is_secret(scene, target.name)
     marks = {"has Cover": target.cover, str(target.save): target.save, "crit": target.critical}
     notes += [note for note, holds in (marks | {"GM only": secret}).items() if holds]

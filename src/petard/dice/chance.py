@@ -39,6 +39,8 @@ class Ask(Struct, frozen=True):
     """The rule reads `Roll.maxima`, so a total is not enough."""
     detail: bool = False
     """It settles only a detail, such as a time or an injury's type, and not who is harmed."""
+    against: int | None = None
+    """The rule reads only whether the total is at least this, so the odds follow two cases."""
 
 
 class Chance(Protocol):
@@ -82,11 +84,14 @@ class Dice(Struct, frozen=True):
         verdicts: tuple[str, ...] = (),
         needs_faces: bool = False,
         detail: bool = False,
+        against: int | None = None,
     ) -> Roll:
         term = parse(dice)
         if isinstance(term, int):
             return Roll(dice, term)
-        ask = Ask(dice, what, self.who, self.roller, self.round, verdicts, needs_faces, detail)
+        ask = Ask(
+            dice, what, self.who, self.roller, self.round, verdicts, needs_faces, detail, against
+        )
         return self.chance.answer(ask)
 
 

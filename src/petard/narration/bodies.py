@@ -1,6 +1,6 @@
 """Telling what happens to creatures."""
 
-from petard.narration.lines import Line, Lines, after_traits, change, moves, tell, whose
+from petard.narration.lines import Line, Lines, after_traits, change, moves, signed, tell, whose
 from petard.parsing.words import counted, spoken
 from petard.rules import stress
 from petard.rules.stress.harm import DAMAGE_PER_STRESS
@@ -21,11 +21,22 @@ def _(event: events.DiceExploded) -> Lines:
 
 
 @tell.register
+def _(event: events.SaveRolled) -> Lines:
+    roll, save = event.roll, f"{event.save.ability.upper()} save"
+    if roll is None:
+        save += ", helpless"
+    elif not roll.verdict:
+        total = f" {signed(event.bonus)} = {roll.total + event.bonus}" if event.bonus else ""
+        save += f", d20 {roll.total}{total} against DC {event.save.dc}"
+    yield Line(f"{whose(event.name)}{save}: {'passed' if event.passed else 'failed'}.")
+
+
+@tell.register
 def _(event: events.CreatureReached) -> Lines:
     name = spoken(event.name)
     if event.cover:
         yield Line(f"{name} takes the attack, and still has Cover.", "quiet")
-    if event.save:
+    if event.save and event.save != "full":
         share = {"half": "saves for half", "none": "saves for none", "double": "takes double"}
         after = event.saved.points if event.saved.tier == "T" else event.saved
         yield Line(f"{name} {share[event.save]}: {event.arrived.points} → {after}.")

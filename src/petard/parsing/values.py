@@ -167,7 +167,9 @@ def _read(kind: Any, raw: Any, over: Any) -> Any:
     if origin is Annotated:
         return _limited(_read(parts[0], raw, over), parts[1:])
     if origin in (Union, UnionType):
-        blank = raw is None or (isinstance(raw, str) and fold(raw) in ("", "none"))
+        # "none" clears a key, unless it is one of the key's own choices.
+        blanks = ("",) if "none" in get_args(parts[0]) else ("", "none")
+        blank = raw is None or (isinstance(raw, str) and fold(raw) in blanks)
         return None if blank else _read(parts[0], raw, over)
     if origin is Literal:
         choices = {str(choice): choice for choice in parts}

@@ -12,6 +12,7 @@ from petard.rules import collapse, stress
 from petard.rules.common import DamageType
 from petard.rules.phrases import DamageText, typed_parts
 from petard.rules.resistance import DamageDice
+from petard.scene.saves import OnSave, Save
 
 Harms = Literal["both", "creatures", "structures"]
 
@@ -49,6 +50,10 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     ignites: Annotated[bool | None, about("It lights whatever flammable it catches")] = None
     siege: Annotated[bool | None, about("Double damage to structures with hit points")] = None
     harms: Annotated[Harms | None, about("What its damage applies to, else both")] = None
+    save: Annotated[
+        Loose[Save | None, str], about('The save that each creature rolls, such as "dex 15"')
+    ] = default(None)
+    on_save: Annotated[OnSave | None, about("The damage after a save is passed, else half")] = None
 
     @property
     def parts(self) -> tuple[DamagePart, ...]:

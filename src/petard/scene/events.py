@@ -11,8 +11,8 @@ from msgspec import Struct
 from petard.dice import Roll
 from petard.rules import collapse, resistance, stress
 from petard.scene.attacks import DamagePart
+from petard.scene.saves import Save, Share
 
-Save = Literal["half", "none", "double"]
 Immunity = Literal["indestructible", "no demolition", "no damage", "spared"]
 """Why an attack can do nothing to something, whatever the dice show."""
 
@@ -106,9 +106,18 @@ class LayerRepaired(Event, frozen=True):
     armor: bool = False
 
 
+class SaveRolled(Event, frozen=True):
+    """With no roll, the creature was helpless."""
+
+    save: Save
+    roll: Roll | None
+    bonus: int
+    passed: bool
+
+
 class CreatureReached(Event, frozen=True):
     arrived: resistance.Damage
-    save: Save | None
+    save: Share | None
     saved: resistance.Damage
     cover: bool
 

@@ -15,6 +15,7 @@ from petard.rules.resistance import Layer
 from petard.scene.kinds import AnyBody, AnyStrength
 from petard.scene.kinds.base import Body, Strength
 from petard.scene.kinds.sheet import Health
+from petard.scene.saves import Bonuses
 
 PARTY = "party"
 
@@ -140,6 +141,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
         Name | None, about("The vehicle or object that it rides in", names="vehicle")
     ] = None
     storey: OnStorey = 0
+    saves: Annotated[Bonuses, about("Its bonuses to saves, such as dex=2; the rest are 0")] = {}
 
     def body_as(self, kind: type[B]) -> B:
         """Return its body, which must be of this kind, as in `body_as(HitPoints).hp`."""

@@ -82,7 +82,7 @@ class AttackCard(Struct, frozen=True):
     damage: str
     area: str
     traits: str
-    """Such as "overhead, ignites"."""
+    """Such as "DEX 15 for half, ignites"."""
 
 
 def card_of(
@@ -100,11 +100,12 @@ def card_of(
 def attack_card(scene: Scene, name: str) -> AttackCard:
     attack = scene.attacks[name]
     dice = " + ".join(str(part) for part in (attack.damage, attack.extra) if part)
+    save = [f"{str(attack.save).upper()} for {attack.on_save}"] if attack.save else []
     return AttackCard(
         "" if attack.demolition is None else f"Demolition {attack.demolition:+}",
         f"{dice} {attack.type or ''}".strip(),
         str(attack.area or ""),
-        ", ".join(key for key in TRAITS if getattr(attack, key)),
+        ", ".join([*save, *(key for key in TRAITS if getattr(attack, key))]),
     )
 
 
@@ -141,6 +142,7 @@ def zone_card(scene: Scene, name: str, relations: Relations) -> ZoneCard:
 def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard:
     each, rules = scene.creatures[name], scene.rules
     stats = f"DEX {each.dex_score(rules.collapse)} · STR {each.str_score(rules.collapse)}"
+    saves = " · ".join(f"{ability.upper()} {bonus:+}" for ability, bonus in each.saves.items())
     return CreatureCard(
         *(each.hero, each.health, each.conditions, each.zone, each.at, each.size),
         creature_sheet(each, rules),
@@ -149,7 +151,7 @@ def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard
         each.behind,
         each.hidden,
         known_as(scene, name),
-        {"Stats": stats if scene.zones else "", **each.body.facts(rules)},
+        {"Stats": stats if scene.zones else "", "Saves": saves, **each.body.facts(rules)},
         each.notes,
         tuple(relations.riders.get(name, ())),
     )

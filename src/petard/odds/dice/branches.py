@@ -69,7 +69,7 @@ class Branches:
         return self._path[depth][1][0][self._taken[depth]][0]
 
     def _forks_of(self, ask: Ask) -> Forks:
-        key = ask.dice, ask.needs_faces, ask.verdicts
+        key = ask.dice, ask.needs_faces, ask.verdicts, ask.against
         if key not in self._forks:
             term = parse(ask.dice)
             if ask.needs_faces:
@@ -81,6 +81,7 @@ class Branches:
             for (total, maxima), ways in results.of.items():
                 roll = Roll(ask.dice, total, [Throw(size, [size], [size]) for size in maxima])
                 reading = self.reads(ask, roll) if self.reads else (total, maxima)
+                reading = reading if ask.against is None else total >= ask.against
                 roll, more = alike.get(reading, (roll, 0))
                 alike[reading] = roll, ways + more
             self._forks[key] = list(alike.values()), results.total

@@ -33,10 +33,10 @@ _KEYS = attacks.Attack.__struct_fields__
 class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attack"):
     """Land an attack, and work out everything that follows.
 
-    Name structures, creatures, groups or a whole zone. Mark a creature's save with :half, :none
-    or :double, and its Miff with :crit. With --at the map finds the targets, and names only mark
-    them. Options change the attack for this once; to improvise, give them with a new name, or
-    with none.
+    Name structures, creatures, groups or a whole zone. Each creature rolls the attack's save, if
+    it has one, unless it is marked :full, :half, :none or :double. Mark its Miff with :crit. With
+    --at the map finds the targets, and names only mark them. Options change the attack for this
+    once; to improvise, give them with a new name, or with none.
 
     Example: boulder curtain-wall ilse:half --in hall
     """

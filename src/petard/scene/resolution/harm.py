@@ -15,7 +15,7 @@ from petard.scene.events import (
     CreatureReached,
     DamageConverted,
     LayerHit,
-    Save,
+    SaveRolled,
     Unharmed,
 )
 from petard.scene.kinds.base import Force, Wound
@@ -23,7 +23,9 @@ from petard.scene.play import Play
 from petard.scene.resolution.damage import DamageStep, Dealt
 from petard.scene.resolution.reach import Target
 from petard.scene.resolution.steps import Step
+from petard.scene.saves import OnSave, Save, Share, roll_save, share_of
 from petard.scene.scene import Scene
+from petard.scene.things import Creature
 
 
 class Harm(Struct, frozen=True):
@@ -47,6 +49,15 @@ class Spare(Step, frozen=True):
         return ()
 
 
+class Terms(Struct, frozen=True):
+    """What a creature meets of an attack, besides its damage."""
+
+    drive: int | None
+    potential: stress.Potential
+    save: Save | None
+    on_save: OnSave | None
+
+
 class Arrive(DamageStep, frozen=True):
     """Bring an attack's damage to one creature."""
 
@@ -54,9 +65,8 @@ class Arrive(DamageStep, frozen=True):
     name: str
     reduced: tuple[Damage, Parts] | None
     """What is left of the damage, if a structure has soaked up some of it."""
-    drive: int | None
-    potential: stress.Potential
-    save: Save | None
+    terms: Terms
+    mark: Share | None
     critical: bool
     cover: bool
     riders: tuple[Target, ...] = ()
@@ -67,18 +77,31 @@ class Arrive(DamageStep, frozen=True):
         return replace(self, dealt=Dealt(dealt.damage, dealt.mix) if plain else dealt)
 
     def run(self, play: Play) -> Sequence[Step]:
-        dealt = self.dealt
+        dealt, terms = self.dealt, self.terms
         arrived, mix = self.reduced or (dealt.damage, dealt.mix)
-        left = saved(arrived, self.save)
-        play.tell(CreatureReached(self.name, arrived, self.save, left, self.cover))
-        harm = Harm(left, mix, dealt.drive(self.drive), self.potential, dealt.bonus * self.critical)
+        share = self.mark or self._saved(play)
+        left = Damage(share_of(arrived.points, share), arrived.tier) if share else arrived
+        play.tell(CreatureReached(self.name, arrived, share, left, self.cover))
+        bonus = dealt.bonus * self.critical
+        harm = Harm(left, mix, dealt.drive(terms.drive), terms.potential, bonus)
         passed = hurt(play, self.name, harm, into_body=not self.passed_through)
         return [self._onto(rider, passed, mix, play.scene) for rider in self.riders]
+
+    def _saved(self, play: Play) -> OnSave | None:
+        """Roll the attack's save, if it has one, and return what passing it leaves."""
+        save, creature = self.terms.save, play.scene.creatures[self.name]
+        if not save or self.passed_through or not makes_saves(creature):
+            return None
+        bonus, roll, passed = creature.saves.get(save.ability, 0), None, False
+        if creature.state == "standing":
+            roll, passed = roll_save(save, bonus, play.dice(self.name))
+        play.tell(SaveRolled(self.name, save, roll, bonus, passed))
+        return self.terms.on_save if passed else None
 
     def _onto(self, rider: Target, passed: Damage, mix: Parts, scene: Scene) -> Step:
         if not passed.points:
             return Spare(Unharmed(rider.name, "shielded", self.name))
-        return _arrive(scene, rider, self.dealt, (passed, mix), self.drive, self.potential, False)
+        return _arrive(scene, rider, self.dealt, (passed, mix), self.terms, False)
 
 
 class Hurt(Step, frozen=True):
@@ -104,8 +127,8 @@ def arrival(
         breachable = scene.structures[force.shield or ""].strength.takes_check
         return Spare(Unharmed(name, "unbreached" if breachable else "shielded", force.shield))
     reduced = None if force.damage is dealt.damage else (force.damage, force.mix)
-    potential, cover = attack.potential or "nerve", force.cover or target.cover
-    return _arrive(scene, target, dealt, reduced, attack.drive, potential, cover)
+    terms = Terms(attack.drive, attack.potential or "nerve", attack.save, attack.on_save)
+    return _arrive(scene, target, dealt, reduced, terms, force.cover or target.cover)
 
 
 def _arrive(
@@ -113,21 +136,17 @@ def _arrive(
     target: Target,
     dealt: Dealt,
     reduced: tuple[Damage, Parts] | None,
-    drive: int | None,
-    potential: stress.Potential,
+    terms: Terms,
     cover: bool,
 ) -> Arrive:
     critical = target.critical and scene.creatures[target.name].body.has_potentials
     marks = target.save, critical, cover, target.onward, target.passed_through
-    return Arrive(dealt, target.name, reduced, drive, potential, *marks)
+    return Arrive(dealt, target.name, reduced, terms, *marks)
 
 
-def saved(damage: Damage, save: Save | None) -> Damage:
-    """Return the damage after a save from the GM's own game."""
-    if save is None:
-        return damage
-    points = damage.points
-    return Damage({"half": points // 2, "none": 0, "double": 2 * points}[save], damage.tier)
+def makes_saves(creature: Creature) -> bool:
+    """Return whether an attack's save applies to it. A vehicle has none unless it is given some."""
+    return bool(creature.saves) or not creature.body.vehicle
 
 
 def hurt(play: Play, name: str, harm: Harm, into_body: bool = True) -> Damage:

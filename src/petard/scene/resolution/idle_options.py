@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from petard.scene.events import Event, NoEffect, ShieldPassedBy
+from petard.scene.resolution.harm import makes_saves
 from petard.scene.resolution.landing import Land
 from petard.scene.resolution.passage import ways_from
 from petard.scene.resolution.shelter import shields_of
@@ -20,6 +21,8 @@ def idle_options(scene: Scene, land: Land, given: Collection[str]) -> Iterator[E
     matters = {
         "crit": attack.damage and any(end.critical for end in stressed),
         "potential": stressed,
+        "save": attack.parts and any(makes_saves(each) for _, each in reached),
+        "on_save": attack.save,
         "drive": blasts or any(each.armor_range for _, each in reached),
         "demolition": any(each.strength.takes_check for each in structures),
         "siege": any(each.strength.takes_siege for each in structures),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from petard.scene.events import Save
+from petard.scene.saves import Share
 
 
 class Shield(Struct, frozen=True):
@@ -19,7 +19,8 @@ class Shield(Struct, frozen=True):
 class Target(Struct, frozen=True, omit_defaults=True):
     name: str
     shields: tuple[Shield, ...] = ()
-    save: Save | None = None
+    save: Share | None = None
+    """The GM's mark, which takes the place of a rolled save."""
     critical: bool = False
     cover: bool = False
     spilled: bool = False

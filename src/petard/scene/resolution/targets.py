@@ -10,17 +10,17 @@ from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read
 from petard.parsing.words import listed, match, quoted
 from petard.scene.attacks import Attack
-from petard.scene.events import Save
 from petard.scene.play import Play
 from petard.scene.relations import Relations
 from petard.scene.resolution.reach import Reach, Target
 from petard.scene.resolution.roofs import Roofs
 from petard.scene.resolution.shelter import Shelter
 from petard.scene.resolution.vehicles import boarded
+from petard.scene.saves import Share
 from petard.scene.scene import TARGETS, Kind, Scene
 from petard.scene.visibility import sees_creature
 
-Mark = Literal[Save, "crit"]
+Mark = Literal[Share, "crit"]
 
 
 def by_name(
@@ -165,7 +165,7 @@ def marked(scene: Scene, target: Target, marks: list[Mark]) -> Target:
         raise Refused(f"only a creature can be marked :{marks[0]}, and {target.name} is not one.")
     saves = [mark for mark in marks if mark != "crit"]
     if len(set(saves)) > 1:
-        raise Refused(f"mark {target.name} with just one of {listed(get_args(Save), 'or')}.")
+        raise Refused(f"mark {target.name} with just one of {listed(get_args(Share), 'or')}.")
     save = saves[0] if saves else target.save
     return replace(target, save=save, critical=target.critical or "crit" in marks)
 

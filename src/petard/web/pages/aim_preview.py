@@ -13,6 +13,7 @@ from petard.parsing.values import fields, read
 from petard.render import svg
 from petard.scene import attacks
 from petard.scene.actions import Attack
+from petard.scene.resolution.harm import makes_saves
 from petard.scene.resolution.reach import with_onward
 from petard.scene.scene import Scene
 from petard.web.templating import macros
@@ -53,9 +54,12 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
         for target in creatures
         if (creature := scene.creatures[target.name]).at
     ]
+    saving = [
+        each.name for each in creatures if attack.save and makes_saves(scene.creatures[each.name])
+    ]
     templates = macros("aim")
     return AimPreview(
-        templates.caught(scene, reach, creatures, odds, quick),
+        templates.caught(scene, reach, creatures, odds, quick, attack.save, saving),
         templates.overlay(
             outline and svg.lines_data((outline, *land.holes)),
             attack.area,

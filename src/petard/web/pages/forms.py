@@ -12,6 +12,7 @@ from petard.parsing.words import spoken
 from petard.rules import stress
 from petard.scene.document.building import flat
 from petard.scene.document.entries import keys_of, kinds_of, values_of
+from petard.scene.saves import ABILITIES
 from petard.scene.scene import Kind, Scene
 from petard.scene.settings import Setting, settings
 from petard.scene.things import PARTY
@@ -33,7 +34,7 @@ _SELDOM = {
     *("labor", "labor_due", "labor_goal", "first_check", "quiet_in", "air_ends", "airless"),
     *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
-    *("dex", "str", "bane", "armor_range", "notes"),
+    *("dex", "str", "saves", "bane", "armor_range", "notes"),
     *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number"),
 }
 _NOT_WHEN_NEW = {
@@ -182,6 +183,8 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
     if get_origin(kind) is dict and get_args(kind)[0] == stress.Potential:
         usual = stress.Character().track("nerve").score if field.name == "potentials" else 0
         parts = dict.fromkeys(stress.POTENTIALS, usual) | (value or {})
+    elif field.name == "saves":
+        parts = dict.fromkeys(ABILITIES, 0) | (value or {})
     elif kind is stress.Countdown:
         parts = value or {}
     elif field.name == "scars":
@@ -191,7 +194,13 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
         return
     for key, number in parts.items():
         name, group = f"{whole.name}.{key}", whole.label
-        yield Control(name, spoken(key), "", "number", number, group=group, seldom=whole.seldom)
+        yield Control(
+            name, _part_label(field, key), "", "number", number, group=group, seldom=whole.seldom
+        )
+
+
+def _part_label(field: Field, key: str) -> str:
+    return f"{key.upper()} save" if field.name == "saves" else spoken(key)
 
 
 def setting_tables(scene: Scene) -> dict[str, list[SettingTable]]:

@@ -171,6 +171,7 @@ export class Aim {
   }
 
   nextStep(preview, ready) {
+    if (ready && $("#save-note")) return "Roll, or first mark any saves by hand.";
     if (ready) return preview.creatures ? "Mark who saved, then roll." : "Ready to roll.";
     if (!this.screen.onMap) return "Choose the cards that it hits.";
     return preview.needs_origin ? "Click where it comes from." : "Aim on the map, and click.";
