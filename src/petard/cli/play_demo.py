@@ -1,4 +1,4 @@
-"""Playing the bundled siege in the terminal."""
+"""Playing a bundled scene in the terminal."""
 
 import shlex
 from pathlib import Path
@@ -8,26 +8,33 @@ import click
 
 from petard.cli.output import echo
 from petard.cli.parameters import command, table_argument
-from petard.demo import SCRIPT, SIEGE
+from petard.demo import FILES, Demo
 from petard.table import Table
+
+SEED = 1
+"""The scripts tell a story, so the dice that they do not type must fall the same way each time."""
 
 
 @command(
     table_argument(required=False),
+    click.Option(
+        ["--scene"], type=click.Choice(list(FILES)), default="siege", help="Which to play."
+    ),
     click.Option(["--pause"], is_flag=True, help="Wait for a key between steps."),
 )
-def demo(file: Path | None, pause: bool) -> None:
-    """Play the bundled siege, one real command at a time.
+def demo(file: Path | None, scene: Demo, pause: bool) -> None:
+    """Play a bundled scene, one real command at a time.
 
     Give a FILE to keep the table, so that you can undo it and play on.
 
-    Example: siege.petard
+    Example: tower.petard --scene tower
     """
     root = click.get_current_context().find_root().command
     with TemporaryDirectory() as folder:
-        path = file or Path(folder, "siege.petard")
-        Table.new(path, SIEGE).close()
-        for line in SCRIPT.read_text(encoding="utf-8").splitlines():
+        path = file or Path(folder, f"{scene}.petard")
+        Table.new(path, FILES[scene], seed=SEED).close()
+        script = FILES[scene].with_suffix(".txt").read_text(encoding="utf-8")
+        for line in script.splitlines():
             if line.startswith("$"):
                 _, name, *words = shlex.split(line)
                 echo(f"$ {shlex.join(['petard', name, str(file or path.name), *words])}", "owed")

@@ -1,6 +1,7 @@
 """Starting the web table."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,12 +10,18 @@ from petard.cli.output import echo
 from petard.cli.parameters import command, table_argument
 from petard.parsing.refusals import Refused
 
+if TYPE_CHECKING:
+    from petard.demo import Demo
+
 USUAL_PORT = 8642
 
 
 @command(
     table_argument(required=False),
-    click.Option(["--demo"], is_flag=True, help="Open the bundled siege."),
+    click.Option(["--demo"], is_flag=True, help="Open a bundled scene."),
+    click.Option(
+        ["--scene"], type=click.Choice(["siege", "tower"]), help="Which one (default: siege)."
+    ),
     click.Option(
         ["--port"],
         type=click.IntRange(0, 65535),
@@ -35,6 +42,7 @@ USUAL_PORT = 8642
 def serve(
     file: Path | None,
     demo: bool,
+    scene: "Demo | None",
     port: int,
     lan: bool,
     no_browser: bool,
@@ -47,11 +55,12 @@ def serve(
 
     Example: game.petard --lan
     """
-    if file and demo:
+    scene = scene or ("siege" if demo else None)
+    if file and scene:
         raise Refused("give a FILE or --demo, not both.")
     from petard.web.launch import Server
 
-    server = Server(file, demo=demo, port=port, lan=lan, renew=renew, origins=origins)
+    server = Server(file, demo=scene, port=port, lan=lan, renew=renew, origins=origins)
     for line in server.announcement():
         echo(CommandWording().text(line))
     if lan:

@@ -1,15 +1,26 @@
-"""The bundled siege."""
+"""The bundled scenes. Each has a script beside it, which `petard demo` plays."""
 
 from pathlib import Path
+from typing import Literal
 
 from petard.dice import Dice
 from petard.formats.scene import read_file
 from petard.scene.document.building import build
 from petard.scene.scene import Scene
 
-SIEGE = Path(__file__).with_name("siege.toml")
-SCRIPT = Path(__file__).with_name("siege.txt")
+Demo = Literal["siege", "tower"]
+
+FILES: dict[Demo, Path] = {
+    name: Path(__file__).with_name(f"{name}.toml") for name in ("siege", "tower")
+}
+SIEGE, TOWER = FILES.values()
+
+
+def scene(name: Demo) -> Scene:
+    """Return a bundled scene."""
+    return build(read_file(FILES[name]), Dice.seeded())
 
 
 def siege() -> Scene:
-    return build(read_file(SIEGE), Dice.seeded())
+    """Return a small keep under a trebuchet's fire."""
+    return scene("siege")

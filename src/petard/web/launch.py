@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import ifaddr
 import uvicorn
 
+from petard.demo import Demo
 from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import quoted
@@ -30,7 +31,7 @@ class Server:
         self,
         file: Path | None = None,
         *,
-        demo: bool = False,
+        demo: Demo | None = None,
         port: int = 0,
         lan: bool = False,
         renew: bool = False,
@@ -43,7 +44,7 @@ class Server:
         self.site = Site(data_folder(), self._listener.getsockname()[1], address, origins)
         catalog = self.site.catalog
         try:
-            self.table = catalog.add(file) if file else catalog.demo() if demo else None
+            self.table = catalog.add(file) if file else catalog.demo(demo) if demo else None
             if renew:
                 self.site.tokens.forget_all()
             self.gm_link = self.site.gm_link(self.table)

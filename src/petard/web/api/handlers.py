@@ -14,6 +14,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
+from petard.demo import Demo
 from petard.dice import Cup, Dice
 from petard.formats import scene as scene_file
 from petard.formats.file_types import is_table
@@ -62,7 +63,8 @@ async def create_table(call: Call) -> Response:
         files, values = await _parts(call.request, "file", "picture")
         opened = await to_thread.run_sync(_from_upload, site, files, read(MapOptions, values))
     elif (new := (await call.inputs()).read(NewTable)).demo:
-        opened = await to_thread.run_sync(partial(site.catalog.demo, afresh=True))
+        name: Demo = "siege" if new.demo is True else new.demo
+        opened = await to_thread.run_sync(partial(site.catalog.demo, name, afresh=True))
     else:
         opened = await to_thread.run_sync(lambda: site.catalog.create(Source(build(new.scene))))
     return json_response(_links(site, opened))

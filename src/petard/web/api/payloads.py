@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from msgspec import Meta, Struct
 
+from petard.demo import Demo
 from petard.dice import Asking, RollNeeded
 from petard.odds import Method, simulation
 from petard.odds.work import Progress
@@ -56,7 +57,7 @@ class RepeatOptions(Struct, frozen=True):
 
 
 class NewTable(Struct, frozen=True):
-    demo: Annotated[bool, about("A new copy of the bundled siege")] = False
+    demo: Annotated[bool | Demo, about("A new copy of a bundled scene; true is the siege")] = False
     scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
 
 

@@ -11,7 +11,7 @@ from petard.scene.scene import Scene
 from petard.web.pages import aim_preview, forms
 from petard.web.pages.panels import PANELS
 from petard.web.screens import tiles
-from petard.web.server.catalog import DEMO, OpenTable
+from petard.web.server.catalog import OpenTable
 from petard.web.server.guard import still_allowed
 from petard.web.server.replies import NotFound, body_of, find_or_404, json_response, tile_response
 from petard.web.server.site import open_table_of, site_of
@@ -24,7 +24,7 @@ def start(request: Request) -> Response:
     return page(
         "start",
         tables=tables,
-        has_demo=any(each.id == DEMO for each in tables),
+        has_demo=any(each.id == "siege" for each in tables),
         folder=catalog.folder,
         options=forms.controls(MapOptions, Scene(), but=["pick"]),
         largest=LARGEST_FILE,

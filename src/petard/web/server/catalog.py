@@ -29,8 +29,6 @@ from petard.web.server.priority import Priority
 from petard.web.server.replies import NotFound
 from petard.web.wording import PAGE
 
-DEMO = "siege"
-
 
 def data_folder() -> Path:
     home = os.environ.get("PETARD_HOME")
@@ -155,11 +153,11 @@ class TableCatalog:
             write(self.folder / f"{id}.petard")
         return self.open(id)
 
-    def demo(self, afresh: bool = False) -> OpenTable:
-        """Return the demo as it was left, or a new copy of it."""
-        if DEMO in self.paths() and not afresh:
-            return self.open(DEMO)
-        return self.create(Source(demo.siege()), DEMO)
+    def demo(self, name: demo.Demo, afresh: bool = False) -> OpenTable:
+        """Return a bundled scene's table as it was left, or a new copy of it."""
+        if name in self.paths() and not afresh:
+            return self.open(name)
+        return self.create(Source(demo.scene(name)), name)
 
     def listing(self) -> list[Listing]:
         """Return the tables, the most recently played first."""

@@ -78,6 +78,7 @@ async function askForGrid(file, more) {
 }
 
 $("#demo").onclick = () => open(() => post("/api/tables", { demo: true }));
+$("#tower").onclick = () => open(() => post("/api/tables", { demo: "tower" }));
 $("#blank").onclick = () => $("#new").showModal();
 $("#new form").onsubmit = (event) => {
   event.preventDefault();
