@@ -36,7 +36,7 @@ def test_rubble_dooms_the_room_below_about_as_often_as_intended(weight, supports
 
 def test_the_chance_of_a_second_fall_is_that_of_the_rubble_s_dice():
     odds = attack_odds(*tower("medium", "stone"), EXACT)
-    assert odds.falls["low"] / odds.falls["high"] == Fraction(70, 1296)  # 20 or more on 4d6
+    assert odds.falls["low"] / odds.falls["high"] == Fraction(56, 512)  # 19 or more on 3d8
 
 
 def test_falls_are_as_likely_as_when_the_clock_is_run():

@@ -79,7 +79,7 @@ def test_a_room_that_fails_keeps_its_floor_and_loads_the_one_below():
     game = Game(INN).do(Drop("attic", whole=True))
     assert (game.scene.creatures["owl"].zone, game.plight("owl").buried) == ("attic", True)
     [roll] = told(game, RubbleLanded)["loft"].rolls
-    assert (roll.dice, game.zone("loft").points) == ("4d6", roll.total)
+    assert (roll.dice, game.zone("loft").points) == ("3d8+1", roll.total)
     assert game.zone("hall").points == 0
 
 

@@ -23,7 +23,12 @@ class Rules(Struct, frozen=True):
         dict[Name, Notation],
         setting("ours", "Points for the room below one that fails, by its weight"),
     ] = field(
-        default_factory=lambda: {"light": "2d6", "medium": "4d6", "heavy": "6d6", "massive": "10d6"}
+        default_factory=lambda: {
+            "light": "2d6",
+            "medium": "3d8+1",
+            "heavy": "6d6",
+            "massive": "10d6",
+        }
     )
     rubble_on: Annotated[
         dict[Name, Factor],
