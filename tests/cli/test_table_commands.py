@@ -176,3 +176,13 @@ def test_the_example_in_each_commands_help_is_understood(petard, name):
     # Some need a state of play that this table is not in, such as someone who is pinned.
     assert not re.search("Usage|unknown|expected|out of range", result.stderr), result.stderr
     assert result.stdout or result.stderr.startswith("Error: ")
+
+
+def test_one_fire_arrow_brings_down_the_tower_and_the_bridge(petard):
+    petard("demo tower.petard --scene tower")
+    shown = petard.json("show tower.petard")
+    fallen = {name for name, zone in shown["zones"].items() if zone["failed"]}
+    assert fallen == {"cellar", "toll-hall", "guardroom", "lookout", "bridge"}
+    assert shown["zones"]["cellar"]["burning"]
+    places = {name: shown["creatures"][name]["zone"] for name in ("ilse", "osk", "watchman")}
+    assert places == {"ilse": "east-road", "osk": "river", "watchman": "cellar"}

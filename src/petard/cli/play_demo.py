@@ -36,9 +36,12 @@ def demo(file: Path | None, scene: Demo, pause: bool) -> None:
         script = FILES[scene].with_suffix(".txt").read_text(encoding="utf-8")
         for line in script.splitlines():
             if line.startswith("$"):
-                _, name, *words = shlex.split(line)
-                echo(f"$ {shlex.join(['petard', name, str(file or path.name), *words])}", "owed")
-                root.main([name, str(path.absolute()), *words], standalone_mode=False)
+                _, *words = shlex.split(line)
+                # The table's name comes straight after the command, which may be two words.
+                end = 2 if words[0] == "odds" else 1
+                name, rest = words[:end], words[end:]
+                echo(f"$ {shlex.join(['petard', *name, str(file or path.name), *rest])}", "owed")
+                root.main([*name, str(path.absolute()), *rest], standalone_mode=False)
             elif not line and pause:
                 click.pause("")
                 echo(line)

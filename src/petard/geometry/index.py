@@ -1,7 +1,7 @@
 """Finding what is at a place, in a time that does not grow with the map."""
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,6 +24,8 @@ class Index:
         self.lines, self.outlines = lines, outlines
         self.names, self._zones = list(lines), list(outlines)
         self._over: WeakKeyDictionary[Index, Overlaps] = WeakKeyDictionary()
+        # Simulation asks about the same few points again and again.
+        self.zone_at = lru_cache(1000)(self._zone_at)
 
     @cached_property
     def _walls(self) -> tuple[Segments, shapely.STRtree]:
@@ -35,7 +37,7 @@ class Index:
         shapely.prepare(faces)
         return faces, shapely.STRtree(faces)
 
-    def zone_at(self, point: Point) -> str | None:
+    def _zone_at(self, point: Point) -> str | None:
         faces, tree = self._floors
         spot = shapely.Point(point)
         near = np.sort(tree.query(spot))

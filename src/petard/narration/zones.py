@@ -45,10 +45,8 @@ def _(event: events.PointsAdded) -> Lines:
     )
     if rose:
         fails = f"it fails in round {after.fails_in}" if after.fails_in else "it will not fail"
-        yield Line(
-            f"{whose(event.name)}debris may fall in round {after.next_check}, and {fails}.",
-            "secret",
-        )
+        debris = "" if event.deck else f"debris may fall in round {after.next_check}, and "
+        yield Line(f"{whose(event.name)}{debris}{fails}.", "secret")
 
 
 @tell.register

@@ -174,6 +174,8 @@ class PointsAdded(Event, frozen=True):
     after: collapse.Zone
     degree_name: str
     working: PointsWorking = PointsWorking()
+    deck: bool = False
+    """It has nothing over it to drop."""
 
 
 class TimePassed(Event, frozen=True):

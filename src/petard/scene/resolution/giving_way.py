@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.rules import collapse
 from petard.scene.events import GaveWay, PointsAdded, PointsWorking, SupportsHit
@@ -70,7 +71,8 @@ class AddPoints(Step, frozen=True):
         before = play.scene.zones[name].collapse
         after = collapse.add_points(before, self.points, play.scene.round, play.dice(name), rules)
         play.change("zones", name, collapse=after)
-        play.tell(points_added(name, self.points, before, after, rules, self.working))
+        told = points_added(name, self.points, before, after, rules, self.working)
+        play.tell(replace(told, deck=True) if play.scene.zones[name].deck else told)
         return ()
 
 

@@ -18,8 +18,9 @@ from petard.scene.resolution.reach import with_onward
 from petard.scene.scene import Scene
 from petard.web.templating import macros
 
-QUICK_EFFORT, FULL_EFFORT = 0.05, 0.3
-"""The shares of the usual effort that odds get while the pointer moves, and once it stops."""
+EFFORTS = {"quick": 0.05, "full": 0.07, "fine": 0.6}
+"""The share of the usual effort that odds get while the pointer moves, once it stops, and after
+that if they were only sampled."""
 
 
 class AimPreview(Struct, frozen=True):
@@ -29,10 +30,12 @@ class AimPreview(Struct, frozen=True):
     """Whether anyone is caught, whose save the GM may want to mark."""
     empty: bool = False
     needs_origin: bool = False
+    rough: bool = False
+    """The odds were sampled, and a `fine` preview would narrow them."""
 
 
-def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress) -> AimPreview:
-    """Return the panel and the map overlay for an aim. A `quick` one has no creatures' odds."""
+def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress) -> AimPreview:
+    """Return the panel and the map overlay for an aim. A "quick" one has no creatures' odds."""
     action = read(Attack, given)
     changes: attacks.Attack = action
     area = changes.area or scene.attacks.get(action.attack, attacks.Attack()).area
@@ -41,7 +44,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
     land = action.resolve_targets(scene)
     scene = land.ready(scene)
     attack, reach, outline = land.attack, land.reach, land.outline
-    method = Method(progress=progress, effort=QUICK_EFFORT if quick else FULL_EFFORT, seed=0)
+    quick, method = stage == "quick", Method(progress=progress, effort=EFFORTS[stage], seed=0)
     odds = attack_odds(scene, action, method, structures_only=quick, land=land)
     creatures = [each for each in with_onward(reach.targets) if each.name in scene.creatures]
     sections = [
@@ -69,6 +72,7 @@ def preview(scene: Scene, given: dict[str, Any], quick: bool, progress: Progress
         ),
         any(each in reach.targets for each in creatures),
         not (reach.targets or reach.zones),
+        rough=stage == "full" and odds.certainty.method == "sampled",
     )
 
 

@@ -58,11 +58,11 @@ async def tile(request: Request) -> Response:
 
 async def preview(request: Request) -> Response:
     opened, given = await open_table_of(request), await body_of(request)
-    quick = "quick" in request.query_params
+    stage = next((each for each in aim_preview.EFFORTS if each in request.query_params), "full")
     return await site_of(request).priority.run_in_background(
         request,
         lambda progress: json_response(
-            aim_preview.preview(opened.table.scene, given, quick, progress)
+            aim_preview.preview(opened.table.scene, given, stage, progress)
         ),
     )
 

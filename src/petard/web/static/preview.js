@@ -1,5 +1,6 @@
 // Asks the server what an aim would catch. While the pointer moves it gets quick previews, one at a
-// time; when the pointer stops it gets a full one, which adds the creatures' odds.
+// time; when the pointer stops it gets a full one, which adds the creatures' odds and the
+// whole chain's. If those were sampled, a finer one follows.
 
 import { Refusal, post, released } from "./net.js";
 
@@ -34,7 +35,13 @@ export class Previewer {
     }
     this.#cancelFull();
     this.#fullRequest = new AbortController();
-    return this.#request("preview", this.#fullRequest.signal);
+    return this.#refined(this.#fullRequest.signal);
+  }
+
+  async #refined(signal) {
+    const preview = await this.#request("preview", signal);
+    if (preview.rough && !signal.aborted) this.#request("preview?fine", signal);
+    return preview;
   }
 
   async quick() {
