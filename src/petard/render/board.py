@@ -1,5 +1,10 @@
 """A map as it now stands, with no rules left in it, ready to be drawn or written."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from math import pi
+from typing import NamedTuple
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -9,6 +14,8 @@ from petard.geometry.lines import Ground, Stroke, cut, length
 from petard.rules.ruin import Stage
 from petard.scene.kinds.sheet import Look
 
+RIDER = 0.7
+"""The size of a rider's token, as a share of its size on foot."""
 NARROWEST_BREACH = 3.0
 # Over half, so that a token in either square of a 10 ft section can walk straight through.
 _BREACH: dict[Stage, float] = {"breached": 0.6, "compromised": 0.8, "razed": 1}
@@ -62,6 +69,11 @@ class Room(Struct, frozen=True):
     failed: bool = False
     revealed: bool = True
     concealed: bool = False
+    burning: bool = False
+    deck: bool = False
+    """It is a bridge, a balcony or a flat roof."""
+    open_air: bool = False
+    """It is the outdoors round an upper storey, which has no floor."""
 
 
 class Figure(Struct, frozen=True):
@@ -73,6 +85,32 @@ class Figure(Struct, frozen=True):
     """What the players call it, if they can see it."""
     token: int | None = None
     """Its place among the tokens of the file that it came from."""
+    riding: bool = False
+
+
+class Seat(NamedTuple):
+    """Where a token is drawn, and how large."""
+
+    at: Point
+    size: float
+    riding: bool = False
+
+
+def seats(tokens: Mapping[str, Seat]) -> dict[str, Seat]:
+    """Return tokens in the order to draw them, with riders made smaller and set round their
+    vehicle's middle, where they would otherwise hide it and each other."""
+    placed = {name: each for name, each in tokens.items() if not each.riding}
+    crews = defaultdict(list)
+    for name in sorted(tokens.keys() - placed.keys()):
+        crews[tokens[name].at].append(name)
+    hulls = {each.at: each.size for each in placed.values()}
+    for at, crew in crews.items():
+        size = RIDER * min(tokens[name].size for name in crew)
+        radius = max(0.36 * hulls.get(at, 0), size * max(0.75, len(crew) / (2 * pi)))
+        for place, name in enumerate(crew):
+            spot = complex(*at) + radius * 1j ** (2.5 + 4 * place / len(crew))
+            placed[name] = Seat((round(spot.real, 2), round(spot.imag, 2)), size, riding=True)
+    return placed
 
 
 def initials(name: str) -> str:
@@ -119,7 +157,8 @@ class Board(Struct, frozen=True):
             for name, each in self.pieces.items()
             if each.burning or each.stroke.open
         }
-        return replace(self, pieces=self.pieces | pieces)
+        rooms = {name: replace(each, burning=False) for name, each in self.rooms.items()}
+        return replace(self, pieces=self.pieces | pieces, rooms=rooms)
 
     def without_hidden_objects(self) -> "Board":
         """Return the board less its secret objects and supports, which cannot pass for wall."""

@@ -12,6 +12,7 @@ from petard.render.palette import (
     LAMPLIGHT,
     LOOKS,
     SECRET,
+    SKY,
     WHITE,
     Color,
     Surface,
@@ -31,12 +32,26 @@ _BLOCKS: dict[Look, float] = {"stone": 1 / 2, "brick": 1 / 3}
 def floor(room: Room, size: Point) -> Region:
     """Return a room's floor, on a map of that size."""
     surface: Surface = "planks" if room.timber else "flagstones"
+    if room.open_air:
+        return Region(room.outline, SKY)
     if room.ground == "solid":
         surface = "rock"
-    elif room.ground == "outdoor":
+    elif room.ground == "outdoor" and not room.deck:
         walled_in = all(0 < x < size[0] and 0 < y < size[1] for x, y in room.outline[0])
         surface = "cobbles" if walled_in else "turf"
     return Region(room.outline, surface)
+
+
+def deck(room: Room, size: Point, style: Style) -> Iterator[Shape]:
+    """Yield a bridge or deck: a shadow that lifts it, its floor, and a rail on posts."""
+    rings, grid = list(map(path, room.outline)), style.grid
+    color = LOOKS["wood" if room.timber else "stone"]
+    yield from shadows(room.outline, style)
+    yield floor(room, size)
+    yield Lines(rings, INK, 0.13 * grid, "round")
+    yield Lines(rings, shaded(color, 1.2), 0.07 * grid, "round")
+    for paint, side in (INK, 0.26 * grid), (shaded(color, 1.2), 0.18 * grid):
+        yield Lines(rings, paint, side, dashes=(0.18 * grid, 0.82 * grid))
 
 
 def wall_lines(piece: Piece, grid: float) -> Sequence[Line]:

@@ -4,7 +4,7 @@ Chance is seeded by a thing's place, so it looks the same each time and tells no
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -13,8 +13,20 @@ import shapely
 
 from petard.geometry.area import Line, Outline
 from petard.geometry.lines import length, middle
-from petard.render.board import Piece
-from petard.render.palette import DEBRIS, DUST, EMBER, FIRE, FLAME, INK, LOOKS, RIM, Color, shaded
+from petard.render.board import Piece, Room
+from petard.render.palette import (
+    DARK,
+    DEBRIS,
+    DUST,
+    EMBER,
+    FIRE,
+    FLAME,
+    INK,
+    LOOKS,
+    RIM,
+    Color,
+    shaded,
+)
 from petard.render.shapes import Haze, Path, Polygons, Region, Shape, Style, path
 from petard.scene.kinds.sheet import Look
 
@@ -26,6 +38,8 @@ _FINER = 2.4
 MOST_SQUARES = 6
 """A live screen draws no more marks on a long piece than on one of this many squares."""
 MOST_STONES = 20_000
+MOST_FLAMES = 120
+"""In one room of a live screen."""
 _TONGUE = 0.4j, -0.45 + 0.15j, -0.42 - 0.4j, 0.12 - 1.3j, 0.2 - 0.55j, 0.48 + 0.02j
 
 
@@ -56,6 +70,31 @@ def fire(line: Line, style: Style) -> Iterator[Shape]:
         (at + way * grid * chance.uniform(-0.16, 0.16) * 1j, grid * chance.uniform(0.18, 0.3))
         for at, way in _along(line, _count(line, 5, style), chance)
     ]
+    yield from _flames(flames, grid)
+
+
+def room_fire(outline: Outline, style: Style) -> Iterator[Shape]:
+    """Yield the glow and the flames of a room that is on fire."""
+    grid, chance = style.grid, _chance(outline[0])
+    yield Region(outline, (*EMBER, 150))
+    places = _scattered(
+        outline, 0.3 * grid, 2.2 / grid**2, MOST_STONES if style.fine else MOST_FLAMES, chance
+    )
+    sizes = (grid * (0.14 + 0.26 * chance.random() ** 2) for _ in places)
+    yield from _flames(sorted(zip(places, sizes, strict=True), key=lambda f: f[0].imag), grid)
+
+
+def fallen_deck(room: Room, style: Style) -> Iterator[Shape]:
+    """Yield the gap where a bridge or deck was, with the broken ends along its edge."""
+    look: Look = "wood" if room.timber else "stone"
+    edge, chance = room.outline[0], _chance(room.outline[0])
+    yield Region(room.outline, (*DARK, 215))
+    ends = _along(edge, _count(edge, 6, style), chance)
+    stones = [_Stone(chance.uniform(0.06, 0.16) * style.grid, at) for at, _ in ends]
+    yield from _rubble(stones, look, LOOKS[look], style, chance)
+
+
+def _flames(flames: Sequence[tuple[complex, float]], grid: float) -> Iterator[Shape]:
     outer, inner = (
         [[at + point * size * share for point in _TONGUE] for at, size in flames]
         for share in (1, 0.55)
@@ -70,26 +109,29 @@ def fallen_roof(
     """Yield the stones and beams that fill a room, but for a margin in squares along its walls."""
     yield Region(outline, (*DUST, 155))
     grid, chance = style.grid, _chance(outline[0])
-    floor = shapely.make_valid(shapely.Polygon(outline[0], outline[1:])).buffer(-margin * grid)
-    if floor.is_empty:
-        return
-    left, top, right, bottom = floor.bounds
-    count = min(MOST_STONES, round(16 * (right - left) * (bottom - top) / grid**2))
-    places = [
-        complex(chance.uniform(left, right), chance.uniform(top, bottom)) for _ in range(count)
-    ]
-    inside = shapely.contains_xy(floor, np.real(places), np.imag(places))
-    stones = [
-        _Stone((0.035 + 0.27 * chance.random() ** 4) * grid, place)
-        for place, is_inside in zip(places, inside, strict=True)
-        if is_inside
-    ]
+    places = _scattered(outline, margin * grid, 16 / grid**2, MOST_STONES, chance)
+    stones = [_Stone((0.035 + 0.27 * chance.random() ** 4) * grid, place) for place in places]
     yield from _rubble(stones, "stone", color, style, chance)
     beams = [
         _Stone(chance.uniform(0.15, 0.3) * grid, stone.at)
         for stone in stones[:: 14 if timber else 60]
     ]
     yield from _rubble(beams, "wood", shaded(LOOKS["wood"], sum(color) / 480), style, chance)
+
+
+def _scattered(
+    outline: Outline, margin: float, density: float, most: int, chance: Random
+) -> list[complex]:
+    """Return places in a zone, clear of its edge, at so many to a square foot."""
+    floor = shapely.make_valid(shapely.Polygon(outline[0], outline[1:])).buffer(-margin)
+    if floor.is_empty:
+        return []
+    left, top, right, bottom = floor.bounds
+    count = min(most, round(density * (right - left) * (bottom - top)))
+    places = [
+        complex(chance.uniform(left, right), chance.uniform(top, bottom)) for _ in range(count)
+    ]
+    return list(compress(places, shapely.contains_xy(floor, np.real(places), np.imag(places))))
 
 
 def _chance(line: Line) -> Random:

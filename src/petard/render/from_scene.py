@@ -9,6 +9,22 @@ from petard.scene.scene import Scene
 from petard.scene.visibility import public_name, sees_structure, sees_zone
 
 
+def room_of(scene: Scene, name: str, concealed: bool = False) -> Room:
+    """Return a zone of the map as it now looks."""
+    zone = scene.zones[name]
+    return Room(
+        scene.outlines[name],
+        zone.kind,
+        zone.collapse.supports == "wood",
+        zone.collapse.failed,
+        sees_zone(scene, name),
+        concealed,
+        zone.burning,
+        zone.deck,
+        zone.open_air,
+    )
+
+
 def board_of(scene: Scene) -> Board:
     """Return all that is on a scene's map, secrets included."""
     if not scene.map:
@@ -26,21 +42,16 @@ def board_of(scene: Scene) -> Board:
         for name, stroke in strokes(scene, scene.lines).items()
         for each in [scene.structures[name]]
     }
-    rooms = {
-        name: Room(
-            outline,
-            zone.kind,
-            zone.collapse.supports == "wood",
-            zone.collapse.failed,
-            sees_zone(scene, name),
-            name in concealed,
-        )
-        for name, outline in scene.outlines.items()
-        for zone in [scene.zones[name]]
-    }
+    rooms = {name: room_of(scene, name, name in concealed) for name in scene.outlines}
     figures = {
         name: Figure(
-            each.at, each.size, each.hero, each.hidden, public_name(scene, name), each.token
+            each.at,
+            each.size,
+            each.hero,
+            each.hidden,
+            public_name(scene, name),
+            each.token,
+            bool(each.aboard),
         )
         for name, each in scene.creatures.items()
         if each.at and each.present

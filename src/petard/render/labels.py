@@ -6,7 +6,7 @@ from math import ceil
 from petard.geometry.lines import area, middle
 from petard.geometry.outlines import heart
 from petard.render import palette
-from petard.render.board import Board, Piece, initials
+from petard.render.board import Board, Piece, Seat, initials, seats
 from petard.render.palette import INK, SECRET, Color
 from petard.render.pillow import Canvas
 from petard.render.shapes import Lines, Shape, disc, path
@@ -17,8 +17,9 @@ LEGIBLE = 10
 
 def tokens(canvas: Canvas, board: Board) -> None:
     """Draw a token for each of the board's figures."""
-    for name, figure in board.figures.items():
-        center, radius = complex(*figure.at), 0.43 * figure.size
+    places = {name: Seat(each.at, each.size, each.riding) for name, each in board.figures.items()}
+    for name, seat in seats(places).items():
+        figure, center, radius = board.figures[name], complex(*seat.at), 0.43 * seat.size
         face = palette.PARTY if figure.party else palette.OTHERS
         canvas.draw(
             [

@@ -24,6 +24,8 @@ INK: Color = (25, 21, 18)
 WHITE: Color = (255, 255, 255)
 DARK: Color = (13, 14, 17)
 """Where the players have not been."""
+SKY: Color = (38, 46, 58)
+"""The open air round an upper storey."""
 LAMPLIGHT: Color = (255, 226, 168)
 GRID: Paint = (*INK, 60)
 SECRET: Color = (214, 160, 255)

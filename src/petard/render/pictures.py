@@ -39,8 +39,13 @@ def plan(board: Board) -> Image.Image:
     if square >= 8:
         _grid(canvas, board.lattice)
     for room in board.rooms.values():
-        if room.failed:
+        if room.deck and room.failed:
+            canvas.draw(destruction.fallen_deck(room, style))
+        elif room.deck:
+            canvas.draw(construction.deck(room, board.size, style))
+        elif room.failed:
             canvas.draw(destruction.fallen_roof(room.outline, room.timber, style))
+    _room_fires(canvas, board, style)
     pieces = _disguised(board.pieces.values())
     _build(canvas, pieces, style)
     for piece in pieces:
@@ -58,10 +63,13 @@ def bring_up_to_date(image: Image.Image, board: Board) -> None:
     ]
     retouching.paint_out(canvas, [gap for p in hurt if p.painted and (gap := p.parts()[0])])
     for room in board.rooms.values():
-        if room.failed:
+        if room.failed and room.deck:
+            canvas.draw(destruction.fallen_deck(room, style))
+        elif room.failed:
             light = sum(retouching.painted_color(canvas, room.outline[0], "stone")) // 3
             color = mixed(DEBRIS, (light, light, light), 0.85)
             canvas.draw(destruction.fallen_roof(room.outline, room.timber, style, color))
+    _room_fires(canvas, board, style)
     _build(canvas, _disguised(p for p in board.pieces.values() if not p.painted), style)
     for piece, rubble in zip(hurt, colors, strict=True):
         canvas.draw(destruction.damage(piece, style, rubble))
@@ -77,6 +85,12 @@ def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
             for ring in outline:
                 pen.line(path((*ring, ring[1])), 0, construction.WALL * canvas.grid)
     canvas.image.paste((*DARK, 255)[: len(canvas.image.mode)], mask=pen.image)
+
+
+def _room_fires(canvas: Canvas, board: Board, style: Style) -> None:
+    for room in board.rooms.values():
+        if room.burning:
+            canvas.draw(destruction.room_fire(room.outline, style))
 
 
 def _disguised(pieces: Iterable[Piece]) -> list[Piece]:

@@ -114,6 +114,11 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         """Whether it can be stood in, as rock and the open air round an upper storey cannot."""
         return self.kind == "indoor" or self.deck or (self.kind == "outdoor" and self.storey <= 0)
 
+    @property
+    def open_air(self) -> bool:
+        """Whether it is the outdoors round an upper storey, which is no floor at all."""
+        return self.kind == "outdoor" and not self.floored
+
 
 class Creature(Struct, frozen=True, omit_defaults=True):
     body: AnyBody

@@ -24,7 +24,7 @@ from petard.views.cards import CreatureCard, creature_sheet
 from petard.views.keys import all_keys
 from petard.views.players_map import SeenStructure, Sight
 
-Floor = Literal["stone", "timber", "ground", "rock"]
+Floor = Literal["stone", "timber", "ground", "rock", "air"]
 
 
 class SeenZone(Struct, frozen=True, omit_defaults=True):
@@ -199,7 +199,7 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     if name not in scene.outlines:
         return seen
     floor: Floor = "timber" if zone.collapse.supports == "wood" else "stone"
-    floor = floor if zone.deck else _OPEN_FLOORS.get(zone.kind, floor)
+    floor = floor if zone.deck else "air" if zone.open_air else _OPEN_FLOORS.get(zone.kind, floor)
     return replace(seen, outline=scene.outlines[name], floor=floor, deck=zone.deck)
 
 

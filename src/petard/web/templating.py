@@ -13,6 +13,7 @@ from petard.render.board import initials
 from petard.rules import collapse
 from petard.scene import visibility
 from petard.scene.duration import spoken_time
+from petard.scene.storeys import storey_name
 from petard.views.bearing import bearers
 from petard.web.wording import PAGE
 
@@ -27,6 +28,7 @@ _TEMPLATES.filters |= {
     "spoken": spoken,
     "spoken_time": spoken_time,
     "counted": counted,
+    "storey_name": storey_name,
     "initials": initials,
     "percent": percent,
     "worded": lambda line: line.worded(PAGE).text,

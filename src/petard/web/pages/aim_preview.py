@@ -47,22 +47,29 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
     quick, method = stage == "quick", Method(progress=progress, effort=EFFORTS[stage], seed=0)
     odds = attack_odds(scene, action, method, structures_only=quick, land=land)
     creatures = [each for each in with_onward(reach.targets) if each.name in scene.creatures]
+    # Those whom it reaches only by going on through a wall cannot be named, and so not marked.
+    markable = [
+        each.name
+        for each in creatures
+        if (each in reach.targets or scene.creatures[each.name].aboard) and not each.passed_through
+    ]
+    storey = action.storey or 0
     sections = [
         (svg.line_data(line), middle(line), chances)
         for name, chances in odds.structures.items()
-        if (line := scene.lines.get(name))
+        if (line := scene.lines.get(name)) and scene.structures[name].storey == storey
     ]
     tokens = [
         (creature, odds.creatures.get(target.name))
         for target in creatures
-        if (creature := scene.creatures[target.name]).at
+        if (creature := scene.creatures[target.name]).at and creature.storey == storey
     ]
     saving = [
         each.name for each in creatures if attack.save and makes_saves(scene.creatures[each.name])
     ]
     templates = macros("aim")
     return AimPreview(
-        templates.caught(scene, reach, creatures, odds, quick, attack.save, saving),
+        templates.caught(scene, reach, creatures, odds, quick, attack.save, saving, markable),
         templates.overlay(
             outline and svg.lines_data((outline, *land.holes)),
             attack.area,
@@ -70,7 +77,7 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
             sections,
             tokens,
         ),
-        any(each in reach.targets for each in creatures),
+        bool(markable),
         not (reach.targets or reach.zones),
         rough=stage == "full" and odds.certainty.method == "sampled",
     )

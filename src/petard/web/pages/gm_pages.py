@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.scene.scene import Scene
+from petard.scene.storeys import map_of, storeys_of
 from petard.web.pages import aim_preview, forms
 from petard.web.pages.panels import PANELS
 from petard.web.screens import tiles
@@ -47,8 +48,9 @@ async def tile(request: Request) -> Response:
     opened = await open_table_of(request)
 
     def cut() -> bytes:
-        map = opened.table.scene.map
-        found = map and tiles.whole(map).get(request.path_params["name"])
+        scene, name = opened.table.scene, request.path_params["name"]
+        maps = (map_of(scene, storey) for storey in storeys_of(scene))
+        found = next(filter(None, (tiles.whole(map).get(name) for map in maps)), None)
         if not found:
             raise NotFound("there is no such tile.")
         return opened.tiles.image(found)

@@ -11,7 +11,7 @@ from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
 from petard.scene.actions.editing import anything
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
-from petard.views.cards import attack_card, card_of
+from petard.views.cards import TRAITS, attack_card, card_of
 from petard.web.pages import aim_preview, forms, review_panel
 from petard.web.screens import map_layers
 from petard.web.screens.offers import offers
@@ -40,8 +40,15 @@ def _spelling(scene: Scene, kind: Kind, name: str) -> str:
 def _inspect(opened: OpenTable, given: Given) -> str:
     scene = opened.table.scene
     kind, name = _thing(scene, given)
+    thing = scene.things(kind)[name]
+    drawn = (
+        thing.at
+        if kind == "creature"
+        else kind != "attack" and (name in scene.lines or name in scene.outlines)
+    )
     return html(
         "inspect",
+        storey=thing.storey if drawn else None,
         scene=scene,
         kind=kind,
         name=name,
@@ -57,7 +64,10 @@ def _aim(opened: OpenTable, given: Given) -> str:
     keys = values_of(scene.attacks[name]) if name else {}
     changes = [forms.control(f, scene, keys.get(key)) for key, f in fields(attacks.Attack).items()]
     hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
-    return str(macros("aim").panel(scene, name, name and attack_card(scene, name), changes, hand))
+    traits = [each for each in changes if each.name in TRAITS]
+    changes = [each for each in changes if each not in traits]
+    view = name and attack_card(scene, name)
+    return str(macros("aim").panel(scene, name, view, changes, traits, hand))
 
 
 def _tool(opened: OpenTable, given: Given) -> str:

@@ -1,7 +1,7 @@
 """The map's layers on the GM's screen and the players': shapes as SVG, and what can be clicked."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from itertools import chain, product
 from math import hypot
@@ -18,6 +18,7 @@ from petard.render.board import Piece, Room
 from petard.render.shapes import Style
 from petard.render.textures import SQUARES
 from petard.scene.kinds.sheet import Look
+from petard.scene.things import Structure
 from petard.web.screens.tiles import SURFACES, Tile
 from petard.web.screens.updates import Layer, Screen
 from petard.web.templating import macros
@@ -65,11 +66,46 @@ def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:
 
 
 def floor(room: Room, size: Point, style: Style) -> str:
-    """Return a room's floor with the grid on it, or nothing if the map has a picture."""
-    if style.traced:
+    """Return a room's floor with the grid on it, or only what a map's picture cannot show."""
+    if room.deck and room.failed:
+        return str(macros("map").group(svg.draw(destruction.fallen_deck(room, style), style.grid)))
+    if style.traced or room.open_air:
         return ""
     squares = svg.lines_data(room.outline) if room.ground != "solid" else ""
-    return str(macros("map").floor(svg.draw([construction.floor(room, size)], style.grid), squares))
+    shapes = construction.deck(room, size, style) if room.deck else [construction.floor(room, size)]
+    return str(macros("map").floor(svg.draw(shapes, style.grid), squares))
+
+
+def fire(room: Room, style: Style) -> str:
+    """Return a room's flames, or nothing if it is not on fire."""
+    return _fire(room.outline, style) if room.burning else ""
+
+
+@lru_cache(1024)
+def _fire(outline: Outline, style: Style) -> str:
+    return str(macros("map").group(svg.draw(destruction.room_fire(outline, style), style.grid)))
+
+
+def storeyed(
+    drawn: Mapping[int, Screen], usual: int, marks: Mapping[str, Collection[int]]
+) -> Screen:
+    """Return every storey's layers, and the buttons that switch between them.
+
+    The ground's layers keep their names, and another's are named as "walls@1" is. A page shows
+    the `usual` storey until another is chosen. `marks` has the storeys that get each mark.
+    """
+    buttons = {
+        str(storey): macros("map").storey(
+            storey, storey == usual, [mark for mark, storeys in marks.items() if storey in storeys]
+        )
+        for storey in sorted(drawn, reverse=True)
+        if list(drawn) != [0]
+    }
+    return {"storeys": buttons} | {
+        f"{name}@{storey}" if storey else name: layer
+        for storey, layers in drawn.items()
+        for name, layer in layers.items()
+    }
 
 
 class Wall(Struct, frozen=True, eq=False):
@@ -119,15 +155,25 @@ class Masonry:
         }
 
 
-def section(piece: Piece, style: Style, name: str | None = None, wear: object = None) -> str:
+def section(
+    piece: Piece,
+    style: Style,
+    name: str | None = None,
+    wear: object = None,
+    structure: Structure | None = None,
+) -> str:
     """Return a door, window or support, or what has happened to a wall.
 
-    Only the GM's has a `name`, by which it is clicked, and `wear` for its badge.
+    Only the GM's has a `name`, by which it is clicked, `wear` for its badge, and the `structure`.
     """
     line, shapes = piece.stroke.line, _piece(piece, style)
     if not shapes:
         return str(macros("map").whole_wall(svg.line_data(line), name))
-    return str(macros("map").section(piece, shapes, svg.line_data(line), middle(line), name, wear))
+    return str(
+        macros("map").section(
+            piece, shapes, svg.line_data(line), middle(line), name, wear, structure
+        )
+    )
 
 
 @lru_cache(256)

@@ -8,9 +8,11 @@ from petard.geometry.area import Outline, Point
 from petard.geometry.lattice import Lattice
 from petard.geometry.lines import SQUARE, Ground, Stroke
 from petard.render import svg
-from petard.render.board import Piece, Room
+from petard.render.board import Piece, Room, Seat, seats
 from petard.render.shapes import Style
 from petard.scene.map import Map
+from petard.scene.scene import Scene
+from petard.scene.storeys import plan_only
 from petard.scene.visibility import sees_picture
 from petard.table import News, PlayersView, Table
 from petard.views.players import Floor, PlayersViewCache, SeenCreature, SeenMap, SeenZone
@@ -27,7 +29,9 @@ _GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "rock": "solid"}
 
 class PlayersScreen:
     def __init__(self, table: Table) -> None:
-        self._table, self._views, self._painter = table, PlayersViewCache(), _Painter()
+        self._table, self._views = table, PlayersViewCache()
+        self._painters: dict[int, _Painter] = {}
+        self._cards = PieceCache[str]()
         self._drawn: tuple[int, Screen] | None = None
         self._lock = threading.Lock()
 
@@ -35,53 +39,70 @@ class PlayersScreen:
         with self._lock:
             revision, scene = self._table.snapshot()
             if self._drawn is None or self._drawn[0] != revision:
-                news = self._table.news(NEWS_SHOWN)
-                view, pictured = self._views.view(scene), scene.map if sees_picture(scene) else None
-                self._drawn = revision, self._painter.screen(view, news, pictured)
+                view, news = self._views.view(scene), _news(self._table.news(NEWS_SHOWN))
+                self._drawn = (
+                    revision,
+                    {**self._board(view), "news": news, **self._map(scene, view)},
+                )
             return self._drawn[1]
 
     def tile(self, name: str) -> Tile | None:
         """A tile of the screen as it is now. One that an undo has darkened again is gone."""
         self.draw()
-        return self._painter.tiles.get(name)
+        found = (painter.tiles.get(name) for painter in self._painters.values())
+        return next(filter(None, found), None)
 
-
-class _Painter:
-    def __init__(self) -> None:
-        self.tiles: dict[str, Tile] = {}
-        self._lit: tuple[object, list[Outline]] | None = None
-        self._creatures = PieceCache[tuple[str, str]]()
-        self._zones = PieceCache[tuple[str, str, str]]()
-        self._sections = PieceCache[tuple[str, tuple[map_layers.Wall, ...]]]()
-        self._masonry, self._walls = map_layers.Masonry(Style(SQUARE)), LayerCache()
-
-    def screen(self, view: PlayersView, news: list[News], pictured: Map | None) -> Screen:
-        """Return their screen. `pictured` is the map, to cut tiles by, if they get its picture."""
+    def _board(self, view: PlayersView) -> Screen:
         cards, creatures = macros("cards"), view.creatures
-        drawn = self._creatures(creatures, lambda name: _creature(name, creatures[name]))
+        drawn = self._cards(creatures, lambda name: cards.creature(name, creatures[name].card()))
         zones = {
             name: cards.seen_zone(name, zone)
             for name, zone in view.zones.items()
-            if not (view.map and zone.outline) or zone.shaking or zone.burning
+            if not view.map
+            or (zone.storey == view.storey and not zone.outline)
+            or zone.shaking
+            or zone.burning
         }
         return {
             "clock": {"clock": cards.clock(view.title, view.round, mapped=bool(view.map))},
-            "party": {name: card for name, (card, _) in drawn.items() if creatures[name].party},
-            "others": {
-                name: card for name, (card, _) in drawn.items() if not creatures[name].party
-            },
+            "party": {name: card for name, card in drawn.items() if creatures[name].party},
+            "others": {name: card for name, card in drawn.items() if not creatures[name].party},
             "zone-cards": zones,
             "structure-cards": {
                 name: cards.seen_structure(name, each)
                 for name, each in view.structures.items()
                 if not each.line
             },
-            "news": _news(news),
-            **(self._map(view, view.map, pictured) if view.map else {}),
-            "tokens": {name: token for name, (_, token) in drawn.items() if token and view.map},
         }
 
-    def _map(self, view: PlayersView, map: SeenMap, pictured: Map | None) -> Screen:
+    def _map(self, scene: Scene, usual: PlayersView) -> Screen:
+        """Return the layers of each storey that they have reached."""
+        self._painters = {n: self._painters.get(n) or _Painter() for n in usual.storeys}
+        drawn, party = {}, set()
+        for storey, painter in self._painters.items():
+            view = usual if storey == usual.storey else self._views.view(scene, storey)
+            here = plan_only(scene, storey)
+            drawn[storey] = painter.layers(view, here.map if sees_picture(here) else None)
+            party |= {storey for each in view.creatures.values() if each.party and each.at}
+        fires = {zone.storey for zone in usual.zones.values() if zone.burning}
+        return map_layers.storeyed(drawn, usual.storey, {"party": party, "fire": fires})
+
+
+class _Painter:
+    """Draws one storey."""
+
+    def __init__(self) -> None:
+        self.tiles: dict[str, Tile] = {}
+        self._lit: tuple[object, list[Outline]] | None = None
+        self._tokens = PieceCache[str]()
+        self._zones = PieceCache[tuple[str, str, str, str]]()
+        self._sections = PieceCache[tuple[str, tuple[map_layers.Wall, ...]]]()
+        self._masonry, self._walls = map_layers.Masonry(Style(SQUARE)), LayerCache()
+
+    def layers(self, view: PlayersView, pictured: Map | None) -> Screen:
+        """Return its layers. `pictured` is the map to cut tiles by, if they get its picture."""
+        map = view.map
+        assert map
         size, style = (map.width, map.height), Style(map.grid, traced=bool(pictured))
         if self._masonry.style != style:
             self._masonry = map_layers.Masonry(style)
@@ -113,33 +134,52 @@ class _Painter:
                 size, Lattice(map.grid, map.grid_type, map.grid_offset), style
             ),
             "tiles": map_layers.tiles(self.tiles),
-            "floors": {name: floor for name, (floor, _, _) in zones.items() if floor},
-            "zones": {name: area for name, (_, area, _) in zones.items()},
+            **{
+                layer: {name: each[part] for name, each in zones.items() if each[part]}
+                for part, layer in enumerate(("floors", "zones", "fires", "labels"))
+            },
             **self._walls((map, damaged, style), lambda: self._masonry({*walls, *damaged})),
             "sections": {name: section for name, (section, _) in sections.items()},
-            "labels": {name: label for name, (_, _, label) in zones.items() if label},
+            "tokens": self._placed(view.creatures),
         }
 
-
-def _creature(name: str, seen: SeenCreature) -> tuple[str, str]:
-    view = seen.card()
-    token = macros("map").token(name, view) if seen.at and "away" not in seen.conditions else ""
-    return macros("cards").creature(name, view), token
+    def _placed(self, creatures: dict[str, SeenCreature]) -> Layer:
+        placed = seats(
+            {
+                name: Seat(each.at, each.size, bool(each.aboard))
+                for name, each in creatures.items()
+                if each.at and "away" not in each.conditions
+            }
+        )
+        return self._tokens(
+            {name: (creatures[name], seat) for name, seat in placed.items()},
+            lambda name: macros("map").token(name, creatures[name].card(), placed[name]),
+        )
 
 
 def _zone(
     name: str, zone: SeenZone, map: SeenMap, style: Style, tokens: tuple[Point, ...]
-) -> tuple[str, str, str]:
+) -> tuple[str, str, str, str]:
     assert zone.outline
     pen, shape = macros("map"), svg.lines_data(zone.outline)
-    room = Room(zone.outline, _GROUNDS.get(zone.floor, "indoor"), zone.floor == "timber")
-    state = "fallen" if zone.failed else "shaking" if zone.shaking else ""
+    room = Room(
+        zone.outline,
+        _GROUNDS.get(zone.floor, "indoor"),
+        zone.floor == "timber",
+        zone.failed,
+        burning=zone.burning,
+        deck=zone.deck,
+        open_air=zone.floor == "air",
+    )
+    news = ", ".join(zone.states)
+    state = "fallen" if zone.failed else "shaking" if zone.shaking else news and "strained"
     return (
         map_layers.floor(room, (map.width, map.height), style),
-        pen.zone(shape, state),
+        pen.zone(shape, state, room),
+        map_layers.fire(room, style),
         state
         and pen.label(
-            name, *map_layers.label_place(zone.outline, map.grid, tokens), map.grid, state, state
+            name, *map_layers.label_place(zone.outline, map.grid, tokens), map.grid, state, news
         ),
     )
 

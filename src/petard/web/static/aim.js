@@ -10,6 +10,7 @@ import { act } from "./actions.js";
 import { markFaults, valuesOf } from "./forms.js";
 import { $, $$ } from "./net.js";
 import { Previewer } from "./preview.js";
+import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
 const SAME_SPOT_PX = 12;
@@ -44,7 +45,7 @@ export class Aim {
       const targets = [...[...this.chosenCards].filter((name) => !this.marks.has(name)), ...marked];
       return targets.length || given.inside ? { ...given, targets } : null;
     }
-    return this.at && { ...given, ...(!given.by && this.source), at: this.at, targets: marked };
+    return this.at && { ...given, ...(!given.by && this.source), at: this.at, ...storeys.here, targets: marked };
   }
 
   opened() {

@@ -2,8 +2,9 @@
 
 import { act } from "./actions.js";
 import { valuesOf } from "./forms.js";
-import { $, toast } from "./net.js";
+import { $, $$, toast } from "./net.js";
 import { inSquare } from "./snapping.js";
+import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
 // Returns a line and its points as SVG. Their dark casing shows them on a light picture too.
@@ -16,6 +17,13 @@ export function outline(points, closed = false) {
 
 function sketch(points = [], closed = false) {
   $("#sketch").innerHTML = outline(points, closed);
+}
+
+// Shows a token or an object some feet from where it is. An object is drawn in the map's own feet.
+function shift(node, across, down) {
+  const { x, y } = node.dataset;
+  if (node.matches(".token")) node.style.translate = `${+x + across}px ${+y + down}px`;
+  else node.setAttribute("transform", `translate(${across} ${down})`);
 }
 
 // The usual mode, with one thing or none open in the panel.
@@ -31,18 +39,18 @@ export class Select {
   }
 
   grab(from, target) {
-    const token = target.closest(".token");
-    if (!token) return null;
-    const { name, x, y, size } = token.dataset;
-    const home = token.style.translate;
-    const put = (at) => (token.style.translate = `${at[0]}px ${at[1]}px`);
+    const thing = target.closest("[data-x]");
+    if (!thing) return null;
+    const { name, x, y, size } = thing.dataset;
+    const moving = [thing, ...$$(`[data-rides="${CSS.escape(name)}"]`)];
+    const put = (at) => moving.forEach((each) => shift(each, at[0] - x, at[1] - y));
     const held = (at) => [+x + at[0] - from[0], +y + at[1] - from[1]];
-    const cancel = () => (token.style.translate = home);
+    const cancel = () => put([x, y]);
     const drop = (at, event) => {
       const to = inSquare(this.screen.viewport, held(at), +size, event);
       put(to);
       if (!distance(to, [x, y])) return;
-      act("move", { creature: name, to: to.join() }).catch((error) => {
+      act("move", { creature: name, to: to.join(), ...storeys.here }).catch((error) => {
         cancel();
         throw error;
       });
@@ -143,7 +151,7 @@ export class Paint extends Tool {
   grab(corner) {
     return {
       move: (to) => sketch([corner, [to[0], corner[1]], to, [corner[0], to[1]]], true),
-      drop: (to) => (sketch(), this.paint({ corner, to })),
+      drop: (to) => (sketch(), this.paint({ corner, to, ...storeys.here })),
       cancel: sketch,
     };
   }

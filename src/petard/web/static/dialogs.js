@@ -4,6 +4,7 @@ import { act, api } from "./actions.js";
 import { Place } from "./build.js";
 import { submitting, valuesOf } from "./forms.js";
 import { $, call, post, toast } from "./net.js";
+import { storeys } from "./storeys.js";
 
 export const part = async (name, given) => (await post(`parts/${name}`, given)).text();
 
@@ -21,7 +22,7 @@ export function submit(form, screen) {
   if (form.dataset.do === "set" && !values.values) return dialog.close();
   const send = (at) =>
     submitting(form, async () => {
-      if (at) values.values = { ...values.values, at };
+      if (at) values.values = { ...values.values, at, ...storeys.here };
       try {
         if (await act(form.dataset.do, values)) dialog.close();
       } catch (error) {

@@ -5,6 +5,7 @@ import { Tool, outline } from "./build.js";
 import { markFaults } from "./forms.js";
 import { $, toast } from "./net.js";
 import { drawnLines, inSquare, onGrid, onLines } from "./snapping.js";
+import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
 const POINTS = { wall: Infinity, door: 2, window: 2, divider: 2, support: 1, object: 1 };
@@ -97,7 +98,7 @@ class Draw extends Tool {
   finish() {
     if (this.busy || !this.points.length) return;
     this.busy = true;
-    const drawn = act("draw", { ...this.values, kind: this.tool, points: [...this.points] });
+    const drawn = act("draw", { ...this.values, kind: this.tool, points: [...this.points], ...storeys.here });
     this.sending = drawn
       .then(
         () => {

@@ -9,6 +9,7 @@ import { drawingTool } from "./draw.js";
 import { follow } from "./live.js";
 import { $, $$, call, released } from "./net.js";
 import { Review, reviewIsDue } from "./review.js";
+import { storeys } from "./storeys.js";
 import { Viewport } from "./viewport.js";
 
 const { body } = document;
@@ -56,6 +57,8 @@ const screen = {
     const drawn = $("#map .chosen");
     if (drawn) this.viewport.reach(drawn);
     await filled;
+    const storey = this.mode.thing?.name === name && $("[data-on-storey]", panel)?.dataset.onStorey;
+    if (storey) storeys.show(+storey);
     if (byKey) $(".buttons button", panel)?.focus();
   },
 
@@ -94,6 +97,7 @@ function light() {
 function updated(changed) {
   const clock = $("#clock").dataset;
   saw(+clock.revision, Array.isArray(changed.clock));
+  storeys.chosen = storeys.shown; // The GM's map does not follow the party.
   screen.showSteps();
   if (changed.frame) screen.viewport.measure();
   const latest = $(".history .entry");
@@ -155,7 +159,7 @@ const CLICKS = {
   export: download,
   dice: (whose) => ((dice.asked = whose), showDice()),
   tool: (tool) => onTheMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
-  place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join() }))),
+  place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join(), ...storeys.here }))),
   stack: (zone, below) => screen.enter(new Stack(screen, zone, below)),
   attack(name, _, button) {
     if (button.ariaPressed === "true") return screen.leave();

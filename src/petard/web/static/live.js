@@ -1,14 +1,42 @@
 // Applies the server's stream of changes to the page, and reconnects after a restart or sleep.
 
 import { $, $$, sentence } from "./net.js";
+import { storeys } from "./storeys.js";
 
 const SILENCE = 13_000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+// Returns a layer's pieces, as a map of key to HTML, after a change to them.
+function patched(pieces = new Map(), { put = [], drop = [], order }) {
+  for (const key of drop) pieces.delete(key);
+  for (const [key, html] of put) pieces.set(key, html);
+  return order ? new Map(order.map((key) => [key, pieces.get(key)])) : pieces;
+}
 
 class Layer {
   constructor(root) {
     this.root = root;
     this.items = new Map();
+    this.name = root.dataset.layer ?? root.dataset.nearby;
+    this.onMap = Boolean(root.closest(".world"));
+  }
+
+  // The server's name for what this layer should hold. On the map, that depends on the storey.
+  get source() {
+    const storey = this.onMap ? storeys.beside(+this.root.dataset.steps || 0) : 0;
+    return storey === 0 ? this.name : `${this.name}@${storey}`;
+  }
+
+  // Brings it up to date, and returns what changed in it. With no `changes`, everything may have.
+  update(known, changes) {
+    const [was, source] = [this.shows, (this.shows = this.source)];
+    if (changes && was === source) {
+      if (changes[source]) this.change(changes[source], true);
+      return changes[source];
+    }
+    const all = [...(known.get(source) ?? [])];
+    this.replace(all);
+    return all;
   }
 
   replace(all) {
@@ -60,8 +88,20 @@ function succeed(old, node) {
 }
 
 export function follow(updated) {
-  const layers = new Map($$("[data-layer]").map((root) => [root.dataset.layer, new Layer(root)]));
+  const layers = $$("[data-layer], [data-nearby]").map((root) => new Layer(root));
+  let known = new Map();
   let source, timer;
+
+  function show(changes) {
+    const changed = {};
+    const update = (layer) => (changed[layer.root.dataset.layer] = layer.update(known, changes));
+    layers.filter((layer) => !layer.onMap).forEach(update);
+    storeys.settle();
+    layers.filter((layer) => layer.onMap).forEach(update);
+    document.body.classList.toggle("mapped", "mapped" in $("#clock").dataset);
+    document.title = `${$("#clock h1").textContent} · Petard`;
+    updated(changed);
+  }
 
   function say(state, text = "") {
     document.body.dataset.link = state;
@@ -91,22 +131,24 @@ export function follow(updated) {
     if (reason) say("refused", sentence(reason.error));
   }
 
-  function told(apply) {
-    return (event) => {
-      const changed = JSON.parse(event.data);
-      for (const [name, layer] of layers) apply(layer, changed[name]);
-      heard();
-      document.body.classList.toggle("mapped", "mapped" in $("#clock").dataset);
-      document.title = `${$("#clock h1").textContent} · Petard`;
-      updated(changed);
-    };
+  function toldAll(event) {
+    known = new Map(Object.entries(JSON.parse(event.data)).map(([name, pieces]) => [name, new Map(pieces)]));
+    heard();
+    show();
+  }
+
+  function toldChanges(event) {
+    const changes = JSON.parse(event.data);
+    for (const [name, change] of Object.entries(changes)) known.set(name, patched(known.get(name), change));
+    heard();
+    show(changes);
   }
 
   function connect() {
     hangUp();
     source = new EventSource("events");
-    source.addEventListener("whole", told((layer, all) => layer.replace(all ?? [])));
-    source.addEventListener("changes", told((layer, change) => change && layer.change(change, true)));
+    source.addEventListener("whole", toldAll);
+    source.addEventListener("changes", toldChanges);
     source.addEventListener("alive", heard);
     source.addEventListener("error", lost);
     timer = setTimeout(lost, SILENCE * 5);
@@ -114,6 +156,7 @@ export function follow(updated) {
 
   // A browser has six connections to a server, so a tab that is out of sight gives up its own.
   document.addEventListener("visibilitychange", () => (document.hidden ? hangUp() : connect()));
+  storeys.changed = () => show({});
   addEventListener("online", connect);
   addEventListener("offline", lost);
   connect();

@@ -2,6 +2,7 @@
 
 import { follow } from "./live.js";
 import { $ } from "./net.js";
+import { storeys } from "./storeys.js";
 import { Viewport } from "./viewport.js";
 
 function inSight() {
@@ -20,7 +21,11 @@ addEventListener("keydown", (event) => {
   else if (event.key === "f") viewport.fit();
 });
 
+let partys;
 follow((changed) => {
+  // A look at another storey lasts until the party changes storey.
+  const moved = partys !== (partys = storeys.partys);
+  if (moved && storeys.chosen !== null) storeys.follow();
   if (changed.frame || changed.zones) viewport.measure();
   $("#map").classList.toggle("dark", !$("[data-layer=zones]").firstChild);
 });

@@ -1,0 +1,58 @@
+// The storey on show. The server sends every storey, and the page holds one at a time.
+
+import { $, $$ } from "./net.js";
+
+const buttons = () => $$("[data-layer=storeys] > *");
+const number = (button) => +button.dataset.storey;
+
+export const storeys = {
+  shown: 0,
+  chosen: null, // With none chosen, the party's is shown.
+  changed() {},
+
+  // What an action that takes a point on the map must add to it.
+  get here() {
+    return buttons().length ? { storey: this.shown } : {};
+  },
+
+  // The storey so many steps above the one on show, if there is one.
+  beside(steps) {
+    const all = buttons().map(number);
+    return steps ? all[all.indexOf(this.shown) - steps] : this.shown;
+  },
+
+  get partys() {
+    return +($("[data-layer=storeys] > [data-usual]")?.dataset.storey ?? 0);
+  },
+
+  // Settles which storey is on show, now that the buttons or the choice have changed.
+  settle() {
+    if (!buttons().map(number).includes(this.chosen)) this.chosen = null;
+    this.shown = this.chosen ?? this.partys;
+    for (const button of buttons()) button.ariaPressed = number(button) === this.shown;
+  },
+
+  show(storey) {
+    if (storey === undefined || storey === this.shown) return;
+    this.chosen = storey;
+    this.changed();
+  },
+
+  follow() {
+    this.chosen = null;
+    this.changed();
+  },
+};
+
+addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-layer=storeys] > *");
+  if (button) storeys.show(number(button));
+});
+
+addEventListener("keydown", (event) => {
+  const steps = { PageUp: 1, "]": 1, PageDown: -1, "[": -1 }[event.key];
+  const typing = event.target.matches("input, textarea, select") || $("dialog[open]");
+  if (!steps || typing || event.metaKey || (event.ctrlKey && !event.altKey) || !buttons().length) return;
+  event.preventDefault();
+  storeys.show(storeys.beside(steps));
+});
