@@ -185,6 +185,12 @@ def test_a_building_near_the_edge_of_a_large_picture_is_no_frame():
     assert kinds(imported(foundry(*warren(12)))) == {"indoor": 144, "outdoor": 1}
 
 
+def test_a_hearth_is_part_of_its_room():
+    hearth = wall((20, 12), (20, 10), (24, 10), (24, 12))
+    scene = imported(foundry([*HOUSE, hearth]))
+    assert (scene.map.dividers, area(scene.outlines["room-f6"])) == ((), 900)
+
+
 def test_a_round_tower_is_masonry():
     points = [(40 + 20 * cos(n * tau / 30), 25 + 20 * sin(n * tau / 30)) for n in range(30)]
     tower = [wall(*points), wall(points[-1], points[0], kind="door")]

@@ -190,5 +190,6 @@ def test_the_players_picture_is_the_same_with_or_without_a_secret_passage():
 def test_rooms_with_no_way_in_are_named_as_perhaps_rock():
     guessed = import_map(encoded(foundry([*HOUSE, ring(15, 15, 25, 25)]))).guessed
     assert [each for each in guessed if "room-e5" in each] == [
-        "indoor for room-e5, though it has no way in, so it may be rock"
+        "indoor for room-e5, but check: it has no way in, so it may be rock "
+        "(to correct it, set its kind)"
     ]

@@ -1,6 +1,6 @@
 """What each section of a real map probably is, and so what it is called and made of."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import pi
@@ -17,6 +17,8 @@ from petard.scene.materials import USUAL
 ROCK, TIMBER = "hard stone", "hard wood"
 WIDEST_TRUNK, WIDEST_CROWN, WIDEST_CART = 2.0, 5.0, 2.5
 """In squares."""
+FEWEST_NATURAL = 4
+"""Fewer crooked sections than this round a zone are only a careless drawing."""
 FEWEST_PILLARS, MOST_PILLARS = 4, 500
 """In the rows of one room."""
 
@@ -39,8 +41,8 @@ _PLAIN = {
     "window": Identity("window", "window", USUAL["window"], "windows"),
     "object": Identity("object", "object", USUAL["object"], "objects"),
 }
-_CAVE_WALL = Identity("wall", "wall", ROCK, "cave walls", True)
-_CAVE_PILLAR = Identity("support", "pillar", ROCK, "cave walls", True)
+_CAVE_WALL = Identity("wall", "wall", ROCK, "natural walls", True)
+_CAVE_PILLAR = Identity("support", "pillar", ROCK, "natural walls", True)
 _SLIT = Identity("window", "slit", USUAL["wall"], "arrow slits", True)
 _TREE = Identity("object", "tree", TIMBER, "trees")
 _BOULDER = Identity("object", "boulder", ROCK, "boulders")
@@ -53,22 +55,16 @@ def identities(
     sections: Sequence[Stroke], layout: Layout, size: Point, grid: float
 ) -> list[Identity]:
     """Return what each section is, given the zones around it."""
-    leaning: dict[int, int] = defaultdict(int)
-    for section, zones, rough in (
-        zip(sections, layout.sides, layout.rough, strict=True) if any(layout.rough) else ()
-    ):
-        for zone in zones if section.kind == "wall" else ():
-            leaning[zone] += 1 if rough else -1
-    caves = {zone for zone, more in leaning.items() if more > 0}
+    caves, rocky = _caves(sections, layout)
     outdoors = {zone for zone, guess in enumerate(layout.guesses) if guess.ground == "outdoor"}
-    pillars, built = set(_in_rows(sections, layout, grid)), _square_cornered(sections)
+    pillars, built = set(_in_rows(sections, layout, grid)), _fences(sections)
 
     def identity(number: int, section: Stroke) -> Identity:
         zones, line = layout.sides[number], section.line
         if section.kind == "wall" or section.secret:
-            natural = layout.rough[number] or (
-                caves and not caves.isdisjoint(zones) and (section.secret or not _is_level(line))
-            )
+            natural = layout.rough[number] and rocky.issuperset(zones)
+            if not (natural or caves.isdisjoint(zones)):
+                natural = section.secret or layout.rough[number] or not _is_level(line)
             wall = _CAVE_WALL if natural else _PLAIN["wall"]
             return wall._replace(kind="door", stem="door") if section.secret else wall
         if section.parts_zones:
@@ -85,6 +81,17 @@ def identities(
         return _BOULDER if in_a_cave and not _is_rectangle(line) else _PLAIN["object"]
 
     return [identity(number, section) for number, section in enumerate(sections)]
+
+
+def _caves(sections: Sequence[Stroke], layout: Layout) -> tuple[set[int], set[int]]:
+    """Return the zones whose walls are mostly natural, and those with more than a stray few."""
+    counts: dict[bool, Counter[int]] = {False: Counter(), True: Counter()}
+    if any(layout.rough):
+        for section, zones, rough in zip(sections, layout.sides, layout.rough, strict=True):
+            for zone in zones if section.kind == "wall" else ():
+                counts[rough][zone] += 1
+    caves = {zone for zone, count in counts[True].items() if count > counts[False][zone]}
+    return caves, {zone for zone, count in counts[True].items() if count >= FEWEST_NATURAL}
 
 
 def _in_the_open(section: Stroke, size: Point, grid: float) -> Identity:
@@ -117,13 +124,14 @@ def _is_rectangle(ring: Line) -> bool:
     return len(ring) == 5 and all(_is_square(b / a) for a, b in pairwise(_steps(ring)))
 
 
-def _square_cornered(sections: Sequence[Stroke]) -> set[int]:
-    """Return the low lines that follow the grid, or belong to a run that is mostly square."""
+def _fences(sections: Sequence[Stroke]) -> set[int]:
+    """Return the low lines that were built: their run is mostly square, or has a gate."""
     low = {n: each.line for n, each in enumerate(sections) if each.low and each.kind == "object"}
     meeting = defaultdict(list)
     for number, line in low.items():
         meeting[line[0]].append(number)
         meeting[line[-1]].append(number)
+    gates = {end for each in sections if low and each.kind == "door" for end in each.line}
     found: set[int] = set()
     while meeting:
         run = dict.fromkeys(waiting := meeting.popitem()[1])
@@ -134,7 +142,8 @@ def _square_cornered(sections: Sequence[Stroke]) -> set[int]:
         steps = [step for number in run for step in _steps(low[number])]
         longest = max(steps, key=abs)
         square = sum(abs(step) for step in steps if _is_square(step / longest))
-        if square > 0.65 * sum(map(abs, steps)):
+        gated = any(not gates.isdisjoint(low[number]) for number in run)
+        if gated or square > 0.65 * sum(map(abs, steps)):
             found.update(run)
     return found
 

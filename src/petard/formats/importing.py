@@ -262,12 +262,14 @@ def _guesses(scene: Scene, options: MapOptions, identified: list[Identity]) -> I
     alike = defaultdict(list)
     for zone, reason in doubts(scene):
         alike[scene.zones[zone].kind, reason].append(zone)
-    for (kind, reason), zones in alike.items():
-        yield f"{kind} for {sample(zones, 6)}, though {reason}"
-    if alike:
-        yield Message(
-            "to correct one of those, ", Advice("set-kind", "set its kind", doubts(scene)[0].zone)
-        )
+    for number, ((kind, reason), zones) in enumerate(alike.items(), 1):
+        advice: list[str | Advice] = [
+            " (to correct it, ",
+            Advice("set-kind", "set its kind", zones[0]),
+            ")",
+        ]
+        last = number == len(alike)
+        yield Message(f"{kind} for {sample(zones, 6)}, but check: {reason}", *advice * last)
 
 
 def _token_guesses(tokens: list[Token]) -> Iterator[str]:

@@ -172,5 +172,8 @@ class FloorPlan:
         edge = shapely.box(0, 0, *self.size).exterior.buffer(GAP * self.grid)
         walls = shapely.difference(shapely.get_rings(self.faces[faces]), edge)
         runs = shapely.get_parts(shapely.line_merge(walls))
-        tight = shapely.length(shapely.convex_hull(runs)).sum()
+        runs = shapely.simplify(runs[~shapely.is_empty(runs)], GAP * self.grid)
+        # Where walls run off the map, no string joins their ends.
+        apart = shapely.distance(shapely.get_point(runs, 0), shapely.get_point(runs, -1))
+        tight = np.maximum(shapely.length(shapely.convex_hull(runs)) - apart, apart).sum()
         return float(shapely.length(runs).sum() / tight) if tight else 0.0

@@ -30,8 +30,8 @@ FEWEST_WALLS = 0.35
 """Of a dungeon, as a share of the way round the map."""
 
 NO_WAY_IN = "it has no way in, so it may be rock"
-MAYBE_A_ROOM = "it has no way in, but it may be a room"
-MAYBE_OUTSIDE = "no door leads to it, but it may be open ground"
+MAYBE_A_ROOM = "it has no way in, yet it may be a room"
+MAYBE_OUTSIDE = "no door leads to it, yet it may be open ground"
 CUT_OFF = "it runs off the picture, so it may be open ground"
 MAYBE_A_YARD = "it is large and in daylight, so it may be a yard"
 MAYBE_A_GORGE = "it is in daylight, so it may be open ground between cliffs"

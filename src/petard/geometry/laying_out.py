@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,13 @@ def laid_out(sections: Sequence[Stroke], size: Point, grid: float, signs: Signs)
     gaps += (Doorway(line, True) for line in curtains if frozenset(line) not in closed)
     dividers = given + [gap.line for gap in gaps]
     plan = FloorPlan(sections, natural, dividers, size, grid)
+    # A gap with no room for a zone behind it is only a niche, such as a hearth.
+    niches = (plan.beyond[len(given) :].min(axis=1, initial=0) < 0) & np.array(
+        [gap.framed for gap in gaps], np.bool_
+    )
+    if niches.any():
+        gaps = list(compress(gaps, ~niches))
+        plan = FloorPlan(sections, natural, given + [gap.line for gap in gaps], size, grid)
     guessed = guesses(plan, signs)
 
     pairs = plan.beyond[len(given) :].tolist()

@@ -118,7 +118,7 @@ class _Cells:
         self._leader = list(range(len(corners)))
         self.boxes = np.stack([x.min(1), y.min(1), x.max(1), y.max(1)], axis=1).tolist()
         u, v = (corners[:, 1:] - corners[:, :1]).T
-        self.areas = (abs((u.conj() * v).imag) / 2).tolist()
+        self.areas: list[float] = (abs((u.conj() * v).imag) / 2).tolist()
         self.breadths = [0.0] * len(corners)
         """The longest side that has been joined within each cell."""
 

@@ -88,14 +88,11 @@ def reading_order(faces: Shapes) -> Indices:
 
 def split(face: shapely.Polygon, walls: Shapes, cuts: Sequence[Line], grid: float) -> Shapes:
     """Return the parts of a face between some cuts, which end on its outline or on `walls`."""
-    a, b, owner = Segments.of(cuts)
+    a, b, _ = Segments.of(cuts)
     hair = (b - a) / abs(b - a) * 0.01  # A rounded point is never quite on its line.
+    across = np.asarray(shapely.linestrings(xy(np.stack([a - hair, a, b, b + hair], axis=1))))
     shapely.prepare(face)
-    lines = (
-        shapely.get_rings(face),
-        walls[shapely.intersects(face, walls)],
-        Segments(a - hair, b + hair, owner).shapes(),
-    )
+    lines = shapely.get_rings(face), walls[shapely.intersects(face, walls)], across
     parts = shapely.get_parts(shapely.polygonize([shapely.union_all(np.concatenate(lines))]))
     return parts[_roomy(parts, grid) & shapely.contains(face, shapely.point_on_surface(parts))]
 
