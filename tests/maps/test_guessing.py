@@ -82,8 +82,10 @@ def test_a_house_that_the_edge_cuts_is_a_dark_room():
 def test_the_inside_of_a_thick_wall_is_solid_and_a_boulder_on_it_shakes_the_hall():
     scene = case("thick-wall.json")
     assert (zone(scene, 30, 12).kind, zone(scene, 30, 30).kind) == ("solid", "indoor")
-    values = BOULDER | {"demolition": 90, "at": (30, 10), "origin": (30, 0)}
-    assert zone(do(scene, "attack", **values), 30, 30).collapse.points > 0
+    scene = with_creatures(scene, ilse={"at": [30, 3], "side": "party"})
+    values = BOULDER | {"damage": None, "at": (30, 10), "origin": (30, 0)}
+    hall = zone(do(scene, "attack", [12, *[3] * 9], **values), 30, 30)
+    assert (hall.collapse.points > 0, hall.revealed) == (True, False)
 
 
 def test_a_house_with_thick_walls_and_no_door_is_a_room():

@@ -13,10 +13,10 @@ from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import Shapes, coordinates, from_the_edge
 from petard.geometry.doorways import Doorway, doorways
 from petard.geometry.floor_plan import FloorPlan
-from petard.geometry.guessing import CAVE_MOUTH, Guess, Signs, guesses
-from petard.geometry.lines import Stroke, length, rounded
+from petard.geometry.guessing import CAVE_MOUTH, THICKEST_WALL, Guess, Signs, guesses
+from petard.geometry.lines import Stroke, length, middle, rounded
 from petard.geometry.roughness import rough
-from petard.geometry.zones import outlines, reading_order, split
+from petard.geometry.zones import holders, outlines, reading_order, split
 
 SHORTEST_CAVE_WALL = 8
 """In squares."""
@@ -28,7 +28,7 @@ class Layout(NamedTuple):
     guesses: list[Guess]
     dividers: list[Line]
     sides: list[tuple[int, ...]]
-    """The zones that each section borders."""
+    """The zones that each section borders. A thick wall's outer face also has the room behind."""
     rough: list[bool]
     """Whether each section is natural rock."""
 
@@ -63,10 +63,17 @@ def laid_out(sections: Sequence[Stroke], size: Point, grid: float, signs: Signs)
         for group in (*joined, *((face,) for face in parting.needed(set().union(*joined))))
         if len(found := parting.parts(group)) > 1 or len(group) > 1
     }
-    if not parts:
-        return Layout(outlines(plan.faces), guessed, dividers, plan.sides.each(), natural.tolist())
 
-    dividers += parting.cuts
+    def finished(faces: Shapes, guessed: list[Guess]) -> Layout:
+        beside = plan.sides.each()
+        for number, room in _behind_thick_walls(sections, beside, faces, guessed, grid).items():
+            beside[number] += (room,)
+        return Layout(outlines(faces), guessed, dividers, beside, natural.tolist())
+
+    if not parts:
+        return finished(plan.faces, guessed)
+
+    dividers.extend(parting.cuts)
     same = np.setdiff1d(np.arange(len(plan.faces)), list(chain(*parts)))
     new = list(chain(*parts.values()))
     faces = np.append(plan.faces[same], [face for face, _ in new])
@@ -75,8 +82,32 @@ def laid_out(sections: Sequence[Stroke], size: Point, grid: float, signs: Signs)
     renumbered = np.full(len(plan.faces), -1)
     renumbered[same] = order.argsort()[: len(same)]
     plan.sides.follow(faces[order], renumbered, dividers)
-    guessed = [guessed[face] for face in order.tolist()]
-    return Layout(outlines(faces[order]), guessed, dividers, plan.sides.each(), natural.tolist())
+    return finished(faces[order], [guessed[face] for face in order.tolist()])
+
+
+def _behind_thick_walls(
+    sections: Sequence[Stroke],
+    beside: Sequence[tuple[int, ...]],
+    faces: Shapes,
+    guessed: Sequence[Guess],
+    grid: float,
+) -> dict[int, int]:
+    """Return the room that each section holds up as the outer face of a thick wall."""
+    outer = {
+        zones for zones in set(beside) if {guessed[n].ground for n in zones} == {"outdoor", "solid"}
+    }
+    numbers = [n for n, zones in enumerate(beside) if zones in outer] if outer else []
+    if not numbers:
+        return {}
+    a, b = (np.array([complex(*sections[n].line[end]) for n in numbers]) for end in (0, -1))
+    centers = np.array([complex(*middle(sections[n].line)) for n in numbers])
+    depths = np.array([1.05, -1.05, 0.6, -0.6]) * THICKEST_WALL * grid
+    probe, face = holders(faces, (centers + 1j * np.sign(b - a) * depths[:, None]).ravel())
+    return {
+        numbers[spot % len(numbers)]: room
+        for spot, room in sorted(zip(probe.tolist(), face.tolist(), strict=True))
+        if guessed[room].ground == "indoor"
+    }
 
 
 def _groups(pairs: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:

@@ -93,7 +93,7 @@ def _in_sight(scene: Scene) -> Iterator[str]:
     }
     for name, structure in scene.structures.items() if heroes and dark else ():
         zones = structure.zones
-        if len(zones) > 1 and not dark.isdisjoint(zones) and _is_hole(structure):
+        if len(zones) > 1 and not dark.isdisjoint(zones) and _is_hole(scene, structure):
             spot = middle(scene.lines[name]) if name in scene.lines else None
             places = (at for zone in zones for at in heroes.get(zone, ()))
             if any(
@@ -102,9 +102,11 @@ def _in_sight(scene: Scene) -> Iterator[str]:
                 yield from dark.intersection(zones)
 
 
-def _is_hole(structure: Structure) -> bool:
+def _is_hole(scene: Scene, structure: Structure) -> bool:
+    """A hole in the outer face of a thick wall leads only into the wall."""
     in_a_wall = structure.kind in ("wall", "door", "window") and not structure.roof
-    return in_a_wall and (structure.open or structure.strength.times_given_way > 0)
+    holed = in_a_wall and (structure.open or structure.strength.times_given_way > 0)
+    return holed and all(scene.zones[zone].kind != "solid" for zone in structure.zones)
 
 
 def _pockets(play: Play) -> Iterator[tuple[list[str], tuple[str, ...]]]:
@@ -147,7 +149,7 @@ def _ways(play: Play) -> Mapping[str, list[str]]:
         for name, each in scene.structures.items()
         if each.kind in ("door", "window")
         # With no map, a room whose scene lists no door has one all the same.
-        or (_is_hole(each) and (name in scene.lines or not any(map(rubble, each.zones))))
+        or (_is_hole(scene, each) and (name in scene.lines or not any(map(rubble, each.zones))))
     ]
     for name, zone in scene.zones.items():
         # A bridge has ends, and any other floor has stairs.
