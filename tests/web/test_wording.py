@@ -179,7 +179,7 @@ def test_an_import_s_saved_summary_is_worded_for_whoever_reads_it(served, tmp_pa
         "text": 'Left out the picture, which Foundry keeps apart: give it with "picture".',
         "tone": "harm",
     }
-    cell = Stroke(((15, 15), (25, 15), (25, 25), (15, 25), (15, 15)), "wall")
+    cell = Stroke(((15, 25), (25, 25), (25, 35), (15, 35), (15, 25)), "wall")
     sealed = served.table(file=("inn.json", encoded(uvtt([*HOUSE, cell]))))
     assert "click it and choose Indoor, Outdoor or Solid" in summary(sealed)
 
