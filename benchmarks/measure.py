@@ -2,11 +2,14 @@
 
 import compileall
 import subprocess
+import sys
 import time
 from functools import cache
 from pathlib import Path
 
 import petard
+
+PETARD = str(Path(sys.executable).with_name("petard"))
 
 
 def best(work, repeat=5):

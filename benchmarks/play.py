@@ -9,7 +9,7 @@ from pathlib import Path
 import d20
 
 import petard
-from benchmarks.measure import best, heading, process, row, seconds
+from benchmarks.measure import PETARD, best, heading, process, row, seconds
 from petard.actions import Attack, Next, Set
 
 ROLLS = {
@@ -21,7 +21,6 @@ ROLLS = {
     "(2d8ro1+3)*2": "(2d8ro1+3)*2",
     "500d10kl20": "500d10kl20",
 }
-PETARD = str(Path(sys.executable).with_name("petard"))
 KEEP = {
     "attacks": {"boulder": {"demolition": 30, "damage": "3d10", "area": "30 ft diameter"}},
     "zones": {"hall": {}},

@@ -175,7 +175,7 @@ def narrow_cuts(face: shapely.Polygon, walls: Shapes, grid: float) -> list[Line]
 
     def is_scrap(cell: int, other: int) -> bool:
         if length(cell, other) > 1.95 * usual:
-            return cells.areas[cell] < usual**2 / 36
+            return bool(cells.areas[cell] < usual**2 / 36)
         return cells.areas[cell] < usual**2 / 12 and length(cell, cell) < 0.7 * usual
 
     def fits_in_a_zone(one: int, other: int, _: float) -> bool:
