@@ -1,5 +1,6 @@
 """The working copy of a scene while one action runs."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -34,14 +35,19 @@ class Play:
         """How things stand to one another. Ask for this only once the map is as it will stay."""
         return Relations(self.scene)
 
-    def occupants(self, zone: str) -> list[str]:
-        """Return who is in a zone, without looking through every creature each time."""
-        creatures = self.scene.creatures
+    @property
+    def occupied(self) -> Mapping[str | None, list[str]]:
+        """The creatures of each zone that has any, so that no one looks through them all."""
         if self._occupants is None:
             self._occupants = {}
-            for name, creature in creatures.items():
+            for name, creature in self.scene.creatures.items():
                 self._occupants.setdefault(creature.zone, []).append(name)
-        return [name for name in self._occupants.get(zone, ()) if creatures[name].present]
+        return self._occupants
+
+    def occupants(self, zone: str) -> list[str]:
+        """Return who is in a zone."""
+        creatures = self.scene.creatures
+        return [name for name in self.occupied.get(zone, ()) if creatures[name].present]
 
     def dice(self, name: str = "") -> Dice:
         """The dice of an attack, zone or creature. A hidden creature rolls in secret."""

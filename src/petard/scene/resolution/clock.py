@@ -11,7 +11,7 @@ from petard.scene.duration import next_multiple
 from petard.scene.events import AirRanOut, ClockStopped, Event, TimePassed
 from petard.scene.play import Play
 from petard.scene.resolution.falling import DropDebris, Fail
-from petard.scene.resolution.fire import Burn, Scorch, Spread, in_the_flames
+from petard.scene.resolution.fire import Burn, Scorch, Spread, can_spread, in_the_flames
 from petard.scene.resolution.queue import MOST_EVENTS, resolve
 from petard.scene.resolution.steps import Step
 from petard.scene.resolution.ways_out import update_cut_off
@@ -68,6 +68,8 @@ class _Agenda:
         """The round in which each zone next needs a look."""
         self.fires: dict[str, int] = {}
         """The structures that burn, each with the rounds between the harms of its fire."""
+        self.spent: set[str] = set()
+        """Those of them that have nothing left to light."""
         self.rooms: dict[str, None] = {}
         """The rooms on fire."""
         self._note_zones(n for n, z in scene.zones.items() if z.burning or z.collapse.due)
@@ -75,7 +77,7 @@ class _Agenda:
 
     def next_busy_round(self) -> int:
         play, now = self.play, self.play.scene.round
-        if any(in_the_flames(play, room) for room in self.rooms):
+        if self._in_the_flames():
             return now + 1
         spreading = self.rooms or (self.fires and play.rules.buildings.fire_spreads)
         periods = {*self.fires.values(), *[MINUTE] * bool(spreading)}
@@ -101,11 +103,17 @@ class _Agenda:
     def _fire(self, now: int) -> None:
         play = self.play
         if now % MINUTE == 0:
-            if names := [name for name in self._burning() if now % self.fires[name] == 0]:
-                self._resolve(Burn(tuple(names)))
-            self._resolve(Spread(tuple(self._burning()), tuple(self._in_order(self.rooms))))
-        rooms = self._in_order(self.rooms)
-        self._resolve(*(Scorch(name) for room in rooms for name in in_the_flames(play, room)))
+            if names := [name for name, every in self.fires.items() if now % every == 0]:
+                self._resolve(Burn(self._in_order(names)))
+            self.spent.update(n for n in self.fires.keys() - self.spent if not can_spread(play, n))
+            sparks = self._in_order(self.fires.keys() - self.spent)
+            self._resolve(Spread(sparks, self._in_order(self.rooms)))
+        self._resolve(*map(Scorch, self._in_the_flames()))
+
+    def _in_the_flames(self) -> list[str]:
+        play = self.play
+        rooms = self._in_order(self.rooms.keys() & play.occupied) if self.rooms else ()
+        return [name for room in rooms for name in in_the_flames(play, room)]
 
     def _shake(self, name: str, now: int) -> bool:
         """Give a zone its turn, and return whether it failed."""
@@ -156,13 +164,10 @@ class _Agenda:
             else:
                 self.fires.pop(name, None)
 
-    def _burning(self) -> list[str]:
-        # Whatever order they caught in, a long wait must go as single rounds would.
-        return sorted(self.fires, key=self.play.relations.order.__getitem__)
-
-    def _in_order(self, zones: Iterable[str]) -> list[str]:
-        names = list(zones)
-        return sorted(names, key=self.play.relations.order.__getitem__) if names[1:] else names
+    def _in_order(self, names: Iterable[str]) -> tuple[str, ...]:
+        # Whatever order they were noted in, a long wait must go as single rounds would.
+        some = tuple(names)
+        return tuple(sorted(some, key=self.play.relations.order.__getitem__)) if some[1:] else some
 
 
 def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:

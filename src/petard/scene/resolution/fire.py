@@ -15,6 +15,7 @@ from petard.scene.resolution.changes import can_catch, change_structures
 from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt
 from petard.scene.resolution.steps import CaughtFire, Step
+from petard.scene.things import Zone
 
 FIRE = (("fire", 1),)
 WOOD = "wood"
@@ -116,6 +117,18 @@ class Scorch(Step, frozen=True):
         return [Hurt(self.name, Harm(Damage(damage), FIRE, damage))]
 
 
+def can_spread(play: Play, name: str) -> bool:
+    """Return whether a burning structure may yet light another, or a room."""
+    scene, rules = play.scene, play.rules
+    rooms = (scene.zones[zone] for zone in scene.structures[name].zones)
+    return rules.buildings.fire_spreads and (
+        any(map(_unlit, rooms))
+        or any(
+            can_catch(scene.structures[n].strength, rules) for n in play.relations.touching(name)
+        )
+    )
+
+
 def in_the_flames(play: Play, room: str) -> list[str]:
     """Return those whom a room's fire still burns. Riders take only what passes their vehicle."""
     creatures = play.scene.creatures
@@ -134,10 +147,12 @@ def fill_rooms(play: Play, burning: Iterable[str]) -> Sequence[Step]:
     return [
         SetRoomAlight(name, "walls")
         for name in (beside if play.rules.buildings.fire_spreads else ())
-        if (zone := scene.zones[name]).kind == "indoor"
-        and not (zone.burning or zone.collapse.failed)
-        and _walls_alight(play, name)
+        if _unlit(scene.zones[name]) and _walls_alight(play, name)
     ]
+
+
+def _unlit(zone: Zone) -> bool:
+    return zone.kind == "indoor" and not (zone.burning or zone.collapse.failed)
 
 
 def light(play: Play, names: Iterable[str]) -> list[Step]:
