@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, Struct
 
 from petard.dice import Dice, Notation
-from petard.parsing.loose import Loose
+from petard.parsing.loose import Loose, default
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Amount, Bonus, Name, Text, about, checked, read
@@ -15,13 +15,13 @@ from petard.parsing.words import find, quoted
 from petard.rules import collapse, resistance, ruin, stress
 from petard.rules.common import DamageType
 from petard.rules.phrases import DamageText
-from petard.rules.stress.character import Boxes, Character, Score, Threshold
+from petard.rules.stress.character import Boxes, Character, CountdownDie, Score, Threshold
 from petard.rules.stress.tables import Marks
 from petard.scene import events as told
 from petard.scene.attacks import Attack
 from petard.scene.kinds.potentials import Wounded
 from petard.scene.kinds.section import HazardLoomed, SectionHit
-from petard.scene.resolution.countdown import roll_test
+from petard.scene.resolution.countdown import VolatilityDice, roll_test
 from petard.scene.resolution.damage import bonus_of, maxima, roll_damage
 from petard.scene.resolution.giving_way import points_added
 from petard.scene.rules import RULES, Rules
@@ -218,12 +218,14 @@ class Dying(Ruling, frozen=True):
     """
 
     score: Annotated[Score, about("The score that is Tested")]
-    die: Annotated[stress.CountdownDie, about("The countdown die")]
+    die: Annotated[CountdownDie, about("The countdown die")]
     spent: Annotated[Boxes, about("Resistance spent on that track")] = 0
+    volatility: VolatilityDice = default(None)
+    stress: Annotated[Boxes, about("Stress on that track, which Volatility must beat")] = 0
 
     def character(self) -> Character:
         """The character, with the track in question as their Nerve."""
-        character = Character({"nerve": self.score}, spent={"nerve": self.spent})
+        character = Character({"nerve": self.score}, {"nerve": self.stress}, {"nerve": self.spent})
         character.check_tracks()
         return stress.start_countdown(character, self.die)
 
@@ -233,7 +235,9 @@ class Dying(Ruling, frozen=True):
         while character.countdown:
             if len(events) == LONGEST_COUNTDOWN:
                 raise Refused("with these counters the countdown never ends.")
-            character, tested = roll_test("", character, "nerve", None, dice, rules.stress)
+            character, tested = roll_test(
+                "", character, "nerve", None, dice, rules.stress, self.volatility
+            )
             events.append(tested)
         return Ruled({"stabilized": character.state == "stabilized", "tests": len(events)}, events)
 

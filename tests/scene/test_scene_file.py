@@ -80,7 +80,7 @@ def test_a_scene_as_people_save_and_type_it(tmp_path, variant):
         ("structures.a = { durability = 5, ruin = 8 }", "Use 0 to 7"),
         ("structures.a = { durability = 5, behind = 'a' }", "in a circle: a behind a"),
         ("structures.a.material = 'stone'", "material: unknown material"),
-        ("attacks.a.type = 'fire'", "a demolition bonus, damage, or both"),
+        ("attacks.a.type = 'fire'", "a demolition bonus, damage or stress"),
         ("attacks.a = { damage = '2d6', area = 'big' }", "area: .* is not an area"),
         ("attacks.a.damage = '2d6r1'", "damage: .*bare r"),
         ("rules.collapse.weights.vast.debris = 'd4'", "weights: vast: burial is missing"),

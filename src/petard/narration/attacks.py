@@ -9,6 +9,8 @@ from petard.scene.resolution.landing import AttackLanded
 _NO_EFFECT = {
     "crit": "The Crit has no effect: only dice that hit a body with Potentials can be critical.",
     "potential": "The Potential has no effect: no one here has Potentials.",
+    "stress": "The Stress has no effect: no one here has Potentials.",
+    "volatility": "The Volatility dice have no effect: the result was given.",
     "save": "The save has no effect: the damage reaches no one who makes saves.",
     "on_save": "The damage after a save has no effect: the attack names no save.",
     "drive": "The drive has no effect: it meets no armor range and no supports.",

@@ -8,6 +8,7 @@ from petard.scene import events
 from petard.scene.kinds.hit_points import HitPointsLost
 from petard.scene.kinds.injuries import Injured
 from petard.scene.kinds.potentials import CharacterChanged, Wounded
+from petard.scene.saves import share_of
 
 
 @tell.register
@@ -39,8 +40,14 @@ def _(event: events.CreatureReached) -> Lines:
     if event.save and event.save != "full":
         share = {"half": "saves for half", "none": "saves for none", "double": "takes double"}
         after = event.saved.points if event.saved.tier == "T" else event.saved
-        yield Line(f"{name} {share[event.save]}: {event.arrived.points} → {after}.")
-    elif not event.saved.points:
+        changes = [f"{event.arrived.points} → {after}"] * bool(
+            event.arrived.points or not event.stress
+        )
+        changes += [f"Stress {event.stress} → {share_of(event.stress, event.save)}"] * bool(
+            event.stress
+        )
+        yield Line(f"{name} {share[event.save]}: {', and '.join(changes)}.")
+    elif not (event.saved.points or event.stress):
         yield Line(f"{name} takes no damage.", "quiet")
 
 
@@ -92,15 +99,16 @@ def _(event: Injured) -> Lines:
 def _(event: Wounded) -> Lines:
     wound, strain = event.wound, event.wound.strain
     proof = f" − {wound.guard.reduction} for Proof" if wound.guard.reduction else ""
-    bonus = f" + {wound.bonus} critical = {wound.stress}" if wound.bonus and wound.damage else ""
+    more = f" + {wound.bonus} critical" * bool(wound.bonus)
+    more += f" + {wound.direct} direct" * bool(wound.direct)
+    bonus = f"{more} = {wound.stress}" if more else ""
     converted = stress.stress_dealt(wound.damage, wound.guard)
     damage = f"({wound.damage} damage{proof})" if proof else f"{wound.damage} damage"
     track = f"{wound.potential.title()} " if event.name else "a track of "
     spent = f" ({strain.before.spent} spent)" if strain.before.spent else ""
-    text = (
-        f"{whose(event.name)}{damage} ÷ {DAMAGE_PER_STRESS}, rounded up, is {converted}{bonus} "
-        f"Stress on {track}{strain.before.score}{spent}"
-    )
+    dealt = f"{damage} ÷ {DAMAGE_PER_STRESS}, rounded up, is {converted}"
+    dealt = f"{dealt}{bonus}" if wound.damage else str(wound.direct or dealt)
+    text = f"{whose(event.name)}{dealt} Stress on {track}{strain.before.score}{spent}"
     if strain.fallout is None:
         filled = f"{change(strain.before.stress, strain.after.stress)}, {strain.after.free} free"
         yield Line(f"{text}. Track {filled}.", "harm" if wound.stress else "plain")
@@ -169,6 +177,13 @@ def _(event: events.Tested) -> Lines:
         score = f"{event.potential.title()} {track.score}" if event.name else track.score
         spent = f", {track.spent} spent" if track.spent else ""
         rolled = f"{event.roll} against {score}{spent}"
+    if (shift := event.shift) and shift.before != shift.after:
+        side = "over" if shift.roll.total > shift.stress else "not over"
+        rolled += (
+            f" is {shift.before.title()}. Volatility {shift.roll} is {side} Stress {shift.stress}"
+        )
+    elif shift:
+        rolled += f", which Volatility {shift.roll} cannot change"
     yield Line(
         f"{whose(event.name)}{rolled}: {event.result.title()}. "
         f"Hope {change(before.hope, after.hope)}, Dread {change(before.dread, after.dread)}."
@@ -178,6 +193,21 @@ def _(event: events.Tested) -> Lines:
         yield Line(f"Hope reaches 1. {name} is stabilized.", "good")
     elif stress.fate(after) == "dead":
         yield Line(f"Dread reaches 1. {name} is dead.", "grave")
+
+
+@tell.register
+def _(event: events.Refreshed) -> Lines:
+    cleared = {"fatigue": event.fatigue, "exhaustion": event.exhaustion}
+    gone = ", ".join(f"{what} {amount} → 0" for what, amount in cleared.items() if amount)
+    yield Line(f"{spoken(event.name)} is rested{f': {gone}' if gone else ''}.", "good")
+
+
+@tell.register
+def _(event: events.ConditionChanged) -> Lines:
+    if event.holds:
+        yield Line(f"{spoken(event.name)} gains a Condition: {event.condition}.", "harm")
+    else:
+        yield Line(f"{spoken(event.name)} loses a Condition: {event.condition}.", "good")
 
 
 def _marks(before: stress.Character, after: stress.Character) -> str:

@@ -3,15 +3,16 @@
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from petard.geometry.area import Area
 from petard.parsing.loose import Loose, default
 from petard.parsing.values import Amount, Bonus, about
-from petard.rules import collapse, stress
+from petard.rules import collapse
 from petard.rules.common import DamageType
 from petard.rules.phrases import DamageText, typed_parts
 from petard.rules.resistance import DamageDice
+from petard.rules.stress import Potential
 from petard.scene.saves import OnSave, Save
 
 Harms = Literal["both", "creatures", "structures"]
@@ -38,7 +39,10 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     area: Annotated[Loose[Area | None, str], about('Such as "20 ft radius" or "30 ft cone"')] = (
         default(None)
     )
-    potential: Annotated[stress.Potential | None, about("The track it aims at, else Nerve")] = None
+    potential: Annotated[Potential | None, about("The track it aims at, else Nerve")] = None
+    stress: Annotated[
+        Annotated[int, Meta(ge=0, le=1000)] | None, about("Stress given directly, past any armor")
+    ] = None
     drive: Annotated[Amount | None, about("Penetration, else the damage in TSD")] = None
     spill: Annotated[
         bool | None, about("What passes a structure goes on to whatever is behind it (the default)")
@@ -57,7 +61,13 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def parts(self) -> tuple[DamagePart, ...]:
-        return damage_parts(self.damage and self.damage.dice, self.extra, self.type)
+        # Stress alone travels as a hit of no damage, so that walls and saves treat it as any other.
+        base = self.damage.dice if self.damage else "0" if self.only_stress else None
+        return damage_parts(base, self.extra, self.type)
+
+    @property
+    def only_stress(self) -> bool:
+        return self.stress is not None and self.damage is None and self.extra is None
 
     @property
     def types(self) -> tuple[str | None, ...]:
@@ -66,7 +76,7 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def spares(self, things: Harms) -> Literal["no damage", "spared"] | None:
         """Return why its damage does nothing to creatures, or to structures, if that is so."""
-        if self.damage is None and self.extra is None:
+        if not self.parts or (self.only_stress and things == "structures"):
             return "no damage"
         return None if self.harms in (None, "both", things) else "spared"
 

@@ -120,6 +120,8 @@ class CreatureReached(Event, frozen=True):
     save: Share | None
     saved: resistance.Damage
     cover: bool
+    stress: int = 0
+    """What it is given directly, before its save."""
 
     stops_clock: ClassVar[bool] = True
 
@@ -288,6 +290,19 @@ class Tested(Event, frozen=True):
     result: stress.Result
     before: stress.Countdown
     after: stress.Countdown
+    shift: stress.Shift | None = None
+
+
+class Refreshed(Event, frozen=True):
+    """A rest has taken away so much."""
+
+    fatigue: int
+    exhaustion: int
+
+
+class ConditionChanged(Event, frozen=True):
+    condition: str
+    holds: bool
 
 
 class Added(Event, frozen=True):

@@ -1,14 +1,15 @@
 """What can be on the table. A field here is a key of the scene file."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, get_args
 
 from msgspec import Meta, Struct
 
 from petard.geometry.area import Line
 from petard.geometry.lines import Side, Stroke
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Amount, Name, Round, Text, about, checked
-from petard.parsing.words import fold, nearest, quoted
+from petard.parsing.words import fold, match, nearest, quoted
 from petard.rules import collapse, ruin, stress
 from petard.rules.collapse import Zone as Collapse
 from petard.rules.resistance import Layer
@@ -120,6 +121,30 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         return self.kind == "outdoor" and not self.floored
 
 
+def _condition(word: str) -> str:
+    if state := match(word, (*get_args(stress.State), "knocked down", "pinned", "buried")):
+        key = (
+            Key("values.state", state)
+            if state in get_args(stress.State)
+            else Key(f"values.{state.replace(' ', '_')}", True)
+        )
+        raise Refused(f"the rules keep track of who is {state}. Use ", Use("set", key), ".")
+    return word
+
+
+ConditionName = Annotated[str, Meta(min_length=1, max_length=60), checked(_condition)]
+
+
+class Status(Struct, frozen=True, omit_defaults=True):
+    """What the GM has put on a creature, beside the states that the rules keep."""
+
+    conditions: Annotated[
+        tuple[ConditionName, ...],
+        Meta(max_length=30),
+        about("Such as frightened; players see them"),
+    ] = ()
+
+
 class Creature(Struct, frozen=True, omit_defaults=True):
     body: AnyBody
     plight: collapse.Plight = collapse.Plight()
@@ -147,6 +172,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
     ] = None
     storey: OnStorey = 0
     saves: Annotated[Bonuses, about("Its bonuses to saves, such as dex=2; the rest are 0")] = {}
+    status: Status = Status()
 
     def body_as(self, kind: type[B]) -> B:
         """Return its body, which must be of this kind, as in `body_as(HitPoints).hp`."""
@@ -189,7 +215,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
             "pinned": self.plight.pinned,
             "buried": self.plight.buried,
         }
-        return [condition for condition, holds in held.items() if holds]
+        return [*(each for each, holds in held.items() if holds), *self.status.conditions]
 
     def dex_score(self, rules: collapse.Rules) -> int:
         if self.dex is not None:

@@ -100,10 +100,11 @@ def card_of(
 def attack_card(scene: Scene, name: str) -> AttackCard:
     attack = scene.attacks[name]
     dice = " + ".join(str(part) for part in (attack.damage, attack.extra) if part)
+    harms = [f"{dice} {attack.type or ''}".strip(), attack.stress and f"{attack.stress} Stress"]
     save = [f"{str(attack.save).upper()} for {attack.on_save}"] if attack.save else []
     return AttackCard(
         "" if attack.demolition is None else f"Demolition {attack.demolition:+}",
-        f"{dice} {attack.type or ''}".strip(),
+        ", ".join(each for each in harms if each),
         str(attack.area or ""),
         ", ".join([*save, *(key for key in TRAITS if getattr(attack, key))]),
     )

@@ -1,6 +1,7 @@
 """The odds of a countdown."""
 
 from collections.abc import Hashable
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -8,7 +9,7 @@ from petard import rulings
 from petard.dice import Dice
 from petard.odds.answers import Answer
 from petard.odds.certainty import Method, Number, share, short_by
-from petard.odds.dice.branches import RandomFaces
+from petard.odds.dice.branches import Branches, RandomFaces
 from petard.odds.dice.damage import D20
 from petard.odds.dice.trials import sampled
 from petard.odds.markov.findings import MOST_SHOWN, NEARLY_SURE, median
@@ -71,7 +72,10 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
     """Return the odds of each end of a countdown, and of how many Tests it takes."""
     character, tables = ruling.character(), rules.stress
     track = character.track("nerve")
-    results = D20.map(lambda face: stress.result_of(face, track))
+
+    def shifted(result: stress.Result, dice: Dice) -> stress.Result:
+        shift = stress.shift(result, track, ruling.volatility, dice)
+        return shift.after if shift else result
 
     def decided(countdown: stress.Countdown) -> bool:
         return stress.fate(countdown) != "dying"
@@ -85,9 +89,11 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         return stress.count_down(countdown, result, tables), None
 
     def calculate() -> DyingOdds:
-        graph = Graph(
-            [Stage(character.countdown, test)], decided, results, method.work(2), method.exact
-        )
+        work = method.work(2)
+        results = D20.map(lambda face: stress.result_of(face, track))
+        if ruling.volatility:
+            results = results.then(lambda result: Branches(work).walk(partial(shifted, result)))
+        graph = Graph([Stage(character.countdown, test)], decided, results, work, method.exact)
         ends, mean = graph.solve_to_end(stress.fate)
         by_test, stabilized = [], []
         for _ in range(MOST_SHOWN):

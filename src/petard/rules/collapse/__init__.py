@@ -18,7 +18,15 @@ from petard.rules.collapse.debris import (
     stand,
     unearth,
 )
-from petard.rules.collapse.injuries import Character, Injury, Vehicle, injure, mend, through_armor
+from petard.rules.collapse.injuries import (
+    Character,
+    Injurable,
+    Injury,
+    Vehicle,
+    injure,
+    mend,
+    through_armor,
+)
 from petard.rules.collapse.labor import (
     LaborDie,
     add_labor,
@@ -83,6 +91,7 @@ __all__ = [
     "Debris",
     "Distance",
     "Fall",
+    "Injurable",
     "Injury",
     "LaborDie",
     "Limit",

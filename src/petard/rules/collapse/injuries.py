@@ -18,6 +18,11 @@ class Injurable(Struct, frozen=True, omit_defaults=True, kw_only=True):
     damage: Annotated[Amount, about("Damage taken so far")] = 0
     injuries: Annotated[dict[Name, Amount], about("Degrees of each type")] = {}
     state: Annotated[State, about("What the injuries come to is your call")] = "standing"
+    withstood: Annotated[Amount, about("The degrees that you have ruled it can fight on with")] = 0
+
+    @property
+    def degrees(self) -> int:
+        return self.damage // self.factor
 
     @property
     def factor(self) -> int:
@@ -91,4 +96,5 @@ def injury_type(face: int, rules: Rules = RULES) -> str:
 def mend(body: Character | Vehicle, damage: int) -> Character | Vehicle:
     """Take damage off. Injuries stay until all of it is gone."""
     left = max(0, body.damage - damage)
-    return replace(body, damage=left, injuries=body.injuries if left else {})
+    withstood = min(body.withstood, left // body.factor)
+    return replace(body, damage=left, injuries=body.injuries if left else {}, withstood=withstood)

@@ -1,10 +1,15 @@
 """Incapacitation, the Hope and Dread countdown, rest and Scars."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal, Self, get_args
 
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from petard.dice import Dice, Roll
 from petard.parsing.refusals import Refused
+from petard.parsing.values import read
+from petard.parsing.words import quoted
 from petard.rules.stress.character import (
     HIGHEST_SCORE,
     Character,
@@ -18,6 +23,36 @@ from petard.rules.stress.character import (
 from petard.rules.stress.tables import RULES, Fallout, Result, Rules
 
 COUNTDOWN_DICE: dict[Fallout | None, CountdownDie] = {"major": 6, "severe": 8}
+BEST_FIRST: tuple[Result, ...] = get_args(Result)
+
+VolatilityDie = Literal[4, 6, 8, 10, 12]
+Pool = Annotated[int, Meta(ge=0, le=20)]
+
+
+class Volatility(Struct, frozen=True):
+    """The Volatility dice of a Test. Written "2d6", or as a number of d4s."""
+
+    count: Pool
+    die: VolatilityDie = 4
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = re.fullmatch(r"(\d*) ?(?:d(\d+))?", text.lower())
+        if not (found and text):
+            raise Refused(f"cannot read {quoted(text)} as Volatility dice. Write them like 2d4.")
+        return cls(read(Pool, found[1] or 1), read(VolatilityDie, found[2] or 4))
+
+    def __str__(self) -> str:
+        return f"{self.count}d{self.die}"
+
+
+class Shift(Struct, frozen=True):
+    """What Volatility dice did to a result. `stress` is as much of it as counted."""
+
+    roll: Roll
+    stress: int
+    before: Result
+    after: Result
 
 
 def set_marks(
@@ -58,6 +93,17 @@ def result_of(face: int, track: Track) -> Result:
     if face <= track.spent:
         return "mixed"
     return "success" if face < track.score else "failure"
+
+
+def shift(result: Result, track: Track, volatility: Volatility | None, dice: Dice) -> Shift | None:
+    """Return what any Volatility dice make of a d20's result. A natural Crit or Miff is final."""
+    if not (volatility and volatility.count):
+        return None
+    stress = min(track.stress, volatility.die - 1)
+    highest = f"{volatility}kh1" if volatility.count > 1 else f"d{volatility.die}"
+    roll = dice.roll(highest, "Volatility", against=stress + 1)
+    step = 0 if result in ("crit", "miff") else -1 if roll.total > stress else 1
+    return Shift(roll, stress, result, BEST_FIRST[BEST_FIRST.index(result) + step])
 
 
 def usual_potential(character: Character) -> Potential:

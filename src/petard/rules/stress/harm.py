@@ -67,6 +67,7 @@ class Wound(Struct, frozen=True):
     strain: Strain
     before: Character
     after: Character
+    direct: int = 0
 
 
 def to_stress(damage: int) -> int:
@@ -145,10 +146,11 @@ def wound(
     bonus: int = 0,
     hero: bool = True,
     rules: Rules = RULES,
+    direct: int = 0,
 ) -> Wound:
     """Resolve a hit. Only a `hero` is left dying; anyone else is simply down.
 
-    For damage of several types, give its parts as the `type`.
+    For damage of several types, give its parts as the `type`. `direct` is Stress given as such.
 
     >>> hurt = wound(Character(potentials={"nerve": 3}), 21)
     >>> hurt.stress, hurt.strain.fallout, hurt.after.marks
@@ -157,14 +159,14 @@ def wound(
     if potential not in POTENTIALS:
         potential = read(Potential, potential)
     guarded = guard(character, potential, damage_type(type) if isinstance(type, str) else type)
-    stress = stress_dealt(damage, guarded, bonus)
+    stress = stress_dealt(damage, guarded, bonus) + direct
     strained = strain(character.track(potential), stress, guarded, rules)
     after = replace(
         character, stress=with_boxes(character.stress, potential, strained.after.stress)
     )
     if strained.marks:
         after = set_marks(after, after.marks + strained.marks, hero, strained.fallout, rules)
-    return Wound(potential, damage, guarded, bonus, stress, strained, character, after)
+    return Wound(potential, damage, guarded, bonus, stress, strained, character, after, direct)
 
 
 def heal(character: Character, healing: int, potential: Potential) -> Character:

@@ -3,7 +3,17 @@
 from petard.scene.actions.attack import Attack
 from petard.scene.actions.backdrop import Grid
 from petard.scene.actions.base import Action
-from petard.scene.actions.bodies import Countdown, Heal, Marks, Rest, Scar, Spend, Test
+from petard.scene.actions.bodies import (
+    Condition,
+    Countdown,
+    Down,
+    Heal,
+    Marks,
+    Rest,
+    Scar,
+    Spend,
+    Test,
+)
 from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
 from petard.scene.actions.mapping import Close, Draw, Join, Material, Open, Rezone, Setting
 from petard.scene.actions.moving import Move
@@ -15,7 +25,7 @@ GROUPS: dict[str, tuple[type[Action], ...]] = {
     "Play": (Attack, Next, Move),
     "Structures": (Ruin, Ignite, Extinguish, Repair),
     "Collapse": (Shake, Drop, Stand, Free, Escape, Dig, Shore),
-    "Bodies": (Heal, Marks, Spend, Countdown, Test, Rest, Scar),
+    "Bodies": (Heal, Condition, Down, Marks, Spend, Countdown, Test, Rest, Scar),
     "The map": (Open, Close, Material, Draw, Join, Rezone, Setting, Grid),
     "The scene": (Add, Create, Set, Reveal, Hide, Rename, Remove),
 }
@@ -28,9 +38,11 @@ __all__ = [
     "Add",
     "Attack",
     "Close",
+    "Condition",
     "Countdown",
     "Create",
     "Dig",
+    "Down",
     "Draw",
     "Drop",
     "Escape",

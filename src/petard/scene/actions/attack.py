@@ -28,6 +28,7 @@ from petard.scene.storeys import check_storey
 
 IMPROVISED = "attack"
 _KEYS = attacks.Attack.__struct_fields__
+_HARMS = {"damage", "demolition", "stress"}
 
 
 class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attack"):
@@ -62,7 +63,7 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
     def resolve_targets(self, scene: Scene) -> Land:
         """Return the attack with this action's changes, and all that it reaches, ready to land."""
         changes = {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
-        name, words = self._named(scene, improvised=bool(changes.keys() & {"damage", "demolition"}))
+        name, words = self._named(scene, improvised=bool(changes.keys() & _HARMS))
         attack = validated_attack(replace(scene.attacks.get(name, attacks.Attack()), **changes))
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")

@@ -1,21 +1,25 @@
-"""Healing, Marks, the countdown, rest and Scars."""
+"""Healing, Conditions, Marks, the countdown, rest and Scars."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from petard.dice import Notation
 from petard.parsing.loose import Loose, Many, default
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Text, about
-from petard.rules import stress
+from petard.parsing.values import Text, about, read
+from petard.parsing.words import listed, match, quoted
+from petard.rules import collapse, stress
 from petard.rules.stress import Potential
 from petard.scene.actions.base import Action, Creatures, OneCreature, Unable, for_each, subject
-from petard.scene.events import Healed, NoEffect
+from petard.scene.actions.editing import overrule
+from petard.scene.events import ConditionChanged, Healed, NoEffect, Refreshed
 from petard.scene.kinds.potentials import CharacterChanged
 from petard.scene.play import Play
-from petard.scene.resolution.countdown import roll_test
+from petard.scene.resolution.countdown import VolatilityDice, roll_test
+from petard.scene.things import ConditionName, Status
 
 
 class Heal(Action, frozen=True):
@@ -54,6 +58,58 @@ class Heal(Action, frozen=True):
         for_each(play, self.creatures, heal)
         if self.potential and not any(play.scene.creatures[n].body.has_potentials for n in names):
             play.tell(NoEffect("potential"))
+
+
+class Condition(Action, frozen=True):
+    """Put a Condition on a creature, where the players see it. What it does is your call.
+
+    Example: ilse frightened
+    """
+
+    arguments = ("creatures", "condition")
+    creatures: Creatures
+    condition: Annotated[ConditionName, about("Any word or phrase, such as frightened")]
+    remove: Annotated[bool, about("Take it off instead")] = False
+
+    def run(self, play: Play) -> None:
+        def change(name: str) -> None:
+            held = play.scene.creatures[name].status.conditions
+            known = match(self.condition, held)
+            if known and not self.remove:
+                raise Unable(f"{name} has {quoted(known)} already.")
+            if self.remove and not known:
+                has = listed(map(quoted, held)) or "none"
+                raise Unable(f"{name} has no Condition {quoted(self.condition)}. It has {has}.")
+            after = [each for each in held if each != known] if known else [*held, self.condition]
+            play.change("creatures", name, status=read(Status, {"conditions": after}))
+            play.tell(ConditionChanged(name, known or self.condition, not known))
+
+        for_each(play, self.creatures, change)
+
+
+class Down(Action, frozen=True):
+    """Rule that injuries have put a creature out of the fight, or that they have not.
+
+    Example: odo
+    """
+
+    arguments = ("creatures",)
+    creatures: Creatures
+    fights_on: Annotated[bool, about("It is up, and you are asked again at its next injury")] = (
+        False
+    )
+
+    def run(self, play: Play) -> None:
+        def rule(name: str) -> None:
+            body = play.scene.creatures[name].body
+            if not isinstance(body, collapse.Injurable):
+                raise Unable(f"{name} has no injuries. Its own rules say when it is down.")
+            if body.state == "dead" or (body.state == "down" and not self.fights_on):
+                raise Unable(f"{name} is {body.state} already.")
+            up = {"state": "standing", "withstood": body.degrees}
+            overrule(play, "creature", name, up if self.fights_on else {"state": "down"})
+
+        for_each(play, self.creatures, rule)
 
 
 class Marks(Action, frozen=True):
@@ -112,7 +168,7 @@ class Countdown(Action, frozen=True):
 class Test(Action, frozen=True):
     """Make a Test for a dying character, which moves Hope and Dread.
 
-    Example: ilse --result success
+    Example: ilse --volatility 2d4
     """
 
     __test__ = False  # or pytest would collect it wherever it is imported
@@ -123,19 +179,24 @@ class Test(Action, frozen=True):
     result: Annotated[stress.Result | None, about("The result, if it was rolled at the table")] = (
         None
     )
+    volatility: VolatilityDice = default(None)
 
     def run(self, play: Play) -> None:
         name, body = _character(play, self.creature)
         dice, rules = play.dice(name), play.rules.stress
-        body, tested = roll_test(name, body, self.potential, self.result, dice, rules)
+        body, tested = roll_test(
+            name, body, self.potential, self.result, dice, rules, self.volatility
+        )
         play.change("creatures", name, body=body)
         play.tell(tested)
+        if self.volatility and self.result:
+            play.tell(NoEffect("volatility"))
 
 
 class Rest(Action, frozen=True):
-    """Take a long rest: tracks clear, Marks come off, and the stabilized recover.
+    """Take a long rest: tracks, fatigue and exhaustion clear, and Marks come off.
 
-    With no names, everyone in the party who has Potentials and can rest does. The clock stays.
+    The stabilized recover. With no names, everyone in the party who can rest does. The clock stays.
 
     Example: ilse --marks 2
     """
@@ -148,19 +209,19 @@ class Rest(Action, frozen=True):
         names = self.creatures or [
             name
             for name, each in play.scene.creatures.items()
-            if each.hero and each.body.has_potentials and each.state not in ("dying", "dead")
+            if each.hero and each.state not in ("dying", "dead")
         ]
         if not names:
-            raise Refused(
-                "no one in the party can rest. It is for those with Potentials, and the dying "
-                "must be stabilized first."
-            )
+            raise Refused("no one in the party can rest. The dying must be stabilized first.")
 
         def rest(name: str) -> None:
-            _, body = _character(play, name)
-            with subject(name):
-                rested = stress.long_rest(body, self.marks, play.scene.creatures[name].hero)
-            _become(play, name, "rest", rested)
+            creature = play.scene.creatures[name]
+            if isinstance(body := creature.body, stress.Character):
+                with subject(name):
+                    _become(play, name, "rest", stress.long_rest(body, self.marks, creature.hero))
+            elif creature.state == "dead":
+                raise Unable(f"{name} is dead, and cannot rest.")
+            _refresh(play, name)
 
         for_each(play, names, rest)
 
@@ -182,6 +243,15 @@ class Scar(Action, frozen=True):
         scar = stress.Scar(self.lost, self.gained, self.reason)
         with subject(name):
             _become(play, name, "scar", stress.take_scar(body, scar))
+
+
+def _refresh(play: Play, name: str) -> None:
+    """Clear the fatigue and exhaustion of someone who has rested."""
+    creature = play.scene.creatures[name]
+    plight = creature.plight
+    if plight.fatigue or plight.exhaustion or not creature.body.has_potentials:
+        play.change("creatures", name, plight=replace(plight, fatigue=0, exhaustion=0))
+        play.tell(Refreshed(name, plight.fatigue, plight.exhaustion))
 
 
 def _character(play: Play, word: str) -> tuple[str, stress.Character]:

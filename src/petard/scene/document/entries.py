@@ -23,7 +23,7 @@ TYPES: dict[Kind, type[Struct]] = {
     "creature": Creature,
 }
 
-_PARTS = ("strength", "collapse", "body", "plight")
+_PARTS = ("strength", "collapse", "body", "plight", "status")
 _OFF = ("false", "no", "off")
 
 

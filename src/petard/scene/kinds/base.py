@@ -215,6 +215,8 @@ class Wound(Struct, frozen=True):
     potential: stress.Potential
     bonus: int
     hero: bool
+    direct: int = 0
+    """Stress that is given as such. Only a body with Potentials gets any."""
 
 
 class Healing(Struct, frozen=True):

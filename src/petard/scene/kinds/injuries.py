@@ -1,5 +1,6 @@
 """The bodies of Collapse's own game: a character with injuries, and a vehicle with failures."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Self, cast, final
 
 from petard.dice import Dice
@@ -29,7 +30,7 @@ class _Injurable(Body):
 
     @property
     def health(self) -> Health:
-        if self._value.damage >= BADLY_HURT_DEGREES * self._value.factor:
+        if self._value.degrees >= BADLY_HURT_DEGREES:
             return "badly hurt"
         return "hurt" if self._value.damage else "unhurt"
 
@@ -40,6 +41,14 @@ class _Injurable(Body):
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:
         after = collapse.mend(self._value, amount)
         return cast(Self, after), Healing("damage", self._value.damage, after.damage)
+
+    def owed(self, hero: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
+        yield from super().owed(hero)
+        degrees = self._value.degrees
+        mounting = degrees >= BADLY_HURT_DEGREES and degrees > self._value.withstood
+        if mounting and self.condition == "standing":
+            harm = "Structural Failures" if self.vehicle else "injury degrees"
+            yield f"has {degrees} {harm}: down, or fighting on?", ("down",)
 
     def sheet(self, rules: Rules) -> Sheet:
         damage, factor, injuries = self._value.damage, self._value.factor, self._value.injuries

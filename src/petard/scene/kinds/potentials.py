@@ -73,9 +73,8 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
         return among(type, [*self.bane, *(proof.source for proof in self.proof)])
 
     def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:
-        taken = stress.wound(
-            self, wound.damage, wound.potential, wound.parts, wound.bonus, wound.hero, rules.stress
-        )
+        hit = wound.damage, wound.potential, wound.parts, wound.bonus
+        taken = stress.wound(self, *hit, wound.hero, rules.stress, wound.direct)
         return cast(Self, taken.after), Wounded(wound.name, taken)
 
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:

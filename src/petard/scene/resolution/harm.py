@@ -6,9 +6,10 @@ from typing import ClassVar, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.rules import collapse, resistance, stress
+from petard.rules import collapse, resistance
 from petard.rules.common import Parts, shared_out
 from petard.rules.resistance import Damage
+from petard.rules.stress import Potential
 from petard.scene.attacks import Attack
 from petard.scene.events import (
     ArmorRangeMet,
@@ -34,8 +35,10 @@ class Harm(Struct, frozen=True):
     damage: Damage
     mix: Parts
     drive: int
-    potential: stress.Potential = "nerve"
+    potential: Potential = "nerve"
     bonus: int = 0
+    direct: int = 0
+    """Stress that is given as such, which no armor stops."""
 
 
 class Spare(Step, frozen=True):
@@ -53,7 +56,8 @@ class Terms(Struct, frozen=True):
     """What a creature meets of an attack, besides its damage."""
 
     drive: int | None
-    potential: stress.Potential
+    potential: Potential
+    stress: int
     save: Save | None
     on_save: OnSave | None
 
@@ -81,9 +85,13 @@ class Arrive(DamageStep, frozen=True):
         arrived, mix = self.reduced or (dealt.damage, dealt.mix)
         share = self.mark or self._saved(play)
         left = Damage(share_of(arrived.points, share), arrived.tier) if share else arrived
-        play.tell(CreatureReached(self.name, arrived, share, left, self.cover))
+        minds = terms.stress and play.scene.creatures[self.name].body.has_potentials
+        direct = terms.stress if minds else 0
+        play.tell(CreatureReached(self.name, arrived, share, left, self.cover, direct))
         bonus = dealt.bonus * self.critical
-        harm = Harm(left, mix, dealt.drive(terms.drive), terms.potential, bonus)
+        harm = Harm(
+            left, mix, dealt.drive(terms.drive), terms.potential, bonus, share_of(direct, share)
+        )
         passed = hurt(play, self.name, harm, into_body=not self.passed_through)
         return [self._onto(rider, passed, mix, play.scene) for rider in self.riders]
 
@@ -127,7 +135,9 @@ def arrival(
         breachable = scene.structures[force.shield or ""].strength.takes_check
         return Spare(Unharmed(name, "unbreached" if breachable else "shielded", force.shield))
     reduced = None if force.damage is dealt.damage else (force.damage, force.mix)
-    terms = Terms(attack.drive, attack.potential or "nerve", attack.save, attack.on_save)
+    terms = Terms(
+        attack.drive, attack.potential or "nerve", attack.stress or 0, attack.save, attack.on_save
+    )
     return _arrive(scene, target, dealt, reduced, terms, force.cover or target.cover)
 
 
@@ -170,9 +180,9 @@ def hurt(play: Play, name: str, harm: Harm, into_body: bool = True) -> Damage:
         through = collapse.through_armor(damage, harm.drive, creature.armor_range)
         play.tell(ArmorRangeMet(name, damage, harm.drive, creature.armor_range, through))
         passed, damage = Damage(through), through
-    if damage and into_body:
+    if (damage or harm.direct) and into_body:
         parts = shared_out(damage, harm.mix)
-        wound = Wound(name, damage, parts, harm.potential, harm.bonus, creature.hero)
+        wound = Wound(name, damage, parts, harm.potential, harm.bonus, creature.hero, harm.direct)
         body, event = body.hurt(wound, play.dice(name), play.rules)
         play.tell(event)
     play.put("creatures", name, replace(creature, armor=armor, body=body))

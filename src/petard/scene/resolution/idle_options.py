@@ -21,6 +21,7 @@ def idle_options(scene: Scene, land: Land, given: Collection[str]) -> Iterator[E
     matters = {
         "crit": attack.damage and any(end.critical for end in stressed),
         "potential": stressed,
+        "stress": stressed,
         "save": attack.parts and any(makes_saves(each) for _, each in reached),
         "on_save": attack.save,
         "drive": blasts or any(each.armor_range for _, each in reached),

@@ -64,7 +64,8 @@ class Land(Step, frozen=True):
         if self.rolls_damage(scene):
             critical = takes_critical(scene, self.reach.targets)
             dealt, rolled = roll_damage(self.attack, dice, critical)
-            play.tell(rolled)
+            if not self.attack.only_stress:
+                play.tell(rolled)
             if critical and self.attack.damage:
                 explosions = stress.critical(maxima(rolled), dice, scene.rules.stress)
                 dealt = replace(dealt, bonus=bonus_of(explosions))

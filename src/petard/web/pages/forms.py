@@ -34,10 +34,12 @@ _SELDOM = {
     *("labor", "labor_due", "labor_goal", "first_check", "quiet_in", "air_ends", "airless"),
     *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
-    *("dex", "str", "saves", "bane", "armor_range", "notes"),
+    *("dex", "str", "saves", "withstood", "bane", "armor_range", "notes"),
     *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number"),
 }
 _NOT_WHEN_NEW = {
+    "withstood",
+    "conditions",
     "countdown",
     "marks",
     "damage",

@@ -139,7 +139,7 @@ def _vehicles_near(scene: Scene, name: str) -> list[str]:
 def _creature(scene: Scene, name: str) -> Iterator[Offer]:
     creature, it = scene.creatures[name], (name,)
     yield Offer("Test", do.Test(name))
-    yield Offer("Give a Test’s result", do.Test(name), asks=True)
+    yield Offer("Test with options", do.Test(name), asks=True)
     yield Offer("Stand up", do.Stand(it))
     yield Offer("Pull free", do.Free(name))
     if creature.plight.pinned and creature.zone:
@@ -160,8 +160,8 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
         yield Offer(f"Get aboard {the(vehicle)}", do.Move(name, aboard=vehicle))
     yield Offer("Heal", do.Heal(it, "1"), asks=True)
     yield Offer("Repair armor", do.Repair(it), asks=True)
+    owed = [action for _, actions in creature.body.owed(creature.hero) for action in actions]
     if creature.body.has_potentials:
-        owed = [action for _, actions in creature.body.owed(creature.hero) for action in actions]
         if "scar" in owed:
             yield Offer(
                 "Take a Scar", do.Scar(name, "might", "wit"), asks=True, needs_no_trial=True
@@ -172,7 +172,14 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
             yield Offer("Change Marks", do.Marks(name, 0), asks=True)
         yield Offer("Spend Resistance", do.Spend(name, "nerve"), asks=True, needs_no_trial=True)
         yield Offer("Start a countdown", do.Countdown(name), asks=True)
+    if creature.body.has_potentials or creature.plight.fatigue or creature.plight.exhaustion:
         yield Offer("Long rest", do.Rest(it))
+    yield Offer("Mark down", do.Down(it))
+    if creature.state == "down" or "down" in owed:
+        yield Offer("Fights on", do.Down(it, fights_on=True))
+    yield Offer("Add a Condition", do.Condition(it, "any"), asks=True, needs_no_trial=True)
+    for condition in creature.status.conditions:
+        yield Offer(f"No longer {condition}", do.Condition(it, condition, remove=True))
     if creature.state == "down":
         yield Offer("Dead", do.Set(it, {"state": "dead"}))
     if scene.zones or scene.structures:
