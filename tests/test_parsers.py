@@ -11,7 +11,7 @@ from petard.formats import scene as scene_file
 from petard.geometry.area import Area
 from petard.rules.resistance import DamageDice, Layer
 from petard.rules.stress import Proof
-from petard.scene.duration import LONGEST_WAIT, rounds_in
+from petard.scene.duration import rounds_in
 from tests.playing import EXAMPLES
 
 PIECES = ["ft", "m", "cone", "line", "wide", "LSR", "MSD", "2d6", "hour", "phase", "and", "fire"]
@@ -32,7 +32,7 @@ def test_any_text_is_refused_or_is_written_back_as_it_was_read(kind, text):
 @given(TEXT, st.integers(0, 1000))
 def test_any_duration_is_refused_or_within_the_limit(text, now):
     with contextlib.suppress(Refused):
-        assert 0 < rounds_in(text, now) <= LONGEST_WAIT
+        assert 0 < rounds_in(text, now) <= 365 * 24 * 720
 
 
 @given(st.data())

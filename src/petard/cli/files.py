@@ -16,6 +16,7 @@ from petard.cli.parameters import (
     typed_values,
 )
 from petard.formats.options import MapOptions
+from petard.games import GAMES
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import listed
@@ -27,6 +28,7 @@ from petard.table.storage import check_free
 @command(
     table_argument(),
     click.Option(["--from", "source"], type=PATH, help="A scene file or a map, else it is blank."),
+    click.Option(["--game"], metavar="GAME", help=f"{', '.join(GAMES)}, or your own preset.toml."),
     click.Option(["--picture"], type=PATH, help="The picture of a Foundry scene."),
     *parameters(MapOptions),
     click.Option(["--seed"], type=int, metavar="N", help="Make all its rolls repeatable."),
@@ -35,6 +37,7 @@ from petard.table.storage import check_free
 def new(
     file: Path,
     source: Path | None,
+    game: str | None,
     picture: Path | None,
     seed: int | None,
     as_json: bool,
@@ -51,8 +54,8 @@ def new(
     if not source and (picture or options != MapOptions()):
         raise Refused("those options are for a map. Name it with --from.")
     check_free(file)
-    loaded = source and sources.load(source, options, picture, seed)
-    with Table.new(file, loaded, seed=seed) as table:
+    loaded = source and sources.load(source, options, picture, seed, game)
+    with Table.new(file, loaded, seed=seed, game=None if loaded else game) as table:
         echo_result(Result(table.log()[0], [], loaded.scene if loaded else table.scene), as_json)
 
 

@@ -65,7 +65,7 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
     names, relations = list(scene.structures), Relations(scene)
     if len(names) > MOST_STRUCTURES and not everything:
         names = [n for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning]
-    _heading(scene.title, scene.round)
+    _heading(scene.title, scene.round, scene.rules.collapse.minute)
     echo_rows(
         "Structures", [_structure(name, structure_card(scene, name, relations)) for name in names]
     )
@@ -79,7 +79,7 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
 
 
 def _for_players(view: PlayersView) -> None:
-    _heading(view.title, view.round)
+    _heading(view.title, view.round, view.rounds_per_minute)
     cards = {
         n: StructureCard("roof" if s.roof else s.kind, s.stage, s.burning, s.open)
         for n, s in view.structures.items()
@@ -90,8 +90,8 @@ def _for_players(view: PlayersView) -> None:
     _creatures({name: seen.card() for name, seen in view.creatures.items()})
 
 
-def _heading(title: str, round: int) -> None:
-    elapsed = f" ({spoken_time(round)})" if round >= 12 else ""
+def _heading(title: str, round: int, minute: int) -> None:
+    elapsed = f" ({spoken_time(round, minute)})" if round >= minute else ""
     echo(f"{title or 'Table'}, round {round}{elapsed}", "heading")
 
 

@@ -35,9 +35,9 @@ from petard.scene.mapping.darkening import open_country
 from petard.scene.mapping.doubts import doubts
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.objects import measured
-from petard.scene.materials import made_of
+from petard.scene.materials import USUAL, made_of
 from petard.scene.play import Play
-from petard.scene.rules import RULES
+from petard.scene.rules import Rules
 from petard.scene.scene import Scene
 from petard.scene.things import PARTY, Structure, Zone
 
@@ -55,18 +55,25 @@ class Imported(NamedTuple):
 
 
 def import_map(
-    data: bytes, options: MapOptions | None = None, picture: bytes | None = None, title: str = ""
+    data: bytes,
+    options: MapOptions | None = None,
+    picture: bytes | None = None,
+    title: str = "",
+    blank: Scene | None = None,
 ) -> Imported:
-    """`title` serves if the map has none of its own."""
-    options = options or MapOptions()
-    strengths, zone_state = _strengths(options), _collapse(options)
+    """`title` serves if the map has none of its own. A `blank` scene gives the game."""
+    options, blank = options or MapOptions(), blank or Scene()
+    strengths, zone_state = _strengths(options, blank), _collapse(options, blank.rules)
     drawing = battlemap.read(data, Reading(picture, options.grid, options.scale, options.height))
     cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
     layout = laid_out(cut, drawing.size, drawing.grid, _signs(drawing, options))
     identified = identities(cut, layout, drawing.size, drawing.grid)
-    map = _map(drawing, options, layout.dividers)
+    identified = [_as_usual(each, blank) for each in identified]
+    map = checked_map(_map(drawing, options, layout.dividers), blank)
     scene = _scene(map, cut, layout, identified, strengths, zone_state)
-    rules = replace(RULES, collapse=replace(RULES.collapse, enabled=options.collapse))
+    enabled = options.collapse and blank.rules.collapse.enabled
+    rules = replace(blank.rules, collapse=replace(blank.rules.collapse, enabled=enabled))
+    scene = replace(scene, preset=blank.preset, attacks=blank.attacks)
     title = read(Text, printable(drawing.title or title)[:200])
     play = Play(replace(scene, title=title, secret_title=bool(title), rules=rules), Dice.seeded())
     _reveal(play, drawing)
@@ -92,25 +99,33 @@ def import_map(
     return Imported(play.finish(), drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
 
 
-def _strengths(options: MapOptions) -> Callable[[Identity], AnyStrength]:
+def _as_usual(identity: Identity, game: Scene) -> Identity:
+    kind = "wall" if identity.masonry else identity.kind
+    word = identity.material == USUAL[kind] and game.preset.usual.get(kind)
+    return identity._replace(material=word) if word else identity
+
+
+def _strengths(options: MapOptions, game: Scene) -> Callable[[Identity], AnyStrength]:
     """Return what gives each section its strength: the GM's word, or else the guess."""
     if options.material and options.resistance:
         raise Refused("give a material or a resistance, not both.")
-    masonry = made_of(options.material, RULES) if options.material else None
+    masonry = made_of(options.material, game) if options.material else None
 
     @cache
     def strength(identity: Identity) -> AnyStrength:
         if options.resistance:
             return Rated(options.resistance)
-        return masonry if masonry and identity.masonry else made_of(identity.material, RULES)
+        if identity.masonry:
+            return masonry or made_of(identity.material, game)
+        return made_of(identity.material, game, identity.kind)
 
     return strength
 
 
-def _collapse(options: MapOptions) -> collapse.Zone:
-    weight = find(options.weight, RULES.collapse.weights, "weight")
+def _collapse(options: MapOptions, rules: Rules) -> collapse.Zone:
+    weight = find(options.weight, rules.collapse.weights, "weight")
     return collapse.Zone(
-        weight, find(options.supports, RULES.collapse.supports, "kind of supports")
+        weight, find(options.supports, rules.collapse.supports, "kind of supports")
     )
 
 
@@ -131,8 +146,7 @@ def _map(drawing: Drawing, options: MapOptions, dividers: Sequence[Line]) -> Map
     keys = "material", "resistance", "weight", "supports", "setting"
     given = {key: v for key in keys if (v := getattr(options, key)) != getattr(MapOptions(), key)}
     map = Map(*drawing.size, drawing.grid, tuple(dividers), drawing.height, **given)
-    map = replace(map, grid_type=drawing.grid_type, grid_offset=drawing.grid_offset)
-    return checked_map(map, RULES)
+    return replace(map, grid_type=drawing.grid_type, grid_offset=drawing.grid_offset)
 
 
 def _scene(

@@ -20,6 +20,7 @@ from petard.parsing.values import table_of
 from petard.parsing.words import match
 from petard.scene.document.building import Document, to_document
 from petard.scene.document.entries import keys_of, to_entry
+from petard.scene.document.patterns import spelled_out
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of
 from petard.scene.visibility import HIDDEN_TIMING
@@ -37,7 +38,9 @@ def packed(scene: Scene, storey: int = 0) -> Carried:
     named = [
         key for key, field in keys_of("structure").items() if field.hints.get("names") == "attack"
     ]
-    entry_of = cache(lambda structure: _travelling(to_entry(structure)))
+    entry_of = cache(
+        lambda structure: _travelling(spelled_out(scene, structure, to_entry(structure)))
+    )
     structures = {}
     for name, each in scene.structures.items():
         if line := scene.lines.get(name):  # Most of a map's sections differ only in their place.
@@ -47,7 +50,8 @@ def packed(scene: Scene, storey: int = 0) -> Carried:
             structures[name] = entry_of(each)
     used = {entry[key] for key in named for entry in structures.values() if key in entry}
     attacks = {name: attack for name, attack in scene.attacks.items() if name in used}
-    rest = to_document(replace(scene, structures={}, creatures={}, attacks=attacks))
+    preset = replace(scene.preset, creatures={})
+    rest = to_document(replace(scene, structures={}, creatures={}, attacks=attacks, preset=preset))
     text = msgspec.json.encode(_for_the_map(rest) | {"structures": structures}).decode()
     return Carried(text, map_of(scene, storey).grid, storey=storey)
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from petard.formats.file_types import READS, check_text
 from petard.parsing.refusals import Refused, at, file_errors
+from petard.parsing.values import table_of
+from petard.parsing.words import match
 from petard.scene.document.building import Document, to_document
 from petard.scene.scene import Scene
 
@@ -12,6 +14,30 @@ LARGEST_SCENE = 20_000_000
 
 
 def read_file(path: Path) -> Document:
+    return with_preset(_contents(path), path.parent)
+
+
+def with_preset(document: Document, folder: Path) -> Document:
+    """Return a document with the contents of any preset file that its `game` names."""
+    key = match("game", document)
+    return document | {key: game_from(document[key], folder)} if key else document
+
+
+def game_from(game: object, folder: Path = Path()) -> object:
+    """Return what `blank_scene` takes for a game: a preset file's contents, or else the word."""
+    if not (isinstance(game, Path) or (isinstance(game, str) and game.lower().endswith(".toml"))):
+        return game
+    return named_preset(_contents(folder / Path(game).expanduser()), str(game))
+
+
+def named_preset(document: Document, file: str) -> Document:
+    """Return a preset file's document, named after the file unless it gives a name."""
+    with at(file):
+        preset = {"name": Path(file).stem[:200]} | dict(table_of(document.get("preset", {})))
+    return document | {"preset": preset}
+
+
+def _contents(path: Path) -> Document:
     with at(path), file_errors(), path.open("rb") as file:
         return parse(file.read(LARGEST_SCENE + 1))
 

@@ -52,13 +52,15 @@ def _(event: events.PointsAdded) -> Lines:
 @tell.register
 def _(event: events.TimePassed) -> Lines:
     passed = event.after - event.before
-    span = "" if passed == 1 else f" ({spoken_time(passed)} later)"
+    span = "" if passed == 1 else f" ({spoken_time(passed, event.minute)} later)"
     yield Line(f"Round {event.after}{span}", "heading")
 
 
 @tell.register
 def _(event: events.ClockStopped) -> Lines:
-    yield Line(f"The clock stops here with {spoken_time(event.rounds_left)} to go.", "quiet")
+    yield Line(
+        f"The clock stops here with {spoken_time(event.rounds_left, event.minute)} to go.", "quiet"
+    )
 
 
 @tell.register
@@ -74,7 +76,7 @@ def _(event: events.ZoneFell) -> Lines:
     cause = f" with {the(event.with_zone)}" if event.with_zone else ""
     yield Line(f"Round {event.round}: {the(event.name)} comes down{cause}.", "grave")
     if event.air_ends is not None:
-        air = spoken_time(event.air_ends - event.round)
+        air = spoken_time(event.air_ends - event.round, event.minute)
         yield Line(f"There is air for {air}, until round {event.air_ends}.", "secret")
 
 

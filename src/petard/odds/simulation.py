@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable
 from contextlib import closing
-from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -25,7 +24,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import counted, spoken, tidy
 from petard.scene.actions.attack import Attack
-from petard.scene.duration import phase_length, rounds_in
+from petard.scene.duration import rounds_in
 from petard.scene.play import Play
 from petard.scene.relations import Relations
 from petard.scene.resolution.clock import advance
@@ -40,7 +39,6 @@ _BATCH_SECONDS = 0.05
 _EVENT_COST = 15
 _LONGEST_TRIAL = 2 * SECOND
 _MOST_PLANS = 2000
-_rounds_in = lru_cache(MOST_HITS)(rounds_in)
 
 Tally = Counter[tuple[str, str, Hashable]]
 """How many trials gave each "fate" and each `End`, and how many a thing "fell" in, by hit."""
@@ -59,7 +57,6 @@ class Trial(Struct):
         """Play once, count what became of everything touched, and return how much happened."""
         play, start = Play(self.scene, dice), self.scene
         play.relations = self.relations = self.relations or Relations(start)
-        phase = phase_length(start.rules)
         touched: set[str] = set()
         fallen: dict[str, int] = {}
         happened = 0
@@ -78,13 +75,13 @@ class Trial(Struct):
 
         for hit in range(1, self.hits + 1) if self.action else ():
             if hit > 1 and self.every:
-                advance(play, _rounds_in(self.every, play.scene.round, phase), through=True)
+                advance(play, rounds_in(self.every, play.scene.round, play.rules), through=True)
                 note(hit)
             if plan := self._plan(play.scene, touched):
                 resolve(play, plan)
                 note(hit)
         if self.wait:
-            advance(play, _rounds_in(self.wait, play.scene.round, phase), through=True)
+            advance(play, rounds_in(self.wait, play.scene.round, play.rules), through=True)
             note(0)
         for name in touched:
             if fate := _fate(start, play.scene, name, name in with_fallout):
@@ -199,7 +196,7 @@ def _checked(trial: Trial, method: Method) -> str:
             ".",
         )
     for duration in filter(None, (trial.every, trial.wait)):
-        rounds_in(duration)
+        rounds_in(duration, rules=trial.scene.rules)
     if not trial.action:
         return f"Waiting {tidy(trial.wait or '')}."
     name = trial.action.resolve_targets(trial.scene).name

@@ -38,12 +38,15 @@ def match(word: str, known: Collection[str]) -> str | None:
     return next((name for name in known if fold(name) == folded), None)
 
 
-def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+def nearest(word: str, known: Iterable[str], cutoff: float | None = None) -> str | None:
     """Return the known name that `word` most likely misspells, or None."""
     from difflib import get_close_matches
 
     spellings = {fold(name): name for name in known}
-    close = get_close_matches(fold(word[:100]), spellings, 1, cutoff)
+    typed = fold(word[:100])
+    close = get_close_matches(typed, spellings, 1, cutoff or 0.75)
+    if not (close or cutoff):  # A looser likeness is chance, unless the two start alike.
+        close = get_close_matches(typed, [s for s in spellings if s[:1] == typed[:1]], 1, 0.6)
     return spellings[close[0]] if close else None
 
 

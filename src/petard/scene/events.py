@@ -183,10 +183,13 @@ class PointsAdded(Event, frozen=True):
 class TimePassed(Event, frozen=True):
     before: int
     after: int
+    minute: int = collapse.RULES.minute
+    """The rounds in a minute."""
 
 
 class ClockStopped(Event, frozen=True):
     rounds_left: int
+    minute: int = collapse.RULES.minute
 
 
 class ZoneFell(Event, frozen=True):
@@ -195,6 +198,7 @@ class ZoneFell(Event, frozen=True):
     air_ends: int | None = None
     with_zone: str | None = None
     """The zone below whose failure took its floor."""
+    minute: int = collapse.RULES.minute
 
     @property
     def mentions(self) -> tuple[str, ...]:

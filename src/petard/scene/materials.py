@@ -1,16 +1,21 @@
 """What a structure is made of, in one word whichever rules it follows, and how that looks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, cast, get_args
 
-from petard.parsing.words import unknown
+from petard.parsing.refusals import Refused
+from petard.parsing.words import match, unknown
+from petard.rules import ruin
+from petard.scene.document.entries import from_entry
 from petard.scene.kinds import AnyStrength
+from petard.scene.kinds.base import Entry
 from petard.scene.kinds.indestructible import BEDROCK
 from petard.scene.kinds.section import materials
 from petard.scene.kinds.sheet import Look
-from petard.scene.rules import Rules
+from petard.scene.preset import keys_in
 from petard.scene.scene import Scene
-from petard.scene.things import Structure
+from petard.scene.things import Structure, StructureKind
 
 _LOOKS: dict[str, Look] = {
     "wood": "wood",
@@ -22,7 +27,7 @@ _LOOKS: dict[str, Look] = {
     "cloth": "cloth",
     "bone": "bone",
 }
-USUAL = {
+USUAL: dict[StructureKind, str] = {
     "wall": "brick",
     "support": "brick",
     "door": "soft wood",
@@ -31,19 +36,72 @@ USUAL = {
 }
 
 
-def made_of(word: str, rules: Rules, was: AnyStrength | None = None) -> AnyStrength:
-    """Return the strength that a word means. If the rules that it `was` under can take the word,
-    it keeps them, and its damage.
+def usual_material(scene: Scene, kind: StructureKind) -> str:
+    """Return what a kind of structure is made of in the scene's game, when no one has said."""
+    return scene.preset.usual.get(kind) or USUAL[kind]
 
-    >>> made_of("Oak", Rules()).material, str(made_of("10 msr", Rules()).resistance)
+
+def material_names(scene: Scene) -> list[str]:
+    """Return every word for a material, the game's own first."""
+    return list(dict.fromkeys([*scene.preset.materials, *materials(scene.rules)]))
+
+
+def made_of(
+    word: str, scene: Scene, kind: StructureKind = "wall", was: AnyStrength | None = None
+) -> AnyStrength:
+    """Return the strength that a word means, and the damage that it `was` under carries over.
+
+    The scene's game has the first say, and then the rules that it was under.
+
+    >>> made_of("Oak", Scene()).material, str(made_of("10 msr", Scene()).resistance)
     ('oak', '10 MSR')
     """
-    if was and (remade := was.named(word, cast(Any, was), rules)):
+    figures = game_figures(scene, word, kind)
+    new = strength_from(figures) if figures else None
+    if was and not new and (remade := was.named(word, cast(Any, was), scene.rules)):
         return remade
-    for kind in get_args(AnyStrength):
-        if fresh := kind.named(word, None, rules):
-            return cast(AnyStrength, fresh)
-    raise unknown(word, [*materials(rules), *BEDROCK], "material")
+    named = (form.named(word, None, scene.rules) for form in get_args(AnyStrength))
+    if new := new or next(filter(None, named), None):
+        return new.damaged_like(was) if was and new.stage == "undamaged" else new
+    raise unknown(word, [*material_names(scene), *BEDROCK], "material")
+
+
+def game_figures(scene: Scene, word: str, kind: StructureKind) -> Entry | None:
+    """Return the keys that a material stands for in the scene's game, if the game says."""
+    if not (row := material_row(scene, word)):
+        return None
+    kinds, objects = get_args(StructureKind), scene.rules.objects
+    figures = {key: value for key, value in keys_in(row).items() if key not in kinds}
+    figures |= row.get(kind, {})
+    name = match(word, [*objects.armor_class, *objects.materials])
+    return {"material": name} | figures if name and "hp" in figures else figures
+
+
+def material_row(scene: Scene, word: str) -> Entry | None:
+    """Return the game's row for a material, or else for the broader one that it is a sort of."""
+    if not (rows := scene.preset.materials):
+        return None
+    substances = scene.rules.objects.materials
+    name = match(word, [*rows, *substances]) or word
+    words = name, ruin.EXAMPLES.get(name), substances.get(name)
+    return next((rows[row] for each in words if each and (row := match(each, rows))), None)
+
+
+def strength_from(figures: Entry) -> AnyStrength:
+    """Return the whole strength that some keys make."""
+    whole = {"max_hp": figures["hp"]} if "hp" in figures else {}
+    strength: AnyStrength = from_entry("structure", whole | figures).strength
+    return strength
+
+
+def for_new_game(structure: Structure, old: Scene, new: Scene) -> AnyStrength:
+    """Return a structure's strength in another game. Figures that the GM gave it are kept."""
+    was, kind = structure.strength, "wall" if structure.secret else structure.kind
+    word = getattr(was, "material", None)
+    with suppress(Refused):  # The material may be one that only the old game has.
+        if word and unharmed(was) == made_of(word, old, kind):
+            return made_of(word, new, kind).damaged_like(was)
+    return was
 
 
 def unharmed(strength: AnyStrength) -> AnyStrength:

@@ -11,6 +11,7 @@ from petard.parsing.words import listed, match, quoted, unknown
 from petard.rules.collapse import Zone as Collapse
 from petard.scene.attacks import Attack
 from petard.scene.map import Map
+from petard.scene.preset import NO_PRESET, Preset
 from petard.scene.rules import RULES, Rules
 from petard.scene.things import Creature, Structure, Zone
 
@@ -40,6 +41,12 @@ class Scene(Struct, frozen=True):
     """The title is a map's own name, which may give away what is in it."""
     storeys: dict[int, Map] = {}
     """The maps of the storeys above and below the ground, whose own is `map`."""
+    preset: Preset = NO_PRESET
+
+    @property
+    def game(self) -> str | None:
+        """The name of its preset, if it has one."""
+        return self.preset.name or None
 
     def things(self, kind: Kind) -> dict[str, Any]:
         things: dict[str, Any] = getattr(self, f"{kind}s")

@@ -13,6 +13,7 @@ from petard.parsing.words import fold, match, nearest, quoted
 from petard.rules import collapse, ruin, stress
 from petard.rules.collapse import Zone as Collapse
 from petard.rules.resistance import Layer
+from petard.scene.attacks import Attack
 from petard.scene.kinds import AnyBody, AnyStrength
 from petard.scene.kinds.base import Body, Strength
 from petard.scene.kinds.sheet import Health
@@ -173,6 +174,13 @@ class Creature(Struct, frozen=True, omit_defaults=True):
     storey: OnStorey = 0
     saves: Annotated[Bonuses, about("Its bonuses to saves, such as dex=2; the rest are 0")] = {}
     status: Status = Status()
+    like: Annotated[
+        Name | None, about("The game's creature whose figures it takes", names="like")
+    ] = None
+    attacks: Annotated[
+        Annotated[dict[Name, Attack], Meta(max_length=100)] | None,
+        about("Its own attacks, as in bite.damage=1d6"),
+    ] = None
 
     def body_as(self, kind: type[B]) -> B:
         """Return its body, which must be of this kind, as in `body_as(HitPoints).hp`."""

@@ -1,14 +1,15 @@
 """The words that a field can take, for shell completion and for forms."""
 
-from petard.rules import ruin
 from petard.rules.common import DAMAGE_TYPES
+from petard.scene.materials import material_names
+from petard.scene.ready import creature_names
 from petard.scene.scene import KINDS, TARGETS, Kind, Scene
 
 
 def vocabulary(scene: Scene, names: str) -> list[str]:
     """The words for a field's `names` hint."""
     tables = {
-        "material": [*scene.rules.ruin.materials, *ruin.EXAMPLES],
+        "material": material_names(scene),
         "weight": list(scene.rules.collapse.weights),
         "supports": list(scene.rules.collapse.supports),
         "type": list(DAMAGE_TYPES),
@@ -20,6 +21,8 @@ def vocabulary(scene: Scene, names: str) -> list[str]:
         "target": TARGETS,
         "anything": KINDS,
     }
+    if names == "like":
+        return creature_names(scene)
     if names == "vehicle":
         objects = (name for name, each in scene.structures.items() if each.kind == "object")
         return [*objects, *vocabulary(scene, "creature")]

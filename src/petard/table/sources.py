@@ -11,11 +11,12 @@ from petard.dice import Dice
 from petard.formats import file_types
 from petard.formats.options import LARGEST_FILE, YAML, MapOptions, check_size, memory_errors
 from petard.narration import Line, narrate
-from petard.parsing.messages import Message
+from petard.parsing.messages import Key, Message
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.values import read
-from petard.parsing.words import listed, quoted, spoken
+from petard.parsing.words import listed, match, quoted, spoken
 from petard.scene.document import building
+from petard.scene.document.presets import blank_scene
 from petard.scene.map import FIRST_PICTURE, MapPicture
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -39,10 +40,24 @@ def load(
     options: MapOptions | None = None,
     picture: str | os.PathLike[str] | None = None,
     seed: int | None = None,
+    game: object = None,
 ) -> Source:
-    """Read a scene file or a map. `picture` is for a map that does not hold its own."""
+    """Read a scene file or a map. `picture` is for a map that does not hold its own.
+
+    `game` is a preset's name or file. It goes before a scene file's own.
+    """
     data, image = contents(Path(path)), contents(Path(picture)) if picture else None
-    return from_bytes(str(path), data, options, image, seed)
+    return from_bytes(str(path), data, options, image, seed, blank_for(game), Path(path).parent)
+
+
+def blank_for(game: object) -> Scene | None:
+    """Return the empty scene for a preset's name or file, or None if none was given."""
+    if game is None:
+        return None
+    from petard.formats.scene import game_from
+
+    with at(Key("game")):
+        return blank_scene(game_from(game))
 
 
 def from_bytes(
@@ -51,8 +66,13 @@ def from_bytes(
     options: MapOptions | None = None,
     picture: bytes | None = None,
     seed: int | None = None,
+    blank: Scene | None = None,
+    folder: Path | None = None,
 ) -> Source:
-    """The same for an upload. The name is for messages and a title, and is never opened."""
+    """The same for an upload. The name is for messages and a title, and is never opened.
+
+    A `blank` scene gives the game. A scene file may name a preset file only if it has a `folder`.
+    """
     with at(name), memory_errors():
         if picture == b"":
             raise Refused("the picture is an empty file.")
@@ -63,13 +83,17 @@ def from_bytes(
             name, data, packed = unpack(name, data, options)
             options = replace(options, pick=None)
             if _is_map(name, data):
-                return _map(name, data, options, picture or packed)
+                return _map(name, data, options, picture or packed, blank)
         from petard.formats import scene as scene_file
 
         document = scene_file.parse(data)
         if picture or options != MapOptions():
             raise Refused("this is a scene file, so leave out the options that are for maps.")
-        play = Play(Scene(), Dice.seeded(seed))
+        if blank:
+            document = {k: v for k, v in document.items() if not match(k, ("game", "preset"))}
+        elif folder:
+            document = scene_file.with_preset(document, folder)
+        play = Play(blank or Scene(), Dice.seeded(seed))
         building.add(play, document)
     scene = play.finish()
     return Source(scene, lines=narrate(play.events, public_names(scene, scene, play.events)))
@@ -92,12 +116,14 @@ def _is_map(name: str, data: bytes) -> bool:
     return name.lower().endswith(_MAP_SUFFIXES) or file_types.is_yaml(data) or data[:4] == b"%PDF"
 
 
-def _map(name: str, data: bytes, options: MapOptions | None, picture: bytes | None) -> Source:
+def _map(
+    name: str, data: bytes, options: MapOptions | None, picture: bytes | None, blank: Scene | None
+) -> Source:
     from petard.formats.importing import import_map
     from petard.formats.picture import size as picture_size
 
     scene, drawing, found, guessed, left_out = import_map(
-        data, options, picture, spoken(PurePath(name).stem)
+        data, options, picture, spoken(PurePath(name).stem), blank
     )
     width, height = (f"{side:,.0f}" for side in drawing.size)
     # What was found and guessed counts secret doors, dark rooms and unseen creatures.

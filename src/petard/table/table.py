@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from petard.dice import Asking, Cup, Dice
 from petard.narration import Line, to_decide
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import printable
@@ -27,7 +28,7 @@ from petard.table import history, state
 from petard.table.history import Entry, Head
 from petard.table.news import News, news_of, worded
 from petard.table.recording import entry_for, retelling
-from petard.table.sources import Source, contents, load
+from petard.table.sources import Source, blank_for, contents, load
 from petard.table.storage import Storage, check_free, creating
 
 
@@ -72,16 +73,22 @@ class Table:
         source: str | os.PathLike[str] | Scene | Source | None = None,
         *,
         seed: int | None = None,
+        game: str | Path | None = None,
     ) -> Self:
         """Make a table from a scene, a scene file or a map. It never overwrites a file.
 
-        A `seed` makes every roll that the table will ever make repeatable.
+        A `seed` makes every roll that the table will ever make repeatable. `game` is the name or
+        the file of a preset, for a table that is blank or made from a file.
         """
         check_free(Path(path))
         if isinstance(source, str | os.PathLike):
-            source = load(Path(source), seed=seed)
+            source = load(Path(source), seed=seed, game=game)
+        elif source and game:
+            raise Refused(
+                "a scene that is already built has its game. Leave out ", Key("game"), "."
+            )
         elif not isinstance(source, Source):
-            source = Source(source or Scene())
+            source = Source(source or blank_for(game) or Scene())
         scene = source.scene
         if scene.map and scene.map.picture and scene.map.picture.file not in source.files:
             scene = replace(scene, map=replace(scene.map, picture=None))  # It was another table's.

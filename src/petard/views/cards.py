@@ -55,6 +55,8 @@ class ZoneCard(Struct, frozen=True):
     bearing: Bearing
     roof: str | None
     """Its roof, once something has struck that."""
+    minute: int
+    """The rounds in a minute, for telling its times."""
 
 
 class CreatureCard(Struct, frozen=True):
@@ -137,6 +139,7 @@ def zone_card(scene: Scene, name: str, relations: Relations) -> ZoneCard:
         *(zone.burning, zone.cut_off, zone.deck, zone.height),
         bearing_of(scene, name, relations),
         roof_of(scene, relations, name),
+        rules.minute,
     )
 
 

@@ -7,6 +7,7 @@ from msgspec import to_builtins
 from petard.rules import collapse
 from petard.scene.decisions import decisions
 from petard.scene.document.entries import values_of
+from petard.scene.document.presets import source_of
 from petard.scene.kinds.base import Entry
 from petard.scene.relations import Relations
 from petard.scene.scene import Kind, Scene
@@ -19,6 +20,7 @@ class GmView(TypedDict):
     """Each thing has the scene file's keys for its kind, and some that follow from them."""
 
     title: str
+    game: str | None
     round: int
     map: Entry | None
     storeys: dict[str, Entry]
@@ -38,6 +40,7 @@ def gm_view(scene: Scene) -> GmView:
 
     return GmView(
         title=scene.title,
+        game=scene.game,
         round=scene.round,
         map=to_builtins(scene.map),
         storeys={str(n): to_builtins(map_of(scene, n)) for n in storeys_of(scene) if n},
@@ -52,7 +55,7 @@ def gm_view(scene: Scene) -> GmView:
 def all_keys(scene: Scene, kind: Kind, name: str, relations: Relations | None = None) -> Entry:
     """Return one thing's keys, with their values."""
     if kind == "attack":
-        return values_of(scene.attacks[name])
+        return values_of(scene.attacks[name]) | {"source": source_of(scene, name)}
     relations = relations or Relations(scene)
     if kind == "zone":
         return _zone(scene, name, relations)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from petard.geometry.area import Line, Outline
 from petard.geometry.lattice import GridType
 from petard.scene.kinds.sheet import Health, Look, Sheet
+from petard.scene.rules import RULES
 from petard.scene.scene import Scene
 from petard.scene.storeys import on_storey
 from petard.scene.visibility import (
@@ -109,6 +110,7 @@ class PlayersView(Struct, frozen=True):
     storey: int = 0
     storeys: tuple[int, ...] = ()
     """Those that the players have reached, lowest first."""
+    rounds_per_minute: int = RULES.collapse.minute
 
 
 WHOLE_ROOF = SeenStructure("wall", "undamaged", False, False, roof=True)
@@ -159,6 +161,7 @@ class PlayersViewCache:
             SeenMap(*map.size, map.grid, walls, map.grid_type, map.grid_offset) if map else None,
             storey,
             tuple(reached),
+            scene.rules.collapse.minute,
         )
 
 

@@ -233,7 +233,7 @@ def _rescue(
         share(alone.of.get(True, 0), alone.total, method.exact),
         beats if method.exact else min(1.0, beats),
         None not in air.of,
-        None if found.mean is None else (found.mean - 1) * interval / collapse.HOUR,
+        None if found.mean is None else (found.mean - 1) * interval / rules.hour,
     )
     missing = share(air.missing, air.total, method.exact) + share(
         alone.missing, alone.total, method.exact

@@ -59,8 +59,6 @@ from petard.rules.collapse.tables import (
     Technique,
 )
 from petard.rules.collapse.zone import (
-    HOUR,
-    MINUTE,
     MOST_POINTS,
     Fall,
     Zone,
@@ -78,9 +76,7 @@ from petard.rules.collapse.zone import (
 __all__ = [
     "ARMORS",
     "ESCAPE_TRIES",
-    "HOUR",
     "IN_FULL",
-    "MINUTE",
     "MOST_POINTS",
     "ORDINARY_DEX",
     "ORDINARY_STR",

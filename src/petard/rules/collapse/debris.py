@@ -9,7 +9,7 @@ from petard.dice import Dice, Roll
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Amount, Round, about
 from petard.rules.collapse.tables import RULES, Rules
-from petard.rules.collapse.zone import MINUTE, Fall
+from petard.rules.collapse.zone import Fall
 
 PINNED_BY = 10
 ESCAPE_FATIGUE = 10
@@ -117,11 +117,13 @@ def check_pinned(plight: Plight, now: int, by_ally: bool) -> None:
         raise Refused(f"can try again in round {plight.next_try}. An ally can try now.")
 
 
-def free(plight: Plight, strength: int, now: int, by_ally: bool, dice: Dice) -> tuple[Plight, Save]:
+def free(
+    plight: Plight, strength: int, now: int, by_ally: bool, dice: Dice, rules: Rules = RULES
+) -> tuple[Plight, Save]:
     """Try to shift the debris off someone: themselves once a minute, an ally at any time."""
     check_pinned(plight, now, by_ally)
     save = roll_on(strength, "d20", "STR to shift the debris", dice)
-    next_try = plight.next_try if by_ally else now + MINUTE
+    next_try = plight.next_try if by_ally else now + rules.minute
     return replace(plight, pinned=not save.passed, next_try=next_try), save
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from petard.dice import Dice, Roll
 from petard.rules.collapse.debris import Plight
 from petard.rules.collapse.tables import RULES, Rules
-from petard.rules.collapse.zone import HOUR, Zone, remove_points
+from petard.rules.collapse.zone import Zone, remove_points
 
 EXHAUSTION = 4
 
@@ -47,7 +47,7 @@ def labor_done(zone: Zone, rules: Rules = RULES) -> bool:
 
 def add_labor(zone: Zone, labor: int, now: int, rules: Rules = RULES) -> Zone:
     """Pool one roll's labor. The next roll is an hour later."""
-    zone = replace(zone, labor=zone.labor + labor, labor_due=now + HOUR)
+    zone = replace(zone, labor=zone.labor + labor, labor_due=now + rules.hour)
     if zone.failed:
         return replace(zone, air_ends=None, airless=False) if labor_done(zone, rules) else zone
     points, spare = divmod(zone.labor, rules.labor_per_point)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from petard.dice import Notation
+from petard.parsing.refusals import Refused
 from petard.parsing.values import Amount, Name, Positive
 from petard.rules.common import DamageType, setting
 
@@ -89,6 +90,9 @@ ARMORS = {"gambeson": (10, 28), "chainmail": (16, 28), "full plate": (24, 40)}
 
 class Rules(Struct, frozen=True):
     enabled: Annotated[bool, setting("ours", "Whether indoor zones can collapse at all")] = True
+    round_seconds: Annotated[
+        Annotated[int, Meta(ge=1, le=60)], setting("game", "The length of a round on the one clock")
+    ] = 5
     scores: Annotated[
         Literal["collapse", "d20"],
         setting("ours", "The scale of DEX and STR; d20 reads a score as half of it plus 2"),
@@ -128,6 +132,19 @@ class Rules(Struct, frozen=True):
         dict[Name, Annotated[int, Meta(ge=0, le=20)]],
         setting("ours", "The highest face of the d20 for each type of injury"),
     ] = field(default_factory=INJURIES.copy)
+
+    def __post_init__(self) -> None:
+        if 60 % self.round_seconds:
+            raise Refused("round_seconds must divide a minute evenly, as 5, 6 and 10 do.")
+
+    @property
+    def minute(self) -> int:
+        """The rounds in a minute."""
+        return 60 // self.round_seconds
+
+    @property
+    def hour(self) -> int:
+        return 60 * self.minute
 
 
 RULES = Rules()

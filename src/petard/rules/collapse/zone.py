@@ -11,8 +11,6 @@ from petard.rules.collapse.tables import RULES, Degree, Rules
 
 POINTS_PER_DEGREE = 10
 MOST_POINTS = 50
-MINUTE = 12
-HOUR = 60 * MINUTE
 
 Fall = Literal["strike", "failure"]
 
@@ -117,11 +115,11 @@ def fail(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
 def air_supply(zone: Zone, dice: Dice, rules: Rules = RULES) -> int | None:
     """The rounds of air under the rubble, or None if it is not limited."""
     if zone.air_minutes is not None:
-        return zone.air_minutes * MINUTE
+        return zone.air_minutes * rules.minute
     hours = rules.weights[zone.weight].air_hours
     if not zone.sealed or hours is None:
         return None
-    return max(1, _secret_time(hours, "hours of air", dice) * HOUR)
+    return max(1, _secret_time(hours, "hours of air", dice) * rules.hour)
 
 
 def _secret_time(notation: str, what: str, dice: Dice) -> int:

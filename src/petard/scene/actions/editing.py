@@ -12,6 +12,8 @@ from petard.parsing.words import fold, listed, match
 from petard.scene.actions.base import Action, Several
 from petard.scene.document import building
 from petard.scene.document.entries import from_entry, spelled, values_of
+from petard.scene.document.patterns import changed_by
+from petard.scene.document.presets import adopt, blank_scene
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Overruled, Removed, Renamed
 from petard.scene.mapping import objects
@@ -74,7 +76,7 @@ class Create(Action, frozen=True):
 
 
 class Set(Action, frozen=True):
-    """Overrule any value of anything, of the "scene" (title, round), or of the "rules".
+    """Overrule any value of anything, of the "scene" (title, round, game), or of the "rules".
 
     It is a correction, so no collapse points are rolled; for those use ruin. "none" clears a key.
 
@@ -183,7 +185,8 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     with at(name):
         entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
         new_body = read(bool, entry.pop("new_body", False))
-        after = play.edit(f"{kind}s")[name] = from_entry(kind, entry, before)
+        entry, over = changed_by(scene, before, entry)
+        after = play.edit(f"{kind}s")[name] = from_entry(kind, entry, over)
         if kind == "creature" and type(after.body) is not type(before.body) and not new_body:
             has = listed(before.body.chosen_by)
             raise Refused(
@@ -230,11 +233,18 @@ def _redraw(play: Play, before: Scene, name: str, given: dict[str, Any]) -> None
 
 
 def _set_scene(play: Play, values: dict[str, Any]) -> None:
-    types = {"title": Text, "round": Round, "secret_title": bool}
+    types = {"title": Text, "round": Round, "secret_title": bool, "game": Any}
     changes: dict[str, tuple[Any, Any]] = {}
     for key, raw in keyed(values, types).items():
         with at(Key(key)):
             changes[key] = (getattr(play.scene, key), read(types[key], raw))
+    if "game" in changes:
+        with at(Key("game")):
+            was, game = changes.pop("game")
+            adopt(play, blank_scene(game))
+        play.tell(Overruled("scene", {"game": (was, play.scene.game)}))
+        if not changes:
+            return
     if "title" in changes:
         play.set(secret_title=False)
     play.set(**{key: after for key, (_, after) in changes.items()})

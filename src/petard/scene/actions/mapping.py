@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import combinations
 from typing import Annotated, Literal
 
@@ -29,7 +30,7 @@ from petard.scene.mapping.inheriting import together
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.objects import USUAL_SIZE, measured
 from petard.scene.mapping.zoning import rezone
-from petard.scene.materials import USUAL, made_of, unharmed
+from petard.scene.materials import made_of, unharmed, usual_material
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.storeys import check_storey, index_of, map_of, plan_only, with_map
@@ -97,17 +98,12 @@ class Material(Action, frozen=True):
                 Key("to"),
                 ".",
             )
-        remade: dict[AnyStrength, AnyStrength] = {}
+        remade = cache(partial(made_of, self.material, scene))
         for name in chosen:
-            was = scene.structures[name].strength
-            remade[was] = remade.get(was) or self._remade(was, scene)
-            play.change("structures", name, strength=remade[was])
+            each = scene.structures[name]
+            strength = remade("wall" if each.secret else each.kind, each.strength)
+            play.change("structures", name, strength=strength)
         play.tell(Remade(self.material, tuple(dict.fromkeys(chosen))))
-
-    def _remade(self, was: AnyStrength, scene: Scene) -> AnyStrength:
-        """A new material is no repair, even if it follows other rules than the old one."""
-        new = made_of(self.material, scene.rules, was)
-        return new.damaged_to(was.stage) if new.stage == "undamaged" else new
 
     def _boxed(self, scene: Scene) -> list[str]:
         if not (self.corner or self.to):
@@ -206,14 +202,15 @@ class Draw(Action, frozen=True):
         if self.secret and cut and not self.material:
             return unharmed(scene.structures[cut[0]].strength)
         if word := self.material or map.material_of(kind):
-            return made_of(word, scene.rules)
+            return made_of(word, scene, kind)
         if kind != "object" and (usual := _commonest(scene, kind)):
             return usual
         # The first pillar is like the walls, and so is the first door where walls soak damage.
         walls = _commonest(scene, "wall")
-        if walls and (walls.soaks or (kind == "support" and walls.takes_check)):
+        soaks = walls and walls.soaks and not scene.preset.materials
+        if walls and (soaks or (kind == "support" and (walls.soaks or walls.takes_check))):
             return walls
-        return made_of(USUAL[kind], scene.rules)
+        return made_of(usual_material(scene, kind), scene, kind)
 
 
 class Join(Action, frozen=True):

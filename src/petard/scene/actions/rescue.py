@@ -68,7 +68,7 @@ class Free(Action, frozen=True):
         with subject(name):
             collapse.check_pinned(pinned.plight, scene.round, bool(ally))
         plight, save = collapse.free(
-            pinned.plight, strength, scene.round, bool(ally), play.dice(doer)
+            pinned.plight, strength, scene.round, bool(ally), play.dice(doer), play.rules.collapse
         )
         play.change("creatures", name, plight=plight)
         play.tell(TriedToFree(name, ally, save))
@@ -100,7 +100,7 @@ class Escape(Action, frozen=True):
 
         for_each(play, self.creatures, escape)
         if self.wait:
-            advance(play, collapse.MINUTE, self.through)
+            advance(play, play.rules.collapse.minute, self.through)
 
 
 class _Labor(Action, frozen=True):

@@ -8,7 +8,7 @@ from petard.parsing.messages import Advice, Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about
 from petard.scene.actions.base import Action, OneZone, Several, Through
-from petard.scene.duration import phase_length, rounds_in
+from petard.scene.duration import rounds_in
 from petard.scene.events import Rolled
 from petard.scene.play import Play
 from petard.scene.resolution.clock import advance
@@ -31,9 +31,7 @@ class Next(Action, frozen=True):
     through: Through = False
 
     def run(self, play: Play) -> None:
-        advance(
-            play, rounds_in(self.duration, play.scene.round, phase_length(play.rules)), self.through
-        )
+        advance(play, rounds_in(self.duration, play.scene.round, play.rules), self.through)
 
 
 class Shake(Action, frozen=True):

@@ -9,9 +9,11 @@ from petard.dice import Dice
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Round, Text, keyed, read, table_of, written
-from petard.parsing.words import fold, quoted
+from petard.parsing.words import fold, match, quoted
 from petard.scene.document.entries import from_entry, spelled, to_entry
 from petard.scene.document.layout import KEYS, Layout, cut_up, geometry_of
+from petard.scene.document.patterns import filled_in, spelled_out
+from petard.scene.document.presets import adopt, blank_scene, read_preset, source_of
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Added, Overruled
 from petard.scene.kinds.base import Entry
@@ -25,6 +27,8 @@ from petard.scene.things import Zone
 Document = dict[str, Any]
 
 _PARTS = (
+    "game",
+    "preset",
     "title",
     "secret_title",
     "round",
@@ -61,8 +65,12 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         play.set(round=play.scene.round or round)
         if not play.scene.title:
             play.set(title=title, secret_title=secret_title)
+    _take_the_game(play, parts.get("game"), parts.get("preset"))
     if "rules" in parts:
         overrule(play, parts["rules"])
+    with at("attacks"):
+        for word in table_of(parts.get("attacks", {})):
+            _make_way(play, str(word))
     taken, layout = Names(play.scene), Layout(play, parts.get("map"), parts.get("storeys", {}))
     added: list[tuple[Kind, str, str, Entry]] = []
     for kind in KINDS:
@@ -71,7 +79,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         for word, raw in entries.items():
             place = f"{kind}s.{str(word)[:60]}"
             with at(place):
-                members = _members(kind, read(Name, word), raw, taken)
+                members = _members(play.scene, kind, read(Name, word), raw, taken)
                 for name, entry in members:
                     layout.take(kind, name, entry, counted=len(members) > 1)
                     play.edit(f"{kind}s")[name] = from_entry(kind, entry)
@@ -87,6 +95,37 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         light(play, rider)
 
 
+def _take_the_game(play: Play, game: object, preset: object) -> None:
+    """Take a document's `game`, and any `[preset]` that changes it or, if it has a name, is it."""
+    with at("preset"):
+        written_out = preset is not None and match("name", table_of(preset))
+        blank = Scene(preset=read_preset(preset, Scene())) if written_out else None
+    with at(Key("game")):
+        blank = blank or blank_scene(game)
+        if blank.game and blank.game != play.scene.game:
+            if play.scene.game:
+                raise Refused(
+                    f"the table is for {play.scene.preset.title}, and this is for "
+                    f"{blank.preset.title}. Leave the game out, or change the table's."
+                )
+            adopt(play, blank)
+            play.tell(Overruled("scene", {"game": (None, blank.game)}))
+    if preset is not None and not written_out:
+        with at("preset"):
+            if not play.scene.game:
+                raise Refused("give it a name, or give the scene a game for it to change.")
+            play.set(preset=read_preset(preset, play.scene))
+            play.tell(Overruled("scene", {"preset": (None, "changed")}))
+
+
+def _make_way(play: Play, word: str) -> None:
+    """Let the GM's own attack take the name of a ready one."""
+    if (name := match(word, play.scene.attacks)) and source_of(play.scene, name):
+        used = (each.explodes == name for each in play.scene.structures.values())
+        if name == word or not any(used):
+            del play.edit("attacks")[name]
+
+
 def overrule(play: Play, changes: object) -> None:
     """Change settings and tables."""
     before = play.rules
@@ -100,7 +139,8 @@ def overrule(play: Play, changes: object) -> None:
 def to_document(scene: Scene) -> Document:
     """The document that builds this scene again, hidden timing and all."""
     document: Document = {key: getattr(scene, key) for key in ("title", "secret_title", "round")}
-    document["rules"] = written(scene.rules, RULES)
+    document |= {"game": scene.game, "preset": written(scene.preset)}
+    document["rules"] = written(scene.rules, read(Rules, scene.preset.rules, RULES))
     document["map"] = scene.map and written(scene.map.without_files())
     document["storeys"] = {
         str(storey): written(each.without_files(), scene.mapped().blank())
@@ -110,7 +150,7 @@ def to_document(scene: Scene) -> Document:
         document[f"{kind}s"] = {
             name: {key: value for key, value in entry.items() if value is not None}
             for name, thing in scene.things(kind).items()
-            for entry in [_entry(thing) | geometry_of(scene, name, kind)]
+            for entry in [spelled_out(scene, thing, _entry(thing)) | geometry_of(scene, name, kind)]
         }
     return {key: value for key, value in document.items() if value}
 
@@ -153,9 +193,12 @@ class Names:
             raise Refused(f"a scene can hold at most {MOST_CREATURES:,} creatures.")
 
 
-def _members(kind: Kind, name: str, raw: object, taken: Names) -> list[tuple[str, Entry]]:
+def _members(
+    scene: Scene, kind: Kind, name: str, raw: object, taken: Names
+) -> list[tuple[str, Entry]]:
     """The things that an entry stands for: itself, a wall's sections, or a `count` of creatures."""
     entry = spelled(kind, raw, *(["count"] if kind == "creature" else KEYS.get(kind, ())))
+    entry = filled_in(scene, kind, name, entry)
     if kind == "structure":
         pieces = cut_up(name, entry)
         for piece in pieces:

@@ -22,13 +22,12 @@ from petard.scene.mapping import bordering, objects, placing, zoning
 from petard.scene.mapping.stacking import restack
 from petard.scene.materials import made_of
 from petard.scene.play import Play
-from petard.scene.rules import Rules
 from petard.scene.scene import Kind, Scene
 from petard.scene.storeys import check_storey, map_of, storeys_of, with_map
 from petard.scene.things import Position, Storey
 
 KEYS: dict[Kind, tuple[str, ...]] = {
-    "structure": ("line", "sections"),
+    "structure": ("line", "sections", "like"),
     "zone": ("at", "outline", "holes"),
 }
 LONGEST_CUT = 10_000
@@ -55,7 +54,7 @@ class Layout:
                     raise Refused("the table has a map already. Leave this one out.")
                 if isinstance(map, dict):  # Files that 0.1.0 wrote have the older name.
                     map = {"elevation" if key == "storey" else key: map[key] for key in map}
-                play.set(map=_read_map(map, None, play.rules))
+                play.set(map=_read_map(map, None, play.scene))
         with at(Key("storeys")):
             self._storeys = table_of(storeys)
 
@@ -108,9 +107,7 @@ class Layout:
             raise Refused("storey 0 is the ground, whose keys go in [map].")
         if storey in storeys_of(self._before):
             raise Refused("the table has that storey already. Leave this one out.")
-        self._play.scene = with_map(
-            scene, storey, _read_map(raw, scene.mapped().blank(), scene.rules)
-        )
+        self._play.scene = with_map(scene, storey, _read_map(raw, scene.mapped().blank(), scene))
 
     def _new_maps(self) -> set[int]:
         return set(storeys_of(self._play.scene)) - set(storeys_of(self._before))
@@ -162,16 +159,17 @@ class Layout:
                 placing.light(play, name)
 
 
-def _read_map(raw: object, like: Map | None, rules: Rules) -> Map:
+def _read_map(raw: object, like: Map | None, scene: Scene) -> Map:
     if isinstance(raw, dict) and match("picture", raw):
         raise Refused("a scene file holds no picture. Add it with ", SET_PICTURE, ".")
-    return checked_map(read(Map, raw, like), rules)
+    return checked_map(read(Map, raw, like), scene)
 
 
-def checked_map(map: Map, rules: Rules) -> Map:
+def checked_map(map: Map, scene: Scene) -> Map:
     """Return a map with its weight and supports properly spelled. Unknown words are refused."""
+    rules = scene.rules
     if map.material:
-        made_of(map.material, rules)
+        made_of(map.material, scene)
     return replace(
         map,
         weight=map.weight and find(map.weight, rules.collapse.weights, "weight"),

@@ -149,6 +149,9 @@ def _creature(
     if creature.armor_range and creature.armor_range[0] > creature.armor_range[1]:
         raise Refused("armor_range: put the lower number first.")
     body = _validated(play, name, creature.body, before and before.body, given, creature.hero)
+    for own, attack in (creature.attacks or {}).items():
+        with at(f"attacks.{own}"):
+            validated_attack(attack)
     with at(Key("aboard")):
         aboard = creature.aboard and vehicle_named(play.scene, creature.aboard)
     if before and "aboard" not in given and {"at", "zone", "storey"} & set(given):

@@ -149,6 +149,10 @@ class Strength(Kind):
         """Return a whole one with the least damage that brings it to a stage, if any can."""
         return self
 
+    def damaged_like(self, other: "Strength") -> Self:
+        """Return a whole one about as damaged as another, since a new material is no repair."""
+        return self.damaged_to(other.stage)
+
     @abstractmethod
     def immunity(self, attack: Attack) -> Immunity | None:
         """Return why this attack can do nothing to it, if that is so."""

@@ -10,6 +10,7 @@ from petard.dice import Dice
 from petard.parsing.values import Amount, about
 from petard.rules import resistance, stress
 from petard.rules.common import DamageType, Resisted, State, resisted, trait_against
+from petard.rules.objects.substances import ArmorClass
 from petard.scene.events import Event
 from petard.scene.kinds.base import Body, Edit, Entry, Healing, Wound
 from petard.scene.kinds.sheet import Gauge, Health, Sheet, defenses
@@ -33,6 +34,7 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
     immune: Annotated[tuple[DamageType, ...], about("Types that deal none")] = ()
     vulnerable: Annotated[tuple[DamageType, ...], about("Types that deal double")] = ()
     state: Annotated[State, about("Death is your call")] = "standing"
+    ac: Annotated[ArmorClass | None, about("Armor Class, for your own roll to hit")] = None
 
     label: ClassVar[str] = "Hit points"
     chosen_by: ClassVar[tuple[str, ...]] = ("hp",)
@@ -72,7 +74,7 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
         return Sheet(f"hp {gauge.figure}", gauge)
 
     def facts(self, rules: Rules) -> Mapping[str, str]:
-        return defenses(self)
+        return {"AC": str(self.ac or "")} | defenses(self)
 
 
 def within_maximum(hp: int, max_hp: int, edit: Edit) -> tuple[int, int]:

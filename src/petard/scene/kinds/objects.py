@@ -10,7 +10,6 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.words import find, match
 from petard.rules import objects, ruin
-from petard.rules.collapse import MINUTE
 from petard.rules.common import shared_out, trait_against
 from petard.rules.resistance import Damage
 from petard.scene.attacks import Attack
@@ -55,6 +54,11 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     def damaged_to(self, stage: ruin.Stage) -> Self:
         left = {"undamaged": self.max_hp, "battered": max(1, self.max_hp - 1)}.get(stage, 0)
         return replace(self, hp=left)
+
+    def damaged_like(self, other: Strength) -> Self:
+        if not (isinstance(other, Object) and other.hp):
+            return self.damaged_to(other.stage)
+        return replace(self, hp=max(1, self.max_hp * other.hp // other.max_hp))
 
     def validated(self, was: Self | None, edit: Edit) -> Self:
         with at(Key("material")):
@@ -106,7 +110,7 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
         return self.flammable(rules.objects)
 
     def burns_every(self, rules: Rules) -> int:
-        return MINUTE
+        return rules.collapse.minute
 
     def ignited(self, name: str, ongoing: int | None, rules: Rules) -> tuple[Self, Event]:
         if ongoing:

@@ -54,6 +54,11 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         shares = {"battered": (rating - 1, rating or 1), "razed": (0, 1), "undamaged": (1, 1)}
         return self._worn_to(*shares.get(stage, (1, 2)))
 
+    def damaged_like(self, other: Strength) -> Self:
+        if isinstance(other, Rated) and other.resistance.rating:
+            return self._worn_to(other.resistance.left, other.resistance.rating)
+        return self.damaged_to(other.stage)
+
     def _worn_to(self, left: int, of: int) -> Self:
         """Return it with that share of its rating left. Rounding never destroys it."""
         rating = self.resistance.rating

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from petard.parsing.refusals import Refused
 from petard.rules import collapse
-from petard.rules.collapse import MINUTE
 from petard.scene.duration import next_multiple
 from petard.scene.events import AirRanOut, ClockStopped, Event, TimePassed
 from petard.scene.play import Play
@@ -35,9 +34,9 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
         agenda.play_round(min(end, agenda.next_busy_round()))
         if not through and _alarming(play.scene, play.events[before:]):
             break
-    play.events.insert(told, TimePassed("", start, play.scene.round))
+    play.events.insert(told, TimePassed("", start, play.scene.round, play.rules.collapse.minute))
     if play.scene.round < end:
-        play.tell(ClockStopped("", end - play.scene.round))
+        play.tell(ClockStopped("", end - play.scene.round, play.rules.collapse.minute))
     return play.scene.round == end
 
 
@@ -80,7 +79,7 @@ class _Agenda:
         if self._in_the_flames():
             return now + 1
         spreading = self.rooms or (self.fires and play.rules.buildings.fire_spreads)
-        periods = {*self.fires.values(), *[MINUTE] * bool(spreading)}
+        periods = {*self.fires.values(), *[play.rules.collapse.minute] * bool(spreading)}
         rounds = [*self.due.values(), *(next_multiple(now, every) for every in periods)]
         return max(now + 1, min(rounds, default=10**15))
 
@@ -102,7 +101,7 @@ class _Agenda:
 
     def _fire(self, now: int) -> None:
         play = self.play
-        if now % MINUTE == 0:
+        if now % play.rules.collapse.minute == 0:
             if names := [name for name, every in self.fires.items() if now % every == 0]:
                 self._resolve(Burn(self._in_order(names)))
             self.spent.update(n for n in self.fires.keys() - self.spent if not can_spread(play, n))

@@ -86,7 +86,9 @@ class Fail(Step, frozen=True):
         state, now = play.scene.zones[name].collapse, play.scene.round
         failed = collapse.fail(state, now, play.dice(name), play.rules.collapse)
         play.change("zones", name, collapse=failed)
-        play.tell(ZoneFell(name, "failure", now, failed.air_ends, with_zone))
+        play.tell(
+            ZoneFell(name, "failure", now, failed.air_ends, with_zone, play.rules.collapse.minute)
+        )
 
 
 class Unfoot(Step, frozen=True):

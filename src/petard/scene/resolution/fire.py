@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from petard.rules import buildings
-from petard.rules.collapse import MINUTE
 from petard.rules.resistance import Damage
 from petard.scene.duration import phase_length
 from petard.scene.events import FireSpread, PhaseEnded, RoomFireChanged, Scorched, SupportsBurnt
@@ -98,7 +97,7 @@ class FeedRoom(Step, frozen=True):
             if zone.burns_out:
                 play.change("zones", name, burns_out=None)
         elif zone.burns_out is None:
-            play.change("zones", name, burns_out=now + rules.burns_on * MINUTE)
+            play.change("zones", name, burns_out=now + rules.burns_on * play.rules.collapse.minute)
         elif zone.burns_out <= now:
             play.change("zones", name, burning=False, burns_out=None)
             play.tell(RoomFireChanged(name, "fuel", now))

@@ -91,7 +91,7 @@ class Roofs:
             name += "-top"
         own = scene.zones[zone]
         roofs = scene.rules.buildings.roofs
-        strength = made_of(roofs.get(own.collapse.supports) or roofs["stone"], scene.rules)
+        strength = made_of(roofs.get(own.collapse.supports) or roofs["stone"], scene)
         self.built[name] = Structure(strength, zones=(zone,), roof=True, storey=own.storey)
         self._names[zone] = name
         return name

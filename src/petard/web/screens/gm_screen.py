@@ -59,6 +59,7 @@ class GmScreen:
         clock = cards.clock(
             scene.title,
             scene.round,
+            scene.rules.collapse.minute,
             mapped=bool(scene.map),
             revision=revision,
             **{way: entry.summary for way, entry in steps.items() if entry},

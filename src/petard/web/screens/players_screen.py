@@ -64,7 +64,11 @@ class PlayersScreen:
             or zone.burning
         }
         return {
-            "clock": {"clock": cards.clock(view.title, view.round, mapped=bool(view.map))},
+            "clock": {
+                "clock": cards.clock(
+                    view.title, view.round, view.rounds_per_minute, mapped=bool(view.map)
+                )
+            },
             "party": {name: card for name, card in drawn.items() if creatures[name].party},
             "others": {name: card for name, card in drawn.items() if not creatures[name].party},
             "zone-cards": zones,

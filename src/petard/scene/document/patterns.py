@@ -1,0 +1,127 @@
+"""Filling in an entry from the scene's game: `like`, a bare `material`, or no figures at all."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from petard.parsing.messages import Key
+from petard.parsing.refusals import at
+from petard.parsing.values import Name, fields, read, written
+from petard.scene import ready
+from petard.scene.document.entries import from_entry, kinds_of, spelled, values_of
+from petard.scene.kinds.base import Entry
+from petard.scene.materials import game_figures, made_of, usual_material
+from petard.scene.scene import Kind, Scene
+from petard.scene.things import Creature, Structure, StructureKind
+
+
+def filled_in(scene: Scene, kind: Kind, name: str, entry: Entry) -> Entry:
+    """Return a new thing's entry, which is `spelled`, with what its game supplies."""
+    if kind == "creature":
+        return _creature(scene, name, entry)
+    return _structure(scene, name, entry) if kind == "structure" else entry
+
+
+def changed_by(scene: Scene, thing: Any, entry: Entry) -> tuple[Entry, Any]:
+    """Return the GM's changes with what the game supplies, and the thing to lay them over."""
+    if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
+        kind = "wall" if thing.secret else thing.kind
+        strength = made_of(read(Name, entry["material"]), scene, kind, thing.strength)
+        rest = {key: value for key, value in entry.items() if key != "material"}
+        return rest, replace(thing, strength=strength)
+    if isinstance(thing, Creature) and (filled := with_like(scene, entry)) is not entry:
+        # Nothing of its old figures may show through the new.
+        body = from_entry("creature", filled).body
+        old = thing.like and ready.match_creature(scene, thing.like)
+        notes = "" if old and old.keys.get("notes") == thing.notes else thing.notes
+        filled |= {"notes": entry.get("notes", notes)} if notes else {}
+        return filled, replace(thing, body=body, attacks=None, saves={}, notes=notes)
+    return entry, thing
+
+
+def with_like(scene: Scene, entry: Entry) -> Entry:
+    """Return a creature's entry laid over the figures of whatever it is `like`."""
+    with at(Key("like")):
+        word = read(Name | None, entry.get("like"))
+        if word is None:
+            return entry
+        name, keys = ready.find_creature(scene, word)
+    return _over("creature", keys, entry) | {"like": name}
+
+
+def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
+    """Return a structure's entry with the game's figures, if it gives only a material."""
+    if _choosing("structure", entry) != {"material"}:
+        return entry
+    with at(Key("material")):
+        word = read(Name | None, entry["material"])
+    figures = word and game_figures(scene, word, kind)
+    if not figures:
+        return entry
+    own = {key: value for key, value in entry.items() if key != "material"}
+    # A key such as ruin asks for other rules than the game's.
+    return entry if own.keys() & _foreign("structure", figures) else figures | own
+
+
+def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:
+    """Return a thing's entry with the keys that stop its game from filling it in otherwise."""
+    if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
+        return entry | {"ruin": values_of(thing)["ruin"]}
+    if isinstance(thing, Creature) and thing.like:
+        if not (like := ready.match_creature(scene, thing.like)):
+            return entry | {"like": None}
+        values = values_of(thing)
+        return entry | {k: written(values[k]) for k in like.keys if k in values and k not in entry}
+    return entry
+
+
+def _creature(scene: Scene, name: str, entry: Entry) -> Entry:
+    if "like" in entry or not scene.game or _choosing("creature", entry):
+        return with_like(scene, entry)
+    if ready.match_creature(scene, name):
+        return with_like(scene, entry | {"like": name})
+    known, usual = ready.creature_names(scene), scene.preset.new_creature
+    if ready.near_names(name, known) or (known and not usual):
+        ready.find_creature(scene, name)
+    return _over("creature", usual, entry)
+
+
+def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
+    with at(Key("like")):
+        word = read(Name | None, entry.pop("like", None))
+        like = ready.find_structure(scene, word) if word else None
+    if not (like or scene.game):
+        return entry
+    bare = not _choosing("structure", entry)
+    if like := like or (ready.match_structure(scene, name) if bare else None):
+        entry = _over("structure", like.keys, entry)
+    with at(Key("kind")):
+        kind = read(StructureKind, entry.get("kind", "wall"))
+    if not _choosing("structure", entry):
+        entry = entry | {"material": usual_material(scene, kind)}
+    return with_material(scene, entry, kind)
+
+
+def _over(kind: Kind, pattern: Entry, entry: Entry) -> Entry:
+    """Return an entry laid over a pattern, whose body or strength gives way to another kind."""
+    pattern = spelled(kind, pattern)
+    if _choosing(kind, entry) & _foreign(kind, pattern):
+        parts = {key for form in kinds_of(kind) for key in fields(form)}
+        pattern = {key: value for key, value in pattern.items() if key not in parts}
+    if "max_hp" in entry and "hp" in pattern:
+        pattern["hp"] = entry["max_hp"]
+    elif "hp" in entry and kind == "creature":
+        pattern.pop("max_hp", None)
+    return pattern | entry
+
+
+def _choosing(kind: Kind, entry: Entry) -> set[str]:
+    """Return an entry's keys that say which rules it follows."""
+    return {key for form in kinds_of(kind) for key in form.chosen_by if key in entry}
+
+
+def _foreign(kind: Kind, entry: Entry) -> set[str]:
+    """Return the keys that belong only to other rules than an entry's."""
+    forms, chosen = kinds_of(kind), _choosing(kind, entry)
+    own = next((form for form in forms if chosen <= fields(form).keys()), forms[0])
+    return {key for form in forms for key in fields(form)} - fields(own).keys()
