@@ -8,7 +8,6 @@ from random import Random
 
 import pytest
 import shapely
-from msgspec.structs import replace
 
 from petard import MapOptions, Table
 from petard import actions as do
@@ -80,7 +79,7 @@ def the_map(scene):
         for kind in ("structures", "zones")
         for name, entry in document.get(kind, {}).items()
     }
-    return things, scene.rules, replace(scene.map, picture=None, elevation=None)
+    return things, scene.rules, scene.map.without_files()
 
 
 def lit_floor(scene):
@@ -196,10 +195,9 @@ def test_storeys_and_what_explodes_travel_and_a_file_shows_one_storey(opened, st
         }
     )
     table = opened(scene)
-    files, notes = exported(table, "a.dd2vtt", storey=storey)
+    files, _ = exported(table, "a.dd2vtt", storey=storey)
     [line] = json.loads(files["a.dd2vtt"])["line_of_sight"]
     assert line[0]["y"] == (6 if storey else 2)
-    assert f"It shows storey {storey}. For {1 - storey}" in str(notes[0])
     returned = back(table, "a.dd2vtt", storey=storey).scene
     assert the_map(returned) == the_map(scene)
     assert list(returned.attacks) == ["blast"]

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from petard.cli.adding import add_if_a_map, map_options
 from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_result
 from petard.cli.parameters import Command, json_option, parameters, table_argument, typed_values
@@ -23,6 +24,9 @@ def command_for(name: str) -> Command | None:
 
     def run(file: Path, as_json: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
+            if kind is Add and (added := add_if_a_map(table, values)):
+                echo_result(added, as_json)
+                return
             action = read(kind, typed_values(kind, values))
             if previewing and isinstance(action, Attack):
                 preview(table.scene, action, as_json)
@@ -33,5 +37,6 @@ def command_for(name: str) -> Command | None:
 
     params = [table_argument(), *parameters(kind), *dice_options(), json_option()]
     params += [preview_option()] if kind is Attack else []
+    params += map_options() if kind is Add else []
     text = (kind.__doc__ or "").replace("Example:", "Example: game.petard")
     return Command(name, callback=run, params=params, help=text)

@@ -82,7 +82,7 @@ def picture(file: Path, image: Path | None, as_json: bool, **values: Any) -> Non
     click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
     click.Option(["--player"], is_flag=True, help="For a .md: the players' log."),
     click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
-    click.Option(["--storey"], type=int, default=0, help="For a map: which one; 0 is the ground."),
+    click.Option(["--storey"], type=int, help="For a map: just this one; 0 is the ground."),
     click.Option(["--force", "overwrite"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
@@ -92,7 +92,7 @@ def export(
     gm: bool,
     player: bool,
     no_fog: bool,
-    storey: int,
+    storey: int | None,
     overwrite: bool,
     as_json: bool,
 ) -> None:

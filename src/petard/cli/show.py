@@ -1,11 +1,12 @@
 """Showing the present state."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 from msgspec import to_builtins
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from petard.cli.output import echo, echo_json, echo_lines, echo_rows
 from petard.cli.parameters import command, json_option, table_argument
@@ -19,6 +20,8 @@ from petard.scene.duration import spoken_time
 from petard.scene.kinds.sheet import Sheet
 from petard.scene.relations import Relations
 from petard.scene.scene import Scene
+from petard.scene.storeys import storey_name
+from petard.scene.visibility import public_title, reached_storeys
 from petard.table import PlayersView, Table, gm_view, players_view
 from petard.views.bearing import bearing_of, in_words
 from petard.views.cards import (
@@ -32,7 +35,9 @@ from petard.views.cards import (
     zone_card,
 )
 from petard.views.keys import all_keys
+from petard.views.players import SeenCreature, SeenZone
 
+Seen = TypeVar("Seen", SeenZone, SeenCreature)
 Row = tuple[list[str], Tone]
 
 MOST_STRUCTURES = 40
@@ -58,7 +63,7 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
         return _named(scene, names, as_json)
     if as_json:
         return echo_json(to_builtins(players_view(scene)) if player else gm_view(scene))
-    return _for_players(players_view(scene)) if player else _for_the_gm(scene, everything)
+    return _for_players(scene) if player else _for_the_gm(scene, everything)
 
 
 def _for_the_gm(scene: Scene, everything: bool) -> None:
@@ -66,20 +71,60 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
     if len(names) > MOST_STRUCTURES and not everything:
         names = [n for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning]
     _heading(scene.title, scene.round, scene.rules.collapse.minute)
-    echo_rows(
-        "Structures", [_structure(name, structure_card(scene, name, relations)) for name in names]
+    things: tuple[Any, ...] = (
+        *scene.structures.values(),
+        *scene.zones.values(),
+        *scene.creatures.values(),
     )
-    if whole := len(scene.structures) - len(names):
-        echo(f"{'  ' * bool(names)}{whole:,} undamaged structures are listed with --all.", "quiet")
-    echo_rows("Zones", [_zone(name, zone_card(scene, name, relations)) for name in scene.zones])
-    _creatures({name: creature_card(scene, name, relations) for name in scene.creatures})
+    for storey in _by_storey({each.storey for each in things}):
+        here = [name for name in names if scene.structures[name].storey == storey]
+        echo_rows("Structures", [_structure(n, structure_card(scene, n, relations)) for n in here])
+        if whole := sum(each.storey == storey for each in scene.structures.values()) - len(here):
+            more = f"{whole:,} undamaged structures are listed with --all."
+            echo("  " * bool(here) + more, "quiet")
+        zones = [name for name, each in scene.zones.items() if each.storey == storey]
+        echo_rows("Zones", [_zone(name, zone_card(scene, name, relations)) for name in zones])
+        creatures = [name for name, each in scene.creatures.items() if each.storey == storey]
+        _creatures({name: creature_card(scene, name, relations) for name in creatures})
     attacks = [[name, *astuple(attack_card(scene, name))] for name in scene.attacks]
     echo_rows("Attacks", [(cells, "plain") for cells in attacks])
     echo_lines(to_decide(decisions(scene)))
 
 
-def _for_players(view: PlayersView) -> None:
-    _heading(view.title, view.round, view.rounds_per_minute)
+def _by_storey(storeys: Collection[int]) -> Iterator[int]:
+    """Yield some storeys from the top down, each under a heading if there are several."""
+    for storey in sorted(storeys, reverse=True):
+        if len(storeys) > 1:
+            echo(f"\n== {storey_name(storey).capitalize()} ==", "heading")
+        yield storey
+
+
+def _for_players(scene: Scene) -> None:
+    views = {storey: players_view(scene, storey) for storey in reached_storeys(scene) or [0]}
+    _heading(public_title(scene), scene.round, scene.rules.collapse.minute)
+    for storey in _by_storey(views):
+        view = views[storey]
+        # What is on no map is listed once, on the lowest storey that they know.
+        stays = storey == min(views)
+        _players_storey(
+            replace(
+                view,
+                structures={n: s for n, s in view.structures.items() if s.line or stays},
+                zones=_on(view.zones, storey, views),
+                creatures=_on(view.creatures, storey, views),
+            )
+        )
+
+
+def _on(things: dict[str, Seen], storey: int, known: Collection[int]) -> dict[str, Seen]:
+    return {
+        name: each
+        for name, each in things.items()
+        if (each.storey if each.storey in known else min(known)) == storey
+    }
+
+
+def _players_storey(view: PlayersView) -> None:
     cards = {
         n: StructureCard("roof" if s.roof else s.kind, s.stage, s.burning, s.open)
         for n, s in view.structures.items()

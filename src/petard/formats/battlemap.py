@@ -52,7 +52,9 @@ def _read_with_key(document: Json, data: bytes, reading: Reading) -> Drawing:
     height = carried.height if reading.height is None else reading.height
     try:
         as_written = replace(reading, scale=reading.scale or carried.grid, height=height)
+        as_written = replace(as_written, stack=reading.stack and bool(carried.others))
         drawing = _read_json(document, data, as_written)
+        drawing = replace(drawing, others=carried.others if as_written.stack else ())
     except Refused:  # That storey may be gone since.
         drawing = _read_json(document, data, reading)
     return own_key.given_to(drawing, carried)

@@ -3,14 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from petard.formats import documents, file_types, picture
 from petard.formats.archive import PICTURES, Archive
 from petard.formats.battlemap import format_of
-from petard.formats.drawing import Json
+from petard.formats.drawing import Json, dig
 from petard.formats.file_types import READS
 from petard.formats.foundry.packs import picture_path, scenes_in
 from petard.formats.options import UNIVERSAL, YAML, MapOptions, NeedsChoice
@@ -29,6 +29,8 @@ class Contents(NamedTuple):
     name: str
     data: bytes
     picture: bytes | None = None
+    other_picture: Callable[[float | None], bytes | None] = lambda height: None
+    """Gives the picture of the level at a height, if that has one of its own."""
 
 
 class _Found(NamedTuple):
@@ -114,9 +116,17 @@ def _from_zip(archive: Archive, options: MapOptions) -> Contents:
     if not chosen.scene:
         return Contents(chosen.path.name, archive.read(chosen.path))
     named = picture_path(chosen.scene, options.height)
-    path = archive.picture_for(named, chosen.path, alone=len(found) == 1)
+    # The only picture in the zip may be another storey's.
+    levels, written = chosen.scene.get("levels"), dig(chosen.scene, "flags", "petard", "others")
+    stacked = written or (isinstance(levels, list) and len(levels) > 1)
+    path = archive.picture_for(named, chosen.path, alone=len(found) == 1 and not stacked)
     image = archive.read(path) if path else None
-    return Contents(chosen.path.name, json.dumps(chosen.scene).encode(), image)
+
+    def other_picture(height: float | None) -> bytes | None:
+        other = archive.picture_for(picture_path(chosen.scene or {}, height), chosen.path, False)
+        return archive.read(other) if other and other != path else None
+
+    return Contents(chosen.path.name, json.dumps(chosen.scene).encode(), image, other_picture)
 
 
 def _maps_in_zip(archive: Archive) -> list[_Found]:

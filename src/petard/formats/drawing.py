@@ -38,6 +38,8 @@ class Reading(Struct, frozen=True):
     """Feet to a square."""
     height: float | None = None
     """Which storey of a Foundry scene."""
+    stack: bool = False
+    """Its other storeys will be read too."""
 
 
 class Light(Struct, frozen=True):
@@ -58,6 +60,7 @@ class Token(Struct, frozen=True):
     hp: int | None
     concealed: bool = False
     """The players are not shown its name."""
+    storey: int = 0
 
 
 class Carried(Struct, frozen=True, omit_defaults=True):
@@ -70,6 +73,8 @@ class Carried(Struct, frozen=True, omit_defaults=True):
     """The one that the file shows."""
     height: Coordinate | None = None
     """Where that lies in a Foundry scene of several."""
+    others: tuple[tuple[int, Coordinate], ...] = ()
+    """The other storeys that such a scene shows, each with its height."""
     curtains: tuple[str, ...] = ()
     """Digests of the lines that are written as walls, though they stop only sight."""
     walls: str = ""
@@ -101,6 +106,10 @@ class Drawing(Struct, frozen=True):
     tokens: tuple[Token, ...] = ()
     lighting: Lighting | None = None
     height: float | None = None
+    elevation: float | None = None
+    """The same in feet."""
+    others: tuple[tuple[int, float], ...] = ()
+    """The number and the height of each other storey that is to be read."""
     picture: bytes | None = None
     carried: Carried | None = None
     original: bytes | None = None

@@ -45,6 +45,17 @@ def export(
     raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")
 
 
+def background(board: Board, drawing: Drawing | None, name: str) -> tuple[Board, str, bytes]:
+    """Return a board as a virtual tabletop is to have it, with its picture's name and bytes."""
+    board = _marked(board.without_hidden_objects(), drawing)
+    image = _redrawn(board, drawing)
+    return board, _beside(name, image), image
+
+
+def _beside(name: str, image: bytes) -> str:
+    return f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
+
+
 def _marked(board: Board, drawing: Drawing | None) -> Board:
     return with_new_pieces_marked(drawing, board) if drawing and drawing.picture else board
 
@@ -124,7 +135,7 @@ def _foundry(board: Board, drawing: Drawing | None, name: str, carried: Carried 
             {name: foundry.write(board, drawing, carried)}, (note,) if board.damaged else ()
         )
     image = _redrawn(board, drawing)
-    beside = f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
+    beside = _beside(name, image)
     note = f"Put {beside} in Foundry's Data folder, or choose it as the scene's background."
     carried = _with_plan(carried, None if original else image)
     scene = foundry.write(board, drawing, carried, image, beside)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.formats import battlemap
-from petard.formats.drawing import Drawing, Reading, Token
+from petard.formats.drawing import Drawing, Reading, Token, check_segments
 from petard.formats.identifying import Identity, identities
 from petard.formats.options import MapOptions
 from petard.formats.restoring import restore
@@ -33,12 +34,15 @@ from petard.scene.map import Map
 from petard.scene.mapping import placing
 from petard.scene.mapping.darkening import open_country
 from petard.scene.mapping.doubts import doubts
+from petard.scene.mapping.lifting import with_storey
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.objects import measured
+from petard.scene.mapping.stacking import restack
 from petard.scene.materials import USUAL, made_of
 from petard.scene.play import Play
 from petard.scene.rules import Rules
 from petard.scene.scene import Scene
+from petard.scene.storeys import storeys_of
 from petard.scene.things import PARTY, Structure, Zone
 
 TOKEN_HP = 10
@@ -52,6 +56,18 @@ class Imported(NamedTuple):
     found: tuple[str, ...]
     guessed: tuple[str, ...]
     left_out: tuple[str, ...]
+    heights: dict[int, float | None]
+    """The storeys that the file shows, the `drawing`'s first, each with its height there."""
+
+
+class _Part(NamedTuple):
+    """What is guessed of one storey, as a scene by itself."""
+
+    drawing: Drawing
+    scene: Scene
+    identified: list[Identity]
+    outside: int
+    """How many segments lie outside the picture."""
 
 
 def import_map(
@@ -60,26 +76,37 @@ def import_map(
     picture: bytes | None = None,
     title: str = "",
     blank: Scene | None = None,
+    as_storey: int | None = None,
 ) -> Imported:
-    """`title` serves if the map has none of its own. A `blank` scene gives the game."""
+    """Return the scene that a map gives. `title` serves if the map has none of its own.
+
+    It has all of the file's storeys, unless one is picked or it is to be added `as_storey`.
+    A `blank` scene gives the game.
+    """
     options, blank = options or MapOptions(), blank or Scene()
-    strengths, zone_state = _strengths(options, blank), _collapse(options, blank.rules)
-    drawing = battlemap.read(data, Reading(picture, options.grid, options.scale, options.height))
-    cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
-    layout = laid_out(cut, drawing.size, drawing.grid, _signs(drawing, options))
-    identified = identities(cut, layout, drawing.size, drawing.grid)
-    identified = [_as_usual(each, blank) for each in identified]
-    map = checked_map(_map(drawing, options, layout.dividers), blank)
-    scene = _scene(map, cut, layout, identified, strengths, zone_state)
+    stack = options.height is None and as_storey is None
+    drawings = _drawings(data, Reading(picture, options.grid, options.scale, options.height, stack))
+    parts = {n: _part(each, options, blank, as_storey or n) for n, each in drawings.items()}
+    drawing, scene = drawings[0], parts[0].scene
+    identified = [each for part in parts.values() for each in part.identified]
+    outside = sum(part.outside for part in parts.values())
     enabled = options.collapse and blank.rules.collapse.enabled
     rules = replace(blank.rules, collapse=replace(blank.rules.collapse, enabled=enabled))
     scene = replace(scene, preset=blank.preset, attacks=blank.attacks)
     title = read(Text, printable(drawing.title or title)[:200])
     play = Play(replace(scene, title=title, secret_title=bool(title), rules=rules), Dice.seeded())
     _reveal(play, drawing)
+    others = {n: (part.scene, part.drawing) for n, part in parts.items() if n}
     if drawing.carried:
-        play, drawing = restore(play, drawing, options)
-    tokens = [token for token in drawing.tokens if _is_on(drawing, token)]
+        play, drawing = restore(play, drawing, options, others)
+    if drawing.carried:
+        drawings = {n or drawing.carried.storey: each for n, each in drawings.items()}
+    elif others:
+        for storey, (part, _) in others.items():
+            play.scene = with_storey(play.scene, part, storey)
+        restack(play, Scene())
+    every = [replace(token, storey=n) for n, each in drawings.items() for token in each.tokens]
+    tokens = [token for token in every if _is_on(drawing, token)]
     if options.tokens:
         _add_tokens(play, tokens)
 
@@ -90,13 +117,37 @@ def import_map(
         left_out.append(
             Message(f"{counted(len(tokens), 'token')}: ", Key("tokens"), " brings them in")
         )
-    if options.tokens and len(tokens) < len(drawing.tokens):
-        left_out.append(
-            f"{counted(len(drawing.tokens) - len(tokens), 'token')} outside the picture"
-        )
+    if options.tokens and len(tokens) < len(every):
+        left_out.append(f"{counted(len(every) - len(tokens), 'token')} outside the picture")
     guesses = () if drawing.carried else _guesses(play.scene, options, identified)
     guessed = (*drawing.guessed, *guesses, *_token_guesses(tokens if options.tokens else []))
-    return Imported(play.finish(), drawing, tuple(_found(play.scene)), guessed, tuple(left_out))
+    found, heights = tuple(_found(play.scene)), {n: each.height for n, each in drawings.items()}
+    return Imported(play.finish(), drawing, found, guessed, tuple(left_out), heights)
+
+
+def _drawings(data: bytes, reading: Reading) -> dict[int, Drawing]:
+    """Return a drawing of each storey that is to be read, the ground first."""
+    found = {0: battlemap.read(data, reading)}
+    for storey, height in found[0].others:
+        with suppress(Refused):  # Its walls may be gone, since Petard wrote the file.
+            found[storey] = battlemap.read(data, replace(reading, height=height, stack=False))
+        check_segments(sum(len(each.strokes) for each in found.values()))
+    return found
+
+
+def _part(drawing: Drawing, options: MapOptions, blank: Scene, storey: int) -> _Part:
+    strengths, zone_state = _strengths(options, blank), _collapse(options, blank.rules)
+    cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
+    signs = _signs(drawing, options)
+    # Round an upper storey there is air, and round a cellar there is earth.
+    if storey and not options.setting:
+        signs = replace(signs, setting="buildings" if storey > 0 else "underground")
+    layout = laid_out(cut, drawing.size, drawing.grid, signs)
+    identified = identities(cut, layout, drawing.size, drawing.grid)
+    identified = [_as_usual(each, blank) for each in identified]
+    map = checked_map(_map(drawing, options, layout.dividers), blank)
+    scene = _scene(map, cut, layout, identified, strengths, zone_state)
+    return _Part(drawing, scene, identified, outside)
 
 
 def _as_usual(identity: Identity, game: Scene) -> Identity:
@@ -145,7 +196,7 @@ def _map(drawing: Drawing, options: MapOptions, dividers: Sequence[Line]) -> Map
     """Return the map with the options that were given, which hold for what is drawn later."""
     keys = "material", "resistance", "weight", "supports", "setting"
     given = {key: v for key in keys if (v := getattr(options, key)) != getattr(MapOptions(), key)}
-    map = Map(*drawing.size, drawing.grid, tuple(dividers), drawing.height, **given)
+    map = Map(*drawing.size, drawing.grid, tuple(dividers), drawing.elevation, **given)
     return replace(map, grid_type=drawing.grid_type, grid_offset=drawing.grid_offset)
 
 
@@ -231,6 +282,7 @@ def _add_tokens(play: Play, tokens: list[Token]) -> None:
             "hp": token.hp or TOKEN_HP,
             "at": rounded(*token.at),
             "size": min(1000, max(0.5, token.size)),
+            "storey": token.storey,
             "hidden": token.hidden,
             "token": token.number,
         }
@@ -255,6 +307,8 @@ def _found(scene: Scene) -> Iterator[str]:
         "solid zone": grounds["solid"],
         "creature": len(scene.creatures),
     }
+    if len(storeys := storeys_of(scene)) > 1:
+        yield f"{len(storeys)} storeys"
     if not scene.structures:
         yield "no walls"
     yield from (counted(count, noun) for noun, count in counts.items() if count)

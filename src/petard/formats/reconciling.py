@@ -52,19 +52,19 @@ class _Lines:
         return bool(shapely.covers(shapely.buffer(hulls, self._slack), shape).any())
 
 
-def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing) -> list[str]:
-    """Make a scene's sections those of a file, which are `guessed`. Return the changes in words."""
-    before, storey = play.scene, drawing.carried.storey if drawing.carried else 0
+def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing, storey: int) -> list[str]:
+    """Make a storey's sections a file's, which are `guessed`. Return the changes in words."""
+    before = play.snapshot()
     found = strokes(guessed, guessed.lines)
     pieces = board_of(on_storey(before, storey)).without_hidden_objects().pieces
     if drawing.format == "Universal VTT":  # Low objects are not written there.
         pieces = {name: each for name, each in pieces.items() if not each.stroke.low}
     left = _what_is_left(pieces, [*found.values(), *drawing.strokes], drawing)
 
-    new_name = Namer(before)
+    new_name = Namer(before, storey=storey)
     for name, lines in left.items():
         for number, line in enumerate(lines):
-            part = new_name("wall") if number else name
+            part = new_name.section("wall") if number else name
             play.edit("structures")[part], play.edit("lines")[part] = before.structures[name], line
         if not lines:
             replace_name(play, "structure", name, None)

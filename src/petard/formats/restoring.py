@@ -1,5 +1,6 @@
 """Importing Petard's own export: the scene that the file carries takes the place of the guesses."""
 
+from collections.abc import Mapping
 from math import dist
 
 from msgspec.structs import replace
@@ -20,20 +21,30 @@ from petard.scene.mapping.scaling import remeasured
 from petard.scene.play import Play
 from petard.scene.preset import keys_in
 from petard.scene.scene import Scene
-from petard.scene.storeys import map_of
+from petard.scene.storeys import map_of, storeys_of, with_map
 
 
-def restore(play: Play, drawing: Drawing, options: MapOptions) -> tuple[Play, Drawing]:
+def restore(
+    play: Play, drawing: Drawing, options: MapOptions, others: Mapping[int, tuple[Scene, Drawing]]
+) -> tuple[Play, Drawing]:
     """Return the scene that a file carries, and its drawing with what there is to tell.
 
     `play` holds what was guessed from the walls alone. That stands, all dark, if the key is unfit.
+    `others` holds the same for each other storey that the file shows.
     """
     carried, guessed = drawing.carried, play.scene
     assert carried
     try:
         scene = _carried_scene(carried, drawing)
         restored = Play(replace(scene, title=guessed.title, secret_title=True), Dice.seeded())
-        changes = [] if carried.walls else follow_the_walls(restored, guessed, drawing)
+        shown = {**others, carried.storey: (guessed, drawing)}
+        if not shown.keys() <= set(storeys_of(scene)):
+            raise Refused("it does not hold the storey that the file shows.")
+        changes = [
+            change
+            for storey, (walls, read) in ({} if carried.walls else shown).items()
+            for change in follow_the_walls(restored, walls, read, storey)
+        ]
     except Refused as refusal:
         for name in guessed.zones:
             play.change("zones", name, revealed=False)
@@ -58,8 +69,11 @@ def _carried_scene(carried: Carried, drawing: Drawing) -> Scene:
     factor = drawing.grid / shown.grid
     if dist([side * factor for side in shown.size], drawing.size) > drawing.grid / 2:
         raise Refused("the map has been given another size since.")
-    grid, scene = round(scene.map.grid * factor, 9), remeasured(scene, factor)
-    return replace(scene, map=replace(scene.mapped(), grid=grid, elevation=drawing.height))
+    grids = {n: round(map_of(scene, n).grid * factor, 9) for n in (0, *scene.storeys)}
+    scene = remeasured(scene, factor)
+    for storey, grid in grids.items():
+        scene = with_map(scene, storey, replace(map_of(scene, storey), grid=grid))
+    return scene
 
 
 def _overrule(play: Play, guessed: Scene, options: MapOptions) -> None:

@@ -91,6 +91,16 @@ def heart(outline: Outline) -> Point:
     return rounded(*deepest)
 
 
+def clipped(outline: Outline, size: Point) -> Outline | None:
+    """Return the largest part of a zone that is on a map, or None if none of it is."""
+    if all(0 <= x <= size[0] and 0 <= y <= size[1] for x, y in outline[0]):
+        return outline
+    inside = shapely.make_valid(polygons([outline])[0]).intersection(shapely.box(0, 0, *size))
+    if not inside.area:
+        return None
+    return tuple(plain(shapely.get_rings(max(shapely.get_parts(inside), key=shapely.area))))
+
+
 def share_over(upper: Outline, lower: Outline) -> float:
     """Return the share of one zone's area that lies over another."""
     top, bottom = shapely.make_valid(polygons([upper, lower]))

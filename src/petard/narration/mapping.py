@@ -48,6 +48,18 @@ def _(event: events.GridSet) -> Lines:
 
 
 @tell.register
+def _(event: events.MapAdded) -> Lines:
+    yield Line("Map added", "heading")
+    if event.storey:
+        rest = "rests on another" if event.linked == 1 else "rest on others"
+        stacked = f"{counted(event.linked, 'more zone')} now {rest}"
+        unstacked = "None of its rooms is over or under another"
+        yield Line(
+            f"It is storey {event.storey}. {stacked if event.linked else unstacked}.", "secret"
+        )
+
+
+@tell.register
 def _(event: events.PictureSet) -> Lines:
     yield Line(f"Picture {event.name}", "heading")
     if not event.pixels:

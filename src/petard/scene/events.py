@@ -387,6 +387,13 @@ class GridSet(Event, frozen=True):
         return ()
 
 
+class MapAdded(Event, frozen=True):
+    """`name` is what its storey is called, and `linked` counts the zones that found a footing."""
+
+    storey: int
+    linked: int
+
+
 class PictureSet(Event, frozen=True):
     """`name` says what became of it: added, replaced, changed or removed."""
 

@@ -17,6 +17,8 @@ from petard.scene.things import Feet, Position, StructureKind
 LONGEST_PICTURE = 20_000
 FIRST_PICTURE = "picture"
 """The name under which a table keeps the picture that it was made with."""
+FIRST_FILE = "original"
+"""The same for the map's own file."""
 SET_PICTURE = Advice("set-picture", "`Table.set_picture`")
 
 Side = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LONGEST_SIDE)]
@@ -53,6 +55,25 @@ class MapPicture(Struct, frozen=True, omit_defaults=True):
         return self.crop or (0, 0, self.width, self.height)
 
 
+class MapFile(Struct, frozen=True, omit_defaults=True):
+    """The file that a map was read from, which the table keeps for exports to build on."""
+
+    file: str
+    picture: str | None = None
+    """The picture that it was read with."""
+    height: float | None = None
+    """Which storey of a Foundry scene, in the scene's own units."""
+    corner: Point = (0, 0)
+    """Where its top left corner lies, as shares of the map's width and height."""
+
+
+def file_name(stem: str, data: bytes) -> str:
+    """Return a name for a table to keep a file under, which no other file has."""
+    import hashlib
+
+    return f"{stem}-{hashlib.sha256(data).hexdigest()[:16]}"
+
+
 def fits(pixels: Point, size: Point, square: float) -> bool:
     """Return whether a picture has a map's shape, to within a quarter of a square or a pixel."""
     per_pixel = max(size) / max(pixels)
@@ -65,7 +86,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
     height: Annotated[Side, about("In feet")]
     grid: Annotated[Square, about("Feet to a square")] = SQUARE
     dividers: Annotated[tuple[Points, ...], about("Lines that part zones, with no wall")] = ()
-    elevation: Annotated[Feet | None, about("The height of its floor in a Foundry scene")] = None
+    elevation: Annotated[Feet | None, about("The height of its floor, in feet")] = None
     material: Annotated[Name | None, about("Of new walls and supports", names="material")] = None
     resistance: Annotated[Layer | None, about("The rating of every new structure")] = None
     weight: Annotated[Name | None, about("Of new rooms", names="weight")] = None
@@ -73,6 +94,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
     grid_type: Annotated[GridType, about("The shape of the grid's cells")] = "squares"
     grid_offset: Annotated[Position, about("The top left corner of one cell, in feet")] = (0, 0)
     picture: MapPicture | None = None
+    original: MapFile | None = None
     setting: Annotated[Setting | None, about("What kind of place you have said it is")] = None
 
     def __post_init__(self) -> None:
@@ -87,7 +109,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
 
     def without_files(self) -> "Map":
         """Return the map without what names the files of a table."""
-        return replace(self, picture=None)
+        return replace(self, picture=None, original=None)
 
     @property
     def size(self) -> Point:
@@ -116,6 +138,12 @@ class Map(Struct, frozen=True, omit_defaults=True):
         """Return the pixel of the picture that lies at a point."""
         (x, y), (left, top, right, bottom) = point, self._box
         return left + x * (right - left) / self.width, top + y * (bottom - top) / self.height
+
+    def picture_from(self, corner: Point) -> MapPicture | None:
+        """Return its picture as that lies on a map whose top left corner is at this point."""
+        left, top = self.pixel_at(corner)
+        image = self.picture
+        return image and replace(image, crop=(round(left), round(top), *image.box[2:]))
 
     @property
     def _box(self) -> tuple[float, float, float, float]:

@@ -7,16 +7,14 @@ from itertools import groupby
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from petard.formats import log
 from petard.formats import scene as scene_file
 from petard.formats.options import MAP_SUFFIXES, Export
-from petard.parsing.messages import Key, Message
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import listed
-from petard.scene.storeys import check_storey, on_storey, storeys_of
-from petard.scene.visibility import public_title, sees_picture
+from petard.scene.storeys import check_storey
+from petard.scene.visibility import public_title
 from petard.table.storage import draft_beside
 from petard.table.table import Table
 
@@ -34,7 +32,7 @@ def export(
     gm: bool = False,
     fog: bool = True,
     player: bool = False,
-    storey: int = 0,
+    storey: int | None = None,
 ) -> Written:
     """Write the format that the extension names. A Foundry scene may have a picture beside it."""
     out = Path(out)
@@ -55,12 +53,12 @@ def exported(
     gm: bool = False,
     fog: bool = True,
     player: bool = False,
-    storey: int = 0,
+    storey: int | None = None,
 ) -> Export:
     """Return the same files as bytes.
 
     A .png is the players', with `fog` over dark zones, unless `gm`. A .md is the GM's log, unless
-    `player`. A map shows one `storey`.
+    `player`. A map has every storey, or just the one `storey`.
     """
     scene, suffix = table.scene, PurePath(name).suffix.lower()
     if gm and player:
@@ -75,9 +73,9 @@ def exported(
             Key("gm") if gm else Key("fog", False),
             ".",
         )
-    if storey and suffix not in MAP_SUFFIXES:
+    if storey is not None and suffix not in MAP_SUFFIXES:
         raise Refused("only a map shows one storey. Leave out ", Key("storey"), ".")
-    check_storey(scene, storey)
+    check_storey(scene, storey or 0)
     if player and suffix == ".md":
         rounds = [
             (f"Round {round}", [line for news in seen for line in news.lines])
@@ -92,31 +90,9 @@ def exported(
         return Export({name: log.dump(scene.title or table.path.stem, entries).encode()})
     if suffix not in MAP_SUFFIXES:
         raise Refused(f"end the name in {listed(['.toml', '.md', *MAP_SUFFIXES], 'or')}.")
-    return _map(table, name, gm, fog, storey)
+    from petard.table import map_exports
 
-
-def _map(table: Table, name: str, gm: bool, fog: bool, storey: int) -> Export:
-    from petard.formats import export as map_files
-    from petard.formats.own_key import packed
-    from petard.formats.picture import in_memory
-    from petard.render.from_scene import board_of
-    from petard.table.pictures import for_export
-
-    scene, suffix = table.scene, PurePath(name).suffix.lower()
-    # The map's own file and picture are of the ground.
-    if storey or (suffix == ".png" and fog and not gm and not sees_picture(scene)):
-        scene = replace(scene, map=scene.map and replace(scene.map, picture=None))
-    with in_memory():
-        scene, drawing = for_export(table.file, scene, suffix) if scene.map else (scene, None)
-        board = board_of(on_storey(scene, storey))
-        carried = None if suffix == ".png" else packed(scene, storey)
-        files, notes = map_files.export(board, None if storey else drawing, name, gm, fog, carried)
-    if others := [each for each in storeys_of(scene) if each != storey]:
-        shown = f"It shows storey {storey}. For {listed(others, 'or')}, give "
-        notes += (Message(shown, Key("storey"), "."),)
-    if carried and any(each.secret for each in scene.structures.values()):
-        notes += ("This file is yours: it holds the map's secrets. Give the players a .png.",)
-    return Export(files, notes)
+    return map_exports.export(scene, table.file, name, gm, fog, storey)
 
 
 def _write(files: dict[Path, bytes]) -> None:

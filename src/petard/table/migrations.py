@@ -64,10 +64,12 @@ def _name_the_picture_on_the_map(table: OldTable) -> None:
                 map["picture"] = {"file": "picture", "width": width, "height": height}
 
 
-def _call_the_height_of_a_map_its_elevation(table: OldTable) -> None:
+def _name_the_file_on_the_map(table: OldTable) -> None:
+    kept = table.db.execute("SELECT 1 FROM files WHERE name = 'original'").fetchone()
     for map in table.values("map"):
-        if "storey" in map:
-            map["elevation"] = map.pop("storey")
+        height = map.pop("storey", None)
+        if kept:
+            map["original"] = {"file": "original", "picture": "picture", "height": height}
 
 
 def _keep_the_frame_of_a_foundry_scene(table: OldTable) -> None:
@@ -99,7 +101,7 @@ STEPS: dict[int, list[Callable[[OldTable], None]]] = {
         _keep_fire_from_spreading,
         _name_the_picture_on_the_map,
         _keep_the_frame_of_a_foundry_scene,
-        _call_the_height_of_a_map_its_elevation,
+        _name_the_file_on_the_map,
     ],
 }
 

@@ -1,6 +1,5 @@
 """A table's pictures, and its map as the files that it came from, for exports to build on."""
 
-import hashlib
 from collections.abc import Callable
 from math import isclose
 
@@ -10,9 +9,10 @@ from petard.formats import battlemap, picture
 from petard.formats.drawing import Drawing, Reading
 from petard.formats.options import check_size
 from petard.geometry.area import Line, Point
-from petard.scene.map import FIRST_PICTURE, Map, MapPicture
+from petard.scene.map import FIRST_PICTURE, Map, MapPicture, file_name
 from petard.scene.mapping.scaling import remeasured
 from petard.scene.scene import Scene
+from petard.scene.storeys import map_of, with_map
 
 Files = Callable[[str], bytes | None]
 """Gives a table's files by name."""
@@ -22,12 +22,14 @@ def described(data: bytes) -> MapPicture:
     """Return a picture's size, and a name to keep it under that no other picture has."""
     check_size(len(data))
     size = picture.size(data)
-    return MapPicture(f"picture-{hashlib.sha256(data).hexdigest()[:16]}", *size)
+    return MapPicture(file_name(FIRST_PICTURE, data), *size)
 
 
-def for_export(files: Files, scene: Scene, suffix: str) -> tuple[Scene, Drawing | None]:
-    """Return a scene as a format can hold it, and its first file with the picture it has now."""
-    map = scene.mapped()
+def for_export(
+    files: Files, scene: Scene, suffix: str, storey: int = 0
+) -> tuple[Scene, Drawing | None]:
+    """Return a scene as a format can hold it, and a storey's file with the picture it has now."""
+    map = map_of(scene, storey)
     drawing = _first_read(files, map)
     # Universal VTT has only a square grid, which starts at the picture's corner.
     corner_to_corner = suffix.endswith("vtt") and map.grid_type == "squares"
@@ -37,35 +39,38 @@ def for_export(files: Files, scene: Scene, suffix: str) -> tuple[Scene, Drawing 
     regridded = x or y or (drawing and drawing.lattice != map.lattice)
     # Only a Foundry scene can be given another grid. Any other file is written anew.
     if drawing and regridded and (drawing.format, suffix) != ("Foundry", ".json"):
-        drawing = _without_its_file(drawing, scene.mapped(), (x, y))
-    map = scene.mapped()
+        drawing = _without_its_file(drawing, map_of(scene, storey), (x, y))
+    map = map_of(scene, storey)
     data = files(map.picture.file) if map.picture else None
     if not (map.picture and data):
         return scene, drawing and replace(drawing, picture=None)
-    repainted = bool(map.picture.crop) or map.picture.file != FIRST_PICTURE
+    first = map.original.picture if map.original else FIRST_PICTURE
+    repainted = bool(map.picture.crop) or map.picture.file != first
     drawing = drawing or Drawing("picture", map.size, map.grid)
     return scene, replace(drawing, picture=data, crop=map.picture.crop, repainted=repainted)
 
 
 def _first_read(files: Files, map: Map) -> Drawing | None:
     """Return the map's own file, measured so that it covers the map as that now is."""
-    original = files("original")
-    if not original:
+    own = map.original
+    if not (own and (data := files(own.file))):
         return None
-    reading = Reading(files(FIRST_PICTURE), scale=map.grid, height=map.elevation)
-    drawing = battlemap.read(original, reading)
-    if isclose(drawing.size[0], map.width, rel_tol=1e-4):
-        return drawing
-    return battlemap.read(original, replace(reading, scale=map.grid * map.width / drawing.size[0]))
+    x, y = own.corner[0] * map.width, own.corner[1] * map.height
+    reading = Reading(files(own.picture or ""), scale=map.grid, height=own.height)
+    drawing = battlemap.read(data, reading)
+    if not isclose(drawing.size[0], map.width - x, rel_tol=1e-4):
+        scale = map.grid * (map.width - x) / drawing.size[0]
+        drawing = battlemap.read(data, replace(reading, scale=scale))
+    return _without_its_file(drawing, map, (x, y)) if x or y else drawing
 
 
 def _with_margin(scene: Scene, margin: Point) -> Scene:
-    old, scene = scene.mapped(), remeasured(scene, 1, margin)
-    image = old.picture
-    if image:
-        left, top = map(round, old.pixel_at((-margin[0], -margin[1])))
-        image = replace(image, crop=(left, top, *image.box[2:]))
-    return replace(scene, map=replace(scene.mapped(), grid_offset=(0, 0), picture=image))
+    wider = remeasured(scene, 1, margin)
+    for storey in 0, *scene.storeys:
+        image = map_of(scene, storey).picture_from((-margin[0], -margin[1]))
+        map = replace(map_of(wider, storey), grid_offset=(0, 0), picture=image)
+        wider = with_map(wider, storey, map)
+    return wider
 
 
 def _without_its_file(drawing: Drawing, map: Map, shift: Point) -> Drawing:

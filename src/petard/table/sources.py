@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,10 +18,23 @@ from petard.parsing.values import read
 from petard.parsing.words import listed, match, quoted, spoken
 from petard.scene.document import building
 from petard.scene.document.presets import blank_scene
-from petard.scene.map import FIRST_PICTURE, MapPicture
+from petard.scene.map import (
+    FIRST_FILE,
+    FIRST_PICTURE,
+    SET_PICTURE,
+    MapFile,
+    MapPicture,
+    file_name,
+    fits,
+)
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.storeys import map_of, with_map
 from petard.scene.visibility import public_names
+
+if TYPE_CHECKING:
+    from petard.formats.containers import Contents
+    from petard.formats.importing import Imported
 
 _MAP_SUFFIXES = ("vtt", ".json", ".db", ".zip", ".png", ".jpg", ".jpeg", ".webp", *YAML)
 _JSON = re.compile(rb"[\xef\xbb\xbf\xfe\xff\x00\s\[]{0,1000}\{")
@@ -33,6 +47,8 @@ class Source(Struct, frozen=True):
     scene: Scene
     files: dict[str, bytes] = {}
     lines: list[Line] = []
+    shows: int = 0
+    """The storey that the file is a map of, though it may carry a record of others."""
 
 
 def load(
@@ -68,22 +84,27 @@ def from_bytes(
     seed: int | None = None,
     blank: Scene | None = None,
     folder: Path | None = None,
+    as_storey: int | None = None,
 ) -> Source:
     """The same for an upload. The name is for messages and a title, and is never opened.
 
     A `blank` scene gives the game. A scene file may name a preset file only if it has a `folder`.
+    A map that is read `as_storey` of a table gives just one of its own.
     """
     with at(name), memory_errors():
         if picture == b"":
             raise Refused("the picture is an empty file.")
         options = read(MapOptions, options or {})
-        if _is_map(name, data):
+        if is_map(name, data):
             from petard.formats.containers import unpack
 
-            name, data, packed = unpack(name, data, options)
-            options = replace(options, pick=None)
-            if _is_map(name, data):
-                return _map(name, data, options, picture or packed, blank)
+            unpacked = unpack(name, data, options)
+            name, data, options = unpacked.name, unpacked.data, replace(options, pick=None)
+            if is_map(name, data):
+                unpacked = unpacked._replace(picture=picture or unpacked.picture)
+                return _map(unpacked, options, blank, as_storey)
+        if as_storey is not None:
+            raise Refused("this is a scene file, so write `storey` on each thing in it instead.")
         from petard.formats import scene as scene_file
 
         document = scene_file.parse(data)
@@ -107,7 +128,7 @@ def contents(path: Path) -> bytes:
         return file.read(size or LARGEST_FILE + 1)  # A pipe has no size.
 
 
-def _is_map(name: str, data: bytes) -> bool:
+def is_map(name: str, data: bytes) -> bool:
     """Return False only for what may be a scene file, so that those load no map readers."""
     if not file_types.is_text(data) or _JSON.match(data):
         return True
@@ -117,24 +138,55 @@ def _is_map(name: str, data: bytes) -> bool:
 
 
 def _map(
-    name: str, data: bytes, options: MapOptions | None, picture: bytes | None, blank: Scene | None
+    file: "Contents", options: MapOptions, blank: Scene | None, as_storey: int | None
 ) -> Source:
     from petard.formats.importing import import_map
-    from petard.formats.picture import size as picture_size
 
-    scene, drawing, found, guessed, left_out = import_map(
-        data, options, picture, spoken(PurePath(name).stem), blank
-    )
+    if as_storey is not None and not options.collapse:
+        raise Refused("whether rooms collapse is a rule of the whole table. Set it there.")
+    title = spoken(PurePath(file.name).stem) if as_storey is None else ""
+    imported = import_map(file.data, options, file.picture, title, blank, as_storey)
+    scene, drawing, found, guessed, left_out, _ = imported
     width, height = (f"{side:,.0f}" for side in drawing.size)
     # What was found and guessed counts secret doors, dark rooms and unseen creatures.
     lines = [Line(f"Found {listed(found)} ({drawing.format}, {width} × {height} ft).", "secret")]
-    if scene.secret_title:
+    if scene.secret_title and as_storey is None:
         kept = f"The players are not told the map's name, {quoted(scene.title)}."
         lines.append(Line(f"{kept} A title that you set is shown to them.", "secret"))
     lines += (Line.of(Message("Guessed ", each, "."), "secret") for each in guessed)
     lines += (Line.of(Message("Left out ", each, "."), "harm") for each in left_out)
-    if drawing.picture:
-        picture_of = MapPicture(FIRST_PICTURE, *picture_size(drawing.picture))
-        scene = replace(scene, map=replace(scene.mapped(), picture=picture_of))
-    files = {FIRST_PICTURE: drawing.picture, "original": drawing.original}
-    return Source(scene, {key: kept for key, kept in files.items() if kept}, lines)
+    return _with_files(imported, file, lines)
+
+
+def _with_files(imported: "Imported", file: "Contents", lines: list[Line]) -> Source:
+    """Return an imported scene with each storey's picture and file named on its map."""
+    from petard.formats.picture import size
+
+    scene, first = imported.scene, imported.drawing
+    shows, bare = next(iter(imported.heights)), []
+    kept = {FIRST_PICTURE: first.picture, FIRST_FILE: first.original}
+    files = {name: data for name, data in kept.items() if data}
+    for storey, height in imported.heights.items():
+        image = first.picture if storey == shows else file.other_picture(height)
+        name = FIRST_PICTURE if storey == shows else file_name(FIRST_PICTURE, image or b"")
+        map = map_of(scene, storey)
+        if image:
+            files[name], pixels = image, size(image)
+            picture = MapPicture(name, *pixels)
+            if storey != shows:  # It covers the whole scene, and its storey may be smaller.
+                picture = replace(picture, shown=fits(pixels, first.size, map.grid))
+                if map.size != first.size:
+                    ways = zip(pixels, map.size, first.size, strict=True)
+                    right, bottom = (round(count * own / whole) for count, own, whole in ways)
+                    picture = replace(picture, crop=(0, 0, right, bottom))
+            map = replace(map, picture=picture)
+        elif first.picture:
+            bare.append(storey)
+        if first.original and (storey == shows or map.size == first.size):
+            read_with = FIRST_PICTURE if first.picture else None
+            map = replace(map, original=MapFile(FIRST_FILE, read_with, height))
+        scene = with_map(scene, storey, map)
+    if bare:
+        others = "The other storeys are drawn as plans. Give each its picture with "
+        lines.append(Line.of(Message(others, SET_PICTURE, " and ", Key("storey"), "."), "secret"))
+    return Source(scene, files, lines, shows)

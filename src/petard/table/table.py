@@ -9,26 +9,28 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from petard.dice import Asking, Cup, Dice
+from petard.formats.options import MapOptions
+from petard.geometry.area import Point
 from petard.narration import Line, to_decide
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import printable
 from petard.scene.actions import Action, Next
-from petard.scene.actions.backdrop import Picture, PictureOptions
+from petard.scene.actions.backdrop import Picture, PictureOptions, Placement
 from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
 from petard.scene.play import Play
 from petard.scene.scene import Scene
+from petard.scene.storeys import map_of, with_map
 from petard.scene.visibility import public_title
 from petard.table import history, state
 from petard.table.history import Entry, Head
 from petard.table.news import News, news_of, worded
 from petard.table.recording import entry_for, retelling
-from petard.table.sources import Source, blank_for, contents, load
+from petard.table.sources import Source, blank_for, contents, from_bytes, load
 from petard.table.storage import Storage, check_free, creating
 
 
@@ -90,8 +92,10 @@ class Table:
         elif not isinstance(source, Source):
             source = Source(source or blank_for(game) or Scene())
         scene = source.scene
-        if scene.map and scene.map.picture and scene.map.picture.file not in source.files:
-            scene = replace(scene, map=replace(scene.map, picture=None))  # It was another table's.
+        for storey in (0, *scene.storeys) if scene.map else ():
+            map = map_of(scene, storey)
+            if any(each and each.file not in source.files for each in (map.picture, map.original)):
+                scene = with_map(scene, storey, map.without_files())  # They were another table's.
         summary = f"New table: {title}" if (title := public_title(scene)) else "New table"
         entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
         with creating(Path(path)) as db:
@@ -149,13 +153,15 @@ class Table:
         revision: int | None = None,
         request: str | None = None,
         files: Mapping[str, bytes] | None = None,
+        notes: Iterable[Line] = (),
     ) -> Result:
         """Run an action and save it. If it is refused, nothing changes.
 
         `dice` are faces rolled at the table. With `ask`, a roll that is not among `answers`
         raises `RollNeeded`. With a `revision`, a table that has moved on raises `Stale`.
         A `request` is the caller's own name for this call, which makes it safe to retry.
-        `files` are kept with the table from then on, under names that the action refers to.
+        `files` are kept with the table from then on, under names that the action refers to,
+        and `notes` are told after its own lines.
         """
         action = read(type(action), action)
         with self._storage.lock:
@@ -173,7 +179,9 @@ class Table:
                 state.apply(db, changes)
                 db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", (files or {}).items())
                 news = news_of(before, play.scene, changes, play.events)
-                entry = history.append(db, entry_for(action, cup, play), changes, news, request)
+                entry = entry_for(action, cup, play)
+                entry.lines.extend(notes)
+                entry = history.append(db, entry, changes, news, request)
                 # Waiting draws no new seed, so an hour at once equals an hour round by round.
                 if not isinstance(action, Next):
                     _draw(db)
@@ -199,11 +207,47 @@ class Table:
 
         new, files = None, {}
         if image is not None:
-            data = image if isinstance(image, bytes) else contents(Path(image))
+            data = _bytes(image)
             new = described(data)
             files = {new.file: data}
         action = Picture(new, read(PictureOptions, options))
         return self.do(action, revision=revision, request=request, files=files)
+
+    def add_map(
+        self,
+        map: str | os.PathLike[str] | bytes,
+        storey: int | None = None,
+        *,
+        offset: Point | str | None = None,
+        picture: str | os.PathLike[str] | bytes | None = None,
+        name: str = "upload",
+        revision: int | None = None,
+        request: str | None = None,
+        **options: Any,
+    ) -> Result:
+        """Add a map file as another storey, or as the ground, and return what was done.
+
+        `offset` is where its top left corner lies on the ground's map, in feet. The `options` are
+        those of `MapOptions`. For bytes, `name` is the name of their file.
+        """
+        from petard.table.adding_maps import check_vacant, prepared
+
+        place = read(Placement, {"storey": storey, "offset": offset})
+        with self._storage.transaction() as db:
+            if done := self._already(db, request, revision):
+                return done
+        check_vacant(self.scene, place.storey)
+        name, image = (
+            name if isinstance(map, bytes) else str(map),
+            _bytes(picture) if picture else None,
+        )
+        scene, data, how = self.scene, _bytes(map), read(MapOptions, options)
+        game = Scene(rules=scene.rules, preset=scene.preset, attacks=scene.attacks)
+        source = from_bytes(name, data, how, image, blank=game, as_storey=place.storey or 0)
+        action, source = prepared(scene, source, place)
+        return self.do(
+            action, revision=revision, request=request, files=source.files, notes=source.lines
+        )
 
     def undo(self, *, revision: int | None = None, request: str | None = None) -> Result:
         """Take back the last action that stands, hidden timing and all."""
@@ -274,6 +318,10 @@ class Table:
     def _show(self, db: sqlite3.Connection) -> int:
         self._shown = history.head(db)
         return self._shown.revision
+
+
+def _bytes(file: str | os.PathLike[str] | bytes) -> bytes:
+    return file if isinstance(file, bytes) else contents(Path(file))
 
 
 def _table_seed(db: sqlite3.Connection) -> str:

@@ -95,7 +95,7 @@ def read(document: Json, reading: Reading) -> Drawing:
                 curtains += [] if sight in (*SEEN_THROUGH, *TERRAIN) else [line]
 
     bad += (f"tokens[{n}]" for n, each in enumerate(scene.tokens or ()) if not sound(each, _Token))
-    left_out = [*skipped(bad), *storeys.left_out()]
+    left_out = [*skipped(bad), *storeys.left_out(reading.stack)]
     if open_air:
         left_out.append(f"{counted(open_air, 'line')} that can be walked through, such as curtains")
     if not reading.picture:
@@ -114,6 +114,8 @@ def read(document: Json, reading: Reading) -> Drawing:
         tokens=tuple(_tokens(scene, frame, storeys)),
         lighting=_lighting(document),
         height=storeys.height,
+        elevation=storeys.elevation(frame.grid / scene.distance),
+        others=storeys.others() if reading.stack else (),
         guessed=tuple(guessed),
         left_out=tuple(left_out),
         grid_type=frame.lattice.type,

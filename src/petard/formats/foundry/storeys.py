@@ -1,6 +1,8 @@
-"""One storey of a scene that stacks several, by v14's levels or by the Wall Height module."""
+"""The storeys of a scene that stacks several, by v14's levels or by the Wall Height module."""
 
 from bisect import bisect
+from collections import Counter
+from functools import cached_property
 from itertools import compress
 from math import inf, isfinite
 from typing import Any
@@ -12,6 +14,9 @@ from petard.parsing.words import sample
 
 Span = tuple[float, float]
 ANY_HEIGHT = -inf, inf
+MOST_STOREYS = 30
+HEADROOM = 1.2
+"""Squares. Walls that are lower than this, or start this close to a floor, make no storey."""
 _FLAGS = ("wall-height", "bottom", "top"), ("wallHeight", "wallHeightBottom", "wallHeightTop")
 
 
@@ -22,13 +27,28 @@ class Storeys:
             str(dig(level, "_id")): (level, _span(dig(level, "elevation"), "bottom", "top"))
             for level in (levels if isinstance(levels, list) else ())
         }
+        # A level that is left open at the top ends where the next begins.
+        starts = sorted({_floor(span) for _, span in self._levels.values()})
+        for id, (level, span) in self._levels.items():
+            ceiling = min(starts[bisect(starts, _floor(span)) :], default=inf)
+            self._levels[id] = (
+                level,
+                span if span == ANY_HEIGHT else (span[0], min(span[1], ceiling)),
+            )
         walls = scene.get("walls") or ()
         # The module has renamed its flag. Where a scene carries both, the newer counts.
         used = (flag for flag in _FLAGS if any(dig(wall, "flags", flag[0]) for wall in walls))
         self._flag = next(used, _FLAGS[0])
-        self._spans = {span for wall in walls for span in self._of(wall)}
-        self._spans.discard(ANY_HEIGHT)
+        self._uses = Counter(span for wall in walls for span in self._of(wall))
+        self._spans = set(self._uses) - {ANY_HEIGHT}
+        if len(self._levels) > 1:
+            self._spans |= {span for _, span in self._levels.values()} - {ANY_HEIGHT}
+        elif self._spans and self._uses[ANY_HEIGHT] and not self._at(0):
+            # Walls with no heights stand on the ground, though none may say so.
+            self._spans.add((0, min((low for low, _ in self._spans if low > 0), default=inf)))
         self._floors = sorted({_floor(span) for span in self._spans})
+        square = _number(dig(scene, "grid", "distance") or scene.get("gridDistance"), 5)
+        self._headroom = HEADROOM * square
         if height is None and self._floors:
             height = 0 if self._at(0) else min(self._floors, key=abs)
         elif height is not None and not self._at(height):
@@ -55,6 +75,47 @@ class Storeys:
     def _listed(self, floors: list[float]) -> str:
         return sample([f"{floor:g}" for floor in floors], 12)
 
+    @cached_property
+    def _storeys(self) -> list[float]:
+        """The heights of the floors, less those of walls that only start part of the way up."""
+        if self.height is None:
+            return []
+        if len(self._levels) > 1:
+            floors = {_floor(span) for _, span in self._levels.values() if span not in self._here}
+            return sorted(floors & set(self._floors) | {self.height})
+        walls = Counter[float]()
+        for span in self._spans - self._here:
+            walls[_floor(span)] += self._uses[span] * (span[1] - span[0] >= self._headroom)
+        found = [self.height]
+        for floor, count in sorted(walls.items(), key=lambda each: (-each[1], each[0])):
+            apart = all(abs(floor - other) >= self._headroom for other in found)
+            if count and (apart or (floor < min(found) and not self._is_stated(floor))):
+                found.append(floor)
+        return sorted(found)
+
+    def _is_stated(self, floor: float) -> bool:
+        """Return whether a floor's height is in the file, as that of a bottomless cellar is not."""
+        return floor == 0 or any(low == floor for low, _ in self._spans)
+
+    def others(self) -> tuple[tuple[int, float], ...]:
+        """Return the number and the height of each other storey, counting from this one."""
+        if len(self._storeys) > MOST_STOREYS:
+            raise Refused(
+                f"it has {len(self._storeys):,} storeys, and the limit is {MOST_STOREYS}. "
+                "Pick one with ",
+                Key("height"),
+                ".",
+            )
+        ground = bisect(self._storeys, self.height or 0) - 1
+        return tuple((n - ground, each) for n, each in enumerate(self._storeys) if n != ground)
+
+    def elevation(self, feet_per_unit: float) -> float | None:
+        """Return the height of this storey's floor in feet, if the scene gives it."""
+        if self.height is None or not self._is_stated(self.height):
+            return None
+        feet = round(self.height * feet_per_unit, 3)
+        return feet if abs(feet) <= 1_000_000 else None
+
     def has_wall(self, wall: Json) -> bool:
         height = self.height
         return height is None or any(_holds(span, height) for span in self._of(wall))
@@ -66,7 +127,7 @@ class Storeys:
         if level and len(self._levels) > 1:
             return _holds(level[1], self.height)
         elevation = _number(token.get("elevation"), 0)
-        return any(_holds(span, elevation) for span in self._here)
+        return self._storeys[max(0, bisect(self._storeys, elevation) - 1)] == self.height
 
     def level(self) -> Any:
         """The v14 level that holds this storey's picture, if the scene has levels."""
@@ -122,12 +183,16 @@ class Storeys:
         limits = {key: end if isfinite(end) else None for key, end in zip(keys, span, strict=True)}
         return wall | {"flags": flags | {name: limits}}
 
-    def left_out(self) -> list[str]:
+    def left_out(self, stacked: bool) -> list[str]:
+        """Return a note of the walls that are not on this storey, or on any if all are read."""
         if self.height is None:
             return []
-        others = sorted({_floor(span) for span in self._spans - self._here})
+        read = set().union(*map(self._at, self._storeys)) if stacked else self._here
+        others = sorted({_floor(span) for span in self._spans - read if self._uses[span]})
         if not others:
             return []
+        if stacked:
+            return [f"the walls at height {self._listed(others)}, which stand on no storey's floor"]
         return [
             Message(
                 f"the walls at height {self._listed(others)}: this is the storey at "

@@ -55,7 +55,7 @@ def write(
     else:
         pixels = picture.size(image)[0] * board.grid / board.size[0] if image else 100
         frame = Frame(0, 0, max(SMALLEST_GRID, round(pixels)), board.grid)
-        document = _new_scene(board, drawing, frame)
+        document = new_scene(board, drawing, frame)
     regrid(document, frame, board.size, board.lattice)
     if image:
         level = Storeys(document, drawing.height if drawing else None).level()
@@ -112,10 +112,11 @@ def _remains(wall: Json, was: Stroke, left: list[Stroke], frame: Frame) -> Itera
 
 
 def _new_id(wall: Json, changes: Json) -> Json:
-    return {"_id": _id(wall["_id"], changes)} if "_id" in wall else {}
+    return {"_id": id_for(wall["_id"], changes)} if "_id" in wall else {}
 
 
-def _id(*seed: object) -> str:
+def id_for(*seed: object) -> str:
+    """Return an id for a document, which is the same for the same seed."""
     return hashlib.sha256(ascii(seed).encode()).hexdigest()[:16]
 
 
@@ -133,10 +134,11 @@ def _walls(stroke: Stroke, frame: Frame, old: bool = False) -> Iterator[Json]:
     for start, end in pairwise(map(frame.canvas, line)):
         if start != end:
             ends = start + end
-            yield {"_id": _id(ends, stroke.kind), "c": ends, **stops, "door": door, "ds": state}
+            yield {"_id": id_for(ends, stroke.kind), "c": ends, **stops, "door": door, "ds": state}
 
 
-def _new_scene(board: Board, drawing: Drawing | None, frame: Frame) -> Json:
+def new_scene(board: Board, drawing: Drawing | None, frame: Frame) -> Json:
+    """Return a scene with a board's walls and a drawing's lights."""
     width, height = frame.canvas(board.size)
     lights = [
         dict(zip("xy", frame.canvas(light.at), strict=True))

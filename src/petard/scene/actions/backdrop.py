@@ -1,6 +1,6 @@
-"""What lies under the walls: a map's grid and its picture."""
+"""What lies under the walls: a map's grid and its picture, and the map of another storey."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Struct, structs
 from msgspec.structs import replace
@@ -11,7 +11,8 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import about
 from petard.scene.actions.base import Action
-from petard.scene.events import GridSet, PictureSet
+from petard.scene.document import building
+from petard.scene.events import GridSet, MapAdded, PictureSet
 from petard.scene.map import (
     LONGEST_PICTURE,
     SET_PICTURE,
@@ -22,9 +23,10 @@ from petard.scene.map import (
     Square,
     fits,
 )
+from petard.scene.mapping.placing import light
 from petard.scene.mapping.scaling import remeasured
 from petard.scene.play import Play
-from petard.scene.storeys import check_storey, map_of, storeys_of, with_map
+from petard.scene.storeys import check_storey, map_of, storey_name, storeys_of, with_map
 from petard.scene.things import Position, Storey
 
 
@@ -76,6 +78,34 @@ def _regridded(map: Map, lattice: Lattice, grid: float, more_cells: float) -> Ma
         picture = replace(picture, wall_shown=min(1, round(picture.wall_shown * more_cells, 4)))
     map = replace(map, grid=grid, picture=picture)
     return replace(map, grid_type=lattice.type, grid_offset=lattice.offset)
+
+
+class Placement(Struct, frozen=True, omit_defaults=True):
+    storey: Annotated[Storey | None, about("The storey that the map is: -1 is a cellar")] = None
+    offset: Annotated[
+        Position | None,
+        about("Where its top left corner lies on the ground's map, in feet", metavar="X,Y"),
+    ] = None
+
+
+class AddMap(Action, frozen=True):
+    """Add a storey. Its map names files that the table must keep, so `Table.add_map` runs this."""
+
+    storey: Storey
+    scene: dict[str, Any]
+    map: Map
+
+    def run(self, play: Play) -> None:
+        before = play.scene
+        building.add(play, self.scene)
+        play.scene = with_map(play.scene, self.storey, self.map)
+        for name in play.scene.creatures.keys() - before.creatures.keys():
+            light(play, name)
+        was, now = (
+            sum(bool(z.above) for z in each.zones.values()) for each in (before, play.scene)
+        )
+        play.events.clear()
+        play.tell(MapAdded(storey_name(self.storey), self.storey, max(0, now - was)))
 
 
 class PictureOptions(Struct, frozen=True, omit_defaults=True):

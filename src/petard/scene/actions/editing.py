@@ -48,6 +48,8 @@ _STACKING = {"kind", "indoor", "above", "storey"}
 class Add(Action, frozen=True):
     """Add a scene file's things and rules, such as a party to a map.
 
+    The command also takes a map file, which becomes another storey: upstairs.dd2vtt --storey 1
+
     Example: party.toml
     """
 

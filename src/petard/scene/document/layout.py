@@ -162,7 +162,7 @@ class Layout:
 def _read_map(raw: object, like: Map | None, scene: Scene) -> Map:
     if isinstance(raw, dict) and match("picture", raw):
         raise Refused("a scene file holds no picture. Add it with ", SET_PICTURE, ".")
-    return checked_map(read(Map, raw, like), scene)
+    return checked_map(read(Map, raw, like).without_files(), scene)
 
 
 def checked_map(map: Map, scene: Scene) -> Map:

@@ -13,9 +13,8 @@ from petard.scene.storeys import storey_name
 from petard.scene.things import ZoneKind
 
 _STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
-_GENERATED = re.compile(
-    rf"((storey|cellar)(-\d+)?-)?({'|'.join(_STEMS.values())})-[a-z]*-?\d+(-\d+)?"
-)
+_PREFIX = re.compile(r"^(storey-\d+-|cellar-(\d+-)?)?")
+_GENERATED = re.compile(rf"{_PREFIX.pattern}({'|'.join(_STEMS.values())})-[a-z]*-?\d+(-\d+)?")
 
 
 def is_generated(zone: str) -> bool:
@@ -57,7 +56,14 @@ class Namer:
         while column > 0:
             column, letter = divmod(column - 1, 26)
             letters = ascii_lowercase[letter] + letters
-        name = f"{self._prefix}{_STEMS[kind]}-{letters}{int(y // grid) + 1}"
+        return self.free(f"{self._prefix}{_STEMS[kind]}-{letters}{int(y // grid) + 1}")
+
+    def moved(self, name: str) -> str:
+        """Return the name of a section or zone that has come from another storey."""
+        return self.free(_PREFIX.sub(self._prefix, name))
+
+    def free(self, name: str) -> str:
+        """Return a name, with a number after it if it is in use."""
         if self._takes(name):
             return name
         self._last[name] = self._last[name] or 1

@@ -36,7 +36,7 @@ def footings(scene: Scene) -> dict[str, Footing]:
     for number, storey in enumerate(storeys[1:]):
         # Where a storey has nothing under a room, the next one down may have.
         for lower in storeys[number::-1]:
-            height = _rise(scene, lower, storey)
+            height = rise(scene, lower, storey)
             for name, under in index_of(scene, storey).over(index_of(scene, lower)).items():
                 if name not in found and (above := _bearing(scene, name, under, found)):
                     found[name] = Footing(above, height)
@@ -71,7 +71,7 @@ def _differ(one: Any, other: Any) -> bool:
     return set(one) != set(other) if isinstance(one, tuple) else bool(one != other)
 
 
-def _rise(scene: Scene, lower: int, upper: int) -> float:
+def rise(scene: Scene, lower: int, upper: int) -> float:
     """Return the feet from one storey's floor up to another's."""
     low, high = (map_of(scene, n).elevation if scene.map else None for n in (lower, upper))
     if low is None or high is None or not 0 < high - low <= 10_000:

@@ -27,7 +27,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, keyed, read
 from petard.scene.actions import Add, Attack
-from petard.scene.actions.backdrop import PictureOptions
+from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view
@@ -44,6 +44,7 @@ from petard.web.api.payloads import (
     NewTable,
     RepeatOptions,
     RetryOptions,
+    ViewOptions,
 )
 from petard.web.server.catalog import OpenTable
 from petard.web.server.guard import set_token_cookie
@@ -121,7 +122,8 @@ async def show_gm(call: Call) -> Response:
 
 
 async def show_players(call: Call) -> Response:
-    return await _read_table(call, lambda opened: players_view(opened.table.scene))
+    storey = (await call.inputs()).read(ViewOptions).storey
+    return await _read_table(call, lambda opened: players_view(opened.table.scene, storey))
 
 
 async def show_rules(call: Call) -> Response:
@@ -165,6 +167,19 @@ async def set_picture(call: Call) -> Response:
         inputs = await call.inputs()
     options = inputs.given(PictureOptions) | structs.asdict(inputs.read(RetryOptions))
     change = partial(opened.table.set_picture, image, **options)
+    return await _change_table(call.request, opened, change)
+
+
+async def add_map(call: Call) -> Response:
+    opened = await open_table_of(call.request)
+    if not _is_form(call.request):
+        raise Refused('send the map in a multipart form, in a part called "file".')
+    files, values = await _parts(call.request, "file", "picture")
+    inputs, (name, data), picture = Inputs(call.takes, values), files["file"], files.get("picture")
+    options = inputs.given(Placement) | inputs.given(MapOptions)
+    options |= structs.asdict(inputs.read(RetryOptions))
+    image = picture.data if picture else None
+    change = partial(opened.table.add_map, data, picture=image, name=name, **options)
     return await _change_table(call.request, opened, change)
 
 
@@ -229,7 +244,7 @@ async def export(call: Call) -> Response:
 
 
 def _one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
-    """A Foundry scene that needs its picture beside it comes as a zip of the two."""
+    """Several files, such as a Foundry scene and its picture, come as a zip."""
     (name, data), *others = files.items()
     if not others:
         return name, data

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from petard.formats.options import MapOptions
 from petard.parsing.values import bare, fields
 from petard.scene.actions import GROUPS
-from petard.scene.actions.backdrop import PictureOptions
+from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.web.api.calls import Endpoint
 from petard.web.api.payloads import DiceOptions, Failure, NewTable, RetryOptions
 from petard.web.api.routes import ENDPOINTS
@@ -128,6 +128,9 @@ def _operation(endpoint: Endpoint, schemas: _Schemas) -> Schema:
     if NewTable in endpoint.takes:
         upload = schemas.body(MapOptions, file=_FILE, picture=_FILE) | {"required": ["file"]}
         operation["requestBody"]["content"]["multipart/form-data"] = {"schema": upload}
+    if Placement in endpoint.takes:
+        upload = schemas.body(*endpoint.takes, file=_FILE, picture=_FILE) | {"required": ["file"]}
+        operation["requestBody"]["content"] = {"multipart/form-data": {"schema": upload}}
     if PictureOptions in endpoint.takes:
         upload = schemas.body(*endpoint.takes, picture=_FILE) | {"required": ["picture"]}
         operation["requestBody"]["content"]["multipart/form-data"] = {"schema": upload}

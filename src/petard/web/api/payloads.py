@@ -11,6 +11,7 @@ from petard.odds.work import Progress
 from petard.parsing.values import Name, Round, Text, about, nested, read
 from petard.scene.decisions import Decision
 from petard.scene.rules import RULES, Rules
+from petard.scene.things import Storey
 from petard.table import Entry
 
 Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
@@ -70,6 +71,11 @@ class ExportOptions(Struct, frozen=True):
     gm: Annotated[bool, about("The GM's .png, with names and secrets")] = False
     fog: Annotated[bool, about("Keep the players' .png dark where they have not been")] = True
     player: Annotated[bool, about("The players' .md log, in place of the GM's")] = False
+    storey: Annotated[Storey | None, about("For a map: just this storey")] = None
+
+
+class ViewOptions(Struct, frozen=True):
+    storey: Annotated[Storey | None, about("One that they have reached, else the party's")] = None
 
 
 class NeededRoll(Struct, frozen=True):

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from petard.formats.options import LARGEST_FILE
+from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.odds import QUESTIONS
 from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Attack
-from petard.scene.actions.backdrop import PictureOptions
+from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
 from petard.web.api import handlers
@@ -22,6 +22,7 @@ from petard.web.api.payloads import (
     NewTable,
     RepeatOptions,
     RetryOptions,
+    ViewOptions,
 )
 from petard.web.server.catalog import Listing
 
@@ -48,6 +49,7 @@ ENDPOINTS = [
         handlers.show_players,
         "Tables",
         "Show the table as the players see it.",
+        takes=(ViewOptions,),
         returns=PlayersView,
     ),
     _GET(
@@ -105,6 +107,15 @@ ENDPOINTS = [
         takes=(PictureOptions, RetryOptions),
         returns=Done,
         max_body_size=LARGEST_FILE + 1_000_000,
+    ),
+    _POST(
+        f"{_TABLE}/storeys",
+        handlers.add_map,
+        "Play",
+        "Add a map file as another storey.",
+        takes=(Placement, MapOptions, RetryOptions),
+        returns=Done,
+        max_body_size=2 * LARGEST_FILE + 1_000_000,
     ),
     _POST(
         f"{_TABLE}/preview",

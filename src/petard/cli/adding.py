@@ -1,0 +1,31 @@
+"""The add command, where its file is a map."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from petard.cli.parameters import PATH, parameters, typed_values
+from petard.formats.options import MapOptions
+from petard.parsing.refusals import Refused, at
+from petard.scene.actions.backdrop import Placement
+from petard.table import Result, Table, sources
+
+
+def map_options() -> list[click.Parameter]:
+    """Return the options that say how a map is read, and where it goes."""
+    picture = click.Option(["--picture"], type=PATH, help="The picture of a Foundry scene.")
+    others = [each for each in parameters(MapOptions) if each.name != "collapse"]
+    return [*parameters(Placement), picture, *others]
+
+
+def add_if_a_map(table: Table, values: dict[str, Any]) -> Result | None:
+    """Add the file as a storey and return what was done, or return None if it is a scene file."""
+    path, picture = Path(values["scene"]), values["picture"]
+    options = typed_values(Placement, values) | typed_values(MapOptions, values)
+    if path.is_file() and sources.is_map(path.name, data := sources.contents(path)):
+        return table.add_map(data, picture=picture, name=str(path), **options)
+    if (options or picture) and path.exists():
+        with at(path):
+            raise Refused("those options are for a map. In a scene file, give each thing a storey.")
+    return None

@@ -1,0 +1,85 @@
+"""Writing storeys that a Foundry scene did not come with, as v14's levels."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from petard.formats.drawing import Drawing, Json, Reading, checked, dig, sound
+from petard.formats.foundry.canvas import Canvas, framed
+from petard.formats.foundry.storeys import Storeys
+from petard.formats.foundry.writing import id_for, new_scene
+from petard.render.board import Board
+from petard.scene.storeys import storey_name
+
+ONE_STOREY = 10
+"""Feet from the top floor to its ceiling."""
+
+
+class Level(NamedTuple):
+    board: Board
+    drawing: Drawing | None
+    picture: str
+    rise: float
+    """Feet between its floor and that of the next storey toward the ground."""
+
+
+def add_levels(
+    document: Json, grid: float, held: Mapping[int, float | None], new: Mapping[int, Level]
+) -> dict[int, float]:
+    """Add storeys to a scene, given the heights of those that it holds. Return every height."""
+    canvas = checked(document, Canvas, "Foundry")
+    frame, unit = framed(canvas, Reading(scale=grid))[0], canvas.distance / grid
+    heights = {storey: height or 0 for storey, height in held.items()}
+    for storey in sorted(new, key=abs):
+        nearest = min(heights, key=lambda other: abs(storey - other))
+        rise = new[storey].rise * unit
+        heights[storey] = round(heights[nearest] + (rise if storey > 0 else -rise), 3)
+    floors = sorted(heights.values())
+    tops = dict(zip(floors, [*floors[1:], floors[-1] + ONE_STOREY * unit], strict=True))
+
+    def level(storey: int, picture: str | None) -> Json:
+        return {
+            "_id": id_for("level", storey),
+            "name": storey_name(storey).capitalize(),
+            "elevation": {"bottom": heights[storey], "top": tops[heights[storey]]},
+            "background": {"src": picture},
+        }
+
+    if len(_listed(document, "levels")) < 2:
+        _give_levels(document, held, {storey: level(storey, None) for storey in held})
+    else:  # What names no level stands on all, and must not stand on the new ones.
+        for each in (*_listed(document, "walls"), *_listed(document, "lights")):
+            each["levels"] = each.get("levels") or [
+                it.get("_id") for it in _listed(document, "levels")
+            ]
+    for storey, (board, drawing, picture, _) in new.items():
+        made, scene = level(storey, quote(picture)), new_scene(board, drawing, frame)
+        document["levels"].append(made)
+        place = {"levels": [made["_id"]]}
+        walls = [w | place | {"_id": id_for(w["_id"], storey)} for w in scene["walls"]]
+        lights = [light | place | {"elevation": heights[storey]} for light in scene["lights"]]
+        document["walls"] = [*_listed(document, "walls"), *walls]
+        document["lights"] = [*_listed(document, "lights"), *lights]
+    return heights
+
+
+def _give_levels(document: Json, held: Mapping[int, float | None], made: dict[int, Json]) -> None:
+    """Put all that is in a scene on the levels that are `made` for its storeys."""
+    storeys = {storey: Storeys(document, height) for storey, height in held.items()}
+    picture = dig(document, "background", "src") or document.get("img")
+    made[0]["background"] = {"src": picture}
+    for own in _listed(document, "levels"):
+        made[0] = made[0] | own | {"elevation": made[0]["elevation"]}
+    for wall in _listed(document, "walls"):
+        on = [storey for storey, each in storeys.items() if each.has_wall(wall)]
+        wall["levels"] = [made[storey]["_id"] for storey in on or [0]]
+    for token in _listed(document, "tokens"):
+        on = [storey for storey, each in storeys.items() if each.has_token(token)]
+        token["level"] = made[on[0] if on else 0]["_id"]
+    for light in _listed(document, "lights"):
+        light["levels"] = [each["_id"] for each in made.values()]
+    document |= {"levels": list(made.values()), "initialLevel": made[0]["_id"]}
+
+
+def _listed(document: Json, key: str) -> list[Any]:
+    return [each for each in sound(document.get(key), list[Any]) or () if isinstance(each, dict)]
