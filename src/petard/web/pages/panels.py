@@ -11,6 +11,8 @@ from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
 from petard.scene.actions.editing import anything
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
+from petard.scene.storeys import check_storey, map_of
+from petard.scene.things import Storey
 from petard.views.cards import TRAITS, attack_card, card_of
 from petard.web.pages import aim_preview, forms, review_panel
 from petard.web.screens import map_layers
@@ -128,10 +130,22 @@ def _older(opened: OpenTable, given: Given) -> str:
     return str(macros("dialogs").older(entries[::-1]))
 
 
-def _backdrop(opened: OpenTable, _: Given) -> str:
+def _storey(opened: OpenTable, given: Given) -> int:
+    """Return the storey that the page is showing."""
+    storey: int = read(Storey, given.get("storey", 0))
+    check_storey(opened.table.scene, storey)
+    return storey
+
+
+def _review(opened: OpenTable, given: Given) -> str:
+    return review_panel.review(opened.table.scene, _storey(opened, given))
+
+
+def _backdrop(opened: OpenTable, given: Given) -> str:
+    map = map_of(opened.table.scene, _storey(opened, given))
     grids = [Lattice(1, type) for type in get_args(GridType)]
     patterns = {grid.type: (grid.repeat, map_layers.cells(grid)) for grid in grids}
-    return html("backdrop", map=opened.table.scene.mapped(), patterns=patterns)
+    return html("backdrop", map=map, patterns=patterns)
 
 
 PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
@@ -139,7 +153,7 @@ PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
     "aim": _aim,
     "tool": _tool,
     "backdrop": _backdrop,
-    "review": lambda opened, _: review_panel.review(opened.table.scene),
+    "review": _review,
     "action": _action,
     "overrule": _overrule,
     "create": _create,

@@ -7,6 +7,7 @@ from petard.geometry.area import Point
 from petard.geometry.lines import Setting
 from petard.scene.mapping.doubts import doubts
 from petard.scene.scene import Scene
+from petard.scene.storeys import plan_only
 from petard.web.screens.map_layers import label_place
 from petard.web.templating import html
 
@@ -20,8 +21,9 @@ class _Listed(NamedTuple):
     at: Point
 
 
-def review(scene: Scene) -> str:
+def review(scene: Scene, storey: int) -> str:
     """Return the panel, with the largest of the doubtful zones and a pointer for each."""
+    scene = plan_only(scene, storey)
     map, zones, outlines = scene.mapped(), scene.zones, scene.outlines
     doubtful = [each for each in doubts(scene) if each.zone in outlines]
     listed = [
@@ -36,6 +38,7 @@ def review(scene: Scene) -> str:
     ]
     return html(
         "review",
+        storey=storey,
         counts=Counter(zones[name].kind for name in outlines),
         settings=get_args(Setting),
         setting=map.setting,

@@ -1,6 +1,7 @@
 // Changing the table: one action at a time, each counted once, with prompts for real dice.
 
 import { $, Refusal, call, post, upload } from "./net.js";
+import { storeys } from "./storeys.js";
 
 export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table)}`;
 
@@ -23,7 +24,7 @@ export function saw(number, afresh) {
 
 // Resolves to the log's new entry, or to nothing if the GM gives up on a roll.
 export const act = (action, values = {}) => inTurn(() => rolled(action, values));
-export const setPicture = (values) => inTurn(() => send(`${api}/picture`, values));
+export const setPicture = (values) => inTurn(() => send(`${api}/picture`, { ...values, ...storeys.here }));
 export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
 
 async function inTurn(work) {

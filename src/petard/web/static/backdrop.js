@@ -3,6 +3,9 @@
 import { act, setPicture } from "./actions.js";
 import { submitting } from "./forms.js";
 import { $, $$ } from "./net.js";
+import { storeys } from "./storeys.js";
+
+const whatShows = () => `${$("#clock").dataset.revision} ${storeys.shown}`;
 
 export class Backdrop {
   part = ["backdrop", {}];
@@ -16,7 +19,7 @@ export class Backdrop {
   opened() {
     const form = (this.form = $("#backdrop"));
     this.map = JSON.parse(form.dataset.map);
-    this.revision = $("#clock").dataset.revision;
+    this.filledFrom = whatShows();
     if (this.movesPicture && form.moves) form.moves.value = "picture";
     form.oninput = ({ target }) => (target.name === "moves" ? this.choose() : this.preview());
     form.onsubmit = (event) => (event.preventDefault(), this.enter());
@@ -28,9 +31,9 @@ export class Backdrop {
     this.choose();
   }
 
-  // An undo, or another screen, may have changed what the form was filled from.
+  // An undo, another screen or another storey may have changed what the form was filled from.
   updated() {
-    if (this.form && this.revision !== $("#clock").dataset.revision) this.screen.fill(this);
+    if (this.form && this.filledFrom !== whatShows()) this.screen.fill(this);
   }
 
   choose() {
@@ -95,7 +98,7 @@ export class Backdrop {
     const values = Object.fromEntries(Object.entries(others).flatMap(([key, input]) => (wanted(input) ? [[key, input.value]] : [])));
     if ([x, y].some(wanted)) values.offset = [+x.value, +y.value];
     if (!Object.keys(values).length) return this.screen.leave(this);
-    this.send(() => (this.movesPicture ? setPicture({ ...values, show: show.checked }) : act("grid", values)));
+    this.send(() => (this.movesPicture ? setPicture({ ...values, show: show.checked }) : act("grid", { ...values, ...storeys.here })));
   }
 
   send(change) {

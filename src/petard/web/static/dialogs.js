@@ -6,7 +6,7 @@ import { submitting, valuesOf } from "./forms.js";
 import { $, call, post, toast } from "./net.js";
 import { storeys } from "./storeys.js";
 
-export const part = async (name, given) => (await post(`parts/${name}`, given)).text();
+export const part = async (name, given) => (await post(`parts/${name}`, { ...storeys.here, ...given })).text();
 
 export async function openDialog(name, given) {
   const [dialog, html] = [$("#dialog"), await part(name, given)];
