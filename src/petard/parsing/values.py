@@ -170,7 +170,9 @@ def _read(kind: Any, raw: Any, over: Any) -> Any:
         # "none" clears a key, unless it is one of the key's own choices.
         blanks = ("",) if "none" in get_args(parts[0]) else ("", "none")
         blank = raw is None or (isinstance(raw, str) and fold(raw) in blanks)
-        return None if blank else _read(parts[0], raw, over)
+        # A flag may have named choices too, as `bool | Literal["siege", "tower"]` does.
+        named = parts[0] is bool and parts[1] is not NoneType and fold(str(raw)) not in _YES_NO
+        return None if blank else _read(parts[named], raw, over)
     if origin is Literal:
         choices = {str(choice): choice for choice in parts}
         # Only dice are chosen by number, and people write those as "d6".

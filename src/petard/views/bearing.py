@@ -22,6 +22,8 @@ class Bearing(Struct, frozen=True):
     rests_on: Mapping[str, float] = {}
     """The share of it that lies on each zone below."""
     bears: tuple[str, ...] = ()
+    unlisted: int = 0
+    """The walls that a room with no map is taken to have, beyond those of the scene."""
 
 
 def bearing_of(scene: Scene, name: str, relations: Relations) -> Bearing:
@@ -33,7 +35,9 @@ def bearing_of(scene: Scene, name: str, relations: Relations) -> Bearing:
     support = relations.support(name)
     times = {each: scene.structures[each].strength.times_given_way for each in support.parts}
     left = 1 - support.dropped(times) / support.whole
-    return Bearing(tuple(times), round(left, 3), tuple(filter(times.get, times)), below, above)
+    unlisted = 0 if support.measured or scene.zones[name].deck else support.whole // 2 - len(times)
+    given_way = tuple(filter(times.get, times))
+    return Bearing(tuple(times), round(left, 3), given_way, below, above, unlisted)
 
 
 def bearers(scene: Scene, bearing: Bearing) -> str:
@@ -47,7 +51,9 @@ def in_words(scene: Scene, bearing: Bearing) -> Iterator[str]:
     """Yield the sentences that say how a zone is held up."""
     if bearing.held_up_by:
         held = bearing.held_up_by
-        names = listed(held) if len(held) <= MOST_NAMED else bearers(scene, bearing)
+        named = held if len(held) <= MOST_NAMED else [bearers(scene, bearing)]
+        more = counted(bearing.unlisted, "wall that is", "walls that are") + " not listed"
+        names = listed([*named, more] if bearing.unlisted else named)
         yield f"It is held up by {names}, and has {bearing.support_left:.0%} of its support left."
     if gone := bearing.given_way:
         yield f"Of those, {listed(gone)} {'have' if gone[1:] else 'has'} given way."

@@ -35,7 +35,7 @@ _SELDOM = {
     *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
     *("dex", "str", "saves", "withstood", "bane", "armor_range", "notes"),
-    *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number"),
+    *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number", "doubt"),
 }
 _NOT_WHEN_NEW = {
     "withstood",

@@ -15,6 +15,7 @@ import platformdirs
 from msgspec import Struct
 
 from petard import demo
+from petard.narration import Line
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import quoted
 from petard.table import Table
@@ -33,6 +34,18 @@ from petard.web.wording import PAGE
 def data_folder() -> Path:
     home = os.environ.get("PETARD_HOME")
     return Path(home).resolve() if home else platformdirs.user_data_path("petard").resolve()
+
+
+_FIRST_STEPS = {
+    "tower": [
+        Line("Ilse is in the toll hall, Osk is on the bridge, and Wren has waded up the river."),
+        Line(
+            "To begin, go down to the cellar, pick the fire arrow, and aim it at the keg by the "
+            "water gate. Then let some rounds pass. Click any room to see what holds it up.",
+            "secret",
+        ),
+    ]
+}
 
 
 class Listing(Struct, frozen=True):
@@ -157,7 +170,7 @@ class TableCatalog:
         """Return a bundled scene's table as it was left, or a new copy of it."""
         if name in self.paths() and not afresh:
             return self.open(name)
-        return self.create(Source(demo.scene(name)), name)
+        return self.create(Source(demo.scene(name), lines=_FIRST_STEPS.get(name, [])), name)
 
     def listing(self) -> list[Listing]:
         """Return the tables, the most recently played first."""
