@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from petard.cli.odds_output import method_options, output_options, print_answer
-from petard.cli.parameters import Command, pairs_in, parameters, table_argument, typed_values
+from petard.cli.odds_output import method_options, output_options, print_answer, typed_question
+from petard.cli.parameters import Command, pairs_in, parameters, table_argument
 from petard.cli.ruling_commands import rules_in, rules_options
 from petard.odds import QUESTIONS, Answer, Method, of
+from petard.odds.sweeps import answer_or_sweep
 from petard.parsing.refusals import at
 from petard.parsing.values import nested, read
 from petard.parsing.words import find
@@ -36,7 +37,8 @@ odds = _Questions(
     "odds",
     help="""Put in front of a ruling or an attack for its chances.
 
-    Any number may be a range such as 10..40, or 10..40:5 in steps. Two ranges give a grid.
+    Any number may be a range such as 10..40, or 10..40:5 in steps. Any value may be several
+    choices, as "rifle: 2d8 | laser: 3d10", or a .csv file of them. Two of these give a grid.
     """,
 )
 
@@ -46,7 +48,7 @@ def _question(name: str) -> Command:
 
     def run(**values: Any) -> None:
         typed, usual = (
-            typed_values(kind, values),
+            typed_question(kind, values),
             rules_in({"rules_file": values.get("rules_file")}),
         )
         # A setting may hold a range too, so each stands beside the fields, under its own name.
@@ -56,9 +58,11 @@ def _question(name: str) -> Command:
             with at("--set"):
                 changes = nested({key: point[key] for key in settings})
                 rules = read(Rules, changes, usual) if changes else usual
-            return partial(of, read(kind, {key: point[key] for key in typed}), rules)
+            return partial(
+                of, read(kind, {key: point[key] for key in point if key not in settings}), rules
+            )
 
-        print_answer(values, kind, typed | settings, prepare)
+        print_answer(values, partial(answer_or_sweep, kind, typed | settings, prepare))
 
     settings = [] if name == "roll" else rules_options()
     params = [*parameters(kind), *settings, *method_options(), *output_options()]
@@ -71,15 +75,14 @@ def _attack() -> Command:
     def attack(file: Path, **values: Any) -> None:
         """What one attack would do to each structure, zone and creature. Nothing changes.
 
+        To compare attacks or targets, give several as "a | b", or all of them as "*".
+
         Example: t.petard boulder curtain-wall ilse:half --in hall
         """
         from petard.cli.show_rules import scene_in
-        from petard.odds.attacks import attack_odds
+        from petard.odds.scene_sweeps import answer_on
 
-        scene, typed = scene_in(file), typed_values(Attack, values)
-        print_answer(
-            values, Attack, typed, lambda point: partial(attack_odds, scene, read(Attack, point))
-        )
+        print_answer(values, partial(answer_on, scene_in(file), typed_question(Attack, values)))
 
     params = [table_argument(), *parameters(Attack), *method_options(), *output_options()]
     return Command("attack", callback=attack, params=params, help=attack.__doc__ or "")

@@ -12,10 +12,10 @@ import click
 from msgspec import Struct
 
 from petard.cli.output import echo, echo_json
-from petard.cli.parameters import json_option
-from petard.odds import Answer, Method
+from petard.cli.parameters import json_option, typed_values
+from petard.odds import Answer, Method, Sweep
+from petard.odds.choices import from_table
 from petard.odds.report.text import as_csv, lines
-from petard.odds.sweeps import answer_or_sweep
 from petard.odds.work import Progress
 from petard.parsing.refusals import Refused
 
@@ -35,20 +35,29 @@ def method_options(exact: bool = True) -> list[click.Parameter]:
 def output_options() -> list[click.Parameter]:
     plot = click.Path(path_type=Path, dir_okay=False, readable=False)
     return [
-        click.Option(["--figure"], metavar="NAME", help="What a sweep shows, such as mean."),
+        click.Option(["--figure"], metavar="NAME", help="What a sweep shows, such as hits."),
         click.Option(["--plot"], type=plot, help="Also save a chart, as .png or .svg."),
         click.Option(["--csv", "as_csv"], is_flag=True, help="Print CSV."),
         json_option(),
     ]
 
 
+def typed_question(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
+    """Return what the user typed, with the rows of any CSV file in place of its name."""
+
+    def opened(key: str, value: object) -> object:
+        if isinstance(value, list):
+            return [opened(key, each) for each in value]
+        is_table = isinstance(value, str) and value.lower().endswith((".csv", ".tsv"))
+        return from_table(kind, key, Path(str(value))) if is_table else value
+
+    return {key: opened(key, value) for key, value in typed_values(kind, values).items()}
+
+
 def print_answer(
-    values: dict[str, Any],
-    kind: type[Struct],
-    typed: dict[str, Any],
-    prepare: Callable[[dict[str, Any]], Callable[[Method], Answer]],
+    values: dict[str, Any], solve: Callable[[Method, str | None], Answer | Sweep]
 ) -> None:
-    """Answer what was `typed`, at each point of any ranges in it, and print that."""
+    """Print what `solve` makes of the method and the figure that the options ask for."""
     plot = values["plot"]
     if values["as_json"] and values["as_csv"]:
         raise Refused("give --json or --csv, not both.")
@@ -60,7 +69,7 @@ def print_answer(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _progress_bar() as progress:
         method = Method(values.get("exact", False), values["trials"], values["seed"], progress)
-        answer = answer_or_sweep(kind, typed, prepare, method, values["figure"])
+        answer = solve(method, values["figure"])
     if plot:
         from petard.odds.charts import save
 

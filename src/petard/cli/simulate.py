@@ -1,17 +1,13 @@
 """`petard simulate`: a whole scene, played many times."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from petard.cli.odds_output import method_options, output_options, print_answer
-from petard.cli.parameters import command, parameters, table_argument, typed_values
-from petard.odds import Answer, Method
-from petard.parsing.refusals import at
-from petard.parsing.values import read
+from petard.cli.odds_output import method_options, output_options, print_answer, typed_question
+from petard.cli.parameters import command, parameters, table_argument
 from petard.scene.actions.attack import Attack
 
 
@@ -38,16 +34,7 @@ def simulate(file: Path, **values: Any) -> None:
     Example: t.petard boulder curtain-wall --hits 3 --every "1 minute" --wait "10 minutes"
     """
     from petard.cli.show_rules import scene_in
-    from petard.odds import simulation
+    from petard.odds.scene_sweeps import REPEATING, answer_on
 
-    scene, typed = scene_in(file), typed_values(Attack, values)
-
-    def prepare(point: dict[str, Any]) -> Callable[[Method], Answer]:
-        action = read(Attack, {key: point[key] for key in typed}) if typed else None
-        with at("--hits"):
-            times = read(int, point["hits"]), point["every"], point["wait"]
-        return partial(simulation.simulate, scene, action, *times, workers=values["workers"])
-
-    print_answer(
-        values, Attack, typed | {key: values[key] for key in ("hits", "every", "wait")}, prepare
-    )
+    typed = typed_question(Attack, values) | {key: values[key] for key in REPEATING}
+    print_answer(values, partial(answer_on, scene_in(file), typed, workers=values["workers"]))

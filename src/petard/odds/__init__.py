@@ -1,7 +1,7 @@
 """Exact odds and simulation, over the same rule functions that play uses.
 
-`ask` and `sweep` are for one ruling, and `attack_odds` and `simulate` for a scene. The
-subpackages are internal.
+`ask` and `sweep` are for one ruling, and `attack_odds`, `simulate` and `sweep_on` for a scene.
+The subpackages are internal.
 """
 
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ from petard.odds.work import TooLarge
 if TYPE_CHECKING:
     from petard.odds import charts
     from petard.odds.attacks import attack_odds
+    from petard.odds.scene_sweeps import sweep_on
     from petard.odds.simulation import simulate
 else:
     __getattr__ = on_first_use(
@@ -26,6 +27,7 @@ else:
             "attack_odds": "petard.odds.attacks",
             "charts": "petard.odds.charts",
             "simulate": "petard.odds.simulation",
+            "sweep_on": "petard.odds.scene_sweeps",
         },
     )
 
@@ -46,4 +48,5 @@ __all__ = [
     "roll",
     "simulate",
     "sweep",
+    "sweep_on",
 ]

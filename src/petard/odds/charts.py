@@ -5,7 +5,7 @@ import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,13 +13,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
 from msgspec import Struct
 
 from petard.odds.certainty import Certainty
 from petard.odds.report.contents import (
     STAND_IN,
     AnswerContents,
+    Point,
     Reportable,
     Series,
     SweepContents,
@@ -33,6 +34,7 @@ MOST_THINGS = 40
 MOST_CURVES = 12
 
 _MOST_BARS = 120
+_WIDE_SPREAD = 20
 # matplotlib shares its fonts between figures, and a server draws on many threads.
 _DRAWING = threading.Lock()
 
@@ -43,6 +45,8 @@ class Theme(Struct, frozen=True):
     faint: str
     lines: tuple[str, ...]
     heat: tuple[str, ...]
+    gap: str = "#b9c2c9"
+    """A heat map's cell that has no value."""
 
 
 LIGHT = Theme(
@@ -58,6 +62,7 @@ DARK = Theme(
     "#403c37",
     ("#f0a04b", "#6cb4e0", "#94c973", "#c59bdb", "#e0cb6c", "#b0b0b0"),
     ("#26221e", "#7a3416", "#e0852f", "#fce8b8"),
+    "#3a4650",
 )
 
 
@@ -112,7 +117,7 @@ class _Chart:
         self.figure.suptitle(self._wrapped(text), color=self.theme.ink, parse_math=False, size=11)
 
     def _wrapped(self, text: str) -> str:
-        return textwrap.fill(_short(text, 120), int(9.5 * self.width))
+        return textwrap.fill(_short(text, 240), int(9.5 * self.width))
 
     def panel(self, place: Any, title: str, x: str = "", y: str = "") -> Axes:
         axes = self.figure.add_subplot(place, facecolor="none", axisbelow=True)
@@ -172,9 +177,15 @@ class _Chart:
         if width > 1:
             axes.set_xlabel(f"{series.over} (each bar holds {width:,})")
 
-    def heat(self, axes: Axes, cells: list[list[float]], chances: bool) -> Any:
+    def heat(
+        self, axes: Axes, cells: list[list[float]], chances: bool, gaps: Sequence[list[str]] = ()
+    ) -> Any:
+        """Draw a heat map, and return its mesh. `gaps` has the words for cells with no value."""
         colors = LinearSegmentedColormap.from_list("heat", self.theme.heat)
+        colors = colors.with_extremes(bad=self.theme.gap)
         limits: dict[str, Any] = {"vmin": 0, "vmax": 1} if chances else {}
+        if not chances and _is_widely_spread(value for row in cells for value in row):
+            limits = {"norm": "log"}
         mesh = axes.pcolormesh(
             cells, cmap=colors, rasterized=len(cells) * len(cells[0]) > 400, **limits
         )
@@ -188,6 +199,9 @@ class _Chart:
                         axes.text(
                             x + 0.5, y + 0.5, text, color=ink, size=8, ha="center", va="center"
                         )
+                    elif gaps:
+                        place: dict[str, Any] = {"ha": "center", "va": "center", "size": 8}
+                        axes.text(x + 0.5, y + 0.5, gaps[y][x], color=self.theme.ink, **place)
         return mesh
 
 
@@ -234,29 +248,73 @@ def _scene(chart: _Chart, title: str, tables: Tables, curves: list[Series]) -> N
 
 def _sweep(chart: _Chart, sweep: SweepContents) -> None:
     shown = {point: math.nan if n is None else float(n) for point, n in sweep.values.items()}
-    chances, (first, *second) = sweep.are_chances, sweep.axes
-    if not second:
-        axes = chart.panel(111, sweep.title, first.name)
-        if chances:
-            curve = {x: n for (x,), n in shown.items() if not math.isnan(n)}
-            chart.curves(axes, [Series("", "", curve, "curve")])
-            return
-        axes.plot(first.values, list(shown.values()), "o-", color=chart.theme.lines[0], ms=4)
-        axes.grid(axis="y", color=chart.theme.faint)
-        axes.xaxis.set_major_locator(_whole_ticks())
+    chart.title(sweep.headline)
+    draw = _grid if sweep.axes[1:] else _named_bars if sweep.axes[0].named else _line
+    draw(chart, sweep, shown)
+
+
+def _line(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) -> None:
+    axes = chart.panel(111, sweep.title, sweep.axes[0].name)
+    if sweep.are_chances:
+        curve = {x: n for (x,), n in shown.items() if not math.isnan(n)}
+        chart.curves(axes, [Series("", "", curve, "curve")])
         return
-    chart.figure.set_size_inches(
-        chart.width, max(5.5, 1.5 + 0.18 * min(len(first.values), MOST_THINGS))
-    )
-    axes = chart.panel(111, sweep.title, second[0].name, first.name)
-    mesh = chart.heat(
-        axes, [[shown[y, x] for x in second[0].values] for y in first.values], chances
-    )
-    _label(axes.xaxis, second[0].values, int(2.6 * chart.width) - 3)
-    _label(axes.yaxis, first.values)
+    axes.plot(sweep.axes[0].values, list(shown.values()), "o-", color=chart.theme.lines[0], ms=4)
+    if _is_widely_spread(shown.values()):
+        axes.set_yscale("log")
+        _plain_log_ticks(axes.yaxis)
+    axes.grid(axis="y", color=chart.theme.faint)
+    axes.xaxis.set_major_locator(_whole_ticks())
+
+
+def _grid(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) -> None:
+    chances, (first, second), texts = sweep.are_chances, sweep.axes, sweep.texts
+    rows = min(len(first.values), MOST_THINGS)
+    height = 2.6 + 0.36 * rows if first.named else max(5.5, 1.5 + 0.18 * rows)
+    chart.figure.set_size_inches(chart.width, height)
+    axes = chart.panel(111, sweep.title, second.name, first.name)
+    across = second.values
+    cells = [[shown[y, x] for x in across] for y in first.values]
+    mesh = chart.heat(axes, cells, chances, [[texts[y, x] for x in across] for y in first.values])
+    _label(axes.xaxis, across, MOST_THINGS if second.named else int(2.6 * chart.width) - 3)
+    _label(axes.yaxis, first.values, MOST_THINGS if first.named else 21)
+    if first.named:
+        axes.invert_yaxis()
+    if second.named and len(across) * max(len(str(x)) + 1 for x in across) > 9 * chart.width:
+        for label in axes.get_xticklabels():
+            label.set(rotation=40, ha="right", rotation_mode="anchor")
     key = chart.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
     key.ax.tick_params(labelcolor=chart.theme.ink, length=0, labelsize=9)
     key.ax.spines[:].set_visible(False)
+    if key.ax.get_yscale() == "log":
+        _plain_log_ticks(key.ax.yaxis)
+
+
+def _named_bars(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) -> None:
+    values, texts = list(shown.values()), list(sweep.texts.values())
+    names = sweep.axes[0].values[:MOST_THINGS]
+    more = f" (the first {MOST_THINGS} of {len(values)})" * (len(values) > MOST_THINGS)
+    chart.figure.set_size_inches(chart.width, 1.8 + 0.3 * len(names))
+    axes = chart.panel(111, sweep.title + more)
+    lengths = np.nan_to_num(values[:MOST_THINGS])
+    bars = axes.barh(np.arange(len(names)) + 0.5, lengths, 0.7, color=chart.theme.lines[0])
+    axes.bar_label(bars, texts[:MOST_THINGS], color=chart.theme.ink, fontsize=9, padding=3)
+    _label(axes.yaxis, names, MOST_THINGS)
+    axes.set_xticks([])
+    axes.margins(x=0.15)
+    axes.invert_yaxis()
+
+
+def _is_widely_spread(values: Iterable[float]) -> bool:
+    """Return whether the largest would hide the differences among the rest, on an even scale."""
+    known = [value for value in values if not math.isnan(value)]
+    return bool(known) and 0 < _WIDE_SPREAD * min(known) < max(known)
+
+
+def _plain_log_ticks(axis: Any) -> None:
+    axis.set_major_locator(LogLocator(subs=(1, 3)))
+    axis.set_major_formatter(lambda value, _: number(value))
+    axis.set_minor_locator(NullLocator())
 
 
 def _whole_ticks() -> MaxNLocator:

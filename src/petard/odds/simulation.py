@@ -222,7 +222,9 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
         for name in (*scene.structures, *scene.creatures)
         if trial.hits > 1 and (fell := counts.get(("fell", name)))
     }
-    found = replace(outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit)
+    found = replace(
+        outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit, hits=trial.hits
+    )
     ends: dict[End, Number] = {("falls", name): 0.0 for name in found.zones}
     every: list[End] = [("falls", name) for name in scene.zones]
     every += [("buried", name) for name in scene.creatures]

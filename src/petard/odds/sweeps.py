@@ -1,8 +1,9 @@
-"""One question over a range of numbers, or over a grid of two ranges."""
+"""One question over a range of numbers or a list of choices, or over a grid of two."""
 
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from functools import cached_property, partial
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
@@ -12,21 +13,27 @@ from msgspec.structs import replace
 
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
+from petard.odds.choices import Choices, with_choices
 from petard.odds.questions import odds_of, question, rules_from
-from petard.odds.report.contents import Axis, SweepContents
+from petard.odds.report.contents import Axis, Point, SweepContents
+from petard.odds.report.headline import headline
 from petard.odds.report.numerals import number, percent, stated
 from petard.odds.report.text import report
-from petard.odds.scene.outcomes import SceneOdds
+from petard.odds.scene.outcomes import MEDIAN_HITS, SceneOdds
+from petard.odds.standalone.hit_odds import HitOdds
 from petard.parsing.messages import Key
-from petard.parsing.refusals import Refused
+from petard.parsing.refusals import Refused, at
 from petard.parsing.values import bare, fields, keyed, read
-from petard.parsing.words import find, listed, quoted, spoken
+from petard.parsing.words import find, fold, listed, quoted, spoken
 from petard.rulings import Ruling, placed
 from petard.scene.rules import RULES, Rules
+from petard.scene.scene import Scene
 
 MOST_POINTS = 2500
 AMOUNTS = ("mean", "median", "spread", "mean_stress")
 """The figures that are not chances."""
+TARGET = "target"
+"""What the figures call the thing that is attacked, where that differs from point to point."""
 
 _MOST_NUMBERS = 2_500_000
 _NARROW = "Narrow a range, or give it a step, as in 10..100:5."
@@ -39,8 +46,10 @@ class Sweep(Struct, frozen=True, dict=True):
     """An answer for each point, the last axis changing fastest. `figure` is the one to show."""
 
     axes: list[Axis]
-    answers: dict[tuple[int, ...], Answer]
+    answers: dict[Point, Answer]
     figure: str
+    targets: dict[Point, str] = {}
+    """The thing that is attacked at each point, if the sweep goes through several."""
 
     @property
     def certainty(self) -> Certainty:
@@ -52,14 +61,21 @@ class Sweep(Struct, frozen=True, dict=True):
 
     @property
     def title(self) -> str:
-        captions = {answer.caption(self.figure) for answer in self.answers.values()}
-        caption = captions.pop() if len(captions) == 1 else self.figure
-        return f"{spoken(caption)}, by {listed(axis.name for axis in self.axes)}"
+        return f"{spoken(self.caption(self.figure))}, by {listed(axis.name for axis in self.axes)}"
+
+    @property
+    def headline(self) -> str:
+        """Its main findings, in a sentence or two."""
+        texts = {point: self._cell(self.figure, point) for point in self.answers}
+        figure = self.figure
+        return headline(
+            self.axes, self.shown(), texts, self._is_chance(figure), self._counts_hits(figure)
+        )
 
     @cached_property
-    def figures(self) -> dict[str, dict[tuple[int, ...], Number | None]]:
+    def figures(self) -> dict[str, dict[Point, Number | None]]:
         """Each figure's value at each point, or None where it has no value."""
-        found = {point: answer.figures() for point, answer in self.answers.items()}
+        found = {point: self._figures_at(point) for point in self.answers}
         names = dict.fromkeys(name for figures in found.values() for name in figures)
         return {name: {point: each.get(name) for point, each in found.items()} for name in names}
 
@@ -68,15 +84,39 @@ class Sweep(Struct, frozen=True, dict=True):
         """The five figures most worth showing. For a scene, those that vary the most."""
         if not isinstance(next(iter(self.answers.values())), SceneOdds):
             return list(self.figures)[:5]
+        own = [name for name in self.figures if name.startswith(f"{TARGET} ")]
         # Where a thing is untouched it has no figure, which means 0 for all but this one.
         known = {
             name: [n or 0 for n in each.values()]
             for name, each in self.figures.items()
-            if not name.endswith(" degree 0")
+            if not name.endswith(" degree 0") and self._is_chance(name)
+            if name in own or not own
         }
-        return sorted(known, key=lambda name: min(known[name]) - max(known[name]))[:5]
+        varied = sorted(known, key=lambda name: min(known[name]) - max(known[name]))
+        # Whether the target falls is the chief question, unless nothing ever fells it.
+        chief = [name for name in known if name in own and name.endswith((" down", " breached"))]
+        possible = [name for name in dict.fromkeys([*chief, *varied]) if any(known[name])]
+        return possible[:5] or varied[:1]
 
-    def shown(self) -> dict[tuple[int, ...], Number | None]:
+    def showing(self, figure: str) -> "Sweep":
+        """Return the same sweep with another figure chosen. "hits" means the hits needed."""
+        if fold(figure) in ("hits", "hitsneeded"):
+            counts = [name for name in self.figures if self._counts_hits(name)]
+            if not counts:
+                raise Refused(
+                    "this counts no hits. For a scene, simulate with ", Key("hits", 20), "."
+                )
+            subject = self.columns[0].rpartition(" ")[0]
+            own = f"{subject} {MEDIAN_HITS}"
+            figure = own if own in counts else counts[0]
+        return replace(self, figure=find(figure, self.figures, "figure"))
+
+    def caption(self, figure: str) -> str:
+        """Return a figure's description."""
+        captions = {answer.caption(figure) for answer in self.answers.values()}
+        return captions.pop() if len(captions) == 1 else figure
+
+    def shown(self) -> dict[Point, Number | None]:
         """Return the chosen figure's value at each point."""
         return self.figures[self.figure]
 
@@ -85,17 +125,39 @@ class Sweep(Struct, frozen=True, dict=True):
         others = [name for name in self.columns if name != self.figure][:4]
         names = [*others, self.figure] if len(self.axes) == 1 else [self.figure]
         cells = {name: {point: self._cell(name, point) for point in self.answers} for name in names}
-        return SweepContents(self.title, self.axes, self.shown(), self.figure not in AMOUNTS, cells)
+        chances = self._is_chance(self.figure)
+        return SweepContents(self.title, self.headline, self.axes, self.shown(), chances, cells)
 
-    def _cell(self, name: str, point: tuple[int, ...]) -> str:
+    def _figures_at(self, point: Point) -> dict[str, Number | None]:
+        answer = self.answers[point]
+        figures = answer.figures()
+        if not (isinstance(answer, SceneOdds) and (target := self.targets.get(point))):
+            return figures
+        outcomes = [
+            key for _, name, chances in answer.chances() if name == target for key in chances
+        ]
+        common = {f"{target} {key}": f"{TARGET} {key}" for key in [*outcomes, MEDIAN_HITS]}
+        return {common.get(name, name): value for name, value in figures.items()}
+
+    def _is_chance(self, figure: str) -> bool:
+        return figure not in AMOUNTS and not figure.endswith(MEDIAN_HITS)
+
+    def _counts_hits(self, figure: str) -> bool:
+        of_hits = isinstance(next(iter(self.answers.values())), HitOdds)
+        return figure in ("mean", "median") if of_hits else figure.endswith(MEDIAN_HITS)
+
+    def _cell(self, name: str, point: Point) -> str:
         answer, value = self.answers[point], self.figures[name][point]
         if value is None and isinstance(answer, SceneOdds):
-            return "untouched"
+            if name.endswith(MEDIAN_HITS):
+                return f"over {answer.hits}" if answer.hits > 1 else "?"
+            # A creature is never breached, and a wall is never down.
+            return "–" if name.startswith(f"{TARGET} ") and point in self.targets else "untouched"
         if value is None:
             return "never" if getattr(answer, "never", False) else "?"
         if name in ("mean", "median") and getattr(answer, "count_trials", None):
             return f"~{number(value)}"
-        return stated(value, number if name in AMOUNTS else percent)
+        return stated(value, percent if self._is_chance(name) else number)
 
     def rows(self) -> list[dict[str, Any]]:
         """Return one flat record for each point, as `pandas.DataFrame` takes them."""
@@ -110,13 +172,15 @@ class Sweep(Struct, frozen=True, dict=True):
         """Return the plain data that `--json` prints."""
         return {
             "axes": {axis.name: list(axis.values) for axis in self.axes},
+            "figure": self.figure,
+            "headline": self.headline,
             "points": [
                 {"at": self._named(point), **answer.data()}
                 for point, answer in self.answers.items()
             ],
         }
 
-    def _named(self, point: tuple[int, ...]) -> dict[str, Any]:
+    def _named(self, point: Point) -> dict[str, Any]:
         return {axis.name: value for axis, value in zip(self.axes, point, strict=True)}
 
     def __str__(self) -> str:
@@ -141,12 +205,19 @@ def sweep(
 ) -> Sweep:
     """Return `ask`'s answer at each point of one or two ranges, as a `range` or as "5..15 LSR".
 
+    Named choices may stand for a range, as a mapping or as "rifle: 2d8 | laser: 3d10".
+
     >>> sweep("dying", score=range(6, 8), die=4).rows()[0]["stabilized"]
     0.1711...
     """
-    found = answer(question(name), values, rules_from(rules), Method(exact, trials, seed), figure)
+    method = Method(exact, trials, seed)
+    return swept(answer(question(name), values, rules_from(rules), method, figure))
+
+
+def swept(found: Answer | Sweep) -> Sweep:
+    """Return a sweep, and refuse a single answer."""
     if not isinstance(found, Sweep):
-        raise Refused('give a range to sweep over, such as bonus=range(10, 41) or "5..15 LSR".')
+        raise Refused('give a range to sweep over, such as range(10, 41), or choices, as "a | b".')
     return found
 
 
@@ -170,11 +241,13 @@ def answer_or_sweep(
     prepare: Callable[[dict[str, Any]], Callable[[Method], Answer]],
     method: Method = USUAL,
     figure: str | None = None,
+    scene: Scene | None = None,
 ) -> Answer | Sweep:
-    """Return one answer, or a sweep if the values hold ranges.
+    """Return one answer, or a sweep if the values hold ranges or choices.
 
     `prepare` checks one point's values, and returns the function that answers for that point.
     """
+    values = with_choices(kind, values, scene)
     axes = list(_axes(kind, values))
     if not axes:
         if figure:
@@ -182,12 +255,21 @@ def answer_or_sweep(
         return prepare(values)(method)
     size = math.prod(len(axis.values) for axis in axes)
     if len(axes) > 2:
-        raise Refused(f"that is {len(axes)} ranges. Give one, or two for a grid.")
+        raise Refused(f"that is {len(axes)} ranges or lists. Give one, or two for a grid.")
     if size > MOST_POINTS:
         raise Refused(f"that is {size:,} questions, and the limit is {MOST_POINTS:,}. {_NARROW}")
-    points = product(*(axis.values for axis in axes))
-    questions = {point: prepare(_at(values, iter(point))) for point in points}
-    answers: dict[tuple[int, ...], Answer] = {}
+    questions = {}
+    targets: dict[Point, str] = {}
+    points: Iterator[Point] = product(*(axis.values for axis in axes))
+    for point in points:
+        picked: list[tuple[Choices, str]] = []
+        typed = _at(values, iter(point), picked)
+        for choices, name in picked:
+            typed |= choices.others.get(name, {})
+            targets |= {point: choices.targets[name]} if choices.targets else {}
+        with at(listed(quoted(name) for _, name in picked)) if picked else nullcontext():
+            questions[point] = prepare(typed)
+    answers: dict[Point, Answer] = {}
 
     def progress(share: float) -> None:
         if method.progress:
@@ -203,11 +285,10 @@ def answer_or_sweep(
         held += answers[point].size()
         if held > _MOST_NUMBERS:
             raise Refused(f"those answers are too long to hold at once. {_NARROW}")
-    found = Sweep(axes, answers, "")
+    found = Sweep(axes, answers, "", targets)
     if not found.columns:
         raise Refused("nothing is touched at any point of that range.")
-    known = found.figures
-    return replace(found, figure=find(figure, known, "figure") if figure else found.columns[0])
+    return found.showing(figure or found.columns[0])
 
 
 def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
@@ -224,6 +305,9 @@ def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
             ranges = [item] if isinstance(item, range) else []
             ranges += map(_range, _RANGE.finditer(item)) if isinstance(item, str) else ()
             label = name if len(items) == 1 else labels[place]
+            if isinstance(item, Choices):
+                what = TARGET if item.targets else labels[place] if items is value else name
+                yield Axis(what, list(item.values))
             for nth, steps in enumerate(ranges, 1):
                 numbers = [n for n in few if isinstance(n, int) and n in steps] if few else steps
                 if not numbers:
@@ -238,12 +322,22 @@ def _range(found: re.Match[str]) -> range:
     return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
 
 
-def _at(value: Any, point: Iterator[int]) -> Any:
-    """The values with each range replaced by its number, in the order that `_axes` found them."""
+def _at(value: Any, point: Iterator[Any], picked: list[tuple[Choices, str]]) -> Any:
+    """Return the values at one point, taken in the order that `_axes` found them.
+
+    Each choice that it takes is added to `picked`.
+    """
     if isinstance(value, dict):
-        return {name: _at(each, point) for name, each in value.items()}
+        return {name: _at(each, point, picked) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_at(each, point) for each in value]
+        items = []
+        for each in value:
+            item = _at(each, point, picked)
+            items += each.items_of(picked[-1][1]) if isinstance(each, Choices) else [item]
+        return items
+    if isinstance(value, Choices):
+        picked.append((value, next(point)))
+        return value.values[picked[-1][1]]
     if isinstance(value, str):
         return _RANGE.sub(lambda _: str(next(point)), value)
     return next(point) if isinstance(value, range) else value

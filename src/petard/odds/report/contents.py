@@ -13,6 +13,9 @@ STAND_IN = "Collapse's tables here are Petard's stand-ins, not the game's."
 Tables = dict[str, dict[str, dict[str, Number]]]
 """Chances by kind of thing, name and outcome."""
 
+Point = tuple[int | str, ...]
+"""A place in a sweep: a number or a name for each axis."""
+
 
 class Series(Struct, frozen=True):
     """Chances to show together: a `curve` over time, a `spread` of numbers, or named `cases`."""
@@ -24,10 +27,14 @@ class Series(Struct, frozen=True):
 
 
 class Axis(Struct, frozen=True):
-    """One range of a sweep."""
+    """One range of a sweep, or the names of its choices."""
 
     name: str
-    values: Sequence[int]
+    values: Sequence[int] | Sequence[str]
+
+    @property
+    def named(self) -> bool:
+        return isinstance(self.values[0], str)
 
 
 class AnswerContents(Struct, frozen=True):
@@ -42,11 +49,17 @@ class SweepContents(Struct, frozen=True):
     """A sweep's chosen figure at each point, with a few others to print beside it."""
 
     title: str
+    headline: str
     axes: list[Axis]
-    values: dict[tuple[int, ...], Number | None]
+    values: dict[Point, Number | None]
     are_chances: bool
-    cells: dict[str, dict[tuple[int, ...], str]]
+    cells: dict[str, dict[Point, str]]
     """Each figure as text, by name and point. The chosen one is last."""
+
+    @property
+    def texts(self) -> dict[Point, str]:
+        """The chosen figure as text."""
+        return next(reversed(self.cells.values()))
 
 
 class Reportable(Protocol):

@@ -34,6 +34,8 @@ def lines(answer: Reportable) -> Iterator[Line]:
     contents = answer.contents()
     if isinstance(contents, SweepContents):
         yield from _sweep(contents)
+        yield "", "plain"
+        yield printable(contents.headline), "heading"
         if answer.stand_in:
             yield STAND_IN, "quiet"
     else:
@@ -164,12 +166,13 @@ def _tables(tables: Tables, certainty: Certainty) -> Iterator[Line]:
 
 def _sweep(sweep: SweepContents) -> Iterator[Line]:
     down, *across = sweep.axes
+    side = "<" if down.named else ">"
     yield printable(sweep.title), "heading"
     if across:
         (cells,) = sweep.cells.values()
         head = [f"{down.name} \\ {across[0].name}", *map(str, across[0].values)]
         rows = [[str(y), *(cells[y, x] for x in across[0].values)] for y in down.values]
-        yield from _columns([head, *rows], ">" * len(head), headed=True)
+        yield from _columns([head, *rows], side + ">" * (len(head) - 1), headed=True)
         return
     lengths = {point: abs(float(value or 0)) for point, value in sweep.values.items()}
     longest = 1.0 if sweep.are_chances else max(lengths.values()) or 1.0
@@ -178,4 +181,4 @@ def _sweep(sweep: SweepContents) -> Iterator[Line]:
         for point, length in lengths.items()
     ]
     head = [down.name, *(name.replace("_", " ") for name in sweep.cells), ""]
-    yield from _columns([head, *rows], ">" * (len(head) - 1) + "<", headed=True)
+    yield from _columns([head, *rows], side + ">" * (len(head) - 2) + "<", headed=True)

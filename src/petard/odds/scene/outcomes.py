@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from petard.odds.answers import Answer
 from petard.odds.certainty import Certainty, Number, share
+from petard.odds.markov.findings import median
 from petard.odds.report.contents import STAND_IN, Series
 from petard.odds.scene.aftermath import End
 from petard.odds.weights import Weights
@@ -15,6 +16,7 @@ from petard.scene.kinds.base import Strength
 from petard.scene.scene import Scene
 from petard.scene.things import Creature, Structure, Zone
 
+MEDIAN_HITS = "median hits"
 DEGREES = range(collapse.degree(collapse.MOST_POINTS) + 1)
 
 
@@ -104,6 +106,7 @@ class SceneOdds(Answer, frozen=True):
     """The chance that each zone has come down once the collapse has run its course."""
     burials: dict[str, Number] = {}
     """The chance that each creature is buried by then, if no one moves."""
+    hits: int = 1
 
     def facts(self) -> list[str]:
         touched = self.structures or self.zones or self.creatures
@@ -138,7 +141,9 @@ class SceneOdds(Answer, frozen=True):
             for _, name, chances in self.chances()
             for outcome, chance in chances.items()
         ]
-        return {figure: chance for _, figure, chance in sorted(found, key=lambda each: each[0])}
+        chances = {figure: chance for _, figure, chance in sorted(found, key=lambda each: each[0])}
+        names = [*self.structures, *self.creatures] if self.hits > 1 else []
+        return {**chances, **{f"{n} {MEDIAN_HITS}": median(self.by_hit.get(n, ())) for n in names}}
 
     def series(self) -> list[Series]:
         return [

@@ -20,8 +20,8 @@ from petard.formats import scene as scene_file
 from petard.formats.file_types import is_table
 from petard.formats.options import MapOptions, memory_errors
 from petard.narration import narrate
-from petard.odds import simulation
 from petard.odds.attacks import attack_odds
+from petard.odds.scene_sweeps import answer_on
 from petard.odds.work import Progress
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
@@ -44,6 +44,7 @@ from petard.web.api.payloads import (
     NewTable,
     RepeatOptions,
     RetryOptions,
+    SweepOptions,
     ViewOptions,
 )
 from petard.web.server.catalog import OpenTable
@@ -212,14 +213,15 @@ async def preview(call: Call) -> Response:
     return await site_of(call.request).priority.run_in_background(call.request, work)
 
 
-async def simulate(call: Call) -> Response:
+async def table_odds(call: Call) -> Response:
     opened, inputs = await open_table_of(call.request), await call.inputs()
+    repeats = {"hits": 1} | inputs.given(RepeatOptions) if RepeatOptions in call.takes else {}
     work = partial(
-        simulation.simulate,
+        answer_on,
         await to_thread.run_sync(lambda: opened.table.scene),
-        inputs.read(Attack) if inputs.given(Attack) else None,
-        **structs.asdict(inputs.read(RepeatOptions)),
-        method=inputs.read(MethodOptions).method(),
+        inputs.given(Attack) | repeats,
+        inputs.read(MethodOptions).method(),
+        inputs.read(SweepOptions).figure,
         workers=1,
     )
     return await odds_jobs.reply(call.request, work)
@@ -287,5 +289,7 @@ async def ruling(call: Call) -> Response:
 async def odds(call: Call) -> Response:
     kind, inputs = call.takes[0], await call.inputs()
     rules, method = inputs.read(HouseRules).in_force(), inputs.read(MethodOptions).method()
-    job = odds_jobs.OddsJob(kind, inputs.given(kind), rules, method)
+    job = odds_jobs.OddsJob(
+        kind, inputs.given(kind), rules, method, inputs.read(SweepOptions).figure
+    )
     return await odds_jobs.reply(call.request, job.solve)

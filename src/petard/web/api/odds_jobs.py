@@ -22,6 +22,9 @@ class DrawnAnswer(Struct, frozen=True):
     certainty: str
     chart: bytes
     figures: str
+    captions: dict[str, str] = {}
+    """What else a sweep's chart could show, by figure."""
+    shown: str = ""
 
 
 class OddsJob(Struct, frozen=True):
@@ -29,23 +32,29 @@ class OddsJob(Struct, frozen=True):
     values: dict[str, Any]
     rules: Rules
     method: Method
-    narrow: bool = False
+    figure: str | None = None
 
     def solve(self) -> Answer | Sweep:
-        return answer(self.kind, self.values, self.rules, self.method)
+        return answer(self.kind, self.values, self.rules, self.method, self.figure)
 
     def csv(self) -> str:
         return as_csv(self.solve())
 
-    def drawn(self) -> DrawnAnswer:
+    def drawn(self, wanted: str | None, narrow: bool) -> DrawnAnswer:
+        """Return the answer for the page. The `wanted` figure may be left from another question."""
         from petard.odds import charts
 
         found = self.solve()
-        figure, chart = charts.figure(found, charts.DARK, 1 if self.narrow else 2), io.BytesIO()
+        if isinstance(found, Sweep) and wanted and wanted in found.figures:
+            found = found.showing(wanted)
+        figure, chart = charts.figure(found, charts.DARK, 1 if narrow else 2), io.BytesIO()
         figure.suptitle("")  # The page says it, just above.
         figure.savefig(chart, format="svg")
-        facts = [] if isinstance(found, Sweep) else found.facts()
-        return DrawnAnswer(facts, str(found.certainty), chart.getvalue(), report(found))
+        drawn = str(found.certainty), chart.getvalue(), report(found)
+        if not isinstance(found, Sweep):
+            return DrawnAnswer(found.facts(), *drawn)
+        captions = {name: found.caption(name) for name in found.columns}
+        return DrawnAnswer([found.headline], *drawn, captions, found.figure)
 
 
 async def reply(request: Request, work: Callable[[], Answer | Sweep]) -> Response:

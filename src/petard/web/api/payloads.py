@@ -49,6 +49,12 @@ class MethodOptions(Struct, frozen=True):
         return Method(self.exact, self.trials, self.seed, progress)
 
 
+class SweepOptions(Struct, frozen=True):
+    figure: Annotated[Name | None, about('What a sweep\'s headline is about, such as "hits"')] = (
+        None
+    )
+
+
 class RepeatOptions(Struct, frozen=True):
     hits: Annotated[
         Annotated[int, Meta(ge=1, le=simulation.MOST_HITS)], about("How many times it lands")

@@ -22,6 +22,7 @@ from petard.web.api.payloads import (
     NewTable,
     RepeatOptions,
     RetryOptions,
+    SweepOptions,
     ViewOptions,
 )
 from petard.web.server.catalog import Listing
@@ -125,18 +126,25 @@ ENDPOINTS = [
         takes=(Attack, MethodOptions),
     ),
     _POST(
+        f"{_TABLE}/odds",
+        handlers.table_odds,
+        "Odds",
+        "Give an attack's odds, over any ranges or choices of attacks and targets.",
+        takes=(Attack, MethodOptions, SweepOptions),
+    ),
+    _POST(
         f"{_TABLE}/simulate",
-        handlers.simulate,
+        handlers.table_odds,
         "Odds",
         "Repeat an attack, or let the clock run, many times over. Nothing changes.",
-        takes=(Attack, RepeatOptions, MethodOptions),
+        takes=(Attack, RepeatOptions, MethodOptions, SweepOptions),
     ),
     _POST(
         "/api/odds/{question}",
         handlers.odds,
         "Odds",
         choices=QUESTIONS,
-        takes=(MethodOptions, HouseRules),
+        takes=(MethodOptions, SweepOptions, HouseRules),
     ),
     _POST(
         "/api/rulings/{ruling}",

@@ -1,7 +1,9 @@
 """The odds page. A question is all in its address, so it can be bookmarked."""
 
 import base64
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from msgspec.structs import replace
 from starlette.requests import Request
@@ -29,6 +31,22 @@ EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "dying": ("Dying", {"score": "6", "die": "6"}),
     "collapse": ("Collapse", {"points": "30", "weight": "heavy", "rounds": "14"}),
 }
+COMPARISONS = {
+    "roll": {"expression": "greataxe: d12 | greatsword: 2d6 | flail: 3d4"},
+    "demolish": {
+        "structures": "oak | brick | granite",
+        "bonus": "ram: 20 | ballista: 25 | trebuchet: 30",
+        "figure": "mean",
+    },
+    "penetrate": {
+        "damage": "pistol: 2d6 | rifle: 2d8 LSD | cannon: 3d10 MSD",
+        "layers": "unarmored: none | vest: 5 LSR | hardsuit: 4 MSR + 5 LSR, 20 TSR",
+        "figure": "mean",
+    },
+    "wound": {"damage": "dagger: d4 | sword: d8 | maul: 2d6", "score": "2..7", "figure": "mean"},
+    "dying": {"score": "3..9", "die": "6", "volatility": "none | d4 | 2d4", "stress": "2"},
+    "collapse": {"points": "20..50:10", "weight": "light | medium | heavy", "rounds": "6"},
+}
 _LISTS = "structures", "layers"
 
 
@@ -39,12 +57,13 @@ def _given(request: Request) -> tuple[str, type[Ruling], dict[str, str]]:
 
 
 def _job(kind: type[Ruling], given: dict[str, str]) -> OddsJob:
-    values: dict[str, Any] = {key: text for key, text in given.items() if text.strip()}
-    narrow = values.pop("narrow", None) is not None
+    values: dict[str, Any] = {
+        key: text for key, text in given.items() if text.strip() and key not in ("figure", "narrow")
+    }
     with at("rules"):
         rules = HouseRules(dict(table_of(values.pop("rules", "")))).in_force()
     values |= {key: values[key].split(",") for key in _LISTS if key in values}
-    return OddsJob(kind, values, rules, Method(), narrow)
+    return OddsJob(kind, values, rules, Method())
 
 
 def question(request: Request) -> Response:
@@ -61,6 +80,8 @@ def question(request: Request) -> Response:
         help=help_of(kind),
         controls=controls,
         rules=given.get("rules", ""),
+        figure=given.get("figure", ""),
+        comparing=urlencode(COMPARISONS.get(name, {})),
         ruling=[*fields(RULINGS[name]), "rules"],
     )
 
@@ -69,7 +90,8 @@ async def answer(request: Request) -> Response:
     _, kind, given = _given(request)
     await request.body()
     try:
-        shown = await run_in_subprocess(request, _job(kind, given).drawn)
+        draw = partial(_job(kind, given).drawn, given.get("figure"), "narrow" in given)
+        shown = await run_in_subprocess(request, draw)
     except Refused as refusal:
         return page("answer", refusal=refusal.worded(PAGE))
     return page("answer", shown=shown, chart=base64.b64encode(shown.chart).decode())

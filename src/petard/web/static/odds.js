@@ -36,5 +36,10 @@ form.onsubmit = async (event) => {
   if (answer.offsetTop > form.offsetTop) answer.scrollIntoView();
 };
 form.onchange = (event) => event.target.matches("[type=checkbox], select") && ask();
+answer.onclick = ({ target }) => {
+  if (!target.dataset.figure) return;
+  form.elements.figure.value = target.dataset.figure;
+  ask();
+};
 $("#once").onclick = rollOnce;
 ask();
