@@ -1,7 +1,11 @@
 """Saves, Stress, Conditions, injuries and named sweeps, in the browser and the API."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
+from petard.web.pages.odds_pages import COMPARISONS
 from tests.web.clicking import aim, button, fill, latest, menu, rolls, submit
 
 SCENE = {
@@ -84,6 +88,12 @@ def test_the_odds_page_compares_named_things(served, visit):
     fill(page, "#question", Damage="2d8 LSD", Layers="5 LSR, 20 TSR")
     page.keyboard.press("Enter")
     expect(page.locator(".facts")).to_contain_text("Destroyed within 1 hit: 4.7%")
+
+
+@pytest.mark.parametrize("question", COMPARISONS)
+def test_each_example_on_the_odds_page_gets_a_headline(served, question):
+    page = served.api.get(f"/odds/{question}/answer", params=COMPARISONS[question]).text
+    assert re.search("<li>(Highest|Fewest hits): ", page), page[:300]
 
 
 def test_the_api_sweeps_named_things(served):

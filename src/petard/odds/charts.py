@@ -181,8 +181,8 @@ class _Chart:
         self, axes: Axes, cells: list[list[float]], chances: bool, gaps: Sequence[list[str]] = ()
     ) -> Any:
         """Draw a heat map, and return its mesh. `gaps` has the words for cells with no value."""
-        colors = LinearSegmentedColormap.from_list("heat", self.theme.heat)
-        colors = colors.with_extremes(bad=self.theme.gap)
+        shades = LinearSegmentedColormap.from_list("heat", self.theme.heat)
+        colors = shades.with_extremes(bad=self.theme.gap)
         limits: dict[str, Any] = {"vmin": 0, "vmax": 1} if chances else {}
         if not chances and _is_widely_spread(value for row in cells for value in row):
             limits = {"norm": "log"}
