@@ -4,7 +4,7 @@ Every name here is a made-up word, so that a search of any text finds just the t
 """
 
 import re
-from itertools import count, product
+from itertools import count, pairwise, product
 from random import Random
 
 import pytest
@@ -14,7 +14,7 @@ from petard import Refused, Table, build
 from petard import actions as do
 from petard.table import players_view
 
-NAME = re.compile(r"zq[a-z]{3}(?:[- ]\d+(?![\d,]| →))?")
+NAME = re.compile(r"zq[a-z]{3}(?:[- ]\d+(?!\d|,\d| →))?")
 
 
 def names_in(texts):
@@ -132,6 +132,7 @@ def test_the_marks_the_view_and_the_log_agree(seed, mapped, tmp_path):
         seen_leaving |= leaving
 
         aloud = names_in(line.text for line in result.lines if line.tone != "secret")
+        aloud |= names_in(line.text for line in result.entry.full if line.tone != "secret")
         assert aloud <= knows | leaving | stems(knows | leaving), (action, str(result))
         log = names_in(line for news in table.news() for line in news.lines)
         assert log <= knows | seen_leaving, action
@@ -155,3 +156,60 @@ def test_the_marks_the_view_and_the_log_agree(seed, mapped, tmp_path):
             assert said <= knew | stems(knew) | gone, action
             assert table.news() == logged
     assert min(marked, unmarked) > 15
+
+
+def powder_house(words):
+    """Three storeys of timber, lit and dark by turns, with kegs and people on each."""
+    cellar, hall, loft, blast = (next(words) for _ in range(4))
+    zones = {
+        cellar: {"supports": "wood", "revealed": False},
+        hall: {"supports": "wood", "above": [cellar]},
+        loft: {"supports": "wood", "above": [hall], "revealed": False},
+    }
+    keg = {"kind": "object", "hp": 4, "material": "wood", "explodes": blast}
+    structures, creatures = {}, {next(words): {"side": "party", "hp": 200, "zone": hall}}
+    for zone in zones:
+        structures |= {next(words): keg | {"zones": [zone]} for _ in range(3)}
+        structures |= {next(words): {"material": "pine", "zones": [zone]} for _ in range(5)}
+        creatures[next(words)] = {"hp": 60, "count": 3, "zone": zone}
+        creatures[next(words)] = {"hp": 60, "zone": zone, "hidden": True}
+    attack = {"damage": "2d6", "type": "fire", "demolition": 10, "area": "10 ft radius"}
+    return build(
+        {
+            "attacks": {blast: attack},
+            "zones": zones,
+            "structures": structures,
+            "creatures": creatures,
+        }
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_blasts_fires_and_falls_give_nothing_away(seed, tmp_path):
+    chance = Random(seed)
+    words = ("zq" + "".join(letters) for letters in product("abcdefghij", repeat=3))
+    table = Table.new(tmp_path / "t.petard", powder_house(words), seed=seed)
+    happened = set()
+    for step in range(12):
+        zone, structure = (
+            chance.choice(list(t)) for t in (table.scene.zones, table.scene.structures)
+        )
+        actions = [
+            do.Attack("attack", [structure], damage="2d6"),
+            do.Next("5 minutes", through=True),
+        ]
+        action = do.Ignite([zone]) if step == 4 else chance.choice(actions)
+        try:
+            result = table.do(do.Drop(zone, whole=True) if step == 8 else action)
+        except Refused:
+            continue
+        knows, full = known_in(result.scene), result.in_full().lines
+        aloud = [line.text for line in result.lines + full if line.tone != "secret"]
+        assert names_in(aloud) <= knows | stems(knows), str(result)
+        assert names_in(line for news in table.news() for line in news.lines) <= knows
+        # A blast's roll names no one, and is as secret as the line before it.
+        for line, roll in pairwise(full):
+            if line.text.endswith(" explodes.") and roll.text.startswith("Damage"):
+                assert (line.tone == "secret") == (roll.tone == "secret")
+        happened |= {event["event"] for event in result.entry.events}
+    assert {"exploded", "fire spread", "zone fell"} <= happened

@@ -8,7 +8,14 @@ from typing import Any
 from petard.cli.adding import add_if_a_map, map_options
 from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_result
-from petard.cli.parameters import Command, json_option, parameters, table_argument, typed_values
+from petard.cli.parameters import (
+    Command,
+    full_option,
+    json_option,
+    parameters,
+    table_argument,
+    typed_values,
+)
 from petard.cli.preview import preview, preview_option
 from petard.parsing.refusals import at
 from petard.parsing.values import read
@@ -22,7 +29,7 @@ def command_for(name: str) -> Command | None:
     if kind is None:
         return None
 
-    def run(file: Path, as_json: bool, previewing: bool = False, **values: Any) -> None:
+    def run(file: Path, as_json: bool, full: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
             if kind is Add and (added := add_if_a_map(table, values)):
                 echo_result(added, as_json)
@@ -33,9 +40,9 @@ def command_for(name: str) -> Command | None:
                 return
             with at(values["scene"]) if kind is Add else nullcontext():
                 result = run_with_prompts(values, partial(table.do, action))
-        echo_result(result, as_json)
+        echo_result(result.in_full() if full else result, as_json)
 
-    params = [table_argument(), *parameters(kind), *dice_options(), json_option()]
+    params = [table_argument(), *parameters(kind), *dice_options(), full_option(), json_option()]
     params += [preview_option()] if kind is Attack else []
     params += map_options() if kind is Add else []
     text = (kind.__doc__ or "").replace("Example:", "Example: game.petard")

@@ -6,7 +6,7 @@ import click
 
 from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo, echo_json, echo_lines, echo_result
-from petard.cli.parameters import command, json_option, table_argument
+from petard.cli.parameters import command, full_option, json_option, table_argument
 from petard.table import Table
 
 
@@ -42,9 +42,10 @@ def redo(file: Path, as_json: bool) -> None:
     ),
     click.Option(["--all", "everything"], is_flag=True, help="Every entry."),
     click.Option(["--player"], is_flag=True, help="Only what the players saw."),
+    full_option(),
     json_option(),
 )
-def log(file: Path, last: int, everything: bool, player: bool, as_json: bool) -> None:
+def log(file: Path, last: int, everything: bool, player: bool, full: bool, as_json: bool) -> None:
     """Show what has happened, as it was told.
 
     Example: game.petard --last 5
@@ -52,6 +53,7 @@ def log(file: Path, last: int, everything: bool, player: bool, as_json: bool) ->
     count = None if everything else last
     with Table(file) as table:
         news, entries = (table.news(count), []) if player else ([], table.log(count))
+    entries = [entry.in_full() if full else entry for entry in entries]
     if as_json:
         entries = [entry.worded(CommandWording()) for entry in entries]
         echo_json({"entries": news or entries})

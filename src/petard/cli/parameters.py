@@ -73,6 +73,10 @@ def json_option() -> click.Option:
     return click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")
 
 
+def full_option() -> click.Option:
+    return click.Option(["--full"], is_flag=True, help="Give all of a long story's arithmetic.")
+
+
 def parameters(kind: type[Struct]) -> list[click.Parameter]:
     """Return an argument or an option for each of a struct's fields."""
     known = fields(kind)

@@ -10,7 +10,7 @@ from msgspec.structs import astuple, replace
 
 from petard.cli.output import echo, echo_json, echo_lines, echo_rows
 from petard.cli.parameters import command, json_option, table_argument
-from petard.narration import Tone, to_decide
+from petard.narration import STAND_INS, Tone, to_decide
 from petard.narration.edits import shown
 from petard.parsing.refusals import Refused
 from petard.parsing.words import listed
@@ -86,6 +86,8 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
         echo_rows("Zones", [_zone(name, zone_card(scene, name, relations)) for name in zones])
         creatures = [name for name, each in scene.creatures.items() if each.storey == storey]
         _creatures({name: creature_card(scene, name, relations) for name in creatures})
+    if any(zone.collapse.points or zone.collapse.failed for zone in scene.zones.values()):
+        echo(STAND_INS, "quiet")
     attacks = [[name, *astuple(attack_card(scene, name))] for name in scene.attacks]
     echo_rows("Attacks", [(cells, "plain") for cells in attacks])
     echo_lines(to_decide(decisions(scene)))

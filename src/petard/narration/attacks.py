@@ -6,6 +6,7 @@ from petard.rules import resistance
 from petard.scene import events
 from petard.scene.resolution.landing import AttackLanded
 
+MOST_NAMED = 8
 _NO_EFFECT = {
     "crit": "The Crit has no effect: only dice that hit a body with Potentials can be critical.",
     "potential": "The Potential has no effect: no one here has Potentials.",
@@ -36,7 +37,7 @@ def _(event: events.Rolled) -> Lines:
 def _(event: AttackLanded) -> Lines:
     reach = event.reach
     names = [spoken(target.name) for target in reach.targets if not target.spilled]
-    on = f" on {sample(names, 8)}" if names else ""
+    on = f" on {sample(names, MOST_NAMED)}" if names else ""
     zones = listed(map(the, reach.zones))
     where = f", {'filling' if reach.zone_wide else 'in'} {zones}" if zones else ""
     yield Line(f"{spoken(event.name)}{on}{where}", "heading")

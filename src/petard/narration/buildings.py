@@ -1,15 +1,15 @@
 """Telling falls, fires, explosions, and who is cut off."""
 
-from petard.narration.lines import Line, Lines, tell, the, whose
+from petard.narration.lines import Line, Lines, capital, tell, the, whose
 from petard.parsing.words import listed, spoken
 from petard.scene import events
 
 _ROOM_FIRES = {
-    "walls": "is on fire, since a third of its walls burn",
+    "walls": "goes up in flames, now that a third of its walls are burning",
     "below": "catches fire from the room below",
     "ignite": "is on fire",
     "extinguish": "is no longer on fire",
-    "fuel": "has burnt itself out",
+    "fuel": "burns out",
 }
 
 
@@ -20,7 +20,7 @@ def _(event: events.Exploded) -> Lines:
 
 @tell.register
 def _(event: events.Fell) -> Lines:
-    damage = f": {event.roll} bludgeoning" if event.roll else ", unhurt"
+    damage = f", for {event.roll} bludgeoning damage" if event.roll else ", unhurt"
     yield Line(
         f"{spoken(event.name)} falls {event.feet:g} ft into {the(event.zone)}{damage}.", "harm"
     )
@@ -35,23 +35,20 @@ def _(event: events.ObjectFell) -> Lines:
 def _(event: events.RubbleLanded) -> Lines:
     rubble, rolls = listed(map(the, event.above)), " and ".join(map(str, event.rolls))
     yield Line(
-        f"The rubble of {rubble} loads the {event.supports} supports of {the(event.name)}: {rolls}."
+        f"Rubble from {rubble} lands on the {event.supports} supports of {the(event.name)}: "
+        f"{rolls} for its weight."
     )
 
 
 @tell.register
 def _(event: events.FootingLost) -> Lines:
-    yield Line(f"{event.share:.0%} of {the(event.name)} has lost what it rested on.", "harm")
+    yield Line(f"{event.share:.0%} of {the(event.name)} now has nothing under it.", "harm")
 
 
 @tell.register
 def _(event: events.RoomFireChanged) -> Lines:
     told = f"{the(event.name)} {_ROOM_FIRES[event.by]}."
-    timed = (
-        f"Round {event.round}: {told}"
-        if event.by in ("below", "fuel")
-        else told[0].upper() + told[1:]
-    )
+    timed = f"Round {event.round}: {told}" if event.by in ("below", "fuel") else capital(told)
     yield Line(timed, "good" if event.by in ("extinguish", "fuel") else "grave")
 
 
@@ -63,7 +60,7 @@ def _(event: events.FireSpread) -> Lines:
 @tell.register
 def _(event: events.Scorched) -> Lines:
     yield Line(
-        f"Round {event.round}: {spoken(event.name)} is in the flames, for {event.roll} fire.",
+        f"Round {event.round}: the flames burn {spoken(event.name)} for {event.roll} fire damage.",
         "harm",
     )
 
@@ -71,7 +68,7 @@ def _(event: events.Scorched) -> Lines:
 @tell.register
 def _(event: events.SupportsBurnt) -> Lines:
     points = f"{event.roll} collapse points"
-    yield Line(f"Round {event.round}: the timbers of {the(event.name)} burn, for {points}.")
+    yield Line(f"Round {event.round}: the timbers of {the(event.name)} burn: {points}.")
 
 
 @tell.register
@@ -90,7 +87,9 @@ def _(event: events.WayChanged) -> Lines:
 @tell.register
 def _(event: events.RubbleOverruled) -> Lines:
     rubble = listed(map(the, event.rubble))
-    yield Line(f"That overrules the rubble of {rubble}, which blocks {spoken(event.name)}.", "owed")
+    yield Line(
+        f"That overrules the rubble of {rubble}, which is in {spoken(event.name)}'s way.", "owed"
+    )
 
 
 @tell.register

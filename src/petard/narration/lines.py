@@ -60,6 +60,10 @@ def the(name: str) -> str:
     return words if words[-1:].isdigit() or words.startswith("the ") else f"the {words}"
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def whose(name: str) -> str:
     """The start of a line about a creature. A ruling with no scene has no one to name."""
     return f"{spoken(name)}: " if name else ""

@@ -1,6 +1,6 @@
 """Telling collapses, rescues and the passing of time."""
 
-from petard.narration.lines import Line, Lines, change, tell, the, whose
+from petard.narration.lines import Line, Lines, capital, change, tell, the, whose
 from petard.parsing.words import counted, listed, sample, spoken
 from petard.rules import collapse
 from petard.rules.collapse.debris import ESCAPE_FATIGUE
@@ -12,7 +12,7 @@ from petard.scene.duration import spoken_time
 def _(event: events.GaveWay) -> Lines:
     names = sample([the(name) for name in event.structures], 6)
     verb = "gives" if len(event.structures) == 1 else "give"
-    yield Line(f"{names[0].upper()}{names[1:]} {verb} way: {event.roll} collapse points.")
+    yield Line(f"{capital(names)} {verb} way: {event.roll} collapse points.")
 
 
 @tell.register

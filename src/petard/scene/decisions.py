@@ -24,6 +24,10 @@ class Decision(Struct, frozen=True):
     known_as: str | None = None
     """The name that `text` uses, if the players know it by another than the GM's."""
 
+    @property
+    def is_fire(self) -> bool:
+        return self.actions == ("extinguish",)
+
 
 def decisions(scene: Scene) -> list[Decision]:
     owed = [

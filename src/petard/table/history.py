@@ -32,6 +32,8 @@ class Entry(Struct, frozen=True):
     time: str = ""
     number: int = 0
     status: Status = "noted"
+    full: list[Line] = []
+    """The lines with all of their arithmetic, if `lines` are abridged."""
 
     @property
     def heading(self) -> str:
@@ -40,7 +42,12 @@ class Entry(Struct, frozen=True):
 
     def worded(self, wording: Wording) -> "Entry":
         """Return the entry with its lines in one front end's terms."""
-        return replace(self, lines=[line.worded(wording) for line in self.lines])
+        lines, full = ([line.worded(wording) for line in each] for each in (self.lines, self.full))
+        return replace(self, lines=lines, full=full)
+
+    def in_full(self) -> "Entry":
+        """Return the entry with all of its arithmetic in its `lines`."""
+        return replace(self, lines=self.full or self.lines, full=[])
 
 
 class Head(NamedTuple):
@@ -81,6 +88,13 @@ def holds(db: sqlite3.Connection, earlier: Head) -> bool:
 def latest(db: sqlite3.Connection, count: int | None, before: int | None = None) -> list[Entry]:
     clause = "number < ? ORDER BY number DESC LIMIT ?"
     return _select(db, clause, before or 2**62, -1 if count is None else count)[::-1]
+
+
+def has_said(db: sqlite3.Connection, text: str) -> bool:
+    """Return whether any entry has this text, reading no further than the first that does."""
+    wanted = msgspec.json.encode(text)
+    with closing(db.execute("SELECT told FROM entries ORDER BY number")) as rows:
+        return any(wanted in _inflated(told) for (told,) in rows)
 
 
 def next_to(db: sqlite3.Connection, step: Literal["undo", "redo"]) -> Entry | None:
@@ -126,9 +140,13 @@ def _select(db: sqlite3.Connection, clause: str, *values: object) -> list[Entry]
 
 
 def unpacked(data: object, kind: type[T]) -> T:
+    return msgspec.json.decode(_inflated(data), type=kind)
+
+
+def _inflated(data: object) -> bytes:
     if not isinstance(data, bytes):
         raise sqlite3.DatabaseError("an entry is missing")
-    return msgspec.json.decode(zlib.decompress(data), type=kind)
+    return zlib.decompress(data)
 
 
 def packed(value: object) -> bytes:

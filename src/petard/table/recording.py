@@ -1,11 +1,12 @@
 """Turning an action that has run into an entry for the log."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from petard.dice import Cup
-from petard.narration import Line, narrate
+from petard.narration import Line, narration, stand_in_note
 from petard.parsing.values import written
 from petard.parsing.words import fold, match, sample, spoken
 from petard.scene.actions import Action
@@ -15,15 +16,20 @@ from petard.scene.visibility import public_name, public_names, sees_creature
 from petard.table.history import Entry
 
 
-def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
-    """Return the entry that tells of an action that has finished."""
+def entry_for(action: Action, cup: Cup, play: Play, has_said: Callable[[str], bool]) -> Entry:
+    """Return the entry that tells of an action that has finished.
+
+    `has_said` is whether the log has a line already, for a note that is given once.
+    """
     public = public_names(play.before, play.scene, play.events)
-    lines = narrate(play.events, public)
+    notes = [line for line in stand_in_note(play.events, public) if not has_said(line.text)]
+    lines, full = (each + notes for each in narration(play.events, public, play.scene))
     if not lines or lines[0].tone != "heading":
         title = type(action).__name__
         aloud = any(line.tone != "secret" for line in lines)
         names = sample(_subjects(action, play, public), 4) if aloud or all(public.values()) else ""
         lines.insert(0, Line(f"{title}: {names}" if names else title, "heading"))
+        full.insert(0, lines[0])
     rolls = [
         {"who": ask.who, "what": ask.what, "secret": secret, **to_builtins(roll)}
         for ask, roll in cup.rolls
@@ -31,7 +37,8 @@ def entry_for(action: Action, cup: Cup, play: Play) -> Entry:
     ]
     record = {"action": type(action).__name__.lower(), **to_builtins(written(action))}
     events = to_builtins(play.events)
-    return Entry(lines[0].text, play.scene.round, lines, record, rolls, events, status="done")
+    entry = Entry(lines[0].text, play.scene.round, lines, record, rolls, events, status="done")
+    return entry if full == lines else replace(entry, full=full)
 
 
 def _subjects(action: Action, play: Play, public: Mapping[str, str | None]) -> list[str]:

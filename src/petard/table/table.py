@@ -4,16 +4,19 @@ import os
 import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Asking, Cup, Dice
 from petard.formats.options import MapOptions
 from petard.geometry.area import Point
 from petard.narration import Line, to_decide
+from petard.narration.outcomes import set_alight
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
@@ -51,7 +54,14 @@ class Result(Struct, frozen=True):
 
     @property
     def lines(self) -> list[Line]:
-        return self.entry.lines + to_decide(self.decisions)
+        """The narration, and what is to decide. A fire is listed only as it is lit."""
+        lit = set_alight(self.events)
+        owed = [d for d in self.decisions if d.name in lit or not d.is_fire]
+        return self.entry.lines + to_decide(owed)
+
+    def in_full(self) -> "Result":
+        """Return the result with all of its arithmetic in its lines, however long they are."""
+        return replace(self, entry=self.entry.in_full())
 
     def __str__(self) -> str:
         return "\n".join(printable(str(line)) for line in self.lines)
@@ -67,6 +77,7 @@ class Table:
         self._read: tuple[Head, Scene] | None = None
         self._shown: Head | None = None
         """The last revision that a caller was given, which they may hand back to `do`."""
+        self._said: set[str] = set()
 
     @classmethod
     def new(
@@ -179,8 +190,9 @@ class Table:
                 state.apply(db, changes)
                 db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", (files or {}).items())
                 news = news_of(before, play.scene, changes, play.events)
-                entry = entry_for(action, cup, play)
-                entry.lines.extend(notes)
+                entry = entry_for(action, cup, play, partial(self._has_said, db))
+                for lines in filter(None, (entry.lines, entry.full)):
+                    lines.extend(notes)
                 entry = history.append(db, entry, changes, news, request)
                 # Waiting draws no new seed, so an hour at once equals an hour round by round.
                 if not isinstance(action, Next):
@@ -297,7 +309,8 @@ class Table:
                 self._read = None
                 scene = self._state.load(db)
                 lines = retelling(step, target, before, scene)
-                entry = Entry(lines[0].text, scene.round, lines)
+                full = retelling(step, target.in_full(), before, scene) if target.full else lines
+                entry = Entry(lines[0].text, scene.round, lines, full=[] if full == lines else full)
                 entry = history.append(db, entry, [], request=request)
                 head = history.head(db)
             self._shown, self._read = head, (head, scene)
@@ -314,6 +327,11 @@ class Table:
         ):
             raise Stale("the table has changed since you last saw it. Look again, then retry.")
         return None
+
+    def _has_said(self, db: sqlite3.Connection, text: str) -> bool:
+        if text not in self._said and history.has_said(db, text):
+            self._said.add(text)
+        return text in self._said
 
     def _show(self, db: sqlite3.Connection) -> int:
         self._shown = history.head(db)

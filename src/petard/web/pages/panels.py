@@ -130,6 +130,11 @@ def _older(opened: OpenTable, given: Given) -> str:
     return str(macros("dialogs").older(entries[::-1]))
 
 
+def _full(opened: OpenTable, given: Given) -> str:
+    entries = opened.table.log(1, read(Round, given.get("number")) + 1)
+    return str(macros("dialogs").full([entry.in_full() for entry in entries]))
+
+
 def _storey(opened: OpenTable, given: Given) -> int:
     """Return the storey that the page is showing."""
     storey: int = read(Storey, given.get("storey", 0))
@@ -161,4 +166,5 @@ PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
     "scene": _scene,
     "find": _find,
     "older": _older,
+    "full": _full,
 }

@@ -1,6 +1,8 @@
 """The live parts of the GM's screen: the map, the cards, what is owed, and the log."""
 
-from petard.narration import MOST_DECISIONS
+from msgspec.structs import replace
+
+from petard.narration.owed import MOST_DECISIONS, like_decisions, text_of
 from petard.scene.decisions import decisions
 from petard.scene.relations import Relations
 from petard.scene.scene import TARGETS, Scene
@@ -10,7 +12,7 @@ from petard.table import Entry, Table
 from petard.views.cards import attack_card, creature_card
 from petard.web.screens import map_layers
 from petard.web.screens.gm_storey import CARD_LAYERS, GmStorey
-from petard.web.screens.offers import offers_for_decision
+from petard.web.screens.offers import offers_for_decision, put_out
 from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
 from petard.web.templating import macros
 
@@ -118,13 +120,16 @@ def _attacks(scene: Scene) -> Screen:
 
 def _owed(scene: Scene) -> Layer:
     owed, cards = decisions(scene), macros("cards")
+    # Each creature needs buttons of its own, but one button serves for many fires.
+    groups = [[each] for each in owed if not each.is_fire]
+    groups += like_decisions([each for each in owed if each.is_fire])
     layer = {
-        f"{each.name} {each.actions[0]}": cards.decision(
-            each,
-            scene.find(each.name, *TARGETS)[0][0],
-            offers_for_decision(scene, each),
+        f"{first.name} {first.actions[0]}": cards.decision(
+            replace(first, text=text_of([first, *others])),
+            scene.find(first.name, *TARGETS)[0][0],
+            [put_out([first, *others])] if others else offers_for_decision(scene, first),
         )
-        for each in owed[:MOST_DECISIONS]
+        for first, *others in groups[:MOST_DECISIONS]
     }
-    more = len(owed) - MOST_DECISIONS
+    more = sum(map(len, groups[MOST_DECISIONS:]))
     return layer | ({"": cards.more_decisions(more)} if more > 0 else {})

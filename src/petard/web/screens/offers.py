@@ -55,6 +55,11 @@ def offers_for_decision(scene: Scene, decision: Decision) -> list[Offer]:
     return [offer for offer in candidates if _allowed(scene, offer)]
 
 
+def put_out(fires: list[Decision]) -> Offer:
+    """Return the offer to put out several fires at once."""
+    return Offer("Put them out", do.Extinguish(tuple(each.name for each in fires)))
+
+
 def _allowed(scene: Scene, offer: Offer) -> bool:
     try:
         if not offer.needs_no_trial:
