@@ -30,7 +30,7 @@ pytestmark = pytest.mark.skipif(not FOLDER, reason="PETARD_MAPS names no folder 
 @pytest.fixture(scope="module", params=MAPS, ids=lambda path: path.name)
 def real(request):
     data = request.param.read_bytes()
-    return data, *import_map(data)[:2]
+    return data, *import_map(data, as_storey=0)[:2]
 
 
 def test_the_zones_cover_the_map_and_every_section_borders_one(real):

@@ -260,6 +260,9 @@ def test_each_storeys_file_has_its_own_picture(opened):
     table.set_picture(png(color=RED), storey=1)
     files = exported(table, "a.png", gm=True).files
     assert color(files["a-storey-1.png"], 2, 190) == RED != color(files["a.png"], 2, 190)
+    returned = back(table, "a.dd2vtt")
+    assert the_map(returned.scene) == the_map(table.scene)
+    assert color(returned.files[map_of(returned.scene, 1).picture.file], 2, 190) == RED
 
 
 def test_the_players_know_nothing_of_a_storey_until_they_reach_it(opened):

@@ -80,7 +80,7 @@ def test_it_plays_on(old, tmp_path):
     old.do(actions.Attack("boulder", at=(45, 35), origin=(35, 35)), dice=[20])
     export(old, tmp_path / "after.dd2vtt")
     with Table.new(tmp_path / "again.petard", tmp_path / "after.dd2vtt") as again:
-        assert 0 < len(again.scene.zones) < len(old.scene.zones)
+        assert again.scene.zones.keys() == old.scene.zones.keys()
 
 
 def sql(file, statement):

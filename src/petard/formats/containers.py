@@ -31,6 +31,8 @@ class Contents(NamedTuple):
     picture: bytes | None = None
     other_picture: Callable[[float | None], bytes | None] = lambda height: None
     """Gives the picture of the level at a height, if that has one of its own."""
+    other_files: tuple[bytes, ...] = ()
+    """The files that Petard wrote with it, for its other storeys."""
 
 
 class _Found(NamedTuple):
@@ -112,6 +114,13 @@ def _by_name(found: list[_Found]) -> dict[str, _Found]:
 
 def _from_zip(archive: Archive, options: MapOptions) -> Contents:
     found = _maps_in_zip(archive)
+    ground, *others = sorted(found, key=lambda each: len(each.name))
+    its_storey = re.compile(rf"{re.escape(ground.name)}-(storey-\d+|cellar(-\d+)?)")
+    if others and not (options.pick or ground.scene):
+        data = archive.read(ground.path)
+        if all(its_storey.fullmatch(each.name) for each in others) and b'"petard"' in data:
+            files = tuple(archive.read(each.path) for each in others)
+            return Contents(ground.path.name, data, other_files=files)
     chosen = _choose(found, options.pick)
     if not chosen.scene:
         return Contents(chosen.path.name, archive.read(chosen.path))

@@ -51,7 +51,9 @@ def packed(scene: Scene, storey: int = 0) -> Carried:
     used = {entry[key] for key in named for entry in structures.values() if key in entry}
     attacks = {name: attack for name, attack in scene.attacks.items() if name in used}
     preset = replace(scene.preset, creatures={})
-    rest = to_document(replace(scene, structures={}, creatures={}, attacks=attacks, preset=preset))
+    rest = to_document(
+        replace(scene, structures={}, lines={}, creatures={}, attacks=attacks, preset=preset)
+    )
     text = msgspec.json.encode(_for_the_map(rest) | {"structures": structures}).decode()
     return Carried(text, map_of(scene, storey).grid, storey=storey)
 

@@ -45,6 +45,11 @@ def storey_name(storey: int) -> str:
     return {0: "ground", -1: "cellar"}.get(storey, usual)
 
 
+def storey_word(storey: int) -> str:
+    """Return what stands for a storey in the name of a thing or a file, such as "storey-1"."""
+    return storey_name(storey).replace(" ", "-")
+
+
 def check_storey(scene: Scene, storey: int, or_next: bool = False) -> None:
     """Refuse a storey that the map does not have. With `or_next`, one next to any will do."""
     known = storeys_of(scene) if storey else [0]

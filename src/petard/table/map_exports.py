@@ -18,7 +18,7 @@ from petard.parsing.words import listed
 from petard.render.from_scene import board_of
 from petard.scene.mapping.stacking import rise
 from petard.scene.scene import Scene
-from petard.scene.storeys import map_of, on_storey, storey_name, storeys_of, with_map
+from petard.scene.storeys import map_of, on_storey, storey_name, storey_word, storeys_of, with_map
 from petard.scene.visibility import reached_storeys, sees_picture
 from petard.table.pictures import Files, for_export
 
@@ -67,7 +67,7 @@ def _a_file_for_each(
 
 def _name_for(name: str, storey: int) -> str:
     path = PurePath(name)
-    return f"{path.stem}-{storey_name(storey).replace(' ', '-')}{path.suffix}"
+    return f"{path.stem}-{storey_word(storey)}{path.suffix}"
 
 
 def _one(

@@ -29,7 +29,7 @@ from petard.scene.map import (
 )
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.storeys import map_of, with_map
+from petard.scene.storeys import map_of, storeys_of, with_map
 from petard.scene.visibility import public_names
 
 if TYPE_CHECKING:
@@ -186,7 +186,29 @@ def _with_files(imported: "Imported", file: "Contents", lines: list[Line]) -> So
             read_with = FIRST_PICTURE if first.picture else None
             map = replace(map, original=MapFile(FIRST_FILE, read_with, height))
         scene = with_map(scene, storey, map)
+    for data in file.other_files if first.carried else ():
+        scene = _with_its_picture(scene, data, files)
     if bare:
         others = "The other storeys are drawn as plans. Give each its picture with "
         lines.append(Line.of(Message(others, SET_PICTURE, " and ", Key("storey"), "."), "secret"))
     return Source(scene, files, lines, shows)
+
+
+def _with_its_picture(scene: Scene, data: bytes, files: dict[str, bytes]) -> Scene:
+    """Give a storey the picture in the file that Petard wrote for it, unless Petard drew that."""
+    from petard.formats import battlemap, own_key
+    from petard.formats.picture import size
+
+    drawing = battlemap.read(data)
+    carried, image = drawing.carried, drawing.picture
+    if not (carried and image and carried.storey in storeys_of(scene)):
+        return scene
+    if own_key.digest(image) == carried.plan:
+        return scene
+    picture = MapPicture(file_name(FIRST_PICTURE, image), *size(image))
+    files[picture.file], original = image, None
+    if drawing.original:
+        original = MapFile(file_name(FIRST_FILE, drawing.original), picture.file)
+        files[original.file] = drawing.original
+    map = replace(map_of(scene, carried.storey), picture=picture, original=original)
+    return with_map(scene, carried.storey, map)

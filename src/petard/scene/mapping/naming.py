@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from petard.geometry.area import Outline
 from petard.parsing.words import fold
 from petard.scene.scene import TARGETS, Scene
-from petard.scene.storeys import storey_name
+from petard.scene.storeys import storey_word
 from petard.scene.things import ZoneKind
 
 _STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
@@ -29,7 +29,7 @@ class Namer:
     """
 
     def __init__(self, scene: Scene, others: Collection[str] = (), storey: int = 0) -> None:
-        self._prefix = f"{storey_name(storey).replace(' ', '-')}-" if storey else ""
+        self._prefix = f"{storey_word(storey)}-" if storey else ""
         groups = {each.group for each in scene.creatures.values() if each.group}
         self._used = {*groups, *others}.union(*map(scene.things, TARGETS))
         self._given: set[str] = set()
