@@ -1,12 +1,14 @@
 """Storeys, fire, vehicles and what holds a room up, in a real browser."""
 
 import tomllib
+from base64 import b64encode
 
 import pytest
 from playwright.sync_api import expect
 
 from petard.demo import TOWER
-from tests.web.clicking import aim, button, click_at, drag, fill, latest, submit
+from tests.maps.builders import encoded, png, ring, uvtt
+from tests.web.clicking import aim, button, click_at, drag, fill, latest, menu, submit
 from tests.web.serving import on_screen
 
 INN = {
@@ -232,3 +234,33 @@ def test_those_who_are_cut_off_can_be_dug_out_from_the_list_of_decisions(inn, vi
     button(gm, "Dig through the hall…", within=".owed").click()
     submit(gm, Points="10000")
     expect(players.locator(".happened")).to_contain_text("Vault is no longer cut off.")
+
+
+def test_storeys_are_added_from_a_file_or_empty_and_each_has_its_picture(served, visit):
+    def floor():
+        return "floor.dd2vtt", encoded(uvtt([ring(5, 5, 30, 30)], image=b64encode(png()).decode()))
+
+    table = served.table(file=floor())
+    gm = visit(table.gm_link)
+    expect(gm.locator("#review")).to_be_visible()
+    gm.keyboard.press("Escape")
+    menu(gm, "add", "A storey…")
+    name, data = floor()
+    gm.set_input_files("#form-file", {"name": name, "mimeType": "text/plain", "buffer": data})
+    submit(gm)
+    expect(shown(gm)).to_have_text("Storey 1")
+    upper = [zone for zone in table.view()["zones"].values() if zone["above"]]
+    assert [zone["storey"] for zone in upper] == [1]
+    tile = gm.locator("[data-layer=tiles] image").first.get_attribute("href")
+    assert served.api.get(table.page + tile).status_code == 200
+
+    menu(gm, "add", "A storey…")
+    gm.get_by_label("Underneath").check()
+    submit(gm)
+    expect(shown(gm)).to_have_text("Cellar")
+    gm.keyboard.press("w")
+    gm.wait_for_selector("#tool")
+    for corner in (5, 5), (30, 5), (30, 30), (5, 30), (5, 5):
+        click_at(gm, *corner)
+    zones = until(table, 4, gm)["zones"].values()
+    assert sorted(zone["storey"] for zone in zones if zone["above"]) == [0, 1]

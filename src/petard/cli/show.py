@@ -97,7 +97,8 @@ def _by_storey(storeys: Collection[int]) -> Iterator[int]:
     """Yield some storeys from the top down, each under a heading if there are several."""
     for storey in sorted(storeys, reverse=True):
         if len(storeys) > 1:
-            echo(f"\n== {storey_name(storey).capitalize()} ==", "heading")
+            echo("")
+            echo(f"== {storey_name(storey).capitalize()} ==", "heading")
         yield storey
 
 

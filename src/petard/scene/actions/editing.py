@@ -15,14 +15,14 @@ from petard.scene.document.entries import from_entry, spelled, values_of
 from petard.scene.document.patterns import changed_by
 from petard.scene.document.presets import adopt, blank_scene
 from petard.scene.document.validation import check_shields, validate
-from petard.scene.events import Overruled, Removed, Renamed
+from petard.scene.events import MapAdded, Overruled, Removed, Renamed
 from petard.scene.mapping import objects
 from petard.scene.mapping.placing import follow
 from petard.scene.mapping.stacking import restack
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
-from petard.scene.storeys import check_storey, map_of
+from petard.scene.storeys import check_storey, map_of, storey_name, storeys_of
 from petard.scene.visibility import HIDDEN_TIMING
 
 Values = Annotated[
@@ -57,7 +57,11 @@ class Add(Action, frozen=True):
     scene: Annotated[dict[str, Any], about("The contents of a scene file", document=True)]
 
     def run(self, play: Play) -> None:
+        known = storeys_of(play.scene)
         building.add(play, self.scene)
+        # An empty storey has no things of its own to tell of.
+        for storey in () if play.events else sorted(play.scene.storeys.keys() - known):
+            play.tell(MapAdded(storey_name(storey), storey, 0))
         if not play.events:
             raise Refused("there is nothing in it to add.")
 

@@ -48,6 +48,7 @@ _NOT_WHEN_NEW = {
     "burns_out",
     "cut_off",
     "number",
+    "doubt",
 }
 
 _NEVER_ITSELF = "values.above", "values.cut_off", "values.aboard"

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
+from petard.formats.options import MapOptions
 from petard.geometry.lattice import GridType, Lattice
 from petard.parsing.values import Round, fields, read
 from petard.parsing.words import fold
 from petard.scene import attacks
 from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
+from petard.scene.actions.backdrop import Placement
 from petard.scene.actions.editing import anything
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
-from petard.scene.storeys import check_storey, map_of
+from petard.scene.storeys import check_storey, map_of, storeys_of
 from petard.scene.things import Storey
 from petard.views.cards import TRAITS, attack_card, card_of
 from petard.web.pages import aim_preview, forms, review_panel
@@ -142,6 +144,14 @@ def _storey(opened: OpenTable, given: Given) -> int:
     return storey
 
 
+def _new_storey(opened: OpenTable, _: Given) -> str:
+    scene = opened.table.scene
+    taken = storeys_of(scene) or [0]
+    vacant = [(taken[-1] + 1, "On top"), (taken[0] - 1, "Underneath")]
+    offset = forms.control(fields(Placement)["offset"], scene)
+    return str(macros("dialogs").storey(vacant, offset, forms.controls(MapOptions, scene)))
+
+
 def _review(opened: OpenTable, given: Given) -> str:
     return review_panel.review(opened.table.scene, _storey(opened, given))
 
@@ -159,6 +169,7 @@ PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
     "tool": _tool,
     "backdrop": _backdrop,
     "review": _review,
+    "storey": _new_storey,
     "action": _action,
     "overrule": _overrule,
     "create": _create,

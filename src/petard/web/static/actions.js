@@ -25,6 +25,7 @@ export function saw(number, afresh) {
 // Resolves to the log's new entry, or to nothing if the GM gives up on a roll.
 export const act = (action, values = {}) => inTurn(() => rolled(action, values));
 export const setPicture = (values) => inTurn(() => send(`${api}/picture`, { ...values, ...storeys.here }));
+export const addMap = (values) => inTurn(() => send(`${api}/storeys`, values));
 export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
 
 async function inTurn(work) {
@@ -38,7 +39,7 @@ function request(url, values, once) {
     const headers = { "Content-Type": "application/toml" };
     return call(`${url}?${new URLSearchParams(once)}`, { method: "POST", body: values.scene, headers });
   }
-  if (values.picture instanceof File) return upload(url, { ...values, ...once });
+  if ((values.file ?? values.picture) instanceof File) return upload(url, { ...values, ...once });
   return post(url, { ...values, ...once }, { priority: "high" });
 }
 

@@ -1,6 +1,6 @@
 // The GM's dialogs: forms from the server, finding things, sharing and exports.
 
-import { act, api } from "./actions.js";
+import { act, addMap, api } from "./actions.js";
 import { Place } from "./build.js";
 import { submitting, valuesOf } from "./forms.js";
 import { $, call, post, toast } from "./net.js";
@@ -16,7 +16,16 @@ export async function openDialog(name, given) {
   ($("[autofocus]", dialog) ?? $("input, select, textarea, .primary", dialog))?.focus();
 }
 
+async function addStorey(form) {
+  const [values, storey] = [valuesOf(form), +form.elements.where.value];
+  if (values.file || values.picture) await addMap({ ...values, storey });
+  else await act("add", { scene: { storeys: { [storey]: {} } } });
+  form.closest("dialog").close();
+  storeys.expect(storey);
+}
+
 export function submit(form, screen) {
+  if (form.dataset.do === "storey") return submitting(form, () => addStorey(form));
   const dialog = form.closest("dialog");
   const values = { ...JSON.parse(form.dataset.with), ...valuesOf(form) };
   if (form.dataset.do === "set" && !values.values) return dialog.close();

@@ -8,6 +8,7 @@ const number = (button) => +button.dataset.storey;
 export const storeys = {
   shown: 0,
   chosen: null, // With none chosen, the party's is shown.
+  expected: null,
   changed() {},
 
   // What an action that takes a point on the map must add to it.
@@ -27,6 +28,7 @@ export const storeys = {
 
   // Settles which storey is on show, now that the buttons or the choice have changed.
   settle() {
+    if (buttons().map(number).includes(this.expected)) [this.chosen, this.expected] = [this.expected, null];
     if (!buttons().map(number).includes(this.chosen)) this.chosen = null;
     this.shown = this.chosen ?? this.partys;
     for (const button of buttons()) button.ariaPressed = number(button) === this.shown;
@@ -35,6 +37,12 @@ export const storeys = {
   show(storey) {
     if (storey === undefined || storey === this.shown) return;
     this.chosen = storey;
+    this.changed();
+  },
+
+  // Shows a new storey as soon as the page has it, which may be after the action's answer.
+  expect(storey) {
+    this.expected = storey;
     this.changed();
   },
 
