@@ -18,6 +18,7 @@ CLEAR = 0.004
 _SLACK = 0.1
 """Radians allowed for the angles that this clearance puts out of true."""
 _ARC = tau / 72
+_STRETCH = 30
 _TOUCH = 1e-9
 _MOST_PAIRS = 200_000
 
@@ -133,15 +134,23 @@ class Paths:
 
     def _clear(self, starts: Points, ends: Points) -> Numbers:
         """Return the share of each straight line that comes before the first wall on it."""
-        line, wall = self._tree.query(Segments(starts, ends, np.empty(0, np.intp)).shapes())
-        ray, side = (ends - starts)[line], (self._walls.b - self._walls.a)[wall]
-        apart = self._walls.a[wall] - starts[line]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            turn = cross(ray, side)
-            out, along = cross(apart, side) / turn, cross(apart, ray) / turn
-        met = (abs(out - 0.5) < 0.5 - _TOUCH) & (abs(along - 0.5) <= 0.5 + _TOUCH)
-        shares = np.ones(len(starts))
-        np.minimum.at(shares, line[met], out[met])
+        rays, shares = Segments(starts, ends, np.arange(len(starts))), np.ones(len(starts))
+        near = 0.0
+        # Most long lines are stopped early, so they are followed a stretch at a time.
+        while len(rays.a):
+            feet = abs(rays.b - rays.a).clip(_TOUCH)
+            far = ((near + _STRETCH) / feet).clip(0, 1)
+            line, wall = self._tree.query(
+                rays._replace(a=rays.at(near / feet), b=rays.at(far)).shapes()
+            )
+            ray, side = (rays.b - rays.a)[line], (self._walls.b - self._walls.a)[wall]
+            apart = self._walls.a[wall] - rays.a[line]
+            with np.errstate(divide="ignore", invalid="ignore"):
+                turn = cross(ray, side)
+                out, along = cross(apart, side) / turn, cross(apart, ray) / turn
+            met = (abs(out - 0.5) < 0.5 - _TOUCH) & (abs(along - 0.5) <= 0.5 + _TOUCH)
+            np.minimum.at(shares, rays.owner[line[met]], out[met])
+            rays, near = rays.only(shares[rays.owner] > far), near + _STRETCH
         return shares
 
 
