@@ -97,6 +97,8 @@ def _fitted(story: Sequence[Told], most: float, level: int) -> tuple[int, list[t
     """Return the first level, from this one on, at which a story fits, and its placed lines."""
     detail, lines = _LEVELS[level], []
     room = min(most, detail.most) + sum(len(each.lines) for each in story if not each.role)
+    if not level and sum(len(each.lines) for each in story) > room:
+        return _fitted(story, most, 1)
     for passage in _passages(story, detail):
         lines += _retold(passage, detail)
         if len(lines) > room and detail is not _LEVELS[-1]:

@@ -33,7 +33,7 @@ def _(event: events.ObjectFell) -> Lines:
 
 @tell.register
 def _(event: events.RubbleLanded) -> Lines:
-    rubble, rolls = listed(map(the, event.above)), " and ".join(map(str, event.rolls))
+    rubble, rolls = listed(map(the, event.above)), listed(event.rolls)
     yield Line(
         f"Rubble from {rubble} lands on the {event.supports} supports of {the(event.name)}: "
         f"{rolls} for its weight."

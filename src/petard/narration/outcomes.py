@@ -235,7 +235,7 @@ def _(event: events.DebrisFell) -> Outcomes:
 @outcomes.register
 def _(event: events.PointsAdded) -> Outcomes:
     before, after = event.before, event.after
-    said = f"is at degree {after.degree}, {event.degree_name}" if after.degree else "holds"
+    said = f"is at degree {after.degree} ({event.degree_name})" if after.degree else "holds"
     points = Figure("collapse points", before.points, after.points)
     yield Outcome("harm", said, "grave" if after.degree else "harm", points)
     if after.degree > before.degree:
