@@ -9,6 +9,7 @@ from petard.parsing.words import listed, spoken
 from petard.scene import attacks
 from petard.scene.actions import Attack
 from petard.scene.resolution.harm import makes_saves
+from petard.scene.resolution.harmless import reasons
 from petard.scene.resolution.passage import way_to
 from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
@@ -33,7 +34,10 @@ def preview(scene: Scene, action: Attack, as_json: bool) -> None:
     heading = f"{spoken(name)}{f' ({attack.area})' if attack.area else ''}{where}, would catch"
     if not reach.targets:
         return echo(f"{heading} nothing.", "heading")
-    return echo_rows(heading, [_row(scene, target, attack) for target in reach.targets])
+    echo_rows(heading, [_row(scene, target, attack) for target in reach.targets])
+    for why, names in reasons(scene, land).items():
+        echo(f"{spoken(names[0])} {why}", "quiet")
+    return None
 
 
 def _described(scene: Scene, target: Target) -> dict[str, object]:

@@ -89,6 +89,11 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
     if any(zone.collapse.points or zone.collapse.failed for zone in scene.zones.values()):
         echo(STAND_INS, "quiet")
     attacks = [[name, *astuple(attack_card(scene, name))] for name in scene.attacks]
+    attacks += [
+        [name, *astuple(attack_card(scene, name, by))[:-1], f"by {by}"]
+        for by in {each.group or n: n for n, each in reversed(scene.creatures.items())}.values()
+        for name in scene.creatures[by].attacks or ()
+    ]
     echo_rows("Attacks", [(cells, "plain") for cells in attacks])
     echo_lines(to_decide(decisions(scene)))
 

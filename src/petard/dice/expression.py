@@ -97,3 +97,19 @@ def _bounds(term: Term) -> tuple[int, int]:
         ends = [OPERATIONS[sign](left, right) for left in (low, high) for right in _bounds(part)]
         low, high = min(ends), max(ends)
     return low, high
+
+
+def doubled(term: Term) -> str:
+    """Return notation that rolls each of a term's dice twice, and adds its numbers once."""
+    if isinstance(term, int):
+        return str(term)
+    if isinstance(term, Pool):
+        if term.cuts:
+            return f"({term.text} + {term.text})"
+        return f"{2 * term.count}{term.text.lstrip('0123456789')}"
+    first, *rest = (
+        f"({doubled(part)})" if isinstance(part, Chain) else doubled(part)
+        for part in (term.first, *(part for _, part in term.rest))
+    )
+    signs = (sign for sign, _ in term.rest)
+    return first + "".join(f"{sign}{part}" for sign, part in zip(signs, rest, strict=True))

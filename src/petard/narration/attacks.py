@@ -4,11 +4,13 @@ from petard.narration.lines import Line, Lines, before_figures, change, tell, th
 from petard.parsing.words import listed, sample, spoken
 from petard.rules import resistance
 from petard.scene import events
+from petard.scene.resolution.harmless import CannotHarm
 from petard.scene.resolution.landing import AttackLanded
 
 MOST_NAMED = 8
 _NO_EFFECT = {
-    "crit": "The Crit has no effect: only dice that hit a body with Potentials can be critical.",
+    "crit": "The Crit has no effect: only dice that hit a body with Potentials can be critical, "
+    "or in D&D the dice of a whole attack.",
     "potential": "The Potential has no effect: no one here has Potentials.",
     "stress": "The Stress has no effect: no one here has Potentials.",
     "volatility": "The Volatility dice have no effect: the result was given.",
@@ -40,7 +42,7 @@ def _(event: AttackLanded) -> Lines:
     on = f" on {sample(names, MOST_NAMED)}" if names else ""
     zones = listed(map(the, reach.zones))
     where = f", {'filling' if reach.zone_wide else 'in'} {zones}" if zones else ""
-    yield Line(f"{spoken(event.name)}{on}{where}", "heading")
+    yield Line(f"{spoken(event.name)}{on}{where}{', a critical hit' * event.doubled}", "heading")
 
 
 @tell.register
@@ -86,6 +88,11 @@ def _(event: events.OneChosen) -> Lines:
 @tell.register
 def _(event: events.NoEffect) -> Lines:
     yield Line(_NO_EFFECT[event.name], "quiet")
+
+
+@tell.register
+def _(event: CannotHarm) -> Lines:
+    yield Line(f"{spoken(event.name)} {event.why}", "quiet")
 
 
 @tell.register

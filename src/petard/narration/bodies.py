@@ -132,8 +132,8 @@ def _(event: Wounded) -> Lines:
 
 @tell.register
 def _(event: events.Healed) -> Lines:
-    healing = f"{event.roll} healing"
-    if event.measure.endswith("Stress"):
+    healing = f"{event.roll} healing" if event.roll else "a long rest"
+    if event.roll and event.measure.endswith("Stress"):
         healing += f" ÷ {DAMAGE_PER_STRESS}, rounded up, is {stress.to_stress(event.roll.total)}"
     measure = event.measure[0].upper() + event.measure[1:]
     yield Line(

@@ -1,16 +1,19 @@
 """An attack as a scene holds it, and the parts of its damage."""
 
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from petard.dice import parse
+from petard.dice.expression import doubled, pools
 from petard.geometry.area import Area
 from petard.parsing.loose import Loose, default
 from petard.parsing.values import Amount, Bonus, about
 from petard.rules import collapse
 from petard.rules.common import DamageType
-from petard.rules.phrases import DamageText, typed_parts
+from petard.rules.phrases import DamageText, damage_notation, typed_parts
 from petard.rules.resistance import DamageDice
 from petard.rules.stress import Potential
 from petard.scene.saves import OnSave, Save
@@ -79,6 +82,27 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
         if not self.parts or (self.only_stress and things == "structures"):
             return "no damage"
         return None if self.harms in (None, "both", things) else "spared"
+
+    def why_it_spares(self, things: Harms) -> str | None:
+        """Return the same reason as a sentence that reads on from a target's name."""
+        return {
+            None: None,
+            "no damage": "is harmed only by damage, and the attack deals none.",
+            "spared": f"is not harmed, since the attack harms only {self.harms}.",
+        }[self.spares(things)]
+
+    def with_dice_doubled(self) -> Self:
+        """Return it as a critical hit of the d20 games."""
+        damage = self.damage and replace(self.damage, dice=_doubled(self.damage.dice))
+        return replace(self, damage=damage, extra=self.extra and _doubled(self.extra))
+
+
+def _doubled(notation: str) -> str:
+    parts = [(parse(dice), type) for dice, type in typed_parts(notation)]
+    if not any(pools(term) for term, _ in parts):
+        return notation
+    labelled = (doubled(term) + (f"[{type}]" if type else "") for term, type in parts)
+    return damage_notation(" plus ".join(labelled))
 
 
 @lru_cache(maxsize=1024)

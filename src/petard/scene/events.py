@@ -281,7 +281,8 @@ class LaborPooled(Event, frozen=True):
 
 
 class Healed(Event, frozen=True):
-    roll: Roll
+    roll: Roll | None
+    """None for a long rest."""
     measure: str
     before: int
     after: int

@@ -89,9 +89,13 @@ def material_row(scene: Scene, word: str) -> Entry | None:
 
 def strength_from(figures: Entry) -> AnyStrength:
     """Return the whole strength that some keys make."""
-    whole = {"max_hp": figures["hp"]} if "hp" in figures else {}
-    strength: AnyStrength = from_entry("structure", whole | figures).strength
+    strength: AnyStrength = from_entry("structure", as_built(figures)).strength
     return strength
+
+
+def as_built(figures: Entry) -> Entry:
+    """Return a structure's keys, with any hit points as its maximum too."""
+    return {"max_hp": figures["hp"]} | figures if "hp" in figures else figures
 
 
 def for_new_game(structure: Structure, old: Scene, new: Scene) -> AnyStrength:

@@ -81,6 +81,11 @@ class Scene(Struct, frozen=True):
         known = [name for kind in kinds for name in self.things(kind)]
         raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
 
+    def attacks_of(self, attacker: str | None) -> dict[str, Attack]:
+        """Return the attacks that a creature can make: its own, and then the scene's."""
+        own = (attacker and self.creatures[self.name(attacker, "creature")].attacks) or {}
+        return own | {name: each for name, each in self.attacks.items() if not match(name, own)}
+
     def mapped(self) -> Map:
         """Return the map, and refuse if there is none."""
         if not self.map:

@@ -10,6 +10,7 @@ def vocabulary(scene: Scene, names: str) -> list[str]:
     """The words for a field's `names` hint."""
     tables = {
         "material": material_names(scene),
+        "object": list(scene.preset.structures),
         "weight": list(scene.rules.collapse.weights),
         "supports": list(scene.rules.collapse.supports),
         "type": list(DAMAGE_TYPES),

@@ -7,8 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.geometry.area import Point
+from petard.parsing.words import spoken
 from petard.rules import collapse, ruin
 from petard.rules.collapse import Zone as Collapse
+from petard.scene.document.presets import source_of, strength_source
 from petard.scene.kinds.sheet import Gauge, Health, Sheet
 from petard.scene.relations import Relations
 from petard.scene.resolution.roofs import roof_of
@@ -79,12 +81,17 @@ class CreatureCard(Struct, frozen=True):
     riders: tuple[str, ...] = ()
 
 
+SOURCES = {"game": "the game's figures", "page": "the game's figures", "ours": "Petard's figures"}
+
+
 class AttackCard(Struct, frozen=True):
     demolition: str
     damage: str
     area: str
     traits: str
     """Such as "DEX 15 for half, ignites"."""
+    source: str
+    """Whose figures they are, if they are still the preset's."""
 
 
 def card_of(
@@ -99,25 +106,29 @@ def card_of(
     return (structure_card if kind == "structure" else creature_card)(scene, name, relations)
 
 
-def attack_card(scene: Scene, name: str) -> AttackCard:
-    attack = scene.attacks[name]
+def attack_card(scene: Scene, name: str, by: str | None = None) -> AttackCard:
+    attack = scene.attacks_of(by)[name] if by else scene.attacks[name]
+    source = source_of(scene, name) if attack is scene.attacks.get(name) else None
     dice = " + ".join(str(part) for part in (attack.damage, attack.extra) if part)
     harms = [f"{dice} {attack.type or ''}".strip(), attack.stress and f"{attack.stress} Stress"]
     save = [f"{str(attack.save).upper()} for {attack.on_save}"] if attack.save else []
+    only = [f"{attack.harms} only"] * (attack.harms not in (None, "both"))
     return AttackCard(
         "" if attack.demolition is None else f"Demolition {attack.demolition:+}",
         ", ".join(each for each in harms if each),
         str(attack.area or ""),
-        ", ".join([*save, *(key for key in TRAITS if getattr(attack, key))]),
+        ", ".join([*save, *(key for key in TRAITS if getattr(attack, key)), *only]),
+        SOURCES[source] if source else "",
     )
 
 
 def structure_card(scene: Scene, name: str, relations: Relations) -> StructureCard:
     each, rules = scene.structures[name], scene.rules
+    source = strength_source(scene, each) if scene.preset.materials else None
     return StructureCard(
         *("roof" if each.roof else each.kind, each.stage, each.burning, each.open, each.secret),
         each.strength.sheet(rules),
-        each.strength.facts(rules),
+        {**each.strength.facts(rules), **({"Uses": SOURCES[source]} if source else {})},
         each.zones,
         each.behind,
         each.notes,
@@ -146,6 +157,8 @@ def zone_card(scene: Scene, name: str, relations: Relations) -> ZoneCard:
 def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard:
     each, rules = scene.creatures[name], scene.rules
     stats = f"DEX {each.dex_score(rules.collapse)} · STR {each.str_score(rules.collapse)}"
+    if rules.collapse.scores == "d20":
+        stats += " in a collapse"
     saves = " · ".join(f"{ability.upper()} {bonus:+}" for ability, bonus in each.saves.items())
     return CreatureCard(
         *(each.hero, each.health, each.conditions, each.zone, each.at, each.size),
@@ -155,7 +168,12 @@ def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard
         each.behind,
         each.hidden,
         known_as(scene, name),
-        {"Stats": stats if scene.zones else "", "Saves": saves, **each.body.facts(rules)},
+        {
+            "Like": spoken(each.like or ""),
+            **each.body.facts(rules),
+            "Saves": saves,
+            "Stats": stats if scene.zones else "",
+        },
         each.notes,
         tuple(relations.riders.get(name, ())),
     )

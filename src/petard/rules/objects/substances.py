@@ -48,6 +48,12 @@ class Rules(Struct, frozen=True):
         ),
     ] = field(default_factory=lambda: {"wood": 2, "rope": 3, "cloth": 5, "paper": 5})
     burning: Annotated[Notation, setting("ours", "Fire damage each minute, once alight")] = "1d6"
+    critical_hits: Annotated[
+        bool, setting("ours", "Whether a critical hit rolls the damage dice twice, as in D&D")
+    ] = False
+    rest_heals: Annotated[
+        bool, setting("ours", "Whether a long rest restores all hit points, as in D&D")
+    ] = False
 
 
 RULES = Rules()

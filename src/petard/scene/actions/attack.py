@@ -1,5 +1,6 @@
 """Landing an attack."""
 
+from collections.abc import Collection
 from typing import Annotated
 
 from msgspec.structs import replace
@@ -15,10 +16,11 @@ from petard.scene.actions.base import Action
 from petard.scene.document.validation import validated_attack
 from petard.scene.play import Play
 from petard.scene.resolution.aiming import Aimed, aim, position
+from petard.scene.resolution.harmless import if_harmless
 from petard.scene.resolution.idle_options import idle_options, shields_passed_by
 from petard.scene.resolution.landing import Land
 from petard.scene.resolution.queue import resolve
-from petard.scene.resolution.reach import Target
+from petard.scene.resolution.reach import Reach, Target
 from petard.scene.resolution.roofs import Roofs
 from petard.scene.resolution.shelter import is_placed
 from petard.scene.resolution.targets import by_name, named
@@ -50,12 +52,14 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
     origin: Annotated[
         things.Position | None, about("Where it comes from", flag="from", metavar="X,Y")
     ] = None
-    by: Annotated[Name | None, about("The creature that it comes from", names="creature")] = None
+    by: Annotated[
+        Name | None, about("Who makes it; it may be one of their own", names="creature")
+    ] = None
     storey: Annotated[
         things.Storey | None,
         about("The storey aimed at, else the target's, the attacker's or the ground"),
     ] = None
-    crit: Annotated[bool, about("The attacker rolled a Crit")] = False
+    crit: Annotated[bool, about("A Crit, or a critical hit in D&D")] = False
     distance: Annotated[
         collapse.Distance | None, about("For a blast far from walls: half its points, or none")
     ] = None
@@ -63,8 +67,9 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
     def resolve_targets(self, scene: Scene) -> Land:
         """Return the attack with this action's changes, and all that it reaches, ready to land."""
         changes = {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
-        name, words = self._named(scene, improvised=bool(changes.keys() & _HARMS))
-        attack = validated_attack(replace(scene.attacks.get(name, attacks.Attack()), **changes))
+        known = scene.attacks_of(self.by)
+        name, words = self._named(scene, known, improvised=bool(changes.keys() & _HARMS))
+        attack = validated_attack(replace(known.get(name, attacks.Attack()), **changes))
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
         by = self.by and scene.name(self.by, "creature")
@@ -73,9 +78,8 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
             reach, outline, holes = self._aimed(roofs, attack, by, words)
         else:
             reach, outline, holes = Aimed(by_name(scene, attack, words, self.inside, by, roofs), ())
-        if self.crit:
-            reach = replace(reach, targets=_critical(reach.targets))
-        return Land(name, attack, reach, self.distance, outline, roofs.built, holes=holes)
+        land = Land(name, attack, reach, self.distance, outline, roofs.built, holes=holes)
+        return _with_critical(land, self.crit, scene.rules.objects.critical_hits)
 
     def run(self, play: Play) -> None:
         land = self.resolve_targets(play.scene)
@@ -85,6 +89,7 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         notes = list(idle_options(land.ready(play.scene), land, given))
         if not (self.at or self.origin or self.by):
             notes += shields_passed_by(play.scene, land)
+        notes += if_harmless(land.ready(play.scene), land)
         resolve(play, land)
         play.tell(*notes)
 
@@ -116,8 +121,10 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
             check_storey(scene, storey)
         return aim(scene, attack, at, by or self.origin, words, inside, storey, roofs)
 
-    def _named(self, scene: Scene, improvised: bool) -> tuple[str, tuple[str, ...]]:
-        if name := match(self.attack, scene.attacks):
+    def _named(
+        self, scene: Scene, ready: Collection[str], improvised: bool
+    ) -> tuple[str, tuple[str, ...]]:
+        if name := match(self.attack, ready):
             return name, self.targets
         if not improvised and self.attack == IMPROVISED:
             raise Refused(
@@ -128,6 +135,9 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
                 ".",
             )
         if not improvised:
+            self._check_no_one_owns_it(scene)
+            if self.by and scene.creatures[scene.name(self.by, "creature")].attacks:
+                raise unknown(self.attack, ready, "attack")
             return scene.name(self.attack, "attack"), self.targets
         if self.attack == IMPROVISED:
             return IMPROVISED, self.targets
@@ -136,11 +146,29 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         if match(self.attack, targets) or match(self.attack.partition(":")[0], targets):
             return IMPROVISED, (self.attack, *self.targets)
         # A slip in a known name must not pass for the name of a new attack.
-        known = [*scene.attacks, *targets]
+        known = [*ready, *targets]
         if nearest(self.attack.partition(":")[0], known, cutoff=0.8):
             raise unknown(self.attack, known, "attack or target")
         return self.attack, self.targets
 
+    def _check_no_one_owns_it(self, scene: Scene) -> None:
+        for name, creature in scene.creatures.items():
+            if own := match(self.attack, creature.attacks or ()):
+                raise Refused(f"{own} is a creature's own attack. Give ", Key("by", name), ".")
 
-def _critical(targets: tuple[Target, ...]) -> tuple[Target, ...]:
-    return tuple(replace(each, critical=True, onward=_critical(each.onward)) for each in targets)
+
+def _with_critical(land: Land, crit: bool, doubles: bool) -> Land:
+    """Return an attack with its Crit. One roll serves all, so it `doubles` for all or for none."""
+    targets = land.reach.targets
+    marks = [each.critical for each in targets if not each.spilled]
+    if doubles and (crit or (marks and all(marks))):
+        attack, reach = land.attack.with_dice_doubled(), _critical(land.reach, False)
+        return replace(land, attack=attack, reach=reach, doubled=attack != land.attack)
+    return replace(land, reach=_critical(land.reach, True)) if crit else land
+
+
+def _critical(reach: Reach, critical: bool) -> Reach:
+    def marked(targets: tuple[Target, ...]) -> tuple[Target, ...]:
+        return tuple(replace(t, critical=critical, onward=marked(t.onward)) for t in targets)
+
+    return replace(reach, targets=marked(reach.targets))

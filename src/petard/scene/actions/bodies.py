@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from petard.dice import Notation
 from petard.parsing.loose import Loose, Many, default
@@ -196,7 +196,8 @@ class Test(Action, frozen=True):
 class Rest(Action, frozen=True):
     """Take a long rest: tracks, fatigue and exhaustion clear, and Marks come off.
 
-    The stabilized recover. With no names, everyone in the party who can rest does. The clock stays.
+    The stabilized recover, and in D&D all hit points return. With no names, everyone in the party
+    who can rest does. The clock stays.
 
     Example: ilse --marks 2
     """
@@ -221,6 +222,9 @@ class Rest(Action, frozen=True):
                     _become(play, name, "rest", stress.long_rest(body, self.marks, creature.hero))
             elif creature.state == "dead":
                 raise Unable(f"{name} is dead, and cannot rest.")
+            elif rested := body.rested(play.rules):
+                play.change("creatures", name, body=rested[0])
+                play.tell(Healed(name, None, *astuple(rested[1])))
             _refresh(play, name)
 
         for_each(play, names, rest)

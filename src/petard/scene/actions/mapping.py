@@ -20,6 +20,7 @@ from petard.scene.actions.base import Action, Several, Structures
 from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
 from petard.scene.document.layout import line_of
+from petard.scene.document.patterns import ready_object
 from petard.scene.document.validation import check_shields
 from petard.scene.events import Drawn, Guessed, Opened, Remade
 from petard.scene.kinds import AnyStrength
@@ -139,6 +140,7 @@ class Draw(Action, frozen=True):
     secret: Annotated[bool, about("A door that the players see as wall")] = False
     size: Annotated[Width | None, about("The width in feet of an object drawn at a point")] = None
     storey: Annotated[Storey, about("0 is the ground, -1 a cellar. The next one is added")] = 0
+    like: Annotated[Name | None, about("One of the game's ready objects", names="object")] = None
 
     def run(self, play: Play) -> None:
         from petard.geometry.drafting import draft
@@ -152,7 +154,8 @@ class Draw(Action, frozen=True):
             raise Refused("only a door can be secret.")
         if self.kind in ("door", "window") and len(self.points) != 2:
             raise Refused(f"give a {self.kind} two points: its ends.")
-        line = self._line()
+        stem, like = self._ready(before)
+        line = self._line(like.size if like else None)
         if self.kind == "divider":
             play.scene = with_map(before, self.storey, replace(map, dividers=(*map.dividers, line)))
             play.tell(Drawn(self.kind, ()))
@@ -169,16 +172,19 @@ class Draw(Action, frozen=True):
             raise Refused("something stands all along that line already. Change or remove that.")
         new_name = Namer(before, storey=self.storey)
         strength = self._strength(before, map, list(cut))
+        strength = like.strength if like and not self.material else strength
         parts = {old: _shorten(play, old, left, new_name) for old, left in cut.items()}
         names = (
             [self.name]
             if self.name and len(new) == 1
-            else [new_name(self.name) if self.name else new_name.section(each.kind) for each in new]
+            else [new_name(stem) if stem else new_name.section(each.kind) for each in new]
         )
         if self.name in names:
             Names(play.scene).claim("structure", self.name)
         for name, stroke in zip(names, new, strict=True):
             structure = Structure(strength, stroke.kind, secret=self.secret, storey=self.storey)
+            if like:
+                structure = replace(like, strength=strength, storey=self.storey)
             play.edit("structures")[name] = measured(structure, stroke.line)
             play.edit("lines")[name] = stroke.line
         play.tell(Drawn(new[0].kind, tuple(names)))
@@ -189,9 +195,18 @@ class Draw(Action, frozen=True):
             cut_from |= dict.fromkeys(names, wall)
         rezone(play, before, cut_from=cut_from)
 
-    def _line(self) -> Line:
+    def _ready(self, scene: Scene) -> tuple[str | None, Structure | None]:
+        """Return what its name starts with, and the game's object that it is like, if any."""
+        if not self.like:
+            return self.name, None
+        if self.kind != "object":
+            raise Refused(Key("like"), " is only for an object.")
+        name, structure = ready_object(scene, self.like)
+        return self.name or name, structure
+
+    def _line(self, usual_size: float | None) -> Line:
         if self.kind == "object" and len(self.points) == 1:
-            return box(self.points[0], self.size or USUAL_SIZE)
+            return box(self.points[0], self.size or usual_size or USUAL_SIZE)
         if self.size:
             raise Refused(Key("size"), " is only for an object that is drawn at one point.")
         return line_of(self.points, self.kind == "support")

@@ -41,13 +41,15 @@ MOST_CREATURES = 10_000
 Count = Annotated[int, Meta(ge=1, le=1000)]
 
 
-def build(document: Mapping[str, Any], dice: Dice | None = None) -> Scene:
+def build(
+    document: Mapping[str, Any], dice: Dice | None = None, blank: Scene | None = None
+) -> Scene:
     """A new scene. The dice roll the hidden timing of zones that start with points.
 
     >>> build({"creatures": {"goblin": {"hp": 7, "count": 2}}}).creatures.keys()
     dict_keys(['goblin-1', 'goblin-2'])
     """
-    play = Play(Scene(), dice or Dice.seeded())
+    play = Play(blank or Scene(), dice or Dice.seeded())
     add(play, document)
     return play.finish()
 

@@ -10,7 +10,7 @@ from petard.parsing.values import Name, fields, read, written
 from petard.scene import ready
 from petard.scene.document.entries import from_entry, kinds_of, spelled, values_of
 from petard.scene.kinds.base import Entry
-from petard.scene.materials import game_figures, made_of, usual_material
+from petard.scene.materials import as_built, game_figures, made_of, usual_material
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Creature, Structure, StructureKind
 
@@ -61,6 +61,16 @@ def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
     own = {key: value for key, value in entry.items() if key != "material"}
     # A key such as ruin asks for other rules than the game's.
     return entry if own.keys() & _foreign("structure", figures) else figures | own
+
+
+def ready_object(scene: Scene, word: str) -> tuple[str, Structure]:
+    """Return the proper name of one of the game's objects, and a whole new one."""
+    with at(Key("like")):
+        name, _ = ready.find_structure(scene, word)
+    entry = _structure(scene, name, {"like": name, "kind": "object"})
+    structure: Structure = from_entry("structure", as_built(entry))
+    explodes = structure.explodes and scene.name(structure.explodes, "attack")
+    return name, replace(structure, explodes=explodes)
 
 
 def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:

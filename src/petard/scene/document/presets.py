@@ -16,12 +16,12 @@ from petard.scene.document.entries import from_entry, keys_of, spelled, to_entry
 from petard.scene.document.patterns import with_like, with_material
 from petard.scene.document.validation import validated_attack
 from petard.scene.kinds.base import Entry
-from petard.scene.materials import for_new_game, made_of, strength_from
+from petard.scene.materials import for_new_game, made_of, material_row, strength_from, unharmed
 from petard.scene.play import Play
 from petard.scene.preset import NO_PRESET, Entries, Preset, keys_in, source_in
 from petard.scene.rules import RULES, Rules
 from petard.scene.scene import Kind, Scene
-from petard.scene.things import StructureKind
+from petard.scene.things import Structure, StructureKind
 
 _READY: tuple[Kind, ...] = ("attack", "structure", "creature")
 _PARTS = ("game", "title", "rules", "preset", *(f"{kind}s" for kind in _READY))
@@ -60,6 +60,16 @@ def source_of(scene: Scene, attack: str) -> Source | None:
     """Return where an attack's figures come from, if it is still as the preset gave it."""
     entry = scene.preset.attacks.get(attack)
     return source_in(entry) if entry and keys_in(entry) == to_entry(scene.attacks[attack]) else None
+
+
+def strength_source(scene: Scene, structure: Structure) -> Source | None:
+    """Return where a structure's figures come from, if they are those of a preset's material."""
+    word = getattr(structure.strength, "material", None)
+    row = word and material_row(scene, word)
+    kind = "wall" if structure.secret else structure.kind
+    if row and unharmed(structure.strength) == made_of(word or "", scene, kind):
+        return source_in(row)
+    return None
 
 
 def read_preset(raw: object, scene: Scene) -> Preset:

@@ -149,9 +149,10 @@ def _creature(
     if creature.armor_range and creature.armor_range[0] > creature.armor_range[1]:
         raise Refused("armor_range: put the lower number first.")
     body = _validated(play, name, creature.body, before and before.body, given, creature.hero)
+    attacks = {}
     for own, attack in (creature.attacks or {}).items():
         with at(f"attacks.{own}"):
-            validated_attack(attack)
+            attacks[own] = validated_attack(attack)
     with at(Key("aboard")):
         aboard = creature.aboard and vehicle_named(play.scene, creature.aboard)
     if before and "aboard" not in given and {"at", "zone", "storey"} & set(given):
@@ -159,6 +160,7 @@ def _creature(
     return replace(
         creature,
         aboard=aboard,
+        attacks=attacks or None,
         body=body,
         zone=_named(play.scene, "zone", creature.zone, "zone"),
         behind=_named(play.scene, "behind", creature.behind, "structure"),

@@ -158,6 +158,10 @@ class Strength(Kind):
         """Return why this attack can do nothing to it, if that is so."""
 
     @abstractmethod
+    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+        """Return what an attack lacks to harm it with its best roll, reading on from its name."""
+
+    @abstractmethod
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
         """Return it after the attack, and the working; or None if nothing reached it."""
 
@@ -257,6 +261,14 @@ class Body(Kind):
     @abstractmethod
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:
         """Return it after so much healing."""
+
+    def needs(self, attack: Attack) -> str | None:
+        """Return why no damage of this attack can hurt it, reading on from its name."""
+        return None
+
+    def rested(self, rules: Rules) -> tuple[Self, Healing] | None:
+        """Return it after a long rest, if that heals it."""
+        return None
 
     def collapse_score(self, stat: Literal["dex", "str"]) -> int | None:
         """Return the DEX or STR that it implies, if any."""

@@ -11,9 +11,10 @@ from petard.parsing.values import Amount, about
 from petard.rules import resistance, stress
 from petard.rules.common import DamageType, Resisted, State, resisted, trait_against
 from petard.rules.objects.substances import ArmorClass
+from petard.scene.attacks import Attack
 from petard.scene.events import Event
 from petard.scene.kinds.base import Body, Edit, Entry, Healing, Wound
-from petard.scene.kinds.sheet import Gauge, Health, Sheet, defenses
+from petard.scene.kinds.sheet import Gauge, Health, Sheet, defenses, immune_to
 from petard.scene.rules import Rules
 
 
@@ -68,6 +69,13 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:
         hp = min(self.max_hp, self.hp + amount)
         return replace(self, hp=hp), Healing("hit points", self.hp, hp)
+
+    def needs(self, attack: Attack) -> str | None:
+        return immune_to(attack, self)
+
+    def rested(self, rules: Rules) -> tuple[Self, Healing] | None:
+        heals = rules.objects.rest_heals and self.hp < self.max_hp
+        return self.healed(self.max_hp, None) if heals else None
 
     def sheet(self, rules: Rules) -> Sheet:
         gauge = Gauge("HP", self.hp, self.max_hp, "left", "hit points")

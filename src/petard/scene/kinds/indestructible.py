@@ -44,6 +44,9 @@ class Indestructible(Struct, Strength, frozen=True, tag="indestructible"):
     def immunity(self, attack: Attack) -> Immunity | None:
         return "indestructible"
 
+    def needs(self, attack: Attack, most: Force, rules: Rules) -> str:
+        return "cannot be harmed until it is given another material."
+
     def hit(self, impact: Impact) -> None:
         return None
 

@@ -16,7 +16,7 @@ from petard.scene.attacks import Attack
 from petard.scene.events import Event, Immunity
 from petard.scene.kinds.base import Edit, Entry, Force, Impact, Strength
 from petard.scene.kinds.hit_points import within_maximum
-from petard.scene.kinds.sheet import Gauge, Sheet, defenses
+from petard.scene.kinds.sheet import Gauge, Sheet, defenses, immune_to
 from petard.scene.rules import Rules
 
 
@@ -86,6 +86,15 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
 
     def immunity(self, attack: Attack) -> Immunity | None:
         return attack.spares("structures")
+
+    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+        if why := attack.why_it_spares("structures") or immune_to(attack, self.defenses):
+            return why
+        best = self._hit(Impact("", most, attack, rules), most.damage or Damage(0))
+        least = max(self.damage_threshold, self.hardness + 1)
+        if best.dealt:
+            return None
+        return f"needs {least} damage in one hit, and the attack does {best.total} at most."
 
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
         if not (impact.caught and (damage := impact.force.damage)):

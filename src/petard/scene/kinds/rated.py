@@ -78,6 +78,15 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
     def immunity(self, attack: Attack) -> Immunity | None:
         return attack.spares("structures")
 
+    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+        if why := attack.why_it_spares("structures"):
+            return why
+        best = self._soak(Impact("", most, attack, rules))
+        if not best or best.after != best.before:
+            return None
+        least = resistance.Damage(-(-best.against // 2), self.resistance.tier)
+        return f"needs {least} to wear it, and the attack does {best.converted} at most."
+
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
         # It wears from whatever passes through it, caught or not.
         hit = self._soak(impact)

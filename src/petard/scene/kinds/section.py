@@ -12,15 +12,18 @@ from petard.parsing.values import read, written
 from petard.parsing.words import find, match
 from petard.rules import ruin
 from petard.rules.common import trait_against
+from petard.rules.ruin.demolition import NATURAL_20
 from petard.rules.ruin.tables import Durability
 from petard.scene.attacks import Attack
 from petard.scene.duration import phase_length
 from petard.scene.events import Event, Immunity
 from petard.scene.kinds.base import Edit, Entry, Force, Impact, Strength
-from petard.scene.kinds.sheet import Gauge, Sheet, defenses
+from petard.scene.kinds.sheet import Gauge, Sheet, defenses, immune_to
 from petard.scene.rules import Rules
 
 _BEST_FIRST = ("vulnerable", None, "resistant", "immune")
+_EVEN_ODDS = 11
+"""The face that a d20 reaches half the time."""
 _NEW_STAGES = tuple(n for n in range(2, ruin.RAZED + 1) if ruin.stage(n) != ruin.stage(n - 1))
 
 Cause = Literal["ruin", "fire", "repair", "ignite", "extinguish"]
@@ -84,6 +87,17 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
 
     def immunity(self, attack: Attack) -> Immunity | None:
         return "no demolition" if attack.demolition is None else None
+
+    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+        material, demolition = self.made_of(rules.ruin), self._demolition(attack, rules)
+        best = ruin.check(20, demolition, material)
+        if attack.demolition is not None and best.ruin:
+            return None
+        least = demolition.bonus + material.durability - best.total
+        return immune_to(attack, material) or (
+            f"has Durability {material.durability}, and needs a Demolition bonus of at least "
+            f"{least:+}, or {least + NATURAL_20 - _EVEN_ODDS:+} for even odds."
+        )
 
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
         arriving, attack, rules = impact.force.demolition, impact.attack, impact.rules

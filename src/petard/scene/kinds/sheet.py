@@ -4,7 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from petard.rules.common import Defenses
+from petard.parsing.words import listed
+from petard.rules.common import Defenses, trait_against
+from petard.scene.attacks import Attack
 
 Health = Literal["unhurt", "hurt", "badly hurt", "down"]
 Look = Literal["stone", "brick", "wood", "metal", "glass", "cloth", "bone"]
@@ -75,3 +77,10 @@ def defenses(of: Defenses) -> dict[str, str]:
     """Return the types that something is vulnerable to, resists and is immune to, by heading."""
     types = {"Vulnerable": of.vulnerable, "Resists": of.resists, "Immune": of.immune}
     return {heading: ", ".join(each) for heading, each in types.items()}
+
+
+def immune_to(attack: Attack, of: Defenses) -> str | None:
+    """Return a sentence, which reads on from a name, if it is immune to all an attack's types."""
+    if all(trait_against(type, of) == "immune" for type in attack.types):
+        return f"is immune to {listed(attack.types)}, and needs another type of damage."
+    return None

@@ -19,7 +19,7 @@ def idle_options(scene: Scene, land: Land, given: Collection[str]) -> Iterator[E
     blasts = bool(attack.parts) and any(map(scene.takes_points, reach.zones))
     stressed = [end for end, each in reached if each.body.has_potentials and attack.parts]
     matters = {
-        "crit": attack.damage and any(end.critical for end in stressed),
+        "crit": land.doubled or (attack.damage and any(end.critical for end in stressed)),
         "potential": stressed,
         "stress": stressed,
         "save": attack.parts and any(makes_saves(each) for _, each in reached),

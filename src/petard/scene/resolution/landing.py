@@ -26,6 +26,7 @@ from petard.scene.things import Structure
 class AttackLanded(Event, frozen=True):
     attack: Attack
     reach: Reach
+    doubled: bool = False
 
     @property
     def mentions(self) -> tuple[str, ...]:
@@ -47,6 +48,8 @@ class Land(Step, frozen=True):
     """It is an explosion, so no one at the table is asked for its dice."""
     holes: tuple[Line, ...] = ()
     """The ground inside its outline that it does not reach, if it spreads."""
+    doubled: bool = False
+    """It is a critical hit, and its attack has twice its usual dice."""
 
     def ready(self, scene: Scene) -> Scene:
         """Return the scene with everything that it meets in it."""
@@ -59,7 +62,7 @@ class Land(Step, frozen=True):
         scene, dealt = play.scene, None
         dice = play.dice().of(self.name, "others" if self.by_itself else "party")
         if not self.by_itself:
-            play.tell(AttackLanded(self.name, self.attack, self.reach))
+            play.tell(AttackLanded(self.name, self.attack, self.reach, self.doubled))
         faces = roll_d20s(scene, self.attack, self.reach.targets, dice)
         if self.rolls_damage(scene):
             critical = takes_critical(scene, self.reach.targets)

@@ -25,7 +25,7 @@ from petard.odds.scene_sweeps import answer_on
 from petard.odds.work import Progress
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Name, keyed, read
+from petard.parsing.values import Name, fields, keyed, read
 from petard.scene.actions import Add, Attack
 from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.scene.document.building import build
@@ -37,6 +37,7 @@ from petard.web.api.calls import Call, Inputs
 from petard.web.api.payloads import (
     DiceOptions,
     ExportOptions,
+    GameChoice,
     HouseRules,
     Links,
     LogPage,
@@ -63,12 +64,15 @@ async def create_table(call: Call) -> Response:
     site = site_of(call.request)
     if _is_form(call.request):
         files, values = await _parts(call.request, "file", "picture")
-        opened = await to_thread.run_sync(_from_upload, site, files, read(MapOptions, values))
+        game = read(GameChoice, {k: values.pop(k) for k in fields(GameChoice) if k in values})
+        opened = await to_thread.run_sync(_from_upload, site, files, read(MapOptions, values), game)
     elif (new := (await call.inputs()).read(NewTable)).demo:
         name: Demo = "siege" if new.demo is True else new.demo
         opened = await to_thread.run_sync(partial(site.catalog.demo, name, afresh=True))
     else:
-        opened = await to_thread.run_sync(lambda: site.catalog.create(Source(build(new.scene))))
+        opened = await to_thread.run_sync(
+            lambda: site.catalog.create(Source(build(new.scene, blank=new.blank())))
+        )
     return json_response(_links(site, opened))
 
 
@@ -95,12 +99,14 @@ async def _parts(request: Request, *names: str) -> tuple[dict[str, _File], dict[
         return files, {key: each for key, each in form.items() if key not in uploads}
 
 
-def _from_upload(site: Site, files: dict[str, _File], options: MapOptions) -> OpenTable:
+def _from_upload(
+    site: Site, files: dict[str, _File], options: MapOptions, game: GameChoice
+) -> OpenTable:
     (name, data), picture = files["file"], files.get("picture")
     if not is_table(data):
         image = picture.data if picture else None
-        return site.catalog.create(from_bytes(name, data, options, image))
-    if picture or options != MapOptions():
+        return site.catalog.create(from_bytes(name, data, options, image, blank=game.blank()))
+    if picture or options != MapOptions() or game != GameChoice():
         raise Refused("it is a table already, so leave out the options for maps.", path=(name,))
     return site.catalog.copy_in(name, data)
 

@@ -15,7 +15,7 @@ from petard.parsing.values import bare, fields
 from petard.scene.actions import GROUPS
 from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.web.api.calls import Endpoint
-from petard.web.api.payloads import DiceOptions, Failure, NewTable, RetryOptions
+from petard.web.api.payloads import DiceOptions, Failure, GameChoice, NewTable, RetryOptions
 from petard.web.api.routes import ENDPOINTS
 from petard.web.server.replies import json_response
 from petard.web.wording import help_of
@@ -72,7 +72,9 @@ class _Schemas:
     """The JSON schemas of all that some endpoints take and return."""
 
     def __init__(self, endpoints: list[Endpoint]) -> None:
-        inputs = dict.fromkeys([*(kind for each in endpoints for kind in each.takes), MapOptions])
+        inputs = dict.fromkeys(
+            [*(kind for each in endpoints for kind in each.takes), MapOptions, GameChoice]
+        )
         kinds = [*inputs, Failure, *(each.returns for each in endpoints)]
         refs, self.shared = msgspec.json.schema_components(
             kinds, ref_template="#/components/schemas/{name}"
@@ -126,7 +128,9 @@ def _operation(endpoint: Endpoint, schemas: _Schemas) -> Schema:
     else:
         operation["requestBody"] = _json("", body)
     if NewTable in endpoint.takes:
-        upload = schemas.body(MapOptions, file=_FILE, picture=_FILE) | {"required": ["file"]}
+        upload = schemas.body(MapOptions, GameChoice, file=_FILE, picture=_FILE) | {
+            "required": ["file"]
+        }
         operation["requestBody"]["content"]["multipart/form-data"] = {"schema": upload}
     if Placement in endpoint.takes:
         upload = schemas.body(*endpoint.takes, file=_FILE, picture=_FILE) | {"required": ["file"]}

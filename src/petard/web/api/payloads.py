@@ -6,11 +6,17 @@ from msgspec import Meta, Struct
 
 from petard.demo import Demo
 from petard.dice import Asking, RollNeeded
+from petard.formats import scene as scene_file
+from petard.games import GAMES
 from petard.odds import Method, simulation
 from petard.odds.work import Progress
+from petard.parsing.messages import Key
+from petard.parsing.refusals import at
 from petard.parsing.values import Name, Round, Text, about, nested, read
 from petard.scene.decisions import Decision
+from petard.scene.document.presets import blank_scene
 from petard.scene.rules import RULES, Rules
+from petard.scene.scene import Scene
 from petard.scene.things import Storey
 from petard.table import Entry
 
@@ -63,7 +69,23 @@ class RepeatOptions(Struct, frozen=True):
     wait: Annotated[Name | None, about("Time to let pass after the last hit")] = None
 
 
-class NewTable(Struct, frozen=True):
+class GameChoice(Struct, frozen=True, kw_only=True):
+    game: Annotated[Name | None, about(f"The preset: {', '.join(GAMES)}")] = None
+    preset: Annotated[Any, about("The text of your own preset file, which `game` then names")] = (
+        None
+    )
+
+    def blank(self) -> Scene | None:
+        """Return the empty scene for the game, if one was chosen. No file is ever opened."""
+        if self.preset is None:
+            with at(Key("game")):
+                return blank_scene(self.game) if self.game else None
+        with at(Key("preset")):
+            document = scene_file.parse(str(self.preset).encode(errors="replace"))
+            return blank_scene(scene_file.named_preset(document, self.game or "custom"))
+
+
+class NewTable(GameChoice, frozen=True):
     demo: Annotated[bool | Demo, about("A new copy of a bundled scene; true is the siege")] = False
     scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
 

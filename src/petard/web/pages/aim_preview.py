@@ -14,6 +14,7 @@ from petard.render import svg
 from petard.scene import attacks
 from petard.scene.actions import Attack
 from petard.scene.resolution.harm import makes_saves
+from petard.scene.resolution.harmless import reasons
 from petard.scene.resolution.reach import with_onward
 from petard.scene.scene import Scene
 from petard.web.templating import macros
@@ -38,7 +39,7 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
     """Return the panel and the map overlay for an aim. A "quick" one has no creatures' odds."""
     action = read(Attack, given)
     changes: attacks.Attack = action
-    area = changes.area or scene.attacks.get(action.attack, attacks.Attack()).area
+    area = changes.area or scene.attacks_of(action.by).get(action.attack, attacks.Attack()).area
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
         return AimPreview(needs_origin=True)
     land = action.resolve_targets(scene)
@@ -69,7 +70,8 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
     ]
     templates = macros("aim")
     return AimPreview(
-        templates.caught(scene, reach, creatures, odds, quick, attack.save, saving, markable),
+        templates.harmless(reasons(scene, land))
+        + templates.caught(scene, reach, creatures, odds, quick, attack.save, saving, markable),
         templates.overlay(
             outline and svg.lines_data((outline, *land.holes)),
             attack.area,

@@ -1,6 +1,7 @@
 """Forms made from structs, so that a new action or key appears in the browser by itself."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from msgspec import Struct, structs
@@ -26,7 +27,7 @@ Widget = Literal[
     "text", "number", "check", "choice", "names", "ticks", "points", "pairs", "rows", "file"
 ]
 
-_CLOSED = "zone", "creature", "structure", "weight", "supports", "vehicle"
+_CLOSED = "zone", "creature", "structure", "weight", "supports", "vehicle", "object"
 """Kinds of name that can only be one of those known."""
 _SELDOM = {
     *("stress", "spent", "state", "scars_owed", "injuries", "token", "group", "size", "behind"),
@@ -35,7 +36,7 @@ _SELDOM = {
     *("air_minutes", "next_check", "flammable", "burning", "resists", "immune", "vulnerable"),
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
     *("dex", "str", "saves", "withstood", "bane", "armor_range", "notes"),
-    *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number", "doubt"),
+    *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number", "doubt", "ac"),
 }
 _NOT_WHEN_NEW = {
     "withstood",
@@ -135,7 +136,21 @@ def overrule_controls(scene: Scene, kind: Kind, name: str) -> list[Control]:
     thing = scene.things(kind)[name]
     values, known = values_of(thing), _keys(thing)
     controls = (each for key in known for each in _key(known[key], scene, values[key]))
-    return [_without(each, name) if each.name in _NEVER_ITSELF else each for each in controls]
+    controls = (_without(each, name) if each.name in _NEVER_ITSELF else each for each in controls)
+    return game_first(scene, kind, controls)
+
+
+def game_first(scene: Scene, kind: Kind, controls: Iterable[Control]) -> list[Control]:
+    """Return the inputs with the game's own keys first, each with the game's example."""
+    examples = scene.preset.fields.get(kind, {})
+    own, rest = dict[str, list[Control]]({key: [] for key in examples}), []
+    for each in controls:
+        key = each.name.removeprefix("values.").partition(".")[0]
+        if key in own:
+            own[key].append(replace(each, help=examples[key], seldom=False))
+        elif key != "like" or scene.preset.bestiary or scene.preset.creatures:
+            rest.append(replace(each, seldom=True) if examples and kind == "attack" else each)
+    return [*chain(*own.values()), *rest]
 
 
 def _without(control: Control, name: str) -> Control:
@@ -145,7 +160,8 @@ def _without(control: Control, name: str) -> Control:
 def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]], list[Control]]:
     """Return a new thing's inputs: those for each rule set it may follow, and the shared ones."""
     bodies, known = {}, dict(keys_of(kind))
-    for form in kinds_of(kind):
+    first = next(iter(key for key in scene.preset.fields.get(kind, ()) if key != "like"), "")
+    for form in sorted(kinds_of(kind), key=lambda form: first not in fields(form)):
         own = [field for key, field in fields(form).items() if key not in _NOT_WHEN_NEW]
         telling = [f"values.{key}" for key in form.chosen_by]
         bodies[form.label] = [
@@ -153,12 +169,13 @@ def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]],
             for field in own
             for each in _key(field, scene, None)
         ]
+        bodies[form.label] = game_first(scene, kind, bodies[form.label])
         known = {key: field for key, field in known.items() if key not in fields(form)}
     shared = [field for key, field in known.items() if kind == "attack" or key not in _NOT_WHEN_NEW]
     shared = [f for f in shared if scene.zones or f.hints.get("names") != "zone"]
     count = [Control("values.count", "How many", "Alike, as a group", "number", 1)]
     controls = [each for field in shared for each in _key(field, scene, None)]
-    return bodies, count * (kind == "creature") + controls
+    return bodies, count * (kind == "creature") + game_first(scene, kind, controls)
 
 
 def usual_body(scene: Scene, kind: Kind) -> str | None:
@@ -190,7 +207,7 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
         parts = dict.fromkeys(ABILITIES, 0) | (value or {})
     elif kind is stress.Countdown:
         parts = value or {}
-    elif field.name == "scars":
+    elif field.name in ("scars", "attacks"):
         parts = {}
     else:
         yield whole

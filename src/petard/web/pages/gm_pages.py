@@ -7,6 +7,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from petard.formats.options import LARGEST_FILE, MapOptions
+from petard.games import GAMES
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, storeys_of
 from petard.web.pages import aim_preview, forms
@@ -28,6 +29,7 @@ def start(request: Request) -> Response:
         has_demo=any(each.id == "siege" for each in tables),
         folder=catalog.folder,
         options=forms.controls(MapOptions, Scene(), but=["pick"]),
+        games=GAMES,
         largest=LARGEST_FILE,
     )
 

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
+from msgspec.structs import replace
+
 from petard.formats.options import MapOptions
+from petard.games import GAMES
 from petard.geometry.lattice import GridType, Lattice
 from petard.parsing.values import Round, fields, read
-from petard.parsing.words import fold
+from petard.parsing.words import find, fold
 from petard.scene import attacks
 from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
 from petard.scene.actions.backdrop import Placement
@@ -59,24 +62,32 @@ def _inspect(opened: OpenTable, given: Given) -> str:
         word=_spelling(scene, kind, name),
         view=card_of(scene, kind, name),
         offers=offers(scene, kind, name),
+        own_attacks={
+            own: attack_card(scene, own, name) for own in getattr(thing, "attacks", None) or ()
+        },
     )
 
 
 def _aim(opened: OpenTable, given: Given) -> str:
     scene = opened.table.scene
-    name = scene.name(read(str, given["attack"]), "attack") if given.get("attack") else None
-    keys = values_of(scene.attacks[name]) if name else {}
+    by = scene.name(read(str, given["by"]), "creature") if given.get("by") else None
+    known = scene.attacks_of(by)
+    name = find(read(str, given["attack"]), known, "attack") if given.get("attack") else None
+    keys = values_of(known[name]) if name else {}
     changes = [forms.control(f, scene, keys.get(key)) for key, f in fields(attacks.Attack).items()]
     hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
+    hand["by"] = replace(hand["by"], value=by or "", always=True)
+    changes = forms.game_first(scene, "attack", changes)
     traits = [each for each in changes if each.name in TRAITS]
     changes = [each for each in changes if each not in traits]
-    view = name and attack_card(scene, name)
+    view = name and attack_card(scene, name, by)
     return str(macros("aim").panel(scene, name, view, changes, traits, hand))
 
 
 def _tool(opened: OpenTable, given: Given) -> str:
     scene, tool = opened.table.scene, read(str, given.get("tool"))
     kind, wanted = (Material, ["material", "only"]) if tool == "paint" else (Draw, ["material"])
+    wanted = ["like"] * (tool == "object" and bool(scene.preset.structures)) + wanted
     wanted += {"door": ["secret"], "object": ["size"]}.get(tool, [])
     controls = [forms.control(fields(kind)[name], scene) for name in wanted if tool != "divider"]
     return str(macros("dialogs").tool(tool, controls))
@@ -110,7 +121,7 @@ def _rules(opened: OpenTable, _: Given) -> str:
 
 
 def _scene(opened: OpenTable, _: Given) -> str:
-    return str(macros("dialogs").scene(opened.table.scene))
+    return str(macros("dialogs").scene(opened.table.scene, GAMES))
 
 
 def _find(opened: OpenTable, given: Given) -> str:

@@ -27,10 +27,10 @@ export class Aim {
   capturesPointer = true;
   previewer = new Previewer(() => this.values, (preview) => this.show(preview));
 
-  constructor(screen, attack) {
+  constructor(screen, attack, by) {
     Object.assign(this, { screen, attack });
-    this.part = ["aim", { attack }];
-    this.button = `.dock [data-attack="${CSS.escape(attack)}"]`;
+    this.part = ["aim", { attack, by }];
+    this.button = !by && `.dock [data-attack="${CSS.escape(attack)}"]`;
   }
 
   get takesInput() {

@@ -161,9 +161,9 @@ const CLICKS = {
   tool: (tool) => onTheMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
   place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join(), ...storeys.here }))),
   stack: (zone, below) => screen.enter(new Stack(screen, zone, below)),
-  attack(name, _, button) {
+  attack(name, { by }, button) {
     if (button.ariaPressed === "true") return screen.leave();
-    screen.enter(new Aim(screen, name));
+    screen.enter(new Aim(screen, name, by));
     if (screen.onMap) $("#map").focus();
   },
   name(name, _, node, event) {

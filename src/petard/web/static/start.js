@@ -1,10 +1,12 @@
 // The start page: making a table from a file, the demo or nothing.
 
 import { submitting, valuesOf } from "./forms.js";
+import { chosenGame } from "./game.js";
 import { $, $$, post, toast, upload } from "./net.js";
 
 const main = $("main");
 const isPicture = (file) => /\.(png|jpe?g|webp)$/i.test(file.name);
+const hasItsGame = (file) => /\.(toml|petard)$/i.test(file.name);
 
 async function open(making) {
   if (main.ariaBusy) return;
@@ -19,7 +21,7 @@ async function open(making) {
 
 // Sends a file, and asks for whatever the server finds that it lacks.
 async function send(file, picture, more = {}) {
-  const values = { ...valuesOf($("#options")), ...more };
+  const values = { ...valuesOf($("#options")), ...(!hasItsGame(file) && chosenGame()), ...more };
   try {
     await open(() => upload("/api/tables", { ...values, file, picture }));
   } catch (error) {
@@ -82,7 +84,7 @@ $("#tower").onclick = () => open(() => post("/api/tables", { demo: "tower" }));
 $("#blank").onclick = () => $("#new").showModal();
 $("#new form").onsubmit = (event) => {
   event.preventDefault();
-  submitting(event.target, () => open(() => post("/api/tables", { scene: valuesOf(event.target) })));
+  submitting(event.target, () => open(() => post("/api/tables", { scene: valuesOf(event.target), ...chosenGame() })));
 };
 $("#options").onsubmit = (event) => event.preventDefault();
 $("#files").onchange = ({ target }) => {
