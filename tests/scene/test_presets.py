@@ -94,6 +94,7 @@ def test_all_334_creatures_can_be_put_on_the_table():
     assert len(scene.creatures) == 334
     assert sum(len(each.attacks or ()) for each in scene.creatures.values()) == 584
     assert scene.creatures["tarrasque"].body.hp == 676
+    assert build(tomllib.loads(scene_file.dump(scene))).creatures == scene.creatures
 
 
 def test_a_name_alone_gives_a_creature_its_figures():
@@ -108,6 +109,16 @@ def test_a_name_alone_gives_a_creature_its_figures():
     assert "bludgeoning" in game.scene.creatures["orc"].notes
     game.do(Set(("orc",), {"like": "rat"}))
     assert (game.body("orc"), game.scene.creatures["orc"].notes) == (HitPoints(1, 1, ac=10), "")
+
+
+def test_keys_given_beside_like_add_to_its_tables():
+    game = dnd("[creatures.goblin]\nsaves.con = 5\nattacks.bomb.damage = 9")
+    goblin = game.scene.creatures["goblin"]
+    assert (goblin.saves["con"], goblin.saves["dex"]) == (5, 2)
+    assert list(goblin.attacks) == ["scimitar", "shortbow", "bomb"]
+    game.do(Set(("goblin",), {"attacks": "none"})).do(Set(("goblin",), {"attacks.bite.damage": 1}))
+    again = build(tomllib.loads(scene_file.dump(game.scene)))
+    assert list(again.creatures["goblin"].attacks) == ["bite"]
 
 
 def test_a_creature_with_no_body_gets_the_usual_one_of_its_game():

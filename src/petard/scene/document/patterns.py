@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from petard.parsing.messages import Key
 from petard.parsing.refusals import at
 from petard.parsing.values import Name, fields, read, written
+from petard.parsing.words import match
 from petard.scene import ready
 from petard.scene.document.entries import from_entry, kinds_of, spelled, values_of
 from petard.scene.kinds.base import Entry
@@ -81,7 +82,10 @@ def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:
         if not (like := ready.match_creature(scene, thing.like)):
             return entry | {"like": None}
         values = values_of(thing)
-        return entry | {k: written(values[k]) for k in like.keys if k in values and k not in entry}
+        full = entry | {k: written(values[k]) for k in like.keys if k in values and k not in entry}
+        # What was taken out of a table, such as one of its attacks, would come back with `like`.
+        filled = with_like(scene, full)
+        return full if all(filled[k] == full[k] for k in full) else entry | {"like": None}
     return entry
 
 
@@ -122,7 +126,15 @@ def _over(kind: Kind, pattern: Entry, entry: Entry) -> Entry:
         pattern["hp"] = entry["max_hp"]
     elif "hp" in entry and kind == "creature":
         pattern.pop("max_hp", None)
-    return pattern | entry
+    tables = (key for key in pattern if isinstance(entry.get(key), dict))
+    return pattern | entry | {key: _merged(pattern[key], entry[key]) for key in tables}
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    spelling = {match(str(key), under) or key: value for key, value in over.items()}
+    return under | {key: _merged(under.get(key), value) for key, value in spelling.items()}
 
 
 def _choosing(kind: Kind, entry: Entry) -> set[str]:

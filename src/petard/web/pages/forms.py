@@ -169,6 +169,8 @@ def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]],
             for field in own
             for each in _key(field, scene, None)
         ]
+        if first in fields(form):  # The game can supply the figures, from a name or a material.
+            bodies[form.label] = [replace(each, required=False) for each in bodies[form.label]]
         bodies[form.label] = game_first(scene, kind, bodies[form.label])
         known = {key: field for key, field in known.items() if key not in fields(form)}
     shared = [field for key, field in known.items() if kind == "attack" or key not in _NOT_WHEN_NEW]
