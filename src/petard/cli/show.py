@@ -156,6 +156,8 @@ def _named(scene: Scene, words: Iterable[str], as_json: bool) -> None:
         echo_json(found)
         return
     for name, keys in found.items():
+        own = keys.pop("attacks", None) or {}
+        keys |= {f"attacks.{attack}": each for attack, each in own.items()}
         echo_rows(name, [([key, shown(value)], "plain") for key, value in keys.items()])
         if kinds[name] == "zone":
             for sentence in in_words(scene, bearing_of(scene, name, relations)):

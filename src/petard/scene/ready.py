@@ -88,7 +88,7 @@ def _unknown(scene: Scene, word: str, known: Collection[str], what: str) -> Refu
             ".",
         )
     near = listed(map(quoted, near_names(word, known)), "or")
-    hint = f"Did you mean {near}?" if near else "Give its own figures instead."
+    hint = f"Did you mean {near}?" if near else "Give its own figures instead, such as hp."
     return Refused(f"{scene.preset.title} has no {what} called {quoted(word)}. {hint}")
 
 
