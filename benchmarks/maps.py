@@ -18,6 +18,7 @@ from msgspec.structs import replace
 
 from benchmarks.measure import best, heading, process, row, seconds
 from petard.formats.importing import import_map
+from petard.formats.options import MapOptions
 from petard.geometry.lines import area, middle
 from petard.geometry.outlines import heart
 from petard.parsing.values import read
@@ -95,13 +96,14 @@ def against_baseline(folder, baseline, maps):
         most_walls = max(maps.glob("survey/*.json"), key=lambda path: path.stat().st_size)
         files[most_walls.name] = most_walls.read_bytes()
     heading("`petard new`", "Baseline", "Now", "Ratio")
+    own_code = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     tables = (folder / f"compared-{number}" for number in count())
     for label, data in files.items():
         (source := folder / "compared.json").write_bytes(data)
         turns = [
             [
-                process(each, "new", next(tables), "--from", source, repeat=1)
-                for each in (baseline, PETARD)
+                process(each, "new", next(tables), "--from", source, repeat=1, env=env)
+                for each, env in ((baseline, own_code), (PETARD, None))
             ]
             for _ in range(3 if len(data) > 10**6 else 5)
         ]
@@ -223,7 +225,8 @@ def calibration(folder):
     chance, tallies = Random(3), [Counter(), Counter(), Counter()]
     for path in sorted(folder.iterdir()):
         if path.suffix.endswith(("vtt", "json")):
-            scene = import_map(path.read_bytes()).scene
+            # The boulder is too weak ever to breach a cave's hard stone.
+            scene = import_map(path.read_bytes(), MapOptions(material="brick")).scene
             for _ in range(TRIALS if any(map(scene.can_collapse, scene.zones)) else 0):
                 for tally, degree in zip(
                     tallies, degrees_after_breaches(scene, chance), strict=False

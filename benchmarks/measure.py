@@ -28,9 +28,9 @@ def _compile():
     compileall.compile_dir(Path(petard.__file__).parent, quiet=1)
 
 
-def process(*command, repeat=10):
+def process(*command, repeat=10, env=None):
     _compile()
-    return best(lambda: subprocess.run(command, check=True, capture_output=True), repeat)
+    return best(lambda: subprocess.run(command, check=True, capture_output=True, env=env), repeat)
 
 
 def seconds(span):
