@@ -98,7 +98,8 @@ def _in_the_open(section: Stroke, size: Point, grid: float) -> Identity:
     line, squares = section.line, width(section.line) / grid
     if section.kind == "support" and _is_level(line):
         return _PLAIN["support"]
-    if squares > 1 and _is_rectangle(line):
+    # A trunk is often drawn as a small diamond.
+    if squares > (1 if _is_level(line) else WIDEST_TRUNK) and _is_rectangle(line):
         is_cart = min(map(abs, _steps(line))) < WIDEST_CART * grid
         return _PLAIN["object"] if is_cart else _BOULDER
     cut_off = any(min(x, y, size[0] - x, size[1] - y) < grid / 2 for x, y in line)

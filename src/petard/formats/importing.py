@@ -252,17 +252,16 @@ def _with_objects(scene: Scene) -> set[str]:
 
 
 def _entered(scene: Scene) -> set[str]:
-    """The zones that a door, window or doorway leads into."""
+    """The outdoor zones with a door or window onto them, or failing any, a room's doorway."""
+    outdoors = {name for name, zone in scene.zones.items() if zone.kind == "outdoor"}
+    openings = (each for each in scene.structures.values() if each.kind in ("door", "window"))
+    found = outdoors & {zone for each in openings if not each.secret for zone in each.zones}
     map = scene.mapped()
-    doorways = [Stroke(line) for line in map.dividers]
-    beside = sides(doorways, scene.outlines, map.grid) if doorways else []
+    if found or not map.dividers:
+        return found
+    beside = sides([Stroke(line) for line in map.dividers], scene.outlines, map.grid)
     rooms = {name for name, zone in scene.zones.items() if zone.kind == "indoor"}
-    return {zone for zones in beside if rooms.intersection(zones) for zone in zones} | {
-        zone
-        for each in scene.structures.values()
-        if each.kind in ("door", "window") and not each.secret
-        for zone in each.zones
-    }
+    return outdoors & {zone for zones in beside if rooms.intersection(zones) for zone in zones}
 
 
 def _is_on(drawing: Drawing, token: Token) -> bool:

@@ -24,6 +24,8 @@ INTRICATE = 1.2
 """Buildings have plain outlines. Walls that are this much longer were dug out of something."""
 GORGE_SHARE = 0.15
 """Of its outline, a gorge has this much on the map's edge. A cave has only its tunnels."""
+HOUSE_TURNING, STREET_TURNING = 75, -135
+"""Degrees. A house has a corner at least, and a street passes two."""
 MANY_DOORS = 5
 """A building with so many has one to the outside, or a window."""
 FEWEST_WALLS = 0.35
@@ -182,6 +184,8 @@ class _Evidence:
             way_in = self.exposed & (
                 (plan.windows > 0) | (~self.blank | self.daylight) & (not self.dark)
             )
+            for face in np.flatnonzero(way_in & ~rock & ~plan.natural).tolist():
+                way_in[face] = plan.turning(face) < HOUSE_TURNING
             return np.asarray((way_in | gorge) & ~rock)
         sky = self.exposed & ~rock
         widest = plan.area[sky].max(initial=0)
@@ -189,9 +193,9 @@ class _Evidence:
             if plan.natural[face]:
                 sky[face] |= self.daylight and plan.edge_share[face] > GORGE_SHARE
             elif sky[face]:  # The walls of a house bend round its inside.
-                sky[face] = plan.area[face] == widest or plan.turning(face) < 75
+                sky[face] = plan.area[face] == widest or plan.turning(face) < HOUSE_TURNING
             elif self.daylight or plan.windows[face]:  # Those of a street bend away from it.
-                sky[face] = plan.turning(face) < -135 and plan.edge[face] > 3 * plan.grid
+                sky[face] = plan.turning(face) < STREET_TURNING and plan.edge[face] > 3 * plan.grid
         for face in np.flatnonzero(~rock & ~sky & self._large()).tolist():
             sky[face] = self._is_yard(face)
         sky |= plan.natural & (plan.one_way > plan.walled / 2)  # A terrace between cliffs.

@@ -174,7 +174,7 @@ def narrow_cuts(face: shapely.Polygon, walls: Shapes, grid: float) -> list[Line]
         return max(right - left, bottom - top)
 
     def is_scrap(cell: int, other: int) -> bool:
-        if length(cell, other) > 1.95 * usual:
+        if length(cell, other) > 1.95 * usual >= length(other, other):
             return bool(cells.areas[cell] < usual**2 / 36)
         return cells.areas[cell] < usual**2 / 12 and length(cell, cell) < 0.7 * usual
 
