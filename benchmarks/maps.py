@@ -211,7 +211,8 @@ def degrees_after_breaches(scene, chance):
         wall = chance.choice(standing)
         at = middle(scene.lines[wall])
         origin = [2 * edge - center for edge, center in zip(at, inside, strict=True)]
-        after = do(scene, "attack", seed=chance.getrandbits(32), **BOULDER, at=at, origin=origin)
+        aim = {"at": at, "origin": origin, "storey": scene.structures[wall].storey}
+        after = do(scene, "attack", seed=chance.getrandbits(32), **BOULDER, **aim)
         if (
             after.structures[wall].strength.times_given_way
             > scene.structures[wall].strength.times_given_way
