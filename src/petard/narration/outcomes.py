@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from petard.narration.lines import Tone, the
+from petard.narration.zones import zone_clock
 from petard.parsing.words import listed
 from petard.rules import ruin, stress
 from petard.scene import events
@@ -239,10 +240,7 @@ def _(event: events.PointsAdded) -> Outcomes:
     points = Figure("collapse points", before.points, after.points)
     yield Outcome("harm", said, "grave" if after.degree else "harm", points)
     if after.degree > before.degree:
-        fails = f", and it fails in round {after.fails_in}" if after.fails_in else ""
-        yield Outcome(
-            "clock", "is shaking", "secret", f"debris may fall in round {after.next_check}{fails}"
-        )
+        yield Outcome("clock", "is shaking", "secret", zone_clock(event))
 
 
 @outcomes.register

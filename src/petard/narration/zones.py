@@ -44,9 +44,14 @@ def _(event: events.PointsAdded) -> Lines:
         "grave" if rose else "harm",
     )
     if rose:
-        fails = f"it fails in round {after.fails_in}" if after.fails_in else "it will not fail"
-        debris = "" if event.deck else f"debris may fall in round {after.next_check}, and "
-        yield Line(f"{whose(event.name)}{debris}{fails}.", "secret")
+        yield Line(f"{whose(event.name)}{zone_clock(event)}.", "secret")
+
+
+def zone_clock(event: events.PointsAdded) -> str:
+    """Return the words for when a zone whose degree has risen drops debris, and when it fails."""
+    after = event.after
+    fails = f"it fails in round {after.fails_in}" if after.fails_in else "it will not fail"
+    return fails if event.deck else f"debris may fall in round {after.next_check}, and {fails}"
 
 
 @tell.register

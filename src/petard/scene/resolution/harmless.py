@@ -9,6 +9,7 @@ from petard.rules import collapse, resistance
 from petard.scene.attacks import Attack
 from petard.scene.events import Event
 from petard.scene.kinds.base import Force
+from petard.scene.resolution.changes import can_catch
 from petard.scene.resolution.damage import Dealt, summed, tier_of
 from petard.scene.resolution.landing import Land
 from petard.scene.resolution.reach import Target
@@ -50,6 +51,8 @@ def _most(attack: Attack) -> Dealt:
 
 def _reason(scene: Scene, attack: Attack, most: Dealt, target: Target) -> str | None:
     if structure := scene.structures.get(target.name):
+        if attack.ignites and can_catch(structure.strength, scene.rules):
+            return None
         force = Force(most.damage, most.mix)
         return structure.strength.needs(attack, force, scene.rules) if structure.standing else None
     creature = scene.creatures[target.name]
