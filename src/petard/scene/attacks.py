@@ -79,7 +79,8 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def spares(self, things: Harms) -> Literal["no damage", "spared"] | None:
         """Return why its damage does nothing to creatures, or to structures, if that is so."""
-        if not self.parts or (self.only_stress and things == "structures"):
+        no_dice = self.damage is None and self.extra is None
+        if no_dice and (self.stress is None or things == "structures"):
             return "no damage"
         return None if self.harms in (None, "both", things) else "spared"
 

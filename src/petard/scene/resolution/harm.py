@@ -83,7 +83,7 @@ class Arrive(DamageStep, frozen=True):
     def run(self, play: Play) -> Sequence[Step]:
         dealt, terms = self.dealt, self.terms
         arrived, mix = self.reduced or (dealt.damage, dealt.mix)
-        share = self.mark or self._saved(play)
+        share = self.mark or (self._saved(play, terms.save) if terms.save else None)
         left = Damage(share_of(arrived.points, share), arrived.tier) if share else arrived
         minds = terms.stress and play.scene.creatures[self.name].body.has_potentials
         direct = terms.stress if minds else 0
@@ -95,10 +95,10 @@ class Arrive(DamageStep, frozen=True):
         passed = hurt(play, self.name, harm, into_body=not self.passed_through)
         return [self._onto(rider, passed, mix, play.scene) for rider in self.riders]
 
-    def _saved(self, play: Play) -> OnSave | None:
-        """Roll the attack's save, if it has one, and return what passing it leaves."""
-        save, creature = self.terms.save, play.scene.creatures[self.name]
-        if not save or self.passed_through or not makes_saves(creature):
+    def _saved(self, play: Play, save: Save) -> OnSave | None:
+        """Roll the attack's save, and return what passing it leaves."""
+        creature = play.scene.creatures[self.name]
+        if self.passed_through or not makes_saves(creature):
             return None
         bonus, roll, passed = creature.saves.get(save.ability, 0), None, False
         if creature.state == "standing":
