@@ -69,7 +69,7 @@ class Trial(Struct):
             with_fallout.update([event.name for event in play.events if event.fallout])
             happened += len(play.events) + 1
             play.events.clear()
-            for name in names - fallen.keys() if hit else ():
+            for name in names - fallen.keys() if hit and self.hits > 1 else ():
                 if _fallen(play.scene, name):
                     fallen[name] = hit
 
@@ -142,10 +142,9 @@ def _fallen(scene: Scene, name: str) -> bool:
 
 
 def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> Hashable | None:
-    for kind in TARGETS:
-        if was := before.things(kind).get(name):
-            return outcomes.fate(was, after.things(kind)[name], fallout)
-    return None
+    was = before.creatures.get(name) or before.structures.get(name) or before.zones.get(name)
+    now = after.creatures.get(name) or after.structures.get(name) or after.zones.get(name)
+    return outcomes.fate(was, now, fallout) if was and now else None
 
 
 def simulate(

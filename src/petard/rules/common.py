@@ -77,6 +77,8 @@ def among(type: str | None, types: Container[str]) -> bool:
 
 def trait_against(type: str | None, defenses: Defenses) -> Trait | None:
     """Return how something takes a type of damage. Resistant and vulnerable cancel."""
+    if not (defenses.immune or defenses.resists or defenses.vulnerable):
+        return None
     if among(type, defenses.immune):
         return "immune"
     resists, vulnerable = among(type, defenses.resists), among(type, defenses.vulnerable)

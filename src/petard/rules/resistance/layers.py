@@ -76,6 +76,8 @@ class Damage(Struct, frozen=True):
         >>> print(Damage(15).to("M"), Damage(1, "X").to("T"))
         3 MSD 16 TSD
         """
+        if tier == self.tier:
+            return self
         return Damage(self.points * WORTH[self.tier] // WORTH[tier], tier)
 
     def __str__(self) -> str:
