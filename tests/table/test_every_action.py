@@ -19,6 +19,7 @@ SAMPLES = {
     "at": ["40,40", "61.5,22"],
     "damage": ["6d6", "3d10 MSD"],
     "duration": ["1", "1 minute", "phase"],
+    "lines": ["3 wolves 11 hp", "Cora 20/34 hp 5 LSR"],
     "name": ["newcomer"],
     "scene": [{"zones": {"annex": {"points": 30}}}],
     "to": ["newname"],

@@ -16,6 +16,7 @@ _SECTIONS = {
         "serve": "serve",
         "demo": "play_demo",
         "new": "files",
+        "copy": "files",
         "show": "show",
         "log": "history",
         "undo": "history",

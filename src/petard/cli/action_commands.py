@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from petard.cli.adding import add_if_a_map, map_options
+from petard.cli.adding import add_unless_a_scene, map_options
 from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_result
 from petard.cli.parameters import (
@@ -19,7 +19,7 @@ from petard.cli.parameters import (
 from petard.cli.preview import preview, preview_option
 from petard.parsing.refusals import at
 from petard.parsing.values import read
-from petard.scene.actions import ACTIONS, Add, Attack
+from petard.scene.actions import ACTIONS, Add, Attack, Enter
 from petard.table import Table
 
 
@@ -28,10 +28,14 @@ def command_for(name: str) -> Command | None:
     kind = ACTIONS.get(name)
     if kind is None:
         return None
+    if kind is Enter:
+        from petard.cli.enter import enter
+
+        return enter
 
     def run(file: Path, as_json: bool, full: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
-            if kind is Add and (added := add_if_a_map(table, values)):
+            if kind is Add and (added := add_unless_a_scene(table, values)):
                 echo_result(added, as_json)
                 return
             action = read(kind, typed_values(kind, values))

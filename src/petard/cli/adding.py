@@ -10,6 +10,7 @@ from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused, at
 from petard.scene.actions.backdrop import Placement
 from petard.table import Result, Table, sources
+from petard.table.storage import holds_table
 
 
 def map_options() -> list[click.Parameter]:
@@ -19,10 +20,15 @@ def map_options() -> list[click.Parameter]:
     return [*parameters(Placement), picture, *others]
 
 
-def add_if_a_map(table: Table, values: dict[str, Any]) -> Result | None:
-    """Add the file as a storey and return what was done, or return None if it is a scene file."""
+def add_unless_a_scene(table: Table, values: dict[str, Any]) -> Result | None:
+    """Add a map, or a table's party, and return what was done. Return None for a scene file."""
     path, picture = Path(values["scene"]), values["picture"]
     options = typed_values(Placement, values) | typed_values(MapOptions, values)
+    if holds_table(path):
+        with Table(path) as other, at(path):
+            if options or picture:
+                raise Refused("those options are for a map, and this is a table. Leave them out.")
+            return table.bring_party(other)
     if path.is_file() and sources.is_map(path.name, data := sources.contents(path)):
         return table.add_map(data, picture=picture, name=str(path), **options)
     if (options or picture) and path.exists():

@@ -61,6 +61,22 @@ def new(
 
 @command(
     table_argument(),
+    click.Argument(["to"], type=PATH),
+    click.Option(["--as-it-began"], is_flag=True, help="Leave out all that was done at it."),
+    json_option(),
+)
+def copy(file: Path, to: Path, as_it_began: bool, as_json: bool) -> None:
+    """Copy a table, as it stands or as it began. It never overwrites.
+
+    Example: game.petard again.petard --as-it-began
+    """
+    with Table(file) as table:
+        table.copy(to, as_it_began=as_it_began).close()
+    return echo_json({"written": [str(to)]}) if as_json else echo(f"Wrote {to}.")
+
+
+@command(
+    table_argument(),
     click.Argument(["image"], type=PATH, required=False),
     *parameters(PictureOptions),
     json_option(),

@@ -20,6 +20,12 @@ def _(event: events.Added) -> Lines:
 
 
 @tell.register
+def _(event: events.Brought) -> Lines:
+    how = "is back, as they now are" if event.replaced else "comes along"
+    yield Line(f"{spoken(event.name)} {how}.")
+
+
+@tell.register
 def _(event: events.Removed) -> Lines:
     yield Line(f"Removed the {event.kind} {event.name}.")
 

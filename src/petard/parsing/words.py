@@ -13,6 +13,15 @@ _GAP = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff]+")
 _IDLE_GAP = re.compile(r"(?<!\d)-|-(?!\d)")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+_PLURALS = (
+    ("(zomb|pix|brown|gen|valkyr)ies", r"\1ie"),
+    ("ies", "y"),
+    ("(l|ar|ie)ves", r"\1f"),
+    ("(ss|x|ch|sh|ero)es", r"\1"),
+    ("(m)en", r"\1an"),
+    ("([^su])s", r"\1"),
+)
+
 
 @lru_cache(maxsize=1 << 17)
 def fold(word: str) -> str:
@@ -99,6 +108,20 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     ('1 Mark', '3 Marks')
     """
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def singular(name: str) -> str:
+    """Return a name with its chief word in the singular, if it looks like an English plural.
+
+    >>> singular("dire wolves"), singular("men-at-arms"), singular("boss")
+    ('dire wolf', 'man-at-arms', 'boss')
+    """
+    head, *rest = re.split(r"([ -](?:of|at|in)[ -])", name, maxsplit=1, flags=re.IGNORECASE)
+    for ending, single in _PLURALS:
+        changed, found = re.subn(f"{ending}$", single, head, flags=re.IGNORECASE)
+        if found:
+            return "".join([changed, *rest])
+    return name
 
 
 def spoken(name: str) -> str:

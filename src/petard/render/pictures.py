@@ -25,11 +25,11 @@ DETAILED_SQUARE = 24
 """The fewest pixels to a square at which a plan's small details can be made out."""
 
 
-def plan(board: Board) -> Image.Image:
+def plan(board: Board, most_pixels: int = MOST_PIXELS) -> Image.Image:
     """Return a picture of a map that has none of its own. Secret doors are drawn as wall."""
     columns, rows = (side / board.grid for side in board.size)
     fits = min(
-        FINEST_SQUARE, (MOST_PIXELS / (columns * rows)) ** 0.5, LONGEST_SIDE / max(columns, rows)
+        FINEST_SQUARE, (most_pixels / (columns * rows)) ** 0.5, LONGEST_SIDE / max(columns, rows)
     )
     square = int(fits) // 2 * 2 or fits
     image = Image.new("RGB", (max(1, round(columns * square)), max(1, round(rows * square))))

@@ -320,6 +320,12 @@ class Added(Event, frozen=True):
         return self.names
 
 
+class Brought(Event, frozen=True):
+    """One of the party has come from another table."""
+
+    replaced: bool
+
+
 class Removed(Event, frozen=True):
     kind: str
 

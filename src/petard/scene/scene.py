@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from petard.geometry.area import Line, Outline
 from petard.parsing.refusals import Refused
-from petard.parsing.words import listed, match, quoted, unknown
+from petard.parsing.words import listed, match, quoted, singular, unknown
 from petard.rules.collapse import Zone as Collapse
 from petard.scene.attacks import Attack
 from petard.scene.map import Map
 from petard.scene.preset import NO_PRESET, Preset
 from petard.scene.rules import RULES, Rules
-from petard.scene.things import Creature, Structure, Zone
+from petard.scene.things import PARTY, Creature, Structure, Zone
 
 Kind = Literal["attack", "structure", "zone", "creature"]
 TARGETS: tuple[Kind, ...] = ("structure", "zone", "creature")
@@ -64,7 +64,7 @@ class Scene(Struct, frozen=True):
         return list(dict.fromkeys(name for word in words for _, name in self.find(word, kind)))
 
     def find(self, word: str, *kinds: Kind) -> list[tuple[Kind, str]]:
-        """What a word names: one thing, or every member of a group."""
+        """What a word names: one thing, or every member of a group or of the "party"."""
         for kind in kinds:
             if word in self.things(kind):
                 return [(kind, word)]
@@ -72,8 +72,12 @@ class Scene(Struct, frozen=True):
             if name := match(word, self.things(kind)):
                 return [(kind, name)]
         groups = {each.group for each in self.creatures.values() if each.group}
-        if "creature" in kinds and (group := match(word, groups)):
+        if "creature" in kinds and (group := match(word, groups) or match(singular(word), groups)):
             return [("creature", n) for n, each in self.creatures.items() if each.group == group]
+        if "creature" in kinds and match(word, [PARTY]):
+            if party := [name for name, each in self.creatures.items() if each.hero]:
+                return [("creature", name) for name in party]
+            raise Refused('there is no party yet: no creature\'s side is "party".')
         wanted = listed(kinds, "or")
         for kind in KINDS:
             if kind not in kinds and match(word, self.things(kind)):

@@ -116,6 +116,14 @@ def mark(db: sqlite3.Connection, entry: Entry, status: Status) -> list[Change]:
     return unpacked(row and row[0], list[Change])
 
 
+def forget_play(db: sqlite3.Connection) -> list[list[Change]]:
+    """Drop all but the first entry, and return the changes of those that stood, newest first."""
+    query = "SELECT changes FROM entries WHERE status = 'done' ORDER BY number DESC"
+    changes = [unpacked(data, list[Change]) for (data,) in db.execute(query)]
+    db.execute("DELETE FROM entries WHERE number > 1")
+    return changes
+
+
 def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
     """Yield the news of the actions that stand, newest first, reading no more than is taken."""
     query = (

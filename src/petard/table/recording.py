@@ -9,7 +9,7 @@ from petard.dice import Cup
 from petard.narration import Line, narration, stand_in_note
 from petard.parsing.values import written
 from petard.parsing.words import fold, match, sample, spoken
-from petard.scene.actions import Action
+from petard.scene.actions import Action, Enter
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_name, public_names, sees_creature
@@ -43,6 +43,8 @@ def entry_for(action: Action, cup: Cup, play: Play, has_said: Callable[[str], bo
 
 def _subjects(action: Action, play: Play, public: Mapping[str, str | None]) -> list[str]:
     """Return what an action was about, less its secrets, for a heading like "Heal: Ilse"."""
+    if isinstance(action, Enter):
+        return []  # Its lines hold figures, and perhaps hidden creatures.
     first = getattr(action, "name", None) or getattr(action, action.arguments[0])
     words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
     told: dict[str, str | None] = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from petard.formats.file_types import TABLE_MARK
+from petard.formats.file_types import TABLE_MARK, is_table
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused, at, file_errors
 
@@ -157,8 +157,11 @@ class Storage:
 
 
 @contextmanager
-def creating(path: Path) -> Iterator[sqlite3.Connection]:
-    """Fill a new table under another name, so that it appears whole or not at all."""
+def creating(path: Path, like: sqlite3.Connection | None = None) -> Iterator[sqlite3.Connection]:
+    """Fill a new table under another name, so that it appears whole or not at all.
+
+    It starts empty, or as a copy of the one that it is `like`.
+    """
     check_free(path)
     draft = draft_beside(path)
     try:
@@ -167,7 +170,9 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
         with _explained(path):
             db = _connect(draft)
             try:
-                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
+                if like:
+                    like.backup(db)
+                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {'' if like else SCHEMA}")
                 yield db
                 db.commit()
             finally:
@@ -196,6 +201,15 @@ def copying(path: Path, data: bytes) -> Iterator[Path]:
 def draft_beside(path: Path) -> Path:
     """A hidden name on the same disk, so that the finished file can take its place at once."""
     return path.with_name(f".{os.urandom(6).hex()}.petard-draft")
+
+
+def holds_table(path: Path) -> bool:
+    """Return whether a file is a saved table, whatever its name. A pipe is left unread."""
+    with at(path), file_errors():
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return is_table(file.read(100))
 
 
 def check_free(path: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,7 +20,7 @@ from petard.narration.outcomes import set_alight
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
-from petard.parsing.words import printable
+from petard.parsing.words import match, printable
 from petard.scene.actions import Action, Next
 from petard.scene.actions.backdrop import Picture, PictureOptions, Placement
 from petard.scene.decisions import Decision, decisions
@@ -117,7 +117,14 @@ class Table:
         return cls(path)
 
     def close(self) -> None:
-        self._storage.close()
+        """Let go of all that is held in memory. The file is read afresh if it is used again."""
+        with self._storage.lock:
+            self._storage.close()
+            self._state, self._read = state.State(), None
+
+    def paused(self) -> AbstractContextManager[object]:
+        """Return a context in which no other thread is using the file, so that it can be moved."""
+        return self._storage.lock
 
     def __enter__(self) -> Self:
         return self
@@ -260,6 +267,42 @@ class Table:
         return self.do(
             action, revision=revision, request=request, files=source.files, notes=source.lines
         )
+
+    def bring_party(
+        self,
+        other: "Table | str | os.PathLike[str]",
+        *,
+        revision: int | None = None,
+        request: str | None = None,
+    ) -> Result:
+        """Bring another table's party, as they now are, and return what was done.
+
+        They take the places of any older copies of them. The other table is only read.
+        """
+        from petard.scene.actions.party import packed
+        from petard.table.party_attacks import party_attacks
+
+        with nullcontext(other) if isinstance(other, Table) else Table(other) as source:
+            if source.path.samefile(self.path):
+                raise Refused("that is this same table. Name another.")
+            with source._storage.transaction() as db:
+                theirs, log = source.scene, history.latest(db, None)
+        with self._storage.transaction() as db:
+            scene = self.scene
+            # An attack of this table's own keeps its name.
+            kept = scene.attacks.keys() - party_attacks(scene, history.latest(db, None))
+        attacks = [name for name in party_attacks(theirs, log) if not match(name, kept)]
+        return self.do(packed(theirs, attacks, scene), revision=revision, request=request)
+
+    def copy(self, path: str | os.PathLike[str], *, as_it_began: bool = False) -> Self:
+        """Return a copy in a new file: as it stands, log and all, or as it began, with new dice."""
+        check_free(Path(path))
+        with self._storage.transaction() as db, creating(Path(path), like=db) as copy:
+            if as_it_began:
+                for changes in history.forget_play(copy):
+                    state.apply(copy, [change.reversed() for change in changes])
+                copy.execute("UPDATE meta SET seed = ?, draws = 0", (str(Cup(None).seed),))
+        return type(self)(path)
 
     def undo(self, *, revision: int | None = None, request: str | None = None) -> Result:
         """Take back the last action that stands, hidden timing and all."""

@@ -1,8 +1,13 @@
 """The application: its routes, the guard in front of them, and what each failure looks like."""
 
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from itertools import takewhile
 from typing import Any
 
+from anyio import to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -21,6 +26,7 @@ from petard.web.api.payloads import NeededRoll
 from petard.web.api.routes import ENDPOINTS
 from petard.web.pages import gm_pages, odds_pages, players_pages
 from petard.web.screens.tiles import ground
+from petard.web.server.catalog import IDLE
 from petard.web.server.guard import Guard
 from petard.web.server.replies import NotFound, error_response
 from petard.web.server.site import Site, site_of
@@ -59,9 +65,25 @@ def application(site: Site) -> Starlette:
             (Refused, RollNeeded, HTTPException, ClientDisconnect), _failure
         ),
         max_body_size=LARGEST_BODY,
+        lifespan=_letting_go,
     )
     app.state.site = site
     return app
+
+
+@asynccontextmanager
+async def _letting_go(app: Starlette) -> AsyncIterator[None]:
+    """Free idle tables for as long as the server runs."""
+
+    async def again_and_again() -> None:
+        while True:
+            await asyncio.sleep(IDLE / 5)
+            if await to_thread.run_sync(app.state.site.catalog.let_go):
+                gc.collect()  # A table's screens refer to each other, and collections are rare.
+
+    task = asyncio.create_task(again_and_again())
+    yield
+    task.cancel()
 
 
 def _ground(request: Request) -> Response:

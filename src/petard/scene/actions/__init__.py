@@ -15,6 +15,7 @@ from petard.scene.actions.bodies import (
     Test,
 )
 from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
+from petard.scene.actions.entering import Enter
 from petard.scene.actions.mapping import Close, Draw, Join, Material, Open, Rezone, Setting
 from petard.scene.actions.moving import Move
 from petard.scene.actions.rescue import Dig, Escape, Free, Shore, Stand
@@ -27,7 +28,7 @@ GROUPS: dict[str, tuple[type[Action], ...]] = {
     "Collapse": (Shake, Drop, Stand, Free, Escape, Dig, Shore),
     "Bodies": (Heal, Condition, Down, Marks, Spend, Countdown, Test, Rest, Scar),
     "The map": (Open, Close, Material, Draw, Join, Rezone, Setting, Grid),
-    "The scene": (Add, Create, Set, Reveal, Hide, Rename, Remove),
+    "The scene": (Enter, Add, Create, Set, Reveal, Hide, Rename, Remove),
 }
 ACTIONS = {kind.__name__.lower(): kind for group in GROUPS.values() for kind in group}
 
@@ -45,6 +46,7 @@ __all__ = [
     "Down",
     "Draw",
     "Drop",
+    "Enter",
     "Escape",
     "Extinguish",
     "Free",

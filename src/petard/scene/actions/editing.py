@@ -46,7 +46,9 @@ _STACKING = {"kind", "indoor", "above", "storey"}
 
 
 class Add(Action, frozen=True):
-    """Add a scene file's things and rules, such as a party to a map.
+    """Add a scene file's things and rules, or the party of another table.
+
+    A table's party comes as they now are, in place of any older copies of them.
 
     The command also takes a map file, which becomes another storey: upstairs.dd2vtt --storey 1
 
@@ -78,7 +80,10 @@ class Create(Action, frozen=True):
     values: Annotated[dict[str, Any], about("Keys of the scene file, as key=value")] = {}
 
     def run(self, play: Play) -> None:
-        building.add(play, {f"{self.kind}s": {self.name: nested(self.values)}})
+        if self.kind == "creature":
+            add_creatures(play, self.name, nested(self.values))
+        else:
+            building.add(play, {f"{self.kind}s": {self.name: nested(self.values)}})
 
 
 class Set(Action, frozen=True):
@@ -172,6 +177,32 @@ class Remove(Action, frozen=True):
             play.tell(Removed(name, kind))
         if len(play.scene.lines) < len(before.lines):
             rezone(play, before)
+
+
+def add_creatures(play: Play, name: str, entry: dict[str, Any], another: bool = False) -> list[str]:
+    """Add a creature or a group, numbered on from any like them, and return their names.
+
+    One that has the name already becomes the group's first, if these are several or `another`.
+    """
+    count = next((value for key, value in entry.items() if fold(key) == "count"), 1)
+    several, lone = str(count) != "1", match(name, play.scene.creatures)
+    if (
+        lone
+        and (several or another)
+        and not play.scene.creatures[lone].hero
+        and not name[-1].isdigit()
+    ):
+        group, number = building.next_in_group(play.scene, lone)
+        building.Names(play.scene).claim("creature", first := f"{group}-{number}")
+        replace_name(play, "creature", lone, first)
+        play.change("creatures", first, group=group)
+        play.tell(Renamed(lone, first))
+    group, number = building.next_in_group(play.scene, name)
+    if not several and any(each.group == group for each in play.scene.creatures.values()):
+        name, entry = f"{group}-{number}", entry | {"group": group}
+    before = set(play.scene.creatures)
+    building.add(play, {"creatures": {name: entry}})
+    return [each for each in play.scene.creatures if each not in before]
 
 
 def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:

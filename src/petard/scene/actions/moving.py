@@ -24,7 +24,7 @@ _POSITION = re.compile(r"\[?[-−\d.]+[, ]+[-−\d.]+\]?")
 
 
 class Move(Action, frozen=True):
-    """Move a creature, a group or an object to a zone, to X,Y on the map, or "out".
+    """Move a creature, a group, the "party" or an object to a zone, to X,Y on the map, or "out".
 
     They leave whatever they were behind or aboard, and a vehicle takes its riders along. A room
     that one of the party enters is revealed.
@@ -40,6 +40,7 @@ class Move(Action, frozen=True):
     storey: Annotated[
         Storey | None, about("The storey of X,Y, else their own. Alone, go straight up or down")
     ] = None
+    unplaced: Annotated[bool, about("Only those who are not on the map yet")] = False
 
     def run(self, play: Play) -> None:
         scene = play.scene
@@ -54,7 +55,7 @@ class Move(Action, frozen=True):
             return
         behind = scene.name(self.behind, "structure") if self.behind else None
         aboard = vehicle_named(scene, self.aboard) if self.aboard else None
-        names = [name for _, name in found]
+        names = self._movers(scene, [name for _, name in found], aboard)
         for name in names:
             plight = scene.creatures[name].plight
             if plight.buried or plight.pinned:
@@ -78,6 +79,16 @@ class Move(Action, frozen=True):
                 creature.aboard and creature.zone != play.before.creatures[name].zone
             ):
                 placing.light(play, name)
+
+    def _movers(self, scene: Scene, names: list[str], aboard: str | None) -> list[str]:
+        """Return who moves by themselves. Those whose vehicle is moving too stay aboard it."""
+        if len(names) > 1:
+            moving = set(names) - {aboard}
+            names = [n for n in names if n in moving and scene.creatures[n].aboard not in moving]
+        names = [name for name in names if not (self.unplaced and scene.creatures[name].at)]
+        if not names:
+            raise Refused("they are all on the map already. Leave out ", Key("unplaced"), ".")
+        return names
 
     def _check_storey(self, scene: Scene) -> None:
         if self.storey is None:

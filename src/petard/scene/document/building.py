@@ -23,6 +23,7 @@ from petard.scene.resolution.vehicles import carry
 from petard.scene.rules import RULES, Rules
 from petard.scene.scene import KINDS, TARGETS, Kind, Scene
 from petard.scene.things import Zone
+from petard.scene.visibility import name_parts
 
 Document = dict[str, Any]
 
@@ -212,10 +213,19 @@ def _members(
     if count == 1:
         return [(name, entry)]
     taken.creatures -= 1
-    names = [f"{name}-{number + 1}" for number in range(count)]
+    name, first = next_in_group(scene, name)
+    names = [f"{name}-{first + number}" for number in range(count)]
     for member in names:
         taken.claim(kind, member)
     return [(member, entry | {"group": name}) for member in names]
+
+
+def next_in_group(scene: Scene, word: str) -> tuple[str, int]:
+    """Return a group's name as the scene spells it, and the number of its next member."""
+    group = match(word, {each.group for each in scene.creatures.values() if each.group}) or word
+    parts = filter(None, map(name_parts, scene.creatures))
+    taken = (number for stem, number, end in parts if not end and fold(stem) == fold(group))
+    return group, max(taken, default=0) + 1
 
 
 def _entry(thing: Any) -> Entry:

@@ -26,12 +26,13 @@ from petard.odds.work import Progress
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, fields, keyed, read
-from petard.scene.actions import Add, Attack
+from petard.scene.actions import Add, Attack, Enter
 from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view
 from petard.table.sources import Source, from_bytes
+from petard.views.readings import read_line
 from petard.web.api import odds_jobs
 from petard.web.api.calls import Call, Inputs
 from petard.web.api.payloads import (
@@ -47,6 +48,7 @@ from petard.web.api.payloads import (
     RetryOptions,
     SweepOptions,
     ViewOptions,
+    WhichTables,
 )
 from petard.web.server.catalog import OpenTable
 from petard.web.server.guard import set_token_cookie
@@ -57,13 +59,14 @@ from petard.web.wording import wording_for
 
 
 async def list_tables(call: Call) -> Response:
-    return json_response(await to_thread.run_sync(site_of(call.request).catalog.listing))
+    catalog, which = site_of(call.request).catalog, (await call.inputs()).read(WhichTables)
+    return json_response(await to_thread.run_sync(catalog.listing, which.deleted))
 
 
 async def create_table(call: Call) -> Response:
     site = site_of(call.request)
-    if _is_form(call.request):
-        files, values = await _parts(call.request, "file", "picture")
+    if is_form(call.request):
+        files, values = await form_parts(call.request, "file", "picture")
         game = read(GameChoice, {k: values.pop(k) for k in fields(GameChoice) if k in values})
         opened = await to_thread.run_sync(_from_upload, site, files, read(MapOptions, values), game)
     elif (new := (await call.inputs()).read(NewTable)).demo:
@@ -73,10 +76,10 @@ async def create_table(call: Call) -> Response:
         opened = await to_thread.run_sync(
             lambda: site.catalog.create(Source(build(new.scene, blank=new.blank())))
         )
-    return json_response(_links(site, opened))
+    return json_response(links_of(site, opened))
 
 
-def _is_form(request: Request) -> bool:
+def is_form(request: Request) -> bool:
     return request.headers.get("content-type", "").startswith("multipart/")
 
 
@@ -85,7 +88,7 @@ class _File(NamedTuple):
     data: bytes
 
 
-async def _parts(request: Request, *names: str) -> tuple[dict[str, _File], dict[str, Any]]:
+async def form_parts(request: Request, *names: str) -> tuple[dict[str, _File], dict[str, Any]]:
     """Return a form's files and its other values. The first of the files' `names` must be there."""
     async with request.form(max_files=len(names), max_fields=50) as form:
         uploads = {key: each for key, each in form.items() if isinstance(each, UploadFile)}
@@ -111,7 +114,7 @@ def _from_upload(
     return site.catalog.copy_in(name, data)
 
 
-def _links(site: Site, opened: OpenTable) -> Links:
+def links_of(site: Site, opened: OpenTable) -> Links:
     return Links(opened.id, opened.url, site.players_link(opened))
 
 
@@ -138,7 +141,7 @@ async def show_rules(call: Call) -> Response:
 
 
 async def show_links(call: Call) -> Response:
-    return await _read_table(call, partial(_links, site_of(call.request)))
+    return await _read_table(call, partial(links_of, site_of(call.request)))
 
 
 async def show_log(call: Call) -> Response:
@@ -146,6 +149,16 @@ async def show_log(call: Call) -> Response:
 
     def look(opened: OpenTable) -> object:
         return [entry.worded(wording) for entry in opened.table.log(page.last, page.before)]
+
+    return await _read_table(call, look)
+
+
+async def read_lines(call: Call) -> Response:
+    action, wording = (await call.inputs()).read(Enter), wording_for(call.request)
+
+    def look(opened: OpenTable) -> object:
+        scene = opened.table.scene
+        return [read_line(each, scene.rules, wording) for each in action.readings(scene)]
 
     return await _read_table(call, look)
 
@@ -162,41 +175,41 @@ async def act(call: Call) -> Response:
         dice, retry = inputs.read(DiceOptions), inputs.read(RetryOptions)
         return opened.table.do(inputs.read(kind), **structs.asdict(dice), **structs.asdict(retry))
 
-    return await _change_table(request, opened, do)
+    return await change_table(request, opened, do)
 
 
 async def set_picture(call: Call) -> Response:
     opened, image = await open_table_of(call.request), None
-    if _is_form(call.request):
-        files, values = await _parts(call.request, "picture")
+    if is_form(call.request):
+        files, values = await form_parts(call.request, "picture")
         inputs, image = Inputs(call.takes, values), files["picture"].data
     else:
         inputs = await call.inputs()
     options = inputs.given(PictureOptions) | structs.asdict(inputs.read(RetryOptions))
     change = partial(opened.table.set_picture, image, **options)
-    return await _change_table(call.request, opened, change)
+    return await change_table(call.request, opened, change)
 
 
 async def add_map(call: Call) -> Response:
     opened = await open_table_of(call.request)
-    if not _is_form(call.request):
+    if not is_form(call.request):
         raise Refused('send the map in a multipart form, in a part called "file".')
-    files, values = await _parts(call.request, "file", "picture")
+    files, values = await form_parts(call.request, "file", "picture")
     inputs, (name, data), picture = Inputs(call.takes, values), files["file"], files.get("picture")
     options = inputs.given(Placement) | inputs.given(MapOptions)
     options |= structs.asdict(inputs.read(RetryOptions))
     image = picture.data if picture else None
     change = partial(opened.table.add_map, data, picture=image, name=name, **options)
-    return await _change_table(call.request, opened, change)
+    return await change_table(call.request, opened, change)
 
 
 async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
     opened, retry = await open_table_of(call.request), (await call.inputs()).read(RetryOptions)
     change = partial(step, opened.table, **structs.asdict(retry))
-    return await _change_table(call.request, opened, change)
+    return await change_table(call.request, opened, change)
 
 
-async def _change_table(
+async def change_table(
     request: Request, opened: OpenTable, change: Callable[[], Result]
 ) -> Response:
     result = await site_of(request).priority.run_urgent(change)
@@ -267,7 +280,7 @@ async def renew_players_link(call: Call) -> Response:
     site, opened = site_of(call.request), await open_table_of(call.request)
     site.tokens.renew(opened.seat, opened.table.path)
     opened.players.disconnect_all()
-    return json_response(_links(site, opened))
+    return json_response(links_of(site, opened))
 
 
 async def renew_gm_token(call: Call) -> Response:

@@ -15,7 +15,7 @@ from petard.parsing.values import bare, fields
 from petard.scene.actions import GROUPS
 from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.web.api.calls import Endpoint
-from petard.web.api.payloads import DiceOptions, Failure, GameChoice, NewTable, RetryOptions
+from petard.web.api.payloads import DiceOptions, Failure, GameChoice, NewTable, OtherTable, RetryOptions
 from petard.web.api.routes import ENDPOINTS
 from petard.web.server.replies import json_response
 from petard.web.wording import help_of
@@ -137,6 +137,9 @@ def _operation(endpoint: Endpoint, schemas: _Schemas) -> Schema:
         operation["requestBody"]["content"] = {"multipart/form-data": {"schema": upload}}
     if PictureOptions in endpoint.takes:
         upload = schemas.body(*endpoint.takes, picture=_FILE) | {"required": ["picture"]}
+        operation["requestBody"]["content"]["multipart/form-data"] = {"schema": upload}
+    if OtherTable in endpoint.takes:
+        upload = schemas.body(RetryOptions, file=_FILE) | {"required": ["file"]}
         operation["requestBody"]["content"]["multipart/form-data"] = {"schema": upload}
     return operation
 

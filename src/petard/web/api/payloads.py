@@ -90,6 +90,26 @@ class NewTable(GameChoice, frozen=True):
     scene: Annotated[dict[str, Any], about("The contents of a scene file")] = {}
 
 
+class WhichTables(Struct, frozen=True):
+    deleted: Annotated[bool, about("List the deleted ones instead")] = False
+
+
+class NewTitle(Struct, frozen=True):
+    title: Annotated[Name, about("Its new title, which the players see too")]
+
+
+class CopyOptions(Struct, frozen=True):
+    as_it_began: Annotated[bool, about("Leave out all that was done at it")] = False
+
+
+class OtherTable(Struct, frozen=True):
+    table: Annotated[Name | None, about("Its id, else the last played that has a party")] = None
+
+
+class Deleted(Struct, frozen=True):
+    id: Annotated[str, about("What to restore it by")]
+
+
 class LogPage(Struct, frozen=True):
     last: Annotated[int, Meta(ge=1, le=1000), about("How many entries")] = 50
     before: Annotated[Round | None, about("Only entries before this number")] = None

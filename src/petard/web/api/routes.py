@@ -5,13 +5,16 @@ from functools import partial
 from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.odds import QUESTIONS
 from petard.rulings import RULINGS
-from petard.scene.actions import ACTIONS, Attack
+from petard.scene.actions import ACTIONS, Attack, Enter
 from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
-from petard.web.api import handlers
+from petard.views.readings import ReadLine
+from petard.web.api import campaigns, handlers
 from petard.web.api.calls import Endpoint
 from petard.web.api.payloads import (
+    CopyOptions,
+    Deleted,
     DiceOptions,
     Done,
     ExportOptions,
@@ -20,10 +23,13 @@ from petard.web.api.payloads import (
     LogPage,
     MethodOptions,
     NewTable,
+    NewTitle,
+    OtherTable,
     RepeatOptions,
     RetryOptions,
     SweepOptions,
     ViewOptions,
+    WhichTables,
 )
 from petard.web.server.catalog import Listing
 
@@ -31,7 +37,14 @@ _GET, _POST = partial(Endpoint, "GET"), partial(Endpoint, "POST")
 _TABLE = "/api/tables/{table}"
 
 ENDPOINTS = [
-    _GET("/api/tables", handlers.list_tables, "Tables", "List the tables.", returns=list[Listing]),
+    _GET(
+        "/api/tables",
+        handlers.list_tables,
+        "Tables",
+        "List the tables.",
+        takes=(WhichTables,),
+        returns=list[Listing],
+    ),
     _POST(
         "/api/tables",
         handlers.create_table,
@@ -44,6 +57,47 @@ ENDPOINTS = [
     ),
     _GET(
         _TABLE, handlers.show_gm, "Tables", "Show the table as the GM sees it, with its revision."
+    ),
+    _POST(
+        f"{_TABLE}/rename",
+        campaigns.rename,
+        "Tables",
+        "Give the table a new title. Its id and links stay as they are.",
+        takes=(NewTitle, RetryOptions),
+        returns=Done,
+    ),
+    _POST(
+        f"{_TABLE}/copy",
+        campaigns.copy,
+        "Tables",
+        "Copy the table, as it stands or as it began.",
+        takes=(CopyOptions,),
+        returns=Links,
+        status=201,
+    ),
+    _POST(
+        f"{_TABLE}/delete",
+        campaigns.delete,
+        "Tables",
+        "Delete the table. Its file is kept, to be restored.",
+        returns=Deleted,
+    ),
+    _POST(f"{_TABLE}/restore", campaigns.restore, "Tables", "Undo its deletion.", returns=Links),
+    _GET(
+        f"{_TABLE}/thumbnail",
+        campaigns.thumbnail,
+        "Tables",
+        "Show a small picture of the table, secrets and all.",
+        returns=bytes,
+    ),
+    _POST(
+        f"{_TABLE}/party",
+        campaigns.bring_party,
+        "Play",
+        "Bring another table's party, as they now are, in place of any older copies of them.",
+        takes=(OtherTable, RetryOptions),
+        returns=Done,
+        max_body_size=LARGEST_FILE + 1_000_000,
     ),
     _GET(
         f"{_TABLE}/players",
@@ -99,6 +153,14 @@ ENDPOINTS = [
         choices=ACTIONS,
         takes=(DiceOptions, RetryOptions),
         returns=Done,
+    ),
+    _POST(
+        f"{_TABLE}/lines",
+        handlers.read_lines,
+        "Play",
+        "Show how the enter action would read each line. Nothing changes.",
+        takes=(Enter,),
+        returns=list[ReadLine],
     ),
     _POST(
         f"{_TABLE}/picture",

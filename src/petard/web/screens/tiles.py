@@ -51,6 +51,10 @@ class Tiles:
         self.read = read
         self.image = lru_cache(512)(self._image)
 
+    def close(self) -> None:
+        self.image.cache_clear()
+        _decoded.cache_clear()
+
     @memory_errors()
     def _image(self, tile: Tile) -> bytes:
         with _DECODING:

@@ -4,7 +4,9 @@ import hashlib
 import os
 import re
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import count
@@ -21,6 +23,7 @@ from petard.parsing.words import quoted
 from petard.table import Table
 from petard.table.sources import Source
 from petard.table.storage import copying
+from petard.table.thumbnail import thumbnail
 from petard.web.screens.gm_screen import GmScreen
 from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
@@ -29,6 +32,12 @@ from petard.web.server.feed import Feed
 from petard.web.server.priority import Priority
 from petard.web.server.replies import NotFound
 from petard.web.wording import PAGE
+
+IDLE = 300
+"""Seconds after which a table that no one watches or asks for is let go."""
+
+_DRAWING = threading.Lock()
+"""A page asks for every picture at once, and a large one takes much memory to decode."""
 
 
 def data_folder() -> Path:
@@ -63,6 +72,7 @@ class OpenTable:
 
     def __init__(self, id: str, table: Table, priority: Priority) -> None:
         self.id, self.table = id, table
+        self.used = time.monotonic()
         self._log_end, self._lock = table.follow(), threading.Lock()
         self.url = f"/tables/{quote(id, safe='')}/"
         # The seat is the id in the players' link. A later table at the same path gets another.
@@ -83,6 +93,10 @@ class OpenTable:
                 self._log_end = None
             return self._log_end is not None
 
+    def close(self) -> None:
+        self.tiles.close()
+        self.table.close()
+
     def refresh_soon(self) -> None:
         self.gm.refresh_soon()
         self.players.refresh_soon()
@@ -101,7 +115,10 @@ class TableCatalog:
     def __init__(self, folder: Path, priority: Priority) -> None:
         self.folder, self._priority = folder, priority
         self._outside_files: dict[str, Path] = {}
+        self.bin = folder / "deleted"
         self._open: dict[str, OpenTable] = {}
+        # A Table knows which revisions it gave out, so it outlives its screens. Closed, it is tiny.
+        self._tables: dict[Path, Table] = {}
         self._lock = threading.Lock()
 
     def paths(self) -> dict[str, Path]:
@@ -121,16 +138,76 @@ class TableCatalog:
     def open(self, id: str) -> OpenTable:
         """Return the table with this id, reopening it if its file was replaced."""
         if (opened := self._open.get(id)) and opened.is_same_table:
+            opened.used = time.monotonic()
             return opened
         with self._lock:
-            path = self.paths().get(id)
-            if path is None:
-                raise NotFound(f"there is no table called {quoted(id)}.")
+            path = self.path(id)
             if not ((opened := self._open.get(id)) and opened.is_same_table):
-                # The same Table knows which revisions were given out for the file as it was.
-                table = opened.table if opened else Table(path)
+                table = self._tables[path] = self._tables.get(path) or Table(path)
                 opened = self._open[id] = OpenTable(id, table, self._priority)
             return opened
+
+    def path(self, id: str) -> Path:
+        """Return the file of the table with this id."""
+        if path := self.paths().get(id):
+            return path
+        if id in self._deleted():
+            raise NotFound(
+                f"{quoted(id)} has been deleted. It can be restored from the start page."
+            )
+        raise NotFound(f"there is no table called {quoted(id)}.")
+
+    def let_go(self, idle: float = IDLE) -> list[str]:
+        """Free the tables that no one has used for some seconds, and return their ids."""
+        now, freed = time.monotonic(), []
+        with self._lock:
+            for id, opened in list(self._open.items()):
+                if opened.gm.watched or opened.players.watched:
+                    opened.used = now
+                elif now - opened.used >= idle:
+                    freed.append(self._open.pop(id))
+        for opened in freed:
+            opened.close()
+        return [opened.id for opened in freed]
+
+    def copy(self, id: str, as_it_began: bool = False) -> OpenTable:
+        """Save a copy of a table in the folder under an unused name, and return it."""
+        table = self.open(id).table
+        return self._save(id, lambda path: table.copy(path, as_it_began=as_it_began).close())
+
+    def delete(self, id: str) -> str:
+        """Move a table's file to the bin, where it stays, and return its id there."""
+        with self._lock:
+            path = self.path(id)
+            if id in self._outside_files:
+                raise Refused("its file is outside Petard's folder, so it is yours to delete.")
+            kept = _unused(id, self._deleted())
+            opened = self._open.pop(id, None)
+            with opened.table.paused() if opened else nullcontext():
+                _move(path, self.bin / f"{kept}.petard")
+        if opened:
+            opened.close()
+        return kept
+
+    def restore(self, id: str) -> OpenTable:
+        """Return a deleted table, back in the folder. Under its old id, its old links work."""
+        with self._lock:
+            if not (path := self._deleted().get(id)):
+                raise NotFound(f"there is no deleted table called {quoted(id)}.")
+            id = _unused(id, self.paths())
+            _move(path, self.folder / f"{id}.petard")
+        return self.open(id)
+
+    def picture(self, id: str) -> bytes:
+        """Return a small picture of a table, without keeping the table open."""
+        path = self.path(id)
+        with at(path), file_errors():
+            found = path.stat()
+        with _DRAWING:
+            return _picture(path, found.st_ino, found.st_mtime_ns)
+
+    def _deleted(self) -> dict[str, Path]:
+        return {path.stem: path for path in self.bin.glob("*.petard")}
 
     def by_seat(self, seat: str, uri: str) -> OpenTable | None:
         """Return the table that a players' link opens, or None if this server does not have it."""
@@ -160,9 +237,7 @@ class TableCatalog:
         with self._lock:
             with at(self.folder), file_errors():
                 self.folder.mkdir(parents=True, exist_ok=True)
-            taken = {id.lower() for id in self.paths()}
-            names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-            id = next(name for name in names if name not in taken)
+            id = _unused(stem, self.paths() | self._deleted())
             write(self.folder / f"{id}.petard")
         return self.open(id)
 
@@ -172,11 +247,39 @@ class TableCatalog:
             return self.open(name)
         return self.create(Source(demo.scene(name), lines=_FIRST_STEPS.get(name, [])), name)
 
-    def listing(self) -> list[Listing]:
-        """Return the tables, the most recently played first."""
-        found = [(id, path) for id, path in self.paths().items() if path.is_file()]
-        listed = [_listing(id, path, path.stat().st_mtime_ns) for id, path in found]
+    def listing(self, deleted: bool = False) -> list[Listing]:
+        """Return the tables, or the deleted ones, the most recently played first."""
+        listed = []
+        for id, path in (self._deleted() if deleted else self.paths()).items():
+            with suppress(OSError):  # It may be deleted at this moment.
+                if path.is_file():
+                    listed.append(_listing(id, path, path.stat().st_mtime_ns))
         return sorted(listed, key=lambda each: each.played, reverse=True)
+
+    def parties(self, but: str) -> list[Listing]:
+        """Return the other tables that have a party, the most recently played first."""
+        return [each for each in self.listing() if each.party and each.id != but]
+
+
+def _unused(stem: str, ids: Iterable[str]) -> str:
+    taken = {id.lower() for id in ids}
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def _move(path: Path, to: Path) -> None:
+    """Move a table, and any journal that a crash has left, without which it may be damaged."""
+    with at(path), file_errors():
+        to.parent.mkdir(exist_ok=True)
+        path.rename(to)
+        with suppress(FileNotFoundError):
+            Path(f"{path}-journal").rename(f"{to}-journal")
+
+
+@lru_cache(200)
+def _picture(path: Path, *version: int) -> bytes:
+    with Table(path) as table:
+        return thumbnail(table)
 
 
 @lru_cache(1000)

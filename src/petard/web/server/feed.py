@@ -35,6 +35,10 @@ class Feed:
         self._refresh_wanted = asyncio.Event()
         self._follower: asyncio.Task[None] | None = None
 
+    @property
+    def watched(self) -> bool:
+        return bool(self._watchers)
+
     def refresh_soon(self) -> None:
         """Check the table for changes now, rather than at the next regular time."""
         self._refresh_wanted.set()

@@ -26,6 +26,7 @@ export function saw(number, afresh) {
 export const act = (action, values = {}) => inTurn(() => rolled(action, values));
 export const setPicture = (values) => inTurn(() => send(`${api}/picture`, { ...values, ...storeys.here }));
 export const addMap = (values) => inTurn(() => send(`${api}/storeys`, values));
+export const bringParty = (table) => inTurn(() => send(`${api}/party`, { table }));
 export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
 
 async function inTurn(work) {
@@ -35,6 +36,7 @@ async function inTurn(work) {
 }
 
 function request(url, values, once) {
+  if (values.scene?.name?.endsWith?.(".petard")) return upload(`${api}/party`, { file: values.scene, ...once });
   if (values.scene instanceof File) {
     const headers = { "Content-Type": "application/toml" };
     return call(`${url}?${new URLSearchParams(once)}`, { method: "POST", body: values.scene, headers });

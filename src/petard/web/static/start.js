@@ -3,6 +3,7 @@
 import { submitting, valuesOf } from "./forms.js";
 import { chosenGame } from "./game.js";
 import { $, $$, post, toast, upload } from "./net.js";
+import "./tables.js";
 
 const main = $("main");
 const isPicture = (file) => /\.(png|jpe?g|webp)$/i.test(file.name);

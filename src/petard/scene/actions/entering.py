@@ -1,0 +1,127 @@
+"""Quick entry: adding creatures from a line each, and showing first how each line reads."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from msgspec import Struct
+
+from petard.dice import Dice
+from petard.parsing.messages import Key
+from petard.parsing.refusals import Refused, at
+from petard.parsing.values import about, nested
+from petard.parsing.words import match, quoted, singular
+from petard.scene import ready
+from petard.scene.actions.base import Action
+from petard.scene.actions.editing import add_creatures
+from petard.scene.document.roster import Jotted, Misread, Roster, Span, lines_in
+from petard.scene.play import Play
+from petard.scene.scene import Scene
+from petard.scene.things import PARTY, Creature
+
+
+class Reading(Struct, frozen=True):
+    """How one line reads: whom it would add, or what is wrong and where. A heading has neither."""
+
+    number: int
+    line: str
+    creatures: dict[str, Creature] = {}
+    fault: Refused | None = None
+    span: Span = (0, 0)
+
+
+class Enter(Action, frozen=True):
+    """Add creatures from a line each: a count or a name, and then any figures.
+
+    Lines under a heading "Party:" are the party. If one line cannot be read, none is added.
+
+    Example: "Party: Ilse 34 hp" "Enemies:" "6 goblins 7 hp" "3 marines 20 hp 5 LSR"
+    """
+
+    arguments = ("lines",)
+    lines: Annotated[Any, about("A line for each creature or group", lines=True)]
+    party: Annotated[
+        Literal["none", "named", "all"],
+        about(
+            "Which are the party if their lines do not say; named leaves out groups and monsters"
+        ),
+    ] = "none"
+
+    def run(self, play: Play) -> None:
+        for number, line, jotted in self._jotted(play.scene):
+            with at(f"line {number}, {quoted(line.strip())}"):
+                if isinstance(jotted, Refused):
+                    raise jotted
+                if jotted:
+                    self._add(play, jotted)
+        if not play.events:
+            raise Refused('there is no one in it to add. Write lines like "Ilse 34 hp".')
+
+    def readings(self, scene: Scene) -> list[Reading]:
+        """Return how each line that is not blank would be read. Nothing changes."""
+        readings = []
+        for number, line, jotted in self._jotted(scene):
+            if not isinstance(jotted, Jotted):
+                readings.append(
+                    Reading(number, line, {}, jotted, jotted.span if jotted else (0, 0))
+                )
+                continue
+            play = Play(scene, Dice.seeded(0))
+            try:
+                names = self._add(play, jotted)
+            except Refused as fault:
+                span = (0, len(line)) if fault.field else jotted.span
+                readings.append(Reading(number, line, {}, fault, span))
+            else:
+                scene = play.scene
+                readings.append(Reading(number, line, {n: scene.creatures[n] for n in names}))
+        return readings
+
+    def _jotted(self, scene: Scene) -> Iterator[tuple[int, str, Jotted | Misread | None]]:
+        roster = Roster(scene.zones)
+        for number, line in enumerate(lines_in(self.lines), 1):
+            try:
+                if line.strip():
+                    yield number, line, roster.read(line)
+            except Misread as fault:
+                yield number, line, fault
+
+    def _add(self, play: Play, jotted: Jotted) -> list[str]:
+        scene, name, keys = play.scene, jotted.name, nested(jotted.keys)
+        side = keys.get("side", PARTY if self.party == "all" else None)
+        # One of the party who is called Wolf, and has figures of their own, is no wolf.
+        own = "like" in keys or (side == PARTY and jotted.has_body and "count" not in keys)
+        like = None if own else ready.match_creature(scene, name)
+        if not (like or jotted.has_body or "like" in keys or scene.game):
+            raise Refused(
+                'give its figures, such as "7 hp". A table for one game may know them: see ',
+                Key("values.game", "dnd5e"),
+                ".",
+            )
+        if like or "count" in keys:
+            name = _group_name(name, like, plural=keys.get("count") != 1)
+        elif side is None and self.party == "named":
+            side = PARTY
+        keys |= ({"like": like.name} if like else {}) | ({"side": side} if side else {})
+        if side == PARTY and "count" not in keys and (old := match(name, scene.creatures)):
+            raise Refused(f"{old} is here already. Leave this line out, or choose another name.")
+        try:
+            return add_creatures(play, name, keys, another=True)
+        except Refused as refusal:
+            # The line is its place, and not a table in a scene file.
+            refusal.path = tuple(each for each in refusal.path if not _in_a_file(each))
+            raise
+
+
+def _in_a_file(place: str | Key) -> bool:
+    return isinstance(place, str) and place.startswith("creatures.")
+
+
+def _group_name(typed: str, like: ready.Ready | None, plural: bool) -> str:
+    """
+    >>> _group_name("Orc Archers", None, plural=True)
+    'orc-archer'
+    """
+    if like and len(like.name) <= len(typed) + 1 and not typed[-1].isdigit():
+        return like.name
+    return re.sub(" +", "-", (singular(typed) if plural else typed).lower())
