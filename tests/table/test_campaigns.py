@@ -8,6 +8,7 @@ import pytest
 from petard import Refused, Table, build
 from petard.actions import Add, Attack, Create, Move, Next, Rename, Set
 from petard.rules.collapse import Plight
+from petard.scene.document.building import to_document
 from petard.table import players_view
 from tests.maps.builders import encoded, uvtt
 
@@ -16,7 +17,7 @@ CRYPT = {
     "round": 500,
     "attacks": {"trap": {"damage": "4d6"}, "axe": {"damage": "1d12"}},
     "zones": {"crypt": {}},
-    "structures": {"altar": {"material": "stone"}, "cart": {"kind": "object", "hp": 9}},
+    "structures": {"altar": {"material": "brick"}, "cart": {"kind": "object", "hp": 9}},
     "creatures": {
         "ilse": {
             "side": "party",
@@ -121,6 +122,21 @@ def test_they_go_back_in_place_of_their_older_copies(crypt, manor):
     assert (scene.creatures["lich"], scene.creatures["Bran"].aboard) == (lich, "cart")
     assert scene.attacks["axe"].damage.dice == "2d12"
     assert manor.bring_party(crypt).scene.creatures["ilse"].at == (22.5, 22.5)
+
+
+def test_a_party_leaves_its_game_with_its_own_attacks_and_none_of_the_games(tmp_path, manor):
+    scene = {
+        "game": "dnd5e",
+        "attacks": {"smite": {"damage": "3d8"}},
+        "creatures": {"bran": {"side": "party", "like": "veteran", "hp": 3, "max_hp": 58}},
+    }
+    with Table.new(tmp_path / "dnd.petard", build(scene)) as table:
+        bran = table.do(Create("creature", "ogre")).scene.creatures["bran"]
+        now = manor.bring_party(table).scene
+    assert list(now.attacks) == ["smite"]
+    assert (now.creatures["bran"].body, now.creatures["bran"].attacks) == (bran.body, bran.attacks)
+    assert "longsword" in bran.attacks
+    assert build(to_document(now)).creatures["bran"].attacks == bran.attacks
 
 
 def test_scores_roll_the_same_on_another_scale_and_come_back_unchanged(tmp_path, manor):

@@ -82,7 +82,7 @@ def test_a_picture_is_the_gms_alone_and_follows_play(served, siege, board):
 
 
 def test_the_party_comes_by_id_or_from_a_file(served, siege):
-    siege.do("marks", creature="maren", amount=1)
+    siege.do("marks", creature="maren", change=1)
     first, second = served.table({"title": "One"}), served.table({"title": "Two"})
     assert first.post("/party", table=siege.id).status_code == 200
     sent = served.api.post(f"{second.path}/party", files={"file": ("a", siege.file.read_bytes())})

@@ -2,19 +2,40 @@
 
 from collections.abc import Iterable
 
-from petard.parsing.words import fold
+from petard.parsing.words import fold, match
+from petard.scene.document.presets import source_of
 from petard.scene.scene import Scene
 from petard.table.history import Entry
+
+
+def attacks_to_bring(
+    scene: Scene, log: Iterable[Entry], to: Scene, its_log: Iterable[Entry]
+) -> list[str]:
+    """Return the party's attacks, less any whose names mean something else where they go `to`."""
+    older = party_attacks(to, its_log)
+
+    def comes(name: str) -> bool:
+        other = match(name, to.attacks)
+        if other is None:
+            return True
+        changed = scene.attacks[name] != to.attacks[other] and not source_of(scene, name)
+        return changed and (other in older or bool(source_of(to, other)))
+
+    return list(filter(comes, party_attacks(scene, log)))
 
 
 def party_attacks(scene: Scene, log: Iterable[Entry]) -> list[str]:
     """Return the attacks that one of the party has made, or that came to the table with them.
 
-    On a table that has nothing but the party, that is all of them.
+    On a table that has nothing but the party, that is all but its game's ready ones.
     """
     heroes = {fold(name) for name, each in scene.creatures.items() if each.hero}
-    if heroes and len(heroes) == len(scene.creatures) and not (scene.structures or scene.map):
-        return list(scene.attacks)
+    own = [name for name in scene.attacks if not source_of(scene, name)]
+    # Whatever no entry added was there from the start.
+    first = {"attack": set(map(fold, own)), "creature": set(map(fold, scene.creatures))}
+    placeless = heroes and not (scene.structures or scene.map)
+    if placeless and heroes == first["creature"]:
+        return own
     # The log is read backward, so each earlier name is mapped to the one that it has now.
     attacks, theirs = {fold(name): name for name in scene.attacks}, set()
     for entry in (each for each in reversed(list(log)) if each.status == "done"):
@@ -26,9 +47,12 @@ def party_attacks(scene: Scene, log: Iterable[Entry]) -> list[str]:
                 old, new = fold(event["name"]), fold(event["to"])
                 heroes |= {old} if new in heroes else set()
                 attacks |= {old: attacks[new]} if new in attacks else {}
+        first = {kind: names.difference(added.get(kind, ())) for kind, names in first.items()}
         only_party = added.keys() == {"attack", "creature"} and heroes >= set(added["creature"])
         if only_party or action.get("action") == "bring":
             theirs |= {attacks.get(name) for name in added.get("attack", ())}
         elif action.get("action") == "attack" and fold(action.get("by", "")) in heroes:
             theirs.add(attacks.get(fold(action.get("attack", ""))))
+    if placeless and first["creature"] and first["creature"] <= heroes:
+        theirs |= {attacks[name] for name in first["attack"]}
     return [name for name in scene.attacks if name in theirs]

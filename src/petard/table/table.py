@@ -20,7 +20,7 @@ from petard.narration.outcomes import set_alight
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
-from petard.parsing.words import match, printable
+from petard.parsing.words import printable
 from petard.scene.actions import Action, Next
 from petard.scene.actions.backdrop import Picture, PictureOptions, Placement
 from petard.scene.decisions import Decision, decisions
@@ -280,7 +280,7 @@ class Table:
         They take the places of any older copies of them. The other table is only read.
         """
         from petard.scene.actions.party import packed
-        from petard.table.party_attacks import party_attacks
+        from petard.table.party_attacks import attacks_to_bring
 
         with nullcontext(other) if isinstance(other, Table) else Table(other) as source:
             if source.path.samefile(self.path):
@@ -289,9 +289,7 @@ class Table:
                 theirs, log = source.scene, history.latest(db, None)
         with self._storage.transaction() as db:
             scene = self.scene
-            # An attack of this table's own keeps its name.
-            kept = scene.attacks.keys() - party_attacks(scene, history.latest(db, None))
-        attacks = [name for name in party_attacks(theirs, log) if not match(name, kept)]
+            attacks = attacks_to_bring(theirs, log, scene, history.latest(db, None))
         return self.do(packed(theirs, attacks, scene), revision=revision, request=request)
 
     def copy(self, path: str | os.PathLike[str], *, as_it_began: bool = False) -> Self:
