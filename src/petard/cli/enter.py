@@ -10,6 +10,7 @@ from petard.cli.output import echo_json, echo_result, echo_rows
 from petard.cli.parameters import Command, json_option, parameters, table_argument
 from petard.formats.file_types import check_text
 from petard.narration import Tone
+from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read
 from petard.scene.actions import Enter
@@ -47,7 +48,7 @@ def _run(
 
 
 def _text(source: IO[bytes]) -> str:
-    with at(source.name):
+    with at(Key("source")):
         data = source.read(_LARGEST_FILE + 1)
         check_text(data, "lines of text")
         if len(data) > _LARGEST_FILE:

@@ -324,6 +324,7 @@ class Brought(Event, frozen=True):
     """One of the party has come from another table."""
 
     replaced: bool
+    unplaced: bool
 
 
 class Removed(Event, frozen=True):

@@ -39,7 +39,7 @@ class ReadLine(Struct, frozen=True):
 def read_line(reading: Reading, rules: Rules, wording: Wording) -> ReadLine:
     """Return a reading in one front end's words."""
     if not reading.creatures:
-        error = reading.fault and reading.fault.worded(wording)
+        error = reading.fault.worded(wording) if reading.fault else None
         return ReadLine(reading.number, reading.line, error=error, span=reading.span)
     name, first = next(iter(reading.creatures.items()))
     values = values_of(first)

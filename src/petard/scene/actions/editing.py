@@ -11,7 +11,7 @@ from petard.parsing.values import Name, Round, Text, about, keyed, nested, read
 from petard.parsing.words import fold, listed, match
 from petard.scene.actions.base import Action, Several
 from petard.scene.document import building
-from petard.scene.document.entries import from_entry, spelled, values_of
+from petard.scene.document.entries import from_entry, spelled, to_entry, values_of
 from petard.scene.document.patterns import changed_by
 from petard.scene.document.presets import adopt, blank_scene
 from petard.scene.document.validation import check_shields, validate
@@ -19,10 +19,11 @@ from petard.scene.events import MapAdded, Overruled, Removed, Renamed
 from petard.scene.mapping import objects
 from petard.scene.mapping.placing import follow
 from petard.scene.mapping.stacking import restack
-from petard.scene.mapping.zoning import rezone
+from petard.scene.mapping.zoning import Claim, find_zones, rezone
 from petard.scene.play import Play
 from petard.scene.scene import TARGETS, Kind, Scene
 from petard.scene.storeys import check_storey, map_of, storey_name, storeys_of
+from petard.scene.things import Position
 from petard.scene.visibility import HIDDEN_TIMING
 
 Values = Annotated[
@@ -217,6 +218,9 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     before, told = play.scene.things(kind)[name], len(play.events)
     keys = set(map(fold, values))
     on_the_map = kind == "structure" and {"at", "size", "kind", "storey"} & keys
+    if kind == "zone" and "at" in keys and name not in play.scene.outlines:
+        _claim_a_room(play, name, values)
+        return
     stacked = kind == "zone" and name in play.scene.outlines and _STACKING & keys
     scene = play.snapshot() if on_the_map or stacked else play.scene
     with at(name):
@@ -251,6 +255,23 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     pairs = {key: (was.get(key), now.get(key)) for key in shown}
     changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}
     play.events.insert(told, Overruled(name, changes))
+
+
+def _claim_a_room(play: Play, name: str, values: dict[str, Any]) -> None:
+    """Put a zone on the map, as the room that a point lies in."""
+    entry = spelled("zone", values, "at")
+    with at(name), at(Key("at")):
+        point = read(Position, entry.pop("at"))
+    if entry:
+        overrule(play, "zone", name, entry)
+    before = play.snapshot()
+    zone = before.zones[name]
+    check_storey(before, zone.storey)
+    map_of(before, zone.storey).check_holds(point)
+    keys = to_entry(zone)
+    find_zones(play, before, [zone.storey], {name: Claim(point, zone.storey, keys)})
+    restack(play, before, {name: keys})
+    play.tell(Overruled(name, {"at": (None, point)}))
 
 
 def _redraw(play: Play, before: Scene, name: str, given: dict[str, Any]) -> None:

@@ -14,6 +14,8 @@ from petard.parsing.words import match, quoted, singular
 from petard.scene import ready
 from petard.scene.actions.base import Action
 from petard.scene.actions.editing import add_creatures
+from petard.scene.document.entries import kinds_of
+from petard.scene.document.patterns import filled_in
 from petard.scene.document.roster import Jotted, Misread, Roster, Span, lines_in
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -88,22 +90,21 @@ class Enter(Action, frozen=True):
 
     def _add(self, play: Play, jotted: Jotted) -> list[str]:
         scene, name, keys = play.scene, jotted.name, nested(jotted.keys)
+        for kind in kinds_of("creature"):
+            keys = kind.expanded(keys, None)
         side = keys.get("side", PARTY if self.party == "all" else None)
         # One of the party who is called Wolf, and has figures of their own, is no wolf.
         own = "like" in keys or (side == PARTY and jotted.has_body and "count" not in keys)
         like = None if own else ready.match_creature(scene, name)
-        if not (like or jotted.has_body or "like" in keys or scene.game):
-            raise Refused(
-                'give its figures, such as "7 hp". A table for one game may know them: see ',
-                Key("values.game", "dnd5e"),
-                ".",
-            )
+        if not (like or jotted.has_body or "like" in keys):
+            _check_needs_no_figures(scene, name)
         if like or "count" in keys:
             name = _group_name(name, like, plural=keys.get("count") != 1)
-        elif side is None and self.party == "named":
+        elif side is None and self.party == "named" and not keys.keys() & {"like", "hidden"}:
             side = PARTY
         keys |= ({"like": like.name} if like else {}) | ({"side": side} if side else {})
-        if side == PARTY and "count" not in keys and (old := match(name, scene.creatures)):
+        old = None if "count" in keys else match(name, scene.creatures)
+        if old and (side == PARTY or scene.creatures[old].hero):
             raise Refused(f"{old} is here already. Leave this line out, or choose another name.")
         try:
             return add_creatures(play, name, keys, another=True)
@@ -111,6 +112,15 @@ class Enter(Action, frozen=True):
             # The line is its place, and not a table in a scene file.
             refusal.path = tuple(each for each in refusal.path if not _in_a_file(each))
             raise
+
+
+def _check_needs_no_figures(scene: Scene, name: str) -> None:
+    """Refuse a name alone, unless the game has figures for anyone, and it looks like no slip."""
+    if number := re.search(r" (\d+)$", name):
+        raise Refused(f'say what {number[1]} is, as in "{number[1]} hp".')
+    if not scene.game:
+        raise Refused('give its figures, such as "7 hp", or give the table a game that has them.')
+    filled_in(scene, "creature", name, {})
 
 
 def _in_a_file(place: str | Key) -> bool:

@@ -16,6 +16,7 @@ from petard.parsing.loose import Many, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
+from petard.parsing.words import match
 from petard.scene.actions.base import Action, Several, Structures
 from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
@@ -126,6 +127,7 @@ class Draw(Action, frozen=True):
 
     A door or window drawn along a wall is cut into it. A support or an object, such as a
     barrel, needs only its center. A divider parts a zone with no wall, as at an archway.
+    A structure that is not on the map yet is put there by drawing it under its name.
 
     Example: wall 5,5 25,5 25,15 --material oak
     """
@@ -136,7 +138,9 @@ class Draw(Action, frozen=True):
         Many[Position], Meta(min_length=1, max_length=10_000), about("Points as X,Y in feet")
     ]
     material: Annotated[Name | None, about(f"{_MATERIAL}; else the map's", names="material")] = None
-    name: Annotated[Name | None, about("Its name, or the start of its sections' names")] = None
+    name: Annotated[
+        Name | None, about("Its name, or that of a structure that is not on the map yet")
+    ] = None
     secret: Annotated[bool, about("A door that the players see as wall")] = False
     size: Annotated[Width | None, about("The width in feet of an object drawn at a point")] = None
     storey: Annotated[Storey, about("0 is the ground, -1 a cellar. The next one is added")] = 0
@@ -154,7 +158,8 @@ class Draw(Action, frozen=True):
             raise Refused("only a door can be secret.")
         if self.kind in ("door", "window") and len(self.points) != 2:
             raise Refused(f"give a {self.kind} two points: its ends.")
-        stem, like = self._ready(before)
+        waiting = self.name and match(self.name, before.structures.keys() - before.lines.keys())
+        stem, like = (waiting, self._waiting(before, waiting)) if waiting else self._ready(before)
         line = self._line(like.size if like else None)
         if self.kind == "divider":
             play.scene = with_map(before, self.storey, replace(map, dividers=(*map.dividers, line)))
@@ -171,20 +176,22 @@ class Draw(Action, frozen=True):
         if not new:
             raise Refused("something stands all along that line already. Change or remove that.")
         new_name = Namer(before, storey=self.storey)
-        strength = self._strength(before, map, list(cut))
-        strength = like.strength if like and not self.material else strength
+        as_it_is = like and not self.material and like.strength
+        strength = as_it_is or self._strength(before, map, list(cut))
         parts = {old: _shorten(play, old, left, new_name) for old, left in cut.items()}
         names = (
-            [self.name]
+            [waiting or self.name]
             if self.name and len(new) == 1
             else [new_name(stem) if stem else new_name.section(each.kind) for each in new]
         )
-        if self.name in names:
+        if waiting:
+            replace_name(play, "structure", waiting, names[0])
+        elif self.name in names:
             Names(play.scene).claim("structure", self.name)
         for name, stroke in zip(names, new, strict=True):
             structure = Structure(strength, stroke.kind, secret=self.secret, storey=self.storey)
             if like:
-                structure = replace(like, strength=strength, storey=self.storey)
+                structure = replace(like, strength=strength, kind=stroke.kind, storey=self.storey)
             play.edit("structures")[name] = measured(structure, stroke.line)
             play.edit("lines")[name] = stroke.line
         play.tell(Drawn(new[0].kind, tuple(names)))
@@ -194,6 +201,15 @@ class Draw(Action, frozen=True):
             _take_the_place(play, names, wall, [old for old in cut if not cut[old]])
             cut_from |= dict.fromkeys(names, wall)
         rezone(play, before, cut_from=cut_from)
+
+    def _waiting(self, scene: Scene, name: str) -> Structure:
+        """Return a structure that is not on the map, if this can be it."""
+        structure = scene.structures[name]
+        if structure.roof:
+            raise Refused(f"{name} is a roof, which has no line. Choose another name.")
+        if structure.kind != self.kind:
+            raise Refused(f"{name} is a {structure.kind}. Draw that, or choose another name.")
+        return replace(structure, secret=structure.secret or self.secret)
 
     def _ready(self, scene: Scene) -> tuple[str | None, Structure | None]:
         """Return what its name starts with, and the game's object that it is like, if any."""

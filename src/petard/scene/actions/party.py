@@ -59,7 +59,9 @@ class Bring(Action, frozen=True):
             attack = from_entry("attack", spelled("attack", entry))
             play.put("attacks", match(name, scene.attacks) or name, attack)
         # One event for each, so that a hidden member's line alone is kept from the players.
-        play.tell(*(Brought(name, bool(old)) for name, old in older.items()))
+        for name, old in older.items():
+            now = play.scene.creatures[name]
+            play.tell(Brought(name, bool(old), unplaced=not (now.at or now.aboard)))
         if self.attacks:
             play.tell(Added("attack", tuple(self.attacks)))
 

@@ -42,7 +42,6 @@ _NUMERIC = {
     "strength": "str",
     "dexterity": "dex",
     "constitution": "con",
-    "mark": "marks",
 }
 _NOTED = ("level", "lvl", "cr", "init", "initiative", "speed", "pp", "passive perception")
 """Figures that sheets have and Petard has no use for."""
@@ -69,7 +68,8 @@ _FIGURE = re.compile(
             r"""(?P<key>[^\W\d][\w.-]*) *= *(?P<value>["“][^"”]*["”]|[^\s;|)]*[^\s,;|)])""",
             rf"(?:armou?r{_IS})?(?P<layer>{_NUMBER}[ -]?[TLMHX]SR)\b",
             rf"(?P<before>{_NUMBER}) *(?P<unit>{_KEY})\b\.?(?! *[:=])",
-            rf"(?P<label>{_KEY}){_IS}(?P<after>{_NUMBER}){_END}(?: ?ft\b\.?)?",
+            rf"(?P<label>{_KEY}){_IS}(?P<after>{_NUMBER}){_END}(?: ?ft\b\.?)?"
+            r"(?! *(?:hp|hit points)\b(?![ :=]*\d))",  # Lion Heart 30 hp has no Heart.
             rf"[x×] ?(?P<count>\d+){_END}",
             rf"(?P<list>{_any_of(_LISTS)})\b(?: to)?{_IS}"
             rf"(?P<types>[a-z]+(?:(?:, ?|/| and | & ){_any_of(DAMAGE_TYPES)})*)\b",
@@ -80,8 +80,10 @@ _FIGURE = re.compile(
     ),
     re.IGNORECASE,
 )
+_AFTER_A_NAME = "hp", "HP", "ac", "AC", "with", "has", "wearing"
 _BREAK = re.compile(r"[,;:|\t()\[\]—•·]|[-–/](?= |$)")
 _FILLER = re.compile(r"(?:each|with|has|and|wearing|max)\b|[.&]", re.IGNORECASE)
+_SPACES = re.compile(" *")
 _WORD = re.compile(r"[^\s,;:|()\[\]—•·]+")
 _BULLET = re.compile(r"[\s|]*(?:(?:[-–—•·+>]|\[[ xX]\]|\d+[.)](?=\s))\s*)*")
 _HEADING = re.compile(rf"[#= ]*(?:the |my |our )?({_any_of(_SIDES)})[= ]*(?::\s*|$)", re.IGNORECASE)
@@ -116,7 +118,7 @@ class Jotted(Struct):
 
 def lines_in(text: object) -> list[str]:
     """Return the lines of some text, or of a list of texts."""
-    parts = text if isinstance(text, list | tuple) else [text]
+    parts: list[Any] = list(text) if isinstance(text, list | tuple) else [text]
     if not all(isinstance(part, str) for part in parts):
         raise Refused(f'expected lines of text, such as "6 goblins", not {quoted(text)}.')
     lines = "\n".join(parts).encode(errors="replace").decode().splitlines()
@@ -147,7 +149,8 @@ class Roster:
         if heading := _HEADING.match(text, start):
             self._side, start = _SIDES[find(heading[1], _SIDES, "side")], heading.end()
         elif text.startswith(("#", "//"), start) or text.endswith(":"):
-            self._side = None  # What follows another heading is not the party.
+            # Under another heading, the party's list is over.
+            self._side = self._side and "other"
             return None
         if not re.search(r"[^\W_]", text[start:]) or self._takes_columns(text):
             return None
@@ -219,9 +222,6 @@ class _Line:
             self._figures(end + (counted.end() if counted and "count" in self.keys else 0))
         )
         jotted = Jotted(tidy(text[start:end]), span or (start, end), self.keys)
-        number = re.search(r" \d+$", text[start:end])
-        if number and not jotted.has_body and "like" not in self.keys:
-            raise self._unread((start + number.start() + 1, end))
         for each in unread:
             self._note(each, jotted.has_body)
         self._set_aside()
@@ -234,7 +234,7 @@ class _Line:
         if word and (self._figure(start) or (name[0].isupper() and not _is_plural(name))):
             return lead.start(), self._name_end(lead.start())  # Such as One Eye.
         if digits := lead["digits"] or lead["times"]:
-            if self._figure(lead.start()) and self._figure(lead.start()).end() >= end:
+            if (figure := self._figure(lead.start())) and figure.end() >= end:
                 raise _misread((lead.start(), end), 'start with a name, as in "Ilse 34 hp".')
             self.keys["count"] = int(digits)
         elif word:
@@ -253,7 +253,7 @@ class _Line:
             if numbered:
                 return number
             word = self.text[place : _end_of(_WORD, self.text, place)]
-            if match(word, ["hp", "ac"]) or (word[0] in "+-−0123456789" and not word.isdecimal()):
+            if word in _AFTER_A_NAME or (word[0] in "+-−0123456789" and not word.isdecimal()):
                 break
             numbered, number, end = word.isdecimal(), end, place + len(word)
         return end
@@ -349,9 +349,7 @@ class _Line:
         words = self.text[slice(*span)]
         meant = _meant(words)
         if words.isdecimal():
-            last = self.text[: span[0]].split()[1:][-1:]
-            meant = _meant("".join(last))
-            hint = f'Say what it is, as in "{words} {meant if meant in _NUMERIC else "hp"}".'
+            hint = f'Say what it is, as in "{words} hp".'
         elif meant and not match(meant, words.split()):
             hint = f"Did you mean {quoted(meant)}?"
         elif meant in _NUMERIC:
@@ -372,9 +370,6 @@ class _Line:
             keys["notes"] = ", ".join(self.notes)
 
 
-_SPACES = re.compile(" *")
-
-
 def _end_of(pattern: re.Pattern[str], text: str, place: int) -> int:
     found = pattern.match(text, place)
     return found.end() if found else place
@@ -391,7 +386,8 @@ def _meant(words: str) -> str | None:
             known for known in ("hp", "ac", *_TIERS) if sorted(fold(known)) == sorted(fold(word))
         )
         tier = re.fullmatch(r"([TLMHX])S\w?", word.upper()) if re.search(r"\d", words) else None
-        if meant := next(short, None) or nearest(word, _WORDS, 0.8) or (tier and f"{tier[1]}SR"):
+        alike = (known for known in _WORDS if known[0] == word[0].lower())
+        if meant := next(short, None) or nearest(word, alike, 0.8) or (tier and f"{tier[1]}SR"):
             return meant
     return None
 

@@ -15,7 +15,14 @@ from petard.parsing.values import bare, fields
 from petard.scene.actions import GROUPS
 from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.web.api.calls import Endpoint
-from petard.web.api.payloads import DiceOptions, Failure, GameChoice, NewTable, OtherTable, RetryOptions
+from petard.web.api.payloads import (
+    DiceOptions,
+    Failure,
+    GameChoice,
+    NewTable,
+    OtherTable,
+    RetryOptions,
+)
 from petard.web.api.routes import ENDPOINTS
 from petard.web.server.replies import json_response
 from petard.web.wording import help_of

@@ -79,6 +79,9 @@ async def part(request: Request) -> Response:
     name = request.path_params["part"]
     if name == "share":
         return await to_thread.run_sync(_share, request, opened)
+    if name in ("welcome", "parties"):
+        others = await to_thread.run_sync(site_of(request).catalog.parties, opened.id)
+        return HTMLResponse(getattr(macros("entry"), name)(others))
     draw = find_or_404(name, PANELS, "part")
     return HTMLResponse(await to_thread.run_sync(draw, opened, given))
 

@@ -11,15 +11,15 @@ from petard.geometry.lattice import GridType, Lattice
 from petard.parsing.values import Round, fields, read
 from petard.parsing.words import find, fold
 from petard.scene import attacks
-from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Material
+from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Enter, Material
 from petard.scene.actions.backdrop import Placement
 from petard.scene.actions.editing import anything
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.scene.storeys import check_storey, map_of, storeys_of
-from petard.scene.things import Storey
+from petard.scene.things import PARTY, Storey
 from petard.views.cards import TRAITS, attack_card, card_of
-from petard.web.pages import aim_preview, forms, review_panel
+from petard.web.pages import aim_preview, entry_panels, forms, review_panel
 from petard.web.screens import map_layers
 from petard.web.screens.offers import offers
 from petard.web.server.catalog import OpenTable
@@ -95,6 +95,8 @@ def _tool(opened: OpenTable, given: Given) -> str:
 
 def _action(opened: OpenTable, given: Given) -> str:
     kind = find_or_404(read(str, given.get("action")), ACTIONS, "action")
+    if kind is Enter:
+        return entry_panels.box(opened, given)
     fixed = read(dict[str, Any], given.get("with", {}))
     controls = forms.controls(kind, opened.table.scene, but=fixed)
     subject = forms.input_text(next(iter(fixed.values()), ""))
@@ -111,6 +113,9 @@ def _overrule(opened: OpenTable, given: Given) -> str:
 def _create(opened: OpenTable, given: Given) -> str:
     scene, kind = opened.table.scene, read(Kind, given.get("kind"))
     bodies, shared = forms.create_controls(scene, kind)
+    if last := next(reversed(scene.creatures.values()), None):
+        side = {"value": PARTY, "always": True} if last.hero else {}
+        shared = [replace(each, **side) if each.name == "values.side" else each for each in shared]
     usual = forms.usual_body(scene, kind) or next(iter(bodies), None)
     return str(macros("dialogs").create(kind, bodies, usual, shared, bool(scene.map)))
 
@@ -184,6 +189,8 @@ PANELS: dict[str, Callable[[OpenTable, Given], str]] = {
     "action": _action,
     "overrule": _overrule,
     "create": _create,
+    "enter": entry_panels.box,
+    "readings": entry_panels.readings,
     "rules": _rules,
     "scene": _scene,
     "find": _find,

@@ -81,8 +81,8 @@ export class Stack {
 
 // Waits for a click on a square, and hands it to `then`.
 export class Place {
-  constructor(screen, name, then, size = 0) {
-    Object.assign(this, { screen, then, size, capturesPointer: true, advice: `Click where ${name} stands.` });
+  constructor(screen, advice, then, size = 0) {
+    Object.assign(this, { screen, advice, then, size, capturesPointer: true });
   }
 
   hover(at, event) {

@@ -1,9 +1,9 @@
 // The GM's dialogs: forms from the server, finding things, sharing and exports.
 
 import { act, addMap, api } from "./actions.js";
-import { Place } from "./build.js";
 import { submitting, valuesOf } from "./forms.js";
 import { $, call, post, toast } from "./net.js";
+import { placeNew } from "./placing.js";
 import { storeys } from "./storeys.js";
 
 export const part = async (name, given) => (await post(`parts/${name}`, { ...storeys.here, ...given })).text();
@@ -14,6 +14,7 @@ export async function openDialog(name, given) {
   dialog.innerHTML = html;
   dialog.showModal();
   ($("[autofocus]", dialog) ?? $("input, select, textarea, .primary", dialog))?.focus();
+  dialog.dispatchEvent(new Event("filled"));
 }
 
 async function addStorey(form) {
@@ -29,19 +30,12 @@ export function submit(form, screen) {
   const dialog = form.closest("dialog");
   const values = { ...JSON.parse(form.dataset.with), ...valuesOf(form) };
   if (form.dataset.do === "set" && !values.values) return dialog.close();
-  const send = (at) =>
-    submitting(form, async () => {
-      if (at) values.values = { ...values.values, at, ...storeys.here };
-      try {
-        if (await act(form.dataset.do, values)) dialog.close();
-      } catch (error) {
-        if (!dialog.open) dialog.showModal();
-        throw error;
-      }
-    });
-  if (!("places" in form.dataset && screen.onMap) || values.values?.zone || values.values?.at) return send();
-  dialog.close();
-  screen.enter(new Place(screen, values.name, send, +values.values?.size || 0));
+  return submitting(form, async () => {
+    const entry = await act(form.dataset.do, values);
+    if (!entry) return;
+    dialog.close();
+    if ("places" in form.dataset) placeNew(screen, values, entry);
+  });
 }
 
 export function find() {

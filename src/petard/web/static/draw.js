@@ -18,6 +18,12 @@ export function drawingTool(screen, tool) {
   return tools.get(tool);
 }
 
+// Draws one structure that is waiting off the map, and is then put down.
+export function drawingOf(screen, name, kind) {
+  const advice = { wall: "each corner, and the last one twice", support: "where it stands" }[kind] ?? "its two ends";
+  return Object.assign(new Draw(screen, kind), { name, part: null, advice: `Draw ${name}: click ${advice}.` });
+}
+
 class Draw extends Tool {
   points = [];
   takenBack = [];
@@ -98,12 +104,13 @@ class Draw extends Tool {
   finish() {
     if (this.busy || !this.points.length) return;
     this.busy = true;
-    const drawn = act("draw", { ...this.values, kind: this.tool, points: [...this.points], ...storeys.here });
+    const drawn = act("draw", { ...(this.name ? { name: this.name } : this.values), kind: this.tool, points: [...this.points], ...storeys.here });
     this.sending = drawn
       .then(
         () => {
           [this.points, this.takenBack] = [[], []];
           this.explain();
+          if (this.name) this.screen.leave(this);
         },
         (refusal) => this.explain(refusal),
       )

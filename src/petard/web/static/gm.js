@@ -3,11 +3,13 @@
 import { act, api, dice, saw, step } from "./actions.js";
 import { Aim } from "./aim.js";
 import { Backdrop } from "./backdrop.js";
-import { Paint, Place, Select, Stack } from "./build.js";
+import { Paint, Select, Stack } from "./build.js";
 import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
 import { drawingTool } from "./draw.js";
+import { bring, enterLines, welcome } from "./entry.js";
 import { follow } from "./live.js";
 import { $, $$, call, released } from "./net.js";
+import { place } from "./placing.js";
 import { Review, reviewIsDue } from "./review.js";
 import { storeys } from "./storeys.js";
 import { Viewport } from "./viewport.js";
@@ -111,13 +113,14 @@ function updated(changed) {
   if (!screen.started && reviewIsDue(+clock.revision)) screen.enter(new Review(screen));
   else if (screen.mode.thing || screen.mode.live) screen.fill(screen.mode);
   screen.started = true;
+  welcome();
   if (screen.mode instanceof Select) screen.hint(clock.revision === "1" ? firstStep() : "");
   screen.mode.updated?.();
 }
 
 function firstStep() {
   if ($("[data-layer=attacks] > *")) return "Pick an attack below, or click anything to see it.";
-  return screen.onMap ? "Add your party and their attacks, or improvise one below." : "";
+  return "";
 }
 
 function showDice() {
@@ -159,7 +162,8 @@ const CLICKS = {
   export: download,
   dice: (whose) => ((dice.asked = whose), showDice()),
   tool: (tool) => onTheMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
-  place: (creature) => onTheMap(new Place(screen, creature, (at) => act("move", { creature, to: at.join(), ...storeys.here }))),
+  place: (name, { kind }) => onTheMap(place(screen, { name, kind })),
+  bring: (table) => bring(screen, table),
   stack: (zone, below) => screen.enter(new Stack(screen, zone, below)),
   attack(name, { by }, button) {
     if (button.ariaPressed === "true") return screen.leave();
@@ -187,7 +191,7 @@ addEventListener("click", (event) => {
 addEventListener("submit", (event) => {
   if (!event.target.dataset.do) return;
   event.preventDefault();
-  submit(event.target, screen);
+  (event.target.dataset.do === "enter" ? enterLines : submit)(event.target, screen);
 });
 
 // A picture cannot say why it failed, so the tile is asked for again to hear the refusal.
@@ -213,6 +217,7 @@ for (const menu of $$(".menu")) {
 }
 
 const KEYS = {
+  a: "#add [data-dialog=enter]",
   n: "[data-do=next]",
   t: "[popovertarget=skip]",
   z: "[data-command=undo]",
