@@ -1,9 +1,11 @@
 """Rolling, and whole commands, against the d20 package."""
 
+import subprocess
 import sys
 import tempfile
 import timeit
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import d20
@@ -73,10 +75,22 @@ def commands(folder):
             row(label, *(seconds(best(partial(work, table), 20)) for table in (few, many)))
 
 
+def presets(folder):
+    def timed(*game):
+        names = (str(folder / f"{len(game)}-{number}.petard") for number in count())
+        run = partial(subprocess.run, check=True, capture_output=True)
+        return best(lambda: run([PETARD, "new", next(names), *game]), 10)
+
+    heading("Whole process", "With dnd5e", "With no preset", "Ratio")
+    mine, plain = timed("--game", "dnd5e"), timed()
+    row("new", seconds(mine), seconds(plain), f"{mine / plain:.2f}×")
+
+
 def main():
     rolls()
     with tempfile.TemporaryDirectory() as folder:
         commands(Path(folder))
+        presets(Path(folder))
 
 
 if __name__ == "__main__":

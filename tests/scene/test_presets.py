@@ -150,6 +150,15 @@ def test_a_map_for_dnd_has_hit_points_and_the_default_does_not(petard, house):
     assert shown["structures"]["wall-1"]["ruin"] == 0
 
 
+def test_a_token_named_after_a_creature_takes_its_figures(petard, tmp_path):
+    tokens = [{"name": "Ogre 2", "x": 300, "y": 300}, {"name": "Odo", "x": 500, "y": 300}]
+    (tmp_path / "den.json").write_bytes(encoded(foundry(tokens=tokens)))
+    told = petard("new a.petard --from den.json --tokens --game dnd5e")
+    creatures = petard.json("show a.petard")["creatures"]
+    assert (creatures["ogre-2"]["hp"], creatures["odo"]["hp"]) == (59, 10)
+    assert "10 hit points for 1 creature." in told
+
+
 def test_a_new_material_keeps_the_share_of_damage():
     game = dnd('[structures.wall]\nmaterial = "brick"').do(Set(("wall",), {"hp": 35}))
     wall = game.do(Set(("wall",), {"material": "stone"})).scene.structures["wall"].strength

@@ -40,6 +40,7 @@ from petard.scene.mapping.objects import measured
 from petard.scene.mapping.stacking import restack
 from petard.scene.materials import USUAL, made_of
 from petard.scene.play import Play
+from petard.scene.ready import match_creature
 from petard.scene.rules import Rules
 from petard.scene.scene import Scene
 from petard.scene.storeys import storeys_of
@@ -120,7 +121,7 @@ def import_map(
     if options.tokens and len(tokens) < len(every):
         left_out.append(f"{counted(len(every) - len(tokens), 'token')} outside the picture")
     guesses = () if drawing.carried else _guesses(play.scene, options, identified)
-    guessed = (*drawing.guessed, *guesses, *_token_guesses(tokens if options.tokens else []))
+    guessed = (*drawing.guessed, *guesses, *_token_guesses(blank, tokens if options.tokens else []))
     found, heights = tuple(_found(play.scene)), {n: each.height for n, each in drawings.items()}
     return Imported(play.finish(), drawing, found, guessed, tuple(left_out), heights)
 
@@ -278,7 +279,7 @@ def _add_tokens(play: Play, tokens: list[Token]) -> None:
     new_name = Namer(play.scene, [stem for stem in stems if uses[fold(stem)] == 1])
     creatures = {
         read(Name, stem if uses[fold(stem)] == 1 else new_name(stem)): {
-            "hp": token.hp or TOKEN_HP,
+            **_figures(play.scene, token),
             "at": rounded(*token.at),
             "size": min(1000, max(0.5, token.size)),
             "storey": token.storey,
@@ -291,6 +292,13 @@ def _add_tokens(play: Play, tokens: list[Token]) -> None:
     }
     with at("tokens"):
         building.add(play, {"creatures": creatures})
+
+
+def _figures(game: Scene, token: Token) -> dict[str, object]:
+    """Return a token's hit points, and the game's creature that it is named after, if any."""
+    if like := None if token.party else match_creature(game, token.name):
+        return {"like": like.name} | ({"hp": token.hp} if token.hp else {})
+    return {"hp": token.hp or TOKEN_HP}
 
 
 def _found(scene: Scene) -> Iterator[str]:
@@ -339,11 +347,11 @@ def _guesses(scene: Scene, options: MapOptions, identified: list[Identity]) -> I
         yield Message(f"{kind} for {sample(zones, 6)}, but check: {reason}", *advice * last)
 
 
-def _token_guesses(tokens: list[Token]) -> Iterator[str]:
+def _token_guesses(game: Scene, tokens: list[Token]) -> Iterator[str]:
     if count := sum(token.concealed for token in tokens):
         yield (
             f'that the players see {counted(count, "token")} as "{NAMELESS}", since Foundry '
             "does not show them the name: a creature's alias changes that"
         )
-    if count := sum(token.hp is None for token in tokens):
+    if count := sum(token.hp is None and "hp" in _figures(game, token) for token in tokens):
         yield f"{TOKEN_HP} hit points for {counted(count, 'creature')}"
