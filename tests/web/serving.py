@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
@@ -98,6 +100,16 @@ class Remote:
     def players(self):
         return self.served.client(token_in(self.players_link), urlsplit(self.players_link).path)
 
+    def personal_link(self, name):
+        return self.get("/links/personal").json()[name]
+
+    def player(self, name):
+        """A client that has opened a character's link."""
+        link = self.personal_link(name)
+        client = self.served.client(token_in(link), urlsplit(link).path)
+        client.get("view")
+        return client
+
 
 @contextmanager
 def watching(client, path="events"):
@@ -121,6 +133,37 @@ def next_change(events):
     name, text = next(events)
     assert name == "changes"
     return json.loads(text)
+
+
+def act(player, action, **body):
+    return player.post(f"actions/{action}", json=body)
+
+
+def patiently(player, action, body):
+    while (reply := act(player, action, **body)).status_code == 429:
+        time.sleep(0.25)
+    return reply
+
+
+def waiting(table, count):
+    """The rolls that the table waits for, once there are so many."""
+    deadline = time.monotonic() + 20
+    while len(rolls := table.get("/rolls").json()) != count:
+        assert time.monotonic() < deadline, rolls
+        time.sleep(0.02)
+    return rolls
+
+
+@contextmanager
+def begun(table, action, count, **body):
+    """An action of the GM's that has come to wait for so many players."""
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(table.post, f"/actions/{action}", players=True, **body)
+        try:
+            waiting(table, count)
+            yield call
+        finally:
+            table.post("/rolls/cancel")
 
 
 @contextmanager

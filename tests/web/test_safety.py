@@ -39,8 +39,9 @@ def test_a_players_link_opens_its_own_screen_and_nothing_else(served, siege, tmp
         for method, path in routes(other, tmp_path):
             assert player.request(method, path).status_code == 401, path
         for method, path in routes(siege, tmp_path):
-            wanted = 405 if path.startswith("/play/") else 401
-            assert player.request("POST" if wanted == 405 else method, path).status_code == wanted
+            theirs = path.startswith("/play/")
+            wanted = {"GET": 405, "POST": 403}[method] if theirs else 401
+            assert player.request("POST" if theirs else method, path).status_code == wanted
     assert siege.view()["revision"] == other.view()["revision"] == 1
 
 

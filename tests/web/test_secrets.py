@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import re
 from random import Random
 
@@ -13,7 +14,7 @@ from petard import Table
 from petard.web.screens.players_screen import PlayersScreen
 from tests.maps.builders import HOUSE, encoded, uvtt
 from tests.web.clicking import menu
-from tests.web.serving import next_change, watching
+from tests.web.serving import begun, next_change, patiently, watching
 
 WEST, EAST = "25,25", "55,25"
 RED = 255, 0, 0
@@ -93,6 +94,58 @@ def test_a_secret_change_sends_nothing_and_an_open_one_the_same(pair):
             heard.append(next(events))
     assert heard[0] == heard[1]
     assert "20.0px 20.0px" in heard[0][1]
+
+
+def heard_by_ilse(table):
+    """All that her player gets for a set of tries, good and bad, and for a roll."""
+
+    def call(path, **body):
+        reply = patiently(ilse, path, body)
+        heard.append((path, body, reply.status_code, reply.headers, reply.content))
+
+    ilse, heard = table.player("ilse"), []
+    with watching(ilse) as events:
+        heard.append(next(events))
+        # At the secret door, behind it, in the dark room, at its pillar, and onto the spy.
+        for to in "10,25", "9.8,24", "7.5,22.5", EAST, "60,20", "42,32", "12.5,22.5", WEST:
+            call("move", to=to)
+        for name in "spy", "spi", "lurker", "nobody":
+            call("free", by=name)
+            call("move", to=name)
+            call(name)
+        call("spend", potential="spi")
+        table.do("set", names="ilse", values={"pinned": True})
+        call("free")
+        call("free", answer="1")
+        room = table.view()["creatures"]["ilse"]["zone"]
+        with begun(table, "drop", 1, zone=room, seed=1) as action:
+            while "DEX to evade" not in (event := next(events))[1]:
+                pass
+            heard += [json.loads(event[1])["own-roll"], ilse.get("view").content]
+            heard.append(ilse.post("roll", json={"number": 1, "answer": "1 1"}).content)
+            action.result()
+    with watching(ilse) as events:
+        return [*heard, next(events), *(ilse.get(path).content for path in ("", "view"))]
+
+
+def test_a_personal_link_gets_the_same_bytes_whatever_it_tries(pair):
+    plain, secret = map(heard_by_ilse, pair)
+    assert plain == secret
+    assert [each[2] for each in plain[1:9]] == [422] * 6 + [200] * 2
+
+
+def test_a_secret_change_sends_a_personal_link_nothing_and_does_not_hold_it_up(pair):
+    table = pair[1]
+    ilse = table.player("ilse")
+    with watching(ilse) as events, watching(table.served.api, f"{table.page}events") as gm:
+        next(events), next(gm)
+        table.do("drop", zone=table.view()["creatures"]["lurker"]["zone"], players=True)
+        next_change(gm)
+        assert patiently(ilse, "move", {"to": "17.5,17.5"}).status_code == 200
+        assert list(next_change(events)) in (
+            ["tokens", "own-card"],
+            ["labels", "tokens", "own-card"],
+        )
 
 
 def reds(client, tiles):

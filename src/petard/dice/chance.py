@@ -3,8 +3,8 @@
 import random
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping
-from typing import Literal, Protocol, Self
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, NamedTuple, Protocol, Self
 
 from msgspec import Struct
 
@@ -104,8 +104,27 @@ class RollNeeded(Exception):
         self.ask = ask
 
 
+class Awaited(NamedTuple):
+    """A player's own roll, and what it will be if they leave it to the program."""
+
+    key: str
+    ask: Ask
+    roll: Roll
+
+
+class PlayersAsked(RollNeeded):
+    """An action waits for players' own `rolls`: the next of each, which all can make at once."""
+
+    def __init__(self, rolls: list[Awaited]) -> None:
+        super().__init__(rolls[0].key, rolls[0].ask)
+        self.rolls = rolls
+
+
 class Cup:
-    """The dice of one action: typed faces first, then answers to prompts, then the program."""
+    """The dice of one action: typed faces first, then answers to prompts, then the program.
+
+    Those named in `players` are asked for their own rolls, which are those that pass or fail.
+    """
 
     def __init__(
         self,
@@ -113,12 +132,15 @@ class Cup:
         faces: str | Iterable[int | str] = (),
         ask: Asking | None = None,
         answers: Mapping[str, str] | None = None,
+        players: Collection[str] = (),
     ) -> None:
         self.seed = random.SystemRandom().getrandbits(128) if seed is None else seed
         self.rolls: list[tuple[Ask, Roll]] = []
         self._faces = _words(faces if isinstance(faces, str) else " ".join(map(str, faces)))
         self._asked = {None: (), "party": ("party",), "all": ("party", "others")}[ask]
         self._answers = answers or {}
+        self._players = players
+        self._awaited: dict[str, Awaited] = {}
         self._thrown = 0
         self._made: Counter[str] = Counter()
 
@@ -129,12 +151,20 @@ class Cup:
         self._made[label] += 1
         key = f"{label}/{self._made[label]}"
         program = thrower(random.Random(f"{self.seed}/{key}"))
+        if self._awaited and ask.round != next(iter(self._awaited.values())).ask.round:
+            self._ask_players()  # Whether this later round comes at all may hang on their rolls.
+        own = ask.who in self._players and ask.roller == "party" and bool(ask.verdicts)
+        given = self._answers.get(key)
         if ask.roller != "secret" and self._faces:
             roll = _typed(ask, self._faces, program)
-        elif ask.roller in self._asked and key not in self._answers:
+        elif given is None and own:
+            # The action goes on with a stand-in, to find who else can be asked now.
+            roll = roll_with(ask.dice, program)
+            self._awaited.setdefault(ask.who, Awaited(key, ask, roll))
+        elif given is None and ask.roller in self._asked and not self._awaited:
             raise RollNeeded(key, ask)
-        elif ask.roller in self._asked and self._answers[key].strip():
-            roll = answered(ask, self._answers[key])
+        elif given and given.strip() and (own or ask.roller in self._asked):
+            roll = answered(ask, given)
         else:
             roll = roll_with(ask.dice, program)
         self.rolls.append((ask, roll))
@@ -147,10 +177,15 @@ class Cup:
 
     def finish(self) -> None:
         """Refuse faces that no roll used: the GM and the rules disagree about what was rolled."""
+        self._ask_players()
         if self._faces:
             used = [f"{a.dice} for {a.what}" for a, _ in self.rolls if a.roller != "secret"]
             rolled = f"The rolls were {listed(used[:12])}" if used else "Nothing was rolled"
             raise Refused(f"dice left over: {quoted(', '.join(self._faces))}. {rolled}.")
+
+    def _ask_players(self) -> None:
+        if self._awaited:
+            raise PlayersAsked(list(self._awaited.values()))
 
 
 _UNSEEDED = thrower(random.Random())

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from petard.narration import Line
 from petard.parsing.messages import Wording
+from petard.parsing.words import listed, spoken
 from petard.table.news import SavedNews
 from petard.table.state import Change
 
@@ -34,11 +35,23 @@ class Entry(Struct, frozen=True):
     status: Status = "noted"
     full: list[Line] = []
     """The lines with all of their arithmetic, if `lines` are abridged."""
+    by: str | None = None
+    """The character whose player did it. With none, the GM did."""
+    rolled_by: tuple[str, ...] = ()
+    """The characters whose players made their own rolls in it."""
+
+    @property
+    def credit(self) -> str:
+        """The words for which players had a hand in it, if any did."""
+        players = [f"{spoken(name)}’s" for name in ([self.by] if self.by else self.rolled_by)]
+        whose = f"{listed(players)} {'players' if players[1:] else 'player'}"
+        return f"{'by' if self.by else 'rolled by'} {whose}" if players else ""
 
     @property
     def heading(self) -> str:
         undone = " (undone)" if self.status in ("undone", "dropped") else ""
-        return f"{self.number}. {self.summary}{undone}"
+        credit = f", {self.credit}" if self.credit else ""
+        return f"{self.number}. {self.summary}{credit}{undone}"
 
     def worded(self, wording: Wording) -> "Entry":
         """Return the entry with its lines in one front end's terms."""
@@ -133,6 +146,16 @@ def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
     with closing(db.execute(query)) as rows:
         for (text,) in rows:
             yield msgspec.json.decode(text, type=SavedNews)
+
+
+def name_changes(db: sqlite3.Connection, revision: int) -> list[SavedNews]:
+    """Return the news, newest first, of the standing actions that renamed or removed something."""
+    query = (
+        "SELECT news FROM entries INDEXED BY entries_with_news "
+        "WHERE news IS NOT NULL AND status = 'done' AND number <= ? "
+        """AND (instr(news, '"renamed":') OR instr(news, '"removed":')) ORDER BY number DESC"""
+    )
+    return [msgspec.json.decode(text, type=SavedNews) for (text,) in db.execute(query, (revision,))]
 
 
 def as_text(news: object) -> str | None:

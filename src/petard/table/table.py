@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from itertools import islice
@@ -31,7 +31,7 @@ from petard.scene.storeys import map_of, with_map
 from petard.scene.visibility import public_title
 from petard.table import history, state
 from petard.table.history import Entry, Head
-from petard.table.news import News, news_of, worded
+from petard.table.news import News, SavedNews, news_of, worded
 from petard.table.recording import entry_for, retelling
 from petard.table.sources import Source, blank_for, contents, from_bytes, load
 from petard.table.storage import Storage, check_free, creating
@@ -172,6 +172,9 @@ class Table:
         request: str | None = None,
         files: Mapping[str, bytes] | None = None,
         notes: Iterable[Line] = (),
+        players: Collection[str] = (),
+        by: str | None = None,
+        rolled_by: tuple[str, ...] = (),
     ) -> Result:
         """Run an action and save it. If it is refused, nothing changes.
 
@@ -180,6 +183,8 @@ class Table:
         A `request` is the caller's own name for this call, which makes it safe to retry.
         `files` are kept with the table from then on, under names that the action refers to,
         and `notes` are told after its own lines.
+        The characters in `players` are asked for their own rolls, by raising `PlayersAsked`.
+        `by` and `rolled_by` go into the entry, to say which players had a hand in it.
         """
         action = read(type(action), action)
         with self._storage.lock:
@@ -188,7 +193,7 @@ class Table:
                     return done
                 before = self.scene
                 own_seed = f"{_table_seed(db)}/{type(action).__name__}"
-                cup = Cup(own_seed if seed is None else seed, dice, ask, answers)
+                cup = Cup(own_seed if seed is None else seed, dice, ask, answers, players)
                 play = Play(before, Dice(cup))
                 action.perform(play)
                 cup.finish()
@@ -200,6 +205,7 @@ class Table:
                 entry = entry_for(action, cup, play, partial(self._has_said, db))
                 for lines in filter(None, (entry.lines, entry.full)):
                     lines.extend(notes)
+                entry = replace(entry, by=by, rolled_by=rolled_by)
                 entry = history.append(db, entry, changes, news, request)
                 # Waiting draws no new seed, so an hour at once equals an hour round by round.
                 if not isinstance(action, Next):
@@ -326,6 +332,16 @@ class Table:
         """Return the players' log, oldest first. It tells only of what they may now know."""
         with self._storage.transaction() as db, closing(history.news(db)) as saved:
             return list(islice(worded(saved, self.scene), last))[::-1]
+
+    def name_changes(self, revision: int) -> list[SavedNews]:
+        """Return what has been renamed and removed up to a revision, newest first."""
+        with self._storage.transaction() as db:
+            return history.name_changes(db, revision)
+
+    def already_done(self, request: str) -> Result | None:
+        """Return the result of the call that had this name, if there was one."""
+        with self._storage.transaction() as db:
+            return self._already(db, request, None)
 
     def file(self, name: str) -> bytes | None:
         """A file that is kept with the table: a map's "original", or a `MapPicture.file`."""

@@ -21,14 +21,15 @@ from petard.dice import RollNeeded
 from petard.formats.options import NeedsChoice
 from petard.parsing.refusals import Refused
 from petard.table import Stale
+from petard.web.api.asking import AskedMidway
 from petard.web.api.openapi import description
 from petard.web.api.payloads import NeededRoll
 from petard.web.api.routes import ENDPOINTS
-from petard.web.pages import gm_pages, odds_pages, players_pages
+from petard.web.pages import gm_pages, odds_pages, personal_pages, players_pages
 from petard.web.screens.tiles import ground
 from petard.web.server.catalog import IDLE
 from petard.web.server.guard import Guard
-from petard.web.server.replies import NotFound, error_response
+from petard.web.server.replies import ForPlayer, NotFound, error_response
 from petard.web.server.site import Site, site_of
 from petard.web.wording import PAGE, wording_for
 
@@ -55,6 +56,7 @@ def application(site: Site) -> Starlette:
             *gm_pages.ROUTES,
             *odds_pages.ROUTES,
             *players_pages.ROUTES,
+            *personal_pages.ROUTES,
             *(endpoint.route() for endpoint in ENDPOINTS),
             Route("/api/openapi.json", description),
             Route("/static/ground/{surface}.webp", _ground),
@@ -94,8 +96,10 @@ def _ground(request: Request) -> Response:
 async def _failure(request: Request, error: Exception) -> Response:
     match error:
         case RollNeeded():
-            roll = NeededRoll.of(error)
-            return error_response(request, 428, f"roll {error}, and send it in answers.", roll=roll)
+            more: dict[str, object] = {"roll": NeededRoll.of(error)}
+            if isinstance(error, AskedMidway):
+                more["answers"] = error.answers
+            return error_response(request, 428, f"roll {error}, and send it in answers.", **more)
         case HTTPException():
             response = error_response(
                 request, error.status_code, f"{error.detail.lower().rstrip('.')}."
@@ -110,7 +114,7 @@ async def _failure(request: Request, error: Exception) -> Response:
 
 def _refused(request: Request, refusal: Refused) -> Response:
     status = 409 if isinstance(refusal, Stale) else 404 if isinstance(refusal, NotFound) else 422
-    if request.scope["path"].startswith("/play/"):
+    if request.scope["path"].startswith("/play/") and not isinstance(refusal, ForPlayer):
         # A refusal may name the file, or anything in it.
         return error_response(request, status, "this table cannot be shown now. Ask your GM.")
     # Whoever asked knows which table they mean, and a bot may repeat this to its channel.

@@ -34,6 +34,7 @@ from petard.table import Result, exports, gm_view, players_view
 from petard.table.sources import Source, from_bytes
 from petard.views.readings import read_line
 from petard.web.api import odds_jobs
+from petard.web.api.asking import with_players
 from petard.web.api.calls import Call, Inputs
 from petard.web.api.payloads import (
     DiceOptions,
@@ -44,6 +45,7 @@ from petard.web.api.payloads import (
     LogPage,
     MethodOptions,
     NewTable,
+    PhoneOptions,
     RepeatOptions,
     RetryOptions,
     SweepOptions,
@@ -169,13 +171,18 @@ async def act(call: Call) -> Response:
     is_file = kind is Add and "toml" in request.headers.get("content-type", "")
     values = dict(request.query_params) if is_file else await body_of(request)
 
-    def do() -> Result:
+    def do(**asking: Any) -> Result:
         file = {"scene": scene_file.parse(document)} if is_file else {}
         inputs = Inputs(call.takes, values | file)
         dice, retry = inputs.read(DiceOptions), inputs.read(RetryOptions)
-        return opened.table.do(inputs.read(kind), **structs.asdict(dice), **structs.asdict(retry))
+        options = structs.asdict(dice) | structs.asdict(retry) | asking
+        return opened.table.do(inputs.read(kind), **options)
 
-    return await change_table(request, opened, do)
+    given = Inputs(call.takes, values)
+    if not given.read(PhoneOptions).players:
+        return await change_table(request, opened, do)
+    result = await with_players(request, opened, do, given.read(DiceOptions).answers)
+    return _done(request, opened, result)
 
 
 async def set_picture(call: Call) -> Response:
@@ -212,7 +219,10 @@ async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
 async def change_table(
     request: Request, opened: OpenTable, change: Callable[[], Result]
 ) -> Response:
-    result = await site_of(request).priority.run_urgent(change)
+    return _done(request, opened, await site_of(request).priority.run_urgent(change))
+
+
+def _done(request: Request, opened: OpenTable, result: Result) -> Response:
     opened.refresh_soon()
     entry = result.entry.worded(wording_for(request))
     return json_response({**structs.asdict(entry), "decisions": result.decisions})
@@ -279,7 +289,7 @@ def _one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
 async def renew_players_link(call: Call) -> Response:
     site, opened = site_of(call.request), await open_table_of(call.request)
     site.tokens.renew(opened.seat, opened.table.path)
-    opened.players.disconnect_all()
+    opened.players.disconnect("")
     return json_response(links_of(site, opened))
 
 

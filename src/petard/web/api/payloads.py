@@ -37,6 +37,20 @@ class DiceOptions(Struct, frozen=True):
     answers: Annotated[dict[str, Text], about("Faces or a total, by each roll's key")] = {}
 
 
+class PhoneOptions(Struct, frozen=True):
+    players: Annotated[bool, about("Wait for players to make their own rolls")] = False
+
+
+class RollAnswer(Struct, frozen=True):
+    who: Annotated[Name | None, about("Whose roll it is, else Petard rolls for everyone")] = None
+    number: Annotated[Round | None, about("Which of their rolls, else the next")] = None
+    answer: Annotated[Text, about("Faces, a total or a verdict, else Petard rolls")] = ""
+
+
+class Character(Struct, frozen=True):
+    character: Annotated[Name, about("A member of the party")]
+
+
 class HouseRules(Struct, frozen=True):
     rules: Annotated[dict[str, Any], about('Settings, as {"resistance.rating": "original"}')] = {}
 
@@ -142,6 +156,15 @@ class NeededRoll(Struct, frozen=True):
         return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces)
 
 
+class WaitingRoll(Struct, frozen=True):
+    """A roll that a player has been asked for."""
+
+    who: str
+    number: int
+    dice: str
+    what: str
+
+
 class Links(Struct, frozen=True):
     id: str
     page: str
@@ -158,4 +181,5 @@ class Failure(Struct):
     error: str
     fields: list[str] = []
     roll: NeededRoll | None = None
+    answers: Annotated[dict[str, str], about("The answers so far, with the players' own")] = {}
     choices: Annotated[list[str], about("The scenes of an upload, to send one as pick")] = []

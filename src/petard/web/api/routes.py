@@ -10,9 +10,10 @@ from petard.scene.actions.backdrop import PictureOptions, Placement
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
 from petard.views.readings import ReadLine
-from petard.web.api import campaigns, handlers
+from petard.web.api import asking, campaigns, handlers
 from petard.web.api.calls import Endpoint
 from petard.web.api.payloads import (
+    Character,
     CopyOptions,
     Deleted,
     DiceOptions,
@@ -25,12 +26,16 @@ from petard.web.api.payloads import (
     NewTable,
     NewTitle,
     OtherTable,
+    PhoneOptions,
     RepeatOptions,
     RetryOptions,
+    RollAnswer,
     SweepOptions,
     ViewOptions,
+    WaitingRoll,
     WhichTables,
 )
+from petard.web.screens.own_sheet import Switches
 from petard.web.server.catalog import Listing
 
 _GET, _POST = partial(Endpoint, "GET"), partial(Endpoint, "POST")
@@ -151,7 +156,7 @@ ENDPOINTS = [
         handlers.act,
         "Play",
         choices=ACTIONS,
-        takes=(DiceOptions, RetryOptions),
+        takes=(DiceOptions, PhoneOptions, RetryOptions),
         returns=Done,
     ),
     _POST(
@@ -222,6 +227,58 @@ ENDPOINTS = [
         "Links",
         "Replace the players' link.",
         returns=Links,
+    ),
+    _GET(
+        f"{_TABLE}/links/personal",
+        asking.show_links,
+        "Links",
+        "Show each character's link.",
+        returns=dict[str, str],
+    ),
+    _POST(
+        f"{_TABLE}/links/personal/renew",
+        asking.renew_link,
+        "Links",
+        "Replace one character's link.",
+        takes=(Character,),
+        returns=dict[str, str],
+    ),
+    _GET(
+        f"{_TABLE}/switches",
+        asking.show_switches,
+        "Players",
+        "Show what players may do.",
+        returns=dict[str, bool],
+    ),
+    _POST(
+        f"{_TABLE}/switches",
+        asking.set_switches,
+        "Players",
+        "Change what players may do. A switch that is left out stays as it is.",
+        takes=(Switches,),
+        returns=dict[str, bool],
+    ),
+    _GET(
+        f"{_TABLE}/rolls",
+        asking.show_rolls,
+        "Players",
+        "List the rolls that players are being asked for.",
+        returns=list[WaitingRoll],
+    ),
+    _POST(
+        f"{_TABLE}/rolls",
+        asking.roll_for,
+        "Players",
+        "Roll for a player, or for all of them.",
+        takes=(RollAnswer,),
+        returns=list[WaitingRoll],
+    ),
+    _POST(
+        f"{_TABLE}/rolls/cancel",
+        asking.call_off,
+        "Players",
+        "Call off the action that is waiting for rolls.",
+        returns=list[WaitingRoll],
     ),
     _POST("/api/token/renew", handlers.renew_gm_token, "Links", "Replace the GM's token."),
 ]

@@ -8,16 +8,18 @@ from starlette.routing import Route
 
 from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.games import GAMES
+from petard.parsing.values import fields, read
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, storeys_of
 from petard.web.pages import aim_preview, forms
 from petard.web.pages.panels import PANELS
 from petard.web.screens import tiles
+from petard.web.screens.own_sheet import Switches
 from petard.web.server.catalog import OpenTable
 from petard.web.server.guard import still_allowed
 from petard.web.server.replies import NotFound, body_of, find_or_404, json_response, tile_response
 from petard.web.server.site import open_table_of, site_of
-from petard.web.templating import macros, page
+from petard.web.templating import html, page
 
 
 def start(request: Request) -> Response:
@@ -45,7 +47,10 @@ async def screen(request: Request) -> Response:
 
 
 async def events(request: Request) -> Response:
-    return await (await open_table_of(request)).gm.stream(still_allowed(request))
+    opened = await open_table_of(request)
+    # After a restart, a page that was already open asks for nothing but this.
+    await to_thread.run_sync(site_of(request).admit_waiting_players, opened)
+    return await opened.gm.stream(still_allowed(request))
 
 
 async def tile(request: Request) -> Response:
@@ -78,7 +83,7 @@ async def part(request: Request) -> Response:
     opened, given = await open_table_of(request), await body_of(request)
     name = request.path_params["part"]
     if name == "share":
-        return await to_thread.run_sync(_share, request, opened)
+        return await to_thread.run_sync(_share, request, opened, given.get("character"))
     if name in ("welcome", "parties"):
         others = await to_thread.run_sync(site_of(request).catalog.parties, opened.id)
         return HTMLResponse(getattr(macros("entry"), name)(others))
@@ -86,11 +91,24 @@ async def part(request: Request) -> Response:
     return HTMLResponse(await to_thread.run_sync(draw, opened, given))
 
 
-def _share(request: Request, opened: OpenTable) -> Response:
-    site = site_of(request)
-    link = site.players_link(opened)
+def _share(request: Request, opened: OpenTable, word: object) -> Response:
+    site, phones = site_of(request), opened.phones
+    holder = phones.holder_of(read(str, word)) if word else ""
+    link = site.personal_link(opened, holder) if holder else site.players_link(opened)
     code = segno.make(link).svg_data_uri(light="#fff", omitsize=True, border=3)
-    return HTMLResponse(macros("dialogs").share(link, code, bool(site.lan), site.gm_link(opened)))
+    party = phones.snapshot()[2]
+    share = html(
+        "share",
+        link=link,
+        code=code,
+        lan=bool(site.lan),
+        gm_link=site.gm_link(opened),
+        party=party.values(),
+        character=party.get(holder),
+        switches=phones.switches,
+        described=fields(Switches),
+    )
+    return HTMLResponse(share)
 
 
 ROUTES = [

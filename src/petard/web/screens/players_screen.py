@@ -46,6 +46,11 @@ class PlayersScreen:
                 )
             return self._drawn[1]
 
+    def view(self, scene: Scene, storey: int) -> PlayersView:
+        """Return their view of a storey, with the help of what has been worked out to draw it."""
+        with self._lock:
+            return self._views.view(scene, storey)
+
     def tile(self, name: str) -> Tile | None:
         """A tile of the screen as it is now. One that an undo has darkened again is gone."""
         self.draw()

@@ -29,6 +29,7 @@ from petard.web.screens.players_screen import PlayersScreen
 from petard.web.screens.tiles import Tiles
 from petard.web.screens.updates import Screen
 from petard.web.server.feed import Feed
+from petard.web.server.phones import Phones
 from petard.web.server.priority import Priority
 from petard.web.server.replies import NotFound
 from petard.web.wording import PAGE
@@ -70,7 +71,7 @@ class Listing(Struct, frozen=True):
 class OpenTable:
     """A table that is open, with the screens of those who are watching it."""
 
-    def __init__(self, id: str, table: Table, priority: Priority) -> None:
+    def __init__(self, id: str, table: Table, priority: Priority, switches: Path) -> None:
         self.id, self.table = id, table
         self.used = time.monotonic()
         self._log_end, self._lock = table.follow(), threading.Lock()
@@ -79,9 +80,13 @@ class OpenTable:
         made = self.table.log(last=1, before=2)[0]
         self.seat = _digest(f"{table.path.as_uri()} {made.time} {made.summary}", 12)
         self.tiles = Tiles(self.table.file)
-        self.gm = Feed(self._checked(GmScreen(self.table, self.seat).draw), priority)
-        self.players_screen = PlayersScreen(self.table)
-        self.players = Feed(self._checked(self.players_screen.draw), priority)
+        self.phones = phones = Phones(self.table, self.seat, switches)
+        gm, players = GmScreen(self.table, self.seat), PlayersScreen(self.table)
+        self.players_screen = players
+        self.gm = Feed(self._checked(lambda: {**gm.draw(), **phones.gm_layers()}), priority)
+        self.players = Feed(
+            self._checked(lambda: {**players.draw(), **phones.own_layers()}), priority
+        )
 
     @property
     def is_same_table(self) -> bool:
@@ -144,7 +149,9 @@ class TableCatalog:
             path = self.path(id)
             if not ((opened := self._open.get(id)) and opened.is_same_table):
                 table = self._tables[path] = self._tables.get(path) or Table(path)
-                opened = self._open[id] = OpenTable(id, table, self._priority)
+                opened = self._open[id] = OpenTable(
+                    id, table, self._priority, self.folder.with_name("switches")
+                )
             return opened
 
     def path(self, id: str) -> Path:
@@ -162,7 +169,7 @@ class TableCatalog:
         now, freed = time.monotonic(), []
         with self._lock:
             for id, opened in list(self._open.items()):
-                if opened.gm.watched or opened.players.watched:
+                if opened.gm.watched or opened.players.watched or opened.phones.questions:
                     opened.used = now
                 elif now - opened.used >= idle:
                     freed.append(self._open.pop(id))

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any
 
 from sse_starlette import EventSourceResponse
@@ -24,13 +24,24 @@ def _event(name: str, data: object) -> bytes:
     return b"event: %s\ndata: %s\n\n" % (name.encode(), encoded(data))
 
 
+def addressed(reader: str, layers: Screen) -> Screen:
+    """Return layers that a feed will send to one reader alone."""
+    return {f"{name}:{reader}": layer for name, layer in layers.items()}
+
+
+def _read_by(reader: str, layers: Mapping[str, Any]) -> dict[str, Any]:
+    parts = ((*key.partition(":"), layer) for key, layer in layers.items())
+    return {name: layer for name, _, whose, layer in parts if whose in ("", reader)}
+
+
 class Feed:
     """One audience's screen. It is drawn once for all who watch, and only while someone does."""
 
     def __init__(self, draw: Callable[[], Screen], priority: Priority) -> None:
         self._draw, self._priority = draw, priority
         self._screen: Screen = {}
-        self._watchers: set[asyncio.Queue[bytes | None]] = set()
+        self._watchers: dict[asyncio.Queue[bytes | None], str] = {}
+        """Each one's queue, and which reader it is."""
         self._turn = asyncio.Lock()
         self._refresh_wanted = asyncio.Event()
         self._follower: asyncio.Task[None] | None = None
@@ -49,16 +60,27 @@ class Feed:
             watcher.put_nowait(None)
         self._watchers.clear()
 
-    async def stream(self, allowed: Callable[[], bool]) -> EventSourceResponse:
+    def disconnect(self, reader: str) -> None:
+        """End one reader's streams."""
+        for watcher in [each for each, who in self._watchers.items() if who == reader]:
+            self._drop(watcher)
+
+    def _drop(self, watcher: asyncio.Queue[bytes | None]) -> None:
+        watcher.put_nowait(None)
+        del self._watchers[watcher]
+
+    async def stream(self, allowed: Callable[[], bool], reader: str = "") -> EventSourceResponse:
         """Return a stream of the whole screen and then its changes, while it is `allowed`."""
         async with self._turn:
             await self._refresh()
-        return EventSourceResponse(self._events(allowed), ping=0, send_timeout=30)
+        return EventSourceResponse(self._events(allowed, reader), ping=0, send_timeout=30)
 
-    async def _events(self, allowed: Callable[[], bool]) -> AsyncIterator[bytes]:
+    async def _events(self, allowed: Callable[[], bool], reader: str) -> AsyncIterator[bytes]:
         watcher: asyncio.Queue[bytes | None] = asyncio.Queue()
-        whole = {name: list(layer.items()) for name, layer in self._screen.items()}
-        self._watchers.add(watcher)
+        whole = {
+            name: list(layer.items()) for name, layer in _read_by(reader, self._screen).items()
+        }
+        self._watchers[watcher] = reader
         if self._follower is None or self._follower.done():
             self._follower = asyncio.create_task(self._follow())
         try:
@@ -71,7 +93,7 @@ class Feed:
                 except TimeoutError:
                     event = _ALIVE
         finally:
-            self._watchers.discard(watcher)
+            self._watchers.pop(watcher, None)
 
     async def _follow(self) -> None:
         try:
@@ -95,10 +117,10 @@ class Feed:
         self._screen, changed = await self._priority.run_urgent(redraw)
         if not changed:
             return
-        event = _event("changes", changed)
-        for watcher in list(self._watchers):
-            if watcher.qsize() < BACKLOG:
+        readers = {"", *(name.partition(":")[2] for name in changed)}
+        events = {r: _event("changes", each) for r in readers if (each := _read_by(r, changed))}
+        for watcher, reader in list(self._watchers.items()):
+            if watcher.qsize() >= BACKLOG:
+                self._drop(watcher)
+            elif event := events.get(reader) or events.get(""):
                 watcher.put_nowait(event)
-            else:
-                watcher.put_nowait(None)
-                self._watchers.discard(watcher)

@@ -86,14 +86,32 @@ def _intercept(request: Request) -> Response | None:
         clean = RedirectResponse(request.url.remove_query_params("token"), 303)
         return set_token_cookie(request, clean, holder, offered)
     if _is_valid(request, holder, _token(request, holder)):
-        return None
+        return None if holder == GM else _too_fast(request, holder)
     refusal = error_response(request, 401, _NO_KEY[holder == GM])
     refusal.headers["WWW-Authenticate"] = "Bearer"
     return refusal
 
 
+def _too_fast(request: Request, holder: str) -> Response | None:
+    """Return a refusal if a players' link is over its rate. A map's many tiles are not counted."""
+    site = site_of(request)
+    if request.method == "POST":
+        allowed = site.acting.allows(holder)
+    else:
+        # Many devices share the table's own link.
+        caller = holder, request.client and request.client.host
+        allowed = request.scope["path"].startswith(f"/play/{holder}/tiles/") or site.reading.allows(
+            caller
+        )
+    if allowed:
+        return None
+    refusal = error_response(request, 429, "that was too fast. Wait a moment.")
+    refusal.headers["Retry-After"] = "1"
+    return refusal
+
+
 def _holder(request: Request) -> str:
-    """Name whose token the path needs: the GM's, or that of one table's players."""
+    """Name whose token the path needs: the GM's, a table's players', or one character's."""
     _, first, seat, *_ = f"{request.scope['path']}//".split("/")
     return GM if first != "play" else "" if seat == GM else seat
 

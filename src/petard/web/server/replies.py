@@ -1,7 +1,8 @@
 """Reading requests and making responses."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -17,6 +18,19 @@ T = TypeVar("T")
 
 class NotFound(Refused):
     """There is no such table, action or tile."""
+
+
+class ForPlayer(Refused):
+    """A refusal that a player may read. Any other could name a secret, and is kept from them."""
+
+
+@contextmanager
+def for_player() -> Iterator[None]:
+    """Let a player read any refusal raised inside, which must come of their own input alone."""
+    try:
+        yield
+    except Refused as refusal:
+        raise ForPlayer(refusal.message, path=refusal.path) from None
 
 
 async def body_of(request: Request) -> dict[str, Any]:

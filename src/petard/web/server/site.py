@@ -7,6 +7,7 @@ from starlette.requests import HTTPConnection, Request
 
 from petard.web.server.catalog import OpenTable, TableCatalog
 from petard.web.server.priority import Priority
+from petard.web.server.rates import RateLimit
 from petard.web.server.tokens import GM, TokenStore
 
 
@@ -19,6 +20,8 @@ class Site:
         self.priority = Priority()
         self.tokens = TokenStore(folder / "links")
         self.catalog = TableCatalog(folder / "tables", self.priority)
+        self.reading, self.acting = RateLimit(120, per_second=10), RateLimit(20, per_second=4)
+        """How fast each players' link may call."""
         self._lobby = ""
 
     def gm_link(self, opened: OpenTable | None = None) -> str:
@@ -34,7 +37,11 @@ class Site:
             if opened
             else self._players_path(self._lobby)
         )
-        return f"http://{self.lan or '127.0.0.1'}:{self.port}{path}"
+        return self._for_players(path)
+
+    def personal_link(self, opened: OpenTable, holder: str) -> str:
+        """Return the link for one character's player."""
+        return self._for_players(self._players_path(holder, opened.table.path, opened.seat))
 
     def admit_waiting_players(self, opened: OpenTable) -> None:
         """Send anyone who has the waiting link on to this table."""
@@ -42,8 +49,11 @@ class Site:
             self._lobby, lambda: self._players_path(opened.seat, opened.table.path)
         )
 
-    def _players_path(self, seat: str, table: Path | None = None) -> str:
-        return f"/play/{seat}/?token={self.tokens.token(seat, table)}"
+    def _players_path(self, holder: str, table: Path | None = None, seat: str = "") -> str:
+        return f"/play/{holder}/?token={self.tokens.token(holder, table, seat)}"
+
+    def _for_players(self, path: str) -> str:
+        return f"http://{self.lan or '127.0.0.1'}:{self.port}{path}"
 
 
 def site_of(request: HTTPConnection) -> Site:

@@ -24,13 +24,15 @@ class Credential(Struct, frozen=True):
     """For the players, the file of the one table that it opens."""
     onward: str = ""
     """For a lobby, the link that it leads to once the GM has opened a table."""
+    seat: str = ""
+    """For a personal link, the seat of its table."""
 
     def matches(self, token: str) -> bool:
         return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
 
 
 class TokenStore:
-    """One file for each holder: the GM, a lobby, or a table's players, whose id is their seat."""
+    """One file for each holder: the GM, a lobby, a character, or a table's players (a seat)."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -44,14 +46,14 @@ class TokenStore:
         except (OSError, ValueError):
             return None
 
-    def token(self, holder: str, table: Path | None = None) -> str:
+    def token(self, holder: str, table: Path | None = None, seat: str = "") -> str:
         """Return a holder's token, making one if there is none."""
         key = self.find(holder)
-        return key.token if key else self.renew(holder, table)
+        return key.token if key else self.renew(holder, table, seat)
 
-    def renew(self, holder: str, table: Path | None = None) -> str:
+    def renew(self, holder: str, table: Path | None = None, seat: str = "") -> str:
         """Replace a holder's token, and return the new one."""
-        key = Credential(secrets.token_urlsafe(18), table.as_uri() if table else "")
+        key = Credential(secrets.token_urlsafe(18), table.as_uri() if table else "", seat=seat)
         self._save(holder, key)
         return key.token
 
@@ -67,14 +69,18 @@ class TokenStore:
 
     def _save(self, holder: str, key: Credential) -> None:
         with at(self.folder), file_errors():
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A temporary file is readable by its owner alone.
-            handle, draft = tempfile.mkstemp(dir=self.folder)
-            with os.fdopen(handle, "wb") as file:
-                file.write(msgspec.json.encode(key))
-            Path(draft).replace(self.folder / holder)
+            write_whole(self.folder / holder, msgspec.json.encode(key))
 
     def forget_all(self) -> None:
         with at(self.folder), file_errors():
             for path in self.folder.glob("*"):
                 path.unlink()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in one step, with one that only its owner can read."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=path.parent)
+    with os.fdopen(handle, "wb") as file:
+        file.write(data)
+    Path(draft).replace(path)

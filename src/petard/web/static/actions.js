@@ -1,11 +1,11 @@
 // Changing the table: one action at a time, each counted once, with prompts for real dice.
 
-import { $, Refusal, call, post, upload } from "./net.js";
+import { $, Refusal, call, once, post, upload } from "./net.js";
 import { storeys } from "./storeys.js";
 
 export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table)}`;
 
-const TRIES = 3;
+const CALLED_OFF = 410;
 let queue = Promise.resolve();
 let revision = 0;
 
@@ -35,30 +35,20 @@ async function inTurn(work) {
   return done;
 }
 
-function request(url, values, once) {
-  if (values.scene?.name?.endsWith?.(".petard")) return upload(`${api}/party`, { file: values.scene, ...once });
+function request(url, values, retry) {
+  if (values.scene?.name?.endsWith?.(".petard")) return upload(`${api}/party`, { file: values.scene, ...retry });
   if (values.scene instanceof File) {
     const headers = { "Content-Type": "application/toml" };
-    return call(`${url}?${new URLSearchParams(once)}`, { method: "POST", body: values.scene, headers });
+    return call(`${url}?${new URLSearchParams(retry)}`, { method: "POST", body: values.scene, headers });
   }
-  if ((values.file ?? values.picture) instanceof File) return upload(url, { ...values, ...once });
-  return post(url, { ...values, ...once }, { priority: "high" });
+  if ((values.file ?? values.picture) instanceof File) return upload(url, { ...values, ...retry });
+  return post(url, { ...values, ...retry }, { priority: "high" });
 }
 
 async function send(url, values, seen = revision) {
-  // randomUUID needs HTTPS, which a laptop on a home network lacks.
-  const once = { revision: seen, request: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  for (let tries = 1; ; tries++) {
-    try {
-      const response = await request(url, values, once);
-      const entry = await response.json();
-      saw(entry.number);
-      return entry;
-    } catch (error) {
-      if (error.status !== 0 || tries === TRIES) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 400 * tries));
-    }
-  }
+  const entry = await once((name) => request(url, values, { revision: seen, request: name }));
+  saw(entry.number);
+  return entry;
 }
 
 async function rolled(action, values) {
@@ -69,8 +59,10 @@ async function rolled(action, values) {
       let trouble = "";
       try {
         const real = dice.asked ? { ask: dice.asked, answers } : {};
-        return await send(`${api}/actions/${action}`, { ...values, ...real }, seen);
+        return await send(`${api}/actions/${action}`, { ...values, ...real, players: true }, seen);
       } catch (error) {
+        if (error.status === CALLED_OFF) return null;
+        Object.assign(answers, error.answers);
         if (!(error instanceof Refusal && (error.roll || last))) throw error;
         if (error.roll) last = error.roll;
         else trouble = error.message;

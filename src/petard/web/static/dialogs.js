@@ -73,9 +73,9 @@ export async function download(ending) {
   toast(`Saved ${link.download}. ${decodeURIComponent(response.headers.get("Petard-Notes"))}`, "plain");
 }
 
-export async function renew(url) {
-  await post(url);
-  await openDialog("share");
+export async function renew(url, whose) {
+  await post(url, whose);
+  await openDialog("share", whose);
   toast("The old link no longer works.", "plain");
 }
 

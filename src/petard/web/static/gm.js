@@ -10,6 +10,7 @@ import { bring, enterLines, welcome } from "./entry.js";
 import { follow } from "./live.js";
 import { $, $$, call, released } from "./net.js";
 import { place } from "./placing.js";
+import "./phones.js";
 import { Review, reviewIsDue } from "./review.js";
 import { storeys } from "./storeys.js";
 import { Viewport } from "./viewport.js";
@@ -147,7 +148,8 @@ const COMMANDS = {
   keys: () => $("#keys").showModal(),
   "zoom-in": () => screen.viewport.zoom(1.4),
   "zoom-out": () => screen.viewport.zoom(1 / 1.4),
-  "renew-players": () => renew(`${api}/links/renew`),
+  "renew-players": ({ dataset: { character } }) =>
+    character ? renew(`${api}/links/personal/renew`, { character }) : renew(`${api}/links/renew`),
   "renew-gm": () => renew("/api/token/renew"),
   find,
   copy,

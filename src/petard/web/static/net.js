@@ -6,9 +6,9 @@ export const $$ = (selector, root = document) => [...root.querySelectorAll(selec
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
 export class Refusal extends Error {
-  constructor(status, { error, roll, fields = [], reason, choices }) {
+  constructor(status, { error, roll, answers, fields = [], reason, choices }) {
     super(sentence(error));
-    Object.assign(this, { status, roll, fields, reason, choices });
+    Object.assign(this, { status, roll, answers, fields, reason, choices });
   }
 }
 
@@ -28,6 +28,22 @@ export async function call(url, options = {}) {
 export function post(url, body = {}, options = {}) {
   const headers = { "Content-Type": "application/json" };
   return call(url, { method: "POST", headers, body: JSON.stringify(body), ...options });
+}
+
+const TRIES = 3;
+
+// Makes a call that changes the table, again if no answer comes. Its name makes it count once.
+export async function once(send) {
+  // randomUUID needs HTTPS, which a laptop on a home network lacks.
+  const request = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  for (let tries = 1; ; tries++) {
+    try {
+      return await (await send(request)).json();
+    } catch (error) {
+      if (error.status !== 0 || tries === TRIES) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 400 * tries));
+    }
+  }
 }
 
 export function upload(url, values) {

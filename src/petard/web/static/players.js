@@ -11,7 +11,7 @@ function inSight() {
   return width ? { x: x - edge, y: y - edge, width: width + 2 * edge, height: height + 2 * edge } : null;
 }
 
-const viewport = new Viewport(undefined, inSight);
+export const viewport = new Viewport(undefined, inSight);
 $("#map").addEventListener("dblclick", () => viewport.fit());
 
 addEventListener("keydown", (event) => {
@@ -28,4 +28,5 @@ follow((changed) => {
   if (moved && storeys.chosen !== null) storeys.follow();
   if (changed.frame || changed.zones) viewport.measure();
   $("#map").classList.toggle("dark", !$("[data-layer=zones]").firstChild);
+  dispatchEvent(new CustomEvent("redrawn", { detail: changed }));
 });

@@ -1,0 +1,115 @@
+"""Where someone can walk, among some walls and on some floors."""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from petard.geometry.area import Line, Outline, Point
+from petard.geometry.arrays import Segments, linestrings, plain, polygons, xy
+from petard.geometry.floor_plan import NARROWEST_WAY
+from petard.geometry.index import NEAR_A_ZONE
+from petard.geometry.paths import Paths, sealed
+from petard.geometry.templates import Circle
+
+DETOURS = (0.1, 4, 24)
+"""Squares by which a walk may exceed the straight line. The short ones are quick, so go first."""
+ELBOW_ROOM = 0.25
+"""Feet. Someone who stood on a wall could step off on either side."""
+
+
+class Footing:
+    """Some floors, less some pits, and the lines that stop or do not stop a walker."""
+
+    def __init__(
+        self,
+        floors: Collection[Outline],
+        pits: Collection[Outline],
+        walls: Collection[Line],
+        openings: Collection[Line],
+        grid: float,
+    ) -> None:
+        self.grid = grid
+        # Neighboring floors may have a sliver between them.
+        ground = shapely.union_all(_grown(floors, NEAR_A_ZONE / 2))
+        self._pits = shapely.union_all(_grown(pits, 0))
+        self._ground = shapely.difference(ground, self._pits)
+        self._walls, self._openings = list(walls), list(openings)
+        self._tree = shapely.STRtree(linestrings(self._walls) if walls else [])
+
+    def holds(self, point: Point) -> bool:
+        """Return whether a point is on a floor."""
+        return bool(shapely.intersects_xy(self._ground, *point))
+
+    def is_clear(self, one: Point, other: Point) -> bool:
+        """Return whether no wall lies between two points, or right beside the second."""
+        between = self._tree.query(shapely.LineString([one, other]), "intersects")
+        beside = self._tree.query(shapely.Point(other), "dwithin", ELBOW_ROOM)
+        return not (len(between) or len(beside))
+
+    def reaches(self, start: Point, end: Point) -> bool:
+        """Return whether there is a way between two points that keeps to the floors."""
+        on_foot = self.holds(start) and self.holds(end) and self.is_clear(end, end)
+        return on_foot and self._route(start, end, self._ground) is not None
+
+    def way_off(self, start: Point, end: Point, past: float) -> Point | None:
+        """Return the place some feet past the floors' edge, on the way to a point beyond them.
+
+        There is none unless the way runs straight once it has left them.
+        """
+        route = self._route(start, end, self._pits) if self.holds(start) else None
+        if not route or not all(map(self.holds, route[:-1])):
+            return None
+        *before, last = (shapely.LineString(leg) for leg in pairwise(route))
+        if not all(self._ground.covers(leg) for leg in before):
+            return None
+        edge = shapely.line_locate_point(
+            last, shapely.points(shapely.get_coordinates(last.difference(self._ground)))
+        )
+        spot = last.interpolate(edge.min(initial=last.length) + past)
+        return spot.x, spot.y
+
+    def _route(self, start: Point, end: Point, fenced: shapely.Geometry) -> list[Point] | None:
+        """Return the bends of the shortest way that crosses no wall, nor an area's edge."""
+        origin, goal = complex(*start), complex(*end)
+        edges = plain(shapely.boundary(fenced)) if not shapely.is_empty(fenced) else []
+        walls = Segments.of([*self._walls, *edges])
+        drawn = Segments.of([*self._walls, *edges, *self._openings])
+        for detour in DETOURS:
+            limit = abs(goal - origin) + detour * self.grid
+            near, all_near = (_within(each, origin, goal, limit) for each in (walls, drawn))
+            if len(near.a):
+                near = sealed(near, all_near, NARROWEST_WAY * self.grid)
+            paths = Paths(origin, limit, Circle((origin + goal) / 2, limit / 2), near)
+            feet, bends = paths.to(np.array([goal]))
+            if feet[0] < np.inf:
+                return [(x, y) for x, y in xy(np.array([*paths.route(bends[0]), goal])).tolist()]
+        return None
+
+
+def well_inside(point: Point, floor: Outline) -> Point:
+    """Return the point, or if it is on a floor's very edge, the nearest that is just inside."""
+    inner, spot = _grown([floor], -ELBOW_ROOM / 4)[0], shapely.Point(point)
+    if shapely.is_empty(inner) or shapely.distance(inner, spot) > ELBOW_ROOM:
+        return point
+    x, y = shapely.shortest_line(inner, spot).coords[0]
+    return x, y
+
+
+def encloses(ring: Line, point: Point) -> bool:
+    """Return whether a line is closed, and has a point inside it."""
+    closed = len(ring) > 3 and ring[0] == ring[-1]
+    return closed and bool(shapely.intersects_xy(shapely.Polygon(ring), *point))
+
+
+def _grown(outlines: Collection[Outline], feet: float) -> list[shapely.Geometry]:
+    return list(shapely.buffer(shapely.make_valid(polygons(outlines)), feet, join_style="mitre"))
+
+
+def _within(lines: Segments, start: complex, end: complex, limit: float) -> Segments:
+    """Return the segments that a walk of some length between two points could come near."""
+    middle, way = (start + end) / 2, Segments(np.array([start]), np.array([end]), np.zeros(1, int))
+    reach = np.sqrt(limit**2 - abs(end - start) ** 2) / 2
+    near = lines.only(abs(lines.nearest(middle) - middle) <= limit / 2 + reach)
+    return near.only(shapely.dwithin(near.shapes(), way.shapes()[0], 2 * reach))

@@ -1,0 +1,92 @@
+// A player's own screen: their sheet, the rolls that they are asked for, and their few actions.
+
+import { submitting, valuesOf } from "./forms.js";
+import { $, $$, once, post } from "./net.js";
+import { viewport } from "./players.js";
+import { Walk } from "./walk.js";
+
+const [asked, ownTry] = [$("#asked"), $("#own-try")];
+
+const send = (deed, values) => once((request) => post(`actions/${deed}`, { ...values, request }));
+
+let fading;
+
+function showRoll({ total, faces, passed }) {
+  if (total === undefined) return;
+  const note = $("#rolled");
+  const verdict = { true: "You are free!", false: "It does not shift." }[passed];
+  $("b", note).textContent = total;
+  $("span", note).textContent = verdict ?? (faces.length > 1 ? `You rolled ${faces.join(" and ")}` : "You rolled");
+  note.togglePopover(false);
+  note.togglePopover(true);
+  clearTimeout(fading);
+  fading = setTimeout(() => note.togglePopover(false), 5000);
+}
+
+async function begin(deed) {
+  const dialog = $(`#form-${deed}`);
+  if (dialog) {
+    $("form", dialog).reset();
+    $(".error", dialog).textContent = "";
+    return dialog.showModal();
+  }
+  try {
+    showRoll(await send(deed));
+  } catch (error) {
+    if (!error.roll) throw error;
+    ownTry.innerHTML = error.roll.form;
+    ownTry.dataset.trying = deed;
+    ownTry.showModal();
+  }
+}
+
+function answerRoll(form, answer) {
+  submitting(form, async () => {
+    const number = +form.dataset.number;
+    const rolled = await (number ? (await post("roll", { number, answer })).json() : send(ownTry.dataset.trying, { answer }));
+    if (!number) ownTry.close();
+    showRoll(rolled);
+  });
+}
+
+addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  // A double tap counts once.
+  if (!button || (event.detail === 2 && !button.dataset.pane)) return;
+  const { deed, command, pane } = button.dataset;
+  if (deed) begin(deed);
+  if (pane) $(`#${pane}`).scrollIntoView({ inline: "start" });
+  if (command === "close") button.closest("dialog").close();
+  if (command === "roll") answerRoll(button.form, "");
+});
+
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  if (!form.dataset.deed) return answerRoll(form, form.elements.answer.value);
+  submitting(form, async () => {
+    await send(form.dataset.deed, valuesOf(form));
+    form.closest("dialog").close();
+  });
+});
+
+// The GM is waiting, so only an answer puts this away.
+asked.addEventListener("close", () => asked.firstChild && !asked.open && asked.showModal());
+
+addEventListener("redrawn", ({ detail: changed }) => {
+  if (!asked.firstChild) return asked.close();
+  if (!asked.open) asked.showModal();
+  if (changed["own-roll"] && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(200);
+});
+
+const panes = new IntersectionObserver(
+  (entries) => {
+    for (const { target, intersectionRatio } of entries) $(`[data-pane=${target.id}]`).ariaPressed = intersectionRatio > 0.5;
+  },
+  { threshold: 0.5 },
+);
+for (const pane of $$(".pane")) panes.observe(pane);
+
+const walk = new Walk(viewport, (values) => send("move", values));
+addEventListener("redrawn", ({ detail: changed }) => changed["own-card"] && walk.follow());
+addEventListener("redrawn", () => walk.draw());
