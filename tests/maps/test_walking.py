@@ -4,9 +4,8 @@ from random import Random
 
 import pytest
 
-from petard import Refused
+from petard import Refused, build
 from petard.scene.mapping.placing import zone_at
-from petard.scene.scene import Scene
 from petard.views.steps import destination
 from tests.maps.builders import HOUSE, foundry, ring, wall
 from tests.maps.playing import do, imported, section_at, with_creatures
@@ -37,7 +36,7 @@ def test_a_shut_door_stops_a_walk_and_an_open_one_is_found_round_the_corner():
     assert (walk(shut, EAST), walk(opened, EAST), walk(opened, (5, 5))) == (None, EAST, None)
 
 
-@pytest.mark.parametrize(("ruin", "place"), [(1, None), (4, EAST), (10, EAST)])
+@pytest.mark.parametrize(("ruin", "place"), [(1, None), (4, EAST), (7, EAST)])
 def test_a_wall_is_passed_once_it_is_breached(ruin, place):
     scene = house()
     assert (
@@ -47,7 +46,7 @@ def test_a_wall_is_passed_once_it_is_breached(ruin, place):
 
 
 def test_a_secret_door_is_wall_until_it_is_revealed_even_if_it_is_open():
-    scene = do(do(house(), "hide", names="door-1"), "open", doors="door-1")
+    scene = do(do(house(), "open", doors="door-1"), "hide", names="door-1")
     assert (walk(scene, EAST), walk(do(scene, "reveal", names="door-1"), EAST)) == (None, EAST)
 
 
@@ -92,7 +91,7 @@ def test_a_walk_into_the_dark_ends_in_the_first_room_whatever_lies_beyond():
 def test_a_walk_keeps_to_its_storey_and_off_the_open_air():
     scene = do(inn(), "move", creature="ilse", to="22.5,22.5", storey=1)
     scene = do(
-        do(scene, "reveal", names=list(scene.zones)), "set", names="inner", values={"ruin": 10}
+        do(scene, "reveal", names=list(scene.zones)), "set", names="inner", values={"ruin": 7}
     )
     scene = do(scene, "set", names="upper", values={"ruin": 4})
     assert (walk(scene, (32.5, 32.5)), walk(scene, EAST)) == ((32.5, 32.5), None)
@@ -107,7 +106,7 @@ def test_a_pillar_is_walked_round_and_a_secret_one_changes_nothing():
 
 
 def test_a_map_with_nothing_drawn_on_it_is_all_open():
-    scene = do(Scene(), "add", scene={"map": {"width": 50, "height": 50}})
+    scene = build({"map": {"width": 50, "height": 50}})
     scene = with_creatures(scene, ilse={"side": "party", "at": [2.5, 2.5]})
     assert walk(scene, (47, 47)) == (47.5, 47.5)
 

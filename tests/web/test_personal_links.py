@@ -90,6 +90,38 @@ def test_several_are_asked_at_once_and_the_gm_rolls_for_a_sleeping_phone(hall):
     assert (creatures["ilse"]["conditions"], creatures["odo"]["pinned"]) == ([], True)
 
 
+def test_saves_tests_and_escapes_that_the_gm_begins_are_asked_for_too(hall):
+    def asked(action, **body):
+        with begun(hall, action, 1, **body) as call:
+            roll = ilse.get("view").json()["roll"]
+            ilse.post("roll", json={"number": roll["number"], "answer": "2"})
+            assert call.result().json()["rolled_by"] == ["ilse"]
+        return roll["what"]
+
+    ilse = hall.player("ilse")
+    assert asked("attack", damage="5", save="dex 15", targets="ilse") == "a DEX save"
+    hall.do("set", names="ilse", values={"buried": True})
+    assert asked("escape", creatures="ilse") == "STR to escape burial"
+    hall.do("marks", creature="ilse", change=4)
+    hall.do("attack", damage="100", type="slashing", potential="might", targets="ilse")
+    assert asked("test", creature="ilse") == "a Test against death"
+
+
+def test_a_wait_asks_for_one_round_s_rolls_at_a_time_and_does_not_say_which(hall):
+    hall.do("add", scene={"zones": {"loft": {}}})
+    hall.do("move", creature="wren", to="loft")
+    for zone, round in ("hall", 3), ("loft", 5):
+        hall.do("set", names=zone, values={"points": 100, "fails_in": round, "next_check": 50})
+    odo, wren = hall.player("odo"), hall.player("wren")
+    with begun(hall, "next", 1, duration="9 rounds", through=True) as call:
+        seen = wren.get("view").json()
+        assert (seen["roll"], seen["view"]["round"]) == (None, 0)
+        odo.post("roll", json={"number": 1})
+        assert [each["who"] for each in waiting(hall, 1)] == ["wren"]
+        wren.post("roll", json={"number": 1})
+        assert call.result().json()["rolled_by"] == ["odo", "wren"]
+
+
 def test_a_tap_rolls_what_petard_would_have(served):
     asked, unasked = served.table(PARTY), served.table(PARTY)
     odo = asked.player("odo")

@@ -16,6 +16,14 @@ def drop_debris(gm):
     button(gm, "Drop debris").click()
 
 
+def swipe_left(phone):
+    screen = phone.context.new_cdp_session(phone)
+    moves = [("touchMove", [x]) for x in range(310, 40, -30)]
+    for kind, places in ("touchStart", [330]), *moves, ("touchEnd", []):
+        points = [{"x": x, "y": 300} for x in places]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
 def show_map(phone):
     button(phone, "Map").tap()
     phone.wait_for_function(
@@ -34,8 +42,7 @@ def test_share_gives_each_character_a_link_that_opens_on_their_own_sheet(siege, 
     expect(phone.locator("#map")).not_to_be_in_viewport(ratio=0.01)
     assert phone.evaluate("document.documentElement.scrollWidth") == 375
 
-    swipe = {"x": 330, "y": 300, "xDistance": -280, "gestureSourceType": "touch", "speed": 2000}
-    phone.context.new_cdp_session(phone).send("Input.synthesizeScrollGesture", swipe)
+    swipe_left(phone)
     expect(button(phone, "Map")).to_have_attribute("aria-pressed", "true")
 
     gm.click("#switches summary")
@@ -63,7 +70,7 @@ def test_three_are_asked_at_once_and_one_taps_one_types_and_one_sleeps(served, v
     odo.fill("#asked input", "25")
     button(odo, "Enter").tap()
     expect(odo.locator("#asked .error")).to_contain_text("2d12 cannot total 25")
-    odo.fill("#asked input", "12 12")
+    fill(odo, "#asked", Die_1="12", Die_2="12")
     button(odo, "Enter").tap()
     expect(odo.locator("#asked")).to_be_hidden()
 

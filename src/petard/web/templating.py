@@ -7,6 +7,8 @@ import msgspec
 from jinja2 import Environment, PackageLoader
 from starlette.responses import HTMLResponse, Response
 
+from petard.dice import parse
+from petard.dice.expression import pools
 from petard.odds.report.numerals import percent
 from petard.parsing.words import counted, spoken
 from petard.render.board import initials
@@ -28,6 +30,7 @@ _TEMPLATES.filters |= {
     "spoken": spoken,
     "spoken_time": spoken_time,
     "counted": counted,
+    "dice_count": lambda dice: sum(pool.count for pool in pools(parse(dice))),
     "storey_name": storey_name,
     "initials": initials,
     "percent": percent,

@@ -7,7 +7,6 @@ from msgspec import Struct
 from petard.dice import Dice
 from petard.parsing.refusals import Refused
 from petard.parsing.values import about
-from petard.rules.collapse import MINUTE
 from petard.scene import actions as do
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -118,10 +117,10 @@ def _still_digging(table: Table, scene: Scene, name: str) -> str:
     plight, before = scene.creatures[name].plight, None
     while plight.buried and plight.escapes_failed and (entries := table.log(20, before)):
         for entry in reversed(entries):
-            if entry.round + MINUTE <= scene.round:
+            if (done := entry.round + scene.rules.collapse.minute) <= scene.round:
                 return ""
             if entry.status == "done" and _tried_off_the_clock(entry, name):
-                return f"a try takes a minute. The next is in round {entry.round + MINUTE}."
+                return f"a try takes a minute. The next is in round {done}."
         before = entries[0].number
     return ""
 

@@ -63,7 +63,7 @@ addEventListener("click", (event) => {
 addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
-  if (!form.dataset.deed) return answerRoll(form, form.elements.answer.value);
+  if (!form.dataset.deed) return answerRoll(form, $$("input", form).map((die) => die.value).join(" "));
   submitting(form, async () => {
     await send(form.dataset.deed, valuesOf(form));
     form.closest("dialog").close();

@@ -5,8 +5,9 @@ import { inSquare } from "./snapping.js";
 import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
-const SQUARES_SHOWN = 13;
-const FINGER = 22; // pixels
+// In pixels of the screen.
+const SQUARE = 34;
+const FINGER = 22;
 
 function circle(name, [x, y], size) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", "circle");
@@ -37,9 +38,10 @@ export class Walk {
   // On a small screen, the part of a large map that is around them.
   around(box) {
     const { own, viewport } = this;
-    const side = SQUARES_SHOWN * viewport.grid;
-    if (!own || !box || viewport.root.clientWidth > 700) return box;
-    const [width, height] = [Math.min(side, box.width), Math.min(side, box.height)];
+    const { clientWidth: across, clientHeight: down } = viewport.root;
+    if (!own || !box || across > 700) return box;
+    const feet = viewport.grid / SQUARE;
+    const [width, height] = [Math.min(across * feet, box.width), Math.min(down * feet, box.height)];
     const within = (middle, span, start, whole) => Math.min(start + whole - span, Math.max(start, middle - span / 2));
     return { x: within(own.at[0], width, box.x, box.width), y: within(own.at[1], height, box.y, box.height), width, height };
   }
