@@ -19,7 +19,7 @@ from petard.web.server.catalog import OpenTable
 from petard.web.server.guard import still_allowed
 from petard.web.server.replies import NotFound, body_of, find_or_404, json_response, tile_response
 from petard.web.server.site import open_table_of, site_of
-from petard.web.templating import html, page
+from petard.web.templating import html, macros, page
 
 
 def start(request: Request) -> Response:

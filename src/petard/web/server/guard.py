@@ -96,7 +96,8 @@ def _too_fast(request: Request, holder: str) -> Response | None:
     """Return a refusal if a players' link is over its rate. A map's many tiles are not counted."""
     site = site_of(request)
     if request.method == "POST":
-        allowed = site.acting.allows(holder)
+        # Rolls are counted apart, since the whole table is waiting for them.
+        allowed = site.acting.allows((holder, request.scope["path"] == f"/play/{holder}/roll"))
     else:
         # Many devices share the table's own link.
         caller = holder, request.client and request.client.host
