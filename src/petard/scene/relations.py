@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 from petard.geometry.lines import Stroke, length, middle
@@ -127,15 +128,12 @@ class Relations:
     @cached_property
     def order(self) -> dict[str, int]:
         """Each zone's and structure's place in the scene."""
-        return {name: n for n, name in enumerate([*self._scene.zones, *self._scene.structures])}
+        return _numbered((*self._scene.zones, *self._scene.structures))
 
     @cached_property
     def _borders(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for name, structure in self._scene.structures.items():
-            for zone in structure.zones:
-                found[zone].append(name)
-        return found
+        structures = self._scene.structures
+        return _by_zone(tuple(structures), tuple(map(attrgetter("zones"), structures.values())))
 
     @cached_property
     def _uppers(self) -> dict[str, list[str]]:
@@ -173,3 +171,18 @@ class Relations:
             return collapse.counted_support(members)
         feet, edge = {name: self.feet(name) for name in members}, length(scene.outlines[zone][0])
         return collapse.measured_support(members, feet, edge, scene.rules.collapse)
+
+
+# These two go through the whole scene, and are the same from one attack to the next.
+@lru_cache(4)
+def _numbered(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: n for n, name in enumerate(names)}
+
+
+@lru_cache(4)
+def _by_zone(names: tuple[str, ...], borders: tuple[tuple[str, ...], ...]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for name, zones in zip(names, borders, strict=True):
+        for zone in zones:
+            found[zone].append(name)
+    return dict(found)
