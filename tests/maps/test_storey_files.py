@@ -242,6 +242,14 @@ def test_added_storeys_go_out_as_foundry_levels(opened, ground):
     assert map_of(returned, top).picture.box == (0, 0, 200, 200)
 
 
+def test_a_storey_is_not_added_among_levels_that_the_table_left_out(opened):
+    table = opened(sources.from_bytes("a.json", encoded(stacked("levels")), MapOptions(height=0)))
+    table.add_map(encoded(uvtt(VAULT)), 1)
+    files = exported(table, "a.json").files
+    assert json.loads(files["a.json"])["walls"] == stacked("levels")["walls"]
+    assert len(lines_at(files["a-storey-1.json"], None)) == 4
+
+
 def test_universal_vtt_has_a_file_for_each_storey(opened):
     table = opened(inn())
     files, notes = exported(table, "inn.dd2vtt")

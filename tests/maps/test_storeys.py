@@ -162,6 +162,7 @@ def test_a_point_is_on_the_creatures_own_storey_unless_another_is_given():
         ("set", {"names": "loft", "values": {"storey": 0}}, "follows the walls"),
         ("set", {"names": "store", "values": {"above": "loft"}}, "on a higher storey"),
         ("attack", {"damage": "1", "at": "20,20", "storey": 2}, "no storey 2"),
+        ("attack", {"damage": "1", "targets": "guard", "storey": 2}, "no storey 2"),
         ("add", {"scene": {"creatures": {"x": {"hp": 1, "at": "5,5", "storey": 2}}}}, "no storey"),
         ("add", {"scene": {"storeys": {"1": {}}}}, "has that storey already"),
         ("add", {"scene": {"storeys": {"0": {}}}}, "is the ground"),
@@ -184,7 +185,12 @@ def test_an_object_changes_storey_and_an_undo_brings_it_back(tmp_path):
 
 @pytest.mark.parametrize(
     ("aim", "hurt"),
-    [({}, "ilse"), ({"storey": 1}, "guard"), ({"by": "archer"}, "guard")],
+    [
+        ({}, "ilse"),
+        ({"storey": 1}, "guard"),
+        ({"by": "archer"}, "guard"),
+        ({"inside": "loft"}, "guard"),
+    ],
 )
 def test_an_area_stays_on_one_storey(aim, hurt):
     scene = with_creatures(inn(), archer={"at": [37.5, 12.5], "storey": 1})

@@ -24,6 +24,18 @@ def test_the_zip_that_an_export_gives_can_be_uploaded(served):
     assert again.view()["structures"].keys() == made.view()["structures"].keys()
 
 
+def test_a_map_is_added_as_a_storey_that_the_players_have_yet_to_reach(served):
+    made = served.table(file=("a.uvtt", encoded(uvtt())))
+    path, file = f"/api/tables/{made.id}/storeys", {"file": ("b.uvtt", encoded(uvtt()))}
+    sent = {"storey": "1", "offset": "5,0", "material": "oak", "request": "once"}
+    first, again = (served.api.post(path, files=file, data=sent).json() for _ in range(2))
+    assert first["number"] == again["number"] == 2
+    assert made.view()["storeys"]["1"]["width"] == 85
+    assert served.api.post(path, files=file, data={"storey": "1"}).status_code == 422
+    assert made.get("/players?storey=1").json()["storeys"] == [0]
+    assert made.get("/export/a.uvtt").headers["content-type"] == "application/zip"
+
+
 def test_a_saved_table_is_copied_in_whole_and_overwrites_nothing(served, siege):
     siege.do("next")
     copy = served.table(file=(siege.file.name, siege.file.read_bytes()))

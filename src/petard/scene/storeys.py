@@ -112,11 +112,15 @@ def plans(scene: Scene) -> dict[int, Plan]:
         if whole.lines is scene.lines and whole.outlines is scene.outlines:
             return known
     whole = Plan(scene.lines, scene.outlines)
-    lines, outlines = _parted(whole.lines, scene.structures), _parted(whole.outlines, scene.zones)
-    storeys = sorted({*lines, *outlines})
+    structures, zones = scene.structures, scene.zones
+    storeys = sorted(
+        {structures[name].storey for name in whole.lines}
+        | {zones[name].storey for name in whole.outlines}
+    )
     if len(storeys) < 2:
         found = dict.fromkeys(storeys, whole)
     else:
+        lines, outlines = _parted(whole.lines, structures), _parted(whole.outlines, zones)
         found = {n: _as_before(n, Plan(lines.get(n, {}), outlines.get(n, {}))) for n in storeys}
     _recent = ((whole, found), *_recent[:15])
     return found

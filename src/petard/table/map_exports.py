@@ -10,6 +10,7 @@ from petard.formats import export as map_files
 from petard.formats import own_key
 from petard.formats.drawing import Json
 from petard.formats.foundry.levels import Level, add_levels
+from petard.formats.foundry.storeys import Storeys
 from petard.formats.options import Export
 from petard.formats.picture import in_memory
 from petard.parsing.messages import Key, Message
@@ -102,6 +103,9 @@ def _foundry(scene: Scene, kept: Files, name: str, storeys: Sequence[int]) -> Ex
             document = _revised(document, scene, kept, storey, own_name, files)
         else:
             new[storey] = _level(scene, kept, storey, own_name, files)
+    if new and len(Storeys(document, carried.height).others()) >= len(held):
+        # The scene has storeys that are not on the table, and no room among them for new ones.
+        return _a_file_for_each(scene, kept, name, storeys, gm=False, fog=True)
     heights = add_levels(document, scene.mapped().grid, held, new) if new else held
     others = tuple((storey, height or 0) for storey, height in heights.items() if storey)
     own_key.put(document, replace(carried, height=heights[0], others=others))

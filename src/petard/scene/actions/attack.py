@@ -73,6 +73,7 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
         by = self.by and scene.name(self.by, "creature")
+        check_storey(scene, self.storey or 0)
         roofs = Roofs(scene)
         if self.at or self.origin or (by and self._on_the_map(scene, by, words)):
             reach, outline, holes = self._aimed(roofs, attack, by, words)
@@ -114,11 +115,11 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
             raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
         inside = self.inside and scene.name(self.inside, "zone")
         storey = self.storey
-        if storey is None:
+        if storey is None and inside:
+            storey = scene.zones[inside].storey
+        elif storey is None:
             name = by if self.at or not words else named(scene, words[0])[0][0][1]
             storey = (scene.creatures.get(name) or scene.structures[name]).storey if name else 0
-        else:
-            check_storey(scene, storey)
         return aim(scene, attack, at, by or self.origin, words, inside, storey, roofs)
 
     def _named(

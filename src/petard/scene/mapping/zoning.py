@@ -20,7 +20,7 @@ from petard.scene.mapping.stacking import restack
 from petard.scene.mapping.surveying import Survey, survey
 from petard.scene.play import Play
 from petard.scene.scene import Scene
-from petard.scene.storeys import plan_only, storeys_of, with_map
+from petard.scene.storeys import map_of, plan_only, plans, storeys_of, with_map
 from petard.scene.things import Zone, ZoneKind
 
 if TYPE_CHECKING:
@@ -48,8 +48,26 @@ def rezone(
 
     `written` and `cut_from` are as for `border`.
     """
-    find_zones(play, before, storeys_of(play.snapshot()), {}, written, cut_from)
+    find_zones(play, before, _edited(play.snapshot(), before), {}, written, cut_from)
     restack(play, before)
+
+
+def _edited(scene: Scene, before: Scene) -> list[int]:
+    """Return the storeys whose walls or dividers may differ from those before."""
+    if len(storeys := storeys_of(scene)) < 2:
+        return storeys
+    changed = {
+        each.storey
+        for name, each in scene.structures.items()
+        if each is not before.structures.get(name)
+    }
+    return [
+        storey
+        for storey in storeys
+        if storey in changed
+        or plans(scene).get(storey) != plans(before).get(storey)
+        or map_of(scene, storey) != map_of(before, storey)
+    ]
 
 
 def find_zones(
