@@ -86,6 +86,19 @@ def test_an_outdoor_zone_over_a_room_is_its_roof():
     assert not scene.zones["storey-1-outside-a1"].floored
 
 
+def test_the_air_two_storeys_over_a_roof_is_no_floor():
+    def room(storey, right):
+        line = f"0,0 {right},0 {right},40 0,40 0,0"
+        return {"material": "oak", "line": line, "storey": storey}
+
+    walls = {"hall": room(0, 100), "tower": room(1, 10), "turret": room(2, 10)}
+    scene = build({"map": {"width": 100, "height": 40}, "structures": walls})
+    wide = [name for name, rings in scene.outlines.items() if (100, 40) in rings[0]]
+    scene = do(scene, "set", names=wide[:1], values={"kind": "indoor"})
+    scene = do(scene, "set", names=wide[1:], values={"kind": "outdoor"})
+    assert [scene.zones[name].floored for name in wide] == [True, True, False]
+
+
 def test_a_wall_drawn_below_gives_the_room_above_two_to_rest_on():
     scene = do(inn(), "draw", kind="wall", points=["30,10", "30,40"])
     assert set(scene.zones["loft"].above) == {"hall", "room-h6"}

@@ -34,12 +34,17 @@ def footings(scene: Scene) -> dict[str, Footing]:
     found: dict[str, Footing] = {}
     storeys = [storey for storey, plan in plans(scene).items() if plan.outlines]
     for number, storey in enumerate(storeys[1:]):
-        # Where a storey has nothing under a room, the next one down may have.
+        waiting = list(plans(scene)[storey].outlines)
         for lower in storeys[number::-1]:
+            under = index_of(scene, storey).over(index_of(scene, lower))
             height = rise(scene, lower, storey)
-            for name, under in index_of(scene, storey).over(index_of(scene, lower)).items():
-                if name not in found and (above := _bearing(scene, name, under, found)):
+            for name in waiting:
+                if above := _bearing(scene, name, under.get(name, {}), found):
                     found[name] = Footing(above, height)
+            # Where a storey has nothing under a room, the next one down may have.
+            waiting = [n for n in waiting if n not in found and scene.zones[n].kind == "indoor"]
+            if not waiting:
+                break
     return found
 
 
