@@ -26,7 +26,7 @@ def test_three_clicks_land_an_attack_and_saves_can_be_marked(siege, visit):
     expect(maren.locator(".chance")).to_have_text(["0%"] * 3)
     assert siege.view()["revision"] == 1
     gm.click("#roll")
-    expect(latest(gm)).to_contain_text("Trebuchet on Curtain wall")
+    expect(latest(gm)).to_contain_text("Trebuchet on Maren")
     assert siege.get("/log").json()[-1]["action"]["targets"] == ["maren:none"]
 
 
