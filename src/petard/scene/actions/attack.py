@@ -66,9 +66,9 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
 
     def resolve_targets(self, scene: Scene) -> Land:
         """Return the attack with this action's changes, and all that it reaches, ready to land."""
+        changes = {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
-        changes = {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
         known = scene.attacks_of(self.by)
         name, words = self._named(scene, known, improvised=bool(changes.keys() & _HARMS))
         attack = validated_attack(replace(known.get(name, attacks.Attack()), **changes))
