@@ -1,4 +1,4 @@
-"""The examples in the README and the docs, run in order in an empty folder.
+"""The examples in the README and the docs, run in order beside the tutorial's map.
 
 A `toml` block whose first line is `# NAME.toml` is written to that file. In a `console` block
 each `$ petard` line is run, and must print what follows it. A `pycon` block is a doctest.
@@ -8,6 +8,7 @@ are not run. The Python on each page must also pass mypy, as one program.
 
 import doctest
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,7 @@ def pages_with(*kinds):
 @pytest.mark.parametrize("page", pages_with("console", "pycon"))
 def test_examples_run_as_shown(page, petard):
     names = {}
+    shutil.copy(ROOT / "docs" / "mill.dd2vtt", "mill.dd2vtt")
     for kind, text in blocks(page, "toml", "console", "pycon"):
         if kind == "toml" and (name := re.match(r"# (\S+\.toml)\n", text)):
             Path(name[1]).write_text(text, "utf-8")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from petard import Dice, Refused, Table, build
-from petard.actions import Create, Enter, Move
+from petard.actions import Create, Enter, Move, Set
 from petard.scene.document.entries import values_of
 from petard.scene.play import Play
 from petard.table import players_view
@@ -105,6 +105,8 @@ def test_a_line(line, names, values):
     ("line", "marked", "said"),
     [
         ("6 goblns", "goblns", 'called "goblns". Did you mean "goblin"?'),
+        ("2 ogers", "ogers", 'Did you mean "ogre"?'),
+        ("Ilse 1.000 hp", "1.000 hp", "may be thousands"),
         ("Ilse 34 ph", "34 ph", 'Did you mean "hp"?'),
         ("**Ilse** 34 hp hiden", "hiden", 'Did you mean "hidden"?'),
         ("Ilse 34 hp 5 LSD", "5 LSD", 'Did you mean "LSR"?'),
@@ -134,6 +136,7 @@ def test_a_line_that_cannot_be_read_is_marked_and_nothing_is_added(line, marked,
     "rows",
     [
         "Name\tClass\tHP\tAC\r\nIlse\tBard\t20/34\t14\r\n\t\t\t\r\nBran\t\t28\t\r\n",
+        "sep=,\n,Name,Class,HP,AC\n,Ilse,Bard,20/34,14\n,Bran,,28,N/A\n,Total,,62,14",
         'Name,Class,HP,AC\n"Ilse","Bard","20/34","14"\nBran,,28',
         "AC;Character;Hit Points;Class\n14;Ilse;20/34;Bard\n-;Bran;28;",
         "| Name | Class | HP | AC |\n|-|-|-:|-:|\n| Ilse | Bard | 20/34 | 14 |\n| Bran | | 28 | |",
@@ -235,6 +238,12 @@ def test_the_lines_give_nothing_away(table):
     assert "wolf" in seen
     assert "trahd" not in seen
     assert "144" not in seen
+
+
+def test_a_group_in_the_plural_keeps_its_alias(table):
+    table.do(Enter("2 mimics 9 hp alias=chest"))
+    result = table.do(Set(["mimics"], {"hp": 3}))
+    assert "imic" not in str([line.text for line in result.lines if line.tone != "secret"])
 
 
 def test_the_command_reads_a_file_and_previews(petard, manor):

@@ -27,6 +27,17 @@ from tests.web.serving import Served, next_change, token_in, watching
 BOULDER = {"attack": "boulder", "targets": ["castle", "ilse"]}
 
 
+def test_lines_are_read_before_they_are_entered(siege):
+    lines, revision = "Ilse 34 hp\n2 wolves 9 ph", siege.view()["revision"]
+    good, bad = siege.post("/lines", lines=lines, party="named").json()
+    assert (good["names"], good["party"], good["figures"]) == (["Ilse"], True, "hp 34/34")
+    assert (bad["number"], bad["span"]) == (2, [9, 13])
+    assert siege.post("/actions/enter", lines=lines).json()["error"].endswith(bad["error"])
+    assert siege.view()["revision"] == revision
+    siege.do("enter", lines=["Ilse 34 hp", "2 wolves 9 hp"])
+    assert siege.view()["creatures"]["wolf-2"]["hp"] == 9
+
+
 def test_it_runs_the_same_actions_as_the_command_line(board, petard):
     petard(["new", "twin.petard", "--from", str(EXAMPLES)])
     typed = petard.json("attack twin.petard boulder castle ilse --dice 17,7,7,7,8,8 --seed 1")

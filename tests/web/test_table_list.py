@@ -4,6 +4,7 @@ import asyncio
 import gc
 import io
 import shutil
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -92,6 +93,19 @@ def test_the_party_comes_by_id_or_from_a_file(served, siege):
     assert first.post("/party", table="nowhere").status_code == 404
     junk = served.api.post(f"{second.path}/party", files={"file": ("a", b"junk" * 100)})
     assert junk.json()["error"].startswith("this is not a Petard table")
+
+
+def test_the_last_party_is_that_last_played_and_not_last_renamed(tmp_path):
+    with Served(tmp_path) as served:
+        old, last = (
+            served.table({"creatures": {name: {"side": "party", "hp": 9}}}) for name in ("al", "bo")
+        )
+        time.sleep(1)  # The log's times are in whole seconds.
+        last.do("next")
+        old.post("/rename", title="Long ago")
+        new = served.table({"title": "New"})
+        new.post("/party")
+        assert list(new.view()["creatures"]) == ["bo"]
 
 
 def test_an_idle_table_is_let_go_and_opens_again_unnoticed(tmp_path):

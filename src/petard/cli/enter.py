@@ -8,17 +8,17 @@ import click
 from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo_json, echo_result, echo_rows
 from petard.cli.parameters import Command, json_option, parameters, table_argument
-from petard.formats.file_types import check_text
+from petard.formats.file_types import what_is
 from petard.narration import Tone
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read
 from petard.scene.actions import Enter
-from petard.scene.document.roster import LONGEST_LINE, MOST_LINES
+from petard.scene.actions.entering import NO_ONE
 from petard.table import Table
 from petard.views.readings import ReadLine, read_line
 
-_LARGEST_FILE = 4 * MOST_LINES * LONGEST_LINE
+_LARGEST_FILE = 1_000_000
 
 
 def _run(
@@ -38,6 +38,8 @@ def _run(
             return echo_result(table.do(action), as_json)
         scene = table.scene
     shown = [read_line(each, scene.rules, CommandWording()) for each in action.readings(scene)]
+    if not any(each.names or each.error for each in shown):
+        raise Refused(NO_ONE)
     if as_json:
         echo_json(shown)
     else:
@@ -50,9 +52,10 @@ def _run(
 def _text(source: IO[bytes]) -> str:
     with at(Key("source")):
         data = source.read(_LARGEST_FILE + 1)
-        check_text(data, "lines of text")
+        if found := what_is(data):
+            raise Refused(f"it is {found[0]}. Save the lines as plain text or CSV.")
         if len(data) > _LARGEST_FILE:
-            raise Refused(f"it is too long. Add at most {MOST_LINES} lines at a time.")
+            raise Refused("it is over 1 MB, which is too long for a list of creatures.")
         try:
             return data.decode("utf-8-sig")
         except UnicodeDecodeError:

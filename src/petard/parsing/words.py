@@ -56,6 +56,9 @@ def nearest(word: str, known: Iterable[str], cutoff: float | None = None) -> str
     close = get_close_matches(typed, spellings, 1, cutoff or 0.75)
     if not (close or cutoff):  # A looser likeness is chance, unless the two start alike.
         close = get_close_matches(typed, [s for s in spellings if s[:1] == typed[:1]], 1, 0.6)
+    if not close and len(typed) > 3:  # Two letters swapped make a short word look unlike itself.
+        swaps = (typed[:n] + typed[n : n + 2][::-1] + typed[n + 2 :] for n in range(len(typed)))
+        close = [each for each in swaps if each in spellings]
     return spellings[close[0]] if close else None
 
 

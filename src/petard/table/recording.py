@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from petard.dice import Cup
 from petard.narration import Line, narration, stand_in_note
 from petard.parsing.values import written
-from petard.parsing.words import fold, match, sample, spoken
+from petard.parsing.words import fold, match, sample, singular, spoken
 from petard.scene.actions import Action, Enter
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -46,10 +46,13 @@ def _subjects(action: Action, play: Play, public: Mapping[str, str | None]) -> l
     if isinstance(action, Enter):
         return []  # Its lines hold figures, and perhaps hidden creatures.
     first = getattr(action, "name", None) or getattr(action, action.arguments[0])
-    words = [first] if isinstance(first, str) else first if isinstance(first, tuple) else ()
+    words = [first] if isinstance(first, str) else list(first) if isinstance(first, tuple) else []
     told: dict[str, str | None] = {}
     for scene in play.before, play.scene:
         groups = {group for each in scene.creatures.values() if (group := each.group)}
+        words = [
+            word if match(word, groups) else match(singular(word), groups) or word for word in words
+        ]
         groups = {group for group in groups if match(group, words)}
         told |= dict.fromkeys(map(fold, groups))
         told |= {

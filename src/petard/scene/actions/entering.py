@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Struct
 
@@ -16,10 +16,14 @@ from petard.scene.actions.base import Action
 from petard.scene.actions.editing import add_creatures
 from petard.scene.document.entries import kinds_of
 from petard.scene.document.patterns import filled_in
-from petard.scene.document.roster import Jotted, Misread, Roster, Span, lines_in
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import PARTY, Creature
+
+if TYPE_CHECKING:
+    from petard.scene.document.roster import Jotted, Misread
+
+NO_ONE = 'there is no one in it to add. Write lines like "Ilse 34 hp".'
 
 
 class Reading(Struct, frozen=True):
@@ -29,7 +33,7 @@ class Reading(Struct, frozen=True):
     line: str
     creatures: dict[str, Creature] = {}
     fault: Refused | None = None
-    span: Span = (0, 0)
+    span: tuple[int, int] = (0, 0)
 
 
 class Enter(Action, frozen=True):
@@ -57,13 +61,13 @@ class Enter(Action, frozen=True):
                 if jotted:
                     self._add(play, jotted)
         if not play.events:
-            raise Refused('there is no one in it to add. Write lines like "Ilse 34 hp".')
+            raise Refused(NO_ONE)
 
     def readings(self, scene: Scene) -> list[Reading]:
         """Return how each line that is not blank would be read. Nothing changes."""
         readings = []
         for number, line, jotted in self._jotted(scene):
-            if not isinstance(jotted, Jotted):
+            if jotted is None or isinstance(jotted, Refused):
                 readings.append(
                     Reading(number, line, {}, jotted, jotted.span if jotted else (0, 0))
                 )
@@ -79,7 +83,9 @@ class Enter(Action, frozen=True):
                 readings.append(Reading(number, line, {n: scene.creatures[n] for n in names}))
         return readings
 
-    def _jotted(self, scene: Scene) -> Iterator[tuple[int, str, Jotted | Misread | None]]:
+    def _jotted(self, scene: Scene) -> "Iterator[tuple[int, str, Jotted | Misread | None]]":
+        from petard.scene.document.roster import Misread, Roster, lines_in
+
         roster = Roster(scene.zones)
         for number, line in enumerate(lines_in(self.lines), 1):
             try:
@@ -88,7 +94,7 @@ class Enter(Action, frozen=True):
             except Misread as fault:
                 yield number, line, fault
 
-    def _add(self, play: Play, jotted: Jotted) -> list[str]:
+    def _add(self, play: Play, jotted: "Jotted") -> list[str]:
         scene, name, keys = play.scene, jotted.name, nested(jotted.keys)
         for kind in kinds_of("creature"):
             keys = kind.expanded(keys, None)

@@ -148,14 +148,18 @@ class Roster:
         start = _end_of(_BULLET, text, 0)
         if heading := _HEADING.match(text, start):
             self._side, start = _SIDES[find(heading[1], _SIDES, "side")], heading.end()
-        elif text.startswith(("#", "//"), start) or text.endswith(":"):
+        elif text.startswith(("#", "//", "sep="), start) or text.endswith(":"):
             # Under another heading, the party's list is over.
             self._side = self._side and "other"
             return None
-        if not re.search(r"[^\W_]", text[start:]) or self._takes_columns(text):
+        if line.startswith("```") or not re.search(r"[^\W_]", text[start:]):
+            return None
+        if self._takes_columns(text):
             return None
         if self._columns and self._columns[0] in text:
             jotted = self._row(text, *self._columns)
+            if fold(jotted.name) in ("total", "totals", "sum", "average"):
+                return None
         else:
             jotted = _Line(text, self._zones).read(start)
         if self._side:
@@ -175,13 +179,15 @@ class Roster:
         if any(cells[len(columns) :]):
             raise _misread(whole, "this row has more cells than there are headings.")
         parts = ["".join(cell for place, cell in enumerate(cells) if place == named)]
+        if not parts[0]:
+            raise _misread(whole, "this row has no name.")
         notes = []
         for place, (column, cell) in enumerate(zip(columns, cells, strict=False)):
-            if place == named or not cell.strip("-–—"):
+            if place == named or fold(cell) in ("", "n/a", "na"):
                 continue
             label = re.sub(r" *\(.*", "", column)
             if word := match(label, [*_NUMERIC, *_LISTS]):
-                parts.append(f"{word} {cell}")
+                parts.append(f"{word} {re.sub(r'(?<=[0-9]) (?=[0-9]{3})', '', cell)}")
             elif key := match(label.replace("our", "or"), keys_of("creature")):
                 parts.append(f'{key}="{cell}"')
             else:
@@ -315,6 +321,8 @@ class _Line:
 
     def _number(self, word: str, number: str, span: Span) -> None:
         key = _NUMERIC.get(match(word, _NUMERIC) or "")
+        if re.search(r"\.\d{3}$", number):
+            raise _misread(span, "that may be thousands, or a fraction. Leave out the point.")
         if key is None:
             self.notes.append(self.text[slice(*span)])
         elif key in ABILITIES and number[0] in "+-−":

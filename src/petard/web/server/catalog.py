@@ -20,7 +20,7 @@ from petard import demo
 from petard.narration import Line
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.words import quoted
-from petard.table import Table
+from petard.table import Entry, Table
 from petard.table.sources import Source
 from petard.table.storage import copying
 from petard.table.thumbnail import thumbnail
@@ -294,13 +294,19 @@ def _listing(id: str, path: Path, changed: int) -> Listing:
     played = datetime.fromtimestamp(changed / 1e9).astimezone()
     try:
         with Table(path) as table:
-            scene, last = table.scene, table.log(1)[0]
+            scene, log = table.scene, table.log(5)
     except Refused as refusal:
         return Listing(id, id, played, trouble=PAGE.text(refusal.message))
+    # Were a new title to count, an old table's party would be offered as the last.
+    last = next((each for each in reversed(log) if not _only_renames(each)), log[0])
     # A migration changes the file, and is no play. An entry's time is in whole seconds.
     played = min(played, datetime.fromisoformat(last.time).astimezone() + timedelta(seconds=1))
     party = tuple(name for name, each in scene.creatures.items() if each.hero)
     return Listing(id, scene.title or id, played, scene.round, bool(scene.map), party)
+
+
+def _only_renames(entry: Entry) -> bool:
+    return list((entry.action or {}).get("values", ())) == ["title"]
 
 
 def _digest(text: str, length: int) -> str:

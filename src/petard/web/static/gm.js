@@ -145,6 +145,7 @@ const COMMANDS = {
   fit: () => screen.viewport.fit(),
   backdrop: () => onTheMap(new Backdrop(screen)),
   review: () => onTheMap(new Review(screen)),
+  dismiss: () => $("#welcome").replaceChildren(),
   keys: () => $("#keys").showModal(),
   "zoom-in": () => screen.viewport.zoom(1.4),
   "zoom-out": () => screen.viewport.zoom(1 / 1.4),
