@@ -237,7 +237,7 @@ def test_an_attack_can_be_improvised_without_a_name(game):
         (Attack("blast", ["hall"], "cellar"), "Leave out `inside`"),
         (Attack("blast", ["wall:half"]), "only a creature"),
         (Attack("blast", ["ann:hlaf"]), 'Did you mean "half"'),
-        (Attack("blast", ["goblins"]), 'Did you mean "goblin"'),
+        (Attack("blast", ["goblyn"]), 'Did you mean "goblin"'),
         (Attack("blast", ["ann"], "wall"), "Name a zone"),
         (Attack("blst", ["ann"]), 'Did you mean "blast"'),
         (Attack("blst", ["ann"], damage="5"), 'Did you mean "blast"'),
