@@ -19,6 +19,21 @@ ELBOW_ROOM = 0.25
 """Feet. Someone who stood on a wall could step off on either side."""
 
 
+_recent: tuple[tuple[object, "Footing"], ...] = ()
+
+
+def footing_on(
+    floors: list[Outline], pits: list[Outline], walls: list[Line], openings: list[Line], grid: float
+) -> "Footing":
+    """Return a `Footing`, which is built once for as long as move follows move on the same map."""
+    global _recent
+    plan = floors, pits, walls, openings, grid
+    found = next((each for known, each in _recent if known == plan), None)
+    if found is None:
+        _recent = ((plan, found := Footing(*plan)), *_recent[:3])
+    return found
+
+
 class Footing:
     """Some floors, less some pits, and the lines that stop or do not stop a walker."""
 
@@ -35,8 +50,8 @@ class Footing:
         ground = shapely.union_all(_grown(floors, NEAR_A_ZONE / 2))
         self._pits = shapely.union_all(_grown(pits, 0))
         self._ground = shapely.difference(ground, self._pits)
-        self._walls, self._openings = list(walls), list(openings)
-        self._tree = shapely.STRtree(linestrings(self._walls) if walls else [])
+        self._walls, self._openings = Segments.of(walls), Segments.of(openings)
+        self._tree = shapely.STRtree(linestrings(walls) if walls else [])
 
     def holds(self, point: Point) -> bool:
         """Return whether a point is on a floor."""
@@ -74,8 +89,8 @@ class Footing:
         """Return the bends of the shortest way that crosses no wall, nor an area's edge."""
         origin, goal = complex(*start), complex(*end)
         edges = plain(shapely.boundary(fenced)) if not shapely.is_empty(fenced) else []
-        walls = Segments.of([*self._walls, *edges])
-        drawn = Segments.of([*self._walls, *edges, *self._openings])
+        walls = _joined(self._walls, Segments.of(edges))
+        drawn = _joined(walls, self._openings)
         for detour in DETOURS:
             limit = abs(goal - origin) + detour * self.grid
             near, all_near = (_within(each, origin, goal, limit) for each in (walls, drawn))
@@ -105,6 +120,10 @@ def encloses(ring: Line, point: Point) -> bool:
 
 def _grown(outlines: Collection[Outline], feet: float) -> list[shapely.Geometry]:
     return list(shapely.buffer(shapely.make_valid(polygons(outlines)), feet, join_style="mitre"))
+
+
+def _joined(some: Segments, more: Segments) -> Segments:
+    return Segments(*map(np.append, some, more))
 
 
 def _within(lines: Segments, start: complex, end: complex, limit: float) -> Segments:

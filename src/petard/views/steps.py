@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
 from petard.geometry.lattice import Lattice
-from petard.geometry.walking import Footing, encloses, well_inside
+from petard.geometry.walking import Footing, encloses, footing_on, well_inside
 from petard.parsing.refusals import Refused
 from petard.scene.mapping.placing import zone_at
 from petard.scene.resolution.ways_out import is_rubble
@@ -75,7 +75,7 @@ def _footing(scene: Scene, view: PlayersView, name: str) -> Footing:
         if each.line:
             is_under_them = each.kind in ("object", "support") and encloses(each.line, at)
             (walls if _blocks(each) and not is_under_them else openings).append(each.line)
-    return Footing(floors, pits, walls, openings, map.grid)
+    return footing_on(floors, pits, walls, openings, map.grid)
 
 
 def _blocks(seen: SeenStructure) -> bool:
