@@ -1,9 +1,18 @@
 """What a personal link can do, what it cannot, and how long it lasts."""
 
-import pytest
+from html import unescape
 
+import pytest
+import segno
+from starlette.testclient import TestClient
+
+from petard import build
 from petard.scene.actions import ACTIONS
+from petard.table.sources import Source
+from petard.web.app import application
 from petard.web.server.rates import RateLimit
+from petard.web.server.site import Site
+from petard.web.server.tokens import GM
 from tests.web.serving import Served, act, begun, next_change, patiently, waiting, watching
 from tests.web.test_safety import routes
 
@@ -337,3 +346,22 @@ def test_a_rate_limit_allows_a_burst_and_then_a_steady_pace():
     assert [limit.allows("a") for _ in range(3)] == [True, True, False]
     now[0] = 1000
     assert sum(limit.allows("a") for _ in range(9)) == 3
+
+
+def test_a_link_stays_with_a_character_who_is_brought_again_from_another_table(served, hall):
+    odo, other = hall.player("odo"), served.table(PARTY)
+    other.do("attack", damage="10", targets="odo")
+    assert hall.post("/party", table=other.id).status_code == 200
+    assert odo.get("view").json()["view"]["creatures"]["odo"]["hp"] == 80
+
+
+def test_on_a_network_share_shows_a_character_s_link_as_a_qr_code(tmp_path):
+    site = Site(tmp_path, 8642, lan="192.0.2.7")
+    table = site.catalog.create(Source(build(PARTY)))
+    key = {"Authorization": f"Bearer {site.tokens.token(GM)}"}
+    with TestClient(application(site), base_url="http://localhost", headers=key) as gm:
+        link = gm.get(f"/api/tables/{table.id}/links/personal").json()["odo"]
+        share = unescape(gm.post(f"{table.url}parts/share", json={"character": "odo"}).text)
+    table.close()
+    assert link.startswith("http://192.0.2.7:8642/play/")
+    assert segno.make(link).svg_data_uri(light="#fff", omitsize=True, border=3) in share

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.web.clicking import button, drag, fill, latest, rolls
-from tests.web.serving import on_screen, patiently
+from tests.web.serving import Remote, on_screen, patiently
 from tests.web.test_personal_links import PARTY
 
 
@@ -162,3 +162,21 @@ def test_a_rider_must_choose_to_get_out(siege, visit):
     expect(phone.locator("#own")).to_have_attribute("data-at", "[82.5,72.5]")
     creatures = siege.view()["creatures"]
     assert (creatures["sella"]["aboard"], creatures["supply-cart"]["at"]) == (None, [90, 75])
+
+
+def test_a_phone_shows_its_own_storey_and_follows_its_character_upstairs(served, visit):
+    tower = Remote(served, served.api.post("/api/tables", json={"demo": "tower"}).json())
+    tower.do("move", creature="wren", to="52.5,12.5", storey=-1)
+    phone = phone_of(visit, tower, "wren")
+    show_map(phone)
+    shown = phone.locator(".storeys [aria-pressed=true]")
+    expect(shown).to_have_attribute("data-storey", "-1")
+    phone.touchscreen.tap(*on_screen(phone, 57, 17))
+    button(phone, "Move here").tap()
+    expect(phone.locator("#own")).to_have_attribute("data-at", "[57.5,17.5]")
+    assert tower.view()["creatures"]["wren"]["zone"] == "river"
+    phone.tap(".storeys [data-storey='0']")
+    expect(phone.locator("#overlay .you")).to_have_count(0)
+    tower.do("move", creature="wren", to="guardroom")
+    expect(shown).to_have_attribute("data-storey", "1")
+    expect(phone.locator("#overlay .you")).to_have_count(1)

@@ -123,7 +123,9 @@ def _grown(outlines: Collection[Outline], feet: float) -> list[shapely.Geometry]
 
 
 def _joined(some: Segments, more: Segments) -> Segments:
-    return Segments(*map(np.append, some, more))
+    return Segments(
+        np.append(some.a, more.a), np.append(some.b, more.b), np.append(some.owner, more.owner)
+    )
 
 
 def _within(lines: Segments, start: complex, end: complex, limit: float) -> Segments:

@@ -9,7 +9,6 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from petard.scene.scene import Scene
-from petard.table import players_view
 from petard.web.pages import forms
 from petard.web.screens.own_sheet import DEEDS, own_sheet
 from petard.web.server.catalog import OpenTable
@@ -64,7 +63,10 @@ async def events(request: Request) -> Response:
 def view(request: Request) -> Response:
     opened, holder = visitor_of(request)
     table, phones = opened.table, opened.phones
-    seen: dict[str, object] = {"view": players_view(table.scene), "news": table.news(100)}
+    seen: dict[str, object] = {
+        "view": opened.players_screen.view(table.scene),
+        "news": table.news(100),
+    }
     if holder:
         _, scene, names = phones.snapshot()
         phones.hear_from(holder)

@@ -46,7 +46,7 @@ class PlayersScreen:
                 )
             return self._drawn[1]
 
-    def view(self, scene: Scene, storey: int) -> PlayersView:
+    def view(self, scene: Scene, storey: int | None = None) -> PlayersView:
         """Return their view of a storey, with the help of what has been worked out to draw it."""
         with self._lock:
             return self._views.view(scene, storey)
