@@ -11,7 +11,6 @@ from starlette.responses import Response
 
 from petard.dice import RollNeeded
 from petard.dice.chance import PlayersAsked
-from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import match
@@ -85,7 +84,7 @@ async def roll_for(call: Call) -> Response:
         theirs = (each for each in questions if each.ask.who == who)
         questions = [each for each in theirs if given.number in (None, each.number)][:1]
     elif given.answer:
-        raise Refused("say whose roll it is, with ", Key("who"), ".")
+        raise Refused('say whose roll it is, with "who".')
     if not questions:
         raise HTTPException(409, "that roll is not being waited for")
     for each in questions:
