@@ -142,3 +142,19 @@ def test_a_field_of_a_thousand_kegs_goes_off_once_each(tmp_path):
     with Table.new(tmp_path / "t.petard", field) as table:
         found = blasts(table.do(Attack(targets=["keg-0"], damage="10")))
     assert len(found) == len(set(found)) == 1000
+
+
+def test_a_long_wait_shows_a_hole_to_a_hero_who_does_not_last():
+    game = Game("""
+        [zones]
+        hall = { points = 20, next_check = 900, fails_in = 500 }
+        vault = { revealed = false }
+        [structures]
+        door = { kind = "door", material = "pine", burning = 3, zones = ["hall", "vault"] }
+        [creatures]
+        odo = { hp = 1, side = "party", zone = "hall" }
+        [rules.buildings]
+        fire_spreads = false
+    """).do(Next("1 hour", through=True))
+    assert game.scene.creatures["odo"].state == "down"
+    assert game.scene.zones["vault"].revealed

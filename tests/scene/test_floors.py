@@ -151,3 +151,31 @@ def test_the_gm_may_move_anyone_through_rubble_and_is_told():
     game = Game(INN).do(Drop("hall", whole=True)).do(Move("cook", "kitchen"))
     assert game.scene.creatures["cook"].zone == "kitchen"
     assert "overrules the rubble of the hall" in game.text
+
+
+def test_the_riders_of_a_wreck_fall_with_it():
+    game = Game(RIVER).do(Ruin(["cart"], 7)).do(Drop("bridge", whole=True))
+    assert game.scene.creatures["carter"].zone == "river"
+
+
+SIDE_BY_SIDE = """
+[map]
+width = 120
+height = 60
+[zones]
+hall = { at = [20, 20] }
+loft = { at = [80, 20], above = "hall" }
+[structures]
+lower = { material = "pine", sections = true, line = "10,10 40,10 40,40 10,40 10,10" }
+upper = { material = "pine", sections = true, line = "70,10 100,10 100,40 70,40 70,10" }
+cart = { kind = "object", hp = 500, at = [95, 35] }
+[creatures]
+lord = { hp = 100, at = [22, 22] }
+maid = { hp = 100, at = [82, 22] }
+child = { hp = 100, aboard = "cart" }
+"""
+
+
+def test_an_object_falls_across_the_picture_when_floors_are_drawn_side_by_side():
+    scene = Game(SIDE_BY_SIDE).do(Drop("hall", whole=True)).scene
+    assert scene.structures["cart"].at == scene.creatures["child"].at == (25, 25)

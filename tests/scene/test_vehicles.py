@@ -3,7 +3,7 @@
 import pytest
 
 from petard import Refused
-from petard.actions import Attack, Drop, Move
+from petard.actions import Attack, Drop, Ignite, Move, Next, Set
 from tests.playing import Game
 
 COLUMN = """
@@ -78,3 +78,28 @@ def test_burial_strikes_the_vehicle_first(game):
 def test_nothing_can_be_aboard_its_own_rider(game):
     with pytest.raises(Refused, match="tank aboard driver aboard tank"):
         game.do(Move("tank", aboard="driver"))
+
+
+def test_flames_reach_the_riders_of_a_wreck(game):
+    game.do(Set(["tank"], {"hp": 0, "armor": []})).do(Ignite(["depot"]))
+    assert hp(game.do(Next(), "4"), "cadet") == [16]
+
+
+def test_flames_meet_an_object_before_its_riders(game):
+    game.do(Set(["wagon"], {"hp": 7})).do(Move("wagon", "depot")).do(Move("tank", "road"))
+    game.do(Ignite(["depot"]))
+    assert hp(game.do(Next(), "5"), "carter") == [20]
+    assert hp(game.do(Next(), "5"), "carter") == [17]
+    assert hp(game.do(Next(), "5"), "carter") == [12]
+
+
+def test_what_passes_an_object_reaches_those_in_a_vehicle_inside_it(game):
+    game.do(Set(["wagon"], {"hp": 1})).do(Move("cadet", aboard="carter"))
+    game.do(Move("tank", "road")).do(Move("wagon", "depot")).do(Ignite(["depot"]))
+    assert hp(game.do(Next(), "5"), "carter", "cadet") == [16, 16]
+
+
+def test_the_clock_stops_when_something_befalls_a_vehicle_with_people_in_it(game):
+    game.do(Move("wagon", "depot")).do(Move("tank", "road"))
+    game.do(Set(["depot"], {"points": 20, "fails_in": 3, "next_check": 50}))
+    assert game.do(Next("1 minute")).scene.round == 3

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from petard.geometry.area import Line
 from petard.geometry.lines import DIGITS, box, fitted, middle, rounded, width
 from petard.scene.play import Play
+from petard.scene.storeys import index_of
 from petard.scene.things import Structure
 
 USUAL_SIZE = 3.0
@@ -42,3 +43,18 @@ def stand(play: Play, name: str, line: Line | None) -> None:
     if line != play.scene.lines.get(name):
         play.edit("lines")[name] = line
     play.edit("structures")[name] = measured(play.scene.structures[name], line)
+
+
+def bring_into(play: Play, name: str, zone: str) -> None:
+    """Put an object in a zone. On a map, one that lies elsewhere goes to the middle of it."""
+    scene, storey = play.scene, play.scene.zones[zone].storey
+    play.change("structures", name, zones=(zone,), storey=storey)
+    if not ((line := scene.lines.get(name)) and scene.outlines):
+        return
+    if zone not in scene.outlines:
+        stand(play, name, None)
+        play.change("structures", name, at=None)
+    elif index_of(scene, storey).zone_at(middle(line)) != zone:
+        from petard.geometry.outlines import heart
+
+        stand(play, name, fitted(line, heart(scene.outlines[zone]), width(line)))

@@ -13,7 +13,7 @@ from petard.scene.resolution.falling import DropDebris, Fail
 from petard.scene.resolution.fire import Burn, Scorch, Spread, can_spread, in_the_flames
 from petard.scene.resolution.queue import MOST_EVENTS, resolve
 from petard.scene.resolution.steps import Step
-from petard.scene.resolution.ways_out import update_cut_off
+from petard.scene.resolution.upkeep import keep_up
 from petard.scene.scene import Scene
 from petard.scene.visibility import sees_creature
 
@@ -32,7 +32,7 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
             )
         before = len(play.events)
         agenda.play_round(min(end, agenda.next_busy_round()))
-        if not through and _alarming(play.scene, play.events[before:]):
+        if not through and _alarming(play, play.events[before:]):
             break
     play.events.insert(told, TimePassed("", start, play.scene.round, play.rules.collapse.minute))
     if play.scene.round < end:
@@ -71,6 +71,8 @@ class _Agenda:
         """Those of them that have nothing left to light."""
         self.rooms: dict[str, None] = {}
         """The rooms on fire."""
+        self.holes: set[str] = set()
+        """The structures that are known to have given way, which may open a way or a view."""
         self._note_zones(n for n, z in scene.zones.items() if z.burning or z.collapse.due)
         self._note_structures(n for n, each in scene.structures.items() if each.strength.alight)
 
@@ -86,6 +88,7 @@ class _Agenda:
     def play_round(self, now: int) -> None:
         play = self.play
         play.set(round=now)
+        holes, relations = len(self.holes), play.relations
         if self.fires or self.rooms:
             self._fire(now)
         due = [name for name, round in self.due.items() if round <= now]
@@ -94,10 +97,12 @@ class _Agenda:
             # An earlier zone's fall may have brought this one down, or changed its clock.
             if self.due.get(name, now + 1) <= now:
                 failed |= self._shake(name, now)
-        if failed:
+        if failed or len(self.holes) > holes:
             told = len(play.events)
-            update_cut_off(play)
+            keep_up(play)
             self._note(play.events[told:])
+        if play.relations is not relations:  # What has fallen may be in reach of a spent fire.
+            self.spent.clear()
 
     def _fire(self, now: int) -> None:
         play = self.play
@@ -162,6 +167,8 @@ class _Agenda:
                 self.fires[name] = strength.burns_every(scene.rules)
             else:
                 self.fires.pop(name, None)
+            if strength.times_given_way:
+                self.holes.add(name)
 
     def _in_order(self, names: Iterable[str]) -> tuple[str, ...]:
         # Whatever order they were noted in, a long wait must go as single rounds would.
@@ -181,12 +188,12 @@ def _short_of_air(play: Play, zone: str) -> tuple[str, ...]:
     )
 
 
-def _alarming(scene: Scene, events: Iterable[Event]) -> bool:
-    # Players see the round, so a clock that stopped for a secret creature would give it away.
-    return any(
-        event.stops_clock
-        and (creature := scene.creatures.get(event.name))
-        and creature.state != "dead"
-        and sees_creature(scene, event.name)
-        for event in events
-    )
+def _alarming(play: Play, events: Iterable[Event]) -> bool:
+    def minds(name: str) -> bool:
+        creature = play.scene.creatures.get(name)
+        # Players see the round, so a clock that stopped for a secret creature would give it away.
+        if creature and creature.state != "dead" and sees_creature(play.scene, name):
+            return True
+        return any(map(minds, play.relations.riders.get(name, ())))
+
+    return any(event.stops_clock and minds(event.name) for event in events)

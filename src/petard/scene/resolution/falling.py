@@ -7,18 +7,15 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Point
 from petard.rules import buildings, collapse
-from petard.rules.resistance import Damage, DamageDice
-from petard.scene.attacks import Attack
+from petard.rules.resistance import Damage
 from petard.scene.events import DebrisFell, Fell, FootingLost, ObjectFell, RubbleLanded, ZoneFell
-from petard.scene.mapping import placing
+from petard.scene.mapping import objects, placing
 from petard.scene.play import Play
-from petard.scene.resolution.damage import Dealt
 from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt, hurt
-from petard.scene.resolution.landing import Strike
-from petard.scene.resolution.reach import Shield, Target
+from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import Step
-from petard.scene.resolution.vehicles import carriers
+from petard.scene.resolution.vehicles import carry, exposed
 from petard.scene.storeys import index_of
 
 DEBRIS = (("bludgeoning", 1),)
@@ -166,13 +163,13 @@ class ObjectsFall(Step, frozen=True):
 
     def run(self, play: Play) -> Sequence[Step]:
         for name in self.names:
-            thing = play.scene.structures[name]
-            feet, zone = _drop(play, self.zone, thing.at)
-            play.change("structures", name, zones=(zone,), storey=play.scene.zones[zone].storey)
+            feet, zone = _drop(play, self.zone, play.scene.structures[name].at)
+            objects.bring_into(play, name, zone)
             play.tell(ObjectFell(name, feet, zone))
         # What lies on each storey is remembered for as long as `lines` is the same dict.
         play.set(lines=dict(play.scene.lines))
         play.relations = play.relations.rearranged(play.scene)
+        carry(play)
         return ()
 
 
@@ -206,15 +203,7 @@ class FallOnObject(Step, frozen=True):
         debris = collapse.fall_on(self.fall, "vehicle", 0, self.weight, dice, play.rules.collapse)
         play.tell(DebrisFell(self.name, debris, "vehicle"))
         _shut_in(play, self.name, debris)
-        attack = Attack(
-            damage=DamageDice(str(debris.damage)), type="bludgeoning", drive=debris.drive
-        )
-        creatures = play.scene.creatures
-        crew = [
-            name for name in play.relations.riders[self.name] if creatures[name].aboard == self.name
-        ]
-        targets = tuple(Target(name, (Shield(self.name),)) for name in crew)
-        return [Strike(attack, targets, {}, Dealt(Damage(debris.damage), DEBRIS))]
+        return [through_object(play, self.name, Harm(Damage(debris.damage), DEBRIS, debris.drive))]
 
 
 def floor_gone(play: Play, zone: str) -> bool:
@@ -231,10 +220,9 @@ def floor_gone(play: Play, zone: str) -> bool:
 def _onto(play: Play, names: Iterable[str], fall: collapse.Fall, weight: str) -> list[Step]:
     """Return a step for each of these, or for the vehicle that it is in."""
     scene = play.scene
-    outermost = {[name, *carriers(scene, name)][-1]: None for name in names}
     return [
         (FallOn if name in scene.creatures else FallOnObject)(name, fall, weight)
-        for name in outermost
+        for name in exposed(scene, names)
     ]
 
 
@@ -259,7 +247,8 @@ def _falls(play: Play, zone: str, goes: Callable[[Point | None], bool]) -> list[
     objects = tuple(
         name
         for name in play.relations.border(zone)
-        if (each := structures[name]).kind == "object" and each.standing and goes(each.at)
+        if (each := structures[name]).kind == "object" and goes(each.at)
+        if each.standing or name in play.relations.riders
     )
     steps: list[Step] = [Fall(name) for name in play.occupants(zone) if goes(creatures[name].at)]
     return [*steps, ObjectsFall(zone, objects)] if objects else steps

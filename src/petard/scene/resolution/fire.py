@@ -13,7 +13,9 @@ from petard.scene.play import Play
 from petard.scene.resolution.changes import can_catch, change_structures
 from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt
+from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import CaughtFire, Step
+from petard.scene.resolution.vehicles import exposed
 from petard.scene.things import Zone
 
 FIRE = (("fire", 1),)
@@ -105,7 +107,7 @@ class FeedRoom(Step, frozen=True):
 
 
 class Scorch(Step, frozen=True):
-    """Burn one creature who starts a round in a room on fire."""
+    """Burn a creature or a vehicle that starts a round in a room on fire."""
 
     name: str
 
@@ -113,7 +115,10 @@ class Scorch(Step, frozen=True):
         roll = play.dice(self.name).roll(play.rules.buildings.room_fire, "fire damage")
         play.tell(Scorched(self.name, play.scene.round, roll))
         damage = max(0, roll.total)
-        return [Hurt(self.name, Harm(Damage(damage), FIRE, damage))]
+        harm = Harm(Damage(damage), FIRE, damage)
+        if self.name in play.scene.creatures:
+            return [Hurt(self.name, harm)]
+        return [through_object(play, self.name, harm)]
 
 
 def can_spread(play: Play, name: str) -> bool:
@@ -131,12 +136,12 @@ def can_spread(play: Play, name: str) -> bool:
 def in_the_flames(play: Play, room: str) -> list[str]:
     """Return those whom a room's fire still burns. Riders take only what passes their vehicle."""
     creatures = play.scene.creatures
-    return [
+    alive = (
         name
         for name in play.occupants(room)
-        if (each := creatures[name]).aboard not in creatures
-        and (each.state == "standing" or (each.hero and each.state != "dead"))
-    ]
+        if (each := creatures[name]).state == "standing" or (each.hero and each.state != "dead")
+    )
+    return exposed(play.scene, alive)
 
 
 def fill_rooms(play: Play, burning: Iterable[str]) -> Sequence[Step]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line
 from petard.rules import collapse, stress
+from petard.rules.resistance import DamageDice
 from petard.scene.attacks import Attack
 from petard.scene.events import DiceExploded, Event
 from petard.scene.kinds.base import Force
@@ -14,9 +15,9 @@ from petard.scene.relations import Relations
 from petard.scene.resolution.changes import can_catch, change_structures
 from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage
 from petard.scene.resolution.giving_way import Blast
-from petard.scene.resolution.harm import arrival
+from petard.scene.resolution.harm import Harm, arrival
 from petard.scene.resolution.passage import pass_through, roll_d20s, ways_from
-from petard.scene.resolution.reach import Reach, Target, with_onward
+from petard.scene.resolution.reach import Reach, Shield, Target, with_onward
 from petard.scene.resolution.roofs import with_structures
 from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
@@ -136,6 +137,19 @@ class Strike(Step, frozen=True):
             *arrivals,
             *change_structures(play, strengths, self.blast, "fire" in self.attack.types),
         ]
+
+
+def through_object(play: Play, name: str, harm: Harm) -> Step:
+    """Return the step that takes harm that is no attack's through an object, to those aboard."""
+    [(type, _)] = harm.mix
+    attack = Attack(damage=DamageDice(str(harm.damage.points)), type=type, drive=harm.drive)
+
+    def aboard(vehicle: str, *shields: Shield) -> tuple[Target, ...]:
+        riders = play.relations.riders.get(vehicle, ())
+        present = (each for each in riders if play.scene.creatures[each].present)
+        return tuple(Target(each, shields, onward=aboard(each)) for each in present)
+
+    return Strike(attack, aboard(name, Shield(name)), {}, Dealt(harm.damage, harm.mix))
 
 
 def takes_critical(scene: Scene, targets: Sequence[Target]) -> bool:

@@ -1,6 +1,6 @@
 """Those who ride in a vehicle: they go where it goes, and are hit only through it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -26,6 +26,17 @@ def carriers(scene: Scene, name: str) -> list[str]:
             raise Refused(f"nothing can be inside more than {DEEPEST} vehicles.")
         row.append(creature.aboard)
     return row[1:]
+
+
+def exposed(scene: Scene, names: Iterable[str]) -> list[str]:
+    """Return what debris or flames strike first: each creature, or the vehicle that it is in."""
+
+    def hull(name: str) -> str:
+        *inner, outermost = name, *carriers(scene, name)
+        wrecked = outermost in scene.structures and not scene.structures[outermost].standing
+        return inner[-1] if wrecked else outermost
+
+    return list(dict.fromkeys(map(hull, names)))
 
 
 def vehicle_named(scene: Scene, word: str) -> str:

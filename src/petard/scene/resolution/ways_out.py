@@ -72,7 +72,7 @@ def look_through(play: Play) -> None:
     if before.structures is scene.structures and before.creatures is scene.creatures:
         return
     for zone in sorted((seen := set(_in_sight(scene))) and seen - set(_in_sight(before))):
-        if zone in before.zones and not before.zones[zone].revealed:
+        if zone in before.zones and not (before.zones[zone].revealed or scene.zones[zone].revealed):
             play.change("zones", zone, revealed=True)
             inside = [name for name in play.occupants(zone) if not is_secret(play.scene, name)]
             play.tell(SeenThrough(zone, tuple(inside)))
