@@ -158,3 +158,17 @@ def test_a_long_wait_shows_a_hole_to_a_hero_who_does_not_last():
     """).do(Next("1 hour", through=True))
     assert game.scene.creatures["odo"].state == "down"
     assert game.scene.zones["vault"].revealed
+
+
+@pytest.mark.parametrize("lit", ["store", "keg"])
+def test_flames_set_off_a_charge_that_is_given_no_material(lit):
+    game = Game("""
+        [attacks]
+        powder = { damage = "3" }
+        [zones]
+        store = {}
+        [structures]
+        keg = { kind = "object", hp = 5, zones = "store", explodes = "powder" }
+        drum = { kind = "object", hp = 5, material = "iron", zones = "store", explodes = "powder" }
+    """).do(Ignite([lit]))
+    assert [name for name, each in game.scene.structures.items() if each.standing] == ["drum"]

@@ -179,3 +179,77 @@ child = { hp = 100, aboard = "cart" }
 def test_an_object_falls_across_the_picture_when_floors_are_drawn_side_by_side():
     scene = Game(SIDE_BY_SIDE).do(Drop("hall", whole=True)).scene
     assert scene.structures["cart"].at == scene.creatures["child"].at == (25, 25)
+
+
+def cut_off(game):
+    return [name for name, zone in game.scene.zones.items() if zone.cut_off]
+
+
+HOUSE = """
+[zones]
+cellar = { storey = -1 }
+hall = { above = "cellar" }
+loft = { above = "hall" }
+terrace = { kind = "outdoor", above = "loft" }
+[creatures]
+cook = { hp = 900, zone = "hall" }
+sentry = { hp = 900, zone = "terrace" }
+"""
+
+
+def test_a_house_with_no_door_listed_has_one_on_the_ground_floor():
+    assert cut_off(Game(HOUSE).do(Drop("loft", whole=True))) == []
+    assert cut_off(Game(HOUSE).do(Drop("hall", whole=True))) == ["cellar"]
+
+
+def test_floors_that_have_gone_are_in_no_ones_way():
+    door = '[structures]\nhatch = { kind = "door", material = "oak", zones = "loft" }'
+    game = Game(HOUSE + door).do(Drop("hall", whole=True)).do(Dig("hall", points=999))
+    assert cut_off(game) == []
+
+
+def test_those_who_are_cut_off_under_the_sky_have_air():
+    game = Game(HOUSE).do(Set(["hall"], {"failed": True}))
+    assert game.scene.zones["terrace"].cut_off
+    assert game.zone("terrace").air_ends is game.zone("loft").air_ends is None
+
+
+def test_a_stone_on_a_flat_roof_hits_the_roof_of_the_room_below():
+    stone = Attack("terrace", demolition=30, damage="5", area="5 ft radius", overhead=True)
+    game = Game(HOUSE).do(stone)
+    assert game.ruin("loft-roof") > 0
+    assert game.body("sentry").hp == 895
+
+
+STACKED = """
+[map]
+width = 120
+height = 60
+[zones]
+hall = { at = [20, 20] }
+loft = { at = [20, 20], storey = 1 }
+[structures]
+lower = { material = "pine", line = "10,10 40,10 40,40 10,40 10,10" }
+upper = { material = "pine", line = "10,10 40,10 40,40 10,40 10,10", storey = 1 }
+[creatures]
+lord = { hp = 100, at = [22, 22] }
+maid = { hp = 100, at = [22, 22], storey = 1 }
+archer = { hp = 100, at = [60, 50] }
+"""
+
+
+@pytest.mark.parametrize("scene", [SIDE_BY_SIDE, STACKED], ids=["side by side", "stacked"])
+def test_a_shot_between_floors_meets_the_floor_and_no_wall(scene):
+    game = Game(scene).do(Attack("lord", damage="5", by="maid"))
+    assert "shielded by the hall roof" in game.text
+    game.do(Ruin(["hall-roof"], 3)).do(Attack("lord", damage="5", by="maid"))
+    assert game.body("lord").hp == 95
+
+
+@pytest.mark.parametrize("area", [None, "5 ft radius"])
+def test_a_stone_can_be_aimed_at_someone_under_several_floors(area):
+    stone = Attack("lord", demolition=60, damage="5", area=area, overhead=True, by="archer")
+    game = Game(STACKED).do(stone).do(stone)
+    assert game.ruin("loft-roof") == game.ruin("hall-roof") == 7
+    assert game.body("lord").hp < 100
+    assert "of its support" not in game.text

@@ -103,3 +103,8 @@ def test_the_clock_stops_when_something_befalls_a_vehicle_with_people_in_it(game
     game.do(Move("wagon", "depot")).do(Move("tank", "road"))
     game.do(Set(["depot"], {"points": 20, "fails_in": 3, "next_check": 50}))
     assert game.do(Next("1 minute")).scene.round == 3
+
+
+def test_an_object_with_riders_cannot_become_a_wall(game):
+    with pytest.raises(Refused, match="Move carter out of it"):
+        game.do(Set(["wagon"], {"kind": "wall"}))

@@ -176,7 +176,8 @@ def _(event: events.LaborPooled) -> Lines:
 
 def _gain(points: int, working: events.PointsWorking) -> str:
     weighed = working.weight != collapse.IN_FULL
-    share = f" × {working.weight / collapse.IN_FULL:g} for {_percent(working.lost)} of its support"
+    share = f" × {working.weight / collapse.IN_FULL:g}"
+    share += f" for {_percent(working.lost)} of its support" if working.lost else ""
     parts = {
         share if weighed else "": working.roll,
         " for further giving way": working.further,

@@ -23,7 +23,7 @@ from petard.scene.resolution.queue import resolve
 from petard.scene.resolution.reach import Reach, Target
 from petard.scene.resolution.roofs import Roofs
 from petard.scene.resolution.shelter import is_placed
-from petard.scene.resolution.targets import by_name, named
+from petard.scene.resolution.targets import by_name, named, zone_of
 from petard.scene.resolution.vehicles import carriers
 from petard.scene.scene import TARGETS, Scene
 from petard.scene.storeys import check_storey
@@ -75,7 +75,7 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         by = self.by and scene.name(self.by, "creature")
         check_storey(scene, self.storey or 0)
         roofs = Roofs(scene)
-        if self.at or self.origin or (by and self._on_the_map(scene, by, words)):
+        if self.at or self.origin or (by and self._on_the_map(roofs, attack, by, words)):
             reach, outline, holes = self._aimed(roofs, attack, by, words)
         else:
             reach, outline, holes = Aimed(by_name(scene, attack, words, self.inside, by, roofs), ())
@@ -94,11 +94,16 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         resolve(play, land)
         play.tell(*notes)
 
-    def _on_the_map(self, scene: Scene, by: str, words: tuple[str, ...]) -> bool:
+    def _on_the_map(
+        self, roofs: Roofs, attack: attacks.Attack, by: str, words: tuple[str, ...]
+    ) -> bool:
         """Return whether the attacker and its target both have places, for the map to go by."""
         if not words:
             return not self.inside
-        target = named(scene, words[0])[0][0][1]
+        scene = roofs.scene
+        kind, target = named(scene, words[0])[0][0]
+        if kind != "zone" and not attack.area and _from_above_or_below(roofs, attack, by, target):
+            return False
         together = {by, *carriers(scene, by)} & {target, *carriers(scene, target)}
         return is_placed(scene, by) and is_placed(scene, target) and not (together and by != target)
 
@@ -156,6 +161,15 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         for name, creature in scene.creatures.items():
             if own := match(self.attack, creature.attacks or ()):
                 raise Refused(f"{own} is a creature's own attack. Give ", Key("by", name), ".")
+
+
+def _from_above_or_below(roofs: Roofs, attack: attacks.Attack, by: str, target: str) -> bool:
+    """Return whether a shot comes through floors, and so has no line across the map."""
+    start, end = roofs.scene.creatures[by].zone, zone_of(roofs.scene, target)
+    if not (start and end) or start == end:
+        return False
+    indoors = roofs.scene.zones[end].kind == "indoor"
+    return bool((attack.overhead and indoors) or roofs.floored_between(start, end))
 
 
 def _with_critical(land: Land, crit: bool, doubles: bool) -> Land:

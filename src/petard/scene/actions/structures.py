@@ -17,8 +17,9 @@ from petard.scene.kinds.base import Strength
 from petard.scene.kinds.section import Section
 from petard.scene.play import Play
 from petard.scene.resolution.changes import change_structures
-from petard.scene.resolution.fire import SetRoomAlight
+from petard.scene.resolution.fire import SetRoomAlight, is_bare_charge
 from petard.scene.resolution.queue import resolve
+from petard.scene.resolution.steps import SetOff
 from petard.scene.scene import Scene
 
 Levels = Annotated[int, Meta(ge=1, le=ruin.RAZED)]
@@ -59,7 +60,8 @@ class Ignite(Action, frozen=True):
     def run(self, play: Play) -> None:
         structures, rooms = _burnables(play.scene, self.structures)
         lit: dict[str, AnyStrength] = {}
-        for name in structures:
+        charges = tuple(name for name in structures if is_bare_charge(play.scene.structures[name]))
+        for name in (name for name in structures if name not in charges):
             structure = play.scene.structures[name]
             if not structure.standing:
                 raise Refused(f"{name} is razed, and has nothing left to burn.")
@@ -69,9 +71,8 @@ class Ignite(Action, frozen=True):
         for name in rooms:
             if (zone := play.scene.zones[name]).burning or zone.kind == "solid":
                 raise Refused(f"{name} is {'on fire already' if zone.burning else 'solid rock'}.")
-        resolve(
-            play, *change_structures(play, lit), *(SetRoomAlight(name, "ignite") for name in rooms)
-        )
+        steps = [*change_structures(play, lit), SetOff(charges)]
+        resolve(play, *steps, *(SetRoomAlight(name, "ignite") for name in rooms))
 
 
 class Extinguish(Action, frozen=True):

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
-from petard.parsing.words import find
+from petard.parsing.words import find, listed
 from petard.rules import collapse
 from petard.scene.attacks import Attack
 from petard.scene.kinds import base
 from petard.scene.kinds.base import Edit
 from petard.scene.play import Play
+from petard.scene.relations import Relations
 from petard.scene.resolution.giving_way import points_added
 from petard.scene.resolution.shelter import shields_of
 from petard.scene.resolution.vehicles import vehicle_named
@@ -84,6 +85,9 @@ def _structure(
             if key in given and getattr(structure, key):
                 raise Refused(Key(key), " only goes with ", Key("kind", "object"), ".")
         structure = replace(structure, at=None, size=None, low=False)
+        was_an_object = before and before.kind == "object"
+        if was_an_object and (riders := Relations(scene).riders.get(name)):
+            raise Refused(f"only an object has riders. Move {listed(riders)} out of it first.")
     with at(Key("zones")):
         zones = tuple(scene.names(structure.zones, "zone"))
     behind = _named(scene, "behind", structure.behind, "structure")

@@ -41,7 +41,7 @@ def aim(
     attack: Attack,
     at: Point,
     origin: Point | str | None = None,
-    words: Iterable[str] = (),
+    words: Sequence[str] = (),
     inside: str | None = None,
     storey: int = 0,
     roofs: Roofs | None = None,
@@ -52,6 +52,7 @@ def aim(
     GM says it goes off in.
     """
     aiming = _Aiming(scene, attack, at, origin, roofs or Roofs(scene))
+    asked = storey
     if attack.overhead and not aiming.made_under_the_roof(storey):
         storey = _top_storey(scene, at)
     targets, found = aiming.on_storey(storey, inside)
@@ -59,6 +60,9 @@ def aim(
     zones: tuple[str, ...] = (zone,) if zone else ()
     if aiming.from_overhead(storey):
         targets, zones = aiming.through_the_roof(targets, storey)
+        # It follows those whom the GM names down through the floors.
+        for lower in reversed([n for n in plans(scene) if asked <= n < storey and words]):
+            targets = aiming.through_the_roof(aiming.on_storey(lower, None)[0], lower)[0] | targets
     for other in _open_storeys(scene, aiming.roofs.relations, at, storey) if attack.area else ():
         targets = aiming.on_storey(other, None)[0] | targets
     scene = aiming.roofs.ready

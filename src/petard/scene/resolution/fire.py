@@ -8,15 +8,15 @@ from petard.rules import buildings
 from petard.rules.resistance import Damage
 from petard.scene.duration import phase_length
 from petard.scene.events import FireSpread, PhaseEnded, RoomFireChanged, Scorched, SupportsBurnt
-from petard.scene.kinds import AnyStrength
+from petard.scene.kinds import AnyStrength, Object
 from petard.scene.play import Play
 from petard.scene.resolution.changes import can_catch, change_structures
 from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt
 from petard.scene.resolution.landing import through_object
-from petard.scene.resolution.steps import CaughtFire, Step
+from petard.scene.resolution.steps import CaughtFire, SetOff, Step
 from petard.scene.resolution.vehicles import exposed
-from petard.scene.things import Zone
+from petard.scene.things import Structure, Zone
 
 FIRE = (("fire", 1),)
 WOOD = "wood"
@@ -174,7 +174,17 @@ def light(play: Play, names: Iterable[str]) -> list[Step]:
 def _light_contents(play: Play, room: str) -> list[Step]:
     structures, rules = play.scene.structures, play.rules
     inside = play.relations.border(room) if rules.buildings.fire_spreads else ()
-    return light(play, [name for name in inside if can_catch(structures[name].strength, rules)])
+    steps = light(play, [name for name in inside if can_catch(structures[name].strength, rules)])
+    if bare := tuple(name for name in inside if is_bare_charge(structures[name])):
+        steps.append(SetOff(bare))
+    return steps
+
+
+def is_bare_charge(structure: Structure) -> bool:
+    """Return whether it explodes, and is made of nothing that would keep flames from doing it."""
+    strength = structure.strength
+    bare = isinstance(strength, Object) and not (strength.material or "fire" in strength.immune)
+    return bare and structure.standing and structure.explodes is not None
 
 
 def _walls_alight(play: Play, room: str) -> bool:

@@ -58,6 +58,12 @@ class Roofs:
         up = self._way_down(end, start)
         return self.of(reversed(up)) if up else None
 
+    def floored_between(self, one: str, other: str) -> bool:
+        """Return whether either zone is above the other, with a room's roof between them."""
+        zones = self.scene.zones
+        way = self._way_down(one, other) or self._way_down(other, one)
+        return any(zones[each].kind == "indoor" for each in way)
+
     def stacked(self, one: str, other: str) -> bool:
         """Return whether either zone is above the other."""
         return bool(self._way_down(one, other) or self._way_down(other, one))

@@ -116,6 +116,14 @@ def under_roofs(
     those of the zones that are open enough for it to go off in."""
     over = {zone: () if zone == made_in else roofs.over(zone) for zone in zones}
     struck = {row[-1].name: Target(row[-1].name, row[:-1]) for row in over.values() if row}
+    # What lands on a flat roof lands on the rooms under it.
+    flat = (
+        zone for zone in zones if scene.zones[zone].deck and not scene.zones[zone].collapse.failed
+    )
+    under = roofs.of(
+        lower for zone in flat for lower in scene.zones[zone].above if lower != made_in
+    )
+    struck |= {each.name: Target(each.name) for each in under}
     structures = roofs.ready.structures
     holed = (
         zone

@@ -11,6 +11,7 @@ from petard.geometry.lines import middle
 from petard.rules import collapse
 from petard.scene.events import SeenThrough, WayChanged
 from petard.scene.play import Play
+from petard.scene.resolution.falling import floor_gone
 from petard.scene.scene import Scene
 from petard.scene.things import Structure
 from petard.scene.visibility import is_secret
@@ -43,14 +44,16 @@ def update_cut_off(play: Play) -> None:
     scene = play.scene
     if not any(zone.collapse.failed or zone.cut_off for zone in scene.zones.values()):
         return
-    blocked = {zone: rubble for zones, rubble in _pockets(play) for zone in zones}
+    pockets = list(_pockets(play))
+    blocked = {n: rubble for zones, rubble in pockets for n in zones if not _floorless(play, n)}
+    airy = {n for zones, _ in pockets if any(scene.zones[n].deck for n in zones) for n in zones}
     air: dict[tuple[str, ...], int | None] = {}
     for name, zone in list(scene.zones.items()):
         rubble = blocked.get(name, ())
         if rubble == zone.cut_off:
             continue
         state = zone.collapse
-        if rubble and not zone.cut_off:
+        if rubble and not zone.cut_off and name not in airy:
             if rubble not in air:
                 sealed = replace(scene.zones[rubble[0]].collapse, sealed=True)
                 rounds = collapse.air_supply(sealed, play.dice(name), play.rules.collapse)
@@ -109,6 +112,10 @@ def _is_hole(scene: Scene, structure: Structure) -> bool:
     return holed and all(scene.zones[zone].kind != "solid" for zone in structure.zones)
 
 
+def _floorless(play: Play, zone: str) -> bool:
+    return play.scene.zones[zone].collapse.failed and floor_gone(play, zone)
+
+
 def _pockets(play: Play) -> Iterator[tuple[list[str], tuple[str, ...]]]:
     """Yield each set of standing zones with no way out, and the rubble that its ways lead into."""
     scene, ways = play.scene, _ways(play)
@@ -151,14 +158,33 @@ def _ways(play: Play) -> Mapping[str, list[str]]:
         # With no map, a room whose scene lists no door has one all the same.
         or (_is_hole(scene, each) and (name in scene.lines or not any(map(rubble, each.zones))))
     ]
+    passages += [(name, OUTSIDE) for name in _unlisted_doors(play, passages)]
     for name, zone in scene.zones.items():
         # A bridge has ends, and any other floor has stairs.
         passages += [
             (name, OUTSIDE if zone.deck and scene.zones[n].kind == "outdoor" else n)
             for n in zone.above
+            if not _floorless(play, name)
         ]
     for zones in (*passages, *play.relations.open_sides):
         walkable = [zone for zone in zones if zone == OUTSIDE or scene.zones[zone].floored]
         for start in walkable:
             ways[start] += [end for end in walkable if end != start]
     return ways
+
+
+def _unlisted_doors(play: Play, passages: list[tuple[str, ...]]) -> list[str]:
+    """Return the ground floor of each building that has no map, and lists no way in or out."""
+    zones, relations = play.scene.zones, play.relations
+    listed = {*play.scene.outlines, *(zone for each in passages for zone in each)} - {OUTSIDE}
+    waiting = list(listed)
+    for zone in waiting:
+        joined = {*zones[zone].above, *relations.resting_on(zone)} - listed
+        listed |= joined
+        waiting += joined
+    return [
+        name
+        for name, zone in zones.items()
+        if name not in listed and relations.stacked(name) and zone.storey >= 0
+        if all(zones[lower].storey < 0 for lower in zone.above)
+    ]
