@@ -3,6 +3,9 @@
 from functools import cache, partial
 from typing import Any
 
+from msgspec import json
+from msgspec.structs import replace
+
 from petard.odds.certainty import USUAL, Method, share, short_by
 from petard.odds.dice.damage import damages
 from petard.odds.scene.aftermath import worked_out
@@ -26,6 +29,9 @@ from petard.scene.scene import Scene
 
 Fates = dict[str, Weights[Any]]
 
+_SECONDS_A_TARGET = 0.002
+"""More work is allowed for a crowd, since sampling it would be slower still."""
+
 
 def attack_odds(
     scene: Scene,
@@ -46,7 +52,8 @@ def attack_odds(
     scene = landing.ready(scene)
 
     def worked() -> SceneOdds:
-        odds = _AttackOdds(scene, landing, method.work(3))
+        seconds = 3 + _SECONDS_A_TARGET * len(landing.reach.targets)
+        odds = _AttackOdds(scene, landing, method.work(seconds))
         fates = odds.structures()
         if not structures_only:
             odds.check_nothing_is_set_off()
@@ -103,10 +110,17 @@ class _AttackOdds:
 
     def creatures(self) -> Fates:
         creatures, found = self.scene.creatures, Fates()
+        firsts: dict[bytes, str] = {}
         for group in self.groups:
-            if names := [
-                each.name for each in with_onward(group.targets) if each.name in creatures
-            ]:
+            names = [each.name for each in with_onward(group.targets) if each.name in creatures]
+            if len(names) == 1 and not group.structures:
+                # Like creatures with nothing in front of them fare alike, wherever they stand.
+                target = replace(group.targets[0], name="")
+                creature = replace(creatures[names[0]], at=None, token=None, number=None)
+                if (first := firsts.setdefault(json.encode((target, creature)), names[0])) in found:
+                    found[names[0]] = found[first]
+                    continue
+            if names:
                 rolled = self.damage(takes_critical(self.scene, group.targets), self._typed(group))
                 fates = self.consequences.fates(self._steps(group, rolled))
                 for name in names:

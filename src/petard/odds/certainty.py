@@ -2,9 +2,9 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -93,6 +93,8 @@ class Method(Struct, frozen=True):
     seed: int | None = None
     progress: Progress | None = None
     effort: float = 1
+    shared: dict[Hashable, Any] | None = None
+    """What the other points of a sweep have worked out. They all have the same rules."""
 
     def __post_init__(self) -> None:
         if self.exact and self.trials is not None:
@@ -109,6 +111,15 @@ class Method(Struct, frozen=True):
     def some_seed(self) -> int:
         """Return the seed, or a random one if none was given."""
         return random.SystemRandom().randrange(10**6) if self.seed is None else self.seed
+
+    def once(self, key: Hashable, work: Callable[[], A]) -> A:
+        """Return the result of some work, which a sweep does only once for each key."""
+        if self.shared is None:
+            return work()
+        if key not in self.shared:
+            self.shared[key] = work()
+        found: A = self.shared[key]
+        return found
 
     def best(self, *ways: Callable[[], A], sampled: Callable[[], A]) -> A:
         """Return the result of the first way that is not too much work. `exact` tries only one."""

@@ -6,12 +6,13 @@ from contextlib import closing
 from itertools import accumulate
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from petard.dice import Ask, Dice, Roll
 from petard.odds.certainty import USUAL, Certainty, Method, Number
 from petard.odds.dice.branches import RandomFaces
+from petard.odds.dice.roll_tree import RollTree
 from petard.odds.dice.trials import cost_of, how_many
 from petard.odds.scene import outcomes
 from petard.odds.scene.aftermath import End, played_out
@@ -40,8 +41,9 @@ _EVENT_COST = 15
 _LONGEST_TRIAL = 2 * SECOND
 _MOST_PLANS = 2000
 
-Tally = Counter[tuple[str, str, Hashable]]
-"""How many trials gave each "fate" and each `End`, and how many a thing "fell" in, by hit."""
+Finding = tuple[str, str, Hashable]
+"""A thing's "fate" in one trial, the hit at which it "fell", or an `End`."""
+Tally = Counter[Finding]
 
 
 class Trial(Struct):
@@ -52,9 +54,10 @@ class Trial(Struct):
     wait: str | None
     plans: dict[Hashable, Land | None] = {}
     relations: Relations | None = None
+    played: RollTree[list[Finding]] = field(default_factory=RollTree)
 
-    def play(self, dice: Dice, tally: Tally) -> int:
-        """Play once, count what became of everything touched, and return how much happened."""
+    def play(self, dice: Dice) -> tuple[list[Finding], int]:
+        """Play once, and return what became of everything touched, and how much happened."""
         play, start = Play(self.scene, dice), self.scene
         play.relations = self.relations = self.relations or Relations(start)
         touched: set[str] = set()
@@ -83,13 +86,15 @@ class Trial(Struct):
         if self.wait:
             advance(play, rounds_in(self.wait, play.scene.round, play.rules), through=True)
             note(0)
-        for name in touched:
-            if fate := _fate(start, play.scene, name, name in with_fallout):
-                tally["fate", name, fate] += 1
-        tally.update(("fell", name, hit) for name, hit in fallen.items())
+        found: list[Finding] = [
+            ("fate", name, fate)
+            for name in touched
+            if (fate := _fate(start, play.scene, name, name in with_fallout))
+        ]
+        found += [("fell", name, hit) for name, hit in fallen.items()]
         zones = [name for name in touched if name in start.zones]
-        tally.update((outcome, name, True) for outcome, name in played_out(play, zones))
-        return happened + len(play.events)
+        found += [(outcome, name, True) for outcome, name in played_out(play, zones)]
+        return found, happened + len(play.events)
 
     def _plan(self, scene: Scene, touched: set[str]) -> Land | None:
         """Aiming is slow, and changes only when a structure gives way or a creature falls."""
@@ -107,9 +112,9 @@ class Trial(Struct):
         return self.plans[key]
 
     def batch(self, seed: str, trials: int) -> Tally:
-        dice, tally = Dice(RandomFaces(seed)), Tally()
+        chance, tally = RandomFaces(seed), Tally()
         for _ in range(trials):
-            self.play(dice, tally)
+            tally.update(self.played.sample(lambda dice: self.play(dice)[0], chance))
         return tally
 
 
@@ -119,7 +124,7 @@ class _Pilot(RandomFaces):
     spent = 20.0
 
     def cost(self, trial: Trial) -> float:
-        happened = trial.play(Dice(self), Tally())
+        _, happened = trial.play(Dice(self))
         return self.spent + _EVENT_COST * happened
 
     def answer(self, ask: Ask) -> Roll:

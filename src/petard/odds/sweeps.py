@@ -277,7 +277,7 @@ def answer_or_sweep(
 
     effort = method.effort * max(0.1, min(1, 20 / size))
     # One seed for every point keeps a sampled curve smooth.
-    each = replace(method, seed=method.some_seed(), effort=effort, progress=progress)
+    each = replace(method, seed=method.some_seed(), effort=effort, progress=progress, shared={})
     held = 0.0
     for point, solve in questions.items():
         progress(0)

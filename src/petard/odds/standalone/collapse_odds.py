@@ -132,6 +132,12 @@ class CollapseOdds(Answer, frozen=True):
 def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> CollapseOdds:
     """Return the odds of when a zone fails, and of what happens to a character in it."""
     asked = ruling if isinstance(ruling, Collapse) else Collapse(*structs.astuple(ruling))
+    # Points that are added all at once matter only by their degree.
+    alike = "collapse", replace(asked, points=0), collapse.degree(asked.points)
+    return method.once(alike, lambda: _collapse_odds(asked, rules, method))
+
+
+def _collapse_odds(asked: Collapse, rules: Rules, method: Method) -> CollapseOdds:
     tables, exact = rules.collapse, method.exact
     calm = replace(asked.zone(rules), sealed=asked.sealed, air_minutes=asked.air)
     strength = _strength(asked.strength, tables)
@@ -151,8 +157,10 @@ def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> Col
         return counts.map(lambda both: both[0]), counts.map(lambda both: both[1]), certainty
 
     failures, fates, certainty = method.best(calculate, sampled=simulate)
-    rescue, sure = _rescue(
-        asked, calm, strength, tables, replace(method, seed=certainty.seed or method.seed)
+    seeded = replace(method, seed=certainty.seed or method.seed)
+    buried = replace(asked, points=0, rounds=None)
+    rescue, sure = method.once(
+        ("rescue", buried), lambda: _rescue(buried, calm, strength, tables, seeded)
     )
     fails = dict(sorted((r, n) for r, n in failures.of.items() if r is not None))
     shown = asked.rounds or min(max(fails, default=1), 10_000)

@@ -144,7 +144,7 @@ class _Labor(Action, frozen=True):
         after = collapse.add_labor(before, labor, now, rules)
         play.change("zones", zone, collapse=after)
         done = collapse.labor_done(after, rules)
-        freed = buried_in(play.scene, zone) if done and after.failed else ()
+        freed = buried_in(play, zone) if done and after.failed else ()
         for name in freed:
             play.change(
                 "creatures", name, plight=collapse.unearth(play.scene.creatures[name].plight)
@@ -173,7 +173,7 @@ class Dig(_Labor, frozen=True):
             raise Refused(
                 f"{zone} has not failed. To take collapse points off it, use ", Use("shore"), "."
             )
-        if collapse.labor_done(zone_state, play.rules.collapse) and not buried_in(play.scene, zone):
+        if collapse.labor_done(zone_state, play.rules.collapse) and not buried_in(play, zone):
             raise Refused(f"{zone} is already dug out.")
         self.work(play, zone)
 

@@ -176,16 +176,12 @@ class _Agenda:
         return tuple(sorted(some, key=self.play.relations.order.__getitem__)) if some[1:] else some
 
 
-def buried_in(scene: Scene, zone: str) -> tuple[str, ...]:
-    return tuple(name for name in scene.occupants(zone) if scene.creatures[name].plight.buried)
+def buried_in(play: Play, zone: str) -> tuple[str, ...]:
+    return tuple(name for name in play.occupants(zone) if play.scene.creatures[name].plight.buried)
 
 
 def _short_of_air(play: Play, zone: str) -> tuple[str, ...]:
-    return (
-        tuple(play.occupants(zone))
-        if play.scene.zones[zone].cut_off
-        else buried_in(play.scene, zone)
-    )
+    return tuple(play.occupants(zone)) if play.scene.zones[zone].cut_off else buried_in(play, zone)
 
 
 def _alarming(play: Play, events: Iterable[Event]) -> bool:

@@ -16,7 +16,7 @@ from petard.scene.events import DamageRolled
 from petard.scene.resolution.steps import Step
 
 
-class Dealt(Struct, frozen=True):
+class Dealt(Struct, frozen=True, cache_hash=True):
     """An attack's damage as it was rolled."""
 
     damage: Damage
@@ -30,7 +30,7 @@ class Dealt(Struct, frozen=True):
         return self.damage.to("T").points if given is None else given
 
 
-class DamageStep(Step, frozen=True):
+class DamageStep(Step, frozen=True, cache_hash=True):
     """A step that reads the damage roll. Exact odds run it with each roll in turn."""
 
     dealt: Dealt

@@ -52,7 +52,7 @@ class Spare(Step, frozen=True):
         return ()
 
 
-class Terms(Struct, frozen=True):
+class Terms(Struct, frozen=True, cache_hash=True):
     """What a creature meets of an attack, besides its damage."""
 
     drive: int | None
