@@ -27,8 +27,12 @@ _STYLES: dict[Tone, dict[str, Any]] = {
 
 
 def echo(text: str, tone: Tone = "plain") -> None:
+    _write([(printable(text), tone)])
+
+
+def _write(lines: Iterable[tuple[str, Tone]]) -> None:
     color = False if os.environ.get("NO_COLOR") else None
-    click.echo(click.style(printable(text), **_STYLES[tone]), color=color)
+    click.echo("\n".join(click.style(text, **_STYLES[tone]) for text, tone in lines), color=color)
 
 
 def echo_lines(lines: Iterable[Line], indent: bool = True) -> None:
@@ -62,6 +66,8 @@ def echo_rows(title: str, rows: Sequence[tuple[Sequence[str], Tone]]) -> None:
     echo(title, "heading")
     table = [[printable(cell) for cell in cells] for cells, _ in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = []
     for cells, (_, tone) in zip(table, rows, strict=True):
         padded = [cell.ljust(width) for cell, width in zip(cells, widths, strict=True) if width]
-        echo(f"  {'  '.join(padded)}".rstrip(), tone)
+        lines.append((f"  {'  '.join(padded)}".rstrip(), tone))
+    _write(lines)

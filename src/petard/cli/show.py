@@ -76,6 +76,8 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
         *scene.zones.values(),
         *scene.creatures.values(),
     )
+    # Measuring every room's walls is slow, and they are mentioned only once one has given way.
+    weakened = {z for s in scene.structures.values() if s.strength.times_given_way for z in s.zones}
     for storey in _by_storey({each.storey for each in things}):
         here = [name for name in names if scene.structures[name].storey == storey]
         echo_rows("Structures", [_structure(n, structure_card(scene, n, relations)) for n in here])
@@ -83,7 +85,8 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
             more = f"{whole:,} undamaged structures are listed with --all."
             echo("  " * bool(here) + more, "quiet")
         zones = [name for name, each in scene.zones.items() if each.storey == storey]
-        echo_rows("Zones", [_zone(name, zone_card(scene, name, relations)) for name in zones])
+        cards = {name: zone_card(scene, name, relations, name in weakened) for name in zones}
+        echo_rows("Zones", [_zone(*each) for each in cards.items()])
         creatures = [name for name, each in scene.creatures.items() if each.storey == storey]
         _creatures({name: creature_card(scene, name, relations) for name in creatures})
     if any(zone.collapse.points or zone.collapse.failed for zone in scene.zones.values()):

@@ -26,11 +26,11 @@ class Bearing(Struct, frozen=True):
     """The walls that a room with no map is taken to have, beyond those of the scene."""
 
 
-def bearing_of(scene: Scene, name: str, relations: Relations) -> Bearing:
-    """Return how a zone is held up, as the structures now stand."""
+def bearing_of(scene: Scene, name: str, relations: Relations, walls: bool = True) -> Bearing:
+    """Return how a zone is held up now. Without `walls`, it tells only of the zones around it."""
     below = {lower: float(share) for lower, share in relations.shares(name).items()}
     above = tuple(relations.resting_on(name))
-    if not scene.can_collapse(name):
+    if not (walls and scene.can_collapse(name)):
         return Bearing(rests_on=below, bears=above)
     support = relations.support(name)
     times = {each: scene.structures[each].strength.times_given_way for each in support.parts}

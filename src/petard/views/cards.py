@@ -137,7 +137,7 @@ def structure_card(scene: Scene, name: str, relations: Relations) -> StructureCa
     )
 
 
-def zone_card(scene: Scene, name: str, relations: Relations) -> ZoneCard:
+def zone_card(scene: Scene, name: str, relations: Relations, walls: bool = True) -> ZoneCard:
     zone, rules = scene.zones[name], scene.rules.collapse
     return ZoneCard(
         zone.kind,
@@ -148,7 +148,7 @@ def zone_card(scene: Scene, name: str, relations: Relations) -> ZoneCard:
         zone.revealed,
         zone.notes,
         *(zone.burning, zone.cut_off, zone.deck, zone.height),
-        bearing_of(scene, name, relations),
+        bearing_of(scene, name, relations, walls),
         roof_of(scene, relations, name),
         rules.minute,
     )

@@ -1,6 +1,7 @@
 """A whole scene as plain data, in the shape of the scene file."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -149,11 +150,17 @@ def to_document(scene: Scene) -> Document:
         str(storey): written(each.without_files(), scene.mapped().blank())
         for storey, each in scene.storeys.items()
     }
+
+    def entry_of(thing: Any) -> dict[str, Any]:
+        return spelled_out(scene, thing, _entry(thing))
+
     for kind in KINDS:
+        # Most of a map's rooms differ only in their outlines.
+        own = cache(entry_of) if kind == "zone" else entry_of
         document[f"{kind}s"] = {
             name: {key: value for key, value in entry.items() if value is not None}
             for name, thing in scene.things(kind).items()
-            for entry in [spelled_out(scene, thing, _entry(thing)) | geometry_of(scene, name, kind)]
+            for entry in [own(thing) | geometry_of(scene, name, kind)]
         }
     return {key: value for key, value in document.items() if value}
 
