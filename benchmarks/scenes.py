@@ -1,0 +1,73 @@
+"""Whole scenes, in CPU time. To compare with another release, name its `petard` command in
+PETARD_BASELINE. The two are run by turns, so that noise falls on both alike.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import workloads
+from benchmarks.maps import ROOMS_ACROSS, as_file
+from benchmarks.measure import PETARD, heading, process, row, seconds
+from tests.maps.builders import HOUSE, SIZE, warren
+
+LONG = 3
+"""Seconds. Work that takes longer is timed only once."""
+
+
+def run(petard, program, *words):
+    """Run a program of one release's environment, and return its output and its CPU time."""
+    env = {k: v for k, v in os.environ.items() if k != "PYTHONPATH" or petard == PETARD}
+    command = Path(petard).with_name(program), *words
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    output = subprocess.run(command, check=True, capture_output=True, env=env).stdout
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return output, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def compare(label, timed, releases):
+    turns = [[*map(timed, releases)]]
+    turns += [[*map(timed, releases)] for _ in range(2 if max(turns[0]) < LONG else 0)]
+    now, *was = map(min, zip(*turns, strict=True))
+    row(label, seconds(now), *(f"{seconds(each)} | {now / each:.2g}" for each in was))
+
+
+def library(releases):
+    for name in workloads.WORKLOADS:
+
+        def timed(petard, name=name):
+            return float(run(petard, "python", workloads.__file__, name)[0])
+
+        compare(name, timed, releases)
+
+
+def commands(releases, folder):
+    maps = {"a house": (HOUSE, SIZE), "51,000 sections": warren(ROOMS_ACROSS[-1])}
+    lines = {"show": [], "log": [], "export": [folder / "out.dd2vtt", "--force"]}
+    for label, drawn in maps.items():
+        (source := folder / "map.dd2vtt").write_bytes(as_file(*drawn))
+        tables = {petard: folder / f"{label} {n}" for n, petard in enumerate(releases)}
+        for petard, table in tables.items():
+            run(petard, "petard", "new", table, "--from", source)
+        for name, rest in lines.items():
+
+            def timed(petard, name=name, rest=rest, tables=tables):
+                return run(petard, "petard", name, tables[petard], *rest)[1]
+
+            compare(f"`petard {name}`, {label}", timed, releases)
+
+
+def main():
+    releases = [PETARD, *filter(None, [os.environ.get("PETARD_BASELINE")])]
+    process(sys.executable, "-c", "", repeat=1)  # This gives Petard its bytecode.
+    heading("Work", "Now", *(["Baseline", "Ratio"] if releases[1:] else []))
+    library(releases)
+    with TemporaryDirectory() as folder:
+        commands(releases, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
