@@ -52,11 +52,11 @@ def test_players_get_stages_words_and_their_own_numbers(table):
     assert view["creatures"]["trooper"].keys().isdisjoint({"hp", "armor", "layers", "max_hp"})
     assert "assassin" not in view["creatures"]
     assert [line for news in table.news() for line in news.lines] == [
+        "Ilse: Marks 0 → 1.",
         "Castle is battered.",
         "Curtain wall is razed.",
         "Gatehouse is shaking.",
         "Hall is shaking.",
-        "Ilse: Marks 0 → 1.",
         "Trooper: badly hurt.",
     ]
 
@@ -73,3 +73,22 @@ def test_a_dark_room_lights_when_the_party_enters(table):
     table.do(Set(["gatehouse"], {"revealed": False}))
     assert "autocart" not in players_view(table.scene).creatures
     assert "autocart" in players_view(table.do(Move("ilse", "gatehouse")).scene).creatures
+    assert "Autocart comes into view." in table.news()[-1].lines
+
+
+def test_a_hit_that_changes_no_word_still_has_a_line(tmp_path):
+    creatures = {"ogre": {"hp": 90}, "imp": {"hp": 9}, "spy": {"hp": 90, "hidden": True}}
+    with Table.new(tmp_path / "t.petard", build({"creatures": creatures})) as table:
+        for _ in range(2):
+            table.do(Attack(targets=["ogre", "spy", "imp:none"], damage="2", area="20 ft radius"))
+        assert [news.lines for news in table.news()] == [["Ogre: hurt."], ["Ogre is hit."]]
+
+
+def test_a_long_story_tells_of_the_party_then_others_then_places(tmp_path):
+    scene = {
+        "structures": {"door": {"hp": 5}},
+        "creatures": {"ant": {"hp": 90}, "bat": {"hp": 90}, "zed": {"hp": 90, "side": "party"}},
+    }
+    with Table.new(tmp_path / "t.petard", build(scene)) as table:
+        table.do(Attack(targets=["door", "ant", "bat", "zed"], damage="9", area="20 ft radius"))
+        assert [line[:3] for line in table.news()[-1].lines] == ["Zed", "Ant", "Bat", "Doo"]

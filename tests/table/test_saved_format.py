@@ -109,11 +109,11 @@ def test_an_old_log_keeps_no_trace_of_what_was_hidden_or_renamed(tmp_path):
             "Goblin 3 comes into view.",
             "Butler: hurt.",
             "Parlor is shaking.",
-            "Debris falls in the parlor.",
+            "Ilse: hit points 20 → 2; knocked down; pinned.",
             "Butler: badly hurt; knocked down.",
             "Goblin 3: down; knocked down.",
-            "Ilse: hit points 20 → 2; knocked down; pinned.",
             "Rat: down; knocked down.",
+            "Debris falls in the parlor.",
             "A door opens.",
         ]
         table.redo()

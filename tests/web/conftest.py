@@ -42,8 +42,8 @@ def visit(browser):
     """Opens a link in a browser of its own. An error in any page's scripts fails the test."""
     contexts, errors = [], []
 
-    def open_page(link, phone=False):
-        contexts.append(browser.new_context(**(PHONE if phone else LAPTOP)))
+    def open_page(link, phone=False, **device):
+        contexts.append(browser.new_context(**(PHONE if phone else LAPTOP) | device))
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: errors.append(error.stack))

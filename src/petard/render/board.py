@@ -1,7 +1,9 @@
 """A map as it now stands, with no rules left in it, ready to be drawn or written."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import chain, count
 from math import pi
 from typing import NamedTuple
 
@@ -89,11 +91,12 @@ class Figure(Struct, frozen=True):
 
 
 class Seat(NamedTuple):
-    """Where a token is drawn, and how large."""
+    """Where a token is drawn, how large, and with what letters."""
 
     at: Point
     size: float
     riding: bool = False
+    letters: str = ""
 
 
 def seats(tokens: Mapping[str, Seat]) -> dict[str, Seat]:
@@ -110,17 +113,38 @@ def seats(tokens: Mapping[str, Seat]) -> dict[str, Seat]:
         for place, name in enumerate(crew):
             spot = complex(*at) + radius * 1j ** (2.5 + 4 * place / len(crew))
             placed[name] = Seat((round(spot.real, 2), round(spot.imag, 2)), size, riding=True)
-    return placed
+    letters = initials(frozenset(placed))
+    return {name: Seat(*seat[:3], letters[name]) for name, seat in placed.items()}
 
 
-def initials(name: str) -> str:
-    """Return the letters that stand for a creature on its token.
+@lru_cache(16)
+def initials(names: frozenset[str]) -> dict[str, str]:
+    """Return the letters on each creature's token. No two are the same.
 
-    >>> initials("ilse"), initials("goblin-12")
-    ('Il', 'G12')
+    >>> initials(frozenset({"ilse", "goblin-12", "maren", "marek", "marta"}))
+    {'goblin-12': 'G12', 'ilse': 'Il', 'marek': 'Mk', 'maren': 'Mn', 'marta': 'Mt'}
     """
+    alike = defaultdict(list)
+    for name in sorted(names):
+        stem, number = _stem_and_number(name)
+        alike[stem[0].upper() + number if number else stem[:2].title()].append(name)
+    letters = {group[0]: usual for usual, group in alike.items() if len(group) == 1}
+    taken, spare = set(letters.values()), count(1)
+    for group in (each for each in alike.values() if len(each) > 1):
+        uses = Counter(letter for name in group for letter in set(_stem_and_number(name)[0][1:]))
+        for name in group:
+            stem, number = _stem_and_number(name)
+            rarest = sorted(filter(str.isalnum, stem[1:]), key=uses.__getitem__)
+            endings = chain((letter + number for letter in rarest), (f"·{n}" for n in spare))
+            tries = (stem[0].upper() + ending for ending in endings)
+            letters[name] = next(each for each in tries if each not in taken)
+            taken.add(letters[name])
+    return letters
+
+
+def _stem_and_number(name: str) -> tuple[str, str]:
     stem, _, number = name.rpartition("-")
-    return name[0].upper() + number[-3:] if stem and number.isdigit() else name[:2].title()
+    return (stem, number[-3:]) if stem and number.isdigit() else (name, "")
 
 
 class Board(Struct, frozen=True):

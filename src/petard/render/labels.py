@@ -6,7 +6,7 @@ from math import ceil
 from petard.geometry.lines import area, middle
 from petard.geometry.outlines import heart
 from petard.render import palette
-from petard.render.board import Board, Piece, Seat, initials, seats
+from petard.render.board import Board, Piece, Seat, seats
 from petard.render.palette import INK, SECRET, Color
 from petard.render.pillow import Canvas
 from petard.render.shapes import Lines, Shape, disc, path
@@ -28,7 +28,7 @@ def tokens(canvas: Canvas, board: Board) -> None:
                 disc(center, radius * 0.86, palette.HIDDEN if figure.hidden else face),
             ]
         )
-        canvas.write(center, initials(name), radius * 0.9, palette.WHITE, halo=False)
+        canvas.write(center, seat.letters, radius * 0.9, palette.WHITE, halo=False)
 
 
 def names(canvas: Canvas, board: Board) -> bool:

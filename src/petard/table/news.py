@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from petard.narration.lines import the
 from petard.parsing.words import spoken
-from petard.scene.events import Event, Exploded, Fell, Renamed, ZoneFell
+from petard.scene.events import CreatureReached, Event, Exploded, Fell, Renamed, ZoneFell
 from petard.scene.scene import Scene
 from petard.scene.visibility import is_secret
 from petard.table.state import Change
@@ -25,7 +25,10 @@ from petard.views.players import (
 )
 
 Topic = Literal["blast", "structure", "debris", "zone", "fall", "creature"]
-"""In the order in which they are told."""
+"""In the order in which a few lines are told."""
+
+FEW_LINES = 3
+"""With more than this, people come first, the party before the rest, as a screen may cut it off."""
 
 _OPENS, _CLOSES = "{} opens.", "{} closes."
 
@@ -105,6 +108,13 @@ def news_of(
         if name not in renamed.values()
         for text in _creature(before, after, name)
     ]
+    told = {each.name for each in sightings if each.topic == "creature"}
+    sightings += dict.fromkeys(
+        Sighting("creature", event.name, "{} is hit.")
+        for event in events
+        if isinstance(event, CreatureReached) and event.save != "none"
+        if event.name not in told and not is_secret(after, event.name)
+    )
     removed = {name: seen_label(before, name) for name in gone if name not in renamed}
     return SavedNews(after.round, sightings, renamed, removed) if sightings or gone else None
 
@@ -118,16 +128,23 @@ def worded(saved: Iterable[SavedNews], scene: Scene) -> Iterator[News]:
             labels[name] = seen_label(scene, name)
         return labels[name]
 
+    party = {label(name) for name, each in scene.creatures.items() if each.hero}
+
     for news in saved:
         # On a map, sections have no names for players, so the order must not follow the GM's.
-        lines = sorted(
-            (get_args(Topic).index(each.topic), public, _line(each.text, public))
+        seen = sorted(
+            (get_args(Topic).index(each.topic), public, _line(each.text, public), each.topic)
             for each in news.sightings
             if (public := label(each.name))
             if public != "a wall" or each.text not in (_OPENS, _CLOSES)
         )
-        if lines:
-            yield News(news.round, list(dict.fromkeys(line for _, _, line in lines)))
+        ranks = {
+            line: 0 if public in party else 1 if topic in ("fall", "creature") else 2
+            for _, public, line, topic in seen
+        }
+        if ranks:
+            lines = sorted(ranks, key=ranks.__getitem__) if len(ranks) > FEW_LINES else [*ranks]
+            yield News(news.round, lines)
         labels |= {old: label(new) for old, new in news.renamed.items()} | news.removed
 
 

@@ -11,7 +11,6 @@ from petard.dice import parse
 from petard.dice.expression import pools
 from petard.odds.report.numerals import percent
 from petard.parsing.words import counted, spoken
-from petard.render.board import initials
 from petard.rules import collapse
 from petard.scene import visibility
 from petard.scene.duration import spoken_time
@@ -32,7 +31,6 @@ _TEMPLATES.filters |= {
     "counted": counted,
     "dice_count": lambda dice: sum(pool.count for pool in pools(parse(dice))),
     "storey_name": storey_name,
-    "initials": initials,
     "percent": percent,
     "worded": lambda line: line.worded(PAGE).text,
     "json": lambda value: msgspec.json.encode(value).decode(),

@@ -66,6 +66,13 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
     """Lasting harms, each with what its game calls it."""
     armor: tuple[Gauge, ...] = ()
 
+    @property
+    def harm(self) -> int:
+        """A number that rises when it is harmed, and means nothing more."""
+        gauges = [*self.armor, *filter(None, [self.gauge])]
+        lost = (g.whole - g.value if g.style in ("left", "armor") else g.value for g in gauges)
+        return sum(lost) + sum(track.filled for track in self.tracks)
+
     def figures(self) -> dict[str, int]:
         """Return each number that play can change, by what it is called in a sentence."""
         main = {self.gauge.measure or self.gauge.label: self.gauge.value} if self.gauge else {}

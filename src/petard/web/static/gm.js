@@ -8,7 +8,7 @@ import { copy, download, find, openDialog, part, renew, submit } from "./dialogs
 import { drawingTool } from "./draw.js";
 import { bring, enterLines, welcome } from "./entry.js";
 import { follow } from "./live.js";
-import { $, $$, call, released } from "./net.js";
+import { $, $$, call, released, toast } from "./net.js";
 import { place } from "./placing.js";
 import "./phones.js";
 import { Review, reviewIsDue } from "./review.js";
@@ -105,7 +105,10 @@ function updated(changed) {
   if (changed.frame) screen.viewport.measure();
   const latest = $(".history .entry");
   if (latest !== screen.latest) {
-    if (screen.latest) screen.latest.open = false;
+    if (screen.latest) {
+      screen.latest.open = false;
+      announceIfUnseen($("summary span", latest));
+    }
     screen.latest = latest;
     latest.open = true;
     $(".history .log").scrollTo(0, 0);
@@ -117,6 +120,15 @@ function updated(changed) {
   welcome();
   if (screen.mode instanceof Select) screen.hint(clock.revision === "1" ? firstStep() : "");
   screen.mode.updated?.();
+}
+
+// On a phone, the log can be scrolled out of sight or be under a long panel.
+function announceIfUnseen(summary) {
+  const watcher = new IntersectionObserver(([{ isIntersecting }]) => {
+    watcher.disconnect();
+    if (!isIntersecting && summary.isConnected) toast(summary.textContent, "plain");
+  });
+  watcher.observe(summary);
 }
 
 function firstStep() {

@@ -1,10 +1,10 @@
 // Applies the server's stream of changes to the page, and reconnects after a restart or sleep.
 
+import { calm, showHits } from "./effects.js";
 import { $, $$, sentence } from "./net.js";
 import { storeys } from "./storeys.js";
 
 const SILENCE = 13_000;
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 // Returns a layer's pieces, as a map of key to HTML, after a change to them.
 function patched(pieces = new Map(), { put = [], drop = [], order }) {
@@ -17,6 +17,7 @@ class Layer {
   constructor(root) {
     this.root = root;
     this.items = new Map();
+    this.swaps = []; // The pieces that the last change put in, each with the one that it replaced.
     this.name = root.dataset.layer ?? root.dataset.nearby;
     this.onMap = Boolean(root.closest(".world"));
   }
@@ -29,6 +30,7 @@ class Layer {
 
   // Brings it up to date, and returns what changed in it. With no `changes`, everything may have.
   update(known, changes) {
+    this.swaps = [];
     const [was, source] = [this.shows, (this.shows = this.source)];
     if (changes && was === source) {
       if (changes[source]) this.change(changes[source], true);
@@ -59,6 +61,7 @@ class Layer {
       const node = nodes[place];
       const old = this.items.get(key)?.node;
       if (fresh && put.length < 100) flash(node);
+      if (fresh) this.swaps.push({ old, node });
       if (old) succeed(old, node);
       else this.root.append(node);
       this.items.set(key, { html, node });
@@ -101,6 +104,7 @@ export function follow(updated) {
     document.body.classList.toggle("mapped", "mapped" in $("#clock").dataset);
     document.title = `${$("#clock h1").textContent} · Petard`;
     updated(changed);
+    showHits(Object.fromEntries(layers.map((layer) => [layer.root.dataset.layer, layer.swaps])));
   }
 
   function say(state, text = "") {

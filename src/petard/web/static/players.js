@@ -1,5 +1,6 @@
 // The players' screen only watches. Its map keeps what they can see in view.
 
+import { refit } from "./fitting.js";
 import { follow } from "./live.js";
 import { $ } from "./net.js";
 import { storeys } from "./storeys.js";
@@ -21,6 +22,9 @@ addEventListener("keydown", (event) => {
   else if (event.key === "f") viewport.fit();
 });
 
+const watchesOnly = document.body.matches(".players");
+if (watchesOnly) addEventListener("resize", refit);
+
 let partys;
 follow((changed) => {
   // A look at another storey lasts until the party changes storey.
@@ -29,4 +33,6 @@ follow((changed) => {
   if (changed.frame || changed.zones) viewport.measure();
   $("#map").classList.toggle("dark", !$("[data-layer=zones]").firstChild);
   dispatchEvent(new CustomEvent("redrawn", { detail: changed }));
+  if (changed.news) $(".happened").scrollTo(0, 0);
+  if (watchesOnly) refit();
 });

@@ -129,6 +129,8 @@ export class Viewport {
     const alone = this.fingers.size === 1 && !event.button;
     Object.assign(this, { start: spot(event), target: event.target, moved: !alone });
     this.touch = event.pointerType === "touch";
+    // On a page that scrolls, one finger is the page's, and it takes two to move the map.
+    this.scrollsPage = this.touch && getComputedStyle(this.root).touchAction !== "none";
     this.drag = alone ? this.user().grab?.(this.feet(this.start), event.target) : null;
   }
 
@@ -140,6 +142,7 @@ export class Viewport {
     this.fingers.set(event.pointerId, now);
     const other = [...this.fingers].find(([id]) => id !== event.pointerId)?.[1];
     if (this.drag) return this.drag.move(this.feet(now), event);
+    if (this.scrollsPage && !other) return;
     const share = other ? 0.5 : 1;
     this.pan((now[0] - was[0]) * share, (now[1] - was[1]) * share);
     if (other) {

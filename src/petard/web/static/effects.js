@@ -1,0 +1,81 @@
+// Shows a hit: a blast, falling rubble and a shaking room. It works only from the pieces that the
+// screen already has, so it can show the players nothing secret. Nothing here takes the pointer,
+// and only opacity and transforms are animated, so the map is never repainted for it.
+
+import { $, $$ } from "./net.js";
+
+export const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+const MOST_BLASTS = 12;
+const MOST_ROOMS = 4;
+const CARDS = ["party", "others", "structure-cards", "zone-cards"];
+
+const harm = (node) => Number(node?.dataset.harm ?? 0);
+const between = (least, most) => least + Math.random() * (most - least);
+const tremor = (px, beats) => Array.from({ length: beats + 1 }, (_, n) => `${(-1) ** n * px * (1 - n / beats)}px ${(n % 3) - 1}px`);
+
+// Takes each layer's swaps, as { old, node }, by the layer's name.
+export function showHits(swaps) {
+  // The players' walls are cut into new pieces by an undo, or by a room coming into sight.
+  const undone = swaps.news && !swaps.news.some(({ node }) => !node.previousElementSibling);
+  if (undone) return;
+  const revealed = swaps.zones.some(({ old }) => !old);
+  const worse = (layer, evenIfNew = false) =>
+    (swaps[layer] ?? []).filter(({ old, node }) => (old || evenIfNew) && harm(node) > harm(old)).map(({ node }) => node);
+  const struck = [...worse("tokens"), ...worse("sections", Boolean(swaps.news) && !revealed)].slice(0, MOST_BLASTS);
+  const [rooms, cards] = [worse("zones").slice(0, MOST_ROOMS), CARDS.flatMap((layer) => worse(layer)).slice(0, MOST_BLASTS)];
+  // The result is painted first.
+  if (struck.length || rooms.length || cards.length) requestAnimationFrame(() => setTimeout(play, 0, struck, rooms, cards));
+}
+
+function play(struck, rooms, cards) {
+  const map = $("#map").getBoundingClientRect();
+  const placed = (nodes) => nodes.map((node) => [node, boxIn(map, node)]).filter(([, box]) => box.width || box.height);
+  const [blasts, quakes] = [placed(struck), calm.matches ? [] : placed(rooms)];
+  for (const [node, box] of blasts) blast(box, node.matches(".breached, .compromised, .razed"));
+  for (const [node, box] of quakes) quake(node, box);
+  // The layer of things that can be clicked stays still.
+  if (quakes.length) for (const ground of $$(".world > .ground")) ground.animate({ translate: tremor(3 / scale(), 12) }, 600);
+  for (const card of calm.matches ? [] : cards) $("header", card).animate({ translate: tremor(6, 7) }, 400);
+}
+
+const scale = () => 1 / Number($(".world").style.getPropertyValue("--dot"));
+
+function boxIn(map, node) {
+  const { x, y, width, height } = (node.querySelector(".face") ?? node).getBoundingClientRect();
+  return { x: x - map.x, y: y - map.y, width, height };
+}
+
+// Puts something on the map, centered on a point, for as long as its animation lasts.
+function fleeting(className, [x, y], size, frames, timing) {
+  const node = Object.assign(document.createElement("i"), { className });
+  node.style.cssText = `left: ${x - size / 2}px; top: ${y - size / 2}px; width: ${size}px; height: ${size}px`;
+  $(".effects").append(node);
+  node.animate(frames, { easing: "ease-out", fill: "both", ...timing }).onfinish = () => node.remove();
+  return node;
+}
+
+function blast({ x, y, width, height }, breaks) {
+  const at = [x + width / 2, y + height / 2];
+  const size = Math.min(260, Math.max(48, Math.max(width, height) * (breaks ? 2.2 : 1.9)));
+  if (calm.matches) return void fleeting("ring", at, size * 0.7, { opacity: [0.9, 0] }, { duration: 1200, easing: "ease-in" });
+  fleeting("blast", at, size, { scale: [0.3, 1, 1.1], opacity: [1, 0.9, 0] }, { duration: 650 });
+  fleeting("ring", at, size, { scale: [0.2, 1.3], opacity: [0.9, 0] }, { duration: 550 });
+  for (let stones = breaks ? 9 : 0; stones--; ) {
+    const translate = ["0 0", `${between(-0.7, 0.7) * size}px ${between(-0.7, 0.7) * size}px`];
+    fleeting("stone", at, between(0.04, 0.09) * size, { translate, rotate: ["0deg", `${between(-400, 400)}deg`], opacity: [1, 1, 1, 0] }, { duration: between(600, 950) });
+  }
+}
+
+// Seen from above, falling rubble shrinks towards the floor.
+function quake(room, { x, y, width, height }) {
+  const own = room.getBBox();
+  const size = Math.min(22, Math.max(7, Math.sqrt(width * height) / 14));
+  for (let tries = room.matches(".fallen") ? 36 : 14; tries--; ) {
+    const [across, down] = [Math.random(), Math.random()];
+    if (!room.isPointInFill(new DOMPoint(own.x + across * own.width, own.y + down * own.height))) continue;
+    const [at, delay] = [[x + across * width, y + down * height], between(0, 500)];
+    fleeting("stone", at, size * between(0.5, 1), { scale: [2.6, 1, 1, 1], opacity: [0, 1, 1, 0], translate: [`0 ${-3 * size}px`, "0 0", "0 0", "0 0"] }, { duration: 800, delay });
+    if (tries % 3 === 0) fleeting("dust", at, size * 6, { scale: [0.3, 1, 1.3], opacity: [0, 0.8, 0] }, { duration: 900, delay: delay + 150 });
+  }
+}
