@@ -1,9 +1,7 @@
-import os
-
 import pytest
 
 from tests.playing import EXAMPLES
-from tests.web.serving import CHROMIUM, Served, chromium
+from tests.web.serving import CHROMIUM, Served, chromium, need
 
 LAPTOP = {"viewport": {"width": 1366, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -27,9 +25,7 @@ def board(served):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not CHROMIUM:
-        reason = "the browser tests need chromium on PATH"
-        (pytest.fail if os.environ.get("PETARD_REQUIRE_BROWSER") == "1" else pytest.skip)(reason)
+    need(CHROMIUM, "chromium")
     from playwright.sync_api import expect
 
     expect.set_options(timeout=20_000)

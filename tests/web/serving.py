@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
 import httpx2
+import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = [
@@ -18,7 +19,15 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--no-proxy-server",
 ]
+
+
+def need(program, name):
+    """Skip a test whose browser is missing, unless this run must have them all."""
+    if not program:
+        required = os.environ.get("PETARD_REQUIRE_BROWSER") == "1"
+        (pytest.fail if required else pytest.skip)(f"this test needs {name} on PATH")
 
 
 def token_in(link):
@@ -26,16 +35,17 @@ def token_in(link):
 
 
 class Served:
-    """`petard serve`, with its data folder at `home`."""
+    """`petard serve`, with its data folder at `home`. `within` is a command to run it under."""
 
-    def __init__(self, home, *arguments):
+    def __init__(self, home, *arguments, within=()):
+        self.within = within
         self.home, self.arguments, self.port = home, [*map(str, arguments)], 0
         self.start()
         self.base = f"http://127.0.0.1:{self.port}"
         self.api = self.client(token_in(self.gm_link))
 
     def start(self):
-        command = [sys.executable, "-m", "petard", "serve", *self.arguments]
+        command = [*self.within, sys.executable, "-m", "petard", "serve", *self.arguments]
         self.process = subprocess.Popen(
             [*command, "--no-browser", "--port", str(self.port)],
             stdout=subprocess.PIPE,
@@ -167,11 +177,11 @@ def begun(table, action, count, **body):
 
 
 @contextmanager
-def chromium():
+def chromium(path=CHROMIUM):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         yield browser
         browser.close()
 
