@@ -14,7 +14,6 @@ from petard.scene.resolution.fire import Burn, Scorch, Spread, can_spread, in_th
 from petard.scene.resolution.queue import MOST_EVENTS, resolve
 from petard.scene.resolution.steps import Step
 from petard.scene.resolution.upkeep import keep_up
-from petard.scene.scene import Scene
 from petard.scene.visibility import sees_creature
 
 
