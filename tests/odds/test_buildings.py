@@ -109,3 +109,29 @@ def test_exact_odds_agree_with_play_and_with_simulation(seed):
         assert {n: found.get(n, 0) for n in names} == pytest.approx(
             {n: ends.get(n, 0) for n in names}, abs=0.08
         )
+
+
+def test_the_odds_count_a_floor_below_that_is_doomed_already():
+    scene = build(
+        {
+            "zones": {"hall": {"points": 50}, "loft": {"above": "hall"}},
+            "structures": {"wall": {"material": "pine", "zones": "loft"}},
+            "creatures": {"maid": {"hp": 900, "zone": "loft"}},
+        }
+    )
+    odds = attack_odds(scene, Attack("wall", demolition=60))
+    assert odds.falls["loft"] == odds.burials["maid"] == 1
+
+
+def test_later_hits_miss_someone_who_has_fallen_out_of_the_way():
+    scene = build(
+        {
+            "zones": {
+                "river": {"kind": "outdoor"},
+                "bridge": {"kind": "outdoor", "above": "river", "height": 5, "points": 50},
+            },
+            "creatures": {"knight": {"hp": 2, "zone": "bridge"}},
+        }
+    )
+    volley = Attack("bridge", damage="1", area="20 ft radius")
+    assert simulate(scene, volley, hits=3, every="1 minute").creatures["knight"].down == 0

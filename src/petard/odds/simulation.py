@@ -15,7 +15,7 @@ from petard.odds.dice.branches import RandomFaces
 from petard.odds.dice.roll_tree import RollTree
 from petard.odds.dice.trials import cost_of, how_many
 from petard.odds.scene import outcomes
-from petard.odds.scene.aftermath import End, played_out
+from petard.odds.scene.aftermath import End, bound_to_fall, played_out
 from petard.odds.scene.outcomes import SceneOdds
 from petard.odds.scene.workers import shared_out
 from petard.odds.weights import Weights
@@ -55,6 +55,8 @@ class Trial(Struct):
     plans: dict[Hashable, Land | None] = {}
     relations: Relations | None = None
     played: RollTree[list[Finding]] = field(default_factory=RollTree)
+    doomed: tuple[str, ...] = ()
+    """The zones that were bound to fall already. They fall in trials that leave them alone too."""
 
     def play(self, dice: Dice) -> tuple[list[Finding], int]:
         """Play once, and return what became of everything touched, and how much happened."""
@@ -92,12 +94,12 @@ class Trial(Struct):
             if (fate := _fate(start, play.scene, name, name in with_fallout))
         ]
         found += [("fell", name, hit) for name, hit in fallen.items()]
-        zones = [name for name in touched if name in start.zones]
+        zones = [*(name for name in touched if name in start.zones), *self.doomed]
         found += [(outcome, name, True) for outcome, name in played_out(play, zones)]
         return found, happened + len(play.events)
 
     def _plan(self, scene: Scene, touched: set[str]) -> Land | None:
-        """Aiming is slow, and changes only when a structure gives way or a creature falls."""
+        """Aiming is slow, and changes only when something gives way, goes down or falls."""
         key = frozenset(
             (name, now) for name in touched if (now := _aim(scene, name)) != _aim(self.scene, name)
         )
@@ -136,8 +138,10 @@ class _Pilot(RandomFaces):
 
 def _aim(scene: Scene, name: str) -> Hashable:
     if structure := scene.structures.get(name):
-        return structure.strength.times_given_way
-    return scene.creatures[name].state if name in scene.creatures else None
+        return structure.strength.times_given_way, structure.zones
+    if creature := scene.creatures.get(name):
+        return creature.state, creature.zone
+    return name in scene.zones and scene.zones[name].collapse.failed
 
 
 def _fallen(scene: Scene, name: str) -> bool:
@@ -167,7 +171,7 @@ def simulate(
     """
     action = action and read(Attack, action)
     scene = action.resolve_targets(scene).ready(scene) if action else scene
-    trial = Trial(scene, action, hits, every, wait)
+    trial = Trial(scene, action, hits, every, wait, doomed=bound_to_fall(scene, scene.zones))
     title = _checked(trial, method)
     seed = method.some_seed()
     cost = max(_Pilot(f"{seed}/pilot {n}").cost(trial) for n in range(3 if hits < 50 else 1))
@@ -230,8 +234,13 @@ def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> Sce
         outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit, hits=trial.hits
     )
     ends: dict[End, Number] = {("falls", name): 0.0 for name in found.zones}
-    every: list[End] = [("falls", name) for name in scene.zones]
-    every += [("buried", name) for name in scene.creatures]
+    near = Relations(scene).stack(found.zones)
+    every: list[End] = [("falls", name) for name in scene.zones if name in near]
+    every += [
+        ("buried", name)
+        for name, each in scene.creatures.items()
+        if each.zone in near or name in found.creatures
+    ]
     return found.ending(
         ends | {end: counts[end].total() / trials for end in every if end in counts}
     )

@@ -1,7 +1,7 @@
 """How a scene's things stand to one another. Damage changes none of it, so it is found once."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -53,6 +53,16 @@ class Relations:
     def stacked(self, zone: str) -> bool:
         """Return whether a zone rests on another, or bears one."""
         return bool(self._scene.zones[zone].above) or zone in self._uppers
+
+    def stack(self, zones: Iterable[str]) -> set[str]:
+        """Return some zones, with all that rest on them or bear them, however indirectly."""
+        found = set(zones)
+        waiting = list(found)
+        for zone in waiting:
+            joined = {*self._scene.zones[zone].above, *self.resting_on(zone)} - found
+            found |= joined
+            waiting += joined
+        return found
 
     def feet(self, name: str) -> float:
         """Return a structure's length."""

@@ -39,6 +39,11 @@ def played_out(play: Play, zones: Iterable[str]) -> Iterator[End]:
                     yield "buried", name
 
 
+def bound_to_fall(scene: Scene, zones: Iterable[str]) -> tuple[str, ...]:
+    """Return those of some zones that still stand, and are doomed."""
+    return tuple(zone for zone in zones if scene.takes_points(zone) and doomed(scene, zone))
+
+
 def doomed(scene: Scene, zone: str) -> bool:
     """Return whether a zone has come down or is bound to."""
     state = scene.zones[zone].collapse
@@ -59,6 +64,8 @@ def worked_out(
     """
     play = Play(scene, Dice(RandomFaces(0)))
     stacked = [zone for zone in doom if play.relations.stacked(zone)]
+    if bound_to_fall(scene, play.relations.stack(stacked).difference(stacked)):
+        raise TooLarge
     found: dict[End, Weights[bool]] = {}
     for zone, odds in doom.items():
         found["falls", zone] = odds

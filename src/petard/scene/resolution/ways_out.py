@@ -177,11 +177,7 @@ def _unlisted_doors(play: Play, passages: list[tuple[str, ...]]) -> list[str]:
     """Return the ground floor of each building that has no map, and lists no way in or out."""
     zones, relations = play.scene.zones, play.relations
     listed = {*play.scene.outlines, *(zone for each in passages for zone in each)} - {OUTSIDE}
-    waiting = list(listed)
-    for zone in waiting:
-        joined = {*zones[zone].above, *relations.resting_on(zone)} - listed
-        listed |= joined
-        waiting += joined
+    listed = relations.stack(listed)
     return [
         name
         for name, zone in zones.items()
