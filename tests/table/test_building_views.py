@@ -4,7 +4,7 @@ import pytest
 from msgspec import to_builtins
 
 from petard import Table, build, demo
-from petard.actions import Attack, Drop, Hide, Ignite, Move, Ruin, Set
+from petard.actions import Attack, Drop, Hide, Ignite, Move, Reveal, Ruin, Set
 from petard.render import pictures
 from petard.render.board import Seat, seats
 from petard.render.from_scene import board_of
@@ -129,3 +129,22 @@ def test_riders_hide_neither_each_other_nor_their_vehicle_s_middle(count):
     face = 0.86 * placed["rider-0"].size
     assert all(abs(spot - (50 + 50j)) > face / 2 for spot in spots)
     assert all(abs(a - b) > face for a in spots for b in spots if a is not b)
+
+
+@pytest.mark.parametrize("vehicle", ["tank", "coffin"])
+def test_those_in_a_hidden_vehicle_are_seen_only_when_it_is(tmp_path, vehicle):
+    scene = build(
+        {
+            "structures": {"coffin": {"kind": "object", "hp": 9, "secret": True}},
+            "creatures": {
+                "tank": {"hp": 90, "hidden": True},
+                "lurker": {"hp": 9, "aboard": vehicle},
+            },
+        }
+    )
+    table = Table.new(tmp_path / "ambush.petard", scene)
+    assert "lurker" not in str(players_view(table.scene)).lower()
+    table.do(Reveal([vehicle]))
+    assert "lurker" in str(players_view(table.scene))
+    assert "Lurker comes into view." in [line for each in table.news() for line in each.lines]
+    table.close()

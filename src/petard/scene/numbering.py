@@ -45,7 +45,8 @@ def _same_in_sight(before: Scene, after: Scene) -> bool:
     was, now = before.creatures, after.creatures
     if list(was) != list(now) or (before.zones is not after.zones and lit(before) != lit(after)):
         return False
-    changed = compress(now, map(is_not, was.values(), now.values()))
+    changed = [*compress(now, map(is_not, was.values(), now.values()))]
+    changed += [name for name, each in now.items() if each.aboard]
     return all(shown(before, name) == shown(after, name) for name in changed)
 
 

@@ -73,7 +73,13 @@ def sees_picture(scene: Scene) -> bool:
 def sees_creature(scene: Scene, name: str) -> bool:
     """Return whether the players can see a creature. They always know where the party is."""
     creature = scene.creatures[name]
-    return not creature.hidden and (creature.hero or sees_zone(scene, creature.zone))
+    if creature.hidden or creature.hero:
+        return not creature.hidden
+    if hull := creature.aboard:  # To show a rider would show where a hidden vehicle is.
+        thing = scene.structures.get(hull)
+        if thing.secret if thing else not sees_creature(scene, hull):
+            return False
+    return sees_zone(scene, creature.zone)
 
 
 def sees_structure(scene: Scene, name: str) -> bool:

@@ -73,8 +73,11 @@ def news_of(
         if not after.has(name)
     ]
     renamed = {e.name: e.to for e in events if isinstance(e, Renamed) and e.name in gone}
-    # A creature comes into view with its room, though nothing about it has changed.
-    creatures = after.creatures if changed("zones") else changed("creatures")
+    # A creature comes into view with its room or vehicle, though nothing about it has changed.
+    riders = (name for name, each in after.creatures.items() if each.aboard)
+    creatures = (
+        after.creatures if changed("zones") else dict.fromkeys([*changed("creatures"), *riders])
+    )
     blasts = [event.name for event in events if isinstance(event, Exploded)]
     sightings = [
         Sighting("blast", name, "{} explodes.") for name in blasts if seen_structure(after, name)

@@ -112,13 +112,13 @@ class Scorch(Step, frozen=True):
     name: str
 
     def run(self, play: Play) -> Sequence[Step]:
-        roll = play.dice(self.name).roll(play.rules.buildings.room_fire, "fire damage")
+        creature = self.name in play.scene.creatures
+        dice = play.dice(self.name) if creature else play.dice().of(self.name, "others")
+        roll = dice.roll(play.rules.buildings.room_fire, "fire damage")
         play.tell(Scorched(self.name, play.scene.round, roll))
         damage = max(0, roll.total)
         harm = Harm(Damage(damage), FIRE, damage)
-        if self.name in play.scene.creatures:
-            return [Hurt(self.name, harm)]
-        return [through_object(play, self.name, harm)]
+        return [Hurt(self.name, harm) if creature else through_object(play, self.name, harm)]
 
 
 def can_spread(play: Play, name: str) -> bool:
