@@ -3,7 +3,7 @@
 import pytest
 
 from petard import Refused, build
-from petard.actions import Attack, Dig, Drop, Move, Next, Ruin, Set
+from petard.actions import Attack, Create, Dig, Drop, Move, Next, Ruin, Set
 from petard.scene.decisions import decisions
 from petard.scene.events import Fell, RubbleLanded, ZoneFell
 from tests.playing import Game
@@ -253,3 +253,9 @@ def test_a_stone_can_be_aimed_at_someone_under_several_floors(area):
     assert game.ruin("loft-roof") == game.ruin("hall-roof") == 7
     assert game.body("lord").hp < 100
     assert "of its support" not in game.text
+
+
+def test_a_new_roof_takes_the_place_of_the_stand_in():
+    game = Game(KEEP).do(Attack("lord", damage="9", overhead=True))
+    game.do(Create("structure", "thatch", {"hp": 2, "roof": True, "zones": "hall"}))
+    assert game.do(Attack("lord", damage="9", overhead=True)).body("lord").hp == 93

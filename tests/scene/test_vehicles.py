@@ -108,3 +108,45 @@ def test_the_clock_stops_when_something_befalls_a_vehicle_with_people_in_it(game
 def test_an_object_with_riders_cannot_become_a_wall(game):
     with pytest.raises(Refused, match="Move carter out of it"):
         game.do(Set(["wagon"], {"kind": "wall"}))
+
+
+BARGE = """
+[map]
+width = 100
+height = 60
+[zones]
+river = { at = [5, 5], kind = "outdoor" }
+[structures]
+barge = { kind = "object", hp = 30, at = [70, 30], size = 20 }
+[creatures]
+pilot = { hp = 100, aboard = "barge" }
+cook = { hp = 100, aboard = "barge" }
+pirate = { hp = 100, at = [20, 30] }
+"""
+BURST = {"damage": "40", "area": "10 ft radius"}
+
+
+@pytest.mark.parametrize(
+    "attack",
+    [
+        Attack(at=(70, 30), **BURST),
+        Attack("river", **BURST),
+        Attack("barge", inside="river", **BURST),
+        Attack("pilot", by="pirate", damage="40"),
+    ],
+    ids=["aimed", "filling the zone", "named", "a shot"],
+)
+def test_an_object_shields_its_riders_from_what_is_in_the_same_zone(attack):
+    game = Game(BARGE).do(attack)
+    assert not game.scene.structures["barge"].standing
+    assert hp(game, "pilot") == [90]
+
+
+def test_a_burst_that_a_rider_sets_off_aboard_catches_the_crew_and_not_the_hull():
+    game = Game(BARGE).do(Attack(at=(70, 30), by="pilot", **BURST))
+    assert hp(game, "pilot", "cook") == [60, 60]
+    assert game.scene.structures["barge"].standing
+
+
+def test_a_shot_at_a_rider_is_named_after_them(game):
+    assert game.do(Attack("dart", ["gunner"])).text.startswith("Dart on Gunner")

@@ -38,7 +38,7 @@ def _(event: events.Rolled) -> Lines:
 @tell.register
 def _(event: AttackLanded) -> Lines:
     reach = event.reach
-    names = [spoken(target.name) for target in reach.targets if not target.spilled]
+    names = [spoken(name) for name in event.aimed_at]
     on = f" on {sample(names, MOST_NAMED)}" if names else ""
     zones = listed(map(the, reach.zones))
     where = f", {'filling' if reach.zone_wide else 'in'} {zones}" if zones else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from math import dist
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -65,6 +66,7 @@ def aim(
             targets = aiming.through_the_roof(aiming.on_storey(lower, None)[0], lower)[0] | targets
     for other in _open_storeys(scene, aiming.roofs.relations, at, storey) if attack.area else ():
         targets = aiming.on_storey(other, None)[0] | targets
+    targets |= {name: Target(name) for name in aiming.caught_aboard(storey)}
     scene = aiming.roofs.ready
     # A shot from nowhere has no line, so only `behind` can say where it goes on to.
     shelter = Shelter(
@@ -162,6 +164,18 @@ class _Aiming:
         window = structure.kind == "window"
         impact = Impact(name, _ANY_FORCE, self.attack, self.scene.rules, None, False, window)
         return structure.strength.let_through(impact, None).damage is not None
+
+    def caught_aboard(self, storey: int) -> list[str]:
+        """Return everyone in the attacker's vehicle, if it is a burst that is aimed inside that."""
+        scene, attack = self.scene, self.attack
+        if not (self.vehicles and attack.area) or _is_directed(attack):
+            return []
+        hull = scene.creatures.get(self.vehicles[0]) or scene.structures[self.vehicles[0]]
+        if not hull.at or hull.storey != storey or 2 * dist(hull.at, self.at) > (hull.size or 0):
+            return []
+        riders = self.roofs.relations.riders[self.vehicles[0]]
+        spared = self.attacker if attack.area.shape == "emanation" else None
+        return [name for name in riders if scene.creatures[name].present and name != spared]
 
     def made_under_the_roof(self, storey: int) -> bool:
         """Return whether it comes from inside the room that it is aimed into."""

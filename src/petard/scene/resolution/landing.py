@@ -30,8 +30,14 @@ class AttackLanded(Event, frozen=True):
     doubled: bool = False
 
     @property
+    def aimed_at(self) -> list[str]:
+        """The things that were named or caught, in a vehicle or not."""
+        return [each.name for each in with_onward(self.reach.targets) if not each.spilled]
+
+    @property
     def mentions(self) -> tuple[str, ...]:
-        return *(target.name for target in self.reach.targets), *self.reach.zones
+        names = (*(target.name for target in self.reach.targets), *self.aimed_at)
+        return *dict.fromkeys(names), *self.reach.zones
 
 
 class Land(Step, frozen=True):

@@ -13,8 +13,9 @@ from petard.scene.things import Structure
 
 
 def roof_of(scene: Scene, relations: Relations, zone: str) -> str | None:
-    """Return the structure that is a zone's roof, if the scene has one yet."""
-    return next((name for name in relations.border(zone) if scene.structures[name].roof), None)
+    """Return the structure that is a zone's roof, if it has one yet. Of two, the newer counts."""
+    newest_first = reversed(relations.border(zone))
+    return next((name for name in newest_first if scene.structures[name].roof), None)
 
 
 def ceiling_gone(scene: Scene, relations: Relations, zone: str) -> bool:

@@ -86,8 +86,11 @@ class Shelter(Struct, frozen=True):
             else [scene.creatures[name].zone]
         )
         inside = set(self.zones).intersection(own)
+        hulls = carriers(scene, name)
         for place, shield in reversed(list(enumerate(row))):
-            if shield in shared or inside.intersection(scene.structures[shield].zones):
+            # To be in a room is to be inside its walls, but not inside a vehicle that stands there.
+            walled_in = shield not in hulls and inside.intersection(scene.structures[shield].zones)
+            if shield in shared or walled_in:
                 return row[place + 1 :]
         return row
 
