@@ -3,7 +3,7 @@
 import pytest
 
 from petard import Refused, build
-from petard.actions import Attack, Create, Dig, Drop, Move, Next, Ruin, Set
+from petard.actions import Attack, Create, Dig, Drop, Move, Next, Remove, Ruin, Set
 from petard.scene.decisions import decisions
 from petard.scene.events import Fell, RubbleLanded, ZoneFell
 from tests.playing import Game
@@ -259,3 +259,16 @@ def test_a_new_roof_takes_the_place_of_the_stand_in():
     game = Game(KEEP).do(Attack("lord", damage="9", overhead=True))
     game.do(Create("structure", "thatch", {"hp": 2, "roof": True, "zones": "hall"}))
     assert game.do(Attack("lord", damage="9", overhead=True)).body("lord").hp == 93
+
+
+def test_a_shot_from_upstairs_must_get_out_of_its_own_room():
+    shot = Attack("archer", damage="5", by="maid")
+    game = Game(STACKED).do(shot)
+    assert game.body("archer").hp == 100
+    assert game.do(Ruin(["upper"], 7)).do(shot).body("archer").hp == 95
+
+
+def test_removing_the_rubble_stops_the_air_clock():
+    game = Game(INN).do(Drop("hall", whole=True))
+    assert game.zone("cellar").air_ends
+    assert game.do(Remove(["hall", "loft", "attic"])).zone("cellar").air_ends is None

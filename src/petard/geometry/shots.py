@@ -41,19 +41,23 @@ def in_line(field: Field, source: Point, at: Point, struck: str) -> list[str]:
     return list(dict.fromkeys(name for _, name in sorted(found) if name != struck))
 
 
+def in_the_way(field: Field, source: Point, at: Point) -> tuple[str, ...]:
+    """Return the sections that a line from one point to another crosses, nearest first."""
+    path = np.array([complex(*source), complex(*at)])
+    return field.named(crossed(path[0], path[1:], field.between(path[0], path))[0])
+
+
 def sheltering(field: Field, source: Point, section: str) -> list[str]:
     """Return the creatures within a square of a section, with only that between it and them."""
     line = field.index.lines[section]
-    own, start, found = Segments.of([line]), complex(*source), []
+    own, found = Segments.of([line]), []
     reach = SQUARE + max(dist(line[0], point) for point in line)
     for name, (center, side) in field.spaces.items():
         spot = complex(*center)
         if (
             dist(center, line[0]) < reach + side
             and abs(own.nearest(spot) - spot).min() < side / 2 + SQUARE
+            and in_the_way(field, source, center)[-1:] == (section,)
         ):
-            path = np.array([start, spot])
-            between = crossed(start, path[1:], field.between(start, path))[0]
-            if field.named(between[-1:]) == (section,):
-                found.append(name)
+            found.append(name)
     return found

@@ -222,8 +222,8 @@ class _Aiming:
         own = self.made_in[0]
         if (floors := self.roofs.between(own, zone_of(scene, name))) is not None:
             return floors
-        # The walls of their own building are above or below them, and not in the way.
-        return tuple(
+        # The other walls of their own building are above or below them, and not in the way.
+        return self._own_walls(name) + tuple(
             wall
             for wall in walls
             if not any(
@@ -231,6 +231,18 @@ class _Aiming:
                 for z in scene.structures[wall.name].zones
             )
         )
+
+    def _own_walls(self, name: str) -> tuple[Shield, ...]:
+        """Return those walls of the attacker's room that stand between them and a thing."""
+        from petard.geometry.shots import in_the_way
+
+        scene, [room] = self.scene, self.made_in
+        if not self.source or self.attack.overhead or scene.zones[room].kind != "indoor":
+            return ()
+        field = _field(scene, scene.zones[room].storey, self.vehicles)
+        walls = in_the_way(field, self.source, position(scene, name))
+        own = (each for each in walls if room in scene.structures[each].zones)
+        return tuple(Shield(each, not self.attack.area) for each in own)
 
 
 def _is_directed(attack: Attack) -> bool:

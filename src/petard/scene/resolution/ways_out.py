@@ -13,7 +13,7 @@ from petard.scene.events import SeenThrough, WayChanged
 from petard.scene.play import Play
 from petard.scene.resolution.falling import floor_gone
 from petard.scene.scene import Scene
-from petard.scene.things import Structure
+from petard.scene.things import Structure, Zone
 from petard.scene.visibility import is_secret
 
 OUTSIDE = ""
@@ -42,7 +42,7 @@ def rubble_between(scene: Scene, start: str | None, end: str | None) -> tuple[st
 def update_cut_off(play: Play) -> None:
     """Mark the zones whose only ways out lead into rubble, and start or stop their air."""
     scene = play.scene
-    if not any(zone.collapse.failed or zone.cut_off for zone in scene.zones.values()):
+    if not any(zone.collapse.failed or _shut_in(zone) for zone in scene.zones.values()):
         return
     pockets = list(_pockets(play))
     blocked = {n: rubble for zones, rubble in pockets for n in zones if not _floorless(play, n)}
@@ -50,7 +50,7 @@ def update_cut_off(play: Play) -> None:
     air: dict[tuple[str, ...], int | None] = {}
     for name, zone in list(scene.zones.items()):
         rubble = blocked.get(name, ())
-        if rubble == zone.cut_off:
+        if rubble == zone.cut_off and (rubble or not _shut_in(zone)):
             continue
         state = zone.collapse
         if rubble and not zone.cut_off and name not in airy:
@@ -64,6 +64,12 @@ def update_cut_off(play: Play) -> None:
         play.change("zones", name, cut_off=rubble, collapse=state)
         if bool(rubble) != bool(zone.cut_off) and not state.failed:
             play.tell(WayChanged(name, rubble, state.air_ends))
+
+
+def _shut_in(zone: Zone) -> bool:
+    """Return whether a zone is cut off, or was by rubble that the GM has just removed."""
+    state = zone.collapse
+    return bool(zone.cut_off or (not state.failed and (state.air_ends or state.airless)))
 
 
 def look_through(play: Play) -> None:
