@@ -212,7 +212,7 @@ def test_pips_and_forms_overrule_only_what_was_changed(board, visit):
     gm = visit(board.gm_link)
     card(gm, "ilse").click()
     button(gm, "Set Nerve Stress to 2").click()
-    expect(latest(gm)).to_contain_text("stress.nerve")
+    expect(latest(gm)).to_contain_text("Nerve Stress 0 → 2")
     button(gm, "Overrule…").click()
     fill(gm, Threshold="lots")
     gm.click("#dialog footer .primary")

@@ -1,8 +1,14 @@
 """Telling the GM's own changes."""
 
+from petard.narration.labels import in_words
 from petard.narration.lines import Line, Lines, tell, the
 from petard.parsing.words import counted, sample, spoken
 from petard.scene import events
+
+_STATES = {"hidden", "secret", "revealed", "open", "burning", "sealed", "flammable", "low"}
+_STATES |= {"knocked_down", "pinned", "buried", "airless"}
+_FROM_ZERO = "stress.", "spent.", "saves.", "injuries."
+"""The tables that leave out their zeros."""
 
 
 @tell.register
@@ -37,8 +43,19 @@ def _(event: events.Renamed) -> Lines:
 
 @tell.register
 def _(event: events.Overruled) -> Lines:
-    changes = [f"{key} {shown(old)} → {shown(new)}" for key, (old, new) in event.changes.items()]
+    changes = [_changed(key, *pair) for key, pair in event.changes.items()]
     yield Line(f"{spoken(event.name)}: {'; '.join(changes) or 'no change'}.")
+
+
+def _changed(key: str, old: object, new: object) -> str:
+    name = in_words(key)
+    if isinstance(old, bool) or isinstance(new, bool):
+        if key in _STATES:
+            return f"{'now' if new else 'no longer'} {name}"
+        return f"{name} {'cleared' if new is None else 'turned on' if new else 'turned off'}"
+    if key.startswith(_FROM_ZERO):
+        old, new = old or 0, new or 0
+    return f"{name} {shown(old)} → {shown(new)}"
 
 
 def shown(value: object) -> str:

@@ -28,7 +28,7 @@ def like_decisions(decisions: list[Decision]) -> list[list[Decision]]:
     alike: dict[object, list[Decision]] = {}
     for each in decisions:
         state = each.text.removeprefix(spoken(each.known_as or each.name))
-        key = (state, each.actions, each.secret) if state.startswith(" is ") else each
+        key = (state, each.actions, each.secret, each.advice) if state.startswith(" is ") else each
         alike.setdefault(key, []).append(each)
     return [
         group
@@ -45,5 +45,6 @@ def text_of(alike: list[Decision]) -> str:
 
 
 def _owed(alike: list[Decision]) -> Line:
-    text = f"{text_of(alike)} [{', '.join(alike[0].actions)}]"
+    actions = f"[{', '.join(alike[0].actions)}]"
+    text = " ".join(filter(None, [text_of(alike), alike[0].advice, actions]))
     return Line(text, "secret" if alike[0].secret else "owed")

@@ -51,9 +51,22 @@ class Certainty(Struct, frozen=True, omit_defaults=True):
                 f"±{_rounded_up(100 * self.margin):g} percentage points, at 95% confidence."
             )
         if self.left_out:
-            bound = _rounded_up(float(self.left_out))
-            return f"Within {bound:g}: outcomes with that probability in all were left out."
+            bound = _in_words(float(self.left_out))
+            return f"Within {bound}: outcomes with at most that chance in all were left out."
         return "Exact."
+
+
+def _in_words(bound: float) -> str:
+    """
+    >>> _in_words(7.1e-16), _in_words(3e-8), _in_words(0.0000123), _in_words(0.02)
+    ('one in a trillion', 'one in a million', 'one in 81,000', 'one in 50')
+    """
+    for word, odds in ("trillion", 1e12), ("billion", 1e9), ("million", 1e6):
+        if bound * odds <= 1:
+            return f"one in a {word}"
+    whole = math.floor(1 / bound)
+    step = 10 ** max(0, len(str(whole)) - 2)
+    return f"one in {whole // step * step:,}"
 
 
 def _rounded_up(bound: float) -> float:

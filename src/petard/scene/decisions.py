@@ -13,6 +13,9 @@ from petard.scene.scene import Scene
 from petard.scene.things import Creature
 from petard.scene.visibility import is_secret, known_as
 
+_Owed = tuple[str, tuple[str, ...], str]
+"""A decision's text, its actions and its advice."""
+
 
 class Decision(Struct, frozen=True):
     """Something owed, and the actions that can settle it."""
@@ -23,6 +26,8 @@ class Decision(Struct, frozen=True):
     secret: bool = False
     known_as: str | None = None
     """The name that `text` uses, if the players know it by another than the GM's."""
+    advice: str = ""
+    """What it waits for, or how far it has come."""
 
     @property
     def is_fire(self) -> bool:
@@ -31,10 +36,10 @@ class Decision(Struct, frozen=True):
 
 def decisions(scene: Scene) -> list[Decision]:
     owed = [
-        _decision(scene, name, text, actions)
+        _decision(scene, name, *each)
         for name, creature in scene.creatures.items()
         if creature.state != "dead"
-        for text, actions in _owed_by(creature, scene)
+        for each in _owed_by(creature, scene)
     ]
     rooms = [name for name, zone in scene.zones.items() if zone.burning]
     owed += [
@@ -58,24 +63,52 @@ def _fire_warning(strength: Strength, scene: Scene) -> str:
     return strength.fire_warning(next_multiple(scene.round, strength.burns_every(scene.rules)))
 
 
-def _decision(scene: Scene, name: str, text: str, actions: tuple[str, ...]) -> Decision:
+def _decision(
+    scene: Scene, name: str, text: str, actions: tuple[str, ...], advice: str
+) -> Decision:
     other = known_as(scene, name)
-    return Decision(name, f"{spoken(other or name)} {text}", actions, is_secret(scene, name), other)
+    text = f"{spoken(other or name)} {text}"
+    return Decision(name, text, actions, is_secret(scene, name), other, advice)
 
 
-def _owed_by(creature: Creature, scene: Scene) -> Iterator[tuple[str, tuple[str, ...]]]:
-    yield from creature.body.owed(creature.hero)
-    plight = creature.plight
-    if creature.victim != "able" and not creature.hero:
-        return
-    if plight.buried:
-        air = ", and the air has run out" if scene.collapse_around(creature).airless else ""
-        yield f"is buried{air}.", ("escape", "dig") if _can_escape(creature, scene) else ("dig",)
-    elif plight.pinned:
-        yield "is pinned.", ("free",)
+def _owed_by(creature: Creature, scene: Scene) -> Iterator[_Owed]:
+    waiting: list[_Owed] = []
+    for text, actions in creature.body.owed(creature.hero):
+        if "rest" in actions and (why := creature.kept_from_rest):
+            waiting.append((text, actions, f"That must wait while they are {why}."))
+        else:
+            yield text, actions, ""
+    if creature.present and (creature.victim == "able" or creature.hero or waiting):
+        yield from _rescues(creature, scene)
+    yield from waiting
+
+
+def _rescues(creature: Creature, scene: Scene) -> Iterator[_Owed]:
+    if creature.plight.buried:
+        rubble = scene.collapse_around(creature)
+        air = ", and the air has run out" if rubble.airless else ""
+        actions = ("escape", "dig") if _can_escape(creature, scene) else ("dig",)
+        advice = _dug(rubble, scene) if rubble.failed else "They are in no fallen zone to dig out."
+        yield f"is buried{air}.", actions, advice
+    elif creature.plight.pinned:
+        yield "is pinned.", ("free",), _until_free(creature, scene)
     if creature.zone and (zone := scene.zones[creature.zone]).cut_off:
         air = ", and the air has run out" if zone.collapse.airless else ""
-        yield f"is cut off by rubble{air}.", ("dig",)
+        most_dug = max((scene.zones[each].collapse for each in zone.cut_off), key=lambda z: z.labor)
+        yield f"is cut off by rubble{air}.", ("dig",), _dug(most_dug, scene)
+
+
+def _dug(rubble: collapse.Zone, scene: Scene) -> str:
+    goal = collapse.labor_goal(rubble, scene.rules.collapse)
+    return f"Dug so far: {rubble.labor} of {goal}." if 0 < rubble.labor < goal else ""
+
+
+def _until_free(creature: Creature, scene: Scene) -> str:
+    if creature.victim != "able":
+        return "Only an ally in the same zone can free them."
+    if scene.round < (round := creature.plight.next_try):
+        return f"They can try again in round {round}. An ally in the same zone can try now."
+    return ""
 
 
 def _can_escape(creature: Creature, scene: Scene) -> bool:

@@ -216,6 +216,16 @@ class Creature(Struct, frozen=True, omit_defaults=True):
         return self.victim != "able" or self.plight.pinned or self.plight.buried
 
     @property
+    def kept_from_rest(self) -> Literal["dead", "dying", "buried", "pinned"] | None:
+        """What keeps it from a long rest. No rubble holds one who has left the scene."""
+        state = self.state
+        if state == "dead" or state == "dying":
+            return state
+        if not self.present:
+            return None
+        return "buried" if self.plight.buried else "pinned" if self.plight.pinned else None
+
+    @property
     def conditions(self) -> list[Name]:
         held = {
             self.state: self.state != "standing",

@@ -24,6 +24,9 @@ def vocabulary(scene: Scene, names: str) -> list[str]:
     }
     if names == "like":
         return creature_names(scene)
+    if names == "helper":
+        able = {name: each for name, each in scene.creatures.items() if not each.hindered}
+        return list(dict.fromkeys([*able, *(each.group for each in able.values() if each.group)]))
     if names == "vehicle":
         objects = (name for name, each in scene.structures.items() if each.kind == "object")
         return [*objects, *vocabulary(scene, "creature")]

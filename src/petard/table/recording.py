@@ -9,7 +9,8 @@ from petard.dice import Cup
 from petard.narration import Line, narration, stand_in_note
 from petard.parsing.values import written
 from petard.parsing.words import fold, match, sample, singular, spoken
-from petard.scene.actions import Action, Enter
+from petard.scene.actions import Action, Enter, Next
+from petard.scene.events import TimePassed
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_name, public_names, sees_creature
@@ -24,7 +25,9 @@ def entry_for(action: Action, cup: Cup, play: Play, has_said: Callable[[str], bo
     public = public_names(play.before, play.scene, play.events)
     notes = [line for line in stand_in_note(play.events, public) if not has_said(line.text)]
     lines, full = (each + notes for each in narration(play.events, public, play.scene))
-    if not lines or lines[0].tone != "heading":
+    # Work that begins by waiting for its hour is not named after the wait.
+    waited = any(isinstance(each, TimePassed) for each in play.events[:1])
+    if not lines or lines[0].tone != "heading" or (waited and not isinstance(action, Next)):
         title = type(action).__name__
         aloud = any(line.tone != "secret" for line in lines)
         names = sample(_subjects(action, play, public), 4) if aloud or all(public.values()) else ""

@@ -84,12 +84,20 @@ class State:
 
 
 def difference(db: sqlite3.Connection, before: Scene, after: Scene) -> list[Change]:
+    def saved(field: str, name: str) -> Any:
+        query = "SELECT place, value FROM state WHERE field = ? AND name = ?"
+        return db.execute(query, (field, name)).fetchone()
+
+    @cache
+    def old_names(field: str) -> dict[str, str]:
+        return _renamed(_rows(before, field), _rows(after, field))
+
     changes, last = [], None
     for field, name, value in _changed(before, after):
-        row = db.execute(
-            "SELECT place, value FROM state WHERE field = ? AND name = ?", (field, name)
-        ).fetchone()
-        if row is None:
+        row = saved(field, name)
+        if row is None and name in old_names(field):
+            row = saved(field, old_names(field)[name])[0], None
+        elif row is None:
             last = (last or db.execute("SELECT max(place) FROM state").fetchone()[0]) + 1
             row = last, None
         text = None if value is _ABSENT else _encoded(field, name, value)
@@ -146,6 +154,12 @@ def _changed(before: Scene, after: Scene) -> Iterator[tuple[str, str, Any]]:
                 if old is not value and old != value:
                     yield field, name, value
             yield from ((field, name, _ABSENT) for name in was.keys() - now.keys())
+
+
+def _renamed(was: dict[str, Any], now: dict[str, Any]) -> dict[str, str]:
+    """Return the old name of each row that took another's place, if no other row moved."""
+    pairs = {new: old for old, new in zip(was, now, strict=False) if old != new}
+    return {} if any(new in was or old in now for new, old in pairs.items()) else pairs
 
 
 def _encoded(field: str, name: str, value: Any) -> str:

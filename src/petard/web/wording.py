@@ -6,22 +6,10 @@ import json
 from msgspec import Struct
 from starlette.requests import Request
 
+from petard.narration.labels import label
 from petard.parsing.messages import Key, Use, Wording
 from petard.parsing.words import spoken
 
-_LABELS = {
-    "hp": "Hit points",
-    "max_hp": "Full hit points",
-    "at": "Position",
-    "above": "Rests on",
-    "explodes": "Explodes as",
-    "inside": "Goes off in",
-    "origin": "From position",
-    "crit": "Critical",
-    "strength": "STR",
-    "digger_str": "Diggers’ STR",
-    **{stat: stat.upper() for stat in ("dex", "str", "con", "wgt", "ac")},
-}
 # Keys that have no input in the form where a page shows the message.
 _ELSEWHERE = {
     "picture": "the map's file, by dropping the two together",
@@ -30,11 +18,6 @@ _ELSEWHERE = {
     "values.new_body": "new_body=true under Any other key",
 }
 _BUTTONS = {"set": "Overrule"}
-
-
-def label(key: str) -> str:
-    """Return the label of a field's input."""
-    return _LABELS.get(key) or spoken(key)
 
 
 def help_of(kind: type[Struct]) -> list[str]:
@@ -85,6 +68,8 @@ class PageWording(Wording):
         if key.name in _ELSEWHERE:
             return _ELSEWHERE[key.name]
         name = f"“{label(key.name.rpartition('.')[2])}”"
+        if key.value is False:
+            return f"{name} off"
         # A checkbox is ticked, and has no value to type.
         return name if key.value is None or key.value is True else f"{name}: {key.value}"
 

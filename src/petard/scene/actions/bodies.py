@@ -10,7 +10,7 @@ from petard.parsing.loose import Loose, Many, default
 from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Text, about, read
-from petard.parsing.words import listed, match, quoted
+from petard.parsing.words import listed, match, quoted, sample
 from petard.rules import collapse, stress
 from petard.rules.stress import Potential
 from petard.scene.actions.base import Action, Creatures, OneCreature, Unable, for_each, subject
@@ -19,7 +19,14 @@ from petard.scene.events import ConditionChanged, Healed, NoEffect, Refreshed
 from petard.scene.kinds.potentials import CharacterChanged
 from petard.scene.play import Play
 from petard.scene.resolution.countdown import VolatilityDice, roll_test
-from petard.scene.things import ConditionName, Status
+from petard.scene.things import PARTY, ConditionName, Status
+
+_BEFORE_REST = {
+    "dead": "",
+    "dying": " until stabilized",
+    "buried": " until dug out",
+    "pinned": " until pulled free",
+}
 
 
 class Heal(Action, frozen=True):
@@ -197,7 +204,7 @@ class Rest(Action, frozen=True):
     """Take a long rest: tracks, fatigue and exhaustion clear, and Marks come off.
 
     The stabilized recover, and in D&D all hit points return. With no names, everyone in the party
-    who can rest does. The clock stays.
+    who can rest does: not the dying, the buried or the pinned. The clock stays.
 
     Example: ilse --marks 2
     """
@@ -207,21 +214,14 @@ class Rest(Action, frozen=True):
     marks: Annotated[int, Meta(ge=0, le=100), about("Marks to remove")] = 1
 
     def run(self, play: Play) -> None:
-        names = self.creatures or [
-            name
-            for name, each in play.scene.creatures.items()
-            if each.hero and each.state not in ("dying", "dead")
-        ]
-        if not names:
-            raise Refused("no one in the party can rest. The dying must be stabilized first.")
+        names = self.creatures or _party_at_rest(play)
 
         def rest(name: str) -> None:
             creature = play.scene.creatures[name]
+            if why := creature.kept_from_rest:
+                raise Unable(f"{name} is {why}, and cannot rest{_BEFORE_REST[why]}.")
             if isinstance(body := creature.body, stress.Character):
-                with subject(name):
-                    _become(play, name, "rest", stress.long_rest(body, self.marks, creature.hero))
-            elif creature.state == "dead":
-                raise Unable(f"{name} is dead, and cannot rest.")
+                _become(play, name, "rest", stress.long_rest(body, self.marks, creature.hero))
             elif rested := body.rested(play.rules):
                 play.change("creatures", name, body=rested[0])
                 play.tell(Healed(name, None, *astuple(rested[1])))
@@ -247,6 +247,21 @@ class Scar(Action, frozen=True):
         scar = stress.Scar(self.lost, self.gained, self.reason)
         with subject(name):
             _become(play, name, "scar", stress.take_scar(body, scar))
+
+
+def _party_at_rest(play: Play) -> list[str]:
+    """Return those of the party who can rest, and refuse if there are none."""
+    party = {name: each.kept_from_rest for name, each in play.scene.creatures.items() if each.hero}
+    if not party:
+        raise Refused(
+            "no one is in the party. Name who rests, or use ",
+            Use("set", Key("values.side", PARTY)),
+            ".",
+        )
+    if all(party.values()):
+        reasons = sample([f"{name} is {why}" for name, why in party.items()], 6)
+        raise Refused(f"no one in the party can rest: {reasons}.")
+    return [name for name, why in party.items() if not why]
 
 
 def _refresh(play: Play, name: str) -> None:

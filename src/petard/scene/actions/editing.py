@@ -322,9 +322,13 @@ def replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
     heir = scene.structures[old].behind if kind == "structure" and new is None else new
     geometry = {"structure": ["lines"], "zone": ["outlines"]}.get(kind, [])
     for field in f"{kind}s", *geometry:
-        if old in getattr(scene, field):
-            value = play.edit(field).pop(old)
-            play.edit(field).update({new: value} if new else {})
+        things = getattr(play.scene, field)
+        if old not in things:
+            continue
+        if new is None:
+            del play.edit(field)[old]
+        else:  # It keeps its place, which gives an attack its number key.
+            play.set(**{field: {new if n == old else n: each for n, each in things.items()}})
     for field, key in _REFERENCES[kind]:
         for name, thing in list(getattr(play.scene, field).items()):
             if isinstance(named := getattr(thing, key), tuple) and old in named:

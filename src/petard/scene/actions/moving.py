@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from petard.geometry.area import Point
-from petard.parsing.messages import Key
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, read
 from petard.parsing.words import match
@@ -60,7 +60,8 @@ class Move(Action, frozen=True):
             plight = scene.creatures[name].plight
             if plight.buried or plight.pinned:
                 held = "buried" if plight.buried else "pinned"
-                raise Refused(f"{name} is {held}. Free them, or overrule with: set {held}=false")
+                overruled = Use("set", Key(f"values.{held}", False))
+                raise Refused(f"{name} is {held}. Free them, or use ", overruled, ".")
         left = {name: scene.creatures[name].zone for name in names}
         for name in names:
             play.change("creatures", name, behind=behind, aboard=aboard)

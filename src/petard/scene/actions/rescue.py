@@ -55,7 +55,7 @@ class Free(Action, frozen=True):
 
     arguments = ("creature",)
     creature: OneCreature
-    by: Annotated[Name | None, about("An ally in the same zone", names="creature")] = None
+    by: Annotated[Name | None, about("An ally in the same zone", names="helper")] = None
 
     def run(self, play: Play) -> None:
         scene = play.scene
@@ -108,7 +108,7 @@ class _Labor(Action, frozen=True):
     zone: OneZone
     workers: Annotated[
         Many[Name],
-        about("Who works, each with a die such as odo:d8, else their best", names="creature"),
+        about("Who works, each with a die such as odo:d8, else their best", names="helper"),
     ] = default(())
     points: Annotated[Amount | None, about("Labor to add, in place of rolls or beside them")] = None
     hours: Annotated[

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from msgspec.structs import replace
 
 from petard.narration.edits import shown
+from petard.narration.labels import label
 from petard.parsing.values import Field, bare, fields
 from petard.parsing.words import spoken
 from petard.rules import stress
@@ -18,7 +19,6 @@ from petard.scene.scene import Kind, Scene
 from petard.scene.settings import Setting, settings
 from petard.scene.things import PARTY
 from petard.scene.vocabulary import vocabulary
-from petard.web.wording import label
 
 MOST_CHIPS = 30
 MOST_SUGGESTIONS = 500
@@ -27,7 +27,7 @@ Widget = Literal[
     "text", "number", "check", "choice", "names", "ticks", "points", "pairs", "rows", "file"
 ]
 
-_CLOSED = "zone", "creature", "structure", "weight", "supports", "vehicle", "object"
+_CLOSED = "zone", "creature", "helper", "structure", "weight", "supports", "vehicle", "object"
 """Kinds of name that can only be one of those known."""
 _SELDOM = {
     *("stress", "spent", "state", "scars_owed", "injuries", "token", "group", "size", "behind"),

@@ -124,7 +124,7 @@ def _owed(scene: Scene) -> Layer:
     groups = [[each] for each in owed if not each.is_fire]
     groups += like_decisions([each for each in owed if each.is_fire])
     layer = {
-        f"{first.name} {first.actions[0]}": cards.decision(
+        f"{first.name} {first.text}": cards.decision(
             replace(first, text=text_of([first, *others])),
             scene.find(first.name, *TARGETS)[0][0],
             [put_out([first, *others])] if others else offers_for_decision(scene, first),

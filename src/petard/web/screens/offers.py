@@ -47,12 +47,23 @@ def offers(scene: Scene, kind: Kind, name: str) -> list[Offer]:
 
 
 def offers_for_decision(scene: Scene, decision: Decision) -> list[Offer]:
-    """Return the allowed actions that would settle a pending decision."""
+    """Return the allowed actions that would settle a decision, or else the GM's ways round it."""
     kind = scene.find(decision.name, *TARGETS)[0][0]
     candidates = (
         each for each in _candidates(scene, kind, decision.name) if each.action in decision.actions
     )
-    return [offer for offer in candidates if _allowed(scene, offer)]
+    allowed = [offer for offer in candidates if _allowed(scene, offer)]
+    return allowed or list(_ways_round(scene, decision))
+
+
+def _ways_round(scene: Scene, decision: Decision) -> Iterator[Offer]:
+    creature, it = scene.creatures.get(decision.name), (decision.name,)
+    if creature and "free" in decision.actions:
+        if creature.victim == "able" and (wait := creature.plight.next_try - scene.round) > 0:
+            yield Offer(f"Wait until round {creature.plight.next_try}", do.Next(str(wait)))
+        yield Offer("Rule them free", do.Set(it, {"pinned": False}))
+    elif creature and "dig" in decision.actions and creature.plight.buried:
+        yield Offer("Rule them dug out", do.Set(it, {"buried": False, "escapes_failed": 0}))
 
 
 def put_out(fires: list[Decision]) -> Offer:
