@@ -1,6 +1,5 @@
 """`petard odds`: any ruling's chances, or an attack's on a table."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,9 @@ import click
 from petard.cli.odds_output import method_options, output_options, print_answer, typed_question
 from petard.cli.parameters import Command, pairs_in, parameters, table_argument
 from petard.cli.ruling_commands import rules_in, rules_options
-from petard.odds import QUESTIONS, Answer, Method, of
-from petard.odds.sweeps import answer_or_sweep
-from petard.parsing.refusals import at
-from petard.parsing.values import nested, read
+from petard.odds import QUESTIONS
+from petard.odds.sweeps import answer
 from petard.parsing.words import find
-from petard.scene.rules import Rules
 
 
 class _Questions(click.Group):
@@ -51,18 +47,10 @@ def _question(name: str) -> Command:
             typed_question(kind, values),
             rules_in({"rules_file": values.get("rules_file")}),
         )
-        # A setting may hold a range too, so each stands beside the fields, under its own name.
         settings = pairs_in(values.get("settings", ()))
-
-        def prepare(point: dict[str, Any]) -> Callable[[Method], Answer]:
-            with at("--set"):
-                changes = nested({key: point[key] for key in settings})
-                rules = read(Rules, changes, usual) if changes else usual
-            return partial(
-                of, read(kind, {key: point[key] for key in point if key not in settings}), rules
-            )
-
-        print_answer(values, partial(answer_or_sweep, kind, typed | settings, prepare))
+        print_answer(
+            values, partial(answer, kind, typed, usual, settings=settings, settings_from="--set")
+        )
 
     settings = [] if name == "roll" else rules_options()
     params = [*parameters(kind), *settings, *method_options(), *output_options()]

@@ -23,7 +23,7 @@ from petard.odds.scene.outcomes import MEDIAN_HITS, SceneOdds
 from petard.odds.standalone.hit_odds import HitOdds
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
-from petard.parsing.values import bare, fields, keyed, read
+from petard.parsing.values import bare, fields, keyed, nested, read
 from petard.parsing.words import find, fold, listed, quoted, spoken
 from petard.rulings import Ruling, placed
 from petard.scene.rules import RULES, Rules
@@ -227,12 +227,24 @@ def answer(
     rules: Rules = RULES,
     method: Method = USUAL,
     figure: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    settings_from: str = "rules",
 ) -> Answer | Sweep:
-    """Return the odds of a question as it was typed, or a sweep if it holds ranges."""
-    values = keyed(raw, fields(kind))
-    return answer_or_sweep(
-        kind, values, lambda typed: partial(odds_of, read(kind, typed), rules), method, figure
-    )
+    """Return the odds of a question as it was typed, or a sweep if it holds ranges.
+
+    `settings` change the rules, by dotted keys, and may hold ranges too. A refusal of one starts
+    with `settings_from`.
+    """
+    changes = dict(settings or {})
+
+    def prepare(point: dict[str, Any]) -> Callable[[Method], Answer]:
+        with at(settings_from):
+            changed = nested({key: point[key] for key in changes})
+            in_force = read(Rules, changed, rules) if changed else rules
+        typed = {key: value for key, value in point.items() if key not in changes}
+        return partial(odds_of, read(kind, typed), in_force)
+
+    return answer_or_sweep(kind, keyed(raw, fields(kind)) | changes, prepare, method, figure)
 
 
 def answer_or_sweep(

@@ -33,9 +33,11 @@ class OddsJob(Struct, frozen=True):
     rules: Rules
     method: Method
     figure: str | None = None
+    settings: dict[str, Any] = {}
+    """Changes to the rules as they were typed, which may hold ranges."""
 
     def solve(self) -> Answer | Sweep:
-        return answer(self.kind, self.values, self.rules, self.method, self.figure)
+        return answer(self.kind, self.values, self.rules, self.method, self.figure, self.settings)
 
     def csv(self) -> str:
         return as_csv(self.solve())

@@ -14,9 +14,9 @@ from petard.odds import QUESTIONS, Method
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import fields, table_of
 from petard.rulings import RULINGS, Ruling
+from petard.scene.rules import RULES
 from petard.scene.scene import Scene
 from petard.web.api.odds_jobs import OddsJob
-from petard.web.api.payloads import HouseRules
 from petard.web.pages import forms
 from petard.web.server.replies import find_or_404
 from petard.web.server.subprocesses import run_in_subprocess
@@ -61,9 +61,9 @@ def _job(kind: type[Ruling], given: dict[str, str]) -> OddsJob:
         key: text for key, text in given.items() if text.strip() and key not in ("figure", "narrow")
     }
     with at("rules"):
-        rules = HouseRules(dict(table_of(values.pop("rules", "")))).in_force()
+        settings = dict(table_of(values.pop("rules", "")))
     values |= {key: values[key].split(",") for key in _LISTS if key in values}
-    return OddsJob(kind, values, rules, Method())
+    return OddsJob(kind, values, RULES, Method(), settings=settings)
 
 
 def question(request: Request) -> Response:

@@ -7,10 +7,14 @@ const [form, answer] = [$("#question"), $("#answer")];
 const { name, ruling } = form.dataset;
 let asking;
 
+function linkToCsv() {
+  $("#csv").href = `${name}/csv?${new URLSearchParams(valuesOf(form))}`;
+}
+
 async function ask() {
   const query = new URLSearchParams(valuesOf(form));
   history.replaceState(null, "", `?${query}`);
-  $("#csv").href = `${name}/csv?${query}`;
+  linkToCsv();
   if (answer.clientWidth < 600) query.set("narrow", "yes");
   asking?.abort();
   const { signal } = (asking = new AbortController());
@@ -41,5 +45,8 @@ answer.onclick = ({ target }) => {
   form.elements.figure.value = target.dataset.figure;
   ask();
 };
+// The file is for the question in the form, even if that has not been worked out yet.
+form.oninput = linkToCsv;
+$("#csv").onclick = ask;
 $("#once").onclick = rollOnce;
 ask();
