@@ -5,6 +5,7 @@ import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
@@ -35,11 +36,19 @@ from petard.web.wording import PAGE, wording_for
 
 LARGEST_BODY = 25_000_000
 """Bytes, for anything but a map."""
+_MEDIA_TYPES = {
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+"""The system's own list cannot be trusted: Windows often calls a script plain text."""
 
 
 class _Static(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
+    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(full_path, *args, **kwargs)
+        if media_type := _MEDIA_TYPES.get(Path(full_path).suffix):
+            response.headers["Content-Type"] = media_type
         response.headers["Cache-Control"] = "no-cache"
         return response
 

@@ -24,6 +24,7 @@ from petard.web.server.catalog import data_folder
 from petard.web.server.site import Site
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+_USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class Server:
@@ -133,9 +134,13 @@ def _origin(url: str) -> str:
     """
     >>> _origin("http://Localhost:30000/game")
     'http://localhost:30000'
+    >>> _origin("https://vtt.example:443")  # A browser leaves out the usual port.
+    'https://vtt.example'
     """
     with contextlib.suppress(ValueError):
         parts = urlsplit(url.lower())
-        if parts.scheme in ("http", "https") and parts.hostname:
-            return f"{parts.scheme}://{parts.netloc}"
+        if parts.scheme in _USUAL_PORTS and (host := parts.hostname):
+            host = f"[{host}]" if ":" in host else host.encode("idna").decode()
+            port = "" if parts.port in (None, _USUAL_PORTS[parts.scheme]) else f":{parts.port}"
+            return f"{parts.scheme}://{host}{port}"
     raise Refused(f"{quoted(url)} is not like http://localhost:30000.", path=(Key("origins"),))
