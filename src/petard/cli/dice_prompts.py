@@ -35,7 +35,8 @@ def run_with_prompts(values: dict[str, Any], run: Callable[..., T]) -> T:
 
 def _prompt(ask: Ask) -> str:
     who = f"{spoken(ask.who)}: roll" if ask.who else "Roll"
-    ways = listed(["faces", *(["a total"] * (not ask.needs_faces)), *ask.verdicts, "Enter"], "or")
+    faces, total = ("the die's face", "=TOTAL") if ask.lone_die else ("faces", "a total")
+    ways = listed([faces, *([total] * (not ask.needs_faces)), *ask.verdicts, "Enter"], "or")
     question = printable(f"{who} {ask.dice} for {ask.what} ({ways})")
     while True:
         try:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol, Self
 
 from msgspec import Struct
 
-from petard.dice.expression import bounds, pools
+from petard.dice.expression import Chain, bounds, pools
 from petard.dice.notation import parse
 from petard.dice.rolling import Roll, Thrower, roll_with, thrower
 from petard.parsing.refusals import Refused
@@ -41,6 +41,14 @@ class Ask(Struct, frozen=True):
     """It settles only a detail, such as a time or an injury's type, and not who is harmed."""
     against: int | None = None
     """The rule reads only whether the total is at least this, so the odds follow two cases."""
+
+    @property
+    def lone_die(self) -> range | None:
+        """The faces of its only die, if a bonus makes the total another number than the face."""
+        term = parse(self.dice)
+        found = pools(term)
+        alone = isinstance(term, Chain) and sum(pool.count for pool in found) == 1
+        return found[0].faces if alone else None
 
 
 class Chance(Protocol):

@@ -149,11 +149,16 @@ class NeededRoll(Struct, frozen=True):
     who: str
     verdicts: tuple[str, ...]
     needs_faces: bool
+    lone_die: Annotated[
+        tuple[int, int] | None,
+        about('The faces of one die with a bonus, from and to. Then a total is written "=11"'),
+    ] = None
 
     @classmethod
     def of(cls, needed: RollNeeded) -> Self:
         ask = needed.ask
-        return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces)
+        faces = (die[0], die[-1]) if (die := ask.lone_die) else None
+        return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces, faces)
 
 
 class WaitingRoll(Struct, frozen=True):

@@ -6,6 +6,7 @@ import { storeys } from "./storeys.js";
 export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table)}`;
 
 const CALLED_OFF = 410;
+const MOST_FACES = 20;
 let queue = Promise.resolve();
 let revision = 0;
 
@@ -78,30 +79,38 @@ async function rolled(action, values) {
   }
 }
 
+const facesOf = (low, high) => (high - low < MOST_FACES ? Array.from({ length: high - low + 1 }, (_, n) => `${low + n}`) : []);
+
 function ask(roll, typed, trouble) {
   const [dialog, input] = [$("#prompt"), $("#prompt-answer")];
   const who = roll.who.replaceAll("-", " ");
   $("#prompt-who").textContent = who ? `${who} rolls` : "Roll";
   $("#prompt-dice").textContent = roll.dice;
   $("#prompt-what").textContent = `for ${roll.what}`;
-  $("#prompt-how").textContent = roll.needs_faces
-    ? "Type each face, with spaces between."
-    : "Type the faces, with spaces between, or the total.";
+  // For d8+3, a 7 could be the face or the total. So what is typed is the total, and faces are buttons.
+  const totalOnly = roll.lone_die && !roll.needs_faces;
+  const faces = totalOnly ? facesOf(...roll.lone_die) : [];
+  if (totalOnly) $("#prompt-how").textContent = `Type the total, with the bonus in it${faces.length ? ", or click what the die shows" : ""}.`;
+  else if (roll.lone_die) $("#prompt-how").textContent = "Type what the die shows, without the bonus.";
+  else if (roll.needs_faces) $("#prompt-how").textContent = "Type each face, with spaces between.";
+  else $("#prompt-how").textContent = "Type the faces, with spaces between, or the total.";
   $(".error", dialog).textContent = trouble;
-  input.value = typed;
+  input.value = typed.replace(/^=/, "");
   if (!dialog.open) dialog.showModal();
   input.focus();
   input.select();
   return new Promise((resolve) => {
-    const verdicts = roll.verdicts.map((word) =>
-      Object.assign(document.createElement("button"), { type: "button", textContent: word, onclick: () => resolve(word) }),
-    );
-    $("#prompt-verdicts").replaceChildren(...verdicts);
+    const button = (word) =>
+      Object.assign(document.createElement("button"), { type: "button", textContent: word, onclick: (event) => event.detail === 2 || resolve(word) });
+    $("#prompt-faces").replaceChildren(...faces.map(button));
+    $("#prompt-verdicts").replaceChildren(...roll.verdicts.map(button));
     $("#prompt-skip").onclick = (event) => event.detail === 2 || resolve("");
     dialog.onclose = () => dialog.open || resolve(null);
     $("form", dialog).onsubmit = (event) => {
       event.preventDefault();
-      if (input.value.trim()) resolve(input.value);
+      const text = input.value.trim();
+      // An answer that is offered again, and left as it is, keeps its meaning.
+      if (text) resolve(totalOnly && text !== typed ? text.replace(/^=?/, "=") : text);
     };
   });
 }
