@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.geometry.lines import middle
 from petard.geometry.templates import is_burst
@@ -15,7 +16,8 @@ from petard.scene import attacks
 from petard.scene.actions import Attack
 from petard.scene.resolution.harm import makes_saves
 from petard.scene.resolution.harmless import reasons
-from petard.scene.resolution.reach import with_onward
+from petard.scene.resolution.reach import Reach, with_onward
+from petard.scene.resolution.targets import Mark
 from petard.scene.scene import Scene
 from petard.web.templating import macros
 
@@ -33,27 +35,33 @@ class AimPreview(Struct, frozen=True):
     needs_origin: bool = False
     rough: bool = False
     """The odds were sampled, and a `fine` preview would narrow them."""
+    targets: tuple[str, ...] = ()
+    """The attack's targets, with the marks of those who are caught."""
 
 
 def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress) -> AimPreview:
-    """Return the panel and the map overlay for an aim. A "quick" one has no creatures' odds."""
-    action = read(Attack, given)
+    """Return the panel and the map overlay for an aim. A "quick" one has no creatures' odds.
+
+    `given` is an attack, and perhaps `marks` by creature. Those of anyone not caught are left out.
+    """
+    marks = read(dict[str, tuple[Mark, ...]], given.get("marks", {}))
+    action = read(Attack, {key: value for key, value in given.items() if key != "marks"})
     changes: attacks.Attack = action
     area = changes.area or scene.attacks_of(action.by).get(action.attack, attacks.Attack()).area
     if action.at and area and not is_burst(area) and not (action.origin or action.by):
         return AimPreview(needs_origin=True)
     land = action.resolve_targets(scene)
+    if marked := {name: marks[name] for name in _markable(scene, land.reach) if marks.get(name)}:
+        # The order is kept, so that no row moves from under the pointer.
+        names = dict.fromkeys([*action.targets, *marked])
+        action = replace(action, targets=tuple(":".join([n, *marked.get(n, ())]) for n in names))
+        land = action.resolve_targets(scene)
     scene = land.ready(scene)
     attack, reach, outline = land.attack, land.reach, land.outline
     quick, method = stage == "quick", Method(progress=progress, effort=EFFORTS[stage], seed=0)
     odds = attack_odds(scene, action, method, structures_only=quick, land=land)
     creatures = [each for each in with_onward(reach.targets) if each.name in scene.creatures]
-    # Those whom it reaches only by going on through a wall cannot be named, and so not marked.
-    markable = [
-        each.name
-        for each in creatures
-        if (each in reach.targets or scene.creatures[each.name].aboard) and not each.passed_through
-    ]
+    markable = _markable(scene, reach)
     storey = action.storey or 0
     sections = [
         (svg.line_data(line), middle(line), chances)
@@ -82,7 +90,18 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
         bool(markable),
         not (reach.targets or reach.zones),
         rough=stage == "full" and odds.certainty.method == "sampled",
+        targets=tuple(action.targets),
     )
+
+
+def _markable(scene: Scene, reach: Reach) -> list[str]:
+    """Return who can be marked. Those whom a shot reaches only through a wall cannot be named."""
+    return [
+        each.name
+        for each in with_onward(reach.targets)
+        if each.name in scene.creatures and not each.passed_through
+        if each in reach.targets or scene.creatures[each.name].aboard
+    ]
 
 
 AIMING_FIELDS = [name for name in fields(Attack) if name not in fields(attacks.Attack)]

@@ -1,31 +1,82 @@
-// Aiming an attack, on the map or at cards. It is always in one of these states:
-//
-//   loading   the panel has not arrived yet
-//   aiming    the aim follows the pointer, or cards are being chosen
-//   held      the aim is fixed on the map, so that saves can be marked
-//   rolling   the attack has been sent, and may be waiting for real dice
-//   closed
+// Aiming an attack, on the map or at cards. It is always in one of the STATES, and an input that
+// its state does not list does nothing.
 
 import { act } from "./actions.js";
 import { markFaults, valuesOf } from "./forms.js";
+import { Marks } from "./marks.js";
 import { $, $$ } from "./net.js";
 import { Previewer } from "./preview.js";
 import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
 const SAME_SPOT_PX = 12;
-let lastImprovised = {};
+let lastImprovised = new Map();
 
 const catchesSomething = (preview) => Boolean(preview.panel && !preview.empty);
+
+const STATES = {
+  // The panel has not arrived yet.
+  loading: {
+    hover: (aim, at) => (aim.at = at),
+  },
+
+  // The aim follows the pointer. A mouse has shown its template already, so its click may roll.
+  aiming: {
+    hover: (aim, at) => aim.follow(at),
+    nudge: (aim, at) => aim.follow(at),
+    tap: (aim, spot) => aim.fix(spot, !spot.byTouch),
+    enter: (aim) => aim.at && aim.fix({ at: aim.at }, true),
+    mark: (aim) => aim.become("held"),
+    back: (aim) => aim.source && aim.letGo(),
+    refresh: (aim) => aim.previewer.full(),
+  },
+
+  // A spot has been clicked, and the server has yet to say what is there.
+  checking: {
+    tap: (aim, spot) => aim.isHeldAt(spot) || aim.fix(spot, false),
+    mark: (aim) => aim.become("held"),
+    back: (aim) => aim.letGo(aim.source),
+    refresh: (aim) => aim.previewer.full(),
+  },
+
+  // The aim is fixed on the map, so that saves can be marked. A finger only ever moves it.
+  held: {
+    ready: true,
+    nudge: (aim, at) => (aim.become("aiming"), aim.follow(at)),
+    tap: (aim, spot) => (aim.isHeldAt(spot) && !spot.byTouch ? aim.roll() : aim.fix(spot, false)),
+    enter: (aim) => aim.roll(),
+    mark: (aim) => aim.become("held"),
+    back: (aim) => aim.letGo(aim.source),
+    refresh: (aim) => aim.previewer.full(),
+  },
+
+  // Cards are being chosen, and saves marked.
+  choosing: {
+    ready: true,
+    pick: (aim, name) => aim.toggle(name),
+    enter: (aim) => aim.values && aim.roll(),
+    mark: (aim) => aim.become("choosing"),
+    refresh: (aim) => aim.previewer.full(),
+  },
+
+  // The attack has been sent, and may be waiting for real dice.
+  rolling: {
+    back: () => true,
+  },
+
+  closed: {},
+};
 
 export class Aim {
   state = "loading";
   at = null;
+  spot = null; // The click that fixed the aim, as { at, token, byTouch }.
   source = null; // Where a cone or a line comes from, as { by } or { origin }.
+  view = null; // The storey that is being aimed on, or "cards".
   chosenCards = new Set();
-  marks = new Map();
+  marks = new Marks();
   capturesPointer = true;
-  previewer = new Previewer(() => this.values, (preview) => this.show(preview));
+  previewer = new Previewer(() => this.values && { ...this.values, ...this.marks.values }, (preview) => this.show(preview));
 
   constructor(screen, attack, by) {
     Object.assign(this, { screen, attack });
@@ -33,148 +84,208 @@ export class Aim {
     this.button = !by && `.dock [data-attack="${CSS.escape(attack)}"]`;
   }
 
-  get takesInput() {
-    return this.state === "aiming" || this.state === "held";
-  }
-
-  // The attack as the API takes it, or null if nothing is aimed at yet.
+  // The attack as the API takes it, less its marks, or null if nothing is aimed at yet.
   get values() {
     const given = { ...(this.attack && { attack: this.attack }), ...valuesOf(this.form) };
-    const marked = [...this.marks].map(([name, marks]) => [name, ...Object.values(marks).filter(Boolean)].join(":"));
-    if (!this.screen.onMap) {
-      const targets = [...[...this.chosenCards].filter((name) => !this.marks.has(name)), ...marked];
-      return targets.length || given.inside ? { ...given, targets } : null;
-    }
-    return this.at && { ...given, ...(!given.by && this.source), at: this.at, ...storeys.here, targets: marked };
+    if (this.view === "cards") return this.chosenCards.size || given.inside ? { ...given, targets: [...this.chosenCards] } : null;
+    return this.at && { ...given, ...(!given.by && this.source), at: this.at, ...storeys.here };
   }
 
+  // What the screen tells its mode.
+
   opened() {
-    this.state = "aiming";
     this.form = $("#aim");
-    this.form.addEventListener("change", () => this.updated());
+    this.form.addEventListener("change", () => (this.marks.draw(this.form), this.handle("refresh")));
     this.form.addEventListener("click", (event) => this.mark(event.target));
+    this.form.addEventListener("keydown", (event) => this.enterOnMark(event));
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.enter()));
-    if (!this.attack) {
-      for (const input of $$(".improvised input")) input.value = lastImprovised[input.name] ?? "";
-      $("[name=damage]", this.form).select();
-      $("[name=damage]", this.form).focus();
-    }
-    this.updated();
+    if (!this.attack) recall(this.form);
+    this.startOnView();
   }
 
   close() {
-    if (this.form && !this.attack) lastImprovised = valuesOf(this.form);
+    if (this.form && !this.attack) remember(this.form);
     this.state = "closed";
     this.previewer.cancel();
+    this.chosenCards.clear();
+    this.drawCards();
     $("#overlay").replaceChildren();
-    for (const card of $$(".card.target")) card.classList.remove("target");
   }
 
+  // The table has changed, or another storey or the cards are on show.
   updated() {
-    if (this.takesInput) this.previewer.full();
+    this.previewer.forget();
+    if (STATES[this.state].refresh && this.view !== this.viewOnShow) this.startOnView();
+    else this.handle("refresh");
+  }
+
+  hover(at) {
+    this.handle("hover", at);
+  }
+
+  nudge(x, y) {
+    this.handle("nudge", this.screen.viewport.stepped(this.at, x / 2, y / 2));
+  }
+
+  tap(at, target, event) {
+    const spot = { at, token: target.closest(".token")?.dataset.name, byTouch: this.screen.viewport.touch };
+    // A double click counts once.
+    if (event.detail !== 2 || !this.isHeldAt(spot)) return this.handle("tap", spot);
+  }
+
+  pick(name) {
+    this.handle("pick", name);
+  }
+
+  enter() {
+    return this.handle("enter");
   }
 
   // Escape lets go of the aim, and then of its source. Returns false if neither was left to undo.
   back() {
-    if (this.state === "held") this.state = "aiming";
-    else if (this.state === "aiming" && this.source) this.source = null;
-    else return this.state === "rolling";
+    return Boolean(this.handle("back"));
+  }
+
+  // Moving between states.
+
+  handle(input, value) {
+    return STATES[this.state][input]?.(this, value);
+  }
+
+  become(state) {
+    this.state = state;
+    this.handle("refresh");
+  }
+
+  get viewOnShow() {
+    return this.screen.onMap ? storeys.shown : "cards";
+  }
+
+  // An aim that was held on one storey must not land, unseen, on another.
+  startOnView() {
+    if (this.view !== null) this.at = null;
+    if (this.source?.origin) this.source = null;
+    this.view = this.viewOnShow;
+    this.drawCards();
+    this.become(this.view === "cards" ? "choosing" : "aiming");
+  }
+
+  follow(at) {
+    this.at = at;
+    this.previewer.quick();
+  }
+
+  isHeldAt({ at, token }) {
+    if (!this.spot || (token && this.spot.token && token !== this.spot.token)) return false;
+    const { scale, grid } = this.screen.viewport;
+    return distance(at, this.spot.at) < Math.min(SAME_SPOT_PX / scale, grid / 2);
+  }
+
+  // Holds the aim on a spot. With `mayRoll` it is rolled, if no one there has a save to mark.
+  async fix(spot, mayRoll) {
+    Object.assign(this, { state: "checking", spot, at: spot.at });
+    const preview = await this.previewer.current();
+    if (this.state !== "checking" || this.spot !== spot) return;
+    if (preview.needs_origin) {
+      this.source = spot.token ? { by: spot.token } : { origin: spot.at };
+      this.at = null;
+    }
+    if (!catchesSomething(preview)) return this.become("aiming");
+    this.state = "held";
+    return mayRoll && !preview.creatures ? this.roll() : this.handle("refresh");
+  }
+
+  letGo(source = null) {
+    this.source = source;
     this.marks.clear();
-    this.updated();
+    this.become("aiming");
     return true;
   }
 
-  hover(at) {
-    if (this.state === "loading" || this.state === "aiming") this.at = at;
-    if (this.state === "aiming") this.previewer.quick();
-  }
-
-  nudge(x, y) {
-    if (this.state === "held") this.back();
-    this.hover(this.screen.viewport.stepped(this.at, x / 2, y / 2));
-  }
-
-  async tap(at, target, event) {
-    if (event.detail === 2 || !this.takesInput) return;
-    const { viewport } = this.screen;
-    if (this.state === "held" && distance(at, this.at) * viewport.scale < SAME_SPOT_PX) return this.roll();
-    this.marks.clear();
-    await this.hold(at, viewport.touch, target.closest(".token"));
-  }
-
-  enter() {
-    if (!this.takesInput || !this.values) return;
-    return this.screen.onMap && this.state === "aiming" ? this.hold(this.at, false) : this.roll();
-  }
-
-  async hold(at, byTouch, token) {
-    this.state = "held";
-    this.at = at;
-    const preview = await this.previewer.current();
-    if (this.state !== "held" || this.at !== at) return;
-    if (preview.needs_origin) {
-      this.source = token ? { by: token.dataset.name } : { origin: at };
-      this.at = null;
-    }
-    if (!catchesSomething(preview)) this.state = "aiming";
-    // Wait if creatures may have made their saves, or if a touch has not shown the template yet.
-    else if (!preview.creatures && !byTouch) return this.roll();
-    this.updated();
-  }
-
-  pick(name) {
-    if (!this.takesInput) return;
+  toggle(name) {
     const wasChosen = this.chosenCards.delete(name);
-    this.marks.clear();
     if (!$("[name=area]", this.form).value) this.chosenCards.clear();
     if (!wasChosen) this.chosenCards.add(name);
-    this.updated();
+    this.drawCards();
+    this.handle("refresh");
   }
 
   mark(button) {
-    if (!this.takesInput) return;
-    const name = button.closest("[data-target]")?.dataset.target;
-    const marks = { ...this.marks.get(name) };
-    if ("save" in button.dataset) marks.save = button.dataset.save;
-    else if ("miff" in button.dataset) marks.miff = marks.miff ? "" : "crit";
-    else return;
-    this.marks.set(name, marks);
-    this.state = this.screen.onMap ? "held" : "aiming";
-    this.updated();
+    if (!STATES[this.state].mark || !this.marks.press(button)) return;
+    this.marks.draw(this.form);
+    if (this.spot?.at !== this.at) this.spot = { at: this.at };
+    this.handle("mark");
+  }
+
+  // Enter rolls from the mark that was just made. On any other, it makes that mark.
+  enterOnMark(event) {
+    if (event.key !== "Enter" || !this.marks.wasPressedLast(event.target)) return;
+    event.preventDefault();
+    if (!event.repeat) this.enter();
   }
 
   async roll() {
-    const before = this.state;
+    const [before, values] = [this.state, this.values];
     this.state = "rolling";
-    this.previewer.cancel();
     try {
-      if (await act("attack", this.values)) this.screen.leave(this);
+      // The preview knows which of those with marks are still caught.
+      const marked = this.marks.any && (await this.previewer.current());
+      if (this.state !== "rolling") return;
+      if (marked?.refusal) throw marked.refusal;
+      this.previewer.cancel();
+      if (await act("attack", { ...values, ...(marked && { targets: marked.targets }) })) this.screen.leave(this);
     } finally {
       // It was refused, or the GM gave up on a roll.
-      if (this.state === "rolling") this.state = before;
-      this.updated();
+      if (this.state === "rolling") {
+        this.state = before;
+        this.updated();
+      }
     }
+  }
+
+  // Drawing.
+
+  drawCards() {
+    for (const card of $$(".board .card")) card.classList.toggle("target", this.view === "cards" && this.chosenCards.has(card.dataset.name));
   }
 
   show(preview) {
     const caught = $("#caught");
-    const focused = $$("button", caught).indexOf(document.activeElement);
     const error = markFaults(this.form, preview.refusal);
-    caught.innerHTML = preview.panel ?? "";
+    this.marks.keepingFocus(caught, () => (caught.innerHTML = preview.panel ?? ""));
+    this.marks.draw(this.form);
     if (error) caught.append(Object.assign(document.createElement("p"), { className: "error", textContent: error }));
-    $$("button", caught)[focused]?.focus();
     $("#overlay").innerHTML = preview.overlay ?? "";
-    const ready = catchesSomething(preview) && (this.state === "held" || !this.screen.onMap);
+    const ready = catchesSomething(preview) && Boolean(STATES[this.state].ready);
     $("#roll").disabled = !ready;
     this.form.classList.toggle("ready", ready);
-    for (const card of $$(".board .card")) card.classList.toggle("target", !this.screen.onMap && this.chosenCards.has(card.dataset.name));
+    this.drawCards();
     this.screen.hint(error || this.nextStep(preview, ready));
   }
 
   nextStep(preview, ready) {
     if (ready && $("#save-note")) return "Roll, or first mark any saves by hand.";
     if (ready) return preview.creatures ? "Mark who saved, then roll." : "Ready to roll.";
-    if (!this.screen.onMap) return "Choose the cards that it hits.";
+    if (this.view === "cards") return "Choose the cards that it hits.";
     return preview.needs_origin ? "Click where it comes from." : "Aim on the map, and click.";
   }
+}
+
+// An improvised attack is remembered whole. Who makes it, where, and whether it is critical are not.
+const ownInputs = (form) => $$("[data-attack-keys] [name]", form);
+const stateOf = (input) => (input.type === "checkbox" ? "checked" : "value");
+
+function remember(form) {
+  lastImprovised = new Map(ownInputs(form).map((input) => [input.name, input[stateOf(input)]]));
+}
+
+function recall(form) {
+  for (const input of ownInputs(form)) {
+    const was = lastImprovised.get(input.name);
+    if (was === undefined || was === input[stateOf(input)]) continue;
+    input[stateOf(input)] = was;
+    input.closest("details")?.setAttribute("open", "");
+  }
+  $("[name=damage]", form).select();
+  $("[name=damage]", form).focus();
 }

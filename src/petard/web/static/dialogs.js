@@ -1,4 +1,4 @@
-// The GM's dialogs: forms from the server, finding things, sharing and exports.
+// The GM's dialogs: forms from the server, sharing and exports.
 
 import { act, addMap, api } from "./actions.js";
 import { submitting, valuesOf } from "./forms.js";
@@ -36,29 +36,6 @@ export function submit(form, screen) {
     dialog.close();
     if ("places" in form.dataset) placeNew(screen, values, entry);
   });
-}
-
-export function find() {
-  const [dialog, input] = [$("#finder"), $("#finder input")];
-  let searched;
-  const search = () => {
-    const text = input.value;
-    searched = part("find", { text }).then((html) => text === input.value && ($("#found").innerHTML = html));
-  };
-  input.value = "";
-  $("#found").replaceChildren();
-  input.oninput = search;
-  dialog.onkeydown = async (event) => {
-    const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!way && !(event.key === "Enter" && event.target === input)) return;
-    event.preventDefault();
-    await searched;
-    const stops = [input, ...dialog.querySelectorAll("button")];
-    if (way) stops.at((stops.indexOf(event.target) + way) % stops.length).focus();
-    else stops[1]?.click();
-  };
-  dialog.showModal();
-  search();
 }
 
 export async function download(ending) {

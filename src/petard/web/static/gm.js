@@ -4,9 +4,10 @@ import { act, api, dice, saw, step } from "./actions.js";
 import { Aim } from "./aim.js";
 import { Backdrop } from "./backdrop.js";
 import { Paint, Select, Stack } from "./build.js";
-import { copy, download, find, openDialog, part, renew, submit } from "./dialogs.js";
+import { copy, download, openDialog, part, renew, submit } from "./dialogs.js";
 import { drawingTool } from "./draw.js";
 import { bring, enterLines, welcome } from "./entry.js";
+import { find } from "./finder.js";
 import { follow } from "./live.js";
 import { $, $$, call, released, toast } from "./net.js";
 import { place } from "./placing.js";
@@ -192,15 +193,27 @@ const CLICKS = {
 };
 const CLICKABLE = Object.keys(CLICKS).map((key) => `[data-${key}]:not(form)`).join();
 
+let clickedLast;
+
+// A double click counts once, except on what is meant to be clicked again and again.
+function timesMeant(node, { detail }) {
+  const anotherCard = node.matches(".card") && clickedLast?.matches(".card") && node.dataset.name !== clickedLast.dataset.name;
+  clickedLast = node;
+  if (anotherCard || node.matches(".views *, [data-command=undo], [data-command=redo]")) return 1;
+  // A third click on Next round shows that the second was meant too.
+  if (detail === 3 && node.matches(".time [data-do=next]")) return 2;
+  return detail === 2 ? 0 : 1;
+}
+
 addEventListener("click", (event) => {
   const node = event.target.closest(CLICKABLE);
   if (!node) return;
   const key = Object.keys(CLICKS).find((each) => each in node.dataset);
-  // A double click counts once.
-  if (event.detail === 2 && !node.matches(".views *")) return;
-  node.closest("[popover]")?.hidePopover();
-  node.closest("#finder")?.close();
-  CLICKS[key](node.dataset[key], JSON.parse(node.dataset.with ?? "{}"), node, event);
+  for (let times = timesMeant(node, event); times > 0; times--) {
+    node.closest("[popover]")?.hidePopover();
+    node.closest("#finder")?.close();
+    CLICKS[key](node.dataset[key], JSON.parse(node.dataset.with ?? "{}"), node, event);
+  }
 });
 
 addEventListener("submit", (event) => {

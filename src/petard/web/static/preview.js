@@ -27,10 +27,15 @@ export class Previewer {
     if (this.#state === "behind") this.#state = "busy";
   }
 
+  // The table has changed, so the preview that is showing may no longer hold.
+  forget() {
+    this.#latest = undefined;
+  }
+
   full() {
     if (!this.aim()) {
       this.cancel();
-      this.#latest = undefined;
+      this.forget();
       return this.show({});
     }
     this.#cancelFull();
