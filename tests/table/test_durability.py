@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -11,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from petard import Refused, Table
-from petard.actions import Next
+from petard import Refused, Table, build
+from petard.actions import Next, Set
+from petard.table.storage import Storage
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -95,3 +97,16 @@ def test_a_read_only_table_can_be_read_and_refuses_changes(table, monkeypatch):
         with pytest.raises(Refused, match="read-only"):
             locked.do(Next())
         assert locked.scene == table.scene
+
+
+def test_a_copy_written_over_an_open_table_is_read_though_the_files_times_stand_still(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Storage, "_last_change", lambda _: (1, 2, 3, 4))
+    ours = Table.new(tmp_path / "ours", build({"creatures": {"guard": {"hp": 9}}}))
+    shutil.copy(ours.path, tmp_path / "theirs")
+    Table(tmp_path / "theirs").do(Set(["guard"], {"hp": 2}))
+    ours.do(Set(["guard"], {"hp": 7}))
+    assert ours.scene.creatures["guard"].body.hp == 7
+    ours.path.write_bytes((tmp_path / "theirs").read_bytes())
+    assert ours.scene.creatures["guard"].body.hp == 2

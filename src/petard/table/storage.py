@@ -3,9 +3,10 @@
 import os
 import sqlite3
 import threading
+import weakref
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -56,8 +57,8 @@ _TROUBLES = {
 class Storage:
     """A table's file, shared by threads. A rollback journal keeps it to one file at rest.
 
-    Each transaction opens the file afresh. A connection that stayed open would go on using a file
-    that had been replaced, or answer from its cache after a copy was written over it.
+    A connection is used again only while nothing else has touched the file. Otherwise it would go
+    on using one that had been replaced, or answer from its cache after a copy was written over it.
     """
 
     def __init__(self, path: Path) -> None:
@@ -66,11 +67,15 @@ class Storage:
         self._file = path.absolute()
         self._db: sqlite3.Connection | None = None
         self._copy: tuple[object, sqlite3.Connection] | None = None
+        self._idle: dict[object, sqlite3.Connection] = {}
+        """The last connection, by the state that it left the file in."""
+        weakref.finalize(self, _close_all, self._idle)
         with self.transaction():
             pass
 
     def close(self) -> None:
         with self.lock:
+            _close_all(self._idle)
             if self._copy:
                 self._copy[1].close()
             self._copy = None
@@ -81,20 +86,27 @@ class Storage:
             if self._db:
                 yield self._db
                 return
-            with closing(self._open()) as file, self._begin(file, write) as db:
+            with self._connection() as file, self._begin(file, write) as db:
                 self._db = db
                 try:
                     yield db
                 finally:
                     self._db = None
 
-    def _open(self) -> sqlite3.Connection:
-        with at(self.path), file_errors():
-            if not self._file.exists():
-                raise Refused("there is no such table.", _MAKE_ONE)
-            if not self._file.is_file():
-                raise Refused(NOT_A_TABLE)
-        return _connect(self._file)
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        found = self._last_change()
+        db = self._idle.pop(found, None)
+        _close_all(self._idle)
+        with ExitStack() as cleanup:
+            db = cleanup.enter_context(closing(db or _connect(self._file)))
+            yield db
+            # On Windows, no one could move or replace a file that was held open.
+            with suppress(Refused):
+                if os.name != "nt" and (left := self._last_change())[0] == found[0]:
+                    db.execute("PRAGMA shrink_memory")  # File times may be too coarse to trust.
+                    self._idle[left] = db
+                    cleanup.pop_all()
 
     def _begin(self, db: sqlite3.Connection, write: bool) -> sqlite3.Connection:
         """Begin a transaction, and return the connection that has the present format."""
@@ -150,10 +162,19 @@ class Storage:
         self._copy = changed, copy
         return copy
 
-    def _last_change(self) -> object:
+    def _last_change(self) -> tuple[int, ...]:
+        """Return the file's identity, size and times, or refuse if there is no such file."""
         with at(self.path), file_errors():
+            if not self._file.is_file():
+                missing = Message("there is no such table.", _MAKE_ONE)
+                raise Refused(NOT_A_TABLE if self._file.exists() else missing)
             found = self._file.stat()
         return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _close_all(connections: dict[object, sqlite3.Connection]) -> None:
+    while connections:
+        connections.popitem()[1].close()
 
 
 @contextmanager
