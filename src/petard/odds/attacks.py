@@ -1,6 +1,7 @@
 """The odds of one attack on a scene as it stands. It uses none of the table's dice."""
 
 from functools import cache, partial
+from operator import add
 from typing import Any
 
 from msgspec import json
@@ -18,6 +19,7 @@ from petard.odds.weights import Weights, certain, mixture, paired
 from petard.odds.work import Work
 from petard.parsing.values import read
 from petard.parsing.words import spoken
+from petard.rules.collapse import degree
 from petard.scene.actions.attack import Attack
 from petard.scene.kinds.base import Kind
 from petard.scene.resolution.damage import DamageStep, Dealt
@@ -138,7 +140,10 @@ class _AttackOdds:
                 self._typed(self.groups[n]) for n in places
             )
             odds = points.of(zone, self.damage(False, typed))
-            steps: Weights[Step] = odds.map(partial(AddPoints, zone))
+            # Totals that leave it at one degree have one fate, so any of them serves for all.
+            had = self.scene.zones[zone].collapse.points
+            alike = {degree(had + added): AddPoints(zone, added) for added in odds.of}
+            steps: Weights[Step] = odds.map(partial(add, had)).map(degree).map(alike.__getitem__)
             found |= self.consequences.fates(steps)
         return found
 

@@ -105,12 +105,10 @@ class Consequences:
         probe.changed = {}
         probe.events.clear()
         steps = step.run(probe)
-        fallout = {event.name for event in probe.events if event.fallout}
-        fates = {
-            name: fate(getattr(self.scene, field)[name], after, name in fallout)
-            for name, (field, after) in probe.changed.items()
-        }
-        return Outcome(fates, [step for step in steps if step.matters(probe)])
+        fallout, fates = {event.name for event in probe.events if event.fallout}, {}
+        for name, (field, after) in probe.changed.items():
+            fates[name] = fate(getattr(self.scene, field)[name], after, name in fallout)
+        return Outcome(fates, steps and [step for step in steps if step.matters(probe)])
 
 
 def independent(step: Step) -> Step:

@@ -22,6 +22,8 @@ from petard.scene.resolution.landing import Land
 Examples = tuple[Dealt | None, ...]
 """The damage, as far as it matters to each group on a zone's border."""
 
+_NO_LOSS = certain(Loss())
+
 
 class ZonePoints:
     """Groups are independent once the shared d20 and the damage are known, so their losses add."""
@@ -53,12 +55,15 @@ class ZonePoints:
         unstrained = strain_on(self.scene, zone, support, Loss(), self.blast(None))
         self.work.spend((10 + len(groups)) * len(damage.of))
 
+        # Faces that no group here can tell apart share their work.
+        faces = self.d20.map(lambda face: tuple([_lowest(group, face) for group in groups]))
+
         def reading(dealt: Dealt | None) -> tuple[Examples, str | None]:
             blow = self.blast(dealt).blows.get(zone)
             return tuple([group.example(dealt) for group in groups]), blow.dice if blow else None
 
         def causes(read: tuple[Examples, str | None]) -> Weights[tuple[Loss, str | None]]:
-            lost = self.d20.then(partial(self.border, zone, read[0]))
+            lost = faces.then(partial(self.border, zone, read[0]))
             return lost.map(lambda loss: (loss, read[1]))
 
         def points(cause: tuple[Loss, str | None]) -> Weights[int]:
@@ -70,14 +75,14 @@ class ZonePoints:
 
         return damage.map(reading).then(causes).then(points)
 
-    def _border(self, zone: str, examples: Examples, face: int | None) -> Weights[Loss]:
+    def _border(
+        self, zone: str, examples: Examples, faces: tuple[int | None, ...]
+    ) -> Weights[Loss]:
         lost = certain(Loss())
-        for place, dealt in zip(self.beside[zone], examples, strict=True):
+        for place, dealt, face in zip(self.beside[zone], examples, faces, strict=True):
             self.work.spend(4)
-            faces = self.groups[place].faces
-            # Faces that this group cannot tell apart share their work.
-            lowest = face and next((each[face] for each in faces.values()), 1)
-            lost = paired(lost, self.own_loss(place, zone, dealt, lowest), self.plus, self.work)
+            if (own := self.own_loss(place, zone, dealt, face)) != _NO_LOSS:
+                lost = paired(lost, own, self.plus, self.work)
         return lost
 
     def _own_loss(
@@ -102,3 +107,8 @@ class ZonePoints:
             for member, weight in weights
         ]
         return reduce(lambda one, other: paired(one, other, max, self.work), rolls or [certain(0)])
+
+
+def _lowest(group: Group, face: int | None) -> int | None:
+    """Return the lowest face of the shared d20 that does the same to a group."""
+    return face and next((each[face] for each in group.faces.values()), 1)
