@@ -82,7 +82,7 @@ class Dice(Struct, frozen=True):
         return Dice(self.chance, self.who, self.roller, round)
 
     def secret(self) -> "Dice":
-        return self.of(self.who, "secret")
+        return Dice(self.chance, self.who, "secret", self.round)
 
     def roll(
         self,

@@ -61,6 +61,7 @@ class Trial(Struct):
     def play(self, dice: Dice) -> tuple[list[Finding], int]:
         """Play once, and return what became of everything touched, and how much happened."""
         play, start = Play(self.scene, dice), self.scene
+        play.watched = False
         play.relations = self.relations = self.relations or Relations(start)
         touched: set[str] = set()
         fallen: dict[str, int] = {}

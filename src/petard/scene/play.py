@@ -19,6 +19,9 @@ from petard.scene.scene import Scene
 class Play:
     """Collects an action's changes and events. The scene it started from is never touched."""
 
+    watched = True
+    """Someone is at the table. A trial has no use for what can be seen, or who is cut off."""
+
     def __init__(self, scene: Scene, dice: Dice) -> None:
         self.before = self.scene = scene
         self.events: list[Event] = []

@@ -77,11 +77,13 @@ class _Agenda:
 
     def next_busy_round(self) -> int:
         play, now = self.play, self.play.scene.round
-        if self._in_the_flames():
-            return now + 1
-        spreading = self.rooms or (self.fires and play.rules.buildings.fire_spreads)
-        periods = {*self.fires.values(), *[play.rules.collapse.minute] * bool(spreading)}
-        rounds = [*self.due.values(), *(next_multiple(now, every) for every in periods)]
+        rounds = list(self.due.values())
+        if self.fires or self.rooms:
+            if self._in_the_flames():
+                return now + 1
+            spreading = self.rooms or play.rules.buildings.fire_spreads
+            periods = {*self.fires.values(), *[play.rules.collapse.minute] * bool(spreading)}
+            rounds += [next_multiple(now, every) for every in periods]
         return max(now + 1, min(rounds, default=10**15))
 
     def play_round(self, now: int) -> None:

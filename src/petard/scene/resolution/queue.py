@@ -16,9 +16,9 @@ def resolve(play: Play, *steps: Step) -> None:
     """Run steps in order. All that follows from one comes before the next, unless it `waits`."""
     queue = deque(steps)
     while queue:
-        following = _run(queue.popleft(), play)
-        queue.extendleft([step for step in reversed(following) if not step.waits])
-        queue.extend([step for step in following if step.waits])
+        if following := _run(queue.popleft(), play):
+            queue.extendleft([step for step in reversed(following) if not step.waits])
+            queue.extend([step for step in following if step.waits])
         if len(play.events) > MOST_EVENTS:
             raise Refused(f"over {MOST_EVENTS:,} things would happen at once. Do it in parts.")
 

@@ -10,5 +10,6 @@ def keep_up(play: Play) -> None:
     """Move riders with their vehicles, find who is cut off, and show what has come into sight."""
     for rider in carry(play):
         light(play, rider)
-    update_cut_off(play)
-    look_through(play)
+    if play.watched:
+        update_cut_off(play)
+        look_through(play)
