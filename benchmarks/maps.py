@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import shapely
 from msgspec.structs import replace
 
-from benchmarks.measure import best, heading, process, row, seconds
+from benchmarks.measure import BASELINE_ENV, best, heading, process, row, seconds
 from petard.formats.importing import import_map
 from petard.formats.options import MapOptions
 from petard.geometry.lines import area, middle
@@ -96,14 +96,13 @@ def against_baseline(folder, baseline, maps):
         most_walls = max(maps.glob("survey/*.json"), key=lambda path: path.stat().st_size)
         files[most_walls.name] = most_walls.read_bytes()
     heading("`petard new`", "Baseline", "Now", "Ratio")
-    own_code = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     tables = (folder / f"compared-{number}" for number in count())
     for label, data in files.items():
         (source := folder / "compared.json").write_bytes(data)
         turns = [
             [
                 process(each, "new", next(tables), "--from", source, repeat=1, env=env)
-                for each, env in ((baseline, own_code), (PETARD, None))
+                for each, env in ((baseline, BASELINE_ENV), (PETARD, None))
             ]
             for _ in range(3 if len(data) > 10**6 else 5)
         ]

@@ -1,6 +1,7 @@
 """Timing and reporting that every benchmark shares."""
 
 import compileall
+import os
 import subprocess
 import sys
 import time
@@ -10,6 +11,12 @@ from pathlib import Path
 import petard
 
 PETARD = str(Path(sys.executable).with_name("petard"))
+BASELINE_ENV = {
+    key: value
+    for key, value in os.environ.items()
+    if key not in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+}
+"""Another release must run its own code, and have its bytecode as this one does."""
 
 
 def best(work, repeat=5):

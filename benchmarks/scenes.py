@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import workloads
 from benchmarks.maps import ROOMS_ACROSS, as_file
-from benchmarks.measure import PETARD, heading, process, row, seconds
+from benchmarks.measure import BASELINE_ENV, PETARD, heading, process, row, seconds
 from tests.maps.builders import HOUSE, SIZE, warren
 
 LONG = 3
@@ -20,7 +20,7 @@ LONG = 3
 
 def run(petard, program, *words):
     """Run a program of one release's environment, and return its output and its CPU time."""
-    env = {k: v for k, v in os.environ.items() if k != "PYTHONPATH" or petard == PETARD}
+    env = None if petard == PETARD else BASELINE_ENV
     command = Path(petard).with_name(program), *words
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     output = subprocess.run(command, check=True, capture_output=True, env=env).stdout

@@ -24,8 +24,8 @@ KEEP = {
 }
 
 
-def crowd(size):
-    creatures = {f"c{n}": {"hp": 20 + 3 * (n % 10), "zone": "field"} for n in range(size)}
+def crowd(size, kinds=10):
+    creatures = {f"c{n}": {"hp": 20 + 3 * (n % kinds), "zone": "field"} for n in range(size)}
     return build({"zones": {"field": {"kind": "outdoor"}}, "creatures": creatures})
 
 
@@ -41,16 +41,16 @@ def fire_pots(_):
     return lambda: [attack_odds(scene, aim) for aim in aims]
 
 
-def fireball_odds(size):
+def fireball_odds(size, kinds=10):
     def prepare(_):
-        scene, attack = crowd(size), read(Attack, FIREBALL)
+        scene, attack = crowd(size, kinds), read(Attack, FIREBALL)
         return lambda: attack_odds(scene, attack)
 
     return prepare
 
 
-def simulated(scene, attack, *plan):
-    method = Method(trials=200, seed=1)
+def simulated(scene, attack, *plan, trials=200):
+    method = Method(trials=trials, seed=1)
     return lambda: simulate(scene, read(Attack, attack), *plan, method=method, workers=1)
 
 
@@ -77,13 +77,17 @@ WORKLOADS = {
     "`do` and `undo`, saved": do_and_undo,
     "`odds attack`, fire-pot at 15 points of the siege": fire_pots,
     "`odds attack`, 8d6 on 10 creatures": fireball_odds(10),
-    "`odds attack`, 8d6 on 2,000 creatures": fireball_odds(2000),
-    "`odds attack`, 8d6 on 4,000 creatures": fireball_odds(4000),
-    "`simulate`, 8d6 on 10 creatures": lambda _: simulated(crowd(10), FIREBALL),
+    "`odds attack`, 8d6 on 2,000 creatures of 10 kinds": fireball_odds(2000),
+    "`odds attack`, 8d6 on 4,000 creatures of 10 kinds": fireball_odds(4000),
+    "`simulate`, 8d6 on 10 creatures, 200 trials": lambda _: simulated(crowd(10), FIREBALL),
     "`simulate`, three trebuchet shots and 10 minutes": bombardment,
     "`next` and `undo`, 300 shaking rooms and 1,000 creatures": shaking(300),
     "`next` and `undo`, 3,000 shaking rooms and 10,000 creatures": shaking(3000),
     "a sweep of 820 `collapse` questions": collapse_sweep,
+    "`odds attack`, 8d6 on 4,000 unlike creatures": fireball_odds(4000, 4000),
+    "`simulate`, 8d6 on 10 creatures, 10,000 trials": lambda _: simulated(
+        crowd(10), FIREBALL, trials=10_000
+    ),
 }
 
 

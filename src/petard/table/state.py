@@ -54,8 +54,9 @@ class State:
             else:
                 value = _decoder(field).decode(text)
                 changed.add(field)
-                if field in _SHAPES and value.storey != self._storey(field, name):
-                    changed.add(_SHAPES[field])  # The storeys' plans are cached by those dicts.
+                shapes = _SHAPES.get(field)
+                if shapes and shapes not in changed and value.storey != self._storey(field, name):
+                    changed.add(shapes)  # The storeys' plans are cached by those dicts.
             if field in _BY_NAME:
                 values[field][name] = value
             else:
