@@ -205,7 +205,8 @@ def _zone(name: str, card: ZoneCard) -> Row:
     if card.bearing.given_way and not zone.failed:
         state += f", {card.bearing.support_left:.0%} supported"
     troubles = [card.burning and "on fire", card.cut_off and "cut off"]
-    clocks = {"debris check": zone.next_check, "fails": zone.fails_in, "air ends": zone.air_ends}
+    debris = None if card.deck else zone.next_check
+    clocks = {"debris check": debris, "fails": zone.fails_in, "air ends": zone.air_ends}
     secrets = [f"{label} in round {round}" for label, round in clocks.items() if round]
     notes = _joined(
         [*troubles, *secrets, zone.airless and "no air", not card.revealed and "unrevealed"]
