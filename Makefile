@@ -1,4 +1,4 @@
-# Every target does its own set-up. All it needs is Python 3.11 or later.
+# Every target does its own set-up. All it needs is Python 3.11 or later, and for lint, Node.js 20 or later.
 PYTHON ?= python3
 ifeq ($(OS),Windows_NT)
 BIN := Scripts
@@ -17,11 +17,12 @@ demo: .venv/installed
 test: .venv/installed-dev
 	.venv/$(BIN)/pytest -n auto
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	.venv/$(BIN)/ruff check
 	.venv/$(BIN)/ruff format --check
 	.venv/$(BIN)/mypy
 	.venv/$(BIN)/lint-imports
+	npm run --silent lint
 
 # The peers live apart, since d20 pins a parser that overwrites lark.
 bench: .venv-bench/installed
@@ -34,6 +35,10 @@ bench: .venv-bench/installed
 
 .venv/installed-dev: .venv/installed
 	.venv/$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+node_modules/installed: package.json
+	npm install --no-audit --no-fund --loglevel=error
 	touch $@
 
 .venv-bench/installed: pyproject.toml

@@ -7,6 +7,7 @@ export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table
 
 const CALLED_OFF = 410;
 const MOST_FACES = 20;
+/** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 let revision = 0;
 
@@ -30,6 +31,7 @@ export const addMap = (values) => inTurn(() => send(`${api}/storeys`, values));
 export const bringParty = (table) => inTurn(() => send(`${api}/party`, { table }));
 export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
 
+/** @type {<T>(work: () => Promise<T>) => Promise<T>} */
 async function inTurn(work) {
   const done = queue.then(work);
   queue = done.catch(() => {});

@@ -79,13 +79,15 @@ export class Aim {
   previewer = new Previewer(() => this.values && { ...this.values, ...this.marks.values }, (preview) => this.show(preview));
 
   constructor(screen, attack, by) {
-    Object.assign(this, { screen, attack });
+    this.screen = screen;
+    this.attack = attack;
     this.part = ["aim", { attack, by }];
     this.button = !by && `.dock [data-attack="${CSS.escape(attack)}"]`;
   }
 
   // The attack as the API takes it, less its marks, or null if nothing is aimed at yet.
   get values() {
+    /** @type {Record<string, any>} */
     const given = { ...(this.attack && { attack: this.attack }), ...valuesOf(this.form) };
     if (this.view === "cards") return this.chosenCards.size || given.inside ? { ...given, targets: [...this.chosenCards] } : null;
     return this.at && { ...given, ...(!given.by && this.source), at: this.at, ...storeys.here };
@@ -183,7 +185,9 @@ export class Aim {
 
   // Holds the aim on a spot. With `mayRoll` it is rolled, if no one there has a save to mark.
   async fix(spot, mayRoll) {
-    Object.assign(this, { state: "checking", spot, at: spot.at });
+    this.state = "checking";
+    this.spot = spot;
+    this.at = spot.at;
     const preview = await this.previewer.current();
     if (this.state !== "checking" || this.spot !== spot) return;
     if (preview.needs_origin) {

@@ -29,7 +29,10 @@ function shift(node, across, down) {
 // The usual mode, with one thing or none open in the panel.
 export class Select {
   constructor(screen, thing) {
-    Object.assign(this, { screen, thing, part: thing && ["inspect", thing], button: "#select" });
+    this.screen = screen;
+    this.thing = thing;
+    this.part = thing && ["inspect", thing];
+    this.button = "#select";
   }
 
   tap(at, target) {
@@ -64,7 +67,11 @@ export class Stack {
   constructor(screen, name, below) {
     const thing = { kind: "zone", name };
     const advice = "Click the zone that it rests on. To lift it off one, click that.";
-    Object.assign(this, { screen, thing, below, advice, part: ["inspect", thing] });
+    this.screen = screen;
+    this.thing = thing;
+    this.below = below;
+    this.advice = advice;
+    this.part = ["inspect", thing];
   }
 
   tap(at, target) {
@@ -82,7 +89,11 @@ export class Stack {
 // Waits for a click on a square, and hands it to `then`.
 export class Place {
   constructor(screen, advice, then, size = 0) {
-    Object.assign(this, { screen, advice, then, size, capturesPointer: true });
+    this.screen = screen;
+    this.advice = advice;
+    this.then = then;
+    this.size = size;
+    this.capturesPointer = true;
   }
 
   hover(at, event) {
@@ -115,7 +126,10 @@ const forms = new Map();
 
 export class Tool {
   constructor(screen, tool) {
-    Object.assign(this, { screen, tool, part: ["tool", { tool }], button: `[data-tool=${tool}]` });
+    this.screen = screen;
+    this.tool = tool;
+    this.part = ["tool", { tool }];
+    this.button = `[data-tool=${tool}]`;
   }
 
   opened() {
@@ -124,8 +138,10 @@ export class Tool {
       form.elements[name][form.elements[name].type === "checkbox" ? "checked" : "value"] = value;
     }
     form.addEventListener("input", () => forms.set(this.tool, valuesOf(form)));
-    form.addEventListener("submit", (event) => (event.preventDefault(), this.finish?.()));
+    form.addEventListener("submit", (event) => (event.preventDefault(), this.finish()));
   }
+
+  finish() {}
 
   get values() {
     return forms.get(this.tool) ?? {};

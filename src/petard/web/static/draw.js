@@ -25,6 +25,7 @@ export function drawingOf(screen, name, kind) {
 }
 
 class Draw extends Tool {
+  name = ""; // Of the structure that is being put on the map, if it exists already.
   points = [];
   takenBack = [];
   capturesPointer = true;
@@ -149,7 +150,9 @@ class Draw extends Tool {
 
   close() {
     super.close();
-    Object.assign(this, { at: null, gridded: null, lines: null });
+    this.at = null;
+    this.gridded = null;
+    this.lines = null;
     // By then the next mode is in hand, and this outline is among those that wait.
     queueMicrotask(() => this.show());
   }

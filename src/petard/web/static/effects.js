@@ -47,7 +47,8 @@ function boxIn(map, node) {
 }
 
 // Puts something on the map, centered on a point, for as long as its animation lasts.
-function fleeting(className, [x, y], size, frames, timing) {
+function fleeting(className, at, size, frames, timing) {
+  const [x, y] = at;
   const node = Object.assign(document.createElement("i"), { className });
   node.style.cssText = `left: ${x - size / 2}px; top: ${y - size / 2}px; width: ${size}px; height: ${size}px`;
   $(".effects").append(node);

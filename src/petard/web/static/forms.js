@@ -29,6 +29,7 @@ const READERS = {
   file: (input) => input.files[0],
 };
 
+/** @returns {Record<string, any>} */
 export function valuesOf(form) {
   const values = {};
   for (const input of $$("[name]:enabled:not([data-switch])", form)) {
@@ -52,7 +53,7 @@ function inputFor(form, field) {
 }
 
 // Marks the inputs that a refusal is about, clearing older marks. Returns the text to show.
-export function markFaults(form, { message = "", fields = [], reason } = {}) {
+export function markFaults(form, { message = "", fields = [], reason = "" } = {}) {
   for (const input of $$("[aria-invalid]", form)) input.ariaInvalid = null;
   const inputs = fields.map((field) => inputFor(form, field));
   for (const input of inputs.filter(Boolean)) {

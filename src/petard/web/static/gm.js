@@ -280,7 +280,7 @@ addEventListener("keydown", (event) => {
     return event.preventDefault();
   }
   if (((ctrlKey || metaKey) && !"zZy".includes(key)) || event.repeat) return;
-  const button = /^[1-9]$/.test(key) ? $$("[data-layer=attacks] > *")[key - 1] : KEYS[key] && $(KEYS[key]);
+  const button = /^[1-9]$/.test(key) ? $$("[data-layer=attacks] > *")[+key - 1] : KEYS[key] && $(KEYS[key]);
   if (!button) return;
   event.preventDefault();
   button.click();

@@ -1,14 +1,25 @@
 // Talking to the server, and telling the user when that fails.
 
+/** @type {(selector: string, root?: ParentNode) => any} */
 export const $ = (selector, root = document) => root.querySelector(selector);
+/** @type {(selector: string, root?: ParentNode) => any[]} */
 export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
 export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {{ error: string, roll?: any, answers?: object, fields?: string[], reason?: string, choices?: string[] }} reply
+   */
   constructor(status, { error, roll, answers, fields = [], reason, choices }) {
     super(sentence(error));
-    Object.assign(this, { status, roll, answers, fields, reason, choices });
+    this.status = status;
+    this.roll = roll;
+    this.answers = answers;
+    this.fields = fields;
+    this.reason = reason;
+    this.choices = choices;
   }
 }
 

@@ -6,7 +6,7 @@ import { drawingOf } from "./draw.js";
 import { storeys } from "./storeys.js";
 
 // Returns the mode that places one thing or group, and afterwards calls `then`.
-export function place(screen, { name, kind, size, unplaced }, then) {
+export function place(screen, { name, kind = "", size = 0, unplaced = false }, then) {
   if (kind === "zone") {
     const claim = (at) => act("set", { names: [name], values: { at, ...storeys.here } });
     return new Place(screen, `Click in the room that is ${name}.`, claim);
@@ -23,13 +23,15 @@ export function place(screen, { name, kind, size, unplaced }, then) {
 }
 
 // Asks for a click for each of some creatures or groups, and afterwards calls `then`.
-export function placeEach(screen, [first, ...rest], then) {
+export function placeEach(screen, things, then) {
+  const [first, ...rest] = things;
   if (!first || !screen.onMap) return then?.();
   screen.enter(place(screen, { ...first, unplaced: true }, () => placeEach(screen, rest, then)));
 }
 
 // Asks where to put what a form has just made, unless the form said.
-export function placeNew(screen, { kind, name, values = {} }, entry) {
+export function placeNew(screen, form, entry) {
+  const { kind, name, values = {} } = form;
   const placed = values.at || values.roof || (kind === "creature" && (values.zone || values.aboard));
   if (placed || !screen.onMap) return;
   const { names } = entry.events.findLast((each) => each.event === "added");

@@ -17,7 +17,8 @@ export class Previewer {
 
   // `aim()` returns the attack's values, or null if nothing is aimed at. `show` draws a preview.
   constructor(aim, show) {
-    Object.assign(this, { aim, show });
+    this.aim = aim;
+    this.show = show;
   }
 
   // Stops asking, and ignores the answers that are still on their way.

@@ -22,6 +22,7 @@ async function open(making) {
 
 // Sends a file, and asks for whatever the server finds that it lacks.
 async function send(file, picture, more = {}) {
+  /** @type {Record<string, any>} */
   const values = { ...valuesOf($("#options")), ...(!hasItsGame(file) && chosenGame()), ...more };
   try {
     await open(() => upload("/api/tables", { ...values, file, picture }));
@@ -95,7 +96,7 @@ $("#files").onchange = ({ target }) => {
 };
 for (const button of $$("[data-close]")) button.onclick = () => button.closest("dialog").close();
 
-for (const type of ["dragover", "dragleave", "drop"]) {
+for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   addEventListener(type, (event) => {
     event.preventDefault();
     $(".drop").classList.toggle("over", type === "dragover");

@@ -9,8 +9,14 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 export class Viewport {
   // `user` may take over the pointer, with hover(at), tap(at, target, event), grab(at, target)
   // and nudge(x, y).
+  /** @param {() => any} user */
   constructor(user = () => ({}), interest = () => null) {
-    Object.assign(this, { user, interest, x: 0, y: 0, scale: 1, steered: false });
+    this.user = user;
+    this.interest = interest;
+    this.x = 0;
+    this.y = 0;
+    this.scale = 1;
+    this.steered = false;
     this.root = $("#map");
     this.world = $(".world");
     this.fingers = new Map();
@@ -29,7 +35,10 @@ export class Viewport {
   measure() {
     const frame = $("#frame")?.dataset;
     if (!frame) return;
-    Object.assign(this, { width: +frame.width, height: +frame.height, grid: +frame.grid, lattice: JSON.parse(frame.lattice) });
+    this.width = +frame.width;
+    this.height = +frame.height;
+    this.grid = +frame.grid;
+    this.lattice = JSON.parse(frame.lattice);
     this.world.style.width = `${this.width}px`;
     this.world.style.height = `${this.height}px`;
     this.world.style.setProperty("--square", `${this.grid}px`);
@@ -48,6 +57,7 @@ export class Viewport {
     this.settle();
   }
 
+  /** @param {number[]} point */
   center([x, y]) {
     this.x = this.root.clientWidth / 2 - x * this.scale;
     this.y = this.root.clientHeight / 2 - y * this.scale;
@@ -76,6 +86,7 @@ export class Viewport {
     return [view.x + view.width / 2, view.y + view.height / 2];
   }
 
+  /** @param {number[]} point */
   feet([x, y]) {
     const view = this.root.getBoundingClientRect();
     return [x - view.x - this.x, y - view.y - this.y].map((n) => Math.round((10 * n) / this.scale) / 10);
@@ -130,7 +141,9 @@ export class Viewport {
     this.fingers.set(event.pointerId, spot(event));
     this.drag?.cancel();
     const alone = this.fingers.size === 1 && !event.button;
-    Object.assign(this, { start: spot(event), target: event.target, moved: !alone });
+    this.start = spot(event);
+    this.target = event.target;
+    this.moved = !alone;
     this.touch = event.pointerType === "touch";
     // On a page that scrolls, one finger is the page's, and it takes two to move the map.
     this.scrollsPage = this.touch && getComputedStyle(this.root).touchAction !== "none";

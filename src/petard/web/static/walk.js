@@ -17,7 +17,10 @@ function circle(name, [x, y], size) {
 
 export class Walk {
   constructor(viewport, send) {
-    Object.assign(this, { viewport, send, goal: null, dragging: false });
+    this.viewport = viewport;
+    this.send = send;
+    this.goal = null;
+    this.dragging = false;
     const inSight = viewport.interest;
     viewport.user = () => this;
     viewport.interest = () => this.around(inSight());
@@ -56,7 +59,8 @@ export class Walk {
   }
 
   aim(at, dragging = false) {
-    Object.assign(this, { goal: at, dragging });
+    this.goal = at;
+    this.dragging = dragging;
     this.draw();
   }
 
