@@ -15,6 +15,9 @@ NEWCOMERS = ["marek", "marta", "ilse", "odo", "wren"]
 
 RECORD_EFFECTS = """() => {
     window.effects = new Set();
+    const note = (change) => change.addedNodes.forEach((node) => effects.add(node.className));
+    new MutationObserver((changes) => changes.forEach(note))
+        .observe(document.querySelector(".effects"), { childList: true });
     const animate = Element.prototype.animate;
     Element.prototype.animate = function (frames, timing) {
         for (const key of Object.keys(frames)) effects.add(`${this.classList[0]} ${key}`);
@@ -140,7 +143,7 @@ def test_a_hit_is_shown_on_both_screens_and_its_undoing_is_not(siege, visit):
         assert {"blast scale", "stone translate", "ground translate"} < set(page.evaluate(EFFECTS))
         expect(page.locator(".effects > *")).to_have_count(0)
         page.evaluate("effects.clear()")
-    assert calm.evaluate(EFFECTS) == ["ring opacity"]
+    assert calm.evaluate(EFFECTS) == ["ring"]
 
     assert siege.post("/undo").is_success
     for page in screens:
