@@ -42,7 +42,8 @@ def crowded(siege):
 
 
 def breach(table):
-    table.do("attack", attack="trebuchet", at="50,32", origin="0,30", demolition="70", damage="60")
+    shot = {"attack": "trebuchet", "at": "50,32", "origin": "0,30"}
+    table.do("attack", **shot, demolition="70", damage="60", dice=[15], seed=1)
 
 
 def expect_whole(things, count):

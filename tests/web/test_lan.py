@@ -4,6 +4,7 @@ import secrets
 import shlex
 import shutil
 import subprocess
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -33,10 +34,16 @@ def network():
             ip(f"-n {laptop} link add wire type veth peer name wire netns {phone}")
         except subprocess.CalledProcessError as error:
             pytest.skip(f"network namespaces cannot be made here: {error.stderr.strip()}")
+        # Chromium drops its requests when the network changes. So the wire gets no IPv6 address,
+        # which would come a second or two late, and is up before the browser starts.
+        deadline = time.monotonic() + 10
         for name, address in (laptop, LAPTOP), (phone, PHONE):
             ip(f"-n {name} address add {address}/24 dev wire")
+            ip(f"-n {name} link set wire addrgenmode none")
             ip(f"-n {name} link set wire up")
             ip(f"-n {name} link set lo up")
+        while any("state UP" not in ip(f"-n {n} link show wire").stdout for n in (laptop, phone)):
+            assert time.monotonic() < deadline, "the wire did not come up"
         yield [["ip", "netns", "exec", name] for name in (laptop, phone)]
 
 
