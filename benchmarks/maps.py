@@ -6,7 +6,6 @@ compare imports with another release, name its `petard` command in PETARD_BASELI
 
 import csv
 import os
-import sys
 from collections import Counter
 from itertools import count
 from pathlib import Path
@@ -16,7 +15,7 @@ from tempfile import TemporaryDirectory
 import shapely
 from msgspec.structs import replace
 
-from benchmarks.measure import BASELINE_ENV, best, heading, process, row, seconds
+from benchmarks.measure import BASELINE_ENV, PETARD, best, heading, process, row, seconds
 from petard.formats.importing import import_map
 from petard.formats.options import MapOptions
 from petard.geometry.lines import area, middle
@@ -28,7 +27,6 @@ from petard.table.sources import from_bytes
 from tests.maps.builders import HOUSE, SIZE, caverns, encoded, loosely, uvtt, warren
 from tests.maps.playing import BOULDER, do, with_creatures
 
-PETARD = Path(sys.executable).with_name("petard")
 ROOMS_ACROSS = 32, 101  # About 4,000 and 40,000 segments.
 CAVERNS_ACROSS = 9, 27  # The same.
 TRIALS = 150

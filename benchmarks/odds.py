@@ -11,7 +11,6 @@ import sys
 import time
 from fractions import Fraction
 from functools import cache
-from pathlib import Path
 
 import d20
 import dyce
@@ -19,7 +18,7 @@ import icepool
 import icepool.evaluator
 import numpy  # noqa: F401
 
-from benchmarks.measure import best, heading, process, row, seconds
+from benchmarks.measure import PETARD, best, heading, process, row, seconds
 from petard import odds
 from petard.demo import SIEGE, siege
 from petard.dice import parse
@@ -276,7 +275,6 @@ def on_the_siege():
 
 
 def commands():
-    petard = Path(sys.executable).with_name("petard")
     heading("Whole command", "Time")
     row("Python, importing icepool", seconds(process(sys.executable, "-c", "import icepool")))
     for words in (
@@ -286,8 +284,8 @@ def commands():
         ["penetrate", SMALLER["damage"], *SMALLER["layers"], "--hits", "30"],
         ["collapse", "--points", "30", "--rounds", "8"],
     ):
-        row(f"`odds {' '.join(words)}`", seconds(process(petard, "odds", *words, repeat=3)))
-    aimed = [petard, "odds", "attack", SIEGE, "trebuchet", "--at", "50,32"]
+        row(f"`odds {' '.join(words)}`", seconds(process(PETARD, "odds", *words, repeat=3)))
+    aimed = [PETARD, "odds", "attack", SIEGE, "trebuchet", "--at", "50,32"]
     row("`odds attack siege.toml trebuchet --at 50,32`", seconds(process(*aimed, repeat=3)))
 
 

@@ -1,7 +1,7 @@
 """The bundled scenes. Each has a script beside it, which `petard demo` plays."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from petard.dice import Dice
 from petard.formats.scene import read_file
@@ -11,7 +11,7 @@ from petard.scene.scene import Scene
 Demo = Literal["siege", "tower"]
 
 FILES: dict[Demo, Path] = {
-    name: Path(__file__).with_name(f"{name}.toml") for name in ("siege", "tower")
+    name: Path(__file__).with_name(f"{name}.toml") for name in get_args(Demo)
 }
 SIEGE, TOWER = FILES.values()
 
