@@ -7,7 +7,7 @@ from petard.actions import Create, Next, Set
 from petard.formats import scene as scene_file
 from petard.games import GAMES
 from petard.parsing.words import nearest
-from petard.scene import ready
+from petard.scene import preset_lookup
 from petard.scene.document.presets import blank_scene, source_of
 from petard.scene.duration import phase_length, rounds_in
 from petard.scene.kinds import HitPoints, Object, Potentials, Rated, Section
@@ -72,7 +72,7 @@ def test_what_the_gm_took_away_stays_away_through_a_scene_file():
     ],
 )
 def test_a_creature_is_found_as_people_type_it(typed, name):
-    assert ready.find_creature(DND, typed).name == name
+    assert preset_lookup.find_creature(DND, typed).name == name
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_creature_is_found_as_people_type_it(typed, name):
 )
 def test_an_unknown_creature_gets_only_near_suggestions(typed, hint):
     with pytest.raises(Refused, match=hint):
-        ready.find_creature(DND, typed)
+        preset_lookup.find_creature(DND, typed)
 
 
 def test_a_chance_likeness_is_no_suggestion():
@@ -90,7 +90,9 @@ def test_a_chance_likeness_is_no_suggestion():
 
 
 def test_all_334_creatures_can_be_put_on_the_table():
-    scene = build({"game": "dnd5e", "creatures": {name: {} for name in ready.creature_names(DND)}})
+    scene = build(
+        {"game": "dnd5e", "creatures": {name: {} for name in preset_lookup.creature_names(DND)}}
+    )
     assert len(scene.creatures) == 334
     assert sum(len(each.attacks or ()) for each in scene.creatures.values()) == 584
     assert scene.creatures["tarrasque"].body.hp == 676

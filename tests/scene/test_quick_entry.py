@@ -124,7 +124,7 @@ def test_a_line(line, names, values):
 )
 def test_a_line_that_cannot_be_read_is_marked_and_nothing_is_added(line, marked, said):
     action = Enter(["an ogre", "", line, "2 orcs"])
-    first, bad, last = action.readings(DND)
+    first, bad, last = action.previews(DND)
     assert (list(first.creatures), list(last.creatures)) == (["ogre"], group("orc", 2))
     assert (bad.number, line[slice(*bad.span)]) == (3, marked)
     assert said in str(bad.fault)
@@ -186,7 +186,7 @@ def test_each_game_supplies_what_it_can():
     )
 )
 def test_any_text_is_read_or_marked(pieces):
-    for reading in Enter(" ".join(pieces).replace("  ", "")).readings(DND):
+    for reading in Enter(" ".join(pieces).replace("  ", "")).previews(DND):
         assert 0 <= reading.span[0] <= reading.span[1] <= len(reading.line)
 
 

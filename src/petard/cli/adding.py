@@ -8,7 +8,7 @@ import click
 from petard.cli.parameters import PATH, parameters, typed_values
 from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused, at
-from petard.scene.actions.backdrop import Placement
+from petard.scene.actions.map_setup import Placement
 from petard.table import Result, Table, sources
 from petard.table.storage import holds_table
 

@@ -14,7 +14,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import read
 from petard.scene.actions import Enter
-from petard.scene.actions.entering import NO_ONE
+from petard.scene.actions.quick_entry import NO_ONE
 from petard.table import Table
 from petard.views.readings import ReadLine, read_line
 
@@ -37,7 +37,7 @@ def _run(
         if not previewing:
             return echo_result(table.do(action), as_json)
         scene = table.scene
-    shown = [read_line(each, scene.rules, CommandWording()) for each in action.readings(scene)]
+    shown = [read_line(each, scene.rules, CommandWording()) for each in action.previews(scene)]
     if not any(each.names or each.error for each in shown):
         raise Refused(NO_ONE)
     if as_json:

@@ -20,7 +20,7 @@ from petard.games import GAMES
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import listed
-from petard.scene.actions.backdrop import PictureOptions
+from petard.scene.actions.map_setup import PictureOptions
 from petard.table import Result, Table, sources
 from petard.table.storage import check_free
 

@@ -14,7 +14,7 @@ from petard.narration import STAND_INS, Tone, to_decide
 from petard.narration.edits import shown
 from petard.parsing.refusals import Refused
 from petard.parsing.words import listed
-from petard.scene.actions.editing import anything
+from petard.scene.actions.editing import find_things
 from petard.scene.decisions import decisions
 from petard.scene.duration import spoken_time
 from petard.scene.kinds.sheet import Sheet
@@ -153,7 +153,7 @@ def _heading(title: str, round: int, minute: int) -> None:
 
 def _named(scene: Scene, words: Iterable[str], as_json: bool) -> None:
     relations = Relations(scene)
-    kinds = {name: kind for word in words for kind, name in anything(scene, word)}
+    kinds = {name: kind for word in words for kind, name in find_things(scene, word)}
     found = {name: all_keys(scene, kind, name, relations) for name, kind in kinds.items()}
     if as_json:
         echo_json(found)

@@ -40,7 +40,7 @@ from petard.scene.mapping.objects import measured
 from petard.scene.mapping.stacking import restack
 from petard.scene.materials import USUAL, made_of
 from petard.scene.play import Play
-from petard.scene.ready import match_creature
+from petard.scene.preset_lookup import match_creature
 from petard.scene.rules import Rules
 from petard.scene.scene import Scene
 from petard.scene.storeys import storeys_of

@@ -13,13 +13,13 @@ from petard.formats.reconciling import follow_the_walls
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import listed
-from petard.scene.actions.mapping import Material
+from petard.scene.actions.map_editing import Material
 from petard.scene.attacks import Attack
 from petard.scene.document import building
 from petard.scene.document.presets import adopt
 from petard.scene.mapping.scaling import remeasured
 from petard.scene.play import Play
-from petard.scene.preset import keys_in
+from petard.scene.preset import without_source
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, storeys_of, with_map
 
@@ -81,7 +81,9 @@ def _overrule(play: Play, guessed: Scene, options: MapOptions) -> None:
     if guessed.game:
         adopt(play, guessed)
     else:
-        ready = {n: read(Attack, keys_in(each)) for n, each in play.scene.preset.attacks.items()}
+        ready = {
+            n: read(Attack, without_source(each)) for n, each in play.scene.preset.attacks.items()
+        }
         play.set(attacks=ready | play.scene.attacks)
     said, scene = guessed.mapped(), play.scene
     if word := said.material or (said.resistance and str(said.resistance)):

@@ -43,12 +43,12 @@ def preset_document(name: str) -> dict[str, Any]:
 
 @cache
 def bestiary(name: str) -> dict[str, str]:
-    """Return the line of each creature in a bundled list, by its name, for `figures` to read."""
+    """Return each creature's line in a bundled list, by name. `creature_keys` parses a line."""
     text = (_FOLDER / f"{name}-creatures.toml").read_text("utf-8")
     return {line.partition(" ")[0]: line for line in text.splitlines() if line.endswith("}")}
 
 
-def figures(line: str) -> dict[str, Any]:
+def creature_keys(line: str) -> dict[str, Any]:
     """Return the keys of the creature on one line of a bestiary."""
     import tomllib
 

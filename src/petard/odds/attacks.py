@@ -166,7 +166,7 @@ class _AttackOdds:
             for each in with_onward(group.targets)
             if each.name in creatures
         ]
-        return any(kind.minds(type) for kind in kinds for type in types)
+        return any(kind.reacts_to_type(type) for kind in kinds for type in types)
 
     def _strikes(self, group: Group, rolled: Weights[Dealt | None]) -> Weights[Outcome]:
         cases = paired(group.rolls(), rolled, lambda *case: case, self.work)

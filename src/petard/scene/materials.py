@@ -13,7 +13,7 @@ from petard.scene.kinds.base import Entry
 from petard.scene.kinds.indestructible import BEDROCK
 from petard.scene.kinds.section import materials
 from petard.scene.kinds.sheet import Look
-from petard.scene.preset import keys_in
+from petard.scene.preset import without_source
 from petard.scene.scene import Scene
 from petard.scene.things import Structure, StructureKind
 
@@ -58,9 +58,9 @@ def made_of(
     """
     figures = game_figures(scene, word, kind)
     new = strength_from(figures) if figures else None
-    if was and not new and (remade := was.named(word, cast(Any, was), scene.rules)):
+    if was and not new and (remade := was.from_material(word, cast(Any, was), scene.rules)):
         return remade
-    named = (form.named(word, None, scene.rules) for form in get_args(AnyStrength))
+    named = (form.from_material(word, None, scene.rules) for form in get_args(AnyStrength))
     if new := new or next(filter(None, named), None):
         return new.damaged_like(was) if was and new.stage == "undamaged" else new
     raise unknown(word, [*material_names(scene), *BEDROCK], "material")
@@ -71,7 +71,7 @@ def game_figures(scene: Scene, word: str, kind: StructureKind) -> Entry | None:
     if not (row := material_row(scene, word)):
         return None
     kinds, objects = get_args(StructureKind), scene.rules.objects
-    figures = {key: value for key, value in keys_in(row).items() if key not in kinds}
+    figures = {key: value for key, value in without_source(row).items() if key not in kinds}
     figures |= row.get(kind, {})
     name = match(word, [*objects.armor_class, *objects.materials])
     return {"material": name} | figures if name and "hp" in figures else figures
@@ -89,11 +89,11 @@ def material_row(scene: Scene, word: str) -> Entry | None:
 
 def strength_from(figures: Entry) -> AnyStrength:
     """Return the whole strength that some keys make."""
-    strength: AnyStrength = from_entry("structure", as_built(figures)).strength
+    strength: AnyStrength = from_entry("structure", with_max_hp(figures)).strength
     return strength
 
 
-def as_built(figures: Entry) -> Entry:
+def with_max_hp(figures: Entry) -> Entry:
     """Return a structure's keys, with any hit points as its maximum too."""
     return {"max_hp": figures["hp"]} | figures if "hp" in figures else figures
 

@@ -33,7 +33,7 @@ class Preset(Struct, frozen=True, omit_defaults=True):
 NO_PRESET = Preset()
 
 
-def keys_in(entry: dict[str, Any]) -> dict[str, Any]:
+def without_source(entry: dict[str, Any]) -> dict[str, Any]:
     """Return one of a preset's entries without its mark of origin."""
     return {key: value for key, value in entry.items() if key != "source"}
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from petard.scene.adjacent_zones import adjacent_zones
 from petard.scene.events import Event, Renamed
 from petard.scene.scene import Scene
 from petard.scene.storeys import storeys_of
-from petard.scene.touching import touched
 
 HIDDEN_TIMING = ("next_check", "first_check", "quiet_in", "fails_in", "air_ends")
 SECRET_KEYS = frozenset(
@@ -97,7 +97,7 @@ def sees_structure(scene: Scene, name: str) -> bool:
         return lit or not structure.zones
     if not lit and len(structure.zones) > 1:
         return False  # Most of a dark map, which is not worth a look.
-    for zone in touched(scene, name):
+    for zone in adjacent_zones(scene, name):
         if scene.zones[zone].revealed:
             return True
         lit = False

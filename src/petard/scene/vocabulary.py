@@ -2,7 +2,7 @@
 
 from petard.rules.common import DAMAGE_TYPES
 from petard.scene.materials import material_names
-from petard.scene.ready import creature_names
+from petard.scene.preset_lookup import creature_names
 from petard.scene.scene import KINDS, TARGETS, Kind, Scene
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from petard.narration import Line
 from petard.parsing.messages import Key, Message
 from petard.parsing.refusals import Refused
-from petard.scene.actions.backdrop import AddMap, Placement
+from petard.scene.actions.map_setup import AddMap, Placement
 from petard.scene.document.building import to_document
 from petard.scene.map import Map, file_name
 from petard.scene.mapping.lifting import lifted, shifted

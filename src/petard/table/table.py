@@ -22,7 +22,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import printable
 from petard.scene.actions import Action, Next
-from petard.scene.actions.backdrop import Picture, PictureOptions, Placement
+from petard.scene.actions.map_setup import Picture, PictureOptions, Placement
 from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
 from petard.scene.play import Play
@@ -285,7 +285,7 @@ class Table:
 
         They take the places of any older copies of them. The other table is only read.
         """
-        from petard.scene.actions.party import packed
+        from petard.scene.actions.party import bring_action
         from petard.table.party_attacks import attacks_to_bring
 
         with nullcontext(other) if isinstance(other, Table) else Table(other) as source:
@@ -296,7 +296,7 @@ class Table:
         with self._storage.transaction() as db:
             scene = self.scene
             attacks = attacks_to_bring(theirs, log, scene, history.latest(db, None))
-        return self.do(packed(theirs, attacks, scene), revision=revision, request=request)
+        return self.do(bring_action(theirs, attacks, scene), revision=revision, request=request)
 
     def copy(self, path: str | os.PathLike[str], *, as_it_began: bool = False) -> Self:
         """Return a copy in a new file: as it stands, log and all, or as it began, with new dice."""

@@ -5,7 +5,7 @@ from msgspec import Struct
 from petard.narration.edits import shown
 from petard.parsing.messages import Wording
 from petard.parsing.words import spoken
-from petard.scene.actions.entering import Reading
+from petard.scene.actions.quick_entry import LinePreview
 from petard.scene.document.entries import values_of
 from petard.scene.rules import Rules
 from petard.scene.things import PARTY
@@ -36,7 +36,7 @@ class ReadLine(Struct, frozen=True):
         return f"{spoken(self.names[0])} to {self.names[-1].rpartition('-')[2]}"
 
 
-def read_line(reading: Reading, rules: Rules, wording: Wording) -> ReadLine:
+def read_line(reading: LinePreview, rules: Rules, wording: Wording) -> ReadLine:
     """Return a reading in one front end's words."""
     if not reading.creatures:
         error = reading.fault.worded(wording) if reading.fault else None

@@ -1,7 +1,6 @@
 """Everything a GM can do to a scene. Each is a command, a call of the API and a form."""
 
 from petard.scene.actions.attack import Attack
-from petard.scene.actions.backdrop import Grid
 from petard.scene.actions.base import Action
 from petard.scene.actions.bodies import (
     Condition,
@@ -15,9 +14,10 @@ from petard.scene.actions.bodies import (
     Test,
 )
 from petard.scene.actions.editing import Add, Create, Hide, Remove, Rename, Reveal, Set
-from petard.scene.actions.entering import Enter
-from petard.scene.actions.mapping import Close, Draw, Join, Material, Open, Rezone, Setting
-from petard.scene.actions.moving import Move
+from petard.scene.actions.map_editing import Close, Draw, Join, Material, Open, Rezone, Setting
+from petard.scene.actions.map_setup import Grid
+from petard.scene.actions.movement import Move
+from petard.scene.actions.quick_entry import Enter
 from petard.scene.actions.rescue import Dig, Escape, Free, Shore, Stand
 from petard.scene.actions.structures import Extinguish, Ignite, Repair, Ruin
 from petard.scene.actions.zones import Drop, Next, Shake

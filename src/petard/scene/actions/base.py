@@ -59,7 +59,7 @@ def for_each(play: Play, words: Iterable[str], act: Callable[[str], None]) -> No
 
 
 @contextmanager
-def subject(name: str) -> Iterator[None]:
+def refusals_about(name: str) -> Iterator[None]:
     """Rules know no names, so they refuse with "is not pinned", and this says who is not."""
     try:
         yield

@@ -13,7 +13,14 @@ from petard.parsing.values import Text, about, read
 from petard.parsing.words import listed, match, quoted, sample
 from petard.rules import collapse, stress
 from petard.rules.stress import Potential
-from petard.scene.actions.base import Action, Creatures, OneCreature, Unable, for_each, subject
+from petard.scene.actions.base import (
+    Action,
+    Creatures,
+    OneCreature,
+    Unable,
+    for_each,
+    refusals_about,
+)
 from petard.scene.actions.editing import overrule
 from petard.scene.events import ConditionChanged, Healed, NoEffect, Refreshed
 from petard.scene.kinds.potentials import CharacterChanged
@@ -151,7 +158,7 @@ class Spend(Action, frozen=True):
 
     def run(self, play: Play) -> None:
         name, body = _character(play, self.creature)
-        with subject(name):
+        with refusals_about(name):
             _become(play, name, "spend", stress.spend(body, self.potential, self.amount))
 
 
@@ -245,7 +252,7 @@ class Scar(Action, frozen=True):
     def run(self, play: Play) -> None:
         name, body = _character(play, self.creature)
         scar = stress.Scar(self.lost, self.gained, self.reason)
-        with subject(name):
+        with refusals_about(name):
             _become(play, name, "scar", stress.take_scar(body, scar))
 
 

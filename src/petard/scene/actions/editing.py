@@ -107,7 +107,7 @@ class Set(Action, frozen=True):
             elif fold(word) == "scene":
                 _set_scene(play, values)
             else:
-                for kind, name in anything(play.scene, word):
+                for kind, name in find_things(play.scene, word):
                     overrule(play, kind, name, values)
         check_shields(play.scene)
 
@@ -146,7 +146,7 @@ class Rename(Action, frozen=True):
     to: Annotated[Name, about("Its new name")]
 
     def run(self, play: Play) -> None:
-        kind = anything(play.scene, self.name)[0][0]
+        kind = find_things(play.scene, self.name)[0][0]
         name = play.scene.name(self.name, kind)
         building.Names(play.scene, but=name).claim(kind, self.to)
         replace_name(play, kind, name, self.to)
@@ -165,7 +165,7 @@ class Remove(Action, frozen=True):
     names: Anything
 
     def run(self, play: Play) -> None:
-        found = [each for word in self.names for each in anything(play.scene, word)]
+        found = [each for word in self.names for each in find_things(play.scene, word)]
         before = play.scene
         for kind, name in dict.fromkeys(found):
             if kind == "zone" and name in before.outlines:
@@ -206,7 +206,7 @@ def add_creatures(play: Play, name: str, entry: dict[str, Any], another: bool = 
     return [each for each in play.scene.creatures if each not in before]
 
 
-def anything(scene: Scene, word: str) -> list[tuple[Kind, str]]:
+def find_things(scene: Scene, word: str) -> list[tuple[Kind, str]]:
     """What a word names. An attack that shares a name with something else is `attack:NAME`."""
     prefix, colon, rest = word.partition(":")
     if colon and fold(prefix) == "attack" and match(rest, scene.attacks):

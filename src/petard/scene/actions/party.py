@@ -74,7 +74,7 @@ class Bring(Action, frozen=True):
         )
 
 
-def packed(scene: Scene, attacks: Collection[str], to: Scene) -> Bring:
+def bring_action(scene: Scene, attacks: Collection[str], to: Scene) -> Bring:
     """Return the action that takes a scene's party, and some of its attacks, `to` another."""
     party = {name: each for name, each in scene.creatures.items() if each.hero}
     if not party:

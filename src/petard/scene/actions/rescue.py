@@ -18,7 +18,7 @@ from petard.scene.actions.base import (
     Through,
     Unable,
     for_each,
-    subject,
+    refusals_about,
 )
 from petard.scene.actions.zones import check_standing
 from petard.scene.events import LaborPooled, Stood, TriedToEscape, TriedToFree, Worked
@@ -40,7 +40,7 @@ class Stand(Action, frozen=True):
     def run(self, play: Play) -> None:
         def stand(name: str) -> None:
             creature = _able(play.scene, name)
-            with subject(name):
+            with refusals_about(name):
                 play.change("creatures", name, plight=collapse.stand(creature.plight))
             play.tell(Stood(name))
 
@@ -65,7 +65,7 @@ class Free(Action, frozen=True):
         strength = (_unhindered if ally else _able)(scene, doer).str_score(play.rules.collapse)
         if scene.creatures[doer].zone != pinned.zone:
             raise Refused(f"{doer} must be in the same zone as {name}. Move them there first.")
-        with subject(name):
+        with refusals_about(name):
             collapse.check_pinned(pinned.plight, scene.round, bool(ally))
         plight, save = collapse.free(
             pinned.plight, strength, scene.round, bool(ally), play.dice(doer), play.rules.collapse
@@ -91,7 +91,7 @@ class Escape(Action, frozen=True):
         def escape(name: str) -> None:
             creature = _able(play.scene, name)
             weight = play.scene.collapse_around(creature).weight
-            with subject(name):
+            with refusals_about(name):
                 collapse.check_escape(creature.plight, weight, rules)
             strength, dice = creature.str_score(rules), play.dice(name)
             plight, save = collapse.escape(creature.plight, strength, weight, dice, rules)

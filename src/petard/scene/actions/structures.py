@@ -10,7 +10,7 @@ from petard.parsing.messages import Use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Positive, about
 from petard.rules import resistance, ruin
-from petard.scene.actions.base import Action, Several, Structures, subject
+from petard.scene.actions.base import Action, Several, Structures, refusals_about
 from petard.scene.events import Event, LayerRepaired, RoomFireChanged
 from petard.scene.kinds import AnyStrength
 from petard.scene.kinds.base import Strength
@@ -65,7 +65,7 @@ class Ignite(Action, frozen=True):
             structure = play.scene.structures[name]
             if not structure.standing:
                 raise Refused(f"{name} is razed, and has nothing left to burn.")
-            with subject(name):
+            with refusals_about(name):
                 lit[name], event = structure.strength.ignited(name, self.ongoing, play.rules)
             play.tell(event)
         for name in rooms:

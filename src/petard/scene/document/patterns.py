@@ -8,10 +8,10 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import at
 from petard.parsing.values import Name, fields, read, written
 from petard.parsing.words import match
-from petard.scene import ready
+from petard.scene import preset_lookup
 from petard.scene.document.entries import from_entry, kinds_of, spelled, values_of
 from petard.scene.kinds.base import Entry
-from petard.scene.materials import as_built, game_figures, made_of, usual_material
+from petard.scene.materials import game_figures, made_of, usual_material, with_max_hp
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Creature, Structure, StructureKind
 
@@ -33,7 +33,7 @@ def changed_by(scene: Scene, thing: Any, entry: Entry) -> tuple[Entry, Any]:
     if isinstance(thing, Creature) and (filled := with_like(scene, entry)) is not entry:
         # Nothing of its old figures may show through the new.
         body = from_entry("creature", filled).body
-        old = thing.like and ready.match_creature(scene, thing.like)
+        old = thing.like and preset_lookup.match_creature(scene, thing.like)
         notes = "" if old and old.keys.get("notes") == thing.notes else thing.notes
         filled |= {"notes": entry.get("notes", notes)} if notes else {}
         return filled, replace(thing, body=body, attacks=None, saves={}, notes=notes)
@@ -46,7 +46,7 @@ def with_like(scene: Scene, entry: Entry) -> Entry:
         word = read(Name | None, entry.get("like"))
         if word is None:
             return entry
-        name, keys = ready.find_creature(scene, word)
+        name, keys = preset_lookup.find_creature(scene, word)
     return _over("creature", keys, entry) | {"like": name}
 
 
@@ -67,9 +67,9 @@ def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
 def ready_object(scene: Scene, word: str) -> tuple[str, Structure]:
     """Return the proper name of one of the game's objects, and a whole new one."""
     with at(Key("like")):
-        name, _ = ready.find_structure(scene, word)
+        name, _ = preset_lookup.find_structure(scene, word)
     entry = _structure(scene, name, {"like": name, "kind": "object"})
-    structure: Structure = from_entry("structure", as_built(entry))
+    structure: Structure = from_entry("structure", with_max_hp(entry))
     explodes = structure.explodes and scene.name(structure.explodes, "attack")
     return name, replace(structure, explodes=explodes)
 
@@ -79,7 +79,7 @@ def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:
     if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
         return entry | {"ruin": values_of(thing)["ruin"]}
     if isinstance(thing, Creature) and thing.like:
-        if not (like := ready.match_creature(scene, thing.like)):
+        if not (like := preset_lookup.match_creature(scene, thing.like)):
             return entry | {"like": None}
         values = values_of(thing)
         full = entry | {k: written(values[k]) for k in like.keys if k in values and k not in entry}
@@ -92,22 +92,22 @@ def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:
 def _creature(scene: Scene, name: str, entry: Entry) -> Entry:
     if "like" in entry or not scene.game or _choosing("creature", entry):
         return with_like(scene, entry)
-    if ready.match_creature(scene, name):
+    if preset_lookup.match_creature(scene, name):
         return with_like(scene, entry | {"like": name})
-    known, usual = ready.creature_names(scene), scene.preset.new_creature
-    if ready.near_names(name, known) or (known and not usual):
-        ready.find_creature(scene, name)
+    known, usual = preset_lookup.creature_names(scene), scene.preset.new_creature
+    if preset_lookup.near_names(name, known) or (known and not usual):
+        preset_lookup.find_creature(scene, name)
     return _over("creature", usual, entry)
 
 
 def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
     with at(Key("like")):
         word = read(Name | None, entry.pop("like", None))
-        like = ready.find_structure(scene, word) if word else None
+        like = preset_lookup.find_structure(scene, word) if word else None
     if not (like or scene.game):
         return entry
     bare = not _choosing("structure", entry)
-    if like := like or (ready.match_structure(scene, name) if bare else None):
+    if like := like or (preset_lookup.match_structure(scene, name) if bare else None):
         entry = _over("structure", like.keys, entry)
     with at(Key("kind")):
         kind = read(StructureKind, entry.get("kind", "wall"))

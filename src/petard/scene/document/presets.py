@@ -18,7 +18,7 @@ from petard.scene.document.validation import validated_attack
 from petard.scene.kinds.base import Entry
 from petard.scene.materials import for_new_game, made_of, material_row, strength_from, unharmed
 from petard.scene.play import Play
-from petard.scene.preset import NO_PRESET, Entries, Preset, keys_in, source_in
+from petard.scene.preset import NO_PRESET, Entries, Preset, source_in, without_source
 from petard.scene.rules import RULES, Rules
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Structure, StructureKind
@@ -59,7 +59,11 @@ def adopt(play: Play, blank: Scene) -> None:
 def source_of(scene: Scene, attack: str) -> Source | None:
     """Return where an attack's figures come from, if it is still as the preset gave it."""
     entry = scene.preset.attacks.get(attack)
-    return source_in(entry) if entry and keys_in(entry) == to_entry(scene.attacks[attack]) else None
+    return (
+        source_in(entry)
+        if entry and without_source(entry) == to_entry(scene.attacks[attack])
+        else None
+    )
 
 
 def strength_source(scene: Scene, structure: Structure) -> Source | None:

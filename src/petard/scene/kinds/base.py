@@ -58,7 +58,7 @@ class Kind:
         """Return the value made to agree with itself and the rules, or refuse it."""
         return self
 
-    def minds(self, type: str | None) -> bool:
+    def reacts_to_type(self, type: str | None) -> bool:
         """Return whether a type changes what its damage does. The odds merge those that do not."""
         return False
 
@@ -141,7 +141,7 @@ class Strength(Kind):
         return None
 
     @classmethod
-    def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
+    def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         """Return what one word for a material means in this kind, if it means anything."""
         return None
 
@@ -158,7 +158,7 @@ class Strength(Kind):
         """Return why this attack can do nothing to it, if that is so."""
 
     @abstractmethod
-    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+    def why_unharmed(self, attack: Attack, most: Force, rules: Rules) -> str | None:
         """Return what an attack lacks to harm it with its best roll, reading on from its name."""
 
     @abstractmethod
@@ -262,7 +262,7 @@ class Body(Kind):
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:
         """Return it after so much healing."""
 
-    def needs(self, attack: Attack) -> str | None:
+    def why_unharmed(self, attack: Attack) -> str | None:
         """Return why no damage of this attack can hurt it, reading on from its name."""
         return None
 

@@ -55,7 +55,7 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
             return "badly hurt"
         return "hurt" if self.hp < self.max_hp else "unhurt"
 
-    def minds(self, type: str | None) -> bool:
+    def reacts_to_type(self, type: str | None) -> bool:
         return trait_against(type, self) is not None
 
     def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:
@@ -70,7 +70,7 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
         hp = min(self.max_hp, self.hp + amount)
         return replace(self, hp=hp), Healing("hit points", self.hp, hp)
 
-    def needs(self, attack: Attack) -> str | None:
+    def why_unharmed(self, attack: Attack) -> str | None:
         return immune_to(attack, self)
 
     def rested(self, rules: Rules) -> tuple[Self, Healing] | None:

@@ -30,7 +30,7 @@ class Indestructible(Struct, Strength, frozen=True, tag="indestructible"):
             raise Refused("give it a material, a durability or a resistance instead.")
 
     @classmethod
-    def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
+    def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         return cls() if match(word, BEDROCK) else None
 
     @property
@@ -44,7 +44,7 @@ class Indestructible(Struct, Strength, frozen=True, tag="indestructible"):
     def immunity(self, attack: Attack) -> Immunity | None:
         return "indestructible"
 
-    def needs(self, attack: Attack, most: Force, rules: Rules) -> str:
+    def why_unharmed(self, attack: Attack, most: Force, rules: Rules) -> str:
         return "cannot be harmed until it is given another material."
 
     def hit(self, impact: Impact) -> None:

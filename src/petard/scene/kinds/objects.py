@@ -46,7 +46,7 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     takes_siege: ClassVar[bool] = True
 
     @classmethod
-    def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
+    def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         # A material alone does not say how many hit points it has.
         material = match(word, _materials(rules))
         return replace(was, material=material) if was and material else None
@@ -81,13 +81,13 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     def substance(self) -> str | None:
         return self.material
 
-    def minds(self, type: str | None) -> bool:
+    def reacts_to_type(self, type: str | None) -> bool:
         return type == "fire" or trait_against(type, self.defenses) is not None
 
     def immunity(self, attack: Attack) -> Immunity | None:
         return attack.spares("structures")
 
-    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+    def why_unharmed(self, attack: Attack, most: Force, rules: Rules) -> str | None:
         if why := attack.why_it_spares("structures") or immune_to(attack, self.defenses):
             return why
         best = self._hit(Impact("", most, attack, rules), most.damage or Damage(0))

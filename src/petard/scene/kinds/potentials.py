@@ -69,7 +69,7 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
             return "badly hurt"
         return "hurt" if self.marks or self.stress else "unhurt"
 
-    def minds(self, type: str | None) -> bool:
+    def reacts_to_type(self, type: str | None) -> bool:
         return among(type, [*self.bane, *(proof.source for proof in self.proof)])
 
     def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:

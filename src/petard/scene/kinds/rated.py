@@ -41,7 +41,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         return entry
 
     @classmethod
-    def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
+    def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         if not (fold(word).endswith("sr") and word[0].isdigit()):
             return None
         new = cls(Layer.parse(word))
@@ -78,7 +78,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
     def immunity(self, attack: Attack) -> Immunity | None:
         return attack.spares("structures")
 
-    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+    def why_unharmed(self, attack: Attack, most: Force, rules: Rules) -> str | None:
         if why := attack.why_it_spares("structures"):
             return why
         best = self._soak(Impact("", most, attack, rules))

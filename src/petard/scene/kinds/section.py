@@ -62,7 +62,7 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
         return {"durability": None} | entry if "material" in entry else entry
 
     @classmethod
-    def named(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
+    def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         if word.isdecimal():
             return replace(was or cls(), material=None, durability=read(Durability, word))
         material = match(word, materials(rules))
@@ -88,7 +88,7 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
     def immunity(self, attack: Attack) -> Immunity | None:
         return "no demolition" if attack.demolition is None else None
 
-    def needs(self, attack: Attack, most: Force, rules: Rules) -> str | None:
+    def why_unharmed(self, attack: Attack, most: Force, rules: Rules) -> str | None:
         material, demolition = self.made_of(rules.ruin), self._demolition(attack, rules)
         best = ruin.check(20, demolition, material)
         if attack.demolition is not None and best.ruin:

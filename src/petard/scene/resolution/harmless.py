@@ -54,7 +54,11 @@ def _reason(scene: Scene, attack: Attack, most: Dealt, target: Target) -> str | 
         if attack.ignites and can_catch(structure.strength, scene.rules):
             return None
         force = Force(most.damage, most.mix)
-        return structure.strength.needs(attack, force, scene.rules) if structure.standing else None
+        return (
+            structure.strength.why_unharmed(attack, force, scene.rules)
+            if structure.standing
+            else None
+        )
     creature = scene.creatures[target.name]
     if why := attack.why_it_spares("creatures"):
         return why
@@ -67,4 +71,4 @@ def _reason(scene: Scene, attack: Attack, most: Dealt, target: Target) -> str | 
         if not hits[-1].passed.points and all(hit.after == hit.before for hit in hits):
             layer = next((hit.before for hit in hits if hit.before.left), creature.armor[0])
             return f"has armor of {layer}, which stops the attack's best roll of {most.damage}."
-    return creature.body.needs(attack)
+    return creature.body.why_unharmed(attack)

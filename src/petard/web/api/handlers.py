@@ -27,7 +27,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, fields, keyed, read
 from petard.scene.actions import Add, Attack, Enter
-from petard.scene.actions.backdrop import PictureOptions, Placement
+from petard.scene.actions.map_setup import PictureOptions, Placement
 from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view
@@ -160,7 +160,7 @@ async def read_lines(call: Call) -> Response:
 
     def look(opened: OpenTable) -> object:
         scene = opened.table.scene
-        return [read_line(each, scene.rules, wording) for each in action.readings(scene)]
+        return [read_line(each, scene.rules, wording) for each in action.previews(scene)]
 
     return await _read_table(call, look)
 

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from petard.formats.options import MapOptions
 from petard.parsing.values import bare, fields
 from petard.scene.actions import GROUPS
-from petard.scene.actions.backdrop import PictureOptions, Placement
+from petard.scene.actions.map_setup import PictureOptions, Placement
 from petard.web.api.calls import Endpoint
 from petard.web.api.payloads import (
     DiceOptions,

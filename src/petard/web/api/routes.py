@@ -6,7 +6,7 @@ from petard.formats.options import LARGEST_FILE, MapOptions
 from petard.odds import QUESTIONS
 from petard.rulings import RULINGS
 from petard.scene.actions import ACTIONS, Attack, Enter
-from petard.scene.actions.backdrop import PictureOptions, Placement
+from petard.scene.actions.map_setup import PictureOptions, Placement
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
 from petard.views.readings import ReadLine

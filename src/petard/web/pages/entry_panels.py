@@ -5,7 +5,7 @@ from typing import Any
 
 from petard.parsing.values import read
 from petard.scene.actions import Enter
-from petard.scene.ready import creature_names
+from petard.scene.preset_lookup import creature_names
 from petard.scene.scene import Scene
 from petard.views.readings import read_line
 from petard.web.server.catalog import OpenTable
@@ -34,10 +34,10 @@ def readings(opened: OpenTable, given: Mapping[str, Any]) -> str:
         read(Enter, {key: given.get(key) for key in ("lines", "party")}),
     )
     lines = [
-        (read_line(each, scene.rules, PAGE), each.creatures) for each in action.readings(scene)
+        (read_line(each, scene.rules, PAGE), each.creatures) for each in action.previews(scene)
     ]
     sized = [(line, max((each.size for each in new.values()), default=0)) for line, new in lines]
-    return str(macros("entry").readings(sized))
+    return str(macros("entry").previews(sized))
 
 
 def _examples(scene: Scene) -> tuple[str, ...]:

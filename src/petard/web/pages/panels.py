@@ -12,8 +12,8 @@ from petard.parsing.values import Round, fields, read
 from petard.parsing.words import find, fold
 from petard.scene import attacks
 from petard.scene.actions import ACTIONS, GROUPS, Attack, Draw, Enter, Material
-from petard.scene.actions.backdrop import Placement
-from petard.scene.actions.editing import anything
+from petard.scene.actions.editing import find_things
+from petard.scene.actions.map_setup import Placement
 from petard.scene.document.entries import values_of
 from petard.scene.scene import KINDS, Kind, Scene
 from petard.scene.storeys import check_storey, map_of, storeys_of
@@ -41,7 +41,7 @@ def _thing(scene: Scene, given: Given) -> tuple[Kind, str]:
 
 def _spelling(scene: Scene, kind: Kind, name: str) -> str:
     """Name a thing for actions that take any kind. An attack that shares its name gets a prefix."""
-    return name if anything(scene, name)[0] == (kind, name) else f"attack:{name}"
+    return name if find_things(scene, name)[0] == (kind, name) else f"attack:{name}"
 
 
 def _inspect(opened: OpenTable, given: Given) -> str:

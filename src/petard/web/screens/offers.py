@@ -11,7 +11,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.values import written
 from petard.parsing.words import spoken
 from petard.scene import actions as do
-from petard.scene.actions.moving import OUT
+from petard.scene.actions.movement import OUT
 from petard.scene.decisions import Decision
 from petard.scene.play import Play
 from petard.scene.relations import Relations

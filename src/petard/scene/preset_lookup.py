@@ -9,7 +9,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.words import fold, listed, nearest, quoted
 from petard.scene.kinds.base import Entry
-from petard.scene.preset import keys_in
+from petard.scene.preset import without_source
 from petard.scene.scene import Scene
 
 MOST_SUGGESTIONS = 5
@@ -23,7 +23,7 @@ _OTHER_NAMES = {
 }
 
 
-class Ready(NamedTuple):
+class PresetEntry(NamedTuple):
     """One of a game's things: its proper name, and its keys as the scene file writes them."""
 
     name: str
@@ -36,30 +36,30 @@ def creature_names(scene: Scene) -> list[str]:
     return [*preset.creatures, *(games.bestiary(preset.bestiary) if preset.bestiary else ())]
 
 
-def match_creature(scene: Scene, word: str) -> Ready | None:
+def match_creature(scene: Scene, word: str) -> PresetEntry | None:
     """Return the game's creature that a word names, in the singular or plural, or None."""
     preset, name = scene.preset, _singular(word, creature_names(scene))
     if name is None:
         return None
     if name in preset.creatures or not preset.bestiary:
-        return Ready(name, keys_in(preset.creatures[name]))
-    return Ready(name, games.figures(games.bestiary(preset.bestiary)[name]))
+        return PresetEntry(name, without_source(preset.creatures[name]))
+    return PresetEntry(name, games.creature_keys(games.bestiary(preset.bestiary)[name]))
 
 
-def find_creature(scene: Scene, word: str) -> Ready:
+def find_creature(scene: Scene, word: str) -> PresetEntry:
     """Return the game's creature that a word names, or refuse it with the near names."""
     if found := match_creature(scene, word):
         return found
     raise _unknown(scene, word, creature_names(scene), "creature")
 
 
-def match_structure(scene: Scene, word: str) -> Ready | None:
+def match_structure(scene: Scene, word: str) -> PresetEntry | None:
     """Return the game's ready object that a word names, or None."""
     name = _singular(word, scene.preset.structures)
-    return Ready(name, keys_in(scene.preset.structures[name])) if name else None
+    return PresetEntry(name, without_source(scene.preset.structures[name])) if name else None
 
 
-def find_structure(scene: Scene, word: str) -> Ready:
+def find_structure(scene: Scene, word: str) -> PresetEntry:
     """Return the game's ready object that a word names, or refuse it with the near names."""
     if found := match_structure(scene, word):
         return found

@@ -63,7 +63,7 @@ class Floors(dict[str, Floor]):
 _latest = Floors({})
 
 
-def touched(scene: Scene, name: str) -> Iterator[str]:
+def adjacent_zones(scene: Scene, name: str) -> Iterator[str]:
     """Yield the zones on the sides of a structure's line, or around it. Some may come twice."""
     global _latest
     floors, map = _latest, scene.mapped()

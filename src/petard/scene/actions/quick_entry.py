@@ -11,7 +11,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import about, nested
 from petard.parsing.words import match, quoted, singular
-from petard.scene import ready
+from petard.scene import preset_lookup
 from petard.scene.actions.base import Action
 from petard.scene.actions.editing import add_creatures
 from petard.scene.document.entries import kinds_of
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 NO_ONE = 'there is no one in it to add. Write lines like "Ilse 34 hp".'
 
 
-class Reading(Struct, frozen=True):
+class LinePreview(Struct, frozen=True):
     """How one line reads: whom it would add, or what is wrong and where. A heading has neither."""
 
     number: int
@@ -63,13 +63,13 @@ class Enter(Action, frozen=True):
         if not play.events:
             raise Refused(NO_ONE)
 
-    def readings(self, scene: Scene) -> list[Reading]:
+    def previews(self, scene: Scene) -> list[LinePreview]:
         """Return how each line that is not blank would be read. Nothing changes."""
-        readings = []
+        previews = []
         for number, line, jotted in self._jotted(scene):
             if jotted is None or isinstance(jotted, Refused):
-                readings.append(
-                    Reading(number, line, {}, jotted, jotted.span if jotted else (0, 0))
+                previews.append(
+                    LinePreview(number, line, {}, jotted, jotted.span if jotted else (0, 0))
                 )
                 continue
             play = Play(scene, Dice.seeded(0))
@@ -77,11 +77,11 @@ class Enter(Action, frozen=True):
                 names = self._add(play, jotted)
             except Refused as fault:
                 span = (0, len(line)) if fault.field else jotted.span
-                readings.append(Reading(number, line, {}, fault, span))
+                previews.append(LinePreview(number, line, {}, fault, span))
             else:
                 scene = play.scene
-                readings.append(Reading(number, line, {n: scene.creatures[n] for n in names}))
-        return readings
+                previews.append(LinePreview(number, line, {n: scene.creatures[n] for n in names}))
+        return previews
 
     def _jotted(self, scene: Scene) -> "Iterator[tuple[int, str, Jotted | Misread | None]]":
         from petard.scene.document.roster import Misread, Roster, lines_in
@@ -101,7 +101,7 @@ class Enter(Action, frozen=True):
         side = keys.get("side", PARTY if self.party == "all" else None)
         # One of the party who is called Wolf, and has figures of their own, is no wolf.
         own = "like" in keys or (side == PARTY and jotted.has_body and "count" not in keys)
-        like = None if own else ready.match_creature(scene, name)
+        like = None if own else preset_lookup.match_creature(scene, name)
         if not (like or jotted.has_body or "like" in keys):
             _check_needs_no_figures(scene, name)
         if like or "count" in keys:
@@ -133,7 +133,7 @@ def _in_a_file(place: str | Key) -> bool:
     return isinstance(place, str) and place.startswith("creatures.")
 
 
-def _group_name(typed: str, like: ready.Ready | None, plural: bool) -> str:
+def _group_name(typed: str, like: preset_lookup.PresetEntry | None, plural: bool) -> str:
     """
     >>> _group_name("Orc Archers", None, plural=True)
     'orc-archer'
