@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 import shapely
 
-from petard.geometry.aiming import Caught, Field, Space, catch
 from petard.geometry.area import Area
+from petard.geometry.area_attacks import catch_area
 from petard.geometry.arrays import Segments
+from petard.geometry.battlefield import Battlefield, Caught, Space
 from petard.geometry.index import Index, index
 from petard.geometry.lines import Stroke, box
 from petard.geometry.rays import crossed
+from petard.geometry.shots import catch_shot
 from petard.geometry.templates import CORNERS, Circle
 from petard.parsing.refusals import Refused
 
@@ -26,14 +28,16 @@ ZONES = {"west": (box((5, 15), 30),), "east": (box((35, 15), 30),)}
 
 def aim(area, at, attacker=None, lines=LINES, razed=(), open=(), **creatures):
     spaces = {n: at if isinstance(at, Space) else Space(at, 5) for n, at in creatures.items()}
-    field = Field(
+    field = Battlefield(
         Index(lines, ZONES),
         spaces,
         lambda name: name not in razed,
         lambda name: name not in open,
         lambda name: Stroke(lines[name], "support" if name == "pillar" else "wall"),
     )
-    return catch(field, area and Area.parse(area), at, attacker)
+    if area:
+        return catch_area(field, Area.parse(area), at, attacker)
+    return catch_shot(field, at, attacker)
 
 
 def shields(caught):

@@ -8,9 +8,11 @@ import numpy as np
 import shapely
 
 from petard.geometry import templates
-from petard.geometry.aiming import Catch, Caught, Field, Space, hit_by, lay, shielded_structures
 from petard.geometry.area import Area, Line, Point
+from petard.geometry.area_attacks import place_area, structures_hit
 from petard.geometry.arrays import Points, Segments, cross, plain
+from petard.geometry.battlefield import Battlefield, Catch, Caught, Space
+from petard.geometry.cover import shielded_structures
 from petard.geometry.lines import DIGITS
 from petard.geometry.paths import CLEAR, Paths, sealed
 from petard.geometry.rays import crossed, short_of_walls
@@ -21,8 +23,8 @@ _BESIDE = CLEAR / 2 * np.exp(1j * (0.5 + tau * np.arange(3) / 3))
 """Three tiny steps from a point on a wall, of which at least one is to each side."""
 
 
-def spread(
-    field: Field,
+def catch_around_corners(
+    field: Battlefield,
     area: Area,
     at: Point,
     attacker: Space | Point | None,
@@ -34,12 +36,12 @@ def spread(
     Whatever else is in its template is marked `beyond`, with the shields on the straight line
     to it. Walls that come within `gap` feet of each other count as joined.
     """
-    laid, standing, walls = lay(field, area, at, attacker)
-    template, origin, zone = laid.template, laid.origin, laid.zone(field)
-    hit = hit_by(field, template, laid.aim, standing)
+    placed, standing, walls = place_area(field, area, at, attacker)
+    template, origin, zone = placed.template, placed.origin, placed.zone(field)
+    hit = structures_hit(field, template, placed.aim, standing)
     walls = field.facing(walls, origin.point)
     walls = walls.only(~np.isin(walls.owner, origin.astride))
-    porous = field.those(walls, leaks)
+    porous = field.filter(walls, leaks)
     solid = walls.only(~np.isin(walls.owner, porous.owner))
     corners = template.corners()
     limit = float(abs(corners - origin.point).max())
@@ -50,14 +52,16 @@ def spread(
         name: np.array(squares)
         if squares == [center := complex(*field.spaces[name].center)]
         else short_of_walls(center, np.array(squares), solid)
-        for name, squares in laid.squares(field).items()
+        for name, squares in placed.squares(field).items()
     }
     ways = _ways(field, paths, spots | _faces(field, hit, solid), porous)
-    if hit and ways.keys().isdisjoint(field.named(hit)):  # It may still graze one in front.
-        grazed = hit_by(field, template, laid.aim, standing.only(~np.isin(standing.owner, [*hit])))
+    if hit and ways.keys().isdisjoint(field.names_of(hit)):  # It may still graze one in front.
+        grazed = structures_hit(
+            field, template, placed.aim, standing.only(~np.isin(standing.owner, [*hit]))
+        )
         ways |= _ways(field, paths, _faces(field, grazed, solid), porous)
         hit |= {n: spot for n, spot in grazed.items() if field.index.names[n] in ways}
-    astride = field.named(origin.astride)
+    astride = field.names_of(origin.astride)
 
     def by_path(name: str, in_line: tuple[str, ...]) -> Caught:
         if name not in ways:
@@ -71,7 +75,9 @@ def spread(
     outline, *holes = _rings(ground) or [templates.outline(template)]
     return Catch(
         tuple(by_path(s.name, s.shields) for s in shielded_structures(field, origin, hit, walls)),
-        tuple(by_path(n, astride + field.named(met)) for n, met in zip(names, lines, strict=True)),
+        tuple(
+            by_path(n, astride + field.names_of(met)) for n, met in zip(names, lines, strict=True)
+        ),
         zone,
         outline,
         zone is not None and templates.fills(ground, field.index.floors[zone]),
@@ -87,7 +93,7 @@ def _rings(ground: shapely.Polygon) -> list[Line]:
     return plain(shapely.transform(rings, lambda points: points.round(DIGITS)))
 
 
-def _faces(field: Field, hit: Mapping[int, complex], solid: Segments) -> dict[str, Points]:
+def _faces(field: Battlefield, hit: Mapping[int, complex], solid: Segments) -> dict[str, Points]:
     """Return, for each structure, the points at any one of which a path reaches it."""
     walls, faces = set(solid.owner.tolist()), {}
     for number, spot in hit.items():
@@ -101,7 +107,7 @@ def _faces(field: Field, hit: Mapping[int, complex], solid: Segments) -> dict[st
 
 
 def _ways(
-    field: Field, paths: Paths, spots: Mapping[str, Points], porous: Segments
+    field: Battlefield, paths: Paths, spots: Mapping[str, Points], porous: Segments
 ) -> dict[str, tuple[str, ...]]:
     """Return the things that a path reaches, each with the sections that it leaks through."""
     if not spots:
@@ -123,5 +129,7 @@ def _ways(
         names = [name for name, spot in reached.items() if bends[spot] == bend]
         last = crossed(route[-1], points[[reached[name] for name in names]], porous)
         for name, after in zip(names, last, strict=True):
-            ways[name] = tuple(n for n in field.named(dict.fromkeys(before + after)) if n != name)
+            ways[name] = tuple(
+                n for n in field.names_of(dict.fromkeys(before + after)) if n != name
+            )
     return ways

@@ -23,7 +23,7 @@ from petard.scene.scene import Scene
 from petard.scene.storeys import index_of, plans
 
 if TYPE_CHECKING:
-    from petard.geometry.aiming import Catch, Caught, Field, Space
+    from petard.geometry.battlefield import Battlefield, Catch, Caught, Space
 
 MOST_ONWARD = 20
 """How many more things a shot can pass, after the one that it was aimed at."""
@@ -95,7 +95,7 @@ class _Aiming:
 
     def on_storey(self, storey: int, inside: str | None) -> tuple[dict[str, Target], "Catch"]:
         """Return what the attack catches on one storey."""
-        from petard.geometry.aiming import Space
+        from petard.geometry.battlefield import Space
 
         scene, attack, field = self.scene, self.attack, _field(self.scene, storey, self.vehicles)
         source = None if self.from_overhead(storey) and not _is_directed(attack) else self.source
@@ -124,17 +124,20 @@ class _Aiming:
             targets[struck] = replace(targets[struck], onward=onward)
         return targets, found
 
-    def _catch(self, field: "Field", space: "Space | Point | None") -> "Catch":
-        from petard.geometry.aiming import catch
+    def _catch(self, field: "Battlefield", space: "Space | Point | None") -> "Catch":
+        from petard.geometry.area_attacks import catch_area
+        from petard.geometry.shots import catch_shot
 
         attack = self.attack
-        if not (attack.area and attack.spreads) or attack.ignore_cover:
-            return catch(field, attack.area, self.at, space)
-        from petard.geometry.spreading import spread
+        if not attack.area:
+            return catch_shot(field, self.at, space)
+        if not attack.spreads or attack.ignore_cover:
+            return catch_area(field, attack.area, self.at, space)
+        from petard.geometry.spreading import catch_around_corners
 
         leaks = cache(self._leaks)
         gap = GAP * (self.scene.map.grid if self.scene.map else SQUARE)
-        found = spread(field, attack.area, self.at, space, leaks, gap)
+        found = catch_around_corners(field, attack.area, self.at, space, leaks, gap)
         touched = {each.name for each in found.structures if not each.beyond}
 
         def may_pass(name: str, caught: bool) -> bool:
@@ -293,8 +296,8 @@ def position(scene: Scene, name: str) -> Point:
     raise Refused(f"{name} has no place on the map to aim at or from. Give a position as X,Y.")
 
 
-def _field(scene: Scene, storey: int, passed_by: Collection[str]) -> "Field":
-    from petard.geometry.aiming import Field, Space
+def _field(scene: Scene, storey: int, passed_by: Collection[str]) -> "Battlefield":
+    from petard.geometry.battlefield import Battlefield, Space
 
     structures = scene.structures
     spaces = {
@@ -304,7 +307,7 @@ def _field(scene: Scene, storey: int, passed_by: Collection[str]) -> "Field":
     }
     if not (scene.map or any(each.at for each in scene.creatures.values())):
         raise Refused("this scene has no map to aim on. Name the targets instead.")
-    return Field(
+    return Battlefield(
         index_of(scene, storey),
         spaces,
         stands=lambda name: structures[name].standing and name not in passed_by,
@@ -342,7 +345,7 @@ def _mark(scene: Scene, targets: dict[str, Target], word: str) -> None:
 class _Shot(NamedTuple):
     """A single shot with a line on the map."""
 
-    field: "Field"
+    field: "Battlefield"
     shelter: Shelter
     source: Point
     at: Point
