@@ -19,7 +19,7 @@ from benchmarks.measure import BASELINE_ENV, PETARD, best, heading, process, row
 from petard.formats.importing import import_map
 from petard.formats.options import MapOptions
 from petard.geometry.lines import area, middle
-from petard.geometry.outlines import heart
+from petard.geometry.outlines import label_point
 from petard.parsing.values import read
 from petard.scene.actions import Attack
 from petard.table import Table
@@ -203,7 +203,7 @@ def degrees_after_breaches(scene, chance):
     walls = [
         n for n, each in scene.structures.items() if each.kind == "wall" and room in each.zones
     ]
-    inside, degrees = heart(scene.outlines[room]), []
+    inside, degrees = label_point(scene.outlines[room]), []
     while len(degrees) < 3 and (standing := [n for n in walls if scene.structures[n].standing]):
         wall = chance.choice(standing)
         at = middle(scene.lines[wall])

@@ -14,7 +14,7 @@ from petard.parsing.values import Amount, Bonus, Name, Text, about, checked, rea
 from petard.parsing.words import find, quoted
 from petard.rules import collapse, resistance, ruin, stress
 from petard.rules.common import DamageType
-from petard.rules.phrases import DamageText
+from petard.rules.damage_text import DamageText
 from petard.rules.stress.character import Boxes, Character, CountdownDie, Score, Threshold
 from petard.rules.stress.tables import Marks
 from petard.scene import events as told
@@ -262,7 +262,7 @@ class Collapse(Ruling, frozen=True):
     def dex_score(self, rules: Rules = RULES) -> int:
         if self.dex is None:
             return collapse.ORDINARY_DEX
-        return collapse.on_scale(self.dex, rules.collapse)
+        return collapse.to_collapse_scale(self.dex, rules.collapse)
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         name, tables, calm = "the zone", rules.collapse, self.zone(rules)

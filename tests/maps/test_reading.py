@@ -7,9 +7,9 @@ from PIL import Image
 from petard.formats import battlemap, picture
 from petard.formats.drawing import Reading
 from petard.formats.options import LARGEST_FILE
-from petard.geometry.guessing import Signs
-from petard.geometry.laying_out import laid_out
+from petard.geometry.ground_by_evidence import Hints
 from petard.geometry.sections import sections
+from petard.geometry.zone_layout import lay_out_zones
 from petard.parsing.refusals import Refused
 from petard.table import sources
 from tests.maps.builders import HOUSE, SIZE, encoded, foundry, png, uvtt, wall, watabou
@@ -24,9 +24,10 @@ def cut_up(drawing):
 
 
 def grounds(drawing):
-    signs = Signs(dividers=drawing.dividers, solid=drawing.solid)
+    signs = Hints(dividers=drawing.dividers, solid=drawing.solid)
     return [
-        each.ground for each in laid_out(cut_up(drawing), drawing.size, drawing.grid, signs).guesses
+        each.ground
+        for each in lay_out_zones(cut_up(drawing), drawing.size, drawing.grid, signs).guesses
     ]
 
 

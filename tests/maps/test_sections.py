@@ -5,10 +5,10 @@ import pytest
 import shapely
 
 from petard.geometry.lines import length, middle
+from petard.geometry.loose_ends import snap_loose_ends
 from petard.geometry.outlines import merged
 from petard.geometry.sections import sections
-from petard.geometry.tidying import tidied
-from petard.geometry.zones import forebears, regions, sides
+from petard.geometry.zones import overlapped_zones, regions, sides
 from petard.parsing.refusals import Refused
 from tests.maps.builders import HOUSE, SIZE, loosely, ring, wall, warren
 
@@ -136,8 +136,8 @@ def test_both_faces_of_a_wall_drawn_double_border_both_rooms():
 
 def test_new_zones_know_the_old_ones_that_they_came_from():
     split, whole = zones(HOUSE), zones(HOUSE[:1])
-    assert forebears(list(split.values()), whole) == [{"z0": 2200}, {"z1": 900}, {"z1": 900}]
-    assert forebears(list(whole.values()), split) == [{"z0": 2200}, {"z1": 900, "z2": 900}]
+    assert overlapped_zones(list(split.values()), whole) == [{"z0": 2200}, {"z1": 900}, {"z1": 900}]
+    assert overlapped_zones(list(whole.values()), split) == [{"z0": 2200}, {"z1": 900, "z2": 900}]
 
 
 def test_outlines_do_not_show_where_a_secret_door_is():
@@ -183,7 +183,7 @@ def test_ends_that_miss_each_other_leave_no_scraps_of_wall():
 
 def test_ends_that_were_drawn_apart_on_purpose_stay_apart():
     faces = [wall((10, 10), (20, 10)), wall((10, 10.8), (20, 10.8))]
-    assert tidied(faces, 5) == faces
+    assert snap_loose_ends(faces, 5) == faces
     staggered = [wall((5, 20), (15, 20)), wall((10, 10), (10, 20)), wall((10.8, 20), (10.8, 30))]
     assert {each.line for each in staggered[1:]} <= set(lines(staggered))
 

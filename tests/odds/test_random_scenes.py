@@ -42,7 +42,7 @@ DAMAGES = [
 RULES = {"collapse": {"giving_way": {"door": "d2*4", "wall": "d2*9", "support": "d2*12"}}}
 
 
-def laid_out(structures, creatures, chance):
+def lay_out_zones(structures, creatures, chance):
     """Make a, b and c the cross walls of two rooms in a row, and return the map. d has no line."""
     for name, x in zip("abc", (10, 20, 30), strict=True):
         structures[name] |= {"line": f"{x},10 {x},20", "kind": chance.choice(["wall", "door"])}
@@ -74,7 +74,7 @@ def random_attack(seed):
         creatures[name] = chance.choice(BODIES) | chance.choice(ARMORS) | place
     document = {"zones": {zone: {} for zone in zones}}
     if seed % 2:
-        document = laid_out(structures, creatures, chance)
+        document = lay_out_zones(structures, creatures, chance)
     scene = build(document | {"rules": RULES, "structures": structures, "creatures": creatures})
     marked = [name + chance.choice(["", "", ":half", ":double", ":crit"]) for name in creatures]
     area = chance.choice([None, "10 ft radius"])

@@ -10,7 +10,7 @@ from PIL import Image, ImageFilter
 
 from petard.formats.export import export
 from petard.geometry.lines import Kind, Stroke, box
-from petard.render import construction, destruction, pictures, svg
+from petard.render import damage_shapes, pictures, structure_shapes, svg
 from petard.render.board import Board, Piece
 from petard.render.pillow import Canvas
 from petard.render.shapes import Haze, Lines, Polygons, Region, Style, disc
@@ -24,12 +24,12 @@ WALL = (5, 10), (15, 10)
 
 
 def look_of(piece, style):
-    lines = construction.wall_lines(piece, style.grid)
+    lines = structure_shapes.wall_lines(piece, style.grid)
     return [
-        *construction.wall_edges(lines, style),
-        *construction.wall_faces(lines, piece.look, style),
-        *construction.fitting(piece, style),
-        *destruction.damage(piece, style),
+        *structure_shapes.wall_edges(lines, style),
+        *structure_shapes.wall_faces(lines, piece.look, style),
+        *structure_shapes.fitting(piece, style),
+        *damage_shapes.damage(piece, style),
     ]
 
 
@@ -102,22 +102,24 @@ def test_every_kind_and_stage_of_piece_has_a_look_of_its_own(style):
 def test_a_crate_is_filled_in_and_stays_whole_until_it_is_razed():
     crate = Stroke(box((10, 10), 5), "object")
     middles = [
-        by_pillow(construction.fitting(Piece(crate, stage, "wood"), Style(5))).getpixel((200, 200))
+        by_pillow(structure_shapes.fitting(Piece(crate, stage, "wood"), Style(5))).getpixel(
+            (200, 200)
+        )
         for stage in ("undamaged", "compromised", "razed")
     ]
     assert middles[0] == middles[1] != middles[2] == GRAY
 
 
 def test_a_plan_leaves_a_breach_as_wide_as_the_exported_walls_do():
-    lines = construction.wall_lines(Piece(Stroke(WALL), "breached"), 5)
-    image = by_pillow(construction.wall_edges(lines, Style(5, fine=True)))
+    lines = structure_shapes.wall_lines(Piece(Stroke(WALL), "breached"), 5)
+    image = by_pillow(structure_shapes.wall_edges(lines, Style(5, fine=True)))
     clear = [x / 20 for x in range(100, 300) if image.getpixel((x, 200)) == GRAY]
     assert (clear[0], clear[-1]) == pytest.approx((7, 13), abs=0.11)
 
 
 def test_a_very_long_ruined_wall_is_still_little_to_send():
     piece = Piece(Stroke(((0, 0), (5000, 0))), "breached", burning=True)
-    shapes = chain(construction.fitting(piece, Style(5)), destruction.damage(piece, Style(5)))
+    shapes = chain(structure_shapes.fitting(piece, Style(5)), damage_shapes.damage(piece, Style(5)))
     assert len(svg.draw(shapes, 5)) < 15_000
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from petard import Refused
 from petard.dice import parse
 from petard.dice.rolling import roll_with
-from petard.rules.phrases import damage_notation, typed_parts
+from petard.rules.damage_text import damage_notation, typed_parts
 from petard.rules.resistance import DamageDice
 
 

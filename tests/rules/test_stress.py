@@ -89,7 +89,7 @@ def test_the_dire_wolf_goes_down_and_five_tests_decide(result, fate):
     wolf, states = wound.after, []
     assert (wound.strain.fallout, wolf.countdown) == ("major", Countdown(6, 6, 6))
     while wolf.countdown:
-        wolf = stress.counted_to(wolf, stress.count_down(wolf.countdown, result))
+        wolf = stress.with_countdown(wolf, stress.count_down(wolf.countdown, result))
         states.append(wolf.state)
     assert states == ["dying"] * 4 + [fate]
 
@@ -120,9 +120,9 @@ def test_counters_never_rise_above_the_die():
 
 
 def test_hits_on_the_fallen():
-    dying = stress.counted_to(stress.set_marks(WOLF, 3), Countdown(4, 2, 3))
+    dying = stress.with_countdown(stress.set_marks(WOLF, 3), Countdown(4, 2, 3))
     assert stress.wound(dying, 99).after.countdown == Countdown(4, 2, 3)
-    stable = stress.counted_to(dying, Countdown(4, 1, 3))
+    stable = stress.with_countdown(dying, Countdown(4, 1, 3))
     assert stress.wound(stable, 5).after.state == "stabilized"
     assert stress.wound(stable, 99).after.countdown == Countdown(8, 8, 8)
 
@@ -132,7 +132,7 @@ def test_recovery_owes_one_scar_and_the_dead_stay_dead():
     restored = stress.set_marks(dying, 2)
     assert (restored.state, restored.countdown, restored.scars_owed) == ("standing", None, 1)
     assert stress.set_marks(restored, 1).scars_owed == 1
-    assert stress.set_marks(stress.counted_to(dying, Countdown(4, 4, 1)), 0).state == "dead"
+    assert stress.set_marks(stress.with_countdown(dying, Countdown(4, 4, 1)), 0).state == "dead"
     assert stress.set_marks(stress.set_marks(WOLF, 3, hero=False), 0, hero=False).scars_owed == 0
 
 
@@ -141,7 +141,7 @@ def test_a_long_rest():
         {"nerve": 5}, threshold=9, marks=1
     )
     dying = stress.set_marks(WOLF, 3)
-    rested = stress.long_rest(stress.counted_to(dying, Countdown(4, 1, 4)))
+    rested = stress.long_rest(stress.with_countdown(dying, Countdown(4, 1, 4)))
     assert (rested.state, rested.marks, rested.scars_owed) == ("standing", 2, 1)
     with pytest.raises(Refused, match="cannot rest"):
         stress.long_rest(dying)

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 from petard import Table, build, demo
 from petard.actions import Attack, Drop, Hide, Ignite, Move, Reveal, Ruin, Set
 from petard.render import pictures
-from petard.render.board import Seat, seats
+from petard.render.board import TokenSpot, arrange_tokens
 from petard.render.from_scene import board_of
 from petard.scene.relations import Relations
 from petard.scene.storeys import on_storey
@@ -122,8 +122,8 @@ def test_a_room_on_fire_is_red_in_the_picture(tower):
 
 @pytest.mark.parametrize("count", [1, 2, 5, 30])
 def test_riders_hide_neither_each_other_nor_their_vehicle_s_middle(count):
-    crew = {f"rider-{n}": Seat((50, 50), 5, riding=True) for n in range(count)}
-    placed = seats(crew | {"cart": Seat((50, 50), 10)})
+    crew = {f"rider-{n}": TokenSpot((50, 50), 5, riding=True) for n in range(count)}
+    placed = arrange_tokens(crew | {"cart": TokenSpot((50, 50), 10)})
     assert next(iter(placed)) == "cart"
     spots = [complex(*placed[name].at) for name in crew]
     face = 0.86 * placed["rider-0"].size

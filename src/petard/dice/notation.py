@@ -54,7 +54,7 @@ def parse(text: str) -> Term:
     with at(quoted(text)):
         if len(text) > LONGEST:
             raise Refused(f"dice notation can be at most {LONGEST:,} characters long.")
-        plain = unlabelled(unpasted(text))
+        plain = unlabelled(normalized(text))
         _check_meaning(plain)
         term = _Parser(plain).whole()
         _check_size(term)
@@ -77,7 +77,7 @@ def labels(text: str) -> list[str]:
     return LABEL.findall(text)
 
 
-def unpasted(text: str) -> str:
+def normalized(text: str) -> str:
     """Return notation in lower case and plain signs, without its chat command or its note."""
     text = _PASTED.sub("", text.translate(_LOOKALIKES).lower()).strip()
     if text.startswith("[[") and text.endswith("]]"):

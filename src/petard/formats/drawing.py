@@ -130,9 +130,9 @@ class Drawing(Struct, frozen=True):
 
 def unframed(drawing: Drawing) -> Drawing:
     """Return a drawing without the frame round its picture. The file keeps it, for exports."""
-    from petard.geometry.recognizing import frame
+    from petard.geometry.line_kinds import frame_lines
 
-    numbers = frame(drawing.strokes, drawing.size, drawing.grid)
+    numbers = frame_lines(drawing.strokes, drawing.size, drawing.grid)
     if not numbers:
         return drawing
     kept = [number for number in range(len(drawing.strokes)) if number not in numbers]

@@ -87,7 +87,7 @@ def _redrawn(board: Board, drawing: Drawing | None, whole_squares: bool = False)
         wanted = round(columns * square), round(rows * square)
         if max(wanted) > picture.LONGEST_SIDE:
             raise Refused(f"the map is over {picture.LONGEST_SIDE:,} squares across. Choose .json.")
-    if size == wanted and not (drawing.crop or board.unlike_its_picture):
+    if size == wanted and not (drawing.crop or board.differs_from_picture):
         return original
     return picture.encode(_painted(board, drawing, wanted), picture.kind(original) or "PNG")
 
@@ -127,7 +127,7 @@ def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool
 
 def _foundry(board: Board, drawing: Drawing | None, name: str, carried: Carried | None) -> Export:
     original = drawing.picture if drawing else None
-    redrawn = original and (board.unlike_its_picture or (drawing and drawing.repainted))
+    redrawn = original and (board.differs_from_picture or (drawing and drawing.repainted))
     a_plan = not original and drawing and drawing.carried and drawing.carried.plan
     if drawing and drawing.format == "Foundry" and not (redrawn or a_plan):
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from petard.geometry.area import Line, Point
-from petard.geometry.laying_out import Layout
 from petard.geometry.lines import Kind, Stroke, area, length, middle, width
 from petard.geometry.sections import WIDEST_SUPPORT
+from petard.geometry.zone_layout import Layout
 from petard.scene.materials import USUAL
 
 ROCK, TIMBER = "hard stone", "hard wood"

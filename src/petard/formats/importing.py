@@ -16,10 +16,10 @@ from petard.formats.identifying import Identity, identities
 from petard.formats.options import MapOptions
 from petard.formats.restoring import restore
 from petard.geometry.area import Line
-from petard.geometry.guessing import Signs
-from petard.geometry.laying_out import Layout, laid_out
+from petard.geometry.ground_by_evidence import Hints
 from petard.geometry.lines import Stroke, rounded
 from petard.geometry.sections import sections
+from petard.geometry.zone_layout import Layout, lay_out_zones
 from petard.geometry.zones import sides
 from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused, at
@@ -143,7 +143,7 @@ def _part(drawing: Drawing, options: MapOptions, blank: Scene, storey: int) -> _
     # Round an upper storey there is air, and round a cellar there is earth.
     if storey and not options.setting:
         signs = replace(signs, setting="buildings" if storey > 0 else "underground")
-    layout = laid_out(cut, drawing.size, drawing.grid, signs)
+    layout = lay_out_zones(cut, drawing.size, drawing.grid, signs)
     identified = identities(cut, layout, drawing.size, drawing.grid)
     identified = [_as_usual(each, blank) for each in identified]
     map = checked_map(_map(drawing, options, layout.dividers), blank)
@@ -181,9 +181,9 @@ def _collapse(options: MapOptions, rules: Rules) -> collapse.Zone:
     )
 
 
-def _signs(drawing: Drawing, options: MapOptions) -> Signs:
+def _signs(drawing: Drawing, options: MapOptions) -> Hints:
     occupied = [*(light.at for light in drawing.lights), *(token.at for token in drawing.tokens)]
-    return Signs(
+    return Hints(
         options.setting,
         drawing.lighting,
         drawing.dividers,

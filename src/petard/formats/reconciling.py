@@ -102,7 +102,7 @@ def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing, storey: int) 
 
 
 def _standing(pieces: Iterable[Piece], grid: float) -> _Lines:
-    return _Lines((stroke.line for each in pieces for stroke in each.for_a_tabletop()[1]), grid)
+    return _Lines((stroke.line for each in pieces for stroke in each.vtt_parts()[1]), grid)
 
 
 def _what_is_left(
@@ -116,7 +116,7 @@ def _what_is_left(
     own = _standing(pieces.values(), grid)
     left: dict[str, list[Line]] = {}
     for name, piece in pieces.items():
-        stroke, (gap, standing) = piece.stroke, piece.for_a_tabletop()
+        stroke, (gap, standing) = piece.stroke, piece.vtt_parts()
         # A window may be read as a rail, and a secret door may have been written as wall.
         either = stroke.secret or stroke.kind == "window"
         like = anything if either else doors if stroke.kind == "door" else walls

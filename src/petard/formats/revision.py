@@ -15,9 +15,9 @@ from petard.formats.drawing import Drawing, Json
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import linestrings
 from petard.geometry.lines import GAP, WELD, Stroke, length, middle
+from petard.geometry.loose_ends import snap_loose_ends
 from petard.geometry.outlines import merged, without
 from petard.geometry.sections import sections
-from petard.geometry.tidying import tidied
 from petard.render.board import Board
 
 
@@ -49,7 +49,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
     added: list[Stroke] = []
     doors: list[Stroke] = []
     for key, piece in now.items():
-        gap, standing = piece.for_a_tabletop()
+        gap, standing = piece.vtt_parts()
         if key not in before:
             added += standing
         elif gap:
@@ -61,7 +61,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
     slack = 1.2 * WELD * drawing.grid
     # A file with breaches in it is cut into other sections than those that were breached.
     gone, added = _less(gone, added, slack), _less(added, gone, slack)
-    tidy = tidied(drawing.strokes, drawing.grid)  # The sections lie along these.
+    tidy = snap_loose_ends(drawing.strokes, drawing.grid)  # The sections lie along these.
     for number, near in _beside(tidy, doors, slack):
         stroke = drawing.strokes[number]
         for door in near:
@@ -170,7 +170,7 @@ def afresh(drawing: Drawing | None, board: Board, secret_doors: bool = True) -> 
     walls: list[Line] = []
     others: list[Stroke] = []
     for piece in board.pieces.values():
-        for stroke in piece.for_a_tabletop()[1]:
+        for stroke in piece.vtt_parts()[1]:
             plain = stroke.kind == "wall" and not stroke.blocks_from
             if plain or (stroke.secret and not stroke.open and not secret_doors):
                 walls.append(stroke.line)

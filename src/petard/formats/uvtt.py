@@ -27,8 +27,8 @@ from petard.formats.drawing import (
     unframed,
 )
 from petard.geometry.area import Line
+from petard.geometry.line_kinds import SLIT, with_walls
 from petard.geometry.lines import SQUARE, Kind, Lighting, Stroke, length
-from petard.geometry.recognizing import SLIT, with_walls
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
 

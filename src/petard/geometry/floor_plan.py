@@ -20,9 +20,9 @@ from petard.geometry.arrays import (
     ranges,
     xy,
 )
-from petard.geometry.grounds import bare_edge
+from petard.geometry.ground_by_shape import bare_edge
 from petard.geometry.lines import GAP, Stroke, length, middle, width
-from petard.geometry.zones import Sides, faces_of, holders
+from petard.geometry.zones import Sides, containing_faces, faces_of
 
 NARROWEST_WAY = 0.55
 """In squares. A smaller gap is a slit or a slip of the pen, and nobody walks through it."""
@@ -147,7 +147,7 @@ class FloorPlan:
             clear = np.maximum(radii, CLEAR_OF_WALLS * self.grid)
             near = self._wall_tree.query(np.asarray(shapely.points(xy(spots))), "dwithin", clear)
             spots = np.delete(spots, near[0])
-        return np.bincount(holders(self.faces, spots)[1], minlength=len(self.faces))
+        return np.bincount(containing_faces(self.faces, spots)[1], minlength=len(self.faces))
 
     @cached_property
     def _wall_tree(self) -> shapely.STRtree:

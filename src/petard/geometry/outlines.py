@@ -78,7 +78,7 @@ def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
     return [piece for piece in left if len(piece) > 1 and length(piece) > slack]
 
 
-def heart(outline: Outline) -> Point:
+def label_point(outline: Outline) -> Point:
     """The point of a zone that is farthest from its walls: the place for a label."""
     face = shapely.make_valid(polygons([outline])[0], method="structure", keep_collapsed=False)
     if face.area < 1e-6:

@@ -25,7 +25,7 @@ from petard.geometry.lines import (
     straightened,
     width,
 )
-from petard.geometry.tidying import tidied
+from petard.geometry.loose_ends import snap_loose_ends
 from petard.geometry.weld import ONE_WAY, WALL, Run, runs
 from petard.parsing.refusals import Refused
 
@@ -54,7 +54,7 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
     >>> [section.line for section in sections([wall], (50, 50), 5).found]
     [((0.0, 5.0), (7.5, 5.0)), ((7.5, 5.0), (15.0, 5.0))]
     """
-    strokes = tidied(strokes, grid)
+    strokes = snap_loose_ends(strokes, grid)
     drawn = Segments.of([stroke.line for stroke in strokes])
     segments = _clipped(drawn, size, GAP * grid)
     if len(segments.a) + abs(segments.b - segments.a).sum() / LONGEST_WALL > MOST_SECTIONS:

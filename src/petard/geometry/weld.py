@@ -79,7 +79,7 @@ def _welded(segments: Segments, weld: float) -> Segments:
     segment = np.concatenate([np.arange(count), np.arange(count), segment[on]])
     share = np.concatenate([np.zeros(count), np.ones(count), share[on]])
     order = np.lexsort((share, segment))
-    leader = leaders(points, uses, *neighbors(shapely.STRtree(boxes), boxes), weld)
+    leader = representatives(points, uses, *neighbors(shapely.STRtree(boxes), boxes), weld)
     stops, segment = points[leader[point[order]]], segment[order]
     steps = Segments(stops[:-1], stops[1:], segments.owner[segment[1:]])
     return _distinct(steps.only(segment[:-1] == segment[1:]))
@@ -104,7 +104,9 @@ def _crossings(segments: Segments, tree: shapely.STRtree) -> Points:
     return one.only(inside).at(s[inside])
 
 
-def leaders(points: Points, rank: Indices, one: Indices, other: Indices, reach: float) -> Indices:
+def representatives(
+    points: Points, rank: Indices, one: Indices, other: Indices, reach: float
+) -> Indices:
     """The point that stands in for each. Nearness does not chain, or a fine curve would shrink."""
     near = (one != other) & (abs(points[one] - points[other]) <= reach)
     one, other = one[near], other[near]

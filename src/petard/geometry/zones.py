@@ -23,7 +23,7 @@ from petard.geometry.arrays import (
     ranges,
     xy,
 )
-from petard.geometry.grounds import grounds
+from petard.geometry.ground_by_shape import grounds
 from petard.geometry.lines import (
     DIGITS,
     GAP,
@@ -152,7 +152,7 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
     return shapely.get_parts(shapely.polygonize([network]))
 
 
-def holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
+def containing_faces(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
     """Which points lie in which faces."""
     shapely.prepare(faces)
     if len(faces) <= FEW_FACES or not len(points):
@@ -165,9 +165,9 @@ def holders(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
     return point[inside], face[inside]
 
 
-def _nearest_holders(faces: Shapes, points: Points, reach: float) -> tuple[Indices, Indices]:
+def _nearest_faces(faces: Shapes, points: Points, reach: float) -> tuple[Indices, Indices]:
     """The same, except that a point on a line or in a sliver counts as in the nearest face."""
-    point, face = holders(faces, points)
+    point, face = containing_faces(faces, points)
     astray = np.setdiff1d(np.arange(len(points)), point)
     if not len(astray):
         return point, face
@@ -231,13 +231,13 @@ class Sides:
         normal = (1j * step / abs(step))[segment]
         normal = np.concatenate([normal, -normal])
         side = np.concatenate([2 * segments.owner[segment], 2 * segments.owner[segment] + 1])
-        probe, face = holders(faces, spots + normal * 0.02)
+        probe, face = containing_faces(faces, spots + normal * 0.02)
 
         # Where that finds no face, the wall is drawn double: feel past the sliver between.
         blind = np.flatnonzero(~np.isin(side, side[probe]))
-        farther, beyond = holders(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
+        farther, beyond = containing_faces(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
 
-        thing, room = _nearest_holders(faces, self._centers[which[self._free]], grid)
+        thing, room = _nearest_faces(faces, self._centers[which[self._free]], grid)
         things = 2 * np.flatnonzero(which & self._free)[thing]
         found = side[probe], side[blind[farther]], things
         return np.concatenate(found), np.concatenate([face, beyond, room])
@@ -272,7 +272,7 @@ def sides(
     return [tuple(names[number] for number in numbers) for numbers in found]
 
 
-def forebears(new: Sequence[Outline], old: Mapping[str, Outline]) -> list[dict[str, float]]:
+def overlapped_zones(new: Sequence[Outline], old: Mapping[str, Outline]) -> list[dict[str, float]]:
     """For each new region, the old zones that it takes in and their square feet, most first."""
     names = list(old)
     same = {outline: name for name, outline in old.items()}

@@ -17,7 +17,7 @@ from petard.odds.dice.trials import cost_of, how_many
 from petard.odds.scene import outcomes
 from petard.odds.scene.aftermath import End, bound_to_fall, played_out
 from petard.odds.scene.outcomes import SceneOdds
-from petard.odds.scene.workers import shared_out
+from petard.odds.scene.workers import apportion
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND
 from petard.parsing.messages import Advice, Key
@@ -180,7 +180,7 @@ def simulate(
     size = max(1, int(_BATCH_SECONDS * SECOND / cost))
     batches = [(f"{seed}/{n}", min(size, trials - n)) for n in range(0, trials, size)]
     tally = Tally()
-    with closing(shared_out(trial.batch, batches, workers)) as tallies:
+    with closing(apportion(trial.batch, batches, workers)) as tallies:
         for done, counts in enumerate(tallies, 1):
             tally.update(counts)
             if method.progress:

@@ -55,7 +55,7 @@ class Piece(Struct, frozen=True):
         before, gap, after = cut(line, [stub, whole - stub])
         return gap, (before, after)
 
-    def for_a_tabletop(self) -> tuple[Line | None, tuple[Stroke, ...]]:
+    def vtt_parts(self) -> tuple[Line | None, tuple[Stroke, ...]]:
         """The same as strokes, except that a breached door leaves its whole doorway free."""
         gap, standing = self.parts()
         stroke = self.stroke
@@ -90,7 +90,7 @@ class Figure(Struct, frozen=True):
     riding: bool = False
 
 
-class Seat(NamedTuple):
+class TokenSpot(NamedTuple):
     """Where a token is drawn, how large, and with what letters."""
 
     at: Point
@@ -99,7 +99,7 @@ class Seat(NamedTuple):
     letters: str = ""
 
 
-def seats(tokens: Mapping[str, Seat]) -> dict[str, Seat]:
+def arrange_tokens(tokens: Mapping[str, TokenSpot]) -> dict[str, TokenSpot]:
     """Return tokens in the order to draw them, with riders made smaller and set round their
     vehicle's middle, where they would otherwise hide it and each other."""
     placed = {name: each for name, each in tokens.items() if not each.riding}
@@ -112,9 +112,9 @@ def seats(tokens: Mapping[str, Seat]) -> dict[str, Seat]:
         radius = max(0.36 * hulls.get(at, 0), size * max(0.75, len(crew) / (2 * pi)))
         for place, name in enumerate(crew):
             spot = complex(*at) + radius * 1j ** (2.5 + 4 * place / len(crew))
-            placed[name] = Seat((round(spot.real, 2), round(spot.imag, 2)), size, riding=True)
+            placed[name] = TokenSpot((round(spot.real, 2), round(spot.imag, 2)), size, riding=True)
     letters = initials(frozenset(placed))
-    return {name: Seat(*seat[:3], letters[name]) for name, seat in placed.items()}
+    return {name: TokenSpot(*seat[:3], letters[name]) for name, seat in placed.items()}
 
 
 @lru_cache(16)
@@ -208,7 +208,7 @@ class Board(Struct, frozen=True):
         )
 
     @property
-    def unlike_its_picture(self) -> bool:
+    def differs_from_picture(self) -> bool:
         """Whether the map's own picture needs anything drawn on it."""
         return self.damaged or not all(piece.painted for piece in self.pieces.values())
 

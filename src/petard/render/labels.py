@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from math import ceil
 
 from petard.geometry.lines import area, middle
-from petard.geometry.outlines import heart
+from petard.geometry.outlines import label_point
 from petard.render import palette
-from petard.render.board import Board, Piece, Seat, seats
+from petard.render.board import Board, Piece, TokenSpot, arrange_tokens
 from petard.render.palette import INK, SECRET, Color
 from petard.render.pillow import Canvas
 from petard.render.shapes import Lines, Shape, disc, path
@@ -17,8 +17,10 @@ LEGIBLE = 10
 
 def tokens(canvas: Canvas, board: Board) -> None:
     """Draw a token for each of the board's figures."""
-    places = {name: Seat(each.at, each.size, each.riding) for name, each in board.figures.items()}
-    for name, seat in seats(places).items():
+    places = {
+        name: TokenSpot(each.at, each.size, each.riding) for name, each in board.figures.items()
+    }
+    for name, seat in arrange_tokens(places).items():
         figure, center, radius = board.figures[name], complex(*seat.at), 0.43 * seat.size
         face = palette.PARTY if figure.party else palette.OTHERS
         canvas.draw(
@@ -43,7 +45,7 @@ def names(canvas: Canvas, board: Board) -> bool:
             canvas.write(at, name.removeprefix("wall-"), 0.26 * grid, _color(piece))
     for name, room in board.rooms.items():
         if area(room.outline) * canvas.across * canvas.down >= (4 * LEGIBLE) ** 2 or legible:
-            canvas.write(complex(*heart(room.outline)), name, 0.42 * grid, palette.ZONE_LABEL)
+            canvas.write(complex(*label_point(room.outline)), name, 0.42 * grid, palette.ZONE_LABEL)
     step = board.grid * ceil(max(board.size) / board.grid / 30)
     for way, side in zip((1, 1j), board.size, strict=True):
         for feet in (step * number for number in range(1, ceil(side / step))):

@@ -11,7 +11,7 @@ from petard.geometry.area import Line, Outline
 from petard.geometry.lattice import Lattice
 from petard.geometry.lines import area
 from petard.geometry.outlines import merged
-from petard.render import construction, destruction, retouching
+from petard.render import damage_shapes, painted_walls, structure_shapes
 from petard.render.board import Board, Piece, Room
 from petard.render.palette import DARK, DEBRIS, GRID, mixed
 from petard.render.pillow import Canvas, Pen
@@ -40,16 +40,16 @@ def plan(board: Board, most_pixels: int = MOST_PIXELS) -> Image.Image:
         _grid(canvas, board.lattice)
     for room in board.rooms.values():
         if room.deck and room.failed:
-            canvas.draw(destruction.fallen_deck(room, style))
+            canvas.draw(damage_shapes.fallen_deck(room, style))
         elif room.deck:
-            canvas.draw(construction.deck(room, board.size, style))
+            canvas.draw(structure_shapes.deck(room, board.size, style))
         elif room.failed:
-            canvas.draw(destruction.fallen_roof(room.outline, room.timber, style))
+            canvas.draw(damage_shapes.fallen_roof(room.outline, room.timber, style))
     _room_fires(canvas, board, style)
     pieces = _disguised(board.pieces.values())
     _build(canvas, pieces, style)
     for piece in pieces:
-        canvas.draw(destruction.damage(piece, style))
+        canvas.draw(damage_shapes.damage(piece, style))
     return image
 
 
@@ -58,21 +58,21 @@ def bring_up_to_date(image: Image.Image, board: Board) -> None:
     canvas, style = Canvas(image, board.size, board.grid), Style(board.grid, fine=True)
     hurt = _disguised(p for p in board.pieces.values() if p.stage != "undamaged" or p.burning)
     colors = [
-        retouching.painted_color(canvas, each.stroke.line, each.look) if each.painted else None
+        painted_walls.painted_color(canvas, each.stroke.line, each.look) if each.painted else None
         for each in hurt
     ]
-    retouching.paint_out(canvas, [gap for p in hurt if p.painted and (gap := p.parts()[0])])
+    painted_walls.paint_out(canvas, [gap for p in hurt if p.painted and (gap := p.parts()[0])])
     for room in board.rooms.values():
         if room.failed and room.deck:
-            canvas.draw(destruction.fallen_deck(room, style))
+            canvas.draw(damage_shapes.fallen_deck(room, style))
         elif room.failed:
-            light = sum(retouching.painted_color(canvas, room.outline[0], "stone")) // 3
+            light = sum(painted_walls.painted_color(canvas, room.outline[0], "stone")) // 3
             color = mixed(DEBRIS, (light, light, light), 0.85)
-            canvas.draw(destruction.fallen_roof(room.outline, room.timber, style, color))
+            canvas.draw(damage_shapes.fallen_roof(room.outline, room.timber, style, color))
     _room_fires(canvas, board, style)
     _build(canvas, _disguised(p for p in board.pieces.values() if not p.painted), style)
     for piece, rubble in zip(hurt, colors, strict=True):
-        canvas.draw(destruction.damage(piece, style, rubble))
+        canvas.draw(damage_shapes.damage(piece, style, rubble))
 
 
 def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
@@ -83,14 +83,14 @@ def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
         if box := canvas.box(path(outline[0]), 0):
             pen.image.paste(0, box[:2], canvas.mask(outline, box))
             for ring in outline:
-                pen.line(path((*ring, ring[1])), 0, construction.WALL * canvas.grid)
+                pen.line(path((*ring, ring[1])), 0, structure_shapes.WALL * canvas.grid)
     canvas.image.paste((*DARK, 255)[: len(canvas.image.mode)], mask=pen.image)
 
 
 def _room_fires(canvas: Canvas, board: Board, style: Style) -> None:
     for room in board.rooms.values():
         if room.burning:
-            canvas.draw(destruction.room_fire(room.outline, style))
+            canvas.draw(damage_shapes.room_fire(room.outline, style))
 
 
 def _disguised(pieces: Iterable[Piece]) -> list[Piece]:
@@ -109,30 +109,32 @@ def _build(canvas: Canvas, pieces: Collection[Piece], style: Style) -> None:
         canvas.draw(_standing(pieces, style))
     for piece in pieces:
         if piece.stroke.open:  # Its translucent sill would start a layer as large as the map.
-            canvas.draw(construction.fitting(piece, style))
+            canvas.draw(structure_shapes.fitting(piece, style))
 
 
 def _standing(pieces: Collection[Piece], style: Style) -> Iterator[Shape]:
     """Yield all that stands, but for open doors and windows."""
     walls: dict[Look, list[Line]] = defaultdict(list)
     for piece in pieces:
-        walls[piece.look] += construction.wall_lines(piece, style.grid)
+        walls[piece.look] += structure_shapes.wall_lines(piece, style.grid)
     runs = {look: merged(walls[look]) for look in sorted(walls)}
     shut = [each for each in pieces if each.stroke.kind != "wall" and not each.stroke.open]
     lines = [*chain(*runs.values())]
-    yield from construction.shadows([*lines, *chain(*(each.parts()[1] for each in shut))], style)
-    yield from construction.wall_edges(lines, style)
+    yield from structure_shapes.shadows(
+        [*lines, *chain(*(each.parts()[1] for each in shut))], style
+    )
+    yield from structure_shapes.wall_edges(lines, style)
     for look, run in runs.items():
-        yield from construction.wall_faces(run, look, style)
+        yield from structure_shapes.wall_faces(run, look, style)
     for piece in shut:
-        yield from construction.fitting(piece, style)
+        yield from structure_shapes.fitting(piece, style)
 
 
 def _floors(canvas: Canvas, rooms: Collection[Room]) -> None:
     canvas.image.paste(canvas.tiled("rock" if rooms else "flagstones", (0, 0, *canvas.image.size)))
     # Larger rooms come first, so that one drawn inside another shows.
     ordered = sorted(rooms, key=lambda room: -area(room.outline[:1]))
-    canvas.draw(construction.floor(room, canvas.size) for room in ordered)
+    canvas.draw(structure_shapes.floor(room, canvas.size) for room in ordered)
 
 
 def _grid(canvas: Canvas, lattice: Lattice) -> None:

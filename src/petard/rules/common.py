@@ -66,10 +66,10 @@ class Resisted(Struct, frozen=True):
     dealt: int
 
 
-def among(type: str | None, types: Container[str]) -> bool:
+def type_in(type: str | None, types: Container[str]) -> bool:
     """Return whether a type is listed, under any of its names.
 
-    >>> among("thunder", ["sonic"])
+    >>> type_in("thunder", ["sonic"])
     True
     """
     return type in types or _OTHER_NAME.get(type) in types
@@ -79,9 +79,9 @@ def trait_against(type: str | None, defenses: Defenses) -> Trait | None:
     """Return how something takes a type of damage. Resistant and vulnerable cancel."""
     if not (defenses.immune or defenses.resists or defenses.vulnerable):
         return None
-    if among(type, defenses.immune):
+    if type_in(type, defenses.immune):
         return "immune"
-    resists, vulnerable = among(type, defenses.resists), among(type, defenses.vulnerable)
+    resists, vulnerable = type_in(type, defenses.resists), type_in(type, defenses.vulnerable)
     return None if resists == vulnerable else "resistant" if resists else "vulnerable"
 
 
@@ -95,10 +95,10 @@ def resisted(parts: Iterable[tuple[str | None, int]], defenses: Defenses) -> tup
     return tuple(found)
 
 
-def shared_out(damage: int, mix: Parts) -> Parts:
+def apportion(damage: int, mix: Parts) -> Parts:
     """Return some damage as parts in the proportions of `mix`. Odd points go to the nearest.
 
-    >>> shared_out(5, (("slashing", 7), ("fire", 3)))
+    >>> apportion(5, (("slashing", 7), ("fire", 3)))
     (('slashing', 4), ('fire', 1))
     """
     whole = sum(points for _, points in mix) if len(mix) > 1 else 0

@@ -13,7 +13,7 @@ from petard.parsing.loose import Loose, default
 from petard.parsing.values import Amount, Bonus, about
 from petard.rules import collapse
 from petard.rules.common import DamageType
-from petard.rules.phrases import DamageText, damage_notation, typed_parts
+from petard.rules.damage_text import DamageText, damage_notation, typed_parts
 from petard.rules.resistance import DamageDice
 from petard.rules.stress import Potential
 from petard.scene.saves import OnSave, Save

@@ -237,10 +237,10 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 
     def dex_score(self, rules: collapse.Rules) -> int:
         if self.dex is not None:
-            return collapse.on_scale(self.dex, rules)
+            return collapse.to_collapse_scale(self.dex, rules)
         return self.body.collapse_score("dex") or collapse.ORDINARY_DEX
 
     def str_score(self, rules: collapse.Rules) -> int:
         if self.str is not None:
-            return collapse.on_scale(self.str, rules)
+            return collapse.to_collapse_scale(self.str, rules)
         return self.body.collapse_score("str") or collapse.ORDINARY_STR

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
 from petard.geometry.lattice import Lattice
-from petard.geometry.walking import Footing, encloses, footing_on, well_inside
+from petard.geometry.walkable import WalkableArea, encloses, walkable_area, well_inside
 from petard.parsing.refusals import Refused
 from petard.scene.mapping.placing import zone_at
 from petard.scene.resolution.ways_out import is_rubble
@@ -38,7 +38,7 @@ def destination(
     start = well_inside(creature.at, own.outline) if own and own.outline else creature.at
     lattice = Lattice(map.grid, map.grid_type, map.grid_offset)
 
-    def reached(footing: Footing, point: Point) -> Point | None:
+    def reached(footing: WalkableArea, point: Point) -> Point | None:
         cell = lattice.snap(point, creature.size)
         place = cell if footing.holds(cell) and footing.is_clear(point, cell) else point
         return place if footing.reaches(start, place) else None
@@ -61,7 +61,7 @@ def destination(
     raise Refused(NO_WAY)
 
 
-def _footing(scene: Scene, view: PlayersView, name: str) -> Footing:
+def _footing(scene: Scene, view: PlayersView, name: str) -> WalkableArea:
     map, at = view.map, scene.creatures[name].at
     assert map
     assert at
@@ -75,7 +75,7 @@ def _footing(scene: Scene, view: PlayersView, name: str) -> Footing:
         if each.line:
             is_under_them = each.kind in ("object", "support") and encloses(each.line, at)
             (walls if _blocks(each) and not is_under_them else openings).append(each.line)
-    return footing_on(floors, pits, walls, openings, map.grid)
+    return walkable_area(floors, pits, walls, openings, map.grid)
 
 
 def _blocks(seen: SeenStructure) -> bool:

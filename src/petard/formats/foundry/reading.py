@@ -24,8 +24,8 @@ from petard.formats.drawing import (
 from petard.formats.foundry.canvas import Canvas, Frame, framed
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import Line
+from petard.geometry.line_kinds import with_windows
 from petard.geometry.lines import Lighting, Side, Stroke
-from petard.geometry.recognizing import with_windows
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
 

@@ -102,7 +102,7 @@ class ZonePoints:
     def _highest(self, weights: tuple[tuple[collapse.Member, int], ...]) -> Weights[int]:
         rolls = [
             totals(parse(self.rules.giving_way[member]), self.work).map(
-                partial(collapse.weighed, weight=weight)
+                partial(collapse.weighted_roll, weight=weight)
             )
             for member, weight in weights
         ]

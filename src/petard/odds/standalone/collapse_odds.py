@@ -192,7 +192,7 @@ def _collapse_odds(asked: Collapse, rules: Rules, method: Method) -> CollapseOdd
 
 
 def _strength(given: int | None, rules: collapse.Rules) -> int:
-    return collapse.ORDINARY_STR if given is None else collapse.on_scale(given, rules)
+    return collapse.ORDINARY_STR if given is None else collapse.to_collapse_scale(given, rules)
 
 
 def _rescue(

@@ -1,5 +1,7 @@
 """Buildings: floors that give way, falls, and fire that spreads. All of it is Petard's own."""
 
+from petard.rules.buildings.building_rules import RULES, Rules
+from petard.rules.buildings.fire_spread import catches, room_catches
 from petard.rules.buildings.floors import (
     fall_dice,
     gives_way,
@@ -7,8 +9,6 @@ from petard.rules.buildings.floors import (
     points_from_rubble,
     rubble_dice,
 )
-from petard.rules.buildings.spreading import catches, room_catches
-from petard.rules.buildings.stand_ins import RULES, Rules
 
 __all__ = [
     "RULES",

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from petard.rules.buildings.stand_ins import RULES, Rules
+from petard.rules.buildings.building_rules import RULES, Rules
 
 FEET_PER_DIE = 10
 

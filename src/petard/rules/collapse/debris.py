@@ -56,7 +56,7 @@ class Debris(Struct, frozen=True):
     drive: int = 0
 
 
-def on_scale(score: int, rules: Rules = RULES) -> int:
+def to_collapse_scale(score: int, rules: Rules = RULES) -> int:
     return score // 2 + 2 if rules.scores == "d20" else score
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from petard.rules.collapse.injuries import through_armor
 from petard.rules.collapse.tables import RULES, Distance, Rules, Technique
-from petard.rules.common import Parts, among, shared_out
+from petard.rules.common import Parts, apportion, type_in
 
 
 class Blow(Struct, frozen=True):
@@ -39,7 +39,7 @@ def blow(
     """
     row = rules.supports[supports]
     through = through_armor(damage, drive, row.armor_range)
-    parts = shared_out(through, type) if isinstance(type, tuple) else ((type, through),)
+    parts = apportion(through, type) if isinstance(type, tuple) else ((type, through),)
     effective = sum(int(points * _taken(each, row.takes)) for each, points in parts)
     wholes = min(effective // row.critical, rules.blast.most_wholes)
     if wholes:
@@ -68,7 +68,7 @@ def total_points(
 
 
 def _taken(type: str | None, takes: Mapping[str, float]) -> Fraction | int:
-    return next((_exact(share) for name, share in takes.items() if among(type, (name,))), 1)
+    return next((_exact(share) for name, share in takes.items() if type_in(type, (name,))), 1)
 
 
 @cache

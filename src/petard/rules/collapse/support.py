@@ -98,12 +98,12 @@ def weights_in_force(loss: Loss, support: Support) -> dict[Member, int]:
     return {member: weight if support.measured else IN_FULL for member, weight in loss.weights}
 
 
-def weighed(roll: int, weight: int) -> int:
+def weighted_roll(roll: int, weight: int) -> int:
     """Return a roll at its percentage, rounded up. A zone takes the highest of these."""
     return -(-roll * weight // IN_FULL)
 
 
-class Strain(Struct, frozen=True):
+class PointsContext(Struct, frozen=True):
     """All that decides a zone's points from one event, but for the dice."""
 
     loss: Loss

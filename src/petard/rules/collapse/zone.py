@@ -90,7 +90,7 @@ def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RUL
 def remove_points(zone: Zone, points: int) -> Zone:
     """Take points off. Under the second degree the clock stops."""
     zone = replace(zone, points=max(0, zone.points - points))
-    return stopped(zone) if points and zone.degree < 2 else zone
+    return stop_clock(zone) if points and zone.degree < 2 else zone
 
 
 def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple[Zone, Fall | None]:
@@ -109,7 +109,7 @@ def fail(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
     air = air_supply(zone, dice, rules)
     # Those who were cut off in it have been using its air already.
     ends = zone.air_ends or (None if air is None else now + air)
-    return replace(stopped(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
+    return replace(stop_clock(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
 
 
 def air_supply(zone: Zone, dice: Dice, rules: Rules = RULES) -> int | None:
@@ -133,5 +133,5 @@ def _checked(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
     return replace(zone, next_check=None if quiet else due, first_check=False)
 
 
-def stopped(zone: Zone) -> Zone:
+def stop_clock(zone: Zone) -> Zone:
     return replace(zone, next_check=None, first_check=False, quiet_in=None, fails_in=None)

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from petard.dice import parse
 from petard.dice.expression import bounds, pools
-from petard.dice.notation import LONGEST, unpasted
+from petard.dice.notation import LONGEST, normalized
 from petard.parsing.refusals import Refused
 from petard.parsing.values import LARGEST, Amount, read
 from petard.parsing.words import quoted
 from petard.rules.common import setting
-from petard.rules.phrases import DamageText, damage_notation
+from petard.rules.damage_text import DamageText, damage_notation
 
 Tier = Literal["T", "L", "M", "H", "X"]
 """Tissue, light, medium, heavy and extra heavy."""
@@ -97,7 +97,7 @@ class DamageDice(Struct, frozen=True):
         term = parse(dice)
         low, high = bounds(term)
         # A penalty may leave nothing, as in 1d3-4, but damage is not written as a negative.
-        negative = high < 0 and (not pools(term) or unpasted(dice).startswith("-"))
+        negative = high < 0 and (not pools(term) or normalized(dice).startswith("-"))
         if low > LARGEST or negative:
             raise Refused(f"{quoted(text)} is out of range. Use 0 to {LARGEST:,} damage.")
         return cls(dice, tier)

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from petard.dice import Dice
-from petard.rules.common import among, damage_type, trait_against
+from petard.rules.common import damage_type, trait_against, type_in
 from petard.rules.ruin.section import BREACHED, COMPROMISED, RAZED, Section, material_named
 from petard.rules.ruin.tables import RULES, Hazard, Material, Rules
 
@@ -75,7 +75,7 @@ def ruin_by_face(attack: Demolition, material: Material) -> list[int]:
 def hit(section: Section, attack: Demolition, blow: int | LeftOver, rules: Rules = RULES) -> Hit:
     """Hit a standing section with a d20's face, or with Ruin left over from the one in front."""
     material = section.made_of(rules)
-    immune = among(attack.type, material.immune)
+    immune = type_in(attack.type, material.immune)
     if isinstance(blow, LeftOver):
         made, arrived = None, blow
         ruin = 0 if immune or material.durability > blow.durability else blow.ruin

@@ -15,7 +15,6 @@ from petard.rules.stress.dying import (
     Shift,
     Volatility,
     count_down,
-    counted_to,
     fate,
     long_rest,
     result_of,
@@ -24,6 +23,7 @@ from petard.rules.stress.dying import (
     start_countdown,
     take_scar,
     usual_potential,
+    with_countdown,
 )
 from petard.rules.stress.harm import (
     Explosion,
@@ -64,7 +64,6 @@ __all__ = [
     "Volatility",
     "Wound",
     "count_down",
-    "counted_to",
     "critical",
     "explode",
     "fallout_level",
@@ -82,5 +81,6 @@ __all__ = [
     "take_scar",
     "to_stress",
     "usual_potential",
+    "with_countdown",
     "wound",
 ]

@@ -123,7 +123,7 @@ def fate(countdown: Countdown) -> Literal["stabilized", "dead", "dying"]:
     return "stabilized" if countdown.hope == 1 else "dead" if countdown.dread == 1 else "dying"
 
 
-def counted_to(character: Character, countdown: Countdown) -> Character:
+def with_countdown(character: Character, countdown: Countdown) -> Character:
     """A dying character once their counters have moved."""
     state = fate(countdown)
     return replace(character, state=state, countdown=countdown if state == "dying" else None)

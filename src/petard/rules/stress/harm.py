@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from petard.dice import Dice
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
-from petard.rules.common import Parts, among, damage_type
+from petard.rules.common import Parts, damage_type, type_in
 from petard.rules.stress.character import (
     PHYSICAL,
     POTENTIALS,
@@ -109,16 +109,18 @@ def guard(character: Character, potential: Potential, type: str | Parts | None) 
     parts = type if isinstance(type, tuple) else ((type, 0),)
     largest = max(parts, key=lambda part: part[1])[0]
     sources = ("physical" if potential in PHYSICAL else "mental", *filter(None, [largest]))
-    amounts = [proof.amount for proof in character.proof if among(proof.source, sources)]
+    amounts = [proof.amount for proof in character.proof if type_in(proof.source, sources)]
     reduction = max(amounts, default=0)
     if len(parts) > 1:
         general = _amount(character, sources[0])
         reduction = max(general, sum(min(n, _amount(character, each)) for each, n in parts))
-    return Guard(bool(amounts), any(among(bane, sources) for bane in character.bane), reduction)
+    return Guard(bool(amounts), any(type_in(bane, sources) for bane in character.bane), reduction)
 
 
 def _amount(character: Character, source: str | None) -> int:
-    return max((each.amount for each in character.proof if among(source, [each.source])), default=0)
+    return max(
+        (each.amount for each in character.proof if type_in(source, [each.source])), default=0
+    )
 
 
 def stress_dealt(damage: int, guarded: Guard, bonus: int = 0) -> int:

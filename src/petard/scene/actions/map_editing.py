@@ -147,7 +147,7 @@ class Draw(Action, frozen=True):
     like: Annotated[Name | None, about("One of the game's ready objects", names="object")] = None
 
     def run(self, play: Play) -> None:
-        from petard.geometry.drafting import draft
+        from petard.geometry.insertion import insert_stroke
 
         before = play.scene
         map, plan = map_of(before, self.storey), plan_only(before, self.storey)
@@ -170,7 +170,7 @@ class Draw(Action, frozen=True):
         def is_wall(name: str) -> bool:
             return before.structures[name].kind == "wall"
 
-        new, cut = draft(
+        new, cut = insert_stroke(
             Stroke(line, self.kind), plan.lines, plan.outlines, is_wall, map.size, map.grid
         )
         if not new:

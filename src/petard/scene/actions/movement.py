@@ -112,9 +112,9 @@ class Move(Action, frozen=True):
         elif match(self.to, [OUT]) and not match(self.to, scene.zones):
             overrule(play, "structure", name, {"at": "none", "zones": []})
         elif (zone := scene.name(self.to, "zone")) in scene.outlines:
-            from petard.geometry.outlines import heart
+            from petard.geometry.outlines import label_point
 
-            place = {"at": heart(scene.outlines[zone]), "storey": scene.zones[zone].storey}
+            place = {"at": label_point(scene.outlines[zone]), "storey": scene.zones[zone].storey}
             overrule(play, "structure", name, place)
         else:
             overrule(play, "structure", name, {"zones": [zone]})

@@ -102,7 +102,9 @@ def _rescaled(
     scores = {}
     for key in ("dex", "str") if rules.scores != to.scores else ():
         if (score := getattr(creature, key)) is not None:
-            wanted, had = collapse.on_scale(score, rules), getattr(older, key, None)
+            wanted, had = collapse.to_collapse_scale(score, rules), getattr(older, key, None)
             choices = [*([] if had is None else [had]), *range(101)]
-            scores[key] = min(choices, key=lambda each: abs(collapse.on_scale(each, to) - wanted))
+            scores[key] = min(
+                choices, key=lambda each: abs(collapse.to_collapse_scale(each, to) - wanted)
+            )
     return scores

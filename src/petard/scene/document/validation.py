@@ -128,7 +128,7 @@ def _collapse(
                 zone_state.airless and "airless" in given,
             )
             zone_state = replace(zone_state, air_ends=None if airless else ends, airless=airless)
-        return collapse.stopped(zone_state)
+        return collapse.stop_clock(zone_state)
     if not zone.cut_off:
         zone_state = replace(zone_state, air_ends=None, airless=False)
     if zone_state.next_check is not None and not zone_state.degree and "next_check" in given:

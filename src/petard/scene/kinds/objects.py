@@ -10,7 +10,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.words import find, match
 from petard.rules import objects, ruin
-from petard.rules.common import shared_out, trait_against
+from petard.rules.common import apportion, trait_against
 from petard.rules.resistance import Damage
 from petard.scene.attacks import Attack
 from petard.scene.events import Event, Immunity
@@ -158,7 +158,7 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
         return {"ac": self.armor_class(rules.objects)}
 
     def _hit(self, impact: Impact, damage: Damage) -> objects.Hit:
-        parts = shared_out(damage.to("T").points, impact.force.mix)
+        parts = apportion(damage.to("T").points, impact.force.mix)
         return objects.hit(self, parts, bool(impact.attack.siege), impact.rules.objects)
 
 

@@ -9,7 +9,7 @@ from petard.dice import Dice
 from petard.parsing.values import keyed
 from petard.parsing.words import counted
 from petard.rules import stress
-from petard.rules.common import among
+from petard.rules.common import type_in
 from petard.scene.events import Event
 from petard.scene.kinds.base import Body, Edit, Entry, Healing, Wound
 from petard.scene.kinds.sheet import Gauge, Health, Sheet, Track
@@ -70,7 +70,7 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
         return "hurt" if self.marks or self.stress else "unhurt"
 
     def reacts_to_type(self, type: str | None) -> bool:
-        return among(type, [*self.bane, *(proof.source for proof in self.proof)])
+        return type_in(type, [*self.bane, *(proof.source for proof in self.proof)])
 
     def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:
         hit = wound.damage, wound.potential, wound.parts, wound.bonus
@@ -136,7 +136,7 @@ def _with_marks_and_state_agreed(
     body: stress.Character, marks_before: int, edit: Edit
 ) -> stress.Character:
     if "countdown" in edit.given and body.countdown:
-        return stress.counted_to(replace(body, marks=body.threshold), body.countdown)
+        return stress.with_countdown(replace(body, marks=body.threshold), body.countdown)
     if "state" not in edit.given and "countdown" not in edit.given:
         unmarked = replace(body, marks=marks_before)
         return stress.set_marks(unmarked, body.marks, edit.hero, rules=edit.rules.stress)

@@ -16,8 +16,8 @@ from petard.scene.storeys import on_storey, with_map
 from petard.scene.things import Zone
 
 if TYPE_CHECKING:
-    from petard.geometry.guessing import Guess
-    from petard.geometry.laying_out import Layout
+    from petard.geometry.ground_by_evidence import Guess
+    from petard.geometry.zone_layout import Layout
 
 
 def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
@@ -26,15 +26,15 @@ def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
     Rooms that are too long are parted. A zone that has fallen stays a room, and one with a
     creature in it never becomes rock.
     """
-    from petard.geometry.guessing import Signs
-    from petard.geometry.laying_out import laid_out
+    from petard.geometry.ground_by_evidence import Hints
+    from petard.geometry.zone_layout import lay_out_zones
 
     whole = play.snapshot()
     before = on_storey(whole, storey)
     map = before.mapped()
     occupied = [each.at for each in before.creatures.values() if each.at]
     sections = list(strokes(before, before.lines).values())
-    layout = laid_out(sections, map.size, map.grid, Signs(setting, occupied=occupied))
+    layout = lay_out_zones(sections, map.size, map.grid, Hints(setting, occupied=occupied))
     dividers = *map.dividers, *_new_dividers(before, layout.dividers)
     play.scene = with_map(whole, storey, replace(map, setting=setting, dividers=dividers))
     if dividers != map.dividers:
@@ -59,10 +59,12 @@ def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
 
 def _keep_outdoors(play: Play, before: Scene) -> None:
     """Leave the parts of an outdoor zone outdoor, so that each is hidden as it gains a roof."""
-    from petard.geometry.zones import forebears
+    from petard.geometry.zones import overlapped_zones
 
     parts = {name: each for name, each in play.scene.outlines.items() if name not in before.zones}
-    for name, found in zip(parts, forebears(list(parts.values()), before.outlines), strict=True):
+    for name, found in zip(
+        parts, overlapped_zones(list(parts.values()), before.outlines), strict=True
+    ):
         if found and before.zones[next(iter(found))].kind == "outdoor":
             play.change("zones", name, kind="outdoor")
 
@@ -77,10 +79,10 @@ def _as(zone: Zone, kind: Ground, doubt: str, party_there: bool) -> Zone:
 
 def _guesses(scene: Scene, layout: "Layout") -> dict[str, "Guess"]:
     """Return the guess for the region that most of each zone lies in."""
-    from petard.geometry.zones import forebears
+    from petard.geometry.zones import overlapped_zones
 
     regions = {str(number): outline for number, outline in enumerate(layout.outlines)}
-    shares = forebears(list(scene.outlines.values()), regions)
+    shares = overlapped_zones(list(scene.outlines.values()), regions)
     return {
         name: layout.guesses[int(next(iter(found)))]
         for name, found in zip(scene.outlines, shares, strict=True)

@@ -55,6 +55,6 @@ def bring_into(play: Play, name: str, zone: str) -> None:
         stand(play, name, None)
         play.change("structures", name, at=None)
     elif index_of(scene, storey).zone_at(middle(line)) != zone:
-        from petard.geometry.outlines import heart
+        from petard.geometry.outlines import label_point
 
-        stand(play, name, fitted(line, heart(scene.outlines[zone]), width(line)))
+        stand(play, name, fitted(line, label_point(scene.outlines[zone]), width(line)))

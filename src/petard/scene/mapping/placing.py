@@ -31,7 +31,7 @@ def put(play: Play, name: str, at: Point) -> None:
 
 def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
     """Stand creatures of one storey side by side, around a point or in the middle of a zone."""
-    from petard.geometry.places import free_places
+    from petard.geometry.standing_room import free_places
 
     def sort(name: str) -> tuple[bool, float]:
         return play.scene.creatures[name].hidden, -play.scene.creatures[name].size
@@ -57,10 +57,10 @@ def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
 
 def _start(scene: Scene, where: Point | str, storey: int, size: float, lattice: Lattice) -> Point:
     """Return the cell at a zone's middle, or else a point, which on hexes is taken to its hex."""
-    from petard.geometry.outlines import heart
+    from petard.geometry.outlines import label_point
 
     if isinstance(where, str):
-        zone, point = where, heart(scene.outlines[where])
+        zone, point = where, label_point(scene.outlines[where])
     elif lattice.type == "squares":
         return where
     else:

@@ -48,7 +48,7 @@ def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
     Other zones stay as they are, even if they were drawn by hand and do not follow the walls.
     """
     from petard.geometry.index import Index, index
-    from petard.geometry.zones import forebears
+    from petard.geometry.zones import overlapped_zones
 
     scene = play.scene
     assert scene.map
@@ -66,7 +66,9 @@ def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
     touched = {*beside, *map(Index({}, old).zone_at, claims if old else ())}
 
     result = Survey([], [], {name: each for name, each in old.items() if name in touched}, lines)
-    for region, shares in zip(found, forebears([each.outline for each in found], old), strict=True):
+    for region, shares in zip(
+        found, overlapped_zones([each.outline for each in found], old), strict=True
+    ):
         sources = _innermost(region.outline, shares, old)
         if not sources or next(iter(sources)) in touched:
             result.regions.append(region)

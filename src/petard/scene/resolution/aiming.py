@@ -133,7 +133,7 @@ class _Aiming:
             return catch_shot(field, self.at, space)
         if not attack.spreads or attack.ignore_cover:
             return catch_area(field, attack.area, self.at, space)
-        from petard.geometry.spreading import catch_around_corners
+        from petard.geometry.around_corners import catch_around_corners
 
         leaks = cache(self._leaks)
         gap = GAP * (self.scene.map.grid if self.scene.map else SQUARE)

@@ -38,4 +38,4 @@ def roll_test(
             result = shift.after
     after = stress.count_down(before, result, rules)
     tested = Tested(name, roll, potential, track, result, before, after, shift)
-    return stress.counted_to(character, after), tested
+    return stress.with_countdown(character, after), tested

@@ -95,11 +95,13 @@ def losses(play: Play, times: Mapping[str, int]) -> dict[str, collapse.Loss]:
 
 def strain_on(
     scene: Scene, zone: str, support: collapse.Support, loss: collapse.Loss, blast: Blast
-) -> collapse.Strain:
+) -> collapse.PointsContext:
     """Return the strain on a zone whose structures are as they stand in the scene."""
     times = {name: scene.structures[name].strength.times_given_way for name in support.parts}
     had, dropped = scene.zones[zone].collapse.points, support.dropped(times)
-    return collapse.Strain(loss, had, dropped, support.whole, blast.technique, blast.distance)
+    return collapse.PointsContext(
+        loss, had, dropped, support.whole, blast.technique, blast.distance
+    )
 
 
 def points_added(
@@ -115,7 +117,7 @@ def points_added(
 
 
 def _worked_out(
-    strain: collapse.Strain,
+    strain: collapse.PointsContext,
     support: collapse.Support,
     rolled: Mapping[collapse.Member, int],
     area: int,
@@ -124,9 +126,9 @@ def _worked_out(
     weights = collapse.weights_in_force(strain.loss, support)
     rolls = [(rolled[member], weight) for member, weight in weights.items()]
     roll, weight = max(
-        rolls, key=lambda each: collapse.weighed(*each), default=(0, collapse.IN_FULL)
+        rolls, key=lambda each: collapse.weighted_roll(*each), default=(0, collapse.IN_FULL)
     )
-    points, limit = strain.points(collapse.weighed(roll, weight), area, rules)
+    points, limit = strain.points(collapse.weighted_roll(roll, weight), area, rules)
     used = filter(None, (strain.distance if area else None, strain.technique))
     return points, PointsWorking(
         roll,

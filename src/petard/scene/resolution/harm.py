@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.rules import collapse, resistance
-from petard.rules.common import Parts, shared_out
+from petard.rules.common import Parts, apportion
 from petard.rules.resistance import Damage
 from petard.rules.stress import Potential
 from petard.scene.attacks import Attack
@@ -181,7 +181,7 @@ def hurt(play: Play, name: str, harm: Harm, into_body: bool = True) -> Damage:
         play.tell(ArmorRangeMet(name, damage, harm.drive, creature.armor_range, through))
         passed, damage = Damage(through), through
     if (damage or harm.direct) and into_body:
-        parts = shared_out(damage, harm.mix)
+        parts = apportion(damage, harm.mix)
         wound = Wound(name, damage, parts, harm.potential, harm.bonus, creature.hero, harm.direct)
         body, event = body.hurt(wound, play.dice(name), play.rules)
         play.tell(event)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from petard.geometry.area import Point
 from petard.geometry.lines import SQUARE
 from petard.render import svg
-from petard.render.board import Piece, Seat, seats
+from petard.render.board import Piece, TokenSpot, arrange_tokens
 from petard.render.from_scene import room_of
 from petard.render.shapes import Style
 from petard.scene.map import Map
@@ -134,9 +134,9 @@ class GmStorey:
 
     def _tokens(self, scene: Scene, relations: Relations) -> Layer:
         creatures = scene.creatures
-        placed = seats(
+        placed = arrange_tokens(
             {
-                name: Seat(each.at, each.size, bool(each.aboard))
+                name: TokenSpot(each.at, each.size, bool(each.aboard))
                 for name, each in creatures.items()
                 if each.at and each.present and each.storey == self._storey
             }

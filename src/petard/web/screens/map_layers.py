@@ -12,8 +12,8 @@ from msgspec import Struct
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lattice import Lattice
 from petard.geometry.lines import box, middle
-from petard.geometry.outlines import heart
-from petard.render import construction, destruction, palette, svg
+from petard.geometry.outlines import label_point
+from petard.render import damage_shapes, palette, structure_shapes, svg
 from petard.render.board import Piece, Room
 from petard.render.shapes import Style
 from petard.render.textures import SQUARES
@@ -45,10 +45,10 @@ _CSS_COLORS = {
 def frame(size: Point, lattice: Lattice, style: Style) -> Layer:
     """Return the map's measures, its values for map.css, and the patterns sized by its grid."""
     side = RUBBLE_REPEATS * style.grid
-    roof = destruction.fallen_roof((box((side / 2, side / 2), side),), False, style, margin=0)
+    roof = damage_shapes.fallen_roof((box((side / 2, side / 2), side),), False, style, margin=0)
     css = {name: svg.color(paint) for name, paint in _CSS_COLORS.items()}
-    css["wall-face"] = f"{construction.face_width(style):g}px"
-    css["wall-edge"] = f"{construction.edge_width(style):g}px"
+    css["wall-face"] = f"{structure_shapes.face_width(style):g}px"
+    css["wall-edge"] = f"{structure_shapes.edge_width(style):g}px"
     surfaces = dict.fromkeys(() if style.traced else SURFACES, SQUARES * style.grid)
     rubble = svg.draw(roof, style.grid)
     return {
@@ -68,11 +68,17 @@ def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:
 def floor(room: Room, size: Point, style: Style) -> str:
     """Return a room's floor with the grid on it, or only what a map's picture cannot show."""
     if room.deck and room.failed:
-        return str(macros("map").group(svg.draw(destruction.fallen_deck(room, style), style.grid)))
+        return str(
+            macros("map").group(svg.draw(damage_shapes.fallen_deck(room, style), style.grid))
+        )
     if style.traced or room.open_air:
         return ""
     squares = svg.lines_data(room.outline) if room.ground != "solid" else ""
-    shapes = construction.deck(room, size, style) if room.deck else [construction.floor(room, size)]
+    shapes = (
+        structure_shapes.deck(room, size, style)
+        if room.deck
+        else [structure_shapes.floor(room, size)]
+    )
     return str(macros("map").floor(svg.draw(shapes, style.grid), squares))
 
 
@@ -83,7 +89,7 @@ def fire(room: Room, style: Style) -> str:
 
 @lru_cache(1024)
 def _fire(outline: Outline, style: Style) -> str:
-    return str(macros("map").group(svg.draw(destruction.room_fire(outline, style), style.grid)))
+    return str(macros("map").group(svg.draw(damage_shapes.room_fire(outline, style), style.grid)))
 
 
 def storeyed(
@@ -124,7 +130,7 @@ def wall(line: Line, look: Look, grid: float) -> Wall:
 
 def walls_of(piece: Piece, grid: float) -> tuple[Wall, ...]:
     """Return the parts of a piece that `Masonry` draws."""
-    return tuple(wall(line, piece.look, grid) for line in construction.wall_lines(piece, grid))
+    return tuple(wall(line, piece.look, grid) for line in structure_shapes.wall_lines(piece, grid))
 
 
 class Masonry:
@@ -144,8 +150,8 @@ class Masonry:
         for block, look in {(each.block, each.look) for each in changed}:
             # In order, so that what is sent does not depend on how it came about.
             lines = sorted({each.line for each in self._blocks[block]})
-            edges = svg.draw(construction.wall_edges(lines, style), style.grid)
-            faces = svg.draw(construction.wall_faces(lines, look, style), style.grid)
+            edges = svg.draw(structure_shapes.wall_edges(lines, style), style.grid)
+            faces = svg.draw(structure_shapes.wall_faces(lines, look, style), style.grid)
             self._edges[block] = macros("map").group(edges)
             self._faces[block] = macros("map").group(faces, look)
         built = sorted(block for block, walls in self._blocks.items() if walls)
@@ -179,14 +185,14 @@ def section(
 @lru_cache(256)
 def _piece(piece: Piece, style: Style) -> str:
     """Both screens ask for the same rubble, one just after the other."""
-    shapes = chain(construction.fitting(piece, style), destruction.damage(piece, style))
+    shapes = chain(structure_shapes.fitting(piece, style), damage_shapes.damage(piece, style))
     return svg.draw(shapes, style.grid)
 
 
 @lru_cache(20_000)
 def label_place(outline: Outline, grid: float, tokens: tuple[Point, ...]) -> tuple[Point, float]:
     """Where a zone's name goes, as clear of the tokens as it can be, and how wide the zone is."""
-    xs, (x, y) = [x for x, _ in outline[0]], heart(outline)
+    xs, (x, y) = [x for x, _ in outline[0]], label_point(outline)
 
     def in_the_way(at: Point) -> int:
         return sum(abs(a - at[0]) < 1.9 * grid and abs(b - at[1]) < 1.1 * grid for a, b in tokens)

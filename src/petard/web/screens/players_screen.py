@@ -8,7 +8,7 @@ from petard.geometry.area import Outline, Point
 from petard.geometry.lattice import Lattice
 from petard.geometry.lines import SQUARE, Ground, Stroke
 from petard.render import svg
-from petard.render.board import Piece, Room, Seat, seats
+from petard.render.board import Piece, Room, TokenSpot, arrange_tokens
 from petard.render.shapes import Style
 from petard.scene.map import Map
 from petard.scene.scene import Scene
@@ -153,9 +153,9 @@ class _Painter:
         }
 
     def _placed(self, creatures: dict[str, SeenCreature]) -> Layer:
-        placed = seats(
+        placed = arrange_tokens(
             {
-                name: Seat(each.at, each.size, bool(each.aboard))
+                name: TokenSpot(each.at, each.size, bool(each.aboard))
                 for name, each in creatures.items()
                 if each.at and "away" not in each.conditions
             }

@@ -19,22 +19,22 @@ ELBOW_ROOM = 0.25
 """Feet. Someone who stood on a wall could step off on either side."""
 
 
-_recent: tuple[tuple[object, "Footing"], ...] = ()
+_recent: tuple[tuple[object, "WalkableArea"], ...] = ()
 
 
-def footing_on(
+def walkable_area(
     floors: list[Outline], pits: list[Outline], walls: list[Line], openings: list[Line], grid: float
-) -> "Footing":
-    """Return a `Footing`, which is built once for as long as move follows move on the same map."""
+) -> "WalkableArea":
+    """Return a `WalkableArea`. The last few are cached, since many moves share one map."""
     global _recent
     plan = floors, pits, walls, openings, grid
     found = next((each for known, each in _recent if known == plan), None)
     if found is None:
-        _recent = ((plan, found := Footing(*plan)), *_recent[:3])
+        _recent = ((plan, found := WalkableArea(*plan)), *_recent[:3])
     return found
 
 
-class Footing:
+class WalkableArea:
     """Some floors, less some pits, and the lines that stop or do not stop a walker."""
 
     def __init__(

@@ -18,7 +18,7 @@ LONG_AND_LEVEL = 2.0
 """In squares. A straight stretch this long that follows the grid was built."""
 
 
-def rough(sections: Sequence[Stroke], grid: float) -> Flags:
+def natural_sections(sections: Sequence[Stroke], grid: float) -> Flags:
     """Return whether each section is natural: part of a line that wanders to both sides.
 
     A mason turns by multiples of 45 degrees, or keeps turning one way, as round a tower.

@@ -11,9 +11,9 @@ from msgspec import Struct
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import Flags
 from petard.geometry.floor_plan import FloorPlan
-from petard.geometry.grounds import OPEN_SHARE, filled_in, narrow, outcrops
+from petard.geometry.ground_by_shape import OPEN_SHARE, filled_in, narrow, outcrops
 from petard.geometry.lines import Ground, Lighting, Setting
-from petard.geometry.zones import holders
+from petard.geometry.zones import containing_faces
 
 # Lengths and areas are in squares.
 THICKEST_WALL = 1.3
@@ -41,7 +41,7 @@ MAYBE_ROOFED = "it may have a roof"
 CAVE_MOUTH = "it opens onto the outdoors, so it may have no roof"
 
 
-class Signs(Struct, frozen=True):
+class Hints(Struct, frozen=True):
     """What is known of a map besides its sections."""
 
     setting: Setting | None = None
@@ -61,31 +61,33 @@ class Guess(NamedTuple):
     """Why it may be wrong, if it well may."""
 
 
-def guesses(plan: FloorPlan, signs: Signs) -> list[Guess]:
+def guesses(plan: FloorPlan, hints: Hints) -> list[Guess]:
     """Return a guess for each face of a plan."""
-    evidence = _Evidence(plan, signs)
-    if signs.solid:
+    evidence = _Evidence(plan, hints)
+    if hints.solid:
         rock = np.zeros(len(plan.faces), np.bool_)
-        rock[holders(plan.faces, np.array([complex(*point) for point in signs.solid]))[1]] = True
+        rock[
+            containing_faces(plan.faces, np.array([complex(*point) for point in hints.solid]))[1]
+        ] = True
         dug = True
     else:
         rock, dug = evidence.rock()
-    if signs.setting == "open country":
+    if hints.setting == "open country":
         sky = ~rock
-    elif signs.setting == "underground" or signs.solid:
+    elif hints.setting == "underground" or hints.solid:
         sky = np.zeros_like(rock)
     else:
         sky = evidence.sky(rock, dug)
     grounds = np.select([rock, sky], ["solid", "outdoor"], "indoor").tolist()
-    doubts = [""] * len(rock) if signs.solid else evidence.doubts(rock, sky, dug)
+    doubts = [""] * len(rock) if hints.solid else evidence.doubts(rock, sky, dug)
     return list(map(Guess, grounds, doubts))
 
 
 class _Evidence:
-    def __init__(self, plan: FloorPlan, signs: Signs) -> None:
-        self.plan, self.setting, self.square = plan, signs.setting, plan.grid**2
-        self.daylight, self.dark = signs.lighting == "daylight", signs.lighting == "dark"
-        self.dim = signs.lighting in ("unlit", "dark")
+    def __init__(self, plan: FloorPlan, hints: Hints) -> None:
+        self.plan, self.setting, self.square = plan, hints.setting, plan.grid**2
+        self.daylight, self.dark = hints.lighting == "daylight", hints.lighting == "dark"
+        self.dim = hints.lighting in ("unlit", "dark")
         self.exposed = plan.edge_share >= OPEN_SHARE
         # A tunnel that is left open at its end is no way into the rock around it.
         outer_doorways = (plan.doorways > 0) & ~plan.natural & (not self.dark)
@@ -97,7 +99,7 @@ class _Evidence:
             plan.things("object") > 1,
             plan.things("object", WIDEST_FURNITURE * plan.grid)
             + plan.things("support")
-            + plan.holding(signs.occupied)
+            + plan.holding(hints.occupied)
             > 0,
         )
         self.blank = ~(self.entered | self.furnished)

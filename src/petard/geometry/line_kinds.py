@@ -26,12 +26,13 @@ FURNITURE = 3.0
 """An outline wider than this may be the walls of a room."""
 
 
-def frame(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]:
+def frame_lines(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]:
     """Return the numbers of the lines that only run round the picture, to keep tokens in.
 
     A frame has no door or window. With one, it is the wall of a building that fills the picture.
 
-    >>> frame([Stroke(((0, 0), (50, 0), (50, 50), (0, 50))), Stroke(((0, 9), (9, 9)))], (50, 50), 5)
+    >>> border, wall = Stroke(((0, 0), (50, 0), (50, 50), (0, 50))), Stroke(((0, 9), (9, 9)))
+    >>> frame_lines([border, wall], (50, 50), 5)
     {0}
     """
     segments, limit = Segments.of([each.line for each in strokes]), np.array(size)

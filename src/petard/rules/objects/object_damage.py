@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.parsing.values import Amount, Name, about
-from petard.rules.common import DamageType, Parts, Resisted, resisted, shared_out
+from petard.rules.common import DamageType, Parts, Resisted, apportion, resisted
 from petard.rules.objects.substances import RULES, ArmorClass, Rules, substance_of
 
 IMMUNE = ("poison", "psychic")
@@ -82,7 +82,7 @@ def hit(
     plain = tuple((part.type, min(part.damage, part.dealt)) for part in parts if part.dealt)
     beyond = max(0, dealt - target.hp) * sum(points for _, points in plain) // max(1, total)
     return Hit(
-        target, after, parts, siege, total, dealt, shared_out(beyond, plain) if beyond else ()
+        target, after, parts, siege, total, dealt, apportion(beyond, plain) if beyond else ()
     )
 
 

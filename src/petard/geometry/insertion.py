@@ -19,25 +19,25 @@ REACH = 0.4
 """How far, in squares, a door or window may miss its wall. Half a square away is meant."""
 
 
-class Draft(NamedTuple):
+class Insertion(NamedTuple):
     new: list[Stroke]
     cut: dict[str, list[Line]]
     """What is left of each wall that a door or window was cut into."""
 
 
-def draft(
+def insert_stroke(
     stroke: Stroke,
     lines: Mapping[str, Line],
     outlines: Mapping[str, Outline],
     is_wall: Callable[[str], bool],
     size: Point,
     grid: float,
-) -> Draft:
+) -> Insertion:
     if stroke.kind == "support":
-        return Draft([support([stroke.line])], {})
+        return Insertion([support([stroke.line])], {})
     if stroke.kind == "object":
         lines_drawn = [stroke.line] if stroke.line[0] == stroke.line[-1] else cut_wall(stroke.line)
-        return Draft([replace(stroke, line=line) for line in lines_drawn], {})
+        return Insertion([replace(stroke, line=line) for line in lines_drawn], {})
     known, gap, slack = index(lines, outlines), GAP * grid, WELD * grid
     near = known.near(np.array([complex(*point) for point in stroke.line]), REACH * grid)
     others = {known.names[n]: lines[known.names[n]] for n in np.unique(near.owner).tolist()}
@@ -49,7 +49,7 @@ def draft(
             for piece in without(line, others.values(), slack)
             for part in _at_junctions(piece, others, gap)
         ]
-        return Draft(
+        return Insertion(
             [each for piece in pieces for each in sections([Stroke(piece)], size, grid).found], {}
         )
 
@@ -67,8 +67,8 @@ def draft(
     left = {name: without(other, [stretch], slack) for name, other in others.items()}
     left = {name: parts for name, parts in left.items() if parts != [others[name]]}
     if not all(map(is_wall, left)):
-        return Draft([], {})
-    return Draft(sections([replace(stroke, line=line)], size, grid).found, left)
+        return Insertion([], {})
+    return Insertion(sections([replace(stroke, line=line)], size, grid).found, left)
 
 
 def _stretch(opening: Line, walls: Segments, reach: float, grid: float) -> Line | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 from petard.dice.expression import bounds, pools
-from petard.dice.notation import LABEL, LONGEST, labels, parse, unlabelled, unpasted
+from petard.dice.notation import LABEL, LONGEST, labels, normalized, parse, unlabelled
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import checked
 from petard.parsing.words import listed, match, quoted, tidy
@@ -67,11 +67,11 @@ def damage_notation(text: str) -> str:
         with at(quoted(text)):
             text = _labelled(text)
         parse(text)
-    if re.search(r"/ ?\d* ?[dw]", unlabelled(unpasted(text))):
+    if re.search(r"/ ?\d* ?[dw]", unlabelled(normalized(text))):
         raise Refused(f"{quoted(text)} gives a choice of damage, as in 1d8/1d10. Give only one.")
     if "[" in text:
         with at(quoted(text)):
-            for label in labels(unpasted(text)):
+            for label in labels(normalized(text)):
                 _check_spelling(label)
             _split(text)
     return text
@@ -155,7 +155,7 @@ def _canonical(name: str) -> str:
 
 def _split(notation: str) -> tuple[tuple[str, str | None], ...]:
     parts: list[_Part] = []
-    for part in _parts(unpasted(notation)):
+    for part in _parts(normalized(notation)):
         part = _Part(part.text, None if part.type == _UNTYPED else part.type)
         if parts and parts[-1].type == part.type:
             part = _Part(parts.pop().text + part.text, part.type)

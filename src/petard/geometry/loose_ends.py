@@ -8,15 +8,16 @@ from msgspec.structs import replace
 
 from petard.geometry.arrays import Flags, Points, Segments, around, neighbors, xy
 from petard.geometry.lines import DIGITS, GAP, Stroke
-from petard.geometry.weld import leaders
+from petard.geometry.weld import representatives
 
 
-def tidied(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
+def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
     """The same strokes, with loose ends that miss each other by a slip of the pen made one point.
 
     Left apart, they would cross in a knot of scraps, each a section that gives way.
 
-    >>> [each.line for each in tidied([Stroke(((0, 0), (9, 0))), Stroke(((8.5, -0.5), (9, 9)))], 5)]
+    >>> strokes = [Stroke(((0, 0), (9, 0))), Stroke(((8.5, -0.5), (9, 9)))]
+    >>> [each.line for each in snap_loose_ends(strokes, 5)]
     [((0, 0), (8.5, -0.5)), ((8.5, -0.5), (9, 9))]
     """
     gap, found = GAP * grid, list(strokes)
@@ -38,7 +39,7 @@ def tidied(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
     turn = inward[loose[one]] / inward[loose[other]]
     parting = turn.real < 0.7 * abs(turn)
     is_door = (kinds[loose] != "wall").astype(np.intp)  # A wall comes to meet a door.
-    leader = leaders(points, is_door, one[parting], other[parting], gap)
+    leader = representatives(points, is_door, one[parting], other[parting], gap)
 
     moving = np.flatnonzero(leader != np.arange(len(loose)))
     moving = moving[~_on_another_line(points[moving], segments)] if len(moving) else moving

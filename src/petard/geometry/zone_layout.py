@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from petard.geometry import narrows
+from petard.geometry import chokepoints
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import Shapes, coordinates, from_the_edge
 from petard.geometry.doorways import Doorway, doorways
 from petard.geometry.floor_plan import FloorPlan
-from petard.geometry.guessing import CAVE_MOUTH, THICKEST_WALL, Guess, Signs, guesses
+from petard.geometry.ground_by_evidence import CAVE_MOUTH, THICKEST_WALL, Guess, Hints, guesses
 from petard.geometry.lines import Stroke, length, middle, rounded
-from petard.geometry.roughness import rough
-from petard.geometry.zones import holders, outlines, reading_order, split
+from petard.geometry.natural_walls import natural_sections
+from petard.geometry.zones import containing_faces, outlines, reading_order, split
 
 SHORTEST_CAVE_WALL = 8
 """In squares."""
@@ -33,14 +33,14 @@ class Layout(NamedTuple):
     """Whether each section is natural rock."""
 
 
-def laid_out(sections: Sequence[Stroke], size: Point, grid: float, signs: Signs) -> Layout:
+def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: Hints) -> Layout:
     """Return the zones of a map, with a guess at what each is."""
-    natural = np.zeros(len(sections), np.bool_) if signs.solid else rough(sections, grid)
+    natural = np.zeros(len(sections), np.bool_) if hints.solid else natural_sections(sections, grid)
     walls = [each.line for each in sections if each.parts_zones]
-    given = list(signs.dividers)
+    given = list(hints.dividers)
     gaps = doorways(walls, given, size, grid)
     closed = {frozenset(gap.line) for gap in gaps}
-    curtains = (tuple(rounded(*point) for point in line) for line in signs.curtains)
+    curtains = (tuple(rounded(*point) for point in line) for line in hints.curtains)
     gaps += (Doorway(line, True) for line in curtains if frozenset(line) not in closed)
     dividers = given + [gap.line for gap in gaps]
     plan = FloorPlan(sections, natural, dividers, size, grid)
@@ -51,13 +51,13 @@ def laid_out(sections: Sequence[Stroke], size: Point, grid: float, signs: Signs)
     if niches.any():
         gaps = list(compress(gaps, ~niches))
         plan = FloorPlan(sections, natural, given + [gap.line for gap in gaps], size, grid)
-    guessed = guesses(plan, signs)
+    guessed = guesses(plan, hints)
 
     pairs = plan.beyond[len(given) :].tolist()
     kept = [_parts_rooms(plan, guessed, gap, *pair) for gap, pair in zip(gaps, pairs, strict=True)]
     dividers = given + [gap.line for gap, keep in zip(gaps, kept, strict=True) if keep]
     joined = _groups([pair for pair, keep in zip(pairs, kept, strict=True) if not keep])
-    parting = _Parting(plan, guessed, find_caves=not signs.setting)
+    parting = _Parting(plan, guessed, find_caves=not hints.setting)
     parts = {
         group: found
         for group in (*joined, *((face,) for face in parting.needed(set().union(*joined))))
@@ -102,7 +102,7 @@ def _behind_thick_walls(
     a, b = (np.array([complex(*sections[n].line[end]) for n in numbers]) for end in (0, -1))
     centers = np.array([complex(*middle(sections[n].line)) for n in numbers])
     depths = np.array([1.05, -1.05, 0.6, -0.6]) * THICKEST_WALL * grid
-    probe, face = holders(faces, (centers + 1j * np.sign(b - a) * depths[:, None]).ravel())
+    probe, face = containing_faces(faces, (centers + 1j * np.sign(b - a) * depths[:, None]).ravel())
     return {
         numbers[spot % len(numbers)]: room
         for spot, room in sorted(zip(probe.tolist(), face.tolist(), strict=True))
@@ -154,7 +154,7 @@ class _Parting:
     def needed(self, but: set[int]) -> list[int]:
         """Return the faces that may have to be parted, less some."""
         plan, rooms = self._plan, self._rooms
-        long = rooms[narrows.too_long(plan.faces[rooms], plan.grid, plan.inner_feet[rooms])]
+        long = rooms[chokepoints.too_long(plan.faces[rooms], plan.grid, plan.inner_feet[rooms])]
         return [
             n for n in np.append(long, np.flatnonzero(self._with_caves)).tolist() if n not in but
         ]
@@ -166,7 +166,9 @@ class _Parting:
         walls = plan.standing_in(group)
         for face in shapely.get_parts(shapely.union_all(plan.faces[faces])):
             caves = self._with_caves[faces].any()
-            mouths = narrows.mouths(face, walls, self._rock, plan.size, plan.grid) if caves else []
+            mouths = (
+                chokepoints.mouths(face, walls, self._rock, plan.size, plan.grid) if caves else []
+            )
             for part in self._cut(face, walls, mouths):
                 is_cave = mouths and from_the_edge(coordinates(part), plan.size).min() > 0
                 own = Guess("indoor", CAVE_MOUTH) if is_cave else guess
@@ -176,13 +178,15 @@ class _Parting:
 
     def _rooms_of(self, face: shapely.Polygon, walls: Shapes) -> list[shapely.Polygon]:
         grid = self._plan.grid
-        if not narrows.too_long(np.array([face]), grid, shapely.length(walls).sum(keepdims=True)):
+        if not chokepoints.too_long(
+            np.array([face]), grid, shapely.length(walls).sum(keepdims=True)
+        ):
             return [face]
-        parts = self._cut(face, walls, narrows.narrow_cuts(face, walls, grid))
+        parts = self._cut(face, walls, chokepoints.narrow_cuts(face, walls, grid))
         return [
             room
             for part in parts
-            for room in self._cut(part, walls, narrows.straight_cuts(part, grid))
+            for room in self._cut(part, walls, chokepoints.straight_cuts(part, grid))
         ]
 
     def _cut(self, face: shapely.Polygon, walls: Shapes, cuts: Sequence[Line]) -> Shapes:
