@@ -13,5 +13,5 @@ def test_a_rule_set_loads_no_other_and_no_scene(game):
         [sys.executable, "-c", code], capture_output=True, text=True
     ).stdout.split()
     rules = {name.split(".")[2] for name in loaded if name.startswith("petard.rules.")}
-    assert rules - {"common", "phrases"} == {game}
+    assert rules - {"common", "damage_text"} == {game}
     assert not {"petard.scene", "numpy", "click"} & set(loaded)
