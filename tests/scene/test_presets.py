@@ -1,6 +1,7 @@
 import tomllib
 
 import pytest
+from msgspec.structs import replace
 
 from petard import Refused, Table, build
 from petard.actions import Create, Next, Set
@@ -11,6 +12,7 @@ from petard.scene import preset_lookup
 from petard.scene.document.presets import blank_scene, source_of
 from petard.scene.duration import phase_length, rounds_in
 from petard.scene.kinds import HitPoints, Object, Potentials, Rated, Section
+from petard.scene.materials import look
 from tests.maps.builders import encoded, foundry
 from tests.playing import Game
 
@@ -231,3 +233,24 @@ def test_a_burning_door_is_harmed_every_ten_rounds():
     game = dnd('[structures.door]\nmaterial = "wood"\nkind = "door"\nburning = true')
     assert game.do(Next("9 rounds")).scene.structures["door"].strength.hp == 18
     assert game.do(Next(), "4").scene.structures["door"].strength.hp == 14
+
+
+@pytest.mark.parametrize(
+    ("game", "keys", "drawn"),
+    [
+        ("resistance", {"material": "brick"}, "brick"),
+        ("resistance", {"material": "oak"}, "wood"),
+        ("resistance", {"material": "steel"}, "metal"),
+        ("resistance", {"like": "car"}, "metal"),
+        ("resistance", {"resistance": "6 LSR"}, "wood"),
+        ("resistance", {"resistance": "10 MSR"}, "stone"),
+        ("resistance", {"resistance": "10 HSR"}, "metal"),
+        ("resistance", {"resistance": "10 MSR", "look": "metal"}, "metal"),
+        ("dnd5e", {"material": "iron"}, "metal"),
+        ("dnd5e", {"material": "oak"}, "wood"),
+    ],
+)
+def test_a_structure_is_drawn_as_what_it_is_made_of(game, keys, drawn):
+    wall = build({"game": game, "structures": {"it": keys}}).structures["it"]
+    assert look(wall) == drawn
+    assert look(replace(wall, strength=wall.strength.damaged_to("battered"))) == drawn

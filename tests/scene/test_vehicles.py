@@ -150,3 +150,46 @@ def test_a_burst_that_a_rider_sets_off_aboard_catches_the_crew_and_not_the_hull(
 
 def test_a_shot_at_a_rider_is_named_after_them(game):
     assert game.do(Attack("dart", ["gunner"])).text.startswith("Dart on Gunner")
+
+
+DUEL = """
+game = "resistance"
+[map]
+width = 100
+height = 100
+[creatures]
+tank = { at = [52.5, 52.5] }
+crew = { count = 9, aboard = "tank" }
+"""
+
+
+def test_a_crew_bails_out_beside_its_tank():
+    game = Game(DUEL).do(Move("crew", "out"))
+    crew = [each for each in game.scene.creatures.values() if each.group == "crew"]
+    assert {each.aboard for each in crew} == {None}
+    assert len({each.at for each in crew}) == 9
+    assert {max(abs(feet - 52.5) for feet in each.at) for each in crew} == {10}
+
+
+def test_with_no_map_a_rider_gets_out_where_the_vehicle_is(game):
+    driver = game.do(Move("driver", "out")).scene.creatures["driver"]
+    assert (driver.aboard, driver.zone) == (None, "depot")
+    assert "Driver gets out of the tank." in game.text
+    assert game.do(Move("driver", "out")).scene.creatures["driver"].zone is None
+
+
+def test_a_rider_in_a_carried_vehicle_gets_out_into_the_carrier(game):
+    game.do(Move("tank", aboard="wagon")).do(Move("driver", "out"))
+    assert game.scene.creatures["driver"].aboard == "wagon"
+
+
+def test_a_shot_at_a_rider_tells_of_no_damage_to_the_vehicle(game):
+    game.do(Attack("dart", ["gunner"]))
+    assert "Tank: " not in game.text
+    assert "Gunner: 14 damage" in game.text
+
+
+@pytest.mark.parametrize("typed", ["8 HSR + 4 MSR", "8 HSR, 4 MSR", '["8 HSR","4 MSR"]'])
+def test_a_hull_may_be_typed_as_one_text(game, typed):
+    armor = game.do(Set("tank", {"armor": typed})).scene.creatures["tank"].armor
+    assert list(map(str, armor)) == ["8 HSR", "4 MSR"]

@@ -14,16 +14,23 @@ from petard.geometry.lines import rounded
 
 
 def free_places(
-    index: Index, start: Point, size: float, count: int, taken: Sequence[Point], lattice: Lattice
+    index: Index,
+    start: Point,
+    size: float,
+    count: int,
+    taken: Sequence[Point],
+    lattice: Lattice,
+    clearance: float = 0,
 ) -> list[Point]:
     """Places for so many creatures, nearest a start first, in its zone and clear of walls.
 
-    When the zone is full they share places.
+    They keep `clearance` feet from the start. When the zone is full they share places.
     """
-    reach = ceil((count + len(taken)) ** 0.5) + 4
+    reach = ceil((count + len(taken)) ** 0.5 + min(clearance / size, 200)) + 4
     steps = np.arange(-reach, reach + 1)
     across, down = lattice.steps(size)
     offsets = (across * steps + down * steps[:, None]).ravel()
+    offsets = offsets[np.maximum(abs(offsets.real), abs(offsets.imag)) >= clearance]
     places = complex(*start) + offsets[np.argsort(abs(offsets), kind="stable")]
     if zone := index.zone_at(start):
         [floor] = polygons([index.outlines[zone]])

@@ -13,6 +13,10 @@ _FROM_ZERO = "stress.", "spent.", "saves.", "injuries."
 
 @tell.register
 def _(event: events.Moved) -> Lines:
+    if event.out_of:
+        yield Line(f"{spoken(event.name)} gets out of {the(event.out_of)}.")
+        if not (event.at or event.zone or event.behind or event.aboard):
+            return
     places = [f"to {event.at[0]:g},{event.at[1]:g}"] if event.at else []
     places += [f"in {the(event.zone)}" if event.zone else "outside every zone"]
     places += [f"behind {the(event.behind)}"] if event.behind else []

@@ -210,6 +210,8 @@ def _tuple(parts: tuple[Any, ...], raw: Any) -> tuple[Any, ...]:
         pieces = text.split(",") if any_length else _PAIR_GAP.split(text)
         raw = [piece for piece in pieces if piece.strip()] if fold(text) != "none" else []
     items = raw if isinstance(raw, list | tuple) else [raw]
+    if any_length and (separator := getattr(parts[0], "separator", None)):
+        items = [piece for item in items for piece in _pieces(item, separator)]
     if len(items) > LONGEST_LIST:
         raise Refused(f"has {len(items):,} items, and the limit is {LONGEST_LIST:,}.")
     if any_length:
@@ -217,6 +219,14 @@ def _tuple(parts: tuple[Any, ...], raw: Any) -> tuple[Any, ...]:
     if len(items) != len(parts):
         raise Refused(f"needs {len(parts)} values, such as [16, 28], and has {len(items)}.")
     return tuple(_read(part, item, None) for part, item in zip(parts, items, strict=True))
+
+
+def _pieces(item: Any, separator: str) -> list[Any]:
+    """Return the values that one item of a list holds, without any quotes around them."""
+    if not isinstance(item, str):
+        return [item]
+    pieces = (piece.strip(" \"'") for piece in item.replace(",", separator).split(separator))
+    return [piece for piece in pieces if piece] or [item]
 
 
 def _dict(parts: tuple[Any, ...], raw: Any, over: Mapping[Any, Any]) -> dict[Any, Any]:

@@ -236,10 +236,12 @@ class Moved(Event, frozen=True):
     behind: str | None
     at: tuple[float, float] | None
     aboard: str | None = None
+    out_of: str | None = None
+    """The vehicle that it has left."""
 
     @property
     def mentions(self) -> tuple[str, ...]:
-        return self.name, self.zone or "", self.behind or ""
+        return self.name, self.zone or "", self.behind or "", self.aboard or "", self.out_of or ""
 
 
 class Stood(Event, frozen=True):

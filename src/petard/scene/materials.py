@@ -20,11 +20,12 @@ from petard.scene.things import Structure, StructureKind
 _LOOKS: dict[str, Look] = {
     "wood": "wood",
     "metal": "metal",
+    "adamantine": "metal",
     "brick": "brick",
     "glass": "glass",
     "crystal": "glass",
     "ice": "glass",
-    "cloth": "cloth",
+    **dict.fromkeys(("cloth", "canvas", "paper", "rope"), "cloth"),
     "bone": "bone",
 }
 USUAL: dict[StructureKind, str] = {
@@ -74,6 +75,8 @@ def game_figures(scene: Scene, word: str, kind: StructureKind) -> Entry | None:
     figures = {key: value for key, value in without_source(row).items() if key not in kinds}
     figures |= row.get(kind, {})
     name = match(word, [*objects.armor_class, *objects.materials])
+    if "resistance" in figures and name:
+        return {"look": _look_of(name)} | figures
     return {"material": name} | figures if name and "hp" in figures else figures
 
 
@@ -115,10 +118,14 @@ def unharmed(strength: AnyStrength) -> AnyStrength:
     return repaired[0] if repaired else strength
 
 
+def _look_of(material: str) -> Look:
+    return _LOOKS.get(ruin.EXAMPLES.get(material, material).rpartition(" ")[2], "stone")
+
+
 def look(structure: Structure) -> Look:
     strength = structure.strength
     if substance := strength.substance:
-        return _LOOKS.get(substance.rpartition(" ")[2], "stone")
+        return _look_of(substance)
     if structure.kind == "window":
         return "glass"
     if strength.usual_look:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -45,6 +45,9 @@ class Layer(Struct, frozen=True):
     tier: Tier
     rating: Amount
     left: Amount
+
+    separator: ClassVar[str] = "+"
+    """Several layers may be written as one text, such as "4 MSR + 5 LSR"."""
 
     def __post_init__(self) -> None:
         if self.left > self.rating:

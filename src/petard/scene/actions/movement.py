@@ -26,8 +26,8 @@ _POSITION = re.compile(r"\[?[-−\d.]+[, ]+[-−\d.]+\]?")
 class Move(Action, frozen=True):
     """Move a creature, a group, the "party" or an object to a zone, to X,Y on the map, or "out".
 
-    They leave whatever they were behind or aboard, and a vehicle takes its riders along. A room
-    that one of the party enters is revealed.
+    They leave whatever they were behind or aboard, and a vehicle takes its riders along. A rider
+    who moves "out" stands beside the vehicle. A room that one of the party enters is revealed.
 
     Example: ilse gatehouse
     """
@@ -65,14 +65,18 @@ class Move(Action, frozen=True):
         left = {name: scene.creatures[name].zone for name in names}
         for name in names:
             play.change("creatures", name, behind=behind, aboard=aboard)
-        if self.to:
+        vehicles = {name: scene.creatures[name].aboard for name in names}
+        if self.to and _is_out(scene, self.to):
+            _go_out(play, vehicles)
+        elif self.to:
             _go(play, names, self.to, self.storey)
         elif self.storey is not None:
             _climb(play, names, self.storey)
         carry(play)
         for name in names:
             creature = play.scene.creatures[name]
-            play.tell(Moved(name, creature.zone, behind, creature.at, aboard))
+            out_of = vehicles[name] if vehicles[name] != creature.aboard else None
+            play.tell(Moved(name, creature.zone, behind, creature.at, creature.aboard, out_of))
             if rubble := rubble_between(play.scene, left[name], creature.zone):
                 play.tell(RubbleOverruled(name, rubble))
         for name, creature in play.scene.creatures.items():
@@ -109,7 +113,7 @@ class Move(Action, frozen=True):
             raise Refused("say where to move it: a zone, or X,Y.")
         if not self.to or _is_point(scene, self.to):
             overrule(play, "structure", name, storey | ({"at": self.to} if self.to else {}))
-        elif match(self.to, [OUT]) and not match(self.to, scene.zones):
+        elif _is_out(scene, self.to):
             overrule(play, "structure", name, {"at": "none", "zones": []})
         elif (zone := scene.name(self.to, "zone")) in scene.outlines:
             from petard.geometry.outlines import label_point
@@ -124,6 +128,26 @@ def _is_point(scene: Scene, to: str) -> bool:
     return bool(_POSITION.fullmatch(to)) and not match(to, scene.zones)
 
 
+def _is_out(scene: Scene, to: str) -> bool:
+    return bool(match(to, [OUT])) and not match(to, scene.zones)
+
+
+def _go_out(play: Play, vehicles: dict[str, str | None]) -> None:
+    """Stand each rider beside their vehicle, and take anyone else out of every zone."""
+    for vehicle in dict.fromkeys(vehicles.values()):
+        names = [name for name in vehicles if vehicles[name] == vehicle]
+        if vehicle is None:
+            placing.enter(play, names, None)
+            continue
+        thing = play.scene.creatures.get(vehicle) or play.scene.structures[vehicle]
+        # If the vehicle is itself being carried, they step out into its carrier.
+        if carrier := getattr(thing, "aboard", None):
+            for name in names:
+                play.change("creatures", name, aboard=carrier)
+        elif thing.at:
+            placing.spread(play, names, thing.at, clearance=(thing.size or 0) / 2)
+
+
 def _climb(play: Play, names: list[str], storey: int) -> None:
     for name in names:
         if not (at := play.scene.creatures[name].at):
@@ -133,10 +157,8 @@ def _climb(play: Play, names: list[str], storey: int) -> None:
 
 def _go(play: Play, names: list[str], to: str, storey: int | None) -> None:
     scene = play.scene
-    if match(to, scene.zones) or not (match(to, [OUT]) or _POSITION.fullmatch(to)):
+    if not _is_point(scene, to):
         placing.enter(play, names, scene.name(to, "zone"))
-    elif match(to, [OUT]):
-        placing.enter(play, names, None)
     else:
         point: Point = read(Position, to)
         storey = scene.creatures[names[0]].storey if storey is None else storey

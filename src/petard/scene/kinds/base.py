@@ -123,7 +123,6 @@ class Strength(Kind):
     """It needs the damage roll. Any other kind lets all of the damage through, or none."""
     takes_siege: ClassVar[bool] = False
     """A siege attack does more to it."""
-    usual_look: ClassVar[Look | None] = None
 
     @property
     @abstractmethod
@@ -138,6 +137,11 @@ class Strength(Kind):
     @property
     def substance(self) -> str | None:
         """Its material, for drawing it."""
+        return None
+
+    @property
+    def usual_look(self) -> Look | None:
+        """How it is drawn if it has no material."""
         return None
 
     @classmethod

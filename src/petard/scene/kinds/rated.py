@@ -3,6 +3,7 @@
 from typing import Annotated, ClassVar, Self, final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.parsing.refusals import Refused
 from petard.parsing.values import about
@@ -16,18 +17,19 @@ from petard.scene.kinds.sheet import Gauge, Look, Sheet
 from petard.scene.rules import Rules
 
 _STAGES: tuple[ruin.Stage, ...] = ("battered", "breached", "razed")
+_TIER_LOOKS: dict[resistance.Tier, Look] = {"T": "cloth", "L": "wood", "M": "stone"}
 
 
 @final
 class Rated(Struct, Strength, frozen=True, tag="resistance"):
     resistance: Annotated[Layer, about('Such as "10 MSR", or "7/10 MSR" if worn')]
+    look: Annotated[Look | None, about("How it is drawn, else by its tier")] = None
 
     label: ClassVar[str] = "Resistance"
     chosen_by: ClassVar[tuple[str, ...]] = ("resistance",)
     example: ClassVar[Entry] = {"resistance": "6 LSR"}
     shorthands: ClassVar[tuple[str, ...]] = ("left",)
     soaks: ClassVar[bool] = True
-    usual_look: ClassVar[Look | None] = "metal"
 
     @classmethod
     def expanded(cls, entry: Entry, was: Self | None) -> Entry:
@@ -44,7 +46,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
     def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         if not (fold(word).endswith("sr") and word[0].isdigit()):
             return None
-        new = cls(Layer.parse(word))
+        new = cls(Layer.parse(word), was.look if was else None)
         if was and was.resistance.rating and "/" not in word:
             return new._worn_to(was.resistance.left, was.resistance.rating)
         return new
@@ -63,7 +65,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         """Return it with that share of its rating left. Rounding never destroys it."""
         rating = self.resistance.rating
         left = min(rating, max(rating * left // of, 1)) if left else 0
-        return type(self)(Layer(self.resistance.tier, rating, left))
+        return replace(self, resistance=Layer(self.resistance.tier, rating, left))
 
     @property
     def times_given_way(self) -> int:
@@ -74,6 +76,14 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
     def stage(self) -> ruin.Stage:
         whole = 0 < self.resistance.left == self.resistance.rating
         return "undamaged" if whole else _STAGES[self.times_given_way]
+
+    @property
+    def substance(self) -> str | None:
+        return self.look
+
+    @property
+    def usual_look(self) -> Look:
+        return _TIER_LOOKS.get(self.resistance.tier, "metal")
 
     def immunity(self, attack: Attack) -> Immunity | None:
         return attack.spares("structures")
@@ -90,7 +100,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
         # It wears from whatever passes through it, caught or not.
         hit = self._soak(impact)
-        return (type(self)(hit.after), LayerHit(impact.name, hit)) if hit else None
+        return (replace(self, resistance=hit.after), LayerHit(impact.name, hit)) if hit else None
 
     def let_through(self, impact: Impact, hit: Event | None) -> Force:
         soaked = self._soak(impact) if hit else None
@@ -102,7 +112,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         after = resistance.repair(self.resistance, amount)
         if after == self.resistance:
             return None
-        return type(self)(after), LayerRepaired(name, self.resistance, after)
+        return replace(self, resistance=after), LayerRepaired(name, self.resistance, after)
 
     def sheet(self, rules: Rules) -> Sheet:
         layer = self.resistance

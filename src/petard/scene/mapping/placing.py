@@ -29,7 +29,7 @@ def put(play: Play, name: str, at: Point) -> None:
     play.change("creatures", name, at=at, zone=drawn or (None if zone in scene.outlines else zone))
 
 
-def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
+def spread(play: Play, names: Sequence[str], where: Point | str, clearance: float = 0) -> None:
     """Stand creatures of one storey side by side, around a point or in the middle of a zone."""
     from petard.geometry.standing_room import free_places
 
@@ -49,7 +49,7 @@ def spread(play: Play, names: Sequence[str], where: Point | str) -> None:
         ]
         lattice = map_of(scene, storey).lattice if scene.map else Lattice(-less)
         start, walls = _start(scene, where, storey, -less, lattice), index_of(scene, storey)
-        places = free_places(walls, start, -less, len(batch), taken, lattice)
+        places = free_places(walls, start, -less, len(batch), taken, lattice, clearance)
         for name, at in zip(batch, places, strict=True):
             put(play, name, at)
         waiting -= set(batch)

@@ -174,7 +174,7 @@ def hurt(play: Play, name: str, harm: Harm, into_body: bool = True) -> Damage:
             )
         )
     damage = passed.to("T").points
-    if damage != passed.points:
+    if damage != passed.points and (into_body or creature.armor_range):
         play.tell(DamageConverted(name, passed))
     if damage and creature.armor_range:
         through = collapse.through_armor(damage, harm.drive, creature.armor_range)
