@@ -21,6 +21,12 @@ QUIET = [
     "--disable-sync",
     "--no-proxy-server",
 ]
+# The petard command, with the same seed for every new table, so that no test depends on luck.
+# `secrets` is imported first, so the tokens stay random.
+SEEDED_PETARD = (
+    "import random, secrets; random.SystemRandom = lambda: random.Random(1); "
+    "from petard.cli import main; main()"
+)
 
 
 def need(program, name):
@@ -45,7 +51,7 @@ class Served:
         self.api = self.client(token_in(self.gm_link))
 
     def start(self):
-        command = [*self.within, sys.executable, "-m", "petard", "serve", *self.arguments]
+        command = [*self.within, sys.executable, "-c", SEEDED_PETARD, "serve", *self.arguments]
         self.process = subprocess.Popen(
             [*command, "--no-browser", "--port", str(self.port)],
             stdout=subprocess.PIPE,

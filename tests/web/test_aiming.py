@@ -71,8 +71,8 @@ def test_a_mark_stays_when_a_held_aim_is_moved(field, visit):
     click_at(gm, *ANA)
     mark(gm, "ana", "Half").click()
     x, y = on_screen(gm, *ANA)
-    with gm.expect_response("**/preview"):
-        gm.mouse.click(x + 15, y)
+    gm.mouse.click(x + 15, y)
+    gm.wait_for_selector("#aim[data-state=held]")
     is_lit(mark(gm, "ana", "Half"))
     assert field.view()["revision"] == 1
     gm.mouse.click(x + 15, y)

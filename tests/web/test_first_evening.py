@@ -18,10 +18,6 @@ def clicks(page):
     return page.evaluate("[+sessionStorage.clicks, sessionStorage.clicks = 0][0]")
 
 
-def seeded(route):
-    route.continue_(post_data=route.request.post_data_json | {"seed": 2})
-
-
 def hint(page, text):
     expect(page.locator("#hint")).to_contain_text(text)
 
@@ -53,8 +49,6 @@ def test_the_first_evening_takes_a_dozen_clicks_and_the_next_fewer(tmp_path, vis
     with Served(tmp_path) as served:
         gm = visit(served.gm_link)
         gm.add_init_script(COUNT_CLICKS)
-        # One ray in six is too weak for the wall, so the dice are seeded.
-        gm.route("**/actions/attack", seeded)
         gm.reload()
         gm.get_by_label("D&D 5e").check()
         drop(gm, "manor.dd2vtt", encoded(uvtt()))

@@ -1,22 +1,13 @@
 """Replies that come at an awkward moment. Each test also shows that the moment came about."""
 
+import json
+
 from playwright.sync_api import expect
 
 from tests.web.clicking import aim, button
+from tests.web.network import Delayed
 from tests.web.serving import on_screen
 
-# Marks the page a task after it has read a reply with the header X-Late, so that it has had its
-# chance to show it.
-NOTE_LATE_REPLIES = """() => {
-    for (const way of ["json", "text"]) {
-        const read = Response.prototype[way];
-        Response.prototype[way] = async function () {
-            const body = await read.call(this);
-            if (this.headers.has("X-Late")) setTimeout(() => (document.body.dataset.late = ""));
-            return body;
-        };
-    }
-}"""
 KEEP_HINTS = """(hint) => {
     window.hints = [];
     const keep = (changes) => changes.flatMap((change) => [...change.addedNodes]);
@@ -25,36 +16,12 @@ KEEP_HINTS = """(hint) => {
 }"""
 
 
-class Delayed:
-    """Keeps the page's next request to an address waiting, until `deliver`."""
-
-    def __init__(self, page, url):
-        self.page, self.routes = page, []
-        page.evaluate(NOTE_LATE_REPLIES)
-        page.route(url, self._hold, times=1)
-
-    def _hold(self, route):
-        self.routes.append(route)
-        self.page.evaluate("document.body.dataset.held = ''")
-
-    def wait(self):
-        self.page.wait_for_selector("[data-held]")
-
-    def deliver(self):
-        """Return the reply, once the page has dealt with it."""
-        (route,) = self.routes
-        reply = route.fetch()
-        route.fulfill(response=reply, headers=reply.headers | {"X-Late": "yes"})
-        self.page.wait_for_selector("[data-late]")
-        return reply
-
-
 def test_a_late_answer_to_an_earlier_aim_is_not_shown(siege, visit):
     siege.do("create", kind="attack", name="breath", values={"damage": "20", "area": "30 ft cone"})
     gm = visit(siege.gm_link)
     aim(gm, "breath")
     gm.locator("#hint").evaluate(KEEP_HINTS)
-    earlier = Delayed(gm, "**/preview?quick")
+    earlier = Delayed(gm, "preview?quick")
     gm.mouse.move(*on_screen(gm, 3, 50))
     earlier.wait()
     gm.mouse.down()
@@ -62,7 +29,7 @@ def test_a_late_answer_to_an_earlier_aim_is_not_shown(siege, visit):
     # The click has been answered once the cone has its source and wants an aim.
     gm.wait_for_function("() => hints.length > 1 && hints.at(-1) === 'Aim on the map, and click.'")
     gm.evaluate("hints.length = 0")
-    assert earlier.deliver().json()["needs_origin"]
+    assert json.loads(earlier.deliver())["needs_origin"]
     assert "Click where it comes from." not in gm.evaluate("hints")
 
 
@@ -72,10 +39,10 @@ def test_a_button_that_is_held_through_a_change_still_clicks(board, visit):
     held = button(gm, "Overrule…").element_handle()
     held.hover()
     gm.mouse.down()
-    redrawn = Delayed(gm, "**/inspect")
+    redrawn = Delayed(gm, "inspect")
     board.do("attack", targets=["ilse"], damage="3")
     redrawn.wait()
-    assert "Overrule…" in redrawn.deliver().text()
+    assert "Overrule…" in redrawn.deliver()
     assert held.evaluate("button => button.matches(':active')")
     gm.mouse.up()
     expect(gm.locator("#dialog")).to_be_visible()

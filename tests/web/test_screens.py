@@ -9,6 +9,7 @@ from petard import Table
 from petard.scene.actions import ACTIONS, Heal
 from tests.maps.builders import png
 from tests.web.clicking import aim, button, click_at, drag, drop, fill, latest, menu, rolls, submit
+from tests.web.network import Lost
 from tests.web.serving import Served, on_screen, token_in
 
 
@@ -124,8 +125,8 @@ def test_giving_up_on_a_roll_leaves_the_aim_held_until_escape(siege, visit):
     click_at(gm, 50, 31)
     gm.click("#roll")
     expect(gm.locator("#prompt")).to_be_visible()
-    with gm.expect_response("**/preview"):
-        gm.keyboard.press("Escape")
+    gm.keyboard.press("Escape")
+    gm.wait_for_selector("#aim[data-state=held]")
     expect(gm.locator("#hint")).to_have_text("Mark who saved, then roll.")
     gm.keyboard.press("Escape")
     expect(gm.locator("#hint")).to_have_text("Aim on the map, and click.")
@@ -159,10 +160,9 @@ def test_a_double_click_counts_once(siege, visit):
 
 def test_a_lost_reply_is_retried_and_counts_once(siege, visit):
     gm = visit(siege.gm_link)
-    gm.route("**/actions/next", lambda route: (route.fetch(), route.abort()), times=1)
-    with gm.expect_response("**/actions/next") as retried:
-        gm.keyboard.press("n")
-    assert (retried.value.status, siege.view()["round"]) == (200, 1)
+    lost = Lost(gm, "/actions/next")
+    gm.keyboard.press("n")
+    assert (lost.statuses(), siege.view()["round"]) == ([200, 200], 1)
 
 
 def test_a_stale_tab_is_told_so_and_changes_nothing(siege, visit):

@@ -68,7 +68,7 @@ const STATES = {
 };
 
 export class Aim {
-  state = "loading";
+  #state = "loading";
   at = null;
   spot = null; // The click that fixed the aim, as { at, token, byTouch }.
   source = null; // Where a cone or a line comes from, as { by } or { origin }.
@@ -149,6 +149,18 @@ export class Aim {
   }
 
   // Moving between states.
+
+  get state() {
+    return this.#state;
+  }
+
+  // Roll is off in every state that would ignore it, so that no click on it is lost.
+  set state(state) {
+    this.#state = state;
+    if (!this.form) return;
+    this.form.dataset.state = state;
+    if (!STATES[state].ready) $("#roll", this.form).disabled = true;
+  }
 
   handle(input, value) {
     return STATES[this.state][input]?.(this, value);
