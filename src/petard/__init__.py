@@ -4,8 +4,8 @@
 >>> 3 <= petard.roll("4d6kh3").total <= 18
 True
 
-Each rule set stands alone in `petard.rules`. `Table` and `actions` play them together, and
-`odds` answers questions about them.
+Each rule set stands alone in `petard.rules`. `Table` and `actions` apply them together to a scene,
+and `odds` works out their chances.
 """
 
 from typing import TYPE_CHECKING

@@ -172,7 +172,7 @@ def test_a_point_is_on_the_creatures_own_storey_unless_another_is_given():
         ("move", {"creature": "ilse", "to": "5,5", "storey": 4}, "no storey 4"),
         ("move", {"creature": "ilse", "to": "loft", "storey": 0}, "loft is on storey 1"),
         ("set", {"names": "ilse", "values": {"storey": 2}}, "no storey 2"),
-        ("set", {"names": "loft", "values": {"storey": 0}}, "follows the walls"),
+        ("set", {"names": "loft", "values": {"storey": 0}}, "formed by its storey's walls"),
         ("set", {"names": "store", "values": {"above": "loft"}}, "on a higher storey"),
         ("attack", {"damage": "1", "at": "20,20", "storey": 2}, "no storey 2"),
         ("attack", {"damage": "1", "targets": "guard", "storey": 2}, "no storey 2"),

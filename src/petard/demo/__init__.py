@@ -22,5 +22,5 @@ def scene(name: Demo) -> Scene:
 
 
 def siege() -> Scene:
-    """Return a small keep under a trebuchet's fire."""
+    """Return the siege scene: a small keep under a trebuchet's fire."""
     return scene("siege")

@@ -1,4 +1,4 @@
-"""The presets that come with Petard, as data. Nothing here is read until it is asked for."""
+"""The game presets that come with Petard. Their files are read only when they are needed."""
 
 from functools import cache
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 from petard.parsing.words import match, unknown
 
 MIXED = "mixed"
-"""The name for having no preset."""
+"""The name of the choice to use no preset."""
 GAMES = {
     "dnd5e": "D&D 5e",
     "quest-of-destiny": "Quest of Destiny",
@@ -24,7 +24,7 @@ _FOLDER = Path(__file__).parent
 
 
 def game_named(word: str) -> str:
-    """Return the proper name of one of these games, or refuse the word.
+    """Return the proper name of the bundled game that a word names, or refuse the word.
 
     >>> game_named("D&D 5e"), game_named("Lur Asko")
     ('dnd5e', 'lur-asko')

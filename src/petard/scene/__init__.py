@@ -1,1 +1,1 @@
-"""Things, actions and time, and the chain that joins the four games."""
+"""The things on the table, the actions on them, and the consequences that join the rule sets."""

@@ -1,6 +1,6 @@
-"""The zones that one structure touches, whatever zones the GM says that it holds up.
+"""Finds the zones that a structure touches on the map, ignoring its `zones` key.
 
-Every command asks this of a few structures, so it is plain Python and loads no geometry library.
+Every command asks this about a few structures, so it is plain Python and does not load Shapely.
 """
 
 from collections import defaultdict
@@ -13,13 +13,13 @@ from petard.geometry.lines import GAP, middle
 from petard.scene.scene import Scene
 from petard.scene.storeys import plans
 
-ASIDE = 0.02
-"""Feet from a wall to the floor at its foot."""
+PROBE_OFFSET = 0.02
+"""How many feet to the side of a wall the floor is tested."""
 BANDS = 256
 
 
 class Floor:
-    """A zone's edges, sorted into horizontal bands so that a point meets few of them."""
+    """A zone's edges, sorted into horizontal bands so that testing a point needs few of them."""
 
     def __init__(self, outline: Outline) -> None:
         xs, ys = zip(*outline[0], strict=True)
@@ -32,7 +32,7 @@ class Floor:
             for band in range(max(first, 0), min(last, BANDS) + 1):
                 self._bands[band].append(edge)
 
-    def holds(self, x: float, y: float) -> bool:
+    def contains(self, x: float, y: float) -> bool:
         if not (self._left <= x <= self._right and self._top <= y <= self._bottom):
             return False
         inside = False
@@ -52,23 +52,23 @@ class Floors(dict[str, Floor]):
         floor = self[name] = Floor(self.outlines[name])
         return floor
 
-    def holder(self, spot: Point, names: Iterable[str]) -> str | None:
-        """Return the first of some zones that holds a spot."""
+    def containing(self, spot: Point, names: Iterable[str]) -> str | None:
+        """Return the first of the named zones that contains a point, or None."""
         for name in names:
-            if self[name].holds(*spot):
+            if self[name].contains(*spot):
                 return name
         return None
 
 
-_latest = Floors({})
+_cached_floors = Floors({})
 
 
 def adjacent_zones(scene: Scene, name: str) -> Iterator[str]:
-    """Yield the zones on the sides of a structure's line, or around it. Some may come twice."""
-    global _latest
-    floors, map = _latest, scene.mapped()
+    """Yield the zones beside or around a structure. A zone may be yielded more than once."""
+    global _cached_floors
+    floors, map = _cached_floors, scene.mapped()
     if floors.outlines is not scene.outlines:
-        floors = _latest = Floors(scene.outlines)
+        floors = _cached_floors = Floors(scene.outlines)
     structure, line = scene.structures[name], scene.lines[name]
     likely = [
         zone
@@ -77,26 +77,30 @@ def adjacent_zones(scene: Scene, name: str) -> Iterator[str]:
     ]
 
     def anywhere(spot: Point) -> str | None:
-        return floors.holder(spot, plans(scene)[structure.storey].outlines)
+        return floors.containing(spot, plans(scene)[structure.storey].outlines)
 
     if not structure.along(line).parts_zones:
         x, y = middle(line)  # It may stand on the very edge of its zone.
-        around = [(x + dx, y + dy) for dx in (-ASIDE, ASIDE) for dy in (-ASIDE, ASIDE)]
-        own = [zone for spot in around if (zone := floors.holder(spot, likely))]
+        around = [
+            (x + dx, y + dy)
+            for dx in (-PROBE_OFFSET, PROBE_OFFSET)
+            for dy in (-PROBE_OFFSET, PROBE_OFFSET)
+        ]
+        own = [zone for spot in around if (zone := floors.containing(spot, likely))]
         yield from own or filter(None, [anywhere((x, y))])
         return
-    for (x, y), (dx, dy) in _feelers(line, map.grid):
-        near = x + dx * ASIDE, y + dy * ASIDE
-        zone = floors.holder(near, likely)
+    for (x, y), (dx, dy) in _probes(line, map.grid):
+        near = x + dx * PROBE_OFFSET, y + dy * PROBE_OFFSET
+        zone = floors.containing(near, likely)
         if not zone and 0 < near[0] < map.width and 0 < near[1] < map.height:
-            far = 1.05 * GAP * map.grid  # A wall that is drawn double has a sliver beside it.
-            zone = anywhere(near) or floors.holder((x + dx * far, y + dy * far), likely)
+            far = 1.05 * GAP * map.grid  # Reach past the sliver inside a double-drawn wall.
+            zone = anywhere(near) or floors.containing((x + dx * far, y + dy * far), likely)
         if zone:
             yield zone
 
 
-def _feelers(line: Line, grid: float) -> Iterator[tuple[Point, Point]]:
-    """Yield spots about a square apart, each with a way to look. A long wall may pass rooms."""
+def _probes(line: Line, grid: float) -> Iterator[tuple[Point, Point]]:
+    """Yield points about a square apart along a line, each with a unit normal to either side."""
     for (x0, y0), (x1, y1) in pairwise(line):
         feet = dist((x0, y0), (x1, y1))
         count = ceil(feet / grid - 1e-6)

@@ -22,7 +22,7 @@ Harms = Literal["both", "creatures", "structures"]
 
 
 class DamagePart(Struct, frozen=True):
-    """Dice of one type. Only those that are not `extra` can be critical."""
+    """Dice of one damage type. Dice that are `extra` are never critical."""
 
     dice: str
     type: str | None
@@ -42,11 +42,11 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     area: Annotated[Loose[Area | None, str], about('Such as "20 ft radius" or "30 ft cone"')] = (
         default(None)
     )
-    potential: Annotated[Potential | None, about("The track it aims at, else Nerve")] = None
+    potential: Annotated[Potential | None, about("The track it aims at; by default Nerve")] = None
     stress: Annotated[
         Annotated[int, Meta(ge=0, le=1000)] | None, about("Stress given directly, past any armor")
     ] = None
-    drive: Annotated[Amount | None, about("Penetration, else the damage in TSD")] = None
+    drive: Annotated[Amount | None, about("Penetration; by default the damage in TSD")] = None
     spill: Annotated[
         bool | None, about("What passes a structure goes on to whatever is behind it (the default)")
     ] = None
@@ -56,11 +56,11 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
     spreads: Annotated[bool | None, about("Its area goes round corners")] = None
     ignites: Annotated[bool | None, about("It lights whatever flammable it catches")] = None
     siege: Annotated[bool | None, about("Double damage to structures with hit points")] = None
-    harms: Annotated[Harms | None, about("What its damage applies to, else both")] = None
+    harms: Annotated[Harms | None, about("What it damages; by default both")] = None
     save: Annotated[
         Loose[Save | None, str], about('The save that each creature rolls, such as "dex 15"')
     ] = default(None)
-    on_save: Annotated[OnSave | None, about("The damage after a save is passed, else half")] = None
+    on_save: Annotated[OnSave | None, about("Damage on a passed save; by default half")] = None
 
     @property
     def parts(self) -> tuple[DamagePart, ...]:
@@ -74,7 +74,7 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def types(self) -> tuple[str | None, ...]:
-        """Each type that it deals, once. There is always one, if only None."""
+        """The attack's distinct damage types. Untyped damage gives `(None,)`."""
         return _types(self.damage and self.damage.dice, self.extra, self.type)
 
     def spares(self, things: Harms) -> Literal["no damage", "spared"] | None:
@@ -85,7 +85,7 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return None if self.harms in (None, "both", things) else "spared"
 
     def why_it_spares(self, things: Harms) -> str | None:
-        """Return the same reason as a sentence that reads on from a target's name."""
+        """Return the reason from `spares` as a sentence to follow a target's name."""
         return {
             None: None,
             "no damage": "is harmed only by damage, and the attack deals none.",
@@ -93,7 +93,7 @@ class Attack(Struct, frozen=True, omit_defaults=True, kw_only=True):
         }[self.spares(things)]
 
     def with_dice_doubled(self) -> Self:
-        """Return it as a critical hit of the d20 games."""
+        """Return the attack with its dice doubled, as for a critical hit in D&D."""
         damage = self.damage and replace(self.damage, dice=_doubled(self.damage.dice))
         return replace(self, damage=damage, extra=self.extra and _doubled(self.extra))
 
@@ -108,9 +108,9 @@ def _doubled(notation: str) -> str:
 
 @lru_cache(maxsize=1024)
 def damage_parts(base: str | None, extra: str | None, type: str | None) -> tuple[DamagePart, ...]:
-    """Return the parts in the order that they are rolled. Dice that name no type have `type`.
+    """Return the parts of some damage in rolling order. Unlabelled dice get `type`.
 
-    With no `type`, extra damage is like the base dice if those are all of one type.
+    With no `type`, extra damage takes the type of the base dice, if they have only one.
 
     >>> [part.type for part in damage_parts("1d8 + 2d6[fire]", "3", "slashing")]
     ['slashing', 'fire', 'slashing']

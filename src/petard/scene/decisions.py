@@ -1,4 +1,4 @@
-"""What is waiting for the GM or a player to decide."""
+"""Lists the decisions that are waiting for the GM or a player."""
 
 from collections.abc import Iterator
 
@@ -18,16 +18,16 @@ _Owed = tuple[str, tuple[str, ...], str]
 
 
 class Decision(Struct, frozen=True):
-    """Something owed, and the actions that can settle it."""
+    """A pending decision, and the actions that can settle it."""
 
     name: str
     text: str
     actions: tuple[str, ...]
     secret: bool = False
     known_as: str | None = None
-    """The name that `text` uses, if the players know it by another than the GM's."""
+    """The name that `text` uses, if the players know the thing by another name."""
     advice: str = ""
-    """What it waits for, or how far it has come."""
+    """A note on what the decision is waiting for, or on the progress so far."""
 
     @property
     def is_fire(self) -> bool:
@@ -35,6 +35,7 @@ class Decision(Struct, frozen=True):
 
 
 def decisions(scene: Scene) -> list[Decision]:
+    """Return every pending decision: about creatures first, and then about fires."""
     owed = [
         _decision(scene, name, *each)
         for name, creature in scene.creatures.items()
@@ -88,22 +89,26 @@ def _rescues(creature: Creature, scene: Scene) -> Iterator[_Owed]:
         rubble = scene.collapse_around(creature)
         air = ", and the air has run out" if rubble.airless else ""
         actions = ("escape", "dig") if _can_escape(creature, scene) else ("dig",)
-        advice = _dug(rubble, scene) if rubble.failed else "They are in no fallen zone to dig out."
+        advice = (
+            _digging_progress(rubble, scene)
+            if rubble.failed
+            else "They are in no fallen zone to dig out."
+        )
         yield f"is buried{air}.", actions, advice
     elif creature.plight.pinned:
-        yield "is pinned.", ("free",), _until_free(creature, scene)
+        yield "is pinned.", ("free",), _freeing_advice(creature, scene)
     if creature.zone and (zone := scene.zones[creature.zone]).cut_off:
         air = ", and the air has run out" if zone.collapse.airless else ""
         most_dug = max((scene.zones[each].collapse for each in zone.cut_off), key=lambda z: z.labor)
-        yield f"is cut off by rubble{air}.", ("dig",), _dug(most_dug, scene)
+        yield f"is cut off by rubble{air}.", ("dig",), _digging_progress(most_dug, scene)
 
 
-def _dug(rubble: collapse.Zone, scene: Scene) -> str:
+def _digging_progress(rubble: collapse.Zone, scene: Scene) -> str:
     goal = collapse.labor_goal(rubble, scene.rules.collapse)
     return f"Dug so far: {rubble.labor} of {goal}." if 0 < rubble.labor < goal else ""
 
 
-def _until_free(creature: Creature, scene: Scene) -> str:
+def _freeing_advice(creature: Creature, scene: Scene) -> str:
     if creature.victim != "able":
         return "Only an ally in the same zone can free them."
     if scene.round < (round := creature.plight.next_try):

@@ -1,4 +1,4 @@
-"""Spans of time, in rounds of the length that the rules give."""
+"""Converts between durations in words and numbers of rounds."""
 
 import re
 from fractions import Fraction
@@ -29,12 +29,14 @@ def phase_length(rules: Rules) -> int:
 
 
 def next_multiple(now: int, every: int) -> int:
-    """Return the next round in which a span of so many rounds ends, such as a phase."""
+    """Return the first round after `now` that is a multiple of `every`."""
     return (now // every + 1) * every
 
 
 def rounds_in(text: str, now: int = 0, rules: Rules = RULES) -> int:
-    """How many rounds a duration lasts. Phases are counted by their ends, as fire lands then.
+    """Return the number of rounds in a duration, or refuse it.
+
+    A phase lasts until the present phase ends, since that is when fire adds its Ruin.
 
     >>> rounds_in("1 hour 30 minutes"), rounds_in("3"), rounds_in("phase", now=100)
     (1080, 3, 44)

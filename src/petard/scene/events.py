@@ -1,6 +1,6 @@
-"""What happened, with its arithmetic. Text, JSON and pages are all made from these.
+"""The events that actions record. Narration, JSON and pages are all made from them.
 
-The events of just one kind of structure or body are in that kind's module.
+An event that concerns just one kind of structure or body is declared in that kind's module.
 """
 
 import re
@@ -22,21 +22,21 @@ def _tag(name: str) -> str:
 
 
 class Event(Struct, frozen=True, tag_field="event", tag=_tag):
-    """`name` is the thing that it happened to."""
+    """Something that happened. `name` is the thing that it happened to, unless a subclass says."""
 
     name: str
 
     stops_clock: ClassVar[bool] = False
-    """A wait ends with this round, if the players see it happen to someone."""
+    """Whether a wait ends in this round, if the players see it happen to someone."""
 
     @property
     def mentions(self) -> tuple[str, ...]:
-        """The things that telling it gives away."""
+        """The names of the things that the event would reveal to anyone who is told of it."""
         return (self.name,)
 
     @property
     def fallout(self) -> bool:
-        """Whether it brought Fallout, which the odds count."""
+        """Whether the event brought Fallout, which the odds count."""
         return False
 
 
@@ -78,7 +78,7 @@ class OneChosen(Event, frozen=True):
 
 
 class NoEffect(Event, frozen=True):
-    """`name` is an option that was given, and that nothing here could be changed by."""
+    """The GM gave the option `name`, and it could not affect anything."""
 
     @property
     def mentions(self) -> tuple[str, ...]:
@@ -86,7 +86,7 @@ class NoEffect(Event, frozen=True):
 
 
 class ShieldPassedBy(Event, frozen=True):
-    """The map does not put what `name` is behind in the way of an attack from nowhere."""
+    """`name` is behind `shield`, but the map does not put that in this attack's way."""
 
     shield: str
 
@@ -107,7 +107,7 @@ class LayerRepaired(Event, frozen=True):
 
 
 class SaveRolled(Event, frozen=True):
-    """With no roll, the creature was helpless."""
+    """A creature has made a save. `roll` is None if it was helpless."""
 
     save: Save
     roll: Roll | None
@@ -121,7 +121,7 @@ class CreatureReached(Event, frozen=True):
     saved: resistance.Damage
     cover: bool
     stress: int = 0
-    """What it is given directly, before its save."""
+    """The Stress that the attack gives directly, before the save."""
 
     stops_clock: ClassVar[bool] = True
 
@@ -138,7 +138,7 @@ class ArmorRangeMet(Event, frozen=True):
 
 
 class GaveWay(Event, frozen=True):
-    """The one roll for a kind of structure. `name` is that kind."""
+    """Structures of the kind `name` have given way, and share one roll of collapse points."""
 
     structures: tuple[str, ...]
     roll: Roll
@@ -155,19 +155,19 @@ class SupportsHit(Event, frozen=True):
 
 
 class PointsWorking(Struct, frozen=True, omit_defaults=True):
-    """How one attack's or fire's points for a zone were reached."""
+    """The arithmetic behind the points that one attack or fire gave a zone."""
 
     roll: int = 0
     weight: int = collapse.IN_FULL
-    """The percentage at which that roll counts."""
+    """The percentage at which `roll` counts."""
     further: int = 0
     area: int = 0
     factors: tuple[tuple[str, float], ...] = ()
     limit: collapse.Limit | None = None
     lost: float = 0
-    """The share of its support that has just gone."""
+    """The share of the zone's support that has just been lost."""
     gone: float = 0
-    """The share that is gone in all."""
+    """The share of the zone's support that has been lost in all."""
 
 
 class PointsAdded(Event, frozen=True):
@@ -177,7 +177,7 @@ class PointsAdded(Event, frozen=True):
     degree_name: str
     working: PointsWorking = PointsWorking()
     deck: bool = False
-    """It has nothing over it to drop."""
+    """Whether the zone is a deck, which has nothing overhead to drop."""
 
 
 class TimePassed(Event, frozen=True):
@@ -197,7 +197,7 @@ class ZoneFell(Event, frozen=True):
     round: int
     air_ends: int | None = None
     with_zone: str | None = None
-    """The zone below whose failure took its floor."""
+    """The zone below, if its failure brought this one down."""
     minute: int = collapse.RULES.minute
 
     @property
@@ -206,7 +206,7 @@ class ZoneFell(Event, frozen=True):
 
 
 class StillStanding(Event, frozen=True):
-    """A zone has not failed after so many rounds, or, with None, never will."""
+    """A zone has not failed after `rounds` rounds. With None, it never will."""
 
     rounds: int | None
 
@@ -301,7 +301,7 @@ class Tested(Event, frozen=True):
 
 
 class Refreshed(Event, frozen=True):
-    """A rest has taken away so much."""
+    """A rest has cleared this much fatigue and exhaustion."""
 
     fatigue: int
     exhaustion: int
@@ -313,7 +313,7 @@ class ConditionChanged(Event, frozen=True):
 
 
 class Added(Event, frozen=True):
-    """`name` is the kind of thing."""
+    """Things of the kind `name` have been added."""
 
     names: tuple[str, ...]
 
@@ -346,7 +346,7 @@ class Opened(Event, frozen=True):
 
 
 class Remade(Event, frozen=True):
-    """`name` is the material."""
+    """Structures have been given the material `name`."""
 
     structures: tuple[str, ...]
 
@@ -356,7 +356,7 @@ class Remade(Event, frozen=True):
 
 
 class Drawn(Event, frozen=True):
-    """`name` is the kind of thing."""
+    """Things of the kind `name` have been drawn on the map."""
 
     names: tuple[str, ...]
 
@@ -366,7 +366,7 @@ class Drawn(Event, frozen=True):
 
 
 class Guessed(Event, frozen=True):
-    """`name` is the map's setting, and `zones` are those that are new or of another kind."""
+    """Zones were guessed again for the setting `name`. `zones` are the new or changed ones."""
 
     zones: tuple[str, ...]
 
@@ -376,7 +376,7 @@ class Guessed(Event, frozen=True):
 
 
 class Rezoned(Event, frozen=True):
-    """A zone was parted from another, or takes in several."""
+    """A zone was split from one of its `sources`, or merged from several."""
 
     sources: tuple[str, ...]
 
@@ -386,7 +386,7 @@ class Rezoned(Event, frozen=True):
 
 
 class GridSet(Event, frozen=True):
-    """`name` is the grid's type."""
+    """The grid has been changed. `name` is its type."""
 
     feet: float
     size: tuple[float, float]
@@ -398,14 +398,14 @@ class GridSet(Event, frozen=True):
 
 
 class MapAdded(Event, frozen=True):
-    """`name` is what its storey is called, and `linked` counts the zones that found a footing."""
+    """The storey `name` has been added. `linked` counts the zones that now rest on others."""
 
     storey: int
     linked: int
 
 
 class PictureSet(Event, frozen=True):
-    """`name` says what became of it: added, replaced, changed or removed."""
+    """The picture has been added, replaced, changed or removed, as `name` says."""
 
     pixels: tuple[int, int] | None = None
     crop: tuple[int, int, int, int] | None = None
@@ -457,7 +457,7 @@ class Fell(Event, frozen=True):
 
 
 class RubbleLanded(Event, frozen=True):
-    """`name` is the zone that takes the rubble of those `above` it."""
+    """The rubble of the zones `above` has landed in the zone `name`."""
 
     above: tuple[str, ...]
     rolls: tuple[Roll, ...]
@@ -469,7 +469,7 @@ class RubbleLanded(Event, frozen=True):
 
 
 class FootingLost(Event, frozen=True):
-    """Some of a zone rested on one that has failed."""
+    """A share of this zone rested on a zone that has failed."""
 
     share: float
 
@@ -500,7 +500,7 @@ class SupportsBurnt(Event, frozen=True):
 
 
 class WayChanged(Event, frozen=True):
-    """A zone is cut off by some rubble or, with none, has a way out again."""
+    """A zone is cut off by `rubble` or, if that is empty, has a way out again."""
 
     rubble: tuple[str, ...]
     air_ends: int | None = None

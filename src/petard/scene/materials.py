@@ -1,4 +1,4 @@
-"""What a structure is made of, in one word whichever rules it follows, and how that looks."""
+"""Turns a material's name into a strength under any rule set, and a strength into a look."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,7 +38,7 @@ USUAL: dict[StructureKind, str] = {
 
 
 def usual_material(scene: Scene, kind: StructureKind) -> str:
-    """Return what a kind of structure is made of in the scene's game, when no one has said."""
+    """Return the default material for a kind of structure in the scene's game."""
     return scene.preset.usual.get(kind) or USUAL[kind]
 
 
@@ -50,9 +50,9 @@ def material_names(scene: Scene) -> list[str]:
 def made_of(
     word: str, scene: Scene, kind: StructureKind = "wall", was: AnyStrength | None = None
 ) -> AnyStrength:
-    """Return the strength that a word means, and the damage that it `was` under carries over.
+    """Return the strength that a material's name means, keeping any damage that `was` has.
 
-    The scene's game has the first say, and then the rules that it was under.
+    The name is looked up in the scene's game first, then in the rules of `was`, then in all rules.
 
     >>> made_of("Oak", Scene()).material, str(made_of("10 msr", Scene()).resistance)
     ('oak', '10 MSR')
@@ -68,7 +68,7 @@ def made_of(
 
 
 def game_figures(scene: Scene, word: str, kind: StructureKind) -> Entry | None:
-    """Return the keys that a material stands for in the scene's game, if the game says."""
+    """Return the keys that the scene's game gives a material, or None if it gives none."""
     if not (row := material_row(scene, word)):
         return None
     kinds, objects = get_args(StructureKind), scene.rules.objects
@@ -81,7 +81,7 @@ def game_figures(scene: Scene, word: str, kind: StructureKind) -> Entry | None:
 
 
 def material_row(scene: Scene, word: str) -> Entry | None:
-    """Return the game's row for a material, or else for the broader one that it is a sort of."""
+    """Return the game's row for a material or its general class, such as wood for oak."""
     if not (rows := scene.preset.materials):
         return None
     substances = scene.rules.objects.materials
@@ -91,13 +91,13 @@ def material_row(scene: Scene, word: str) -> Entry | None:
 
 
 def strength_from(figures: Entry) -> AnyStrength:
-    """Return the whole strength that some keys make."""
+    """Return the undamaged strength that some keys describe."""
     strength: AnyStrength = from_entry("structure", with_max_hp(figures)).strength
     return strength
 
 
 def with_max_hp(figures: Entry) -> Entry:
-    """Return a structure's keys, with any hit points as its maximum too."""
+    """Return a structure's keys with `max_hp` set to `hp`, if it is missing."""
     return {"max_hp": figures["hp"]} | figures if "hp" in figures else figures
 
 
@@ -112,7 +112,7 @@ def for_new_game(structure: Structure, old: Scene, new: Scene) -> AnyStrength:
 
 
 def unharmed(strength: AnyStrength) -> AnyStrength:
-    """Return a strength as it was built."""
+    """Return a strength with no damage and no fire."""
     strength = strength.extinguished("")[0] if strength.alight else strength
     repaired = strength.repaired("", None)
     return repaired[0] if repaired else strength
@@ -123,6 +123,7 @@ def _look_of(material: str) -> Look:
 
 
 def look(structure: Structure) -> Look:
+    """Return the material that a structure is drawn as."""
     strength = structure.strength
     if substance := strength.substance:
         return _look_of(substance)
@@ -134,7 +135,7 @@ def look(structure: Structure) -> Look:
 
 
 def looks(scene: Scene) -> Callable[[str], Look]:
-    """How each section looks. A secret door takes after the wall beside it, whatever it is."""
+    """Return a function from a section's name to its look. Secret doors copy the next wall."""
     structures, lines = scene.structures, scene.lines
     secret = [name for name, each in structures.items() if each.secret and name in lines]
     doors = {lines[name][end]: name for name in secret for end in (0, -1)}

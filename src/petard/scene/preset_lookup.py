@@ -1,4 +1,4 @@
-"""Finding a game's ready creatures and objects by the names that people type."""
+"""Finds a preset's creatures and objects by the names that people type."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -24,7 +24,7 @@ _OTHER_NAMES = {
 
 
 class PresetEntry(NamedTuple):
-    """One of a game's things: its proper name, and its keys as the scene file writes them."""
+    """A preset's creature or object: its proper name, and its keys as in a scene file."""
 
     name: str
     keys: Entry
@@ -38,7 +38,7 @@ def creature_names(scene: Scene) -> list[str]:
 
 def match_creature(scene: Scene, word: str) -> PresetEntry | None:
     """Return the game's creature that a word names, in the singular or plural, or None."""
-    preset, name = scene.preset, _singular(word, creature_names(scene))
+    preset, name = scene.preset, _known_name(word, creature_names(scene))
     if name is None:
         return None
     if name in preset.creatures or not preset.bestiary:
@@ -47,35 +47,35 @@ def match_creature(scene: Scene, word: str) -> PresetEntry | None:
 
 
 def find_creature(scene: Scene, word: str) -> PresetEntry:
-    """Return the game's creature that a word names, or refuse it with the near names."""
+    """Return the game's creature that a word names, or refuse it and suggest similar names."""
     if found := match_creature(scene, word):
         return found
     raise _unknown(scene, word, creature_names(scene), "creature")
 
 
 def match_structure(scene: Scene, word: str) -> PresetEntry | None:
-    """Return the game's ready object that a word names, or None."""
-    name = _singular(word, scene.preset.structures)
+    """Return the game's object that a word names, or None."""
+    name = _known_name(word, scene.preset.structures)
     return PresetEntry(name, without_source(scene.preset.structures[name])) if name else None
 
 
 def find_structure(scene: Scene, word: str) -> PresetEntry:
-    """Return the game's ready object that a word names, or refuse it with the near names."""
+    """Return the game's object that a word names, or refuse it and suggest similar names."""
     if found := match_structure(scene, word):
         return found
     raise _unknown(scene, word, scene.preset.structures, "object")
 
 
 def near_names(word: str, known: Collection[str]) -> list[str]:
-    """Return the few names that a word may be a slip for, a part of, or a longer form of.
+    """Return a few known names that contain a word, resemble it, or are contained in it.
 
     >>> near_names("goblns", ["goblin", "ogre"]), near_names("red dragons", ["young-red-dragon"])
     (['goblin'], ['young-red-dragon'])
     """
     forms = list(_forms(word))
     found = [name for name in known if any(f"-{form}-" in f"-{name}-" for form in forms)]
-    slips = (nearest(form, known, cutoff=0.8) for form in forms)
-    found = found or [name for name in slips if name][:1]
+    typos = (nearest(form, known, cutoff=0.8) for form in forms)
+    found = found or [name for name in typos if name][:1]
     found = found or [name for name in known if any(f"-{name}-" in f"-{form}-" for form in forms)]
     return found[:MOST_SUGGESTIONS]
 
@@ -92,7 +92,7 @@ def _unknown(scene: Scene, word: str, known: Collection[str], what: str) -> Refu
     return Refused(f"{scene.preset.title} has no {what} called {quoted(word)}. {hint}")
 
 
-def _singular(word: str, known: Collection[str]) -> str | None:
+def _known_name(word: str, known: Collection[str]) -> str | None:
     if not known:
         return None
     names = {fold(other): name for other, name in _OTHER_NAMES.items() if name in known}

@@ -30,7 +30,7 @@ DC = Annotated[int, Meta(ge=1, le=1000)]
 
 OnSave = Literal["half", "none"]
 Share = Literal["full", OnSave, "double"]
-"""How much of what reaches a creature it takes."""
+"""How much of an attack's damage a creature takes."""
 _HALVES: dict[Share | None, int] = {"none": 0, "half": 1, "full": 2, None: 2, "double": 4}
 
 
@@ -65,5 +65,5 @@ def roll_save(save: Save, bonus: int, dice: Dice) -> tuple[Roll, bool]:
 
 
 def share_of(points: int, share: Share | None) -> int:
-    """Return so much of some points. Half is rounded down."""
+    """Return a share of some points. Half is rounded down."""
     return points * _HALVES[share] // 2

@@ -15,11 +15,11 @@ class Setting(Struct, frozen=True):
     source: Literal[Source, "scene"]
     description: str
     changed: list[str] = []
-    """The parts of a table that the scene has replaced. The rest is still from its `source`."""
+    """The keys of a table that the scene has replaced. The rest still come from `source`."""
 
 
 def settings(rules: Rules) -> dict[str, Setting]:
-    """Each setting by the key that overrides it, such as "resistance.rating"."""
+    """Return each setting by the key that overrides it, such as "resistance.rating"."""
     found = {}
     for game, part in fields(Rules).items():
         in_force = getattr(rules, game)

@@ -1,7 +1,7 @@
 """A map's storeys: 0 is the ground, 1 is upstairs, and -1 is a cellar.
 
-Each has a map of its own, and all are measured from the same corner. Their lines and outlines lie
-in the same two dicts, and each thing says which storey it is on.
+Each storey has its own map, and all are measured from the same corner. The scene's `lines` and
+`outlines` hold the shapes of every storey, and each thing records which storey it is on.
 """
 
 from collections.abc import Mapping
@@ -46,12 +46,12 @@ def storey_name(storey: int) -> str:
 
 
 def storey_word(storey: int) -> str:
-    """Return what stands for a storey in the name of a thing or a file, such as "storey-1"."""
+    """Return a storey's name as it appears in the name of a thing or file, such as "storey-1"."""
     return storey_name(storey).replace(" ", "-")
 
 
 def check_storey(scene: Scene, storey: int, or_next: bool = False) -> None:
-    """Refuse a storey that the map does not have. With `or_next`, one next to any will do."""
+    """Refuse a storey that the map lacks. `or_next` also allows one just above or below."""
     known = storeys_of(scene) if storey else [0]
     if all(abs(storey - each) > or_next for each in known):
         has = f" It has {sample([str(each) for each in known], 12)}." if len(known) > 1 else ""
@@ -59,12 +59,12 @@ def check_storey(scene: Scene, storey: int, or_next: bool = False) -> None:
 
 
 def map_of(scene: Scene, storey: int) -> Map:
-    """Return a storey's map. One that has none of its own has a blank one like the ground's."""
+    """Return a storey's map, or a blank copy of the ground's if the storey has none."""
     return scene.storeys.get(storey) or (scene.mapped().blank() if storey else scene.mapped())
 
 
 def with_map(scene: Scene, storey: int, map: Map) -> Scene:
-    """Return a scene in which one storey has another map."""
+    """Return the scene with one storey's map replaced."""
     if storey:
         return replace(scene, storeys=dict(sorted((scene.storeys | {storey: map}).items())))
     return replace(scene, map=map)
@@ -104,8 +104,8 @@ def plan_only(scene: Scene, storey: int) -> Scene:
 def plans(scene: Scene) -> dict[int, Plan]:
     """Return the plan of each storey that has anything drawn on it, lowest first.
 
-    They are worked out once for the same `lines` and `outlines`, so whatever changes a thing's
-    storey must replace those.
+    The result is cached by the identity of `lines` and `outlines`, so code that changes a thing's
+    storey must replace those dicts.
     """
     global _recent
     for whole, known in _recent:
@@ -120,8 +120,8 @@ def plans(scene: Scene) -> dict[int, Plan]:
     if len(storeys) < 2:
         found = dict.fromkeys(storeys, whole)
     else:
-        lines, outlines = _parted(whole.lines, structures), _parted(whole.outlines, zones)
-        found = {n: _as_before(n, Plan(lines.get(n, {}), outlines.get(n, {}))) for n in storeys}
+        lines, outlines = _by_storey(whole.lines, structures), _by_storey(whole.outlines, zones)
+        found = {n: _reuse_plan(n, Plan(lines.get(n, {}), outlines.get(n, {}))) for n in storeys}
     _recent = ((whole, found), *_recent[:15])
     return found
 
@@ -133,15 +133,15 @@ def index_of(scene: Scene, storey: int) -> "Index":
     return index(*plans(scene).get(storey, _EMPTY))
 
 
-def _parted(shapes: Mapping[str, Any], things: Mapping[str, Any]) -> dict[int, dict[str, Any]]:
+def _by_storey(shapes: Mapping[str, Any], things: Mapping[str, Any]) -> dict[int, dict[str, Any]]:
     found: dict[int, dict[str, Any]] = {}
     for name, shape in shapes.items():
         found.setdefault(things[name].storey, {})[name] = shape
     return found
 
 
-def _as_before(storey: int, plan: Plan) -> Plan:
-    """Return the same plan from before an edit to another storey, since its index is built."""
+def _reuse_plan(storey: int, plan: Plan) -> Plan:
+    """Return an equal plan from the cache if there is one, so that its index is reused."""
     for _, known in _recent:
         old = known.get(storey) if len(known) > 1 else None
         if old and old == plan and list(map(list, old)) == list(map(list, plan)):

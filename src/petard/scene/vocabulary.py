@@ -7,7 +7,7 @@ from petard.scene.scene import KINDS, TARGETS, Kind, Scene
 
 
 def vocabulary(scene: Scene, names: str) -> list[str]:
-    """The words for a field's `names` hint."""
+    """Return the words that a field accepts, given the `names` hint in its annotation."""
     tables = {
         "material": material_names(scene),
         "object": list(scene.preset.structures),

@@ -1,4 +1,4 @@
-"""Everything a GM can do to a scene. Each is a command, a call of the API and a form."""
+"""Everything a GM can do to a scene. Each action is also a command, an API route and a form."""
 
 from petard.scene.actions.attack import Attack
 from petard.scene.actions.base import Action

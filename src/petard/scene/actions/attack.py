@@ -1,4 +1,4 @@
-"""Landing an attack."""
+"""The attack action, which turns what the GM typed into an attack and its targets."""
 
 from collections.abc import Collection
 from typing import Annotated
@@ -30,16 +30,17 @@ from petard.scene.storeys import check_storey
 
 IMPROVISED = "attack"
 _KEYS = attacks.Attack.__struct_fields__
-_HARMS = {"damage", "demolition", "stress"}
+_HARMING_KEYS = {"damage", "demolition", "stress"}
 
 
 class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attack"):
     """Land an attack, and work out everything that follows.
 
-    Name structures, creatures, groups or a whole zone. Each creature rolls the attack's save, if
-    it has one, unless it is marked :full, :half, :none or :double. Mark its Miff with :crit. With
-    --at the map finds the targets, and names only mark them. Options change the attack for this
-    once; to improvise, give them with a new name, or with none.
+    Name structures, creatures, groups or a whole zone. Each creature rolls the attack's save, if it
+    has one, unless its name ends in :full, :half, :none or :double. End a name in :crit if that
+    defender rolled a Miff. With --at the map finds the targets, and names serve only to carry those
+    endings. Options change the attack this once. To improvise an attack, give options with a new
+    name, or with no name.
 
     Example: boulder curtain-wall ilse:half --in hall
     """
@@ -53,11 +54,11 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         things.Position | None, about("Where it comes from", flag="from", metavar="X,Y")
     ] = None
     by: Annotated[
-        Name | None, about("Who makes it; it may be one of their own", names="creature")
+        Name | None, about("The attacker, whose own attacks can then be named", names="creature")
     ] = None
     storey: Annotated[
         things.Storey | None,
-        about("The storey aimed at, else the target's, the attacker's or the ground"),
+        about("The storey aimed at; by default the target's, the attacker's or the ground"),
     ] = None
     crit: Annotated[bool, about("A Crit, or a critical hit in D&D")] = False
     distance: Annotated[
@@ -65,17 +66,19 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
     ] = None
 
     def resolve_targets(self, scene: Scene) -> Land:
-        """Return the attack with this action's changes, and all that it reaches, ready to land."""
+        """Return the step that lands the attack, with this action's options and its targets."""
         changes = {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
         if self.origin and self.by:
             raise Refused("give ", Key("origin"), " or ", Key("by"), ", not both.")
         known = scene.attacks_of(self.by)
-        name, words = self._named(scene, known, improvised=bool(changes.keys() & _HARMS))
+        name, words = self._name_and_targets(
+            scene, known, improvised=bool(changes.keys() & _HARMING_KEYS)
+        )
         attack = validated_attack(replace(known.get(name, attacks.Attack()), **changes))
         by = self.by and scene.name(self.by, "creature")
         check_storey(scene, self.storey or 0)
         roofs = Roofs(scene)
-        if self.at or self.origin or (by and self._on_the_map(roofs, attack, by, words)):
+        if self.at or self.origin or (by and self._uses_the_map(roofs, attack, by, words)):
             reach, outline, holes = self._aimed(roofs, attack, by, words)
         else:
             reach, outline, holes = Aimed(by_name(scene, attack, words, self.inside, by, roofs), ())
@@ -94,10 +97,10 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         resolve(play, land)
         play.tell(*notes)
 
-    def _on_the_map(
+    def _uses_the_map(
         self, roofs: Roofs, attack: attacks.Attack, by: str, words: tuple[str, ...]
     ) -> bool:
-        """Return whether the attacker and its target both have places, for the map to go by."""
+        """Return whether to aim on the map, which needs both attacker and target placed on it."""
         if not words:
             return not self.inside
         scene = roofs.scene
@@ -127,10 +130,10 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
             storey = (scene.creatures.get(name) or scene.structures[name]).storey if name else 0
         return aim(scene, attack, at, by or self.origin, words, inside, storey, roofs)
 
-    def _named(
-        self, scene: Scene, ready: Collection[str], improvised: bool
+    def _name_and_targets(
+        self, scene: Scene, attacks_known: Collection[str], improvised: bool
     ) -> tuple[str, tuple[str, ...]]:
-        if name := match(self.attack, ready):
+        if name := match(self.attack, attacks_known):
             return name, self.targets
         if not improvised and self.attack == IMPROVISED:
             raise Refused(
@@ -143,7 +146,7 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         if not improvised:
             self._check_no_one_owns_it(scene)
             if self.by and scene.creatures[scene.name(self.by, "creature")].attacks:
-                raise unknown(self.attack, ready, "attack")
+                raise unknown(self.attack, attacks_known, "attack")
             return scene.name(self.attack, "attack"), self.targets
         if self.attack == IMPROVISED:
             return IMPROVISED, self.targets
@@ -151,8 +154,8 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         targets += [each.group for each in scene.creatures.values() if each.group]
         if match(self.attack, targets) or match(self.attack.partition(":")[0], targets):
             return IMPROVISED, (self.attack, *self.targets)
-        # A slip in a known name must not pass for the name of a new attack.
-        known = [*ready, *targets]
+        # A misspelled name must not be taken for the name of a new attack.
+        known = [*attacks_known, *targets]
         if nearest(self.attack.partition(":")[0], known, cutoff=0.8):
             raise unknown(self.attack, known, "attack or target")
         return self.attack, self.targets
@@ -173,16 +176,20 @@ def _from_above_or_below(roofs: Roofs, attack: attacks.Attack, by: str, target: 
 
 
 def _with_critical(land: Land, crit: bool, doubles: bool) -> Land:
-    """Return an attack with its Crit. One roll serves all, so it `doubles` for all or for none."""
+    """Return the step with the attack's critical hit applied.
+
+    If a critical hit `doubles` the dice, it does so for all targets or none, since they share a
+    roll.
+    """
     targets = land.reach.targets
     marks = [each.critical for each in targets if not each.spilled]
     if doubles and (crit or (marks and all(marks))):
-        attack, reach = land.attack.with_dice_doubled(), _critical(land.reach, False)
+        attack, reach = land.attack.with_dice_doubled(), _marked_critical(land.reach, False)
         return replace(land, attack=attack, reach=reach, doubled=attack != land.attack)
-    return replace(land, reach=_critical(land.reach, True)) if crit else land
+    return replace(land, reach=_marked_critical(land.reach, True)) if crit else land
 
 
-def _critical(reach: Reach, critical: bool) -> Reach:
+def _marked_critical(reach: Reach, critical: bool) -> Reach:
     def marked(targets: tuple[Target, ...]) -> tuple[Target, ...]:
         return tuple(replace(t, critical=critical, onward=marked(t.onward)) for t in targets)
 

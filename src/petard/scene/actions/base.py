@@ -1,4 +1,4 @@
-"""What every action has in common."""
+"""The base class of actions, and the field types and helpers that they share."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,17 +16,18 @@ from petard.scene.resolution.upkeep import keep_up
 class Action(Struct, frozen=True, omit_defaults=True, tag_field="action", tag=str.lower):
     """Something the GM does to a scene, declared once for the library, commands and API.
 
-    The docstring is its help, and ends with the arguments of an example. `arguments` are the
-    fields that a command takes by position; the rest become options.
+    A subclass's docstring is its help text, and ends with the arguments of an example. `arguments`
+    lists the fields that its command takes by position. The rest become options.
     """
 
     arguments: ClassVar[tuple[str, ...]] = ()
 
     def run(self, play: Play) -> None:
+        """Make the action's changes to the scene, and record its events."""
         raise NotImplementedError
 
     def perform(self, play: Play) -> None:
-        """Run it, and then bring up to date what any action can change."""
+        """Run the action, and then update the state that is derived from the scene."""
         self.run(play)
         keep_up(play)
 
@@ -40,11 +41,14 @@ Through = Annotated[bool, about("Do not stop when debris falls on someone")]
 
 
 class Unable(Refused):
-    """An action does not apply to a creature as it now is."""
+    """A refusal because of one creature's present state. `for_each` can skip that creature."""
 
 
 def for_each(play: Play, words: Iterable[str], act: Callable[[str], None]) -> None:
-    """Act on each creature named. Of a group, those who are unable are passed over."""
+    """Call `act` for each creature named.
+
+    A member of a group that raises `Unable` is skipped, unless every member does.
+    """
     done: set[str] = set()
     for word in words:
         names, unable = [n for n in play.scene.names([word], "creature") if n not in done], []
@@ -60,7 +64,10 @@ def for_each(play: Play, words: Iterable[str], act: Callable[[str], None]) -> No
 
 @contextmanager
 def refusals_about(name: str) -> Iterator[None]:
-    """Rules know no names, so they refuse with "is not pinned", and this says who is not."""
+    """Put a name in front of any refusal, and raise it as `Unable`.
+
+    Rules know no names, so their refusals are fragments such as "is not pinned."
+    """
     try:
         yield
     except Refused as refusal:

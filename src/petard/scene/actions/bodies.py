@@ -1,4 +1,4 @@
-"""Healing, Conditions, Marks, the countdown, rest and Scars."""
+"""Actions on creatures' bodies: healing, Conditions, Marks, the countdown, rest and Scars."""
 
 from typing import Annotated, Literal
 
@@ -37,7 +37,7 @@ _BEFORE_REST = {
 
 
 class Heal(Action, frozen=True):
-    """Heal hit points, damage, or the Stress on one track at five to one.
+    """Heal hit points, damage, or Stress. Each 5 of healing clears 1 Stress from one track.
 
     Example: ilse 2d8 --potential nerve
     """
@@ -45,7 +45,7 @@ class Heal(Action, frozen=True):
     arguments = ("creatures", "amount")
     creatures: Creatures
     amount: Annotated[Loose[Notation, int], about("A number or dice")]
-    potential: Annotated[Potential | None, about("The track, else the most Stressed")] = None
+    potential: Annotated[Potential | None, about("The track; by default the fullest")] = None
 
     def run(self, play: Play) -> None:
         # A wrong name is refused before any dice are asked for.
@@ -87,14 +87,18 @@ class Condition(Action, frozen=True):
 
     def run(self, play: Play) -> None:
         def change(name: str) -> None:
-            held = play.scene.creatures[name].status.conditions
-            known = match(self.condition, held)
+            conditions = play.scene.creatures[name].status.conditions
+            known = match(self.condition, conditions)
             if known and not self.remove:
                 raise Unable(f"{name} has {quoted(known)} already.")
             if self.remove and not known:
-                has = listed(map(quoted, held)) or "none"
+                has = listed(map(quoted, conditions)) or "none"
                 raise Unable(f"{name} has no Condition {quoted(self.condition)}. It has {has}.")
-            after = [each for each in held if each != known] if known else [*held, self.condition]
+            after = (
+                [each for each in conditions if each != known]
+                if known
+                else [*conditions, self.condition]
+            )
             play.change("creatures", name, status=read(Status, {"conditions": after}))
             play.tell(ConditionChanged(name, known or self.condition, not known))
 
@@ -109,9 +113,9 @@ class Down(Action, frozen=True):
 
     arguments = ("creatures",)
     creatures: Creatures
-    fights_on: Annotated[bool, about("It is up, and you are asked again at its next injury")] = (
-        False
-    )
+    fights_on: Annotated[
+        bool, about("Keep it fighting; you are asked again at its next injury")
+    ] = False
 
     def run(self, play: Play) -> None:
         def rule(name: str) -> None:
@@ -140,7 +144,7 @@ class Marks(Action, frozen=True):
         def mark(name: str) -> None:
             body, hero = _character(play, name)[1], play.scene.creatures[name].hero
             after = stress.set_marks(body, body.marks + self.change, hero, rules=play.rules.stress)
-            _become(play, name, "marks", after)
+            _change_character(play, name, "marks", after)
 
         for_each(play, [self.creature], mark)
 
@@ -159,11 +163,11 @@ class Spend(Action, frozen=True):
     def run(self, play: Play) -> None:
         name, body = _character(play, self.creature)
         with refusals_about(name):
-            _become(play, name, "spend", stress.spend(body, self.potential, self.amount))
+            _change_character(play, name, "spend", stress.spend(body, self.potential, self.amount))
 
 
 class Countdown(Action, frozen=True):
-    """Start a Hope and Dread countdown for someone who is only down.
+    """Start a Hope and Dread countdown for someone who is down but not dying.
 
     Example: ilse --die 6
     """
@@ -176,7 +180,7 @@ class Countdown(Action, frozen=True):
         name, body = _character(play, self.creature)
         if body.state in ("standing", "dying", "dead"):
             raise Refused(f"{name} is {body.state}. A countdown is for someone who is down.")
-        _become(play, name, "countdown", stress.start_countdown(body, self.die))
+        _change_character(play, name, "countdown", stress.start_countdown(body, self.die))
 
 
 class Test(Action, frozen=True):
@@ -189,7 +193,7 @@ class Test(Action, frozen=True):
 
     arguments = ("creature",)
     creature: OneCreature
-    potential: Annotated[Potential | None, about("Else the higher of Nerve and Heart")] = None
+    potential: Annotated[Potential | None, about("By default the higher of Nerve and Heart")] = None
     result: Annotated[stress.Result | None, about("The result, if it was rolled at the table")] = (
         None
     )
@@ -210,8 +214,8 @@ class Test(Action, frozen=True):
 class Rest(Action, frozen=True):
     """Take a long rest: tracks, fatigue and exhaustion clear, and Marks come off.
 
-    The stabilized recover, and in D&D all hit points return. With no names, everyone in the party
-    who can rest does: not the dying, the buried or the pinned. The clock stays.
+    Stabilized characters recover, and in D&D all hit points return. With no names, the whole party
+    rests, except anyone who is dying, buried or pinned. The clock does not move.
 
     Example: ilse --marks 2
     """
@@ -221,18 +225,20 @@ class Rest(Action, frozen=True):
     marks: Annotated[int, Meta(ge=0, le=100), about("Marks to remove")] = 1
 
     def run(self, play: Play) -> None:
-        names = self.creatures or _party_at_rest(play)
+        names = self.creatures or _party_able_to_rest(play)
 
         def rest(name: str) -> None:
             creature = play.scene.creatures[name]
             if why := creature.kept_from_rest:
                 raise Unable(f"{name} is {why}, and cannot rest{_BEFORE_REST[why]}.")
             if isinstance(body := creature.body, stress.Character):
-                _become(play, name, "rest", stress.long_rest(body, self.marks, creature.hero))
+                _change_character(
+                    play, name, "rest", stress.long_rest(body, self.marks, creature.hero)
+                )
             elif rested := body.rested(play.rules):
                 play.change("creatures", name, body=rested[0])
                 play.tell(Healed(name, None, *astuple(rested[1])))
-            _refresh(play, name)
+            _clear_fatigue(play, name)
 
         for_each(play, names, rest)
 
@@ -253,11 +259,11 @@ class Scar(Action, frozen=True):
         name, body = _character(play, self.creature)
         scar = stress.Scar(self.lost, self.gained, self.reason)
         with refusals_about(name):
-            _become(play, name, "scar", stress.take_scar(body, scar))
+            _change_character(play, name, "scar", stress.take_scar(body, scar))
 
 
-def _party_at_rest(play: Play) -> list[str]:
-    """Return those of the party who can rest, and refuse if there are none."""
+def _party_able_to_rest(play: Play) -> list[str]:
+    """Return the members of the party who can rest, and refuse if there are none."""
     party = {name: each.kept_from_rest for name, each in play.scene.creatures.items() if each.hero}
     if not party:
         raise Refused(
@@ -271,7 +277,7 @@ def _party_at_rest(play: Play) -> list[str]:
     return [name for name, why in party.items() if not why]
 
 
-def _refresh(play: Play, name: str) -> None:
+def _clear_fatigue(play: Play, name: str) -> None:
     """Clear the fatigue and exhaustion of someone who has rested."""
     creature = play.scene.creatures[name]
     plight = creature.plight
@@ -288,7 +294,7 @@ def _character(play: Play, word: str) -> tuple[str, stress.Character]:
     return name, body
 
 
-def _become(
+def _change_character(
     play: Play,
     name: str,
     by: Literal["marks", "rest", "spend", "countdown", "scar"],

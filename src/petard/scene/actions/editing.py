@@ -1,4 +1,4 @@
-"""The GM's last word: add, overrule, rename and remove anything."""
+"""Actions that add, overrule, rename and remove anything in a scene."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -42,14 +42,14 @@ _REFERENCES: dict[Kind, list[tuple[str, str]]] = {
     ],
     "creature": [("creatures", "aboard")],
 }
-"""The keys that can name each kind of thing."""
-_STACKING = {"kind", "indoor", "above", "storey"}
+"""For each kind of thing, the scene's dicts and the keys in them that can refer to it."""
+_STACKING_KEYS = {"kind", "indoor", "above", "storey"}
 
 
 class Add(Action, frozen=True):
     """Add a scene file's things and rules, or the party of another table.
 
-    A table's party comes as they now are, in place of any older copies of them.
+    A table's party arrives in its present state, and replaces any older copies of its members.
 
     The command also takes a map file, which becomes another storey: upstairs.dd2vtt --storey 1
 
@@ -62,7 +62,7 @@ class Add(Action, frozen=True):
     def run(self, play: Play) -> None:
         known = storeys_of(play.scene)
         building.add(play, self.scene)
-        # An empty storey has no things of its own to tell of.
+        # Adding an empty storey makes no event, so one is made here.
         for storey in () if play.events else sorted(play.scene.storeys.keys() - known):
             play.tell(MapAdded(storey_name(storey), storey, 0))
         if not play.events:
@@ -90,7 +90,8 @@ class Create(Action, frozen=True):
 class Set(Action, frozen=True):
     """Overrule any value of anything, of the "scene" (title, round, game), or of the "rules".
 
-    It is a correction, so no collapse points are rolled; for those use ruin. "none" clears a key.
+    This is a correction, so no collapse points are rolled. To roll them, use ruin. The value "none"
+    clears a key.
 
     Example: ilse stress.nerve=2 marks=1
     """
@@ -122,7 +123,7 @@ class Reveal(Action, frozen=True):
     names: Annotated[Several, about("Creatures, structures or zones", names="target")]
 
     def run(self, play: Play) -> None:
-        _show(play, self.names, seen=True)
+        _set_visible(play, self.names, visible=True)
 
 
 class Hide(Reveal, frozen=True):
@@ -132,11 +133,11 @@ class Hide(Reveal, frozen=True):
     """
 
     def run(self, play: Play) -> None:
-        _show(play, self.names, seen=False)
+        _set_visible(play, self.names, visible=False)
 
 
 class Rename(Action, frozen=True):
-    """Rename anything. Whatever refers to it follows.
+    """Rename anything. Everything that refers to it is updated.
 
     Example: hall great-hall
     """
@@ -154,9 +155,10 @@ class Rename(Action, frozen=True):
 
 
 class Remove(Action, frozen=True):
-    """Take things off the table. What stood behind a structure is left behind the next one.
+    """Take things off the table.
 
-    On a map, zones that a removed wall parted become one.
+    Whatever was behind a removed structure is left behind the next one out. On a map, the zones
+    that a removed wall separated become one.
 
     Example: stable
     """
@@ -170,7 +172,7 @@ class Remove(Action, frozen=True):
         for kind, name in dict.fromkeys(found):
             if kind == "zone" and name in before.outlines:
                 raise Refused(
-                    f"{name} follows the walls. Remove one of those, or set ",
+                    f"{name} is formed by its walls. Remove a wall, or set ",
                     Key("values.kind", "solid"),
                     ".",
                 )
@@ -181,23 +183,24 @@ class Remove(Action, frozen=True):
 
 
 def add_creatures(play: Play, name: str, entry: dict[str, Any], another: bool = False) -> list[str]:
-    """Add a creature or a group, numbered on from any like them, and return their names.
+    """Add a creature or a group, and return their names. Numbers continue an existing group's.
 
-    One that has the name already becomes the group's first, if these are several or `another`.
+    If a creature already has the name, and this adds several or `another` is set, that creature
+    becomes the first of the group.
     """
     count = next((value for key, value in entry.items() if fold(key) == "count"), 1)
-    several, lone = str(count) != "1", match(name, play.scene.creatures)
+    several, existing = str(count) != "1", match(name, play.scene.creatures)
     if (
-        lone
+        existing
         and (several or another)
-        and not play.scene.creatures[lone].hero
+        and not play.scene.creatures[existing].hero
         and not name[-1].isdigit()
     ):
-        group, number = building.next_in_group(play.scene, lone)
+        group, number = building.next_in_group(play.scene, existing)
         building.Names(play.scene).claim("creature", first := f"{group}-{number}")
-        replace_name(play, "creature", lone, first)
+        replace_name(play, "creature", existing, first)
         play.change("creatures", first, group=group)
-        play.tell(Renamed(lone, first))
+        play.tell(Renamed(existing, first))
     group, number = building.next_in_group(play.scene, name)
     if not several and any(each.group == group for each in play.scene.creatures.values()):
         name, entry = f"{group}-{number}", entry | {"group": group}
@@ -207,7 +210,10 @@ def add_creatures(play: Play, name: str, entry: dict[str, Any], another: bool = 
 
 
 def find_things(scene: Scene, word: str) -> list[tuple[Kind, str]]:
-    """What a word names. An attack that shares a name with something else is `attack:NAME`."""
+    """Return the kind and name of each thing that a word names.
+
+    An attack that shares its name with something else is written `attack:NAME`.
+    """
     prefix, colon, rest = word.partition(":")
     if colon and fold(prefix) == "attack" and match(rest, scene.attacks):
         return scene.find(rest, "attack")
@@ -215,13 +221,14 @@ def find_things(scene: Scene, word: str) -> list[tuple[Kind, str]]:
 
 
 def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
+    """Set some keys of one thing, update the map to match, and record what changed."""
     before, told = play.scene.things(kind)[name], len(play.events)
     keys = set(map(fold, values))
     on_the_map = kind == "structure" and {"at", "size", "kind", "storey"} & keys
     if kind == "zone" and "at" in keys and name not in play.scene.outlines:
         _claim_a_room(play, name, values)
         return
-    stacked = kind == "zone" and name in play.scene.outlines and _STACKING & keys
+    stacked = kind == "zone" and name in play.scene.outlines and _STACKING_KEYS & keys
     scene = play.snapshot() if on_the_map or stacked else play.scene
     with at(name):
         entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
@@ -243,14 +250,14 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
         elif stacked:
             if after.storey != before.storey:
                 raise Refused(
-                    "it follows the walls of its storey. To stack floors that are drawn side by "
+                    "it is formed by its storey's walls. To stack floors that are drawn side by "
                     "side, set ",
                     Key("values.above", "ZONE"),
                     ".",
                 )
             restack(play, scene, {name: entry})
     was, now = (building.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
-    # Hidden timing that follows from a change is told apart from it, as a secret.
+    # Hidden timing that results from a change has its own secret event, so it is left out here.
     shown = [key for key in was | now if key not in HIDDEN_TIMING or key in entry]
     pairs = {key: (was.get(key), now.get(key)) for key in shown}
     changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}
@@ -258,7 +265,7 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
 
 
 def _claim_a_room(play: Play, name: str, values: dict[str, Any]) -> None:
-    """Put a zone on the map, as the room that a point lies in."""
+    """Put a zone on the map, as the room that contains the point in `values`."""
     entry = spelled("zone", values, "at")
     with at(name), at(Key("at")):
         point = read(Position, entry.pop("at"))
@@ -275,18 +282,18 @@ def _claim_a_room(play: Play, name: str, values: dict[str, Any]) -> None:
 
 
 def _redraw(play: Play, before: Scene, name: str, given: dict[str, Any]) -> None:
-    """Make the map follow a structure's new kind, or an object's new place or size."""
+    """Update the map for a structure's new kind, or an object's new place or size."""
     structure, was = play.scene.structures[name], before.lines.get(name)
     line = objects.shaped(structure, was, given)
-    climbed = line and structure.storey != before.structures[name].storey
-    if climbed:
+    changed_storey = line and structure.storey != before.structures[name].storey
+    if changed_storey:
         check_storey(before, structure.storey, or_next=True)
         play.set(lines=dict(before.lines))  # The storeys' plans are cached by this dict.
-    if structure.at and (climbed or "at" in given):
+    if structure.at and (changed_storey or "at" in given):
         map_of(before, structure.storey).check_holds(structure.at)
     objects.stand(play, name, line)
     parted = was and before.structures[name].along(was).parts_zones
-    if climbed or line != was or (line and structure.along(line).parts_zones != parted):
+    if changed_storey or line != was or (line and structure.along(line).parts_zones != parted):
         rezone(play, before, written=[name] if "zones" in given else ())
 
 
@@ -309,17 +316,17 @@ def _set_scene(play: Play, values: dict[str, Any]) -> None:
     play.tell(Overruled("scene", changes))
 
 
-def _show(play: Play, words: Sequence[str], seen: bool) -> None:
-    keys = {"creature": {"hidden": not seen}, "structure": {"secret": not seen}}
+def _set_visible(play: Play, words: Sequence[str], visible: bool) -> None:
+    keys = {"creature": {"hidden": not visible}, "structure": {"secret": not visible}}
     for word in words:
         for kind, name in play.scene.find(word, *TARGETS):
-            overrule(play, kind, name, keys.get(kind, {"revealed": seen}))
+            overrule(play, kind, name, keys.get(kind, {"revealed": visible}))
 
 
 def replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
-    """Rename a thing, or with no new name remove it, and mend every reference to it."""
+    """Rename a thing, or remove it if `new` is None, and update every reference to it."""
     scene = play.scene
-    heir = scene.structures[old].behind if kind == "structure" and new is None else new
+    successor = scene.structures[old].behind if kind == "structure" and new is None else new
     geometry = {"structure": ["lines"], "zone": ["outlines"]}.get(kind, [])
     for field in f"{kind}s", *geometry:
         things = getattr(play.scene, field)
@@ -327,7 +334,7 @@ def replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
             continue
         if new is None:
             del play.edit(field)[old]
-        else:  # It keeps its place, which gives an attack its number key.
+        else:  # Keep the order, which decides an attack's keyboard shortcut.
             play.set(**{field: {new if n == old else n: each for n, each in things.items()}})
     for field, key in _REFERENCES[kind]:
         for name, thing in list(getattr(play.scene, field).items()):
@@ -338,4 +345,4 @@ def replace_name(play: Play, kind: Kind, old: str, new: str | None) -> None:
                     **{key: tuple(filter(None, (new if each == old else each for each in named)))},
                 )
             elif named == old:
-                play.change(field, name, **{key: heir if key == "behind" else new})
+                play.change(field, name, **{key: successor if key == "behind" else new})

@@ -1,4 +1,4 @@
-"""Editing the map: doors, materials, and new walls."""
+"""Actions that edit the map: doors, materials, new walls and zones."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ class Open(Action, frozen=True):
     doors: Doors
 
     def run(self, play: Play) -> None:
-        _swing(play, self.doors, open=True)
+        _set_open(play, self.doors, open=True)
 
 
 class Close(Open, frozen=True):
@@ -62,13 +62,13 @@ class Close(Open, frozen=True):
     """
 
     def run(self, play: Play) -> None:
-        _swing(play, self.doors, open=False)
+        _set_open(play, self.doors, open=False)
 
 
 class Material(Action, frozen=True):
     """Say what sections are made of: some by name, a whole room's, or all those in a box.
 
-    Of a room or a box it changes the walls and supports, and leaves the doors and windows.
+    For a room or a box, it changes the walls and supports, but not the doors and windows.
 
     Example: "hard stone" hall castle
     """
@@ -90,7 +90,9 @@ class Material(Action, frozen=True):
         around = [n for n, each in scene.structures.items() if not rooms.isdisjoint(each.zones)]
         chosen = [name for kind, name in found if kind == "structure"]
         chosen += [
-            name for name in (*around, *self._boxed(scene)) if self._takes(scene.structures[name])
+            name
+            for name in (*around, *self._in_the_box(scene))
+            if self._applies_to(scene.structures[name])
         ]
         if not chosen:
             raise Refused(
@@ -107,7 +109,7 @@ class Material(Action, frozen=True):
             play.change("structures", name, strength=strength)
         play.tell(Remade(self.material, tuple(dict.fromkeys(chosen))))
 
-    def _boxed(self, scene: Scene) -> list[str]:
+    def _in_the_box(self, scene: Scene) -> list[str]:
         if not (self.corner or self.to):
             return []
         if not (self.corner and self.to):
@@ -117,16 +119,16 @@ class Material(Action, frozen=True):
         check_storey(scene, self.storey)
         return index_of(scene, self.storey).within(self.corner, self.to)
 
-    def _takes(self, structure: Structure) -> bool:
+    def _applies_to(self, structure: Structure) -> bool:
         kind = "wall" if structure.secret else structure.kind
         return structure.standing and kind in ((self.only,) if self.only else ("wall", "support"))
 
 
 class Draw(Action, frozen=True):
-    """Draw a wall, door, window, support or object through some points. The zones follow.
+    """Draw a wall, door, window, support or object through some points, and update the zones.
 
     A door or window drawn along a wall is cut into it. A support or an object, such as a
-    barrel, needs only its center. A divider parts a zone with no wall, as at an archway.
+    barrel, needs only its center. A divider splits a zone with no wall, as at an archway.
     A structure that is not on the map yet is put there by drawing it under its name.
 
     Example: wall 5,5 25,5 25,15 --material oak
@@ -137,13 +139,15 @@ class Draw(Action, frozen=True):
     points: Annotated[
         Many[Position], Meta(min_length=1, max_length=10_000), about("Points as X,Y in feet")
     ]
-    material: Annotated[Name | None, about(f"{_MATERIAL}; else the map's", names="material")] = None
+    material: Annotated[
+        Name | None, about(f"{_MATERIAL}; by default the map's", names="material")
+    ] = None
     name: Annotated[
         Name | None, about("Its name, or that of a structure that is not on the map yet")
     ] = None
     secret: Annotated[bool, about("A door that the players see as wall")] = False
     size: Annotated[Width | None, about("The width in feet of an object drawn at a point")] = None
-    storey: Annotated[Storey, about("0 is the ground, -1 a cellar. The next one is added")] = 0
+    storey: Annotated[Storey, about("0 is the ground, -1 a cellar; a new one is added")] = 0
     like: Annotated[Name | None, about("One of the game's ready objects", names="object")] = None
 
     def run(self, play: Play) -> None:
@@ -158,8 +162,12 @@ class Draw(Action, frozen=True):
             raise Refused("only a door can be secret.")
         if self.kind in ("door", "window") and len(self.points) != 2:
             raise Refused(f"give a {self.kind} two points: its ends.")
-        waiting = self.name and match(self.name, before.structures.keys() - before.lines.keys())
-        stem, like = (waiting, self._waiting(before, waiting)) if waiting else self._ready(before)
+        unplaced = self.name and match(self.name, before.structures.keys() - before.lines.keys())
+        stem, like = (
+            (unplaced, self._unplaced_structure(before, unplaced))
+            if unplaced
+            else self._preset_object(before)
+        )
         line = self._line(like.size if like else None)
         if self.kind == "divider":
             play.scene = with_map(before, self.storey, replace(map, dividers=(*map.dividers, line)))
@@ -174,18 +182,18 @@ class Draw(Action, frozen=True):
             Stroke(line, self.kind), plan.lines, plan.outlines, is_wall, map.size, map.grid
         )
         if not new:
-            raise Refused("something stands all along that line already. Change or remove that.")
+            raise Refused("a structure stands all along that line already. Change or remove it.")
         new_name = Namer(before, storey=self.storey)
-        as_it_is = like and not self.material and like.strength
-        strength = as_it_is or self._strength(before, map, list(cut))
+        unchanged = like and not self.material and like.strength
+        strength = unchanged or self._strength(before, map, list(cut))
         parts = {old: _shorten(play, old, left, new_name) for old, left in cut.items()}
         names = (
-            [waiting or self.name]
+            [unplaced or self.name]
             if self.name and len(new) == 1
             else [new_name(stem) if stem else new_name.section(each.kind) for each in new]
         )
-        if waiting:
-            replace_name(play, "structure", waiting, names[0])
+        if unplaced:
+            replace_name(play, "structure", unplaced, names[0])
         elif self.name in names:
             Names(play.scene).claim("structure", self.name)
         for name, stroke in zip(names, new, strict=True):
@@ -198,12 +206,12 @@ class Draw(Action, frozen=True):
         cut_from = {part: old for old, left in parts.items() for part in left}
         if cut:
             wall = min(cut, key=lambda old: len(cut[old]))
-            _take_the_place(play, names, wall, [old for old in cut if not cut[old]])
+            _replace_wall(play, names, wall, [old for old in cut if not cut[old]])
             cut_from |= dict.fromkeys(names, wall)
         rezone(play, before, cut_from=cut_from)
 
-    def _waiting(self, scene: Scene, name: str) -> Structure:
-        """Return a structure that is not on the map, if this can be it."""
+    def _unplaced_structure(self, scene: Scene, name: str) -> Structure:
+        """Return a structure that is not on the map yet, or refuse if this cannot draw it."""
         structure = scene.structures[name]
         if structure.roof:
             raise Refused(f"{name} is a roof, which has no line. Choose another name.")
@@ -211,8 +219,8 @@ class Draw(Action, frozen=True):
             raise Refused(f"{name} is a {structure.kind}. Draw that, or choose another name.")
         return replace(structure, secret=structure.secret or self.secret)
 
-    def _ready(self, scene: Scene) -> tuple[str | None, Structure | None]:
-        """Return what its name starts with, and the game's object that it is like, if any."""
+    def _preset_object(self, scene: Scene) -> tuple[str | None, Structure | None]:
+        """Return the stem of the new name, and the game's object that `like` names, if any."""
         if not self.like:
             return self.name, None
         if self.kind != "object":
@@ -228,7 +236,7 @@ class Draw(Action, frozen=True):
         return line_of(self.points, self.kind == "support")
 
     def _strength(self, scene: Scene, map: Map, cut: list[str]) -> AnyStrength:
-        """What the GM says, or else what the map says, or else what the rest are made of."""
+        """Return the given material's strength, or else the map's, or else the commonest one."""
         kind = "wall" if self.secret or self.kind == "divider" else self.kind
         if self.secret and cut and not self.material:
             return unharmed(scene.structures[cut[0]].strength)
@@ -236,7 +244,7 @@ class Draw(Action, frozen=True):
             return made_of(word, scene, kind)
         if kind != "object" and (usual := _commonest(scene, kind)):
             return usual
-        # The first pillar is like the walls, and so is the first door where walls soak damage.
+        # The first pillar copies the walls. So does the first door, if the walls soak damage.
         walls = _commonest(scene, "wall")
         soaks = walls and walls.soaks and not scene.preset.materials
         if walls and (soaks or (kind == "support" and (walls.soaks or walls.takes_check))):
@@ -245,7 +253,7 @@ class Draw(Action, frozen=True):
 
 
 class Join(Action, frozen=True):
-    """Make one zone of those that only a divider parts, such as rooms joined by an archway.
+    """Merge zones that only a divider separates, such as two rooms with an archway between them.
 
     Example: hall gatehouse
     """
@@ -272,7 +280,7 @@ class Join(Action, frozen=True):
             joined = [zone for zone in parted if zone in zones]
             if len(joined) < 2:
                 kept.append(line)
-            elif len(joined) < len(parted):  # It parts other zones too, and must go on doing so.
+            elif len(joined) < len(parted):  # The part that separates other zones must stay.
                 shared = [
                     stretch
                     for one, other in combinations(joined, 2)
@@ -316,7 +324,7 @@ class Setting(Action, frozen=True):
 
 
 class Rezone(Action, frozen=True):
-    """Let the map say again which zones some structures border, in place of those you set.
+    """Reset the zones that some structures border to what the map shows.
 
     Example: curtain-wall
     """
@@ -334,7 +342,7 @@ class Rezone(Action, frozen=True):
             overrule(play, "structure", name, {"zones": list(zones)})
 
 
-def _swing(play: Play, words: Sequence[str], open: bool) -> None:
+def _set_open(play: Play, words: Sequence[str], open: bool) -> None:
     for name in play.scene.names(words, "structure"):
         structure = play.scene.structures[name]
         if structure.kind not in ("door", "window"):
@@ -357,7 +365,7 @@ def _commonest(scene: Scene, kind: StructureKind) -> AnyStrength | None:
 
 
 def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> list[str]:
-    """Leave a wall as its parts beside a new opening, each like the whole. Return their names."""
+    """Replace a wall with its parts beside a new opening, and return their names."""
     parts = [new_name.section("wall") if number else name for number in range(len(left))]
     for part, line in zip(parts, left, strict=True):
         play.edit("structures")[part] = play.scene.structures[name]
@@ -365,15 +373,15 @@ def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> list[s
     return parts
 
 
-def _take_the_place(play: Play, openings: list[str], wall: str, replaced: list[str]) -> None:
-    """Have openings border and be behind what their wall did, and stand in for those `replaced`."""
+def _replace_wall(play: Play, openings: list[str], wall: str, replaced: list[str]) -> None:
+    """Give new openings their wall's zones and shield, and remove the `replaced` walls."""
     like = play.scene.structures[wall]
     notes = together(play.scene.structures[old].notes for old in replaced)
     behind = None if like.behind in replaced else like.behind
     for name in openings:
         play.change("structures", name, zones=like.zones, behind=behind, notes=notes)
     for old in replaced:
-        # What stood behind a wall that is removed is left behind the next one.
+        # Removing the wall then leaves whatever it shielded behind the opening.
         play.change("structures", old, behind=openings[0])
         replace_name(play, "structure", old, None)
     if replaced:

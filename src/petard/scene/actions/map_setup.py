@@ -1,4 +1,4 @@
-"""What lies under the walls: a map's grid and its picture, and the map of another storey."""
+"""Actions that set a map's grid and its picture, or add the map of another storey."""
 
 from typing import Annotated, Any
 
@@ -54,8 +54,8 @@ class Grid(Action, frozen=True):
             raise Refused("give ", *keys[:-1], " or ", Key("scale"), ".")
         if self.pixels and not picture:
             raise Refused("this map has no picture to measure. Add one with ", SET_PICTURE, ".")
-        more_cells = old.pixels_per_square / self.pixels if self.pixels else 1
-        factor = more_cells * grid / old.grid
+        cell_ratio = old.pixels_per_square / self.pixels if self.pixels else 1
+        factor = cell_ratio * grid / old.grid
         sides = [side for n in storeys_of(play.scene) for side in map_of(play.scene, n).size]
         if min(sides) * factor < grid or max(sides) * factor > LONGEST_SIDE:
             raise Refused(
@@ -66,22 +66,22 @@ class Grid(Action, frozen=True):
         lattice = Lattice(grid, self.type or old.grid_type).anchored((x * factor, y * factor))
         play.set(**structs.asdict(remeasured(play.scene, factor)))
         for storey in 0, *play.scene.storeys:
-            map = _regridded(map_of(play.scene, storey), lattice, grid, more_cells)
+            map = _regridded(map_of(play.scene, storey), lattice, grid, cell_ratio)
             play.scene = with_map(play.scene, storey, map)
         map = map_of(play.scene, self.storey)
         pixels = round(map.pixels_per_square, DIGITS) if picture else None
         play.tell(GridSet(map.grid_type, grid, map.size, pixels))
 
 
-def _regridded(map: Map, lattice: Lattice, grid: float, more_cells: float) -> Map:
+def _regridded(map: Map, lattice: Lattice, grid: float, cell_ratio: float) -> Map:
     if picture := map.picture:
-        picture = replace(picture, wall_shown=min(1, round(picture.wall_shown * more_cells, 4)))
+        picture = replace(picture, wall_shown=min(1, round(picture.wall_shown * cell_ratio, 4)))
     map = replace(map, grid=grid, picture=picture)
     return replace(map, grid_type=lattice.type, grid_offset=lattice.offset)
 
 
 class Placement(Struct, frozen=True, omit_defaults=True):
-    storey: Annotated[Storey | None, about("The storey that the map is: -1 is a cellar")] = None
+    storey: Annotated[Storey | None, about("The storey to add it as; -1 is a cellar")] = None
     offset: Annotated[
         Position | None,
         about("Where its top left corner lies on the ground's map, in feet", metavar="X,Y"),
@@ -89,7 +89,7 @@ class Placement(Struct, frozen=True, omit_defaults=True):
 
 
 class AddMap(Action, frozen=True):
-    """Add a storey. Its map names files that the table must keep, so `Table.add_map` runs this."""
+    """Add a storey. Run this through `Table.add_map`, which stores the map's files."""
 
     storey: Storey
     scene: dict[str, Any]
@@ -109,9 +109,9 @@ class AddMap(Action, frozen=True):
 
 
 class PictureOptions(Struct, frozen=True, omit_defaults=True):
-    pixels: Annotated[Pixels | None, about("Its pixels to one of the map's squares")] = None
+    pixels: Annotated[Pixels | None, about("The picture's pixels per square of the map")] = None
     offset: Annotated[
-        Position | None, about("Its pixel at the map's top left corner", metavar="X,Y")
+        Position | None, about("The pixel that lies at the map's top left corner", metavar="X,Y")
     ] = None
     stretch: Annotated[bool, about("Stretch the whole picture over the whole map")] = False
     show: Annotated[bool | None, about("Let the players see it, now that you have checked it")] = (
@@ -124,7 +124,7 @@ class PictureOptions(Struct, frozen=True, omit_defaults=True):
 class Picture(Action, frozen=True):
     """Lay a picture under the walls, or move the one that is there.
 
-    A `new` one names a file that the table must keep, so this is run by `Table.set_picture`.
+    Run this through `Table.set_picture`, which stores the file of a `new` picture.
     """
 
     new: MapPicture | None = None
@@ -135,9 +135,9 @@ class Picture(Action, frozen=True):
         check_storey(scene, options.storey)
         map = map_of(scene, options.storey)
         self._check(map)
-        picture = None if options.remove else self._laid(map)
+        picture = None if options.remove else self._positioned(map)
         if picture:
-            # Out of line with the walls, it could show a piece of a dark room inside a lit one.
+            # A picture that is out of line with the walls could show part of a dark room.
             zones = (zone for zone in scene.zones.values() if zone.storey == options.storey)
             lined_up = picture.shown or all(zone.revealed for zone in zones)
             picture = replace(picture, shown=lined_up if options.show is None else options.show)
@@ -160,8 +160,8 @@ class Picture(Action, frozen=True):
         if options.stretch and (options.pixels or options.offset):
             raise Refused("give ", Key("stretch"), " or a size and offset, not both.")
 
-    def _laid(self, map: Map) -> MapPicture:
-        options, picture = self.options, _in_place(map, self.new) if self.new else map.picture
+    def _positioned(self, map: Map) -> MapPicture:
+        options, picture = self.options, _replacement(map, self.new) if self.new else map.picture
         assert picture
         crop = None if options.stretch else picture.crop
         if options.pixels or options.offset:
@@ -169,12 +169,12 @@ class Picture(Action, frozen=True):
         return picture if crop == picture.crop else replace(picture, crop=crop, shown=False)
 
 
-def _in_place(map: Map, new: MapPicture) -> MapPicture:
-    """Return a new picture lying as the old one does if it has that shape, or else stretched."""
+def _replacement(map: Map, new: MapPicture) -> MapPicture:
+    """Return a new picture, cropped like the old one if they have one shape, or else stretched."""
     old = map.picture
     if old and old.crop and fits(new.size, old.size, map.pixels_per_square):
         left, top, right, bottom = (round(at * new.width / old.width) for at in old.crop)
-        crop = _checked((left, top, right, bottom), new)
+        crop = _checked_crop((left, top, right, bottom), new)
         return replace(new, crop=crop, shown=old.shown, wall_shown=old.wall_shown)
     shown = fits(new.size, map.size, map.grid)
     return replace(new, shown=shown, wall_shown=old.wall_shown if old else 1)
@@ -187,10 +187,10 @@ def _crop(map: Map, picture: MapPicture, options: PictureOptions) -> Box | None:
         width, height = (round(side / map.grid * options.pixels) for side in map.size)
     if options.offset:
         left, top = round(options.offset[0]), round(options.offset[1])
-    return _checked((left, top, left + width, top + height), picture)
+    return _checked_crop((left, top, left + width, top + height), picture)
 
 
-def _checked(crop: Box, picture: MapPicture) -> Box | None:
+def _checked_crop(crop: Box, picture: MapPicture) -> Box | None:
     left, top, right, bottom = crop
     if max(right - left, bottom - top) > LONGEST_PICTURE:
         raise Refused(f"that would make the map over {LONGEST_PICTURE:,} pixels a side.")

@@ -1,4 +1,4 @@
-"""Moving creatures."""
+"""The action that moves creatures and objects."""
 
 import re
 from typing import Annotated
@@ -38,7 +38,7 @@ class Move(Action, frozen=True):
     behind: Annotated[Name | None, about("A structure to shelter behind", names="structure")] = None
     aboard: Annotated[Name | None, about("A vehicle or object to get into", names="vehicle")] = None
     storey: Annotated[
-        Storey | None, about("The storey of X,Y, else their own. Alone, go straight up or down")
+        Storey | None, about("The storey of X,Y; given alone, they go straight up or down")
     ] = None
     unplaced: Annotated[bool, about("Only those who are not on the map yet")] = False
 
@@ -62,31 +62,31 @@ class Move(Action, frozen=True):
                 held = "buried" if plight.buried else "pinned"
                 overruled = Use("set", Key(f"values.{held}", False))
                 raise Refused(f"{name} is {held}. Free them, or use ", overruled, ".")
-        left = {name: scene.creatures[name].zone for name in names}
+        old_zones = {name: scene.creatures[name].zone for name in names}
         for name in names:
             play.change("creatures", name, behind=behind, aboard=aboard)
         vehicles = {name: scene.creatures[name].aboard for name in names}
         if self.to and _is_out(scene, self.to):
             _go_out(play, vehicles)
         elif self.to:
-            _go(play, names, self.to, self.storey)
+            _move_to(play, names, self.to, self.storey)
         elif self.storey is not None:
-            _climb(play, names, self.storey)
+            _change_storey(play, names, self.storey)
         carry(play)
         for name in names:
             creature = play.scene.creatures[name]
             out_of = vehicles[name] if vehicles[name] != creature.aboard else None
             play.tell(Moved(name, creature.zone, behind, creature.at, creature.aboard, out_of))
-            if rubble := rubble_between(play.scene, left[name], creature.zone):
+            if rubble := rubble_between(play.scene, old_zones[name], creature.zone):
                 play.tell(RubbleOverruled(name, rubble))
         for name, creature in play.scene.creatures.items():
-            if name in left or (
+            if name in old_zones or (
                 creature.aboard and creature.zone != play.before.creatures[name].zone
             ):
                 placing.light(play, name)
 
     def _movers(self, scene: Scene, names: list[str], aboard: str | None) -> list[str]:
-        """Return who moves by themselves. Those whose vehicle is moving too stay aboard it."""
+        """Return the creatures to move. A rider whose vehicle also moves stays aboard it."""
         if len(names) > 1:
             moving = set(names) - {aboard}
             names = [n for n in names if n in moving and scene.creatures[n].aboard not in moving]
@@ -148,14 +148,14 @@ def _go_out(play: Play, vehicles: dict[str, str | None]) -> None:
             placing.spread(play, names, thing.at, clearance=(thing.size or 0) / 2)
 
 
-def _climb(play: Play, names: list[str], storey: int) -> None:
+def _change_storey(play: Play, names: list[str], storey: int) -> None:
     for name in names:
         if not (at := play.scene.creatures[name].at):
             raise Refused(f"{name} is not on the map. Say where on that storey: a zone, or X,Y.")
-        _go(play, [name], "{},{}".format(*at), storey)
+        _move_to(play, [name], "{},{}".format(*at), storey)
 
 
-def _go(play: Play, names: list[str], to: str, storey: int | None) -> None:
+def _move_to(play: Play, names: list[str], to: str, storey: int | None) -> None:
     scene = play.scene
     if not _is_point(scene, to):
         placing.enter(play, names, scene.name(to, "zone"))

@@ -1,4 +1,4 @@
-"""Bringing the party from another table."""
+"""The action that brings the party from another table."""
 
 from collections.abc import Collection
 from typing import Any
@@ -20,14 +20,14 @@ from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
 
-_NOWHERE: dict[str, Any] = dict.fromkeys(("zone", "behind", "at", "token", "number")) | {
+_UNPLACED: dict[str, Any] = dict.fromkeys(("zone", "behind", "at", "token", "number")) | {
     "storey": 0
 }
-"""What only means something at one table, as it is for someone who has just arrived."""
+"""The fields that only mean something at one table, with their values for a new arrival."""
 
 
 class Bring(Action, frozen=True):
-    """Add a party in place of any older copies of them. `Table.bring_party` makes this."""
+    """Add a party, replacing any older copies of them. `Table.bring_party` creates this action."""
 
     arguments = ("creatures",)
     creatures: dict[Name, dict[str, Any]]
@@ -35,12 +35,12 @@ class Bring(Action, frozen=True):
 
     def run(self, play: Play) -> None:
         scene = play.scene
-        older = {name: match(name, scene.creatures) for name in self.creatures}
+        old_names = {name: match(name, scene.creatures) for name in self.creatures}
         taken = Names(scene)
-        for name, old in older.items():
+        for name, old in old_names.items():
             if old and not scene.creatures[old].hero:
                 raise Refused(
-                    f"{old} is here already, and is not of the party. Rename that one, "
+                    f"{old} is here already, and is not of the party. Rename it, "
                     "or put it in the party to have it replaced."
                 )
             if old is None:
@@ -58,16 +58,16 @@ class Bring(Action, frozen=True):
         for name, entry in self.attacks.items():
             attack = from_entry("attack", spelled("attack", entry))
             play.put("attacks", match(name, scene.attacks) or name, attack)
-        # One event for each, so that a hidden member's line alone is kept from the players.
-        for name, old in older.items():
+        # Each has its own event, so that only a hidden member's line is kept from the players.
+        for name, old in old_names.items():
             now = play.scene.creatures[name]
             play.tell(Brought(name, bool(old), unplaced=not (now.at or now.aboard)))
         if self.attacks:
             play.tell(Added("attack", tuple(self.attacks)))
 
     def _in_place_of(self, was: Creature, creature: Creature) -> Creature:
-        """Return a creature where its older copy is, even aboard one of this table's vehicles."""
-        place = {key: getattr(was, key) for key in _NOWHERE}
+        """Return the creature in its older copy's place, which may be aboard a vehicle here."""
+        place = {key: getattr(was, key) for key in _UNPLACED}
         stays_aboard = was.aboard not in self.creatures
         return replace(
             creature, **place, aboard=creature.aboard or (was.aboard if stays_aboard else None)
@@ -75,13 +75,13 @@ class Bring(Action, frozen=True):
 
 
 def bring_action(scene: Scene, attacks: Collection[str], to: Scene) -> Bring:
-    """Return the action that takes a scene's party, and some of its attacks, `to` another."""
+    """Return the action that copies a scene's party and the named attacks `to` another scene."""
     party = {name: each for name, each in scene.creatures.items() if each.hero}
     if not party:
         raise Refused('it has no party: no creature\'s side is "party".')
     creatures = {}
     for name, creature in party.items():
-        # Rubble stays behind, and so do the clocks that count in that table's rounds.
+        # Rubble stays behind, and so do timers, which count the old table's rounds.
         plight = collapse.Plight(
             fatigue=creature.plight.fatigue, exhaustion=creature.plight.exhaustion
         )
@@ -90,7 +90,7 @@ def bring_action(scene: Scene, attacks: Collection[str], to: Scene) -> Bring:
             creature, scene.rules.collapse, to.creatures.get(name), to.rules.collapse
         )
         creatures[name] = to_entry(
-            replace(creature, **_NOWHERE, **scores, plight=plight, aboard=aboard)
+            replace(creature, **_UNPLACED, **scores, plight=plight, aboard=aboard)
         )
     return Bring(creatures, {name: to_entry(scene.attacks[name]) for name in attacks})
 
@@ -98,7 +98,7 @@ def bring_action(scene: Scene, attacks: Collection[str], to: Scene) -> Bring:
 def _rescaled(
     creature: Creature, rules: collapse.Rules, older: Creature | None, to: collapse.Rules
 ) -> dict[str, int]:
-    """Return DEX and STR as a table with another scale writes them, so that they roll the same."""
+    """Return DEX and STR on the other table's scale, chosen to give the same chances."""
     scores = {}
     for key in ("dex", "str") if rules.scores != to.scores else ():
         if (score := getattr(creature, key)) is not None:

@@ -1,4 +1,4 @@
-"""Quick entry: adding creatures from a line each, and showing first how each line reads."""
+"""Quick entry, which adds creatures from one line each and can preview how lines are read."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ NO_ONE = 'there is no one in it to add. Write lines like "Ilse 34 hp".'
 
 
 class LinePreview(Struct, frozen=True):
-    """How one line reads: whom it would add, or what is wrong and where. A heading has neither."""
+    """The creatures that one line would add, or its error and where. A heading has neither."""
 
     number: int
     line: str
@@ -37,7 +37,7 @@ class LinePreview(Struct, frozen=True):
 
 
 class Enter(Action, frozen=True):
-    """Add creatures from a line each: a count or a name, and then any figures.
+    """Add creatures, one line each: a name, with or without a count, and then any figures.
 
     Lines under a heading "Party:" are the party. If one line cannot be read, none is added.
 
@@ -48,42 +48,40 @@ class Enter(Action, frozen=True):
     lines: Annotated[Any, about("A line for each creature or group", lines=True)]
     party: Annotated[
         Literal["none", "named", "all"],
-        about(
-            "Which are the party if their lines do not say; named leaves out groups and monsters"
-        ),
+        about("Who joins the party if a line does not say; named skips groups and monsters"),
     ] = "none"
 
     def run(self, play: Play) -> None:
-        for number, line, jotted in self._jotted(play.scene):
+        for number, line, parsed in self._parsed_lines(play.scene):
             with at(f"line {number}, {quoted(line.strip())}"):
-                if isinstance(jotted, Refused):
-                    raise jotted
-                if jotted:
-                    self._add(play, jotted)
+                if isinstance(parsed, Refused):
+                    raise parsed
+                if parsed:
+                    self._add(play, parsed)
         if not play.events:
             raise Refused(NO_ONE)
 
     def previews(self, scene: Scene) -> list[LinePreview]:
-        """Return how each line that is not blank would be read. Nothing changes."""
+        """Return a preview of each line that is not blank. The scene does not change."""
         previews = []
-        for number, line, jotted in self._jotted(scene):
-            if jotted is None or isinstance(jotted, Refused):
+        for number, line, parsed in self._parsed_lines(scene):
+            if parsed is None or isinstance(parsed, Refused):
                 previews.append(
-                    LinePreview(number, line, {}, jotted, jotted.span if jotted else (0, 0))
+                    LinePreview(number, line, {}, parsed, parsed.span if parsed else (0, 0))
                 )
                 continue
             play = Play(scene, Dice.seeded(0))
             try:
-                names = self._add(play, jotted)
+                names = self._add(play, parsed)
             except Refused as fault:
-                span = (0, len(line)) if fault.field else jotted.span
+                span = (0, len(line)) if fault.field else parsed.span
                 previews.append(LinePreview(number, line, {}, fault, span))
             else:
                 scene = play.scene
                 previews.append(LinePreview(number, line, {n: scene.creatures[n] for n in names}))
         return previews
 
-    def _jotted(self, scene: Scene) -> "Iterator[tuple[int, str, Jotted | Misread | None]]":
+    def _parsed_lines(self, scene: Scene) -> "Iterator[tuple[int, str, Jotted | Misread | None]]":
         from petard.scene.document.roster import Misread, Roster, lines_in
 
         roster = Roster(scene.zones)
@@ -94,15 +92,15 @@ class Enter(Action, frozen=True):
             except Misread as fault:
                 yield number, line, fault
 
-    def _add(self, play: Play, jotted: "Jotted") -> list[str]:
-        scene, name, keys = play.scene, jotted.name, nested(jotted.keys)
+    def _add(self, play: Play, parsed: "Jotted") -> list[str]:
+        scene, name, keys = play.scene, parsed.name, nested(parsed.keys)
         for kind in kinds_of("creature"):
             keys = kind.expanded(keys, None)
         side = keys.get("side", PARTY if self.party == "all" else None)
-        # One of the party who is called Wolf, and has figures of their own, is no wolf.
-        own = "like" in keys or (side == PARTY and jotted.has_body and "count" not in keys)
+        # A party member called Wolf, with figures of their own, must not get a wolf's figures.
+        own = "like" in keys or (side == PARTY and parsed.has_body and "count" not in keys)
         like = None if own else preset_lookup.match_creature(scene, name)
-        if not (like or jotted.has_body or "like" in keys):
+        if not (like or parsed.has_body or "like" in keys):
             _check_needs_no_figures(scene, name)
         if like or "count" in keys:
             name = _group_name(name, like, plural=keys.get("count") != 1)
@@ -115,13 +113,13 @@ class Enter(Action, frozen=True):
         try:
             return add_creatures(play, name, keys, another=True)
         except Refused as refusal:
-            # The line is its place, and not a table in a scene file.
-            refusal.path = tuple(each for each in refusal.path if not _in_a_file(each))
+            # The error is located by its line, so the path within a scene file is dropped.
+            refusal.path = tuple(each for each in refusal.path if not _is_file_path(each))
             raise
 
 
 def _check_needs_no_figures(scene: Scene, name: str) -> None:
-    """Refuse a name alone, unless the game has figures for anyone, and it looks like no slip."""
+    """Refuse a bare name, unless the game has default figures and the name is not a likely typo."""
     if number := re.search(r" (\d+)$", name):
         raise Refused(f'say what {number[1]} is, as in "{number[1]} hp".')
     if not scene.game:
@@ -129,12 +127,13 @@ def _check_needs_no_figures(scene: Scene, name: str) -> None:
     filled_in(scene, "creature", name, {})
 
 
-def _in_a_file(place: str | Key) -> bool:
+def _is_file_path(place: str | Key) -> bool:
     return isinstance(place, str) and place.startswith("creatures.")
 
 
 def _group_name(typed: str, like: preset_lookup.PresetEntry | None, plural: bool) -> str:
-    """
+    """Return the name that a group's members are numbered after.
+
     >>> _group_name("Orc Archers", None, plural=True)
     'orc-archer'
     """

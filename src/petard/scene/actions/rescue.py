@@ -1,4 +1,4 @@
-"""Getting up, getting out, and the labor of digging and shoring."""
+"""Actions after a collapse: standing up, freeing, escaping, digging and shoring."""
 
 from typing import Annotated
 
@@ -39,7 +39,7 @@ class Stand(Action, frozen=True):
 
     def run(self, play: Play) -> None:
         def stand(name: str) -> None:
-            creature = _able(play.scene, name)
+            creature = _able_creature(play.scene, name)
             with refusals_about(name):
                 play.change("creatures", name, plight=collapse.stand(creature.plight))
             play.tell(Stood(name))
@@ -48,7 +48,7 @@ class Stand(Action, frozen=True):
 
 
 class Free(Action, frozen=True):
-    """Roll d20 on STR to free someone who is pinned: once a minute alone, at will with an ally.
+    """Roll d20 on STR to free someone who is pinned. They can try once a minute, an ally at will.
 
     Example: odo --by ilse
     """
@@ -62,7 +62,9 @@ class Free(Action, frozen=True):
         name = scene.name(self.creature, "creature")
         doer = scene.name(self.by, "creature") if self.by else name
         pinned, ally = scene.creatures[name], doer if doer != name else None
-        strength = (_unhindered if ally else _able)(scene, doer).str_score(play.rules.collapse)
+        strength = (_unhindered_creature if ally else _able_creature)(scene, doer).str_score(
+            play.rules.collapse
+        )
         if scene.creatures[doer].zone != pinned.zone:
             raise Refused(f"{doer} must be in the same zone as {name}. Move them there first.")
         with refusals_about(name):
@@ -89,7 +91,7 @@ class Escape(Action, frozen=True):
         rules = play.rules.collapse
 
         def escape(name: str) -> None:
-            creature = _able(play.scene, name)
+            creature = _able_creature(play.scene, name)
             weight = play.scene.collapse_around(creature).weight
             with refusals_about(name):
                 collapse.check_escape(creature.plight, weight, rules)
@@ -108,9 +110,9 @@ class _Labor(Action, frozen=True):
     zone: OneZone
     workers: Annotated[
         Many[Name],
-        about("Who works, each with a die such as odo:d8, else their best", names="helper"),
+        about("Who works; odo:d8 picks a die, or they use their best", names="helper"),
     ] = default(())
-    points: Annotated[Amount | None, about("Labor to add, in place of rolls or beside them")] = None
+    points: Annotated[Amount | None, about("Labor to add, with or without rolls")] = None
     hours: Annotated[
         int, Meta(ge=1, le=1000), about("Hourly rolls to make, unless the work is done sooner")
     ] = 1
@@ -131,6 +133,7 @@ class _Labor(Action, frozen=True):
                 return
 
     def _roll(self, play: Play, zone: str, crew: dict[str, int]) -> bool:
+        """Roll one hour's labor, and return whether the work is done."""
         rules, now, labor = play.rules.collapse, play.scene.round, self.points or 0
         for name, die in crew.items():
             worker = play.scene.creatures[name]
@@ -193,21 +196,26 @@ class Shore(_Labor, frozen=True):
 
 
 def _crew(scene: Scene, word: str) -> list[tuple[str, int]]:
+    """Return each worker that a word such as "odo:d8" names, with the size of their die."""
     die = None
     if ":" in word and not match(word, scene.creatures):
         with at(quoted(word)):
             word, _, size = word.rpartition(":")
             die = read(collapse.LaborDie, size)
     names = scene.names([word], "creature")
-    # Of a group, whoever can work does; someone named alone must be able to.
+    # Members of a group who cannot work are skipped. If no one can, that is refused below.
     able = [name for name in names if not scene.creatures[name].hindered] or names
     return [
-        (name, die or collapse.best_die(_unhindered(scene, name).str_score(scene.rules.collapse)))
+        (
+            name,
+            die
+            or collapse.best_die(_unhindered_creature(scene, name).str_score(scene.rules.collapse)),
+        )
         for name in able
     ]
 
 
-def _able(scene: Scene, name: str) -> Creature:
+def _able_creature(scene: Scene, name: str) -> Creature:
     creature = scene.creatures[name]
     if creature.victim != "able":
         what = "a vehicle" if creature.victim == "vehicle" else creature.state
@@ -215,8 +223,8 @@ def _able(scene: Scene, name: str) -> Creature:
     return creature
 
 
-def _unhindered(scene: Scene, name: str) -> Creature:
-    creature = _able(scene, name)
+def _unhindered_creature(scene: Scene, name: str) -> Creature:
+    creature = _able_creature(scene, name)
     if creature.hindered:
         raise Refused(f"{name} is {listed(creature.conditions)}, and cannot help.")
     return creature

@@ -1,4 +1,4 @@
-"""Ruin without a check, fire, and repair."""
+"""Actions on structures: Ruin without a check, fire, and repair."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -55,7 +55,9 @@ class Ignite(Action, frozen=True):
 
     arguments = ("structures",)
     structures: Burnables
-    ongoing: Annotated[Levels | None, about("Ruin per phase, else its Flammable rating")] = None
+    ongoing: Annotated[Levels | None, about("Ruin per phase; by default its Flammable rating")] = (
+        None
+    )
 
     def run(self, play: Play) -> None:
         structures, rooms = _burnables(play.scene, self.structures)
@@ -98,7 +100,7 @@ class Extinguish(Action, frozen=True):
                 raise Refused(f"{name} is not burning.")
         out = dict.fromkeys([*structures, *chain(*around.values())])
         for name in out:
-            _become(play, name, scene.structures[name].strength.extinguished(name))
+            _apply(play, name, scene.structures[name].strength.extinguished(name))
         beside = (room for name in out for room in scene.structures[name].zones)
         for name in dict.fromkeys([*rooms, *beside]):
             fuel = (play.scene.structures[each].burning for each in play.relations.border(name))
@@ -117,22 +119,22 @@ class Repair(Action, frozen=True):
 
     arguments = ("names",)
     names: Annotated[Several, about("Structures or creatures", names="target")]
-    amount: Annotated[Positive | None, about("Ruin, rating or hit points to mend, else all")] = None
+    amount: Annotated[Positive | None, about("Ruin, rating or hit points; by default all")] = None
 
     def run(self, play: Play) -> None:
         for word in self.names:
             for kind, name in play.scene.find(word, "structure", "creature", "zone"):
                 if kind == "zone":
                     raise Refused(f"{name} is a zone, which takes labor. Use ", Use("shore"), ".")
-                (self._structure if kind == "structure" else self._armor)(play, name)
+                (self._repair_structure if kind == "structure" else self._repair_armor)(play, name)
         if not play.events:
             raise Refused("there is nothing to repair there.")
 
-    def _structure(self, play: Play, name: str) -> None:
+    def _repair_structure(self, play: Play, name: str) -> None:
         if repaired := play.scene.structures[name].strength.repaired(name, self.amount):
-            _become(play, name, repaired)
+            _apply(play, name, repaired)
 
-    def _armor(self, play: Play, name: str) -> None:
+    def _repair_armor(self, play: Play, name: str) -> None:
         worn = play.scene.creatures[name].armor
         armor = tuple(resistance.repair(layer, self.amount) for layer in worn)
         play.change("creatures", name, armor=armor)
@@ -141,7 +143,7 @@ class Repair(Action, frozen=True):
                 play.tell(LayerRepaired(name, before, after, armor=True))
 
 
-def _become(play: Play, name: str, changed: tuple[Strength, Event]) -> None:
+def _apply(play: Play, name: str, changed: tuple[Strength, Event]) -> None:
     play.change("structures", name, strength=changed[0])
     play.tell(changed[1])
 
@@ -149,6 +151,5 @@ def _become(play: Play, name: str, changed: tuple[Strength, Event]) -> None:
 def _burnables(scene: Scene, words: Iterable[str]) -> tuple[list[str], list[str]]:
     """Return the structures and the zones that some words name."""
     found = dict.fromkeys(each for word in words for each in scene.find(word, "structure", "zone"))
-    return [n for kind, n in found if kind == "structure"], [
-        n for kind, n in found if kind == "zone"
-    ]
+    structures = [name for kind, name in found if kind == "structure"]
+    return structures, [name for kind, name in found if kind == "zone"]

@@ -1,4 +1,4 @@
-"""The clock, and what the GM can do to a zone."""
+"""Actions that advance the clock, shake a zone or bring it down."""
 
 from typing import Annotated
 
@@ -83,6 +83,7 @@ class Drop(Action, frozen=True):
 
 
 def check_standing(scene: Scene, zone: str) -> None:
+    """Refuse a zone that cannot take collapse points."""
     if not scene.rules.collapse.enabled:
         raise Refused(
             "Collapse is off in this scene. ",

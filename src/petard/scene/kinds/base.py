@@ -1,7 +1,10 @@
-"""What every kind of structure and body must answer. Nothing else asks which rules a thing follows.
+"""The interfaces that every kind of structure (`Strength`) and creature (`Body`) implements.
 
-A kind is a subclass of its rule set's own value, with one of the two interfaces here mixed in.
-It is `final`, so that mypy reports any answer that it lacks.
+A kind subclasses its rule set's own value, with one of these interfaces mixed in, so no other code
+needs to ask which rules a thing follows. Kinds are `final`, so mypy reports any missing method.
+
+Some methods return a sentence without its subject, such as "is immune to fire." The caller puts the
+thing's name in front.
 """
 
 from abc import abstractmethod
@@ -21,15 +24,15 @@ from petard.scene.kinds.sheet import Health, Look, Sheet
 from petard.scene.rules import Rules
 
 Entry = dict[str, Any]
-"""A thing as the scene file writes it."""
+"""A thing's keys and values, as in a scene file."""
 
 
 class Edit(Struct, frozen=True):
-    """The GM's writing of one thing."""
+    """The context in which the GM creates or changes one thing."""
 
     name: str
     given: Collection[str]
-    """The keys that were written."""
+    """The keys that the GM gave."""
     hero: bool
     rules: Rules
     tell: Callable[[Event], None]
@@ -41,13 +44,13 @@ class Kind:
     __slots__ = ()
 
     label: ClassVar[str]
-    """Its name on forms."""
+    """The kind's name on forms."""
     chosen_by: ClassVar[tuple[str, ...]]
-    """The keys that say that a thing is of this kind."""
+    """The keys that make a thing this kind."""
     example: ClassVar[Entry]
-    """The keys of an ordinary, unharmed one."""
+    """The keys of an ordinary, unharmed thing of this kind."""
     shorthands: ClassVar[tuple[str, ...]] = ()
-    """More keys that choose it, which `expanded` turns into its own."""
+    """Other keys that choose this kind. `expanded` turns them into real keys."""
 
     @classmethod
     def expanded(cls, entry: Entry, was: Self | None) -> Entry:
@@ -55,44 +58,44 @@ class Kind:
         return entry
 
     def validated(self, was: Self | None, edit: Edit) -> Self:
-        """Return the value made to agree with itself and the rules, or refuse it."""
+        """Return the value adjusted to be consistent with itself and the rules, or refuse it."""
         return self
 
     def reacts_to_type(self, type: str | None) -> bool:
-        """Return whether a type changes what its damage does. The odds merge those that do not."""
+        """Return whether a damage type has a special effect. The odds merge types with none."""
         return False
 
     @abstractmethod
     def sheet(self, rules: Rules) -> Sheet:
-        """Return how it is shown."""
+        """Return the gauges and text that show this thing."""
 
     def facts(self, rules: Rules) -> Mapping[str, str]:
-        """Return what else the GM's panel lists, by heading. Empty values are left out."""
+        """Return extra lines for the GM's panel, by heading. Empty values are not shown."""
         return {}
 
     def derived_keys(self, rules: Rules) -> Entry:
-        """Return what `show --json` gives beside its own keys."""
+        """Return the computed values that `show --json` adds to the stored keys."""
         return {}
 
 
 class Force(Struct, frozen=True):
-    """What is left of an attack at some point on its way."""
+    """What remains of an attack after the structures that it has met so far."""
 
     damage: Damage | None
     mix: Parts
     """The proportions of the damage's types."""
     demolition: Literal["check"] | ruin.LeftOver | None = "check"
     shield: str | None = None
-    """The structure that stopped it, or else the last one that it passed."""
+    """The structure that stopped the attack, or else the last one that it passed."""
     cover: bool = False
 
     def stopped_by(self, name: str) -> "Force":
-        """Return no force at all. A structure that it never reached gets no credit for that."""
+        """Return an empty force. If it was already spent, the earlier shield stays named."""
         spent = self.damage is None and not isinstance(self.demolition, ruin.LeftOver)
         return Force(None, self.mix, None, self.shield if spent and self.shield else name)
 
     def reduced_by(self, name: str, damage: Damage, mix: Parts | None = None) -> "Force":
-        """Return what goes on from a structure that soaks up damage."""
+        """Return the force that passes a structure which soaks up damage."""
         if not damage.points:
             return self.stopped_by(name)
         return Force(damage, mix or self.mix, "check", name, self.cover)
@@ -106,37 +109,42 @@ class Impact(Struct, frozen=True):
     attack: Attack
     rules: Rules
     face: int | None = None
-    """Its d20, if it takes a check."""
+    """The d20 of the Demolition check, if the structure takes one."""
     caught: bool = True
-    """False if it only stands in the way of an area that does not cover it."""
+    """False if the structure is only in the way, and the area does not cover it."""
     window: bool = False
 
 
 class Strength(Kind):
-    """What a structure is made of, and how it has fared."""
+    """What a structure is made of, and how damaged it is."""
 
     __slots__ = ()
 
     takes_check: ClassVar[bool] = False
-    """It needs the d20 of a Demolition check."""
+    """Whether a hit needs the d20 of a Demolition check."""
     soaks: ClassVar[bool] = False
-    """It needs the damage roll. Any other kind lets all of the damage through, or none."""
+    """Whether a hit needs the damage roll. If not, all of the damage passes or none does."""
     takes_siege: ClassVar[bool] = False
+<<<<<<< HEAD
     """A siege attack does more to it."""
+=======
+    """Whether a siege attack does extra damage."""
+    usual_look: ClassVar[Look | None] = None
+>>>>>>> 1c402b3 (Reword the actions, kinds and scene modules in plain sentences)
 
     @property
     @abstractmethod
     def times_given_way(self) -> int:
-        """1 once it is breached, and 2 once it is gone."""
+        """0 while the structure is whole, 1 once it is breached, and 2 once it is gone."""
 
     @property
     @abstractmethod
     def stage(self) -> ruin.Stage:
-        """How it looks, in Ruin's words whichever rules it follows."""
+        """The stage of damage, in Ruin's words whichever rules the structure follows."""
 
     @property
     def substance(self) -> str | None:
-        """Its material, for drawing it."""
+        """The material that the structure is drawn as."""
         return None
 
     @property
@@ -146,35 +154,35 @@ class Strength(Kind):
 
     @classmethod
     def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
-        """Return what one word for a material means in this kind, if it means anything."""
+        """Return the strength that a material's name means, or None if this kind has none."""
         return None
 
     def damaged_to(self, stage: ruin.Stage) -> Self:
-        """Return a whole one with the least damage that brings it to a stage, if any can."""
+        """Return this undamaged strength with the least damage that reaches a stage."""
         return self
 
     def damaged_like(self, other: "Strength") -> Self:
-        """Return a whole one about as damaged as another, since a new material is no repair."""
+        """Return this undamaged strength with about as much damage as another has."""
         return self.damaged_to(other.stage)
 
     @abstractmethod
     def immunity(self, attack: Attack) -> Immunity | None:
-        """Return why this attack can do nothing to it, if that is so."""
+        """Return why the attack can have no effect whatever is rolled, or None."""
 
     @abstractmethod
     def why_unharmed(self, attack: Attack, most: Force, rules: Rules) -> str | None:
-        """Return what an attack lacks to harm it with its best roll, reading on from its name."""
+        """Return why the attack's best roll, `most`, does no harm, or None if it does some."""
 
     @abstractmethod
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
-        """Return it after the attack, and the working; or None if nothing reached it."""
+        """Return the strength after the attack and its event, or None if nothing reached it."""
 
     @abstractmethod
     def let_through(self, impact: Impact, hit: Event | None) -> Force:
-        """Return what passes it, given the event of the one hit that it took from this attack."""
+        """Return the force that passes, given the event that `hit` returned for this attack."""
 
     def passed_on(self, hit: Event, to: str) -> Event:
-        """Return the event of its hit, now that what it let through has harmed a structure."""
+        """Return the event of a hit, updated to say that what passed harmed the structure `to`."""
         return hit
 
     def d20_effects(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
@@ -182,39 +190,39 @@ class Strength(Kind):
         return range(20)
 
     def hazard(self, name: str, before: Self, rules: Rules) -> Event | None:
-        """Return its own game's warning of a fall, for where Collapse has no say."""
+        """Return the game's own warning of a fall. It is used where Collapse does not apply."""
         return None
 
     @abstractmethod
     def repaired(self, name: str, amount: int | None) -> tuple[Self, Event] | None:
-        """Return it with so much mended, or all; or None if it has nothing to mend."""
+        """Return the repaired strength and its event, or None if whole. No amount means all."""
 
     @property
     def alight(self) -> bool:
         return False
 
     def flammability(self, rules: Rules) -> int:
-        """Return its chance in 6 of catching from a fire beside it. With 0, it does not catch."""
+        """Return the chance in 6 of catching from a nearby fire."""
         return 0
 
     def burns_every(self, rules: Rules) -> int:
-        """Return the rounds between the harms of a fire on it."""
+        """Return how many rounds pass between one harm from fire and the next."""
         raise NotImplementedError
 
     def ignited(self, name: str, ongoing: int | None, rules: Rules) -> tuple[Self, Event]:
-        """Return it on fire. A refusal reads on from its name."""
+        """Return the burning strength and its event, or refuse if it cannot burn."""
         raise Refused("cannot burn.")
 
     def extinguished(self, name: str) -> tuple[Self, Event]:
-        """Return it with its fire out. This is asked only while it is alight."""
+        """Return the strength with its fire out, and the event. Call this only while `alight`."""
         raise NotImplementedError
 
     def burnt(self, name: str, dice: Dice, rules: Rules) -> tuple[Self, Event]:
-        """Return it after its fire has harmed it once. This is asked only while it is alight."""
+        """Return the strength after one harm from fire, and the event. It must be `alight`."""
         raise NotImplementedError
 
     def fire_warning(self, round: int) -> str:
-        """Return what its fire will do in that round."""
+        """Return a phrase that says what the fire will do in a round."""
         return f"it is harmed in round {round}"
 
 
@@ -228,11 +236,11 @@ class Wound(Struct, frozen=True):
     bonus: int
     hero: bool
     direct: int = 0
-    """Stress that is given as such. Only a body with Potentials gets any."""
+    """Stress that the attack gives directly. Only a body with Potentials takes it."""
 
 
 class Healing(Struct, frozen=True):
-    """What healing changed, and from what to what."""
+    """The name of the number that healing changed, and its value before and after."""
 
     measure: str
     before: int
@@ -240,45 +248,45 @@ class Healing(Struct, frozen=True):
 
 
 class Body(Kind):
-    """What a creature has to lose, and how much of it is lost."""
+    """How a creature takes harm, and how much it has taken."""
 
     __slots__ = ()
 
     has_potentials: ClassVar[bool] = False
-    """Critical dice and a target Potential matter to it."""
+    """Whether critical dice and a target Potential affect it."""
     vehicle: ClassVar[bool] = False
 
     @property
     @abstractmethod
     def condition(self) -> stress.State:
-        """Standing, or how it is out of the fight."""
+        """Whether the creature is standing and, if not, how it is out of the fight."""
 
     @property
     @abstractmethod
     def health(self) -> Health:
-        """The word that players get for it while it stands."""
+        """The rough word that players see while the creature is standing."""
 
     @abstractmethod
     def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:
-        """Return it after the wound, and the working."""
+        """Return the body after a wound, and the event."""
 
     @abstractmethod
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:
-        """Return it after so much healing."""
+        """Return the body after an amount of healing, and what changed."""
 
     def why_unharmed(self, attack: Attack) -> str | None:
-        """Return why no damage of this attack can hurt it, reading on from its name."""
+        """Return why the attack's damage can do no harm, or None if it can."""
         return None
 
     def rested(self, rules: Rules) -> tuple[Self, Healing] | None:
-        """Return it after a long rest, if that heals it."""
+        """Return the body after a long rest and what changed, or None if rest heals nothing."""
         return None
 
     def collapse_score(self, stat: Literal["dex", "str"]) -> int | None:
-        """Return the DEX or STR that it implies, if any."""
+        """Return the DEX or STR that the body's own scores imply, or None."""
         return None
 
     def owed(self, hero: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Yield what must be decided about it, each with the actions that can settle it."""
+        """Yield the text of each pending decision, with the actions that can settle it."""
         if hero and self.condition == "down":
             yield "is down; death is your call.", ("heal", "set")

@@ -30,7 +30,7 @@ class HitPointsLost(Event, frozen=True):
 @final
 class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
     hp: Annotated[Amount, about("Hit points left")]
-    max_hp: Annotated[Amount, about("Hit points when unhurt, else hp")] = 0
+    max_hp: Annotated[Amount, about("Hit points when unhurt; by default hp")] = 0
     resists: Annotated[tuple[DamageType, ...], about("Types that deal half")] = ()
     immune: Annotated[tuple[DamageType, ...], about("Types that deal none")] = ()
     vulnerable: Annotated[tuple[DamageType, ...], about("Types that deal double")] = ()
@@ -86,7 +86,7 @@ class HitPoints(Struct, Body, frozen=True, omit_defaults=True, tag="hp"):
 
 
 def within_maximum(hp: int, max_hp: int, edit: Edit) -> tuple[int, int]:
-    """Return hit points and their maximum after an edit. The one that was written stands."""
+    """Return hit points and their maximum after an edit. Whichever the GM gave is kept."""
     if "max_hp" in edit.given and "hp" not in edit.given:
         hp = min(hp, max_hp)
     return hp, max(hp, max_hp)

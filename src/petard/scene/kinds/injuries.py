@@ -45,8 +45,8 @@ class _Injurable(Body):
     def owed(self, hero: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
         yield from super().owed(hero)
         degrees = self._value.degrees
-        mounting = degrees >= BADLY_HURT_DEGREES and degrees > self._value.withstood
-        if mounting and self.condition == "standing":
+        undecided = degrees >= BADLY_HURT_DEGREES and degrees > self._value.withstood
+        if undecided and self.condition == "standing":
             harm = "Structural Failures" if self.vehicle else "injury degrees"
             yield f"has {degrees} {harm}: down, or fighting on?", ("down",)
 

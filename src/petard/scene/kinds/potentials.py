@@ -16,6 +16,7 @@ from petard.scene.kinds.sheet import Gauge, Health, Sheet, Track
 from petard.scene.rules import Rules
 
 _TO_COLLAPSE_SCALE = 3
+"""What is added to Finesse or Might to give Collapse's DEX or STR."""
 
 
 class Wounded(Event, frozen=True):
@@ -54,7 +55,7 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
             stress={potential: boxes for potential, boxes in self.stress.items() if boxes},
             spent={potential: boxes for potential, boxes in self.spent.items() if boxes},
         )
-        after = _with_marks_and_state_agreed(body, was.marks if was else 0, edit)
+        after = _reconcile_marks_and_state(body, was.marks if was else 0, edit)
         if was and was.state != after.state and "state" not in edit.given:
             edit.tell(CharacterChanged(edit.name, "overrule", was, after))
         return cast(Self, after)
@@ -105,7 +106,7 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
             )
             if count
             else (),
-            tracks=tuple(map(self._shown, stress.POTENTIALS)),
+            tracks=tuple(map(self._track_display, stress.POTENTIALS)),
             tags=(f"owes {counted(self.scars_owed, 'Scar')}",) if self.scars_owed else (),
             scars=tuple(("Scar", _described(scar)) for scar in self.scars),
         )
@@ -121,7 +122,7 @@ class Potentials(stress.Character, Body, frozen=True, tag="stress"):
             "spent": {key: track.spent for key, track in tracks.items()},
         }
 
-    def _shown(self, potential: stress.Potential) -> Track:
+    def _track_display(self, potential: stress.Potential) -> Track:
         track, label = self.track(potential), potential.title()
         key = f"stress.{potential}"
         return Track(label, track.score, track.stress, track.spent, f"{label} Stress", key)
@@ -132,7 +133,7 @@ def _described(scar: stress.Scar) -> str:
     return f"{moved}: {scar.reason}" if scar.reason else moved
 
 
-def _with_marks_and_state_agreed(
+def _reconcile_marks_and_state(
     body: stress.Character, marks_before: int, edit: Edit
 ) -> stress.Character:
     if "countdown" in edit.given and body.countdown:
@@ -140,7 +141,7 @@ def _with_marks_and_state_agreed(
     if "state" not in edit.given and "countdown" not in edit.given:
         unmarked = replace(body, marks=marks_before)
         return stress.set_marks(unmarked, body.marks, edit.hero, rules=edit.rules.stress)
-    # The GM has said how they are, so the Marks follow.
+    # The GM has set the state, so the Marks are changed to match.
     if body.state == "standing":
         return replace(body, marks=min(body.marks, body.threshold - 1), countdown=None)
     body = replace(

@@ -38,7 +38,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         entry = dict(entry)
         layer = entry.get("resistance", was and was.resistance)
         if layer is None:
-            raise Refused("left only goes with resistance. Leave it out.")
+            raise Refused("the key left needs a resistance. Give one, or leave it out.")
         entry["resistance"] = f"{entry.pop('left')}/{str(layer).rpartition('/')[2]}"
         return entry
 
@@ -62,7 +62,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         return self.damaged_to(other.stage)
 
     def _worn_to(self, left: int, of: int) -> Self:
-        """Return it with that share of its rating left. Rounding never destroys it."""
+        """Return the strength with `left / of` of its rating left, never rounded down to 0."""
         rating = self.resistance.rating
         left = min(rating, max(rating * left // of, 1)) if left else 0
         return replace(self, resistance=Layer(self.resistance.tier, rating, left))
@@ -98,7 +98,7 @@ class Rated(Struct, Strength, frozen=True, tag="resistance"):
         return f"needs {least} to wear it, and the attack does {best.converted} at most."
 
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
-        # It wears from whatever passes through it, caught or not.
+        # A layer wears from any damage that reaches it, even if the area does not cover it.
         hit = self._soak(impact)
         return (replace(self, resistance=hit.after), LayerHit(impact.name, hit)) if hit else None
 

@@ -23,7 +23,7 @@ from petard.scene.rules import Rules
 
 _BEST_FIRST = ("vulnerable", None, "resistant", "immune")
 _EVEN_ODDS = 11
-"""The face that a d20 reaches half the time."""
+"""A d20 rolls this or higher half the time."""
 _NEW_STAGES = tuple(n for n in range(2, ruin.RAZED + 1) if ruin.stage(n) != ruin.stage(n - 1))
 
 Cause = Literal["ruin", "fire", "repair", "ignite", "extinguish"]
@@ -101,10 +101,10 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
 
     def hit(self, impact: Impact) -> tuple[Self, Event] | None:
         arriving, attack, rules = impact.force.demolition, impact.attack, impact.rules
-        blow = impact.face if arriving == "check" else arriving
-        if blow is None or not impact.caught:
+        face_or_left_over = impact.face if arriving == "check" else arriving
+        if face_or_left_over is None or not impact.caught:
             return None
-        hit = ruin.hit(self, self._demolition(attack, rules), blow, rules.ruin)
+        hit = ruin.hit(self, self._demolition(attack, rules), face_or_left_over, rules.ruin)
         if hit.after.ruin > self.ruin and len(attack.types) > 1 and self._lit_by(attack, rules):
             hit = replace(hit, after=ruin.ignite(hit.after, rules.ruin))
         return cast(Self, hit.after), SectionHit(impact.name, hit)
@@ -126,7 +126,7 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
 
     def d20_effects(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
         dealt = ruin.ruin_by_face(self._demolition(attack, rules), self.made_of(rules.ruin))
-        # All that matters is whether it is harmed or breached and, once razed, what is left over.
+        # Faces differ only in whether they harm or breach it, and in the Ruin left over.
         return [
             (total > self.ruin, total >= ruin.BREACHED, total >= ruin.RAZED and total)
             for total in (self.ruin + levels for levels in dealt)
@@ -137,7 +137,7 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
         return HazardLoomed(name, self.stage, hazard) if hazard else None
 
     def ruined(self, name: str, levels: int) -> tuple[Self, Event]:
-        """Return it with Ruin added with no check."""
+        """Return the section with Ruin added without a check, and the event."""
         return self._changed(name, "ruin", ruin.add_ruin(self, levels))
 
     def repaired(self, name: str, amount: int | None) -> tuple[Self, Event] | None:
@@ -187,7 +187,7 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
         return {"made_of": {key: written(value) for key, value in values.items()}}
 
     def _demolition(self, attack: Attack, rules: Rules) -> ruin.Demolition:
-        """Return the attack as this section meets it. Of several types, the most telling counts."""
+        """Return the attack's Demolition, with whichever of its types harms this most."""
         types = attack.types
         type = types[0]
         if types[1:]:

@@ -13,16 +13,16 @@ Look = Literal["stone", "brick", "wood", "metal", "glass", "cloth", "bone"]
 
 
 class Gauge(Struct, frozen=True, omit_defaults=True):
-    """A number out of a whole: a bar, or a row of pips if they are few enough to count."""
+    """A value out of a maximum. It is drawn as a bar, or as a row of pips if it is `counted`."""
 
     label: str
     value: int
     whole: int
     style: Literal["left", "armor", "harm", "ruin", "marks", "hope", "dread"]
     measure: str = ""
-    """What the value is called in a sentence, if the label will not do."""
+    """What the value is called in a sentence, if that differs from the label."""
     filled: int | None = None
-    """How much of the bar is filled, for a value that goes round it again and again."""
+    """How much of the bar is filled, for a value that wraps around at `whole`."""
     key: str | None = None
     """The key that the GM sets by clicking a pip."""
     steps: tuple[int, ...] = ()
@@ -31,11 +31,12 @@ class Gauge(Struct, frozen=True, omit_defaults=True):
 
     @property
     def counted(self) -> bool:
-        """Whether it counts a few steps, which are best drawn one by one."""
+        """Whether the gauge is drawn as separate pips."""
         return self.style not in ("left", "armor", "harm")
 
     @property
     def figure(self) -> str:
+        """The value as text, such as "7/10"."""
         alone = self.filled is not None or (self.unit and self.value == self.whole)
         return f"{self.value}{'' if alone else f'/{self.whole}'} {self.unit}".strip()
 
@@ -52,7 +53,7 @@ class Track(Struct, frozen=True):
 
 
 class Sheet(Struct, frozen=True, omit_defaults=True):
-    """Players see the whole sheet of a member of the party, so it holds nothing else."""
+    """A thing's state, ready to draw. Players see a party member's sheet, so it has no secrets."""
 
     summary: str
     """One line: what a structure is made of, or how a body is faring."""
@@ -68,7 +69,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
 
     @property
     def harm(self) -> int:
-        """A number that rises when it is harmed, and means nothing more."""
+        """A number that rises when the thing is harmed. Use it only for comparing."""
         gauges = [*self.armor, *filter(None, [self.gauge])]
         lost = (g.whole - g.value if g.style in ("left", "armor") else g.value for g in gauges)
         return sum(lost) + sum(track.filled for track in self.tracks)
@@ -87,7 +88,7 @@ def defenses(of: Defenses) -> dict[str, str]:
 
 
 def immune_to(attack: Attack, of: Defenses) -> str | None:
-    """Return a sentence, which reads on from a name, if it is immune to all an attack's types."""
+    """Return "is immune to ..." if the defenses stop all of an attack's types, or else None."""
     if all(trait_against(type, of) == "immune" for type in attack.types):
         return f"is immune to {listed(attack.types)}, and needs another type of damage."
     return None
