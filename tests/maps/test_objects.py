@@ -118,3 +118,24 @@ def test_a_one_way_wall_shields_from_one_side():
     assert not caught(scene, (30, 10), "south")["north"].shields
     assert caught(scene, (30, 15), None, "20 ft radius")["south"].shields
     assert not caught(scene, (30, 25), None, "20 ft radius")["north"].shields
+
+
+def test_a_hidden_object_is_not_remade_with_its_rooms_walls(house):
+    hidden = do(house, "hide", names=["keg"])
+    walls = do(hidden, "material", material="granite", names=[WEST])
+    assert walls.structures["keg"].strength.material == "pine"
+    objects = do(hidden, "material", material="granite", names=[WEST], only="object")
+    assert objects.structures["keg"].strength.material == "granite"
+
+
+@pytest.mark.parametrize(
+    ("action", "keys"),
+    [
+        ("material", {"material": "granite", "names": ["thing"]}),
+        ("set", {"names": ["thing"], "values": {"material": "granite"}}),
+    ],
+)
+def test_a_hidden_object_does_not_get_a_walls_hit_points(action, keys):
+    thing = {"kind": "object", "material": "wood", "secret": True}
+    scene = do(build({"game": "dnd5e", "structures": {"thing": thing}}), action, **keys)
+    assert scene.structures["thing"].strength.hp == 90

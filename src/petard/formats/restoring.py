@@ -91,7 +91,7 @@ def _overrule(play: Play, guessed: Scene, options: MapOptions) -> None:
         names = tuple(
             name
             for name, each in scene.structures.items()
-            if each.standing and said.material_of("wall" if each.secret else each.kind)
+            if each.standing and said.material_of(each.built_as)
         )
         if names:
             Material(word, names).run(play)

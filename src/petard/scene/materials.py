@@ -103,7 +103,7 @@ def with_max_hp(figures: Entry) -> Entry:
 
 def for_new_game(structure: Structure, old: Scene, new: Scene) -> AnyStrength:
     """Return a structure's strength in another game. Figures that the GM gave it are kept."""
-    was, kind = structure.strength, "wall" if structure.secret else structure.kind
+    was, kind = structure.strength, structure.built_as
     word = getattr(was, "material", None)
     with suppress(Refused):  # The material may be one that only the old game has.
         if word and unharmed(was) == made_of(word, old, kind):
@@ -131,7 +131,7 @@ def look(structure: Structure) -> Look:
         return "glass"
     if strength.usual_look:
         return strength.usual_look
-    return "wood" if structure.kind in ("door", "object") and not structure.secret else "stone"
+    return "wood" if structure.built_as in ("door", "object") else "stone"
 
 
 def looks(scene: Scene) -> Callable[[str], Look]:

@@ -72,6 +72,11 @@ class Structure(Struct, frozen=True, omit_defaults=True):
         return self.strength
 
     @property
+    def built_as(self) -> StructureKind:
+        """The kind that decides its material. A secret door or window is built like a wall."""
+        return "wall" if self.secret and self.kind in ("door", "window") else self.kind
+
+    @property
     def standing(self) -> bool:
         return self.strength.times_given_way < 2
 

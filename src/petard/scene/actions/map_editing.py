@@ -105,7 +105,7 @@ class Material(Action, frozen=True):
         remade = cache(partial(made_of, self.material, scene))
         for name in chosen:
             each = scene.structures[name]
-            strength = remade("wall" if each.secret else each.kind, each.strength)
+            strength = remade(each.built_as, each.strength)
             play.change("structures", name, strength=strength)
         play.tell(Remade(self.material, tuple(dict.fromkeys(chosen))))
 
@@ -120,8 +120,8 @@ class Material(Action, frozen=True):
         return index_of(scene, self.storey).within(self.corner, self.to)
 
     def _applies_to(self, structure: Structure) -> bool:
-        kind = "wall" if structure.secret else structure.kind
-        return structure.standing and kind in ((self.only,) if self.only else ("wall", "support"))
+        kinds = (self.only,) if self.only else ("wall", "support")
+        return structure.standing and structure.built_as in kinds
 
 
 class Draw(Action, frozen=True):

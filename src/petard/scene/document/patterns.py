@@ -26,8 +26,7 @@ def filled_in(scene: Scene, kind: Kind, name: str, entry: Entry) -> Entry:
 def changed_by(scene: Scene, thing: Any, entry: Entry) -> tuple[Entry, Any]:
     """Return the GM's changes with what the game supplies, and the thing to lay them over."""
     if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
-        kind = "wall" if thing.secret else thing.kind
-        strength = made_of(read(Name, entry["material"]), scene, kind, thing.strength)
+        strength = made_of(read(Name, entry["material"]), scene, thing.built_as, thing.strength)
         rest = {key: value for key, value in entry.items() if key != "material"}
         return rest, replace(thing, strength=strength)
     if isinstance(thing, Creature) and (filled := with_like(scene, entry)) is not entry:

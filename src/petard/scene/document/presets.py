@@ -70,8 +70,7 @@ def strength_source(scene: Scene, structure: Structure) -> Source | None:
     """Return where a structure's figures come from, if they are those of a preset's material."""
     word = getattr(structure.strength, "material", None)
     row = word and material_row(scene, word)
-    kind = "wall" if structure.secret else structure.kind
-    if row and unharmed(structure.strength) == made_of(word or "", scene, kind):
+    if row and unharmed(structure.strength) == made_of(word or "", scene, structure.built_as):
         return source_in(row)
     return None
 
