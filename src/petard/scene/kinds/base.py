@@ -125,12 +125,7 @@ class Strength(Kind):
     soaks: ClassVar[bool] = False
     """Whether a hit needs the damage roll. If not, all of the damage passes or none does."""
     takes_siege: ClassVar[bool] = False
-<<<<<<< HEAD
-    """A siege attack does more to it."""
-=======
     """Whether a siege attack does extra damage."""
-    usual_look: ClassVar[Look | None] = None
->>>>>>> 1c402b3 (Reword the actions, kinds and scene modules in plain sentences)
 
     @property
     @abstractmethod
