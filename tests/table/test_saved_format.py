@@ -85,7 +85,7 @@ def test_it_plays_on(old, tmp_path):
 
 def test_a_format_2_table_opens_whole_and_plays_on(tmp_path):
     saved = SAVED.with_name("format-2.petard")
-    assert hashlib.sha256(saved.read_bytes()).hexdigest().startswith("7d7b4833033ec49d")
+    assert hashlib.sha256(saved.read_bytes()).hexdigest().startswith("6982309a903d68cc")
     with Table(shutil.copy(saved, tmp_path)) as table:
         scene = table.scene
         zones, osk = scene.zones, scene.creatures["osk"]
@@ -154,10 +154,10 @@ def test_a_number_that_the_players_already_knew_is_kept(tmp_path):
 
 def test_it_ends_in_the_format_of_a_new_table(old, table):
     columns = "SELECT m.name, c.name, c.type FROM sqlite_schema m, pragma_table_info(m.name) c"
-    for query in columns, "PRAGMA user_version":
+    for query in f"{columns} ORDER BY m.name, c.cid", "PRAGMA user_version":
         assert sql(old.path, query) == sql(table.path, query)
     assert sql(old.path, "PRAGMA user_version") == [(max(migrations.STEPS),)] == [(storage.FORMAT,)]
-    assert sql(old.path, "SELECT name FROM state WHERE value LIKE '%fabric%'") == []
+    assert sql(old.path, "SELECT names FROM state WHERE choices LIKE '%fabric%'") == []
 
 
 def test_it_keeps_its_own_rules_and_saves_the_defaults_of_new_ones(file, monkeypatch):
@@ -168,7 +168,8 @@ def test_it_keeps_its_own_rules_and_saves_the_defaults_of_new_ones(file, monkeyp
 
     monkeypatch.setitem(migrations.STEPS, 2, [*migrations.STEPS[2], as_if_older])
     assert Table(file).scene.rules.collapse.quiet_after == 7
-    saved = "SELECT json_extract(value, '$.stress.marks.major') FROM state WHERE field = 'rules'"
+    saved = "SELECT json_extract(choices, '$[0].stress.marks.major') FROM state"
+    saved += " WHERE field = 'rules'"
     assert sql(file, saved) == [(3,)]
 
 

@@ -159,8 +159,8 @@ def test_names_stay_text_in_markdown(table, tmp_path):
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE state SET value = replace(value, '50', '58') WHERE name = 'pilot'",
-        "DELETE FROM state WHERE name = 'hall'",
+        "UPDATE state SET choices = replace(choices, '50', '58') WHERE field = 'creatures'",
+        "DELETE FROM state WHERE field = 'zones'",
     ],
 )
 def test_a_changed_digit_or_a_lost_row_is_noticed(table, damage):

@@ -1,14 +1,16 @@
 """Making the dicts inside a scene as unchangeable as the structs around them."""
 
-from functools import cache
-from typing import Any, NoReturn, TypeVar, get_args, get_origin
+from collections.abc import Iterator, Mapping
+from itertools import compress
+from operator import is_not
+from typing import Any, NoReturn, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
-
-from petard.parsing.values import bare, fields
+from msgspec.structs import asdict, replace
 
 T = TypeVar("T")
+
+_ABSENT = object()
 
 
 class FrozenDict(dict[Any, Any]):
@@ -22,47 +24,52 @@ class FrozenDict(dict[Any, Any]):
     __setitem__ = __delitem__ = __ior__ = _refuse
     clear = pop = popitem = setdefault = update = _refuse
 
+    def __hash__(self) -> int:  # type: ignore[override]
+        return len(self)  # Equal dicts are equally long, and this costs nothing on a big map.
+
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenDict, (dict(self),)
 
 
 def frozen(value: T, earlier: T | None = None) -> T:
-    """Return an equal struct in which every dict, at any depth, is a `FrozenDict`.
+    """Return an equal value in which every dict, at any depth, is a `FrozenDict`.
 
-    To save time, what it shares with a frozen dict of an `earlier` value is not looked into.
+    To save time, items that it shares with a frozen dict of an `earlier` value are skipped.
     """
-    result: T = _frozen(value, earlier, deep=True)
+    result: T = _frozen(value, earlier)
     return result
 
 
-def _frozen(value: Any, earlier: Any, deep: bool) -> Any:
-    if isinstance(value, Struct):
-        parts = {
-            name: part
-            for name, inside in _fields_with_dicts(type(value)).items()
-            for was in [getattr(value, name)]
-            if (part := _frozen(was, getattr(earlier, name, None), inside)) is not was
-        }
-        return replace(value, **parts) if parts else value
-    if type(value) is not dict:
-        return tuple(map(frozen, value)) if isinstance(value, tuple) else value
-    if deep:
-        known = earlier if isinstance(earlier, FrozenDict) else {}
-        value = value | {k: frozen(each) for k, each in value.items() if each is not known.get(k)}
-    return FrozenDict(value)
-
-
-@cache
-def _fields_with_dicts(kind: type[Struct]) -> dict[str, bool]:
-    """Return the fields that can hold a dict, each with whether that can hold further ones."""
-    return {
-        name: any(map(_holds_dicts, get_args(bare(field.type))))
-        for name, field in fields(kind).items()
-        if _holds_dicts(field.type)
+def _frozen(value: Any, earlier: Any = None) -> Any:
+    if type(value) is dict:
+        result = FrozenDict(value)
+        keys = list(replaced_keys(earlier, value) if type(earlier) is FrozenDict else value)
+        if not _is_frozen(tuple(map(value.__getitem__, keys))):
+            dict.update(result, {key: _frozen(value[key]) for key in keys})
+        return result
+    if not isinstance(value, (Struct, tuple)) or _is_frozen(value):
+        return value
+    if isinstance(value, tuple):
+        return tuple(map(_frozen, value))
+    parts = {
+        name: _frozen(part, getattr(earlier, name, None))
+        for name, part in asdict(value).items()
+        if isinstance(part, (dict, Struct, tuple))
     }
+    return replace(value, **parts)
 
 
-def _holds_dicts(kind: Any) -> bool:
-    if isinstance(kind, type) and issubclass(kind, Struct):
-        return bool(_fields_with_dicts(kind))
-    return get_origin(kind) is dict or any(map(_holds_dicts, get_args(kind)))
+def replaced_keys(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    """Return the keys of `now` that are new, or whose value is not the same object as it was."""
+    same_keys = list(was) == list(now)  # Then the values line up, and need no looking up.
+    old = was.values() if same_keys else (was.get(key, _ABSENT) for key in now)
+    return compress(now, map(is_not, old, now.values()))
+
+
+def _is_frozen(value: object) -> bool:
+    """Return whether a value holds no plain dict, which is so if it can be hashed."""
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True

@@ -15,7 +15,7 @@ from petard.narration import Line
 from petard.parsing.messages import Wording
 from petard.parsing.words import listed, spoken
 from petard.table.news import SavedNews
-from petard.table.state import Change
+from petard.table.rows import Change
 
 T = TypeVar("T")
 

@@ -12,9 +12,24 @@ from contextlib import suppress
 from math import ceil
 
 from petard.parsing.refusals import Refused
+from petard.table import rows
 from petard.table.old_news import name_the_subjects
 from petard.table.old_tables import OldTable
-from petard.table.state import Change
+from petard.table.rows import Change
+
+
+def _put_the_rows_in_pages(db: sqlite3.Connection) -> None:
+    """Format 1 had an SQL row for each thing, and its checksum was the sum of theirs."""
+    query = "SELECT field, name, place, NULL, CAST(value AS TEXT) FROM state"
+    old = [Change(*row) for row in db.execute(query)]
+    checksum = sum(zlib.crc32(f"{row.field}/{row.name}/{row.after}".encode()) for row in old)
+    sound = db.execute("SELECT checksum FROM meta").fetchone() == (checksum,)
+    if not (sound and all(isinstance(row.place, int) for row in old)):
+        raise sqlite3.DatabaseError("the scene does not match its checksum")
+    db.execute("DROP TABLE state")
+    db.execute(rows.SCHEMA)
+    db.execute("UPDATE meta SET checksum = 0")
+    rows.apply(db, {}, old)
 
 
 def _stamp_the_entries(table: OldTable) -> None:
@@ -108,6 +123,8 @@ STEPS: dict[int, list[Callable[[OldTable], None]]] = {
 
 def migrate(db: sqlite3.Connection, saved_in: int) -> None:
     """Run every step since the format that a table was `saved_in`, in the caller's transaction."""
+    if saved_in < 2:
+        _put_the_rows_in_pages(db)
     table = OldTable(db)
     for format, steps in STEPS.items():
         for step in steps if format > saved_in else ():

@@ -14,7 +14,7 @@ from petard.parsing.words import spoken
 from petard.scene.events import CreatureReached, Event, Exploded, Fell, Renamed, ZoneFell
 from petard.scene.scene import Scene
 from petard.scene.visibility import is_secret
-from petard.table.state import Change
+from petard.table.rows import Change
 from petard.views.players import (
     WHOLE_ROOF,
     SeenCreature,

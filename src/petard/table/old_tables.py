@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from petard.table import history, state
-from petard.table.state import Change
+from petard.table import history, rows, state
+from petard.table.rows import Change
 
 Json = dict[str, Any]
 
@@ -32,10 +32,8 @@ class OldTable:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        rows = [Change(*row) for row in db.execute("SELECT *, NULL FROM state")]
-        self.state = {(row.field, row.name): row.reversed() for row in rows}
+        self.state = {(row.field, row.name): row for row in rows.as_additions(rows.read_pages(db))}
         """Each row, as the change that would add it to an empty table."""
-        self._emptying = rows
         self.entries: list[OldEntry] = []
         query = "SELECT number, status, changes, news FROM entries ORDER BY number"
         for number, status, changes, news in db.execute(query).fetchall():
@@ -57,8 +55,8 @@ class OldTable:
 
     def values(self, field: str) -> Iterator[Any]:
         """Yield each value that a field of the scene has or ever had, to be changed in place."""
-        rows = [*self.state.values(), *(row for entry in self.entries for row in entry.changes)]
-        texts = {text for row in rows if row.field == field for text in (row.before, row.after)}
+        every = [*self.state.values(), *(row for entry in self.entries for row in entry.changes)]
+        texts = {text for row in every if row.field == field for text in (row.before, row.after)}
         new: dict[str | None, str | None] = {None: None}
         for text in filter(None, texts):
             yield (value := msgspec.json.decode(text))
@@ -77,10 +75,10 @@ class OldTable:
         """Write it all back, and check that the scene can now be read."""
         # The rules are saved in full, so settings that are new get today's defaults for good.
         for rules in self.values("rules"):
-            rules |= state.in_full("rules", rules)
-        # Both go through the checksum, so that a table that was damaged is still found to be.
-        state.apply(self.db, self._emptying)
-        state.apply(self.db, self.state.values())
+            rules |= state.with_defaults("rules", rules)
+        self.db.execute("DELETE FROM state")
+        self.db.execute("UPDATE meta SET checksum = 0")
+        pages = rows.apply(self.db, {}, self.state.values())
         self.db.executemany(
             "UPDATE entries SET changes = ?, news = ? WHERE number = ?",
             (
@@ -88,4 +86,4 @@ class OldTable:
                 for each in self.entries
             ),
         )
-        state.State().load(self.db)
+        state.State().read(pages)

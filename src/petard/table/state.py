@@ -1,160 +1,170 @@
 """A scene as rows, one for each thing, so that an action saves only what it changed."""
 
+import gc
 import sqlite3
-import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec.structs import asdict
 
 from petard.parsing.refusals import Refused
 from petard.parsing.values import fields
-from petard.scene.freezing import frozen
+from petard.scene.freezing import FrozenDict, frozen, replaced_keys
 from petard.scene.scene import Scene
+from petard.table.rows import PAGE_SIZE, Change, Page, Pages, Rows, add_pages
 
 _FIELDS = fields(Scene)
 _BY_NAME = {name for name, field in _FIELDS.items() if get_args(field.type)[:1] == (str,)}
+"""The fields with a row for each thing. Any other field is one row, whose name is empty."""
 _SHAPES = {"structures": "lines", "zones": "outlines"}
-_ABSENT = object()
-
-
-class Change(Struct, frozen=True, array_like=True):
-    """One row's JSON before and after. None means that it was not there."""
-
-    field: str
-    name: str
-    place: int
-    before: str | None
-    after: str | None
-
-    def reversed(self) -> "Change":
-        return Change(self.field, self.name, self.place, self.after, self.before)
+_NO_DICTS = {*_SHAPES, *_SHAPES.values()}
+"""The fields that grow with the map. Their values hold no dicts, so they need no freezing."""
 
 
 class State:
-    """Reads and writes the rows. What has not changed keeps its identity between readings."""
+    """A table's scene and pages as last read. What has not changed since keeps its identity."""
 
     def __init__(self) -> None:
-        self._scene = frozen(Scene())
-        self._texts: dict[tuple[str, str], str] = {}
+        self._scene = Scene()
+        self.pages: Pages = {}
+        self._names: dict[tuple[str, int], list[str]] = {}
+        """The names in each page."""
 
-    def load(self, db: sqlite3.Connection) -> Scene:
-        texts, values = {}, dict[str, Any]({field: {} for field in _BY_NAME})
-        changed, checksum = set(), 0
-        for field, name, text in db.execute("SELECT field, name, value FROM state ORDER BY place"):
-            if field not in _FIELDS or not isinstance(text, str):
-                raise sqlite3.DatabaseError(field)
-            texts[field, name] = text
-            checksum += _checksum(field, name, text)
-            if self._texts.get((field, name)) == text:
-                value = getattr(self._scene, field)
-                value = value[name] if field in _BY_NAME else value
-            else:
-                value = _decoder(field).decode(text)
-                changed.add(field)
-                shapes = _SHAPES.get(field)
-                if shapes and shapes not in changed and value.storey != self._storey(field, name):
-                    changed.add(shapes)  # The storeys' plans are cached by those dicts.
-            if field in _BY_NAME:
-                values[field][name] = value
-            else:
-                values[field] = value
-        if db.execute("SELECT checksum FROM meta").fetchone() != (checksum,):
-            raise sqlite3.DatabaseError("the scene does not match its checksum")
-        for field in _BY_NAME - changed:
-            if list(values[field]) == list(known := getattr(self._scene, field)):
-                values[field] = known
-        self._scene, self._texts = frozen(Scene(**values), self._scene), texts
+    def read(self, pages: Pages) -> Scene:
+        """Return the scene that a table's pages hold, decoding only the pages that have changed."""
+        if not pages.keys() <= _FIELDS.keys():
+            raise sqlite3.DatabaseError("a page is of no field of a scene")
+        values, names, restacked = asdict(self._scene), dict(self._names), set[str]()
+        with _collector_paused():
+            for field in _FIELDS:
+                if (own := pages.get(field, {})) != self.pages.get(field, {}):
+                    rows, moved = self._decode(field, own, names)
+                    values[field] = (
+                        rows if field in _BY_NAME else rows.get("", _FIELDS[field].default)
+                    )
+                    restacked |= {_SHAPES[field]} if moved else set()
+        for shapes in restacked:  # The storeys' plans are cached by the identity of these dicts.
+            values[shapes] = FrozenDict(values[shapes])
+        self._scene, self.pages, self._names = frozen(Scene(**values)), pages, names
         return self._scene
 
-    def _storey(self, field: str, name: str) -> int | None:
-        known = getattr(self._scene, field).get(name)
-        return known.storey if known else None
+    def _decode(
+        self, field: str, pages: dict[int, Page], names: dict[tuple[str, int], list[str]]
+    ) -> tuple[FrozenDict, bool]:
+        """Return a field's rows, and whether a thing has changed storey. This updates `names`."""
+        old_pages, rows, moved = self.pages.get(field, {}), FrozenDict(), False
+        known = _rows(self._scene, field) if old_pages else {}
+        for number, page in pages.items():
+            if page == old_pages.get(number):
+                own = names[field, number]
+                values: Iterable[Any] = map(known.__getitem__, own)
+            else:
+                own = names[field, number] = page.decoded_names()
+                choices = _decoder(field).decode(page.choices)
+                choices = choices if field in _NO_DICTS else list(map(frozen, choices))
+                values = map(choices.__getitem__, page.decoded_picks())
+                if known:
+                    pairs = list(zip(map(known.get, own), values, strict=True))
+                    values = [old if old == new else new for old, new in pairs]
+                    moved |= field in _SHAPES and any(a and a.storey != b.storey for a, b in pairs)
+            dict.update(rows, zip(own, values, strict=True))
+        return rows, moved
 
-    def adopt(self, scene: Scene, changes: list[Change]) -> bool:
-        """Take a scene that was just saved as read, unless things came or went or moved."""
+    def changes_to(self, after: Scene) -> list[Change]:
+        """Return the changes that turn the scene as last read into another."""
+        return [
+            change
+            for field in _FIELDS
+            if getattr(self._scene, field) is not getattr(after, field)
+            for change in self._changes(field, _rows(self._scene, field), _rows(after, field))
+        ]
+
+    def _changes(self, field: str, was: dict[str, Any], now: dict[str, Any]) -> Iterator[Change]:
+        changed = [n for n in replaced_keys(was, now) if n not in was or was[n] != now[n]]
+        added = [name for name in changed if name not in was]
+        some_gone = len(was) + len(added) > len(now)
+        gone = [name for name in was if name not in now] if some_gone else []
+        old_names = _renamed(was, now) if added and gone else {}
+        saved, last_place = self._saved(field, {*changed, *gone}), None
+        for name in changed:
+            text = _encoded(field, name, now[name])
+            if name in saved:
+                yield Change(field, name, saved[name][0], saved[name][1].decode(), text)
+            elif name in old_names:
+                yield Change(field, name, saved[old_names[name]][0], None, text)
+            else:
+                last_place = (last_place or self._last_place(field)) + 1
+                yield Change(field, name, last_place, None, text)
+        for name in gone:
+            yield Change(field, name, saved[name][0], saved[name][1].decode(), None)
+
+    def _saved(self, field: str, names: set[str]) -> Rows:
+        """Return the rows of each page that has any of these names."""
+        rows: Rows = {}
+        for number, page in self.pages.get(field, {}).items() if names else ():
+            if not names.isdisjoint(self._names[field, number]):
+                rows |= page.rows()
+        return rows
+
+    def _last_place(self, field: str) -> int:
+        pages = self.pages.get(field, {})
+        return max(pages[max(pages)].rows().values())[0] if pages else 0
+
+    def adopt(self, scene: Scene, pages: Pages) -> bool:
+        """Remember a scene that was just saved as these pages, and return whether that was done.
+
+        It is not done if things were added, removed or reordered, since the pages set the order.
+        """
         for field in _BY_NAME:
             was, now = getattr(self._scene, field), getattr(scene, field)
             if was is not now and list(was) != list(now):
                 return False
-        self._scene = scene
-        self._texts.update({(c.field, c.name): c.after for c in changes if c.after is not None})
+        self._scene, self.pages = scene, pages
         return True
 
 
-def difference(db: sqlite3.Connection, before: Scene, after: Scene) -> list[Change]:
-    def saved(field: str, name: str) -> Any:
-        query = "SELECT place, value FROM state WHERE field = ? AND name = ?"
-        return db.execute(query, (field, name)).fetchone()
-
-    @cache
-    def old_names(field: str) -> dict[str, str]:
-        return _renamed(_rows(before, field), _rows(after, field))
-
-    changes, last = [], None
-    for field, name, value in _changed(before, after):
-        row = saved(field, name)
-        if row is None and name in old_names(field):
-            row = saved(field, old_names(field)[name])[0], None
-        elif row is None:
-            last = (last or db.execute("SELECT max(place) FROM state").fetchone()[0]) + 1
-            row = last, None
-        text = None if value is _ABSENT else _encoded(field, name, value)
-        changes.append(Change(field, name, row[0], row[1], text))
-    return changes
+def write_whole(db: sqlite3.Connection, scene: Scene) -> None:
+    """Save a scene in a table that has no rows yet."""
+    add_pages(db, [page for field in _FIELDS for page in _paged(scene, field)])
 
 
-def whole(scene: Scene) -> Iterator[Change]:
-    """Every row of a new table."""
-    rows = (
-        (field, name, value) for field in _FIELDS for name, value in _rows(scene, field).items()
-    )
-    for place, (field, name, value) in enumerate(rows, 1):
-        yield Change(field, name, place, None, _encoded(field, name, value))
+def _paged(scene: Scene, field: str) -> Iterator[Page]:
+    rows = _rows(scene, field)
+    names, texts = list(rows), list(map(msgspec.json.encode, rows.values()))
+    for number, start in enumerate(range(0, len(rows), PAGE_SIZE)):
+        part = slice(start, start + PAGE_SIZE)
+        page = Page.of(field, number, names[part], range(len(rows))[part], texts[part])
+        try:
+            _decoder(field).decode(page.choices)
+        except msgspec.ValidationError:
+            for name in names[part]:
+                _encoded(field, name, rows[name])  # This refuses, and names the thing at fault.
+        yield page
 
 
-def apply(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
-    changes = list(changes)
-    gain = sum(
-        _checksum(c.field, c.name, c.after) - _checksum(c.field, c.name, c.before) for c in changes
-    )
-    db.execute("UPDATE meta SET checksum = checksum + ?", (gain,))
-    db.executemany(
-        "DELETE FROM state WHERE field = ? AND name = ?",
-        [(c.field, c.name) for c in changes if c.after is None],
-    )
-    db.executemany(
-        "REPLACE INTO state VALUES (?, ?, ?, ?)",
-        [(c.field, c.name, c.place, c.after) for c in changes if c.after is not None],
-    )
-
-
-def in_full(field: str, value: object) -> Any:
+def with_defaults(field: str, value: object) -> Any:
     """Return a field's saved value with the defaults that it lacks."""
-    return msgspec.to_builtins(_decoder(field).decode(msgspec.json.encode(value)))
+    return msgspec.to_builtins(_decoder(field).decode(msgspec.json.encode([value]))[0])
 
 
-def _checksum(field: str, name: str, text: str | None) -> int:
-    """SQLite notices a damaged page, but not a changed digit or a row that has gone."""
-    return 0 if text is None else zlib.crc32(f"{field}/{name}/{text}".encode())
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A scene has no cycles, and looking for them would double the time to read a big one."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _rows(scene: Scene, field: str) -> dict[str, Any]:
     value = getattr(scene, field)
     return value if field in _BY_NAME else {"": value}
-
-
-def _changed(before: Scene, after: Scene) -> Iterator[tuple[str, str, Any]]:
-    for field in _FIELDS:
-        if getattr(before, field) is not getattr(after, field):
-            was, now = _rows(before, field), _rows(after, field)
-            for name, value in now.items():
-                old = was.get(name, _ABSENT)
-                if old is not value and old != value:
-                    yield field, name, value
-            yield from ((field, name, _ABSENT) for name in was.keys() - now.keys())
 
 
 def _renamed(was: dict[str, Any], now: dict[str, Any]) -> dict[str, str]:
@@ -164,19 +174,21 @@ def _renamed(was: dict[str, Any], now: dict[str, Any]) -> dict[str, str]:
 
 
 def _encoded(field: str, name: str, value: Any) -> str:
-    text = msgspec.json.encode(value).decode()
+    """Return a row's JSON, or refuse a value that could not be read back."""
+    text = msgspec.json.encode(value)
     try:
-        # What could not be read back must never be written.
-        _decoder(field).decode(text)
+        _decoder(field).decode(b"[%b]" % text)
     except msgspec.ValidationError as error:
         key = str(error).rpartition(".")[2].strip("`[].")
         raise Refused(
             f"that would take {name or field}'s {key} past its limit. Use smaller numbers."
         ) from None
-    return text
+    return text.decode()
 
 
 @cache
-def _decoder(field: str) -> msgspec.json.Decoder[Any]:
+def _decoder(field: str) -> msgspec.json.Decoder[list[Any]]:
+    """Return the decoder of a list of a field's rows."""
     kind = _FIELDS[field].type
-    return msgspec.json.Decoder(get_args(kind)[1] if field in _BY_NAME else kind)
+    row: Any = get_args(kind)[1] if field in _BY_NAME else kind
+    return msgspec.json.Decoder(list[row])

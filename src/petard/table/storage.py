@@ -14,6 +14,7 @@ import msgspec
 from petard.formats.file_types import TABLE_MARK, is_table
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused, at, file_errors
+from petard.table import rows
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(TABLE_MARK)
@@ -22,9 +23,7 @@ PATIENCE = 30
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE state (
-    field TEXT, name TEXT, place INTEGER NOT NULL, value TEXT NOT NULL, PRIMARY KEY (field, name)
-) WITHOUT ROWID;
+{rows.SCHEMA};
 CREATE TABLE entries (
     number INTEGER PRIMARY KEY,
     status TEXT NOT NULL,

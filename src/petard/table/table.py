@@ -29,7 +29,7 @@ from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, with_map
 from petard.scene.visibility import public_title
-from petard.table import history, state
+from petard.table import history, rows, state
 from petard.table.history import Entry, Head
 from petard.table.news import News, SavedNews, news_of, worded
 from petard.table.recording import entry_for, retelling
@@ -111,7 +111,7 @@ class Table:
         entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
         with creating(Path(path)) as db:
             db.execute("INSERT INTO meta VALUES (?, 0, 0)", (str(Cup(seed).seed),))
-            state.apply(db, state.whole(scene))
+            state.write_whole(db, scene)
             db.executemany("INSERT INTO files VALUES (?, ?)", source.files.items())
             history.append(db, entry, [])
         return cls(path)
@@ -137,7 +137,7 @@ class Table:
         with self._storage.transaction() as db:
             head = history.head(db)
             if self._read is None or self._read[0] != head:
-                self._read = head, self._state.load(db)
+                self._read = head, self._state.read(rows.read_pages(db))
             return self._read[1]
 
     @property
@@ -198,8 +198,8 @@ class Table:
                 action.perform(play)
                 cup.finish()
                 play.finish()
-                changes = state.difference(db, before, play.scene)
-                state.apply(db, changes)
+                changes = self._state.changes_to(play.scene)
+                pages = rows.apply(db, self._state.pages, changes)
                 db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", (files or {}).items())
                 news = news_of(before, play.scene, changes, play.events)
                 entry = entry_for(action, cup, play, partial(self._has_said, db))
@@ -212,7 +212,7 @@ class Table:
                     _draw(db)
                 head = history.head(db)
             self._shown = head
-            if self._state.adopt(play.scene, changes):
+            if self._state.adopt(play.scene, pages):
                 self._read = head, play.scene
         return Result(entry, play.events, play.scene)
 
@@ -303,8 +303,8 @@ class Table:
         check_free(Path(path))
         with self._storage.transaction() as db, creating(Path(path), like=db) as copy:
             if as_it_began:
-                for changes in history.forget_play(copy):
-                    state.apply(copy, [change.reversed() for change in changes])
+                undone = (c.reversed() for changes in history.forget_play(copy) for c in changes)
+                rows.apply(copy, rows.read_pages(copy), undone)
                 copy.execute("UPDATE meta SET seed = ?, draws = 0", (str(Cup(None).seed),))
         return type(self)(path)
 
@@ -361,10 +361,11 @@ class Table:
                     raise Refused(f"there is nothing to {step}.", path=(str(self.path),))
                 before = self.scene
                 changes = history.mark(db, target, "undone" if step == "undo" else "done")
-                state.apply(db, [c.reversed() for c in changes] if step == "undo" else changes)
+                changes = [c.reversed() for c in changes] if step == "undo" else changes
+                pages = rows.apply(db, self._state.pages, changes)
                 _draw(db)
                 self._read = None
-                scene = self._state.load(db)
+                scene = self._state.read(pages)
                 lines = retelling(step, target, before, scene)
                 full = retelling(step, target.in_full(), before, scene) if target.full else lines
                 entry = Entry(lines[0].text, scene.round, lines, full=[] if full == lines else full)
