@@ -25,6 +25,7 @@ lint: .venv/installed-dev node_modules/installed
 	npm run --silent lint
 
 # The peers live apart, since d20 pins a parser that overwrites lark.
+# icepool 2.2 needs Python 3.12, as in `make bench PYTHON=python3.12`. Python 3.11 gets 2.1.3.
 bench: .venv-bench/installed
 	.venv-bench/$(BIN)/python -m benchmarks
 

@@ -1,16 +1,21 @@
 """Odds against icepool, dyce and a loop on d20. `--all` adds peers that take minutes.
 
 Every timing starts with cold caches and leaves out imports. Petard's side is its whole answer,
-with the end states and the mean and median count, and for a roll the parsing too. A peer's is only
-the chance by each hit, in the fastest of several ways. Answers are checked to agree.
+with the end states and the mean and median count, and the reading of the question too. A peer's is
+only the chance by each hit, in the fastest of several ways. Answers are checked to agree.
+
+icepool's `map_and_time`, `time_to_sum` and `Pool.sum` were all slower than the ways here.
 """
 
 import multiprocessing
 import statistics
 import sys
 import time
+import warnings
 from fractions import Fraction
 from functools import cache
+from importlib.metadata import version
+from platform import python_version
 
 import d20
 import dyce
@@ -93,19 +98,57 @@ def joint_icepool(program, hits):
     return chances
 
 
-def joint_dyce(program, hits, remember=cache):
-    move, state, chances = remember(program.move), dyce.H([program.start]), []
-    blow = dyce.H(dict(program.blow.items()))
+def dyce_by_hit(program, hits, step):
+    state, chances = dyce.H([program.start]), []
     for _ in range(hits):
-        state = state.apply(move, blow)
+        state = step(state)
         done = sum(count for each, count in state.items() if program.done(each))
         chances.append(Fraction(done, state.total))
     return chances
 
 
+def joint_dyce(program, hits, remember=cache):
+    move, blow = remember(program.move), dyce.H(dict(program.blow.items()))
+    return dyce_by_hit(program, hits, lambda state: state.apply(move, blow))
+
+
+def dyce_moves(program):
+    blow = dyce.H(dict(program.blow.items()))
+    return cache(lambda state: blow.apply(lambda rolled: program.move(state, rolled)))
+
+
+def dyce_by_state(program, hits):
+    moves = dyce_moves(program)
+
+    def step(state):
+        return dyce.H.from_counts(
+            (after, count * ways)
+            for each, count in state.items()
+            for after, ways in moves(each).items()
+        )
+
+    return dyce_by_hit(program, hits, step)
+
+
+def truncating_dyce(program, hits):
+    """It drops very unlikely states, as Petard may unless it is asked to be exact."""
+    moves, least = dyce_moves(program), Fraction(1, 10**13)
+
+    def step(state):
+        return dyce.expand(lambda each: moves(each.outcome), state, min_path_probability=least)
+
+    with warnings.catch_warnings(action="ignore"):
+        return dyce_by_hit(program, hits, step)
+
+
 def plain_dyce(program, hits):
     """Where states seldom come back, a cache of their moves only fills the memory."""
     return joint_dyce(program, hits, lambda move: move)
+
+
+def joint_fate(program):
+    ends = icepool.map(program.move, program.start, program.blow, star=False, repeat="inf")
+    return ends.probability(1)
 
 
 def given_up(work, *args):
@@ -120,21 +163,26 @@ def given_up(work, *args):
     return taken
 
 
+WAYS = {
+    "icepool by state": oracle.by_hit,
+    "icepool joint": joint_icepool,
+    "dyce joint": joint_dyce,
+    "dyce by state": dyce_by_state,
+    "dyce truncating": truncating_dyce,
+}
+
+
 @cache
-def peers_on(program, hits, ways):
-    """Peers are always exact, so one timing serves Petard's floats and its fractions."""
-    peers = {"icepool by state": oracle.by_hit, "dyce": joint_dyce, "icepool joint": joint_icepool}
-    return {
-        peer: cold(lambda way=way: later(list, way(program(), hits)))
-        for peer, way in list(peers.items())[:ways]
-    }
+def timed(way, program, hits):
+    return cold(lambda: later(list, WAYS[way](program(), hits)))
 
 
-def hits(title, name, values, program, reach="", ways=3):
+def hits(title, name, values, program, reach="", skip=()):
     values = dict(values)
     method = Method(values.pop("exact", False))
     ruling = read(odds.QUESTIONS[name], values)
-    peers = peers_on(program, values["hits"], ways)
+    skip = [*skip, "dyce truncating"] if method.exact else skip
+    peers = {way: timed(way, program, values["hits"]) for way in WAYS if way not in skip}
     race(title, lambda: later(list, odds.of(ruling, method=method).by_hit), peers, reach)
 
 
@@ -154,13 +202,15 @@ def against_peers(everything):
     title = "`demolish 30 30 --bonus 20 --hits 50`, exact"
     hits(title, "demolish", walls, lambda: oracle.demolish([30, 30], 20), "2×")
     smaller = layered(6, 10, "M", (30, "M"), (20, "L"), (60, "T"))
-    hits("`penetrate`, three layers, 30 hits", "penetrate", SMALLER, smaller, "50×", 2)
-    hits("the same, exact", "penetrate", SMALLER | {"exact": True}, smaller, "2×", 2)
+    slowest = ["icepool joint"]
+    hits("`penetrate`, three layers, 30 hits", "penetrate", SMALLER, smaller, "50×", slowest)
+    hits("the same, exact", "penetrate", SMALLER | {"exact": True}, smaller, "2×", slowest)
     title = "`penetrate`, four layers, 60 hits, within 1e-10"
     taken = cold(lambda: odds.ask("penetrate", **LARGER), 3)[0]
     if everything:
         larger = layered(12, 12, "H", (100, "H"), (60, "M"), (40, "L"), (200, "T"))
-        peer = min(given_up(way, larger(), LARGER["hits"]) for way in (oracle.by_hit, plain_dyce))
+        ways = oracle.by_hit, plain_dyce, truncating_dyce
+        peer = min(given_up(way, larger(), LARGER["hits"]) for way in ways)
         over = "over " * (peer >= PATIENCE)
         row(title, seconds(taken), f"{over}{peer:.0f} s", f"{over}{peer / taken:,.0f}×", "40×")
     else:
@@ -176,7 +226,10 @@ def against_peers(everything):
         race(
             "`dying --score 6 --die 8`" + ", exact" * exact,
             lambda e=exact: later(list, [odds.ask("dying", score=6, die=8, exact=e).stabilized]),
-            {"icepool": cold(lambda: later(list, [oracle.stabilized(oracle.dying(6, 8))]))},
+            {
+                name: cold(lambda way=way: later(list, [way(oracle.dying(6, 8))]))
+                for name, way in {"icepool": oracle.stabilized, "icepool joint": joint_fate}.items()
+            },
             "10×",
         )
 
@@ -187,9 +240,15 @@ def other_inputs():
     dice("3d6", lambda: 3 @ d(6), lambda: 3 @ h(6))
     dice("4d6kh3", lambda: d(6).highest(4, 3), lambda: (4 @ dyce.P(6)).at(slice(1, 4)))
     dice("8d6+4d8+5", lambda: 8 @ d(6) + 4 @ d(8) + 5, lambda: 8 @ h(6) + 4 @ h(8) + 5)
-    dice("40d6ro<=2", lambda: 40 @ d(6).reroll([1, 2], depth=1))
+    dice("2d20kh1+5", lambda: d(20).highest(2) + 5, lambda: (2 @ dyce.P(20)).at(-1) + 5)
+    dice(
+        "40d6ro<=2",
+        lambda: 40 @ d(6).reroll([1, 2], depth=1).simplify(),
+        lambda: 40 @ h(6).apply(lambda a, b: b if a <= 2 else a, h(6)).lowest_terms(),
+    )
     dice("60d10cs>=7", lambda: 60 @ (d(10) >= 7), lambda: 60 @ h({0: 6, 1: 4}))
-    dice("15d20dl3dh3", lambda: d(20).pool(15)[3:-3].sum())
+    middle = slice(3, 12)
+    dice("15d20dl3dh3", lambda: d(20).middle(15, 9), lambda: (15 @ dyce.P(20)).at(middle))
     dice("12d100kl5", lambda: d(100).lowest(12, 5))
     walls = {"structures": [45, 40, 35, 30, 30], "bonus": 38, "hits": 200}
     five = [45, 40, 35, 30, 30], 38
@@ -290,6 +349,8 @@ def commands():
 
 
 def main():
+    peers = ", ".join(f"{name} {version(name)}" for name in ("icepool", "dyce", "d20"))
+    print(f"\nOn Python {python_version()}, against {peers}.")
     against_peers("--all" in sys.argv)
     other_inputs()
     sampling()
