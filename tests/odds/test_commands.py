@@ -2,7 +2,6 @@ import contextlib
 import csv
 import json
 import os
-import pty
 import select
 import shlex
 import signal
@@ -252,13 +251,14 @@ def test_small_questions_do_not_wait_for_numpy():
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
-@pytest.mark.parametrize(
-    ("stop", "signal_number", "status"),
-    [(os.killpg, signal.SIGINT, 1), (os.kill, signal.SIGKILL, -signal.SIGKILL)],
-    ids=["Ctrl-C", "killed"],
-)
-def test_a_long_simulation_shows_progress_and_leaves_no_worker(table, stop, signal_number, status):
-    ours, theirs = pty.openpty()
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and a pseudo-terminal")
+@pytest.mark.parametrize("ending", ["Ctrl-C", "killed"])
+def test_a_long_simulation_shows_progress_and_leaves_no_worker(table, ending):
+    stop, signal_number, status = {
+        "Ctrl-C": (os.killpg, signal.SIGINT, 1),
+        "killed": (os.kill, signal.SIGKILL, -signal.SIGKILL),
+    }[ending]
+    ours, theirs = os.openpty()
     line = ["simulate", str(table), "ram", "ada", "--hits", "20", "--trials", "200000"]
     options = {"stderr": theirs, "start_new_session": True, "env": os.environ | {"TERM": "xterm"}}
     with subprocess.Popen([*PETARD, *line, "--workers", "2"], **options) as process:

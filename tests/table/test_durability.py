@@ -16,8 +16,6 @@ from petard import Refused, Table, build
 from petard.actions import Next, Set
 from petard.table.storage import Storage
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
-
 KILLS = int(os.environ.get("PETARD_KILLS", 8))
 WRITER = """
 import sys
@@ -60,6 +58,7 @@ def test_writers_at_once_lose_nothing(table):
     assert (table.scene.round, table.revision) == (120, 121)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX's limit on a file's size")
 def test_a_disk_with_no_room_gets_a_message_and_changes_nothing(table):
     import resource
 
