@@ -8,12 +8,14 @@ Each rule set stands alone in `petard.rules`. `Table` and `actions` apply them t
 and `odds` works out their chances.
 """
 
+import sys
 from typing import TYPE_CHECKING
 
 from petard.dice import Dice, Roll, RollNeeded, roll
 from petard.lazy import on_first_use
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
+from petard.printing import make_printable
 
 if TYPE_CHECKING:
     from petard import actions, odds, rulings, table
@@ -42,6 +44,8 @@ __all__ = [
     "rulings",
     "table",
 ]
+
+make_printable(sys.stdout)
 
 if not TYPE_CHECKING:
     __getattr__ = on_first_use(
