@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
@@ -249,7 +250,8 @@ def _publish(draft: Path, path: Path) -> None:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?mode=rw"
+    # The slashes are quoted too, or SQLite would refuse the host in a network share's path.
+    uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=rw"
     return sqlite3.connect(
         uri, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False
     )
