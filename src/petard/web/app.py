@@ -32,6 +32,7 @@ from petard.web.server.catalog import IDLE
 from petard.web.server.guard import Guard
 from petard.web.server.replies import ForPlayer, NotFound, error_response
 from petard.web.server.site import Site, site_of
+from petard.web.server.subprocesses import running_workers
 from petard.web.wording import PAGE, wording_for
 
 LARGEST_BODY = 25_000_000
@@ -76,15 +77,15 @@ def application(site: Site) -> Starlette:
             (Refused, RollNeeded, HTTPException, ClientDisconnect), _failure
         ),
         max_body_size=LARGEST_BODY,
-        lifespan=_letting_go,
+        lifespan=_lifespan,
     )
     app.state.site = site
     return app
 
 
 @asynccontextmanager
-async def _letting_go(app: Starlette) -> AsyncIterator[None]:
-    """Free idle tables for as long as the server runs."""
+async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+    """Keep worker processes, and free idle tables, for as long as the server runs."""
 
     async def again_and_again() -> None:
         while True:
@@ -93,7 +94,8 @@ async def _letting_go(app: Starlette) -> AsyncIterator[None]:
                 gc.collect()  # A table's screens refer to each other, and collections are rare.
 
     task = asyncio.create_task(again_and_again())
-    yield
+    with running_workers() as app.state.workers:
+        yield
     task.cancel()
 
 

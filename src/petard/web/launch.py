@@ -1,5 +1,6 @@
 """Starts the server, and gives the links to it."""
 
+import asyncio
 import contextlib
 import errno
 import gc
@@ -90,13 +91,17 @@ class Server:
         )
         # Ctrl+C ends the odds' processes too, which asyncio would remark on.
         logging.getLogger("asyncio").setLevel(logging.ERROR)
-        with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([self._listener])
+        # The usual event loop on Windows stops listening for good if a phone drops its
+        # connection at the moment that it is accepted.
+        runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
+        with contextlib.suppress(KeyboardInterrupt), runner:
+            runner.run(uvicorn.Server(config).serve([self._listener]))
 
 
 def listen(host: str, port: int) -> socket.socket:
     """Return a listening socket, or refuse the port."""
     try:
+        _check_unused(port)
         listener = socket.create_server((host, port))
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
@@ -115,6 +120,18 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _check_unused(port: int) -> None:
+    """Raise OSError if a server has this port, whether or not the network can connect to it.
+
+    Windows and macOS would let one of each kind share it, and send the GM to the wrong one.
+    """
+    for host in LOOPBACK, EVERYWHERE:
+        with socket.socket() as probe:
+            # On Windows, this option would take the port from a running server.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
+            probe.bind((host, port))
+
+
 def lan_addresses() -> list[str]:
     """Return this machine's addresses, the likeliest to be on a home network first."""
     found = {
@@ -127,7 +144,11 @@ def lan_addresses() -> list[str]:
     }
     if not found:
         raise Refused("this computer is on no network. Connect it, or leave out ", Key("lan"), ".")
-    return sorted(found, key=lambda ip: (not ip.startswith("192.168."), ip[:3] != "10.", ip))
+    # An address that ends in .1 is usually on a virtual machine's network, not the router's.
+    return sorted(
+        found,
+        key=lambda ip: (ip.endswith(".1"), not ip.startswith("192.168."), ip[:3] != "10.", ip),
+    )
 
 
 def _origin(url: str) -> str:

@@ -37,6 +37,11 @@ from petard.web.wording import PAGE
 IDLE = 300
 """Seconds after which a table that no one watches or asks for is let go."""
 
+_WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {
+    port + digit for port in ("com", "lpt") for digit in "0123456789¹²³"
+}
+"""Windows allows no file to have one of these names, whatever its extension."""
+
 _DRAWING = threading.Lock()
 """A page asks for every picture at once, and a large one takes much memory to decode."""
 
@@ -269,7 +274,7 @@ class TableCatalog:
 
 
 def _unused(stem: str, ids: Iterable[str]) -> str:
-    taken = {id.lower() for id in ids}
+    taken = {id.lower() for id in ids} | _WINDOWS_DEVICES
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name.lower() not in taken)
 

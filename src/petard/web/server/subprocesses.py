@@ -1,30 +1,65 @@
 """Runs slow work in other processes, where it cannot hold up play."""
 
+import asyncio
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import anyio
 from anyio import to_process
-from anyio.lowlevel import RunVar
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 from starlette.requests import Request
 
 from petard.web.server.priority import cancel_on_disconnect
 
 T = TypeVar("T")
 
-_workers: RunVar[anyio.CapacityLimiter] = RunVar("workers")
+_MOST_AT_ONCE = 2
+_NICENESS = 10
+
+
+class Workers:
+    """The worker processes, which are run from an event loop in a thread of its own.
+
+    On Windows, the kind of event loop that the server needs cannot start a process.
+    """
+
+    def __init__(self, portal: BlockingPortal) -> None:
+        self._portal = portal
+        self._limiter = portal.call(anyio.CapacityLimiter, _MOST_AT_ONCE)
+
+    def start(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        """Return the future result of some work. Cancelling the future kills its process."""
+        return asyncio.wrap_future(self._portal.start_task_soon(self._run, work))
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        return await to_process.run_sync(
+            _at_low_priority, work, cancellable=True, limiter=self._limiter
+        )
+
+
+@contextmanager
+def running_workers() -> Iterator[Workers]:
+    """Yield the workers for a server, and stop them afterwards."""
+    with start_blocking_portal() as portal:
+        yield Workers(portal)
 
 
 async def run_in_subprocess(request: Request, work: Callable[[], T]) -> T:
-    """Return the work's result from another process, which is stopped if the caller hangs up."""
-    if _workers.get(None) is None:
-        _workers.set(anyio.CapacityLimiter(2))
-    done = to_process.run_sync(_at_low_priority, work, cancellable=True, limiter=_workers.get())
-    return await cancel_on_disconnect(request, done)
+    """Return the work's result from another process, which is killed if the client disconnects."""
+    workers: Workers = request.app.state.workers
+    return await cancel_on_disconnect(request, workers.start(work))
 
 
 def _at_low_priority(work: Callable[[], T]) -> T:
-    if hasattr(os, "nice"):
-        os.nice(max(0, 10 - os.nice(0)))
+    if sys.platform == "win32":
+        from ctypes import windll, wintypes
+        from subprocess import BELOW_NORMAL_PRIORITY_CLASS
+
+        process = wintypes.HANDLE(windll.kernel32.GetCurrentProcess())
+        windll.kernel32.SetPriorityClass(process, BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(max(0, _NICENESS - os.nice(0)))
     return work()

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import tempfile
+import threading
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -15,7 +16,10 @@ from msgspec.structs import replace
 from petard.parsing.refusals import at, file_errors
 
 GM, LOBBY = "gm", "lobby"
-_HOLDER = re.compile(r"[0-9a-z]{2,32}")
+_HOLDER = re.compile(rf"{GM}|{LOBBY}[0-9]{{1,9}}|[0-9a-f]{{2,32}}")
+"""A holder comes from a URL and names a file. On Windows, a name such as "con" is a device."""
+_FILES = threading.Lock()
+"""Windows cannot replace a file while another thread is reading it."""
 
 
 class Credential(Struct, frozen=True):
@@ -42,7 +46,8 @@ class TokenStore:
         if not _HOLDER.fullmatch(holder):
             return None
         try:
-            return msgspec.json.decode((self.folder / holder).read_bytes(), type=Credential)
+            with _FILES:
+                return msgspec.json.decode((self.folder / holder).read_bytes(), type=Credential)
         except (OSError, ValueError):
             return None
 
@@ -83,4 +88,5 @@ def write_whole(path: Path, data: bytes) -> None:
     handle, draft = tempfile.mkstemp(dir=path.parent)
     with os.fdopen(handle, "wb") as file:
         file.write(data)
-    Path(draft).replace(path)
+    with _FILES:
+        Path(draft).replace(path)
