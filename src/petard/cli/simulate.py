@@ -8,6 +8,7 @@ import click
 
 from petard.cli.odds_output import method_options, output_options, print_answer, typed_question
 from petard.cli.parameters import command, parameters, table_argument
+from petard.odds.scene.workers import MOST_WORKERS, cores
 from petard.scene.actions.attack import Attack
 
 
@@ -20,7 +21,8 @@ from petard.scene.actions.attack import Attack
     *method_options(exact=False),
     click.Option(
         ["--workers"],
-        type=click.IntRange(1, 61),
+        type=click.IntRange(1, MOST_WORKERS),
+        default=cores,
         metavar="N",
         help="Processes to use (default: one for each core).",
     ),

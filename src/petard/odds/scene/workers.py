@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+MOST_WORKERS = 61
+"""Windows allows no more in one pool."""
+
 _FEWEST_TO_SHARE = 5
 _job: list[Callable[..., Any]] = []
 
@@ -16,17 +19,29 @@ def apportion(
     job: Callable[..., T], batches: Sequence[tuple[Any, ...]], workers: int | None
 ) -> Generator[T, None, None]:
     """`job(*batch)` for each batch, in order. The job is sent to each worker only once."""
-    workers = min(workers or os.cpu_count() or 1, len(batches))
-    if workers == 1 or len(batches) < _FEWEST_TO_SHARE:
+    workers = 1 if len(batches) < _FEWEST_TO_SHARE else workers or _default_workers()
+    if workers == 1:
         yield from (job(*batch) for batch in batches)
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(job,))
+    pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_start, initargs=(job,))
     try:
         yield from pool.map(_run, batches)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def cores() -> int:
+    """Return the number of workers that uses every core."""
+    return min(os.cpu_count() or 1, MOST_WORKERS)
+
+
+def _default_workers() -> int:
+    """Return every core, or 1 where each new process would run the caller's script again."""
+    from multiprocessing import get_start_method
+
+    return cores() if get_start_method() == "fork" else 1
 
 
 def _start(job: Callable[..., Any]) -> None:
