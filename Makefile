@@ -1,8 +1,9 @@
 # Every target does its own set-up. All it needs is Python 3.11 or later, and for lint, Node.js 20 or later.
-PYTHON ?= python3
 ifeq ($(OS),Windows_NT)
+PYTHON ?= python
 BIN := Scripts
 else
+PYTHON ?= python3
 BIN := bin
 endif
 

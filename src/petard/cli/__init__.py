@@ -5,6 +5,7 @@ import gc
 import io
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -97,6 +98,19 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.platform == "win32":
+        import colorama
+
+        colorama.just_fix_windows_console()  # Its older console shows color codes as text.
     # Nor is it worth searching every class and function for cycles as the process ends.
     atexit.register(gc.freeze)
-    cli(prog_name="petard")
+    # Click would replace an argument of "*" with the names of files, even in quotes.
+    cli(_windows_arguments() if sys.platform == "win32" else None, prog_name="petard")
+
+
+def _windows_arguments() -> list[str]:
+    """Return the arguments with ~ as the home folder, which the shells of Windows leave alone."""
+    return [
+        str(Path(word).expanduser()) if word.startswith(("~/", "~\\")) else word
+        for word in sys.argv[1:]
+    ]
