@@ -1,5 +1,4 @@
 import json
-import shlex
 
 import pytest
 from click.testing import CliRunner
@@ -7,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from petard import Table
 from petard.cli import cli
-from tests.playing import EXAMPLES
+from tests.playing import EXAMPLES, words_in
 
 settings.register_profile(
     "seeded",
@@ -29,7 +28,7 @@ class Terminal:
     """Runs command lines, as typed after `petard`."""
 
     def run(self, line, keys=None, color=False):
-        words = shlex.split(line) if isinstance(line, str) else line
+        words = words_in(line) if isinstance(line, str) else line
         return CliRunner().invoke(cli, words, input=keys, color=color, catch_exceptions=False)
 
     def __call__(self, line, keys=None):

@@ -1,5 +1,6 @@
 """Playing actions on a scene in memory."""
 
+import shlex
 import tomllib
 from pathlib import Path
 
@@ -10,6 +11,13 @@ from petard.parsing.values import read
 from petard.scene.play import Play
 
 EXAMPLES = Path(__file__).with_name("examples.toml")
+
+
+def words_in(line):
+    """Split a command line at spaces outside quotes. A backslash stays, for Windows paths."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    return list(words)
 
 
 class Game:

@@ -63,6 +63,7 @@ def test_an_export_that_fails_leaves_the_folder_as_it_was(
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.name != "t"} == old
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and POSIX permissions")
 def test_an_export_keeps_the_link_and_the_permissions_of_what_it_overwrites(breached, tmp_path):
     (tmp_path / "real.md").touch(0o600)
     (tmp_path / "link.md").symlink_to("real.md")

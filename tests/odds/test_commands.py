@@ -3,7 +3,6 @@ import csv
 import json
 import os
 import select
-import shlex
 import signal
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from petard import odds
 from petard.cli import cli
 from petard.demo import SIEGE
 from petard.odds import charts
+from tests.playing import words_in
 
 PETARD = [sys.executable, "-c", "from petard.cli import main; main()"]
 SCENE = """
@@ -36,7 +36,7 @@ WALL = '"=wall $x^$ <b>"'
 
 
 def run(line, status=0):
-    result = CliRunner().invoke(cli, shlex.split(line), catch_exceptions=False)
+    result = CliRunner().invoke(cli, words_in(line), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.stderr if status else result.stdout
 
