@@ -143,7 +143,9 @@ def test_the_marks_the_view_and_the_log_agree(seed, mapped, tmp_path):
         if isinstance(action, do.Attack | do.Drop | do.Heal) and table.news() != logged:
             assert names_in(table.news(1)[0].lines) & view.creatures.keys() <= aloud, str(result)
         # A numbered name is left out here, since the players may know another by it.
-        kept = {each.name for each in result.decisions if each.secret and "-" not in each.name}
+        # So is being cut off, which is a secret while a dark room might hold a way out.
+        secret = (each for each in result.decisions if each.secret and "cut off" not in each.text)
+        kept = {each.name for each in secret if "-" not in each.name}
         assert kept.isdisjoint(knows), action
         marked += any(line.tone == "secret" for line in result.lines)
         unmarked += bool(aloud)

@@ -11,6 +11,7 @@ from petard.actions import (
     Attack,
     Create,
     Draw,
+    Drop,
     Heal,
     Hide,
     Ignite,
@@ -31,7 +32,7 @@ from petard.scene.play import Play
 from petard.scene.visibility import public_names
 from petard.table import exports, players_view, sources
 from petard.web.screens.players_screen import PlayersScreen
-from tests.maps.builders import encoded, png, uvtt, wall, watabou
+from tests.maps.builders import encoded, foundry, png, uvtt, wall, watabou
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -409,3 +410,125 @@ def test_a_file_that_holds_secrets_is_never_passed_off_as_the_players(new, name,
     with pytest.raises(Refused, match="players' version"):
         export(new(SIEGE), tmp_path / name, player=True)
     assert not (tmp_path / name).exists()
+
+
+def waited(new, source, rounds, *first):
+    """Return a table after one long wait, and another after as many single rounds."""
+    long, short = new(source), new(source)
+    for action in first:
+        long.do(action)
+        short.do(action)
+    told = aloud(long.do(Next(str(rounds), through=True)))
+    for _ in range(rounds):
+        short.do(Next())
+    return long, short, told
+
+
+def test_harm_out_of_sight_is_not_told_when_its_victim_comes_into_sight_later_in_a_wait(new):
+    scene = {
+        "zones": {
+            "hall": {"points": 20, "fails_in": 4, "next_check": "none"},
+            "loft": {"above": "hall", "revealed": False, "burning": True},
+        },
+        "creatures": {"ogre": {"hp": 500, "zone": "loft"}},
+    }
+    long, short, told = waited(new, scene, 5)
+    assert [line[:8] for line in told if "flames burn Ogre" in line] == ["Round 4:"]
+    assert any(line.startswith("Ogre: 2d12") for line in told)
+    assert log(long) == log(short)
+
+
+def test_debris_in_a_dark_room_stays_out_of_the_log_when_a_wait_goes_on_to_reveal_it(new):
+    scene = {
+        "zones": {
+            "cellar": {"revealed": False, "points": 50},
+            "hall": {"above": "cellar"},
+        },
+        "creatures": {"ilse": {"side": "party", "hp": 500, "zone": "hall"}},
+    }
+    long, short, told = waited(new, scene, 3)
+    assert long.scene.zones["cellar"].revealed
+    assert not [line for line in (*told, *log(long)) if "ebris falls in the cellar" in line]
+    assert sorted(log(long)) == sorted(log(short))
+
+
+def test_a_long_wait_numbers_creatures_in_the_order_in_which_they_came_into_sight(new):
+    def tower(name, fails_in):
+        lower = {"points": 20, "fails_in": fails_in, "next_check": "none"}
+        return {name: lower, f"{name}-loft": {"above": name, "revealed": False}}
+
+    source = {
+        "zones": tower("east", 4) | tower("west", 2),
+        "creatures": {"orc": {"hp": 500, "count": 2, "zone": "east-loft"}},
+    }
+    long, short, told = waited(new, source, 5, Move("orc-2", "west-loft"))
+    numbers = {name: each.number for name, each in long.scene.creatures.items()}
+    assert numbers == {"orc-1": 2, "orc-2": 1}
+    assert long.scene == short.scene
+    assert next(line for line in told if line.startswith("Orc")).startswith("Orc 1")
+
+
+@pytest.mark.parametrize("hull", [{"hp": 5}, {"resistance": "2 LSR"}, {"material": "pine"}])
+@pytest.mark.parametrize("danger", [Drop("hall"), Drop("hall", whole=True), Next("3")], ids=repr)
+def test_a_hidden_stowaway_changes_nothing_that_befalls_its_crate_or_its_mount(new, hull, danger):
+    def played(*hulls):
+        riders = {f"imp-in-{n}": {"hp": 99, "hidden": True, "aboard": n} for n in hulls}
+        table = new(
+            {
+                "zones": {"hall": {"burning": True, "weight": "massive"}},
+                "structures": {"crate": {"kind": "object", "zones": "hall", **hull}},
+                "creatures": {"mule": {"hp": 500, "zone": "hall"}, **riders},
+            }
+        )
+        return table.scene, aloud(table.do(danger)), everything(table), table.scene
+
+    _, *empty, _ = played()
+    before, *ridden, after = played("crate", "mule")
+    assert ridden == empty
+    assert after.structures == before.structures
+    if "hp" in hull and isinstance(danger, Drop):
+        assert after.creatures["imp-in-crate"].body.hp < 99
+
+
+def caved_in(new, **structures):
+    """Return a table on which the passage has fallen, and what was read aloud of that."""
+    doors = {"inner": ["cell", "passage"], "outer": ["passage"], **structures}
+    table = new(
+        {
+            "zones": {"cell": {}, "passage": {}, "dark": {"revealed": False}},
+            "structures": {
+                name: {"kind": "door", "hp": 9, "zones": zones, "secret": name == "panel"}
+                for name, zones in doors.items()
+            },
+            "creatures": {"ilse": {"side": "party", "hp": 9, "zone": "cell"}},
+        }
+    )
+    return table, aloud(table.do(Drop("passage", whole=True)))
+
+
+def test_being_cut_off_does_not_tell_whether_there_is_a_secret_way_out(new):
+    (plain, told), (table, also_told) = caved_in(new), caved_in(new, panel=["cell"])
+    assert "Cell is cut off by the rubble of the passage." in told
+    assert (also_told, everything(table)) == (told, everything(plain))
+    assert "There is a way out of the cell again." in aloud(table.do(Reveal(["panel"])))
+
+
+def test_being_cut_off_does_not_tell_whether_an_unopened_door_leads_out(new):
+    dead_end, told = caved_in(new, side=["cell", "dark"])
+    through, also_told = caved_in(new, side=["cell", "dark"], back=["dark"])
+    assert dead_end.scene.zones["cell"].cut_off == ("passage",)
+    assert (told, everything(dead_end)) == (also_told, everything(through))
+    dead_end.do(Open(["side"]))
+    assert "Cell is cut off by rubble." in log(dead_end)
+
+
+def test_a_picture_of_the_wrong_shape_is_kept_from_the_players_from_the_start(new):
+    def table_with(picture):
+        return new(sources.from_bytes("house.json", encoded(foundry()), picture=picture))
+
+    table, plan = table_with(png(300, 300)), exports.exported(table_with(None), "a.png").files
+    assert "The players get a drawn plan" in " ".join(line.text for line in table.log()[0].lines)
+    assert exports.exported(table, "a.png").files == plan
+    table.set_picture(show=True)
+    assert exports.exported(table, "a.png").files != plan
+    assert table_with(png(320, 200)).scene.map.picture.shown

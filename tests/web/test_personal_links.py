@@ -289,6 +289,22 @@ def test_a_link_dies_with_its_character_and_does_not_pass_to_a_namesake(hall):
     assert odo.get("view").json()["view"]["creatures"]["odo"]["hp"] == 90
 
 
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_link_does_not_pass_to_a_namesake_of_one_whose_arrival_was_undone(hall, hidden):
+    values = {"side": "party", "hp": 5, "hidden": hidden}
+    hall.do("create", kind="creature", name="bran", values=values)
+    first = hall.player("bran")
+    hall.post("/undo")
+    hall.post("/redo")
+    for side in "other", "party":
+        hall.do("set", names="bran", values={"side": side})
+    assert first.get("view").status_code == 200
+    for _ in range(3):
+        hall.post("/undo")
+    hall.do("create", kind="creature", name="bran", values=values)
+    assert [each.get("view").status_code for each in (first, hall.player("bran"))] == [401, 200]
+
+
 def test_one_link_is_renewed_without_the_others(hall):
     odo, wren = hall.player("odo"), hall.player("wren")
     with watching(odo) as events:

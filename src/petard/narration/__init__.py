@@ -16,7 +16,7 @@ from petard.narration import (  # noqa: F401 (they register)
 from petard.narration.abridging import abridge
 from petard.narration.lines import Line, Tone
 from petard.narration.owed import to_decide
-from petard.narration.story import PublicNames, story_of
+from petard.narration.story import PublicNames, Span, is_public, story_of
 from petard.scene.events import (
     Event,
     GaveWay,
@@ -43,27 +43,22 @@ def narrate(events: Iterable[Event], public: PublicNames | None = None) -> list[
 
     A line that mentions a secret is marked as not for reading aloud. The rest use public names.
     """
-    events = list(events)
-    story, notes = story_of(events, public or {}, Scene())
-    return [
-        *(line for each in story for line in each.lines),
-        *notes,
-        *stand_in_note(events, public),
-    ]
+    spans = [(list(events), public or {})]
+    story, notes = story_of(spans, Scene())
+    return [*(line for each in story for line in each.lines), *notes, *stand_in_note(spans)]
 
 
-def narration(events: Sequence[Event], public: PublicNames, scene: Scene) -> Narration:
+def narration(spans: Sequence[Span], scene: Scene) -> Narration:
     """Return both tellings of an action's events. `scene` is as the action left it."""
-    story, notes = story_of(events, public, scene)
+    story, notes = story_of(spans, scene)
     full = [line for each in story for line in each.lines]
     return Narration(abridge(story) + notes if len(full) > 1 else full + notes, full + notes)
 
 
-def stand_in_note(events: Iterable[Event], public: PublicNames | None) -> list[Line]:
+def stand_in_note(spans: Iterable[Span]) -> list[Line]:
     """Return the note about Collapse's tables, if any of these events used them."""
-    uses = [each for each in events if _uses_stand_ins(each)]
-    seen = any(all((public or {}).get(name, True) for name in each.mentions) for each in uses)
-    return [Line(STAND_INS, "quiet" if seen else "secret")] if uses else []
+    seen = [is_public(e, public) for events, public in spans for e in events if _uses_stand_ins(e)]
+    return [Line(STAND_INS, "quiet" if any(seen) else "secret")] if seen else []
 
 
 def _uses_stand_ins(event: Event) -> bool:

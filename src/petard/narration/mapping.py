@@ -5,6 +5,16 @@ from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.words import counted, listed, sample, spoken
 from petard.scene import events
 
+PICTURE_WITHHELD = Line.of(
+    Message(
+        "The players get a drawn plan for now, since a picture that is out of line could show "
+        "them a dark room. Check it against the walls, and then ",
+        Advice("show-picture", "call `set_picture(show=True)`"),
+        ".",
+    ),
+    "secret",
+)
+
 
 @tell.register
 def _(event: events.Opened) -> Lines:
@@ -79,13 +89,7 @@ def _(event: events.PictureSet) -> Lines:
         part = " from {},{} to {},{}".format(*event.crop) if event.crop else ""
         yield Line(f"It is {pixels}, and covers the map{part}.")
     if not event.shown:
-        withheld = Message(
-            "The players get a drawn plan instead, since a picture that is out of line could show "
-            "them a dark room. Check it against the walls, and then ",
-            Advice("show-picture", "call `set_picture(show=True)`"),
-            ".",
-        )
-        yield Line.of(withheld, "secret")
+        yield PICTURE_WITHHELD
 
 
 def _feet(size: tuple[float, float]) -> str:

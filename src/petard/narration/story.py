@@ -28,15 +28,29 @@ from petard.scene.scene import Scene
 from petard.scene.visibility import SECRET_KEYS
 
 PublicNames = Mapping[str, str | None]
+Span = tuple[Sequence[Event], PublicNames]
+"""A run of events, and the public names that things had while it lasted."""
 
 
-def story_of(
-    events: Sequence[Event], public: PublicNames, scene: Scene
-) -> tuple[list[Told], list[Line]]:
+def story_of(spans: Sequence[Span], scene: Scene) -> tuple[list[Told], list[Line]]:
     """Return each event as it is told, and the notes on the names that the players know."""
+    timed = any(isinstance(each, TimePassed) for events, _ in spans for each in events)
+    story: list[Told] = []
+    renamed: dict[str, str] = {}
+    for span in spans:
+        told, names = _tell_span(span, scene, timed, start=len(story))
+        story += told
+        renamed |= names
+    return story, names_known(renamed)
+
+
+def _tell_span(
+    span: Span, scene: Scene, timed: bool, start: int
+) -> tuple[list[Told], dict[str, str]]:
+    """Return a span's events as told, and the public names in them that differ from the GM's."""
+    events, public = span
     events = _checks_first([_creatures_first(each, public, scene) for each in events])
     secrets = _secrets(events, public)
-    timed = any(isinstance(each, TimePassed) for each in events)
     barriers = {
         shield.name
         for event in events
@@ -47,7 +61,8 @@ def story_of(
     }
     story: list[Told] = []
     renamed: dict[str, str] = {}
-    for place, (event, secret) in enumerate(zip(_said_once(events, secrets), secrets, strict=True)):
+    pairs = zip(_said_once(events, secrets), secrets, strict=True)
+    for place, (event, secret) in enumerate(pairs, start):
         own = event.name
         if secret:
             lines = [Line(line.text, "secret") for line in tell(event)]
@@ -67,7 +82,7 @@ def story_of(
         role = "barrier" if opened and not isinstance(event, CAUSES) else _role(event, subject)
         round = getattr(event, "round", None) if timed else None
         story.append(Told(place, subject, lines, role, found, _begins(event), round))
-    return story, names_known(renamed)
+    return story, renamed
 
 
 def _noun(scene: Scene, name: str) -> str:
@@ -107,6 +122,11 @@ def names_known(renamed: Mapping[str, str]) -> list[Line]:
     return [Line(f"The players' {each}.", "secret") for each in together]
 
 
+def is_public(event: Event, public: PublicNames) -> bool:
+    """Return whether the players may know of an event and of everything that it mentions."""
+    return not event.gm_only and all(public.get(name, True) for name in event.mentions)
+
+
 def _secrets(events: list[Event], public: PublicNames) -> list[bool]:
     """Return, for each event, whether it is for the GM alone."""
     # If nothing in sight is touched, even a roll that names no one would give something away.
@@ -117,7 +137,7 @@ def _secrets(events: list[Event], public: PublicNames) -> list[bool]:
             return False  # These are headings, and leave out what is secret.
         if isinstance(event, Overruled) and not SECRET_KEYS.isdisjoint(event.changes):
             return True
-        return all_unseen or not all(public.get(name, True) for name in event.mentions)
+        return all_unseen or not is_public(event, public)
 
     secrets, out_of_sight = list(map(is_secret, events)), False
     for place, event in enumerate(events):

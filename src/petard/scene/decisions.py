@@ -15,6 +15,7 @@ from petard.scene.visibility import is_secret, known_as
 
 _Owed = tuple[str, tuple[str, ...], str]
 """A decision's text, its actions and its advice."""
+_CUT_OFF = "is cut off by rubble"
 
 
 class Decision(Struct, frozen=True):
@@ -68,8 +69,10 @@ def _decision(
     scene: Scene, name: str, text: str, actions: tuple[str, ...], advice: str
 ) -> Decision:
     other = known_as(scene, name)
+    zone = scene.zones.get(scene.creatures[name].zone or "")
+    secret = text.startswith(_CUT_OFF) and zone is not None and zone.cut_off_secret
     text = f"{spoken(other or name)} {text}"
-    return Decision(name, text, actions, is_secret(scene, name), other, advice)
+    return Decision(name, text, actions, secret or is_secret(scene, name), other, advice)
 
 
 def _owed_by(creature: Creature, scene: Scene) -> Iterator[_Owed]:
@@ -100,7 +103,7 @@ def _rescues(creature: Creature, scene: Scene) -> Iterator[_Owed]:
     if creature.zone and (zone := scene.zones[creature.zone]).cut_off:
         air = ", and the air has run out" if zone.collapse.airless else ""
         most_dug = max((scene.zones[each].collapse for each in zone.cut_off), key=lambda z: z.labor)
-        yield f"is cut off by rubble{air}.", ("dig",), _digging_progress(most_dug, scene)
+        yield f"{_CUT_OFF}{air}.", ("dig",), _digging_progress(most_dug, scene)
 
 
 def _digging_progress(rubble: collapse.Zone, scene: Scene) -> str:

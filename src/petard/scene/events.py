@@ -35,6 +35,11 @@ class Event(Struct, frozen=True, tag_field="event", tag=_tag):
         return (self.name,)
 
     @property
+    def gm_only(self) -> bool:
+        """Whether it gives away a secret, even if all that it mentions is in sight."""
+        return False
+
+    @property
     def fallout(self) -> bool:
         """Whether the event brought Fallout, which the odds count."""
         return False
@@ -214,8 +219,14 @@ class StillStanding(Event, frozen=True):
 class DebrisFell(Event, frozen=True):
     debris: collapse.Debris
     victim: collapse.Victim
+    stowaways: tuple[str, ...] = ()
+    """The hidden riders of an object that is struck only because they are aboard."""
 
     stops_clock: ClassVar[bool] = True
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.stowaways
 
 
 class PhaseEnded(Event, frozen=True):
@@ -490,8 +501,14 @@ class Scorched(Event, frozen=True):
 
     round: int
     roll: Roll
+    stowaways: tuple[str, ...] = ()
+    """The hidden riders of an object that is burned only because they are aboard."""
 
     stops_clock: ClassVar[bool] = True
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.stowaways
 
 
 class SupportsBurnt(Event, frozen=True):
@@ -504,6 +521,12 @@ class WayChanged(Event, frozen=True):
 
     rubble: tuple[str, ...]
     air_ends: int | None = None
+    secret: bool = False
+    """The players cannot tell that it is, or was, cut off."""
+
+    @property
+    def gm_only(self) -> bool:
+        return self.secret
 
     @property
     def mentions(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """The working copy of a scene while one action runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,9 @@ class Play:
         self._occupants: dict[str | None, list[str]] | None = None
         self._dice = dice
         self._copied: set[str] = set()
+        self._last_seen = scene
+        """The scene as of the last change to what the players can see."""
+        self._span_ends: list[tuple[int, Scene]] = []
 
     @property
     def rules(self) -> Rules:
@@ -90,11 +93,29 @@ class Play:
         """Replace one thing whole."""
         self.edit(field)[name] = thing
 
+    def start_span(self, first_event: int) -> None:
+        """Record that the events from this index on have changed what the players can see."""
+        self._span_ends.append((first_event, self._last_seen))
+        self._number_creatures({})
+        self._last_seen = self.snapshot()
+
+    def spans(self) -> Iterator[tuple[list[Event], Scene]]:
+        """Yield the events in runs, each with a scene that shows what the players could see then.
+
+        There is one run, unless something came into sight or left it during a wait.
+        """
+        start = 0
+        for end, scene in *self._span_ends, (len(self.events), self.scene):
+            yield self.events[start:end], scene
+            start = end
+
     def finish(self) -> Scene:
         """Number the creatures that have come into sight, and return the scene, frozen."""
-        old_names = {each.to: each.name for each in self.events if isinstance(each, Renamed)}
-        for name, number in new_numbers(self.before, self.scene, old_names).items():
-            self.change("creatures", name, number=number)
+        self._number_creatures({e.to: e.name for e in self.events if isinstance(e, Renamed)})
         self.scene = frozen(self.scene, self.before)
         self._copied.clear()
         return self.scene
+
+    def _number_creatures(self, old_names: Mapping[str, str]) -> None:
+        for name, number in new_numbers(self._last_seen, self.scene, old_names).items():
+            self.change("creatures", name, number=number)

@@ -109,6 +109,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     cut_off: Annotated[
         tuple[Name, ...], about("The rubble that blocks its every way out", names="zone")
     ] = ()
+    cut_off_secret: Annotated[bool, about("The players cannot tell that it is cut off")] = False
     doubt: Annotated[Text, about("Why its kind may be a wrong guess, until you set that")] = ""
 
     @property

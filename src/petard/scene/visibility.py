@@ -21,6 +21,7 @@ SECRET_KEYS = frozenset(
         "burns_out",
         "explodes",
         "cut_off",
+        "cut_off_secret",
         "above",
         "alias",
         "number",

@@ -148,14 +148,19 @@ def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
             yield msgspec.json.decode(text, type=SavedNews)
 
 
-def name_changes(db: sqlite3.Connection, revision: int) -> list[SavedNews]:
-    """Return the news, newest first, of the standing actions that renamed or removed something."""
+def name_changes(db: sqlite3.Connection, revision: int) -> dict[int, SavedNews]:
+    """Return the news of the standing actions that renamed, removed or added to the party.
+
+    It is by entry number, newest first.
+    """
     query = (
-        "SELECT news FROM entries INDEXED BY entries_with_news "
+        "SELECT number, news FROM entries INDEXED BY entries_with_news "
         "WHERE news IS NOT NULL AND status = 'done' AND number <= ? "
-        """AND (instr(news, '"renamed":') OR instr(news, '"removed":')) ORDER BY number DESC"""
+        """AND (instr(news, '"renamed":') OR instr(news, '"removed":') """
+        """OR instr(news, '"joined":')) ORDER BY number DESC"""
     )
-    return [msgspec.json.decode(text, type=SavedNews) for (text,) in db.execute(query, (revision,))]
+    rows = db.execute(query, (revision,))
+    return {number: msgspec.json.decode(text, type=SavedNews) for number, text in rows}
 
 
 def as_text(news: object) -> str | None:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from petard.scene.scene import Scene
 from petard.table.news import SavedNews
@@ -27,21 +27,25 @@ class Identities:
             return revision, scene, self._names
 
 
-def identities(names: Iterable[str], changes: Iterable[SavedNews]) -> dict[str, str]:
-    """Return the names by identity: the first name, and how many had borne it before.
+def identities(names: Iterable[str], changes: Mapping[int, SavedNews]) -> dict[str, str]:
+    """Return the party's names by identity. `changes` are by entry number, newest first.
 
-    `changes` come newest first.
+    An identity is a character's first name, how many had that name before, and the entry in which
+    they first joined the party. That entry tells them from a namesake whose arrival was undone.
 
-    >>> left, renamed = SavedNews(0, removed={"odo": None}), SavedNews(1, renamed={"odo": "otto"})
-    >>> identities(["ilse", "otto", "odo"], [renamed, left])
-    {'0 ilse': 'ilse', '1 odo': 'otto', '2 odo': 'odo'}
+    >>> left, came = SavedNews(0, removed={"odo": None}), SavedNews(0, joined=["odo"])
+    >>> identities(["ilse", "otto"], {4: SavedNews(0, renamed={"odo": "otto"}), 3: came, 2: left})
+    {'ilse 0 0': 'ilse', 'odo 1 3': 'otto'}
     """
     first, forerunners = {name: name for name in names}, Counter[str]()
-    for change in changes:
+    joined = dict.fromkeys(first, 0)
+    for number, change in changes.items():
         was = {new: old for old, new in change.renamed.items()}
         for name, then in first.items():
             if then in change.removed or then in change.renamed:
                 forerunners[name] += 1
             elif then in was and not forerunners[name]:
                 first[name] = was[then]
-    return {f"{forerunners[name]} {then}": name for name, then in first.items()}
+            elif then in change.joined and not forerunners[name]:
+                joined[name] = number
+    return {f"{then} {forerunners[name]} {joined[name]}": name for name, then in first.items()}

@@ -5,13 +5,14 @@ and says nothing of what is now out of sight.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from msgspec import Struct
 
 from petard.narration.lines import the
 from petard.parsing.words import spoken
 from petard.scene.events import CreatureReached, Event, Exploded, Fell, Renamed, ZoneFell
+from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import is_secret
 from petard.table.rows import Change
@@ -23,6 +24,8 @@ from petard.views.players import (
     seen_structure,
     seen_zone,
 )
+
+E = TypeVar("E", bound=Event)
 
 Topic = Literal["blast", "structure", "debris", "zone", "fall", "creature"]
 """In the order in which a few lines are told."""
@@ -56,12 +59,22 @@ class SavedNews(Struct, frozen=True, omit_defaults=True):
     renamed: dict[str, str] = {}
     removed: dict[str, str | None] = {}
     """What the players last called each thing, or None if it was out of sight."""
+    joined: list[str] = []
+    """The creatures that joined the party."""
 
 
-def news_of(
-    before: Scene, after: Scene, changes: list[Change], events: list[Event]
-) -> SavedNews | None:
-    """Return what the players' log must keep of an action, if anything."""
+def news_of(play: Play, changes: list[Change]) -> SavedNews | None:
+    """Return what the players' log must keep of a finished action, if anything."""
+    before, after = play.before, play.scene
+
+    def witnessed(kind: type[E]) -> list[E]:
+        return [
+            event
+            for events, seen in play.spans()
+            for event in events
+            if isinstance(event, kind)
+            if seen_label(seen, event.name) and seen_label(after, event.name)
+        ]
 
     def changed(field: str) -> list[str]:
         return [change.name for change in changes if change.field == field]
@@ -72,22 +85,17 @@ def news_of(
         for name in changed(field)
         if not after.has(name)
     ]
-    renamed = {e.name: e.to for e in events if isinstance(e, Renamed) and e.name in gone}
+    renamed = {e.name: e.to for e in play.events if isinstance(e, Renamed) and e.name in gone}
     # A creature comes into view with its room or vehicle, though nothing about it has changed.
     riders = (name for name, each in after.creatures.items() if each.aboard)
     creatures = (
         after.creatures if changed("zones") else dict.fromkeys([*changed("creatures"), *riders])
     )
-    blasts = [event.name for event in events if isinstance(event, Exploded)]
-    sightings = [
-        Sighting("blast", name, "{} explodes.") for name in blasts if seen_structure(after, name)
-    ]
+    sightings = [Sighting("blast", event.name, "{} explodes.") for event in witnessed(Exploded)]
+    blown = {each.name for each in sightings}
     sightings += [
-        Sighting("fall", event.name, f"{{}} falls {event.feet:g} ft.")
-        for event in events
-        if isinstance(event, Fell) and not is_secret(after, event.name)
+        Sighting("fall", event.name, f"{{}} falls {event.feet:g} ft.") for event in witnessed(Fell)
     ]
-    blown = set(blasts)
     sightings += [
         Sighting("structure", name, text)
         for name in changed("structures")
@@ -96,9 +104,8 @@ def news_of(
     ]
     sightings += dict.fromkeys(
         Sighting("debris", event.name, "Debris falls in {}.")
-        for event in events
-        if isinstance(event, ZoneFell) and event.fall == "strike"
-        if not is_secret(after, event.name)
+        for event in witnessed(ZoneFell)
+        if event.fall == "strike"
     )
     sightings += [
         Sighting("zone", name, text)
@@ -114,12 +121,21 @@ def news_of(
     told = {each.name for each in sightings if each.topic == "creature"}
     sightings += dict.fromkeys(
         Sighting("creature", event.name, "{} is hit.")
-        for event in events
-        if isinstance(event, CreatureReached) and event.save != "none"
-        if event.name not in told and not is_secret(after, event.name)
+        for event in witnessed(CreatureReached)
+        if event.save != "none" and event.name not in told
     )
     removed = {name: seen_label(before, name) for name in gone if name not in renamed}
-    return SavedNews(after.round, sightings, renamed, removed) if sightings or gone else None
+    joined = [
+        name
+        for name in changed("creatures")
+        if _is_hero(after, name) and not _is_hero(before, name) and name not in renamed.values()
+    ]
+    news = SavedNews(after.round, sightings, renamed, removed, joined)
+    return news if sightings or gone or joined else None
+
+
+def _is_hero(scene: Scene, name: str) -> bool:
+    return name in scene.creatures and scene.creatures[name].hero
 
 
 def worded(saved: Iterable[SavedNews], scene: Scene) -> Iterator[News]:

@@ -22,9 +22,10 @@ def entry_for(action: Action, cup: Cup, play: Play, has_said: Callable[[str], bo
 
     `has_said` is whether the log has a line already, for a note that is given once.
     """
-    public = public_names(play.before, play.scene, play.events)
-    notes = [line for line in stand_in_note(play.events, public) if not has_said(line.text)]
-    lines, full = (each + notes for each in narration(play.events, public, play.scene))
+    spans = [(events, public_names(play.before, seen, events)) for events, seen in play.spans()]
+    public = {name: to for _, names in spans for name, to in names.items()}
+    notes = [line for line in stand_in_note(spans) if not has_said(line.text)]
+    lines, full = (each + notes for each in narration(spans, play.scene))
     # Work that begins by waiting for its hour is not named after the wait.
     waited = any(isinstance(each, TimePassed) for each in play.events[:1])
     if not lines or lines[0].tone != "heading" or (waited and not isinstance(action, Next)):

@@ -12,6 +12,7 @@ from petard.dice import Dice
 from petard.formats import file_types
 from petard.formats.options import LARGEST_FILE, YAML, MapOptions, check_size, memory_errors
 from petard.narration import Line, narrate
+from petard.narration.mapping import PICTURE_WITHHELD
 from petard.parsing.messages import Key, Message
 from petard.parsing.refusals import Refused, at, file_errors
 from petard.parsing.values import read
@@ -172,13 +173,14 @@ def _with_files(imported: "Imported", file: "Contents", lines: list[Line]) -> So
         map = map_of(scene, storey)
         if image:
             files[name], pixels = image, size(image)
-            picture = MapPicture(name, *pixels)
-            if storey != shows:  # It covers the whole scene, and its storey may be smaller.
-                picture = replace(picture, shown=fits(pixels, first.size, map.grid))
-                if map.size != first.size:
-                    ways = zip(pixels, map.size, first.size, strict=True)
-                    right, bottom = (round(count * own / whole) for count, own, whole in ways)
-                    picture = replace(picture, crop=(0, 0, right, bottom))
+            shown = fits(pixels, first.size, map.grid)
+            picture = MapPicture(name, *pixels, shown=shown)
+            if storey != shows and map.size != first.size:  # It covers the whole scene.
+                ways = zip(pixels, map.size, first.size, strict=True)
+                right, bottom = (round(count * own / whole) for count, own, whole in ways)
+                picture = replace(picture, crop=(0, 0, right, bottom))
+            if not shown and PICTURE_WITHHELD not in lines:
+                lines.append(PICTURE_WITHHELD)
             map = replace(map, picture=picture)
         elif first.picture:
             bare.append(storey)
@@ -205,7 +207,8 @@ def _with_its_picture(scene: Scene, data: bytes, files: dict[str, bytes]) -> Sce
         return scene
     if own_key.digest(image) == carried.plan:
         return scene
-    picture = MapPicture(file_name(FIRST_PICTURE, image), *size(image))
+    shown = fits(size(image), drawing.size, drawing.grid)
+    picture = MapPicture(file_name(FIRST_PICTURE, image), *size(image), shown=shown)
     files[picture.file], original = image, None
     if drawing.original:
         original = MapFile(file_name(FIRST_FILE, drawing.original), picture.file)

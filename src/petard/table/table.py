@@ -201,7 +201,7 @@ class Table:
                 changes = self._state.changes_to(play.scene)
                 pages = rows.apply(db, self._state.pages, changes)
                 db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", (files or {}).items())
-                news = news_of(before, play.scene, changes, play.events)
+                news = news_of(play, changes)
                 entry = entry_for(action, cup, play, partial(self._has_said, db))
                 for lines in filter(None, (entry.lines, entry.full)):
                     lines.extend(notes)
@@ -333,8 +333,8 @@ class Table:
         with self._storage.transaction() as db, closing(history.news(db)) as saved:
             return list(islice(worded(saved, self.scene), last))[::-1]
 
-    def name_changes(self, revision: int) -> list[SavedNews]:
-        """Return what has been renamed and removed up to a revision, newest first."""
+    def name_changes(self, revision: int) -> dict[int, SavedNews]:
+        """Return the renamings, removals and additions to the party, up to a revision."""
         with self._storage.transaction() as db:
             return history.name_changes(db, revision)
 

@@ -189,15 +189,13 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     if zone is None or not sees_zone(scene, name):
         return None
     shaking = scene.takes_points(name) and zone.collapse.shakes(scene.round)
-    # They are not told of being cut off by the fall of a room that they have never seen.
-    shut_in = bool(zone.cut_off) and all(sees_zone(scene, rubble) for rubble in zone.cut_off)
     seen = SeenZone(
         zone.kind == "indoor",
         shaking,
         zone.collapse.failed,
         storey=zone.storey,
         burning=zone.burning,
-        cut_off=shut_in,
+        cut_off=bool(zone.cut_off) and not zone.cut_off_secret,
     )
     if name not in scene.outlines:
         return seen

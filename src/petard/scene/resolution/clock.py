@@ -7,7 +7,15 @@ from msgspec.structs import replace
 from petard.parsing.refusals import Refused
 from petard.rules import collapse
 from petard.scene.duration import next_multiple
-from petard.scene.events import AirRanOut, ClockStopped, Event, TimePassed
+from petard.scene.events import (
+    AirRanOut,
+    ClockStopped,
+    Event,
+    Fell,
+    ObjectFell,
+    SeenThrough,
+    TimePassed,
+)
 from petard.scene.play import Play
 from petard.scene.resolution.falling import DropDebris, Fail
 from petard.scene.resolution.fire import Burn, Scorch, Spread, can_spread, in_the_flames
@@ -15,6 +23,8 @@ from petard.scene.resolution.queue import MOST_EVENTS, resolve
 from petard.scene.resolution.steps import Step
 from petard.scene.resolution.upkeep import keep_up
 from petard.scene.visibility import sees_creature
+
+_CHANGES_SIGHT = Fell, ObjectFell, SeenThrough
 
 
 def advance(play: Play, rounds: int, through: bool = False) -> bool:
@@ -24,6 +34,7 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     """
     start, told = play.scene.round, len(play.events)
     end, agenda = start + rounds, _Agenda(play)
+    play.tell(passed := TimePassed("", start, end, play.rules.collapse.minute))
     while play.scene.round < end:
         if len(play.events) > MOST_EVENTS // 2:
             raise Refused(
@@ -31,10 +42,13 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
             )
         before = len(play.events)
         agenda.play_round(min(end, agenda.next_busy_round()))
-        if not through and _alarming(play, play.events[before:]):
+        events = play.events[before:]
+        if play.watched and any(isinstance(each, _CHANGES_SIGHT) for each in events):
+            play.start_span(before)
+        if not through and _alarming(play, events):
             break
-    play.events.insert(told, TimePassed("", start, play.scene.round, play.rules.collapse.minute))
     if play.scene.round < end:
+        play.events[told] = replace(passed, after=play.scene.round)
         play.tell(ClockStopped("", end - play.scene.round, play.rules.collapse.minute))
     return play.scene.round == end
 

@@ -15,7 +15,7 @@ from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt, hurt
 from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import Step
-from petard.scene.resolution.vehicles import carry, exposed
+from petard.scene.resolution.vehicles import carry, exposed, stowaways
 from petard.scene.storeys import index_of
 
 DEBRIS = (("bludgeoning", 1),)
@@ -182,7 +182,8 @@ class FallOn(Step, frozen=True):
 
     def run(self, play: Play) -> Sequence[Step]:
         name, creature, rules = self.name, play.scene.creatures[self.name], play.rules.collapse
-        victim = "vehicle" if name in play.relations.riders else creature.victim
+        ridden = name in play.relations.riders and not stowaways(play, name)
+        victim = "vehicle" if ridden else creature.victim
         dex = creature.dex_score(rules)
         debris = collapse.fall_on(self.fall, victim, dex, self.weight, play.dice(name), rules)
         play.tell(DebrisFell(name, debris, victim))
@@ -199,9 +200,10 @@ class FallOnObject(Step, frozen=True):
     weight: str
 
     def run(self, play: Play) -> Sequence[Step]:
-        dice = play.dice().of(self.name, "others")
+        hidden = stowaways(play, self.name)
+        dice = play.dice().of(self.name, "secret" if hidden else "others")
         debris = collapse.fall_on(self.fall, "vehicle", 0, self.weight, dice, play.rules.collapse)
-        play.tell(DebrisFell(self.name, debris, "vehicle"))
+        play.tell(DebrisFell(self.name, debris, "vehicle", hidden))
         _shut_in(play, self.name, debris)
         return [through_object(play, self.name, Harm(Damage(debris.damage), DEBRIS, debris.drive))]
 

@@ -15,7 +15,7 @@ from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt
 from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import CaughtFire, SetOff, Step
-from petard.scene.resolution.vehicles import exposed
+from petard.scene.resolution.vehicles import exposed, stowaways
 from petard.scene.things import Structure, Zone
 
 FIRE = (("fire", 1),)
@@ -113,9 +113,11 @@ class Scorch(Step, frozen=True):
 
     def run(self, play: Play) -> Sequence[Step]:
         creature = self.name in play.scene.creatures
-        dice = play.dice(self.name) if creature else play.dice().of(self.name, "others")
+        hidden = () if creature else stowaways(play, self.name)
+        dice = play.dice(self.name)
+        dice = dice if creature else dice.of(self.name, "secret" if hidden else "others")
         roll = dice.roll(play.rules.buildings.room_fire, "fire damage")
-        play.tell(Scorched(self.name, play.scene.round, roll))
+        play.tell(Scorched(self.name, play.scene.round, roll, hidden))
         damage = max(0, roll.total)
         harm = Harm(Damage(damage), FIRE, damage)
         return [Hurt(self.name, harm) if creature else through_object(play, self.name, harm)]

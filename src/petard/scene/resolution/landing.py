@@ -20,6 +20,7 @@ from petard.scene.resolution.passage import pass_through, roll_d20s, ways_from
 from petard.scene.resolution.reach import Reach, Shield, Target, with_onward
 from petard.scene.resolution.roofs import with_structures
 from petard.scene.resolution.steps import Step
+from petard.scene.resolution.vehicles import stowaways
 from petard.scene.scene import Scene
 from petard.scene.things import Structure
 
@@ -123,16 +124,20 @@ class Strike(Step, frozen=True):
     faces: Mapping[str, int]
     dealt: Dealt | None
     blast: Blast = Blast()
+    leaves_no_mark: bool = False
+    """The structures shield as usual, but are left as they were."""
 
     def run(self, play: Play) -> Sequence[Step]:
         dealt = self.dealt
         force = Force(dealt.damage, dealt.mix) if dealt else Force(None, ())
         passage = pass_through(play, self.attack, self.targets, self.faces, force)
-        play.tell(*passage.events)
         arrivals = [
             arrival(play.scene, target, self.attack, dealt, force)
             for target, force in passage.arrivals
         ]
+        if self.leaves_no_mark:
+            return arrivals
+        play.tell(*passage.events)
         strengths = passage.strengths
         for name in passage.touched if self.attack.ignites else ():
             strength = strengths.get(name) or play.scene.structures[name].strength
@@ -155,7 +160,8 @@ def through_object(play: Play, name: str, harm: Harm) -> Step:
         present = (each for each in riders if play.scene.creatures[each].present)
         return tuple(Target(each, shields, onward=aboard(each)) for each in present)
 
-    return Strike(attack, aboard(name, Shield(name)), {}, Dealt(harm.damage, harm.mix))
+    targets, dealt = aboard(name, Shield(name)), Dealt(harm.damage, harm.mix)
+    return Strike(attack, targets, {}, dealt, leaves_no_mark=bool(stowaways(play, name)))
 
 
 def takes_critical(scene: Scene, targets: Sequence[Target]) -> bool:

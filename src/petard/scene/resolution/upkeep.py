@@ -7,9 +7,9 @@ from petard.scene.resolution.ways_out import look_through, update_cut_off
 
 
 def keep_up(play: Play) -> None:
-    """Move riders with their vehicles, find who is cut off, and show what has come into sight."""
+    """Move riders with their vehicles, show what has come into sight, and find who is cut off."""
     for rider in carry(play):
         light(play, rider)
     if play.watched:
-        update_cut_off(play)
         look_through(play)
+        update_cut_off(play)

@@ -39,6 +39,19 @@ def exposed(scene: Scene, names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(hull, names)))
 
 
+def stowaways(play: Play, vehicle: str) -> tuple[str, ...]:
+    """Return a vehicle's riders if all of them are hidden and it is not, and else nothing.
+
+    The players take such a vehicle to be empty, so it must fare as an empty one would.
+    """
+    scene, riders = play.scene, play.relations.riders.get(vehicle, ())
+    if not (riders and all(scene.creatures[each].hidden for each in riders)):
+        return ()
+    creature = scene.creatures.get(vehicle)
+    concealed = creature.hidden if creature else scene.structures[vehicle].secret
+    return () if concealed else tuple(riders)
+
+
 def vehicle_named(scene: Scene, word: str) -> str:
     """Return the creature or the object that a word names, to ride in."""
     (kind, name), *others = scene.find(word, "creature", "structure")

@@ -1,7 +1,7 @@
 """Who is cut off by rubble, and what the party can see through holes and open doors."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from math import dist
 
@@ -14,7 +14,7 @@ from petard.scene.play import Play
 from petard.scene.resolution.falling import floor_gone
 from petard.scene.scene import Scene
 from petard.scene.things import Structure, Zone
-from petard.scene.visibility import is_secret
+from petard.scene.visibility import is_secret, sees_zone
 
 OUTSIDE = ""
 """Where a door leads if the scene names nothing on its other side."""
@@ -47,10 +47,20 @@ def update_cut_off(play: Play) -> None:
     pockets = list(_pockets(play))
     blocked = {n: rubble for zones, rubble in pockets for n in zones if not _floorless(play, n)}
     airy = {n for zones, _ in pockets if any(scene.zones[n].deck for n in zones) for n in zones}
+    # A door into a dark room might be a way out, for all that the players know.
+    unexplored = {
+        name
+        for zones, rubble in pockets
+        if not all(sees_zone(scene, each) for each in (*zones, *rubble))
+        for name in zones
+    }
     air: dict[tuple[str, ...], int | None] = {}
     for name, zone in list(scene.zones.items()):
         rubble = blocked.get(name, ())
-        if rubble == zone.cut_off and (rubble or not _shut_in(zone)):
+        secret = bool(rubble) and name in unexplored
+        if (rubble, secret) == (zone.cut_off, zone.cut_off_secret) and (
+            rubble or not _shut_in(zone)
+        ):
             continue
         state = zone.collapse
         if rubble and not zone.cut_off and name not in airy:
@@ -61,9 +71,9 @@ def update_cut_off(play: Play) -> None:
             state = replace(state, air_ends=air[rubble])
         elif not (rubble or state.failed):
             state = replace(state, air_ends=None, airless=False)
-        play.change("zones", name, cut_off=rubble, collapse=state)
+        play.change("zones", name, cut_off=rubble, cut_off_secret=secret, collapse=state)
         if bool(rubble) != bool(zone.cut_off) and not state.failed:
-            play.tell(WayChanged(name, rubble, state.air_ends))
+            play.tell(WayChanged(name, rubble, state.air_ends, secret or zone.cut_off_secret))
 
 
 def _shut_in(zone: Zone) -> bool:
@@ -134,23 +144,36 @@ def _pockets(play: Play) -> Iterator[tuple[list[str], tuple[str, ...]]]:
     rooms = [
         name for name, zone in scene.zones.items() if zone.kind != "solid" and name not in rubble
     ]
-    # Underground no way out is drawn, so most of the dungeon is taken to have one.
-    underground = len(rooms) >= FEWEST_FOR_A_DUNGEON and not any(ways.get(each) for each in exits)
+    # Underground no way out is drawn, so the larger part of a dungeon is taken to have one.
+    dungeon_size: dict[str, int] = {}
+    if not any(ways.get(each) for each in exits):
+        for dungeon, _ in _connected(rooms, ways, exits):
+            dungeon_size |= dict.fromkeys(dungeon, len(set(dungeon) - rubble))
+    for pocket, beyond in _connected(rooms, ways, rubble | exits):
+        size = dungeon_size.get(pocket[0], 0)
+        larger_part = FEWEST_FOR_A_DUNGEON <= size < 2 * len(pocket)
+        if beyond and beyond <= rubble and not larger_part:
+            yield pocket, tuple(sorted(beyond, key=play.relations.order.__getitem__))
+
+
+def _connected(
+    zones: Iterable[str], ways: Mapping[str, list[str]], stops: set[str]
+) -> Iterator[tuple[list[str], set[str]]]:
+    """Yield each group of zones that lead to one another, and the `stops` that it leads to."""
     found: set[str] = set()
-    for first in rooms:
-        if first in found or first in exits:
+    for first in zones:
+        if first in found or first in stops:
             continue
-        pocket, beyond = [first], set[str]()
+        group, beyond = [first], set[str]()
         found.add(first)
-        for zone in pocket:
+        for zone in group:
             for other in ways.get(zone, ()):
-                if other in rubble or other in exits:
+                if other in stops:
                     beyond.add(other)
                 elif other not in found:
                     found.add(other)
-                    pocket.append(other)
-        if beyond and beyond <= rubble and not (underground and 2 * len(pocket) > len(rooms)):
-            yield pocket, tuple(sorted(beyond, key=play.relations.order.__getitem__))
+                    group.append(other)
+        yield group, beyond
 
 
 def _ways(play: Play) -> Mapping[str, list[str]]:
@@ -160,7 +183,8 @@ def _ways(play: Play) -> Mapping[str, list[str]]:
     passages = [
         each.zones if len(each.zones) > 1 or name in scene.lines else (*each.zones, OUTSIDE)
         for name, each in scene.structures.items()
-        if each.kind in ("door", "window")
+        # A secret door passes for wall until it is found.
+        if (each.kind in ("door", "window") and not each.secret)
         # With no map, a room whose scene lists no door has one all the same.
         or (_is_hole(scene, each) and (name in scene.lines or not any(map(rubble, each.zones))))
     ]

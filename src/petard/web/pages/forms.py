@@ -37,6 +37,7 @@ _SELDOM = {
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
     *("dex", "str", "saves", "withstood", "bane", "armor_range", "notes"),
     *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number", "doubt", "ac"),
+    "cut_off_secret",
 }
 _NOT_WHEN_NEW = {
     "withstood",
@@ -48,6 +49,7 @@ _NOT_WHEN_NEW = {
     "fails_in",
     "burns_out",
     "cut_off",
+    "cut_off_secret",
     "number",
     "doubt",
 }
