@@ -160,7 +160,8 @@ def test_who_is_the_party():
 
 
 def test_each_game_supplies_what_it_can():
-    assert entered("Wren", scene=build({"game": "sunder"}))["Wren"]["threshold"] == 3
+    for line in "Wren", "Wren nerve 3":
+        assert entered(line, scene=build({"game": "sunder"}))["Wren"]["threshold"] == 4
     with pytest.raises(Refused, match="give its figures"):
         entered("6 goblins", scene=build({}))
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from petard.demo import TOWER
 from tests.maps.builders import encoded, png, ring, uvtt
 from tests.web.clicking import aim, button, click_at, drag, fill, latest, menu, submit
-from tests.web.serving import on_screen
+from tests.web.serving import act, on_screen
 
 INN = {
     "attacks": {"stone": {"demolition": 30, "damage": "2d6", "area": "10 ft radius"}},
@@ -264,3 +264,40 @@ def test_storeys_are_added_from_a_file_or_empty_and_each_has_its_picture(served,
         click_at(gm, *corner)
     zones = until(table, 4, gm)["zones"].values()
     assert sorted(zone["storey"] for zone in zones if zone["above"]) == [0, 1]
+
+
+def test_one_click_takes_a_creature_upstairs_and_two_move_the_whole_party(tower, visit):
+    gm = visit(tower.gm_link)
+    gm.click(".roster [data-name=ilse]")
+    button(gm, "Go upstairs").click()
+    assert until(tower, 2, gm)["creatures"]["ilse"]["zone"] == "guardroom"
+    # The lookout does not reach over her, so there is no floor above.
+    expect(gm.locator("#panel dl")).to_contain_text("Guardroom")
+    expect(button(gm, "Go downstairs")).to_be_visible()
+    expect(button(gm, "Go upstairs")).to_have_count(0)
+
+    button(gm, "Place the whole party").click()
+    expect(gm.locator("#hint")).to_have_text("Click where the party stands, on any storey.")
+    gm.click(".storeys [data-storey='2']")
+    click_at(gm, 82.5, 32.5)
+    creatures = until(tower, 3, gm)["creatures"]
+    assert {creatures[name]["zone"] for name in ("ilse", "osk", "wren")} == {"lookout"}
+
+
+def test_the_river_is_water_and_no_player_walks_off_the_bridge(tower, visit):
+    seen = tower.players().get("view").json()["view"]
+    assert seen["zones"]["north-gorge"]["floor"] == "air"
+    assert seen["creatures"]["osk"]["aboard"] == "wagon"
+    osk = tower.player("osk")
+    assert "no way" in act(osk, "move", to=[50, 15], get_out=True).json()["error"]
+    assert act(osk, "move", to=[37.5, 37.5], get_out=True).status_code == 200
+    players = visit(tower.players_link)
+    players.click(".storeys [data-storey='-1']")
+    expect(players.locator('[data-layer=floors] [fill="url(#water)"]')).to_have_count(1)
+
+
+def test_the_gm_digs_someone_out_by_their_name(inn):
+    inn.do("set", names=["vault"], values={"failed": True})
+    inn.do("set", names=["ilse"], values={"buried": True})
+    inn.do("dig", zone="ilse", points=50)
+    assert not inn.view()["creatures"]["ilse"]["buried"]

@@ -55,7 +55,7 @@ def test_the_first_evening_takes_a_dozen_clicks_and_the_next_fewer(tmp_path, vis
         button(gm, "Type in your party and their foes").click()
         type_lines(gm, f"{PARTY}6 goblins\n\n")
         place(gm, "the party", 22, 27)
-        place(gm, "goblin", 60, 20)
+        place(gm, "Goblin 1 to 6", 60, 20)
         fight(gm)
         assert clicks(gm) == 9
 
@@ -64,7 +64,7 @@ def test_the_first_evening_takes_a_dozen_clicks_and_the_next_fewer(tmp_path, vis
         button(gm, "Bring Ilse, Bran, Cora, Dov").click()
         place(gm, "the party", 22, 27)
         type_lines(gm, "6 goblins\n\n")
-        place(gm, "goblin", 60, 20)
+        place(gm, "Goblin 1 to 6", 60, 20)
         fight(gm)
         assert clicks(gm) == 8
         bran = served.api.get("/api/tables/crypt").json()["creatures"]["Bran"]

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from petard.games import GAMES
 from tests.maps.builders import encoded, uvtt
 from tests.web.clicking import aim, button, click_at, drop, fill, latest, menu, rolls, submit
-from tests.web.serving import on_screen
+from tests.web.serving import Served, on_screen
 
 
 def new_table(visit, served, game):
@@ -100,3 +100,31 @@ def test_the_api_takes_a_game_and_opens_no_file_for_it(served, tmp_path):
         refusal = served.api.post("/api/tables", **given)
         assert refusal.is_client_error
         assert "give the contents" in refusal.text
+
+
+def test_sunder_s_potential_is_chosen_without_unfolding_the_options(served, visit):
+    table = served.table({"game": "sunder", "creatures": {"wren": {"side": "party"}}})
+    gm = visit(table.gm_link)
+    aim(gm, "rapier")
+    fill(gm, "#aim", Potential="finesse")
+    gm.click(".card[data-name=wren]")
+    gm.click("#roll")
+    expect(latest(gm)).to_contain_text("Stress on Finesse 4")
+
+
+def test_a_fireball_s_panel_says_nothing_of_fallout_or_of_walls_that_stand(served, visit):
+    gm = new_table(visit, served, "dnd5e")
+    add_creature(gm, "goblin", (22, 27))
+    aim(gm, "fireball")
+    click_at(gm, 22, 27)
+    heads = gm.locator("#caught table:has([data-target]) thead th")
+    expect(heads).to_have_text(["Creatures", "hurt", "down"])
+    expect(gm.locator(".harmless")).to_have_count(0)
+
+
+def test_a_new_table_offers_the_last_party_of_its_own_game(tmp_path, visit):
+    with Served(tmp_path) as served:
+        served.table({"game": "sunder", "creatures": {"wren": {"side": "party"}}})
+        served.table({"game": "dnd5e", "creatures": {"ilse": {"side": "party", "hp": 9}}})
+        gm = visit(served.table({"game": "sunder"}).gm_link)
+        expect(gm.locator("#welcome [data-bring]")).to_have_text("Bring Wren")

@@ -145,7 +145,7 @@ def test_a_player_taps_or_drags_to_move_and_a_wall_or_a_pin_stops_them(siege, vi
     drag(phone, (77.5, 52.5), (72, 48))
     stands_at(72.5, 47.5)
     drag(phone, (72.5, 47.5), (44, 30))
-    expect(phone.locator("#toast")).to_have_text("You see no way to get there.")
+    expect(phone.locator("#toast")).to_contain_text("You see no way to get there.")
     siege.do("set", names="sella", values={"pinned": True})
     expect(phone.locator("#walk-hint")).to_have_text("You are pinned, and cannot move.")
     assert patiently(siege.player("sella"), "move", {"to": [77.5, 52.5]}).status_code == 422
@@ -180,3 +180,22 @@ def test_a_phone_shows_its_own_storey_and_follows_its_character_upstairs(served,
     tower.do("move", creature="wren", to="guardroom")
     expect(shown).to_have_attribute("data-storey", "1")
     expect(phone.locator("#overlay .you")).to_have_count(1)
+
+
+def test_a_player_on_another_pane_hears_of_a_hit_and_reads_how_their_test_went(served, visit):
+    table = served.table(PARTY)
+    gm, ilse = visit(table.gm_link), phone_of(visit, table, "ilse")
+    button(ilse, "Table").tap()
+    expect(button(ilse, "You")).to_have_attribute("aria-pressed", "false")
+    table.do("marks", creature="ilse", change=4)
+    expect(ilse.locator("#toast")).to_have_text("Ilse: Marks 0 → 4; dying.")
+
+    button(gm, "Test", ".owed").click()
+    ilse.fill("#asked input", "2")
+    button(ilse, "Enter").tap()
+    news = ilse.locator(".happened li").first.locator("p")
+    expect(news).to_have_text(["Ilse Tests Nerve 4: Success.", "Ilse: Hope 4 → 3."])
+    for _ in range(2):
+        table.do("test", creature="ilse", result="success")
+    table.do("rest")
+    expect(news).to_have_text(["Ilse: Marks 4 → 3; recovers."])

@@ -75,7 +75,8 @@ class Room(Struct, frozen=True):
     deck: bool = False
     """It is a bridge, a balcony or a flat roof."""
     open_air: bool = False
-    """It is the outdoors round an upper storey, which has no floor."""
+    """It is a chasm or the air round an upper storey, and has no floor."""
+    water: bool = False
 
 
 class Figure(Struct, frozen=True):

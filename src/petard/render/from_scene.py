@@ -22,6 +22,7 @@ def room_of(scene: Scene, name: str, concealed: bool = False) -> Room:
         zone.burning,
         zone.deck,
         zone.open_air,
+        zone.terrain == "water",
     )
 
 

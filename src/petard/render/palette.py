@@ -8,7 +8,7 @@ from petard.scene.kinds.sheet import Look
 Color = tuple[int, int, int]
 Paint = Color | tuple[int, int, int, int]
 """A color, and its opacity from 0 to 255 if it is not opaque."""
-Surface = Literal["flagstones", "planks", "turf", "cobbles", "rock"]
+Surface = Literal["flagstones", "planks", "turf", "cobbles", "rock", "water"]
 
 LOOKS: dict[Look, Color] = {
     "stone": (146, 147, 147),

@@ -38,7 +38,7 @@ def floor(room: Room, size: Point) -> Region:
         surface = "rock"
     elif room.ground == "outdoor" and not room.deck:
         walled_in = all(0 < x < size[0] and 0 < y < size[1] for x, y in room.outline[0])
-        surface = "cobbles" if walled_in else "turf"
+        surface = "water" if room.water else "cobbles" if walled_in else "turf"
     return Region(room.outline, surface)
 
 

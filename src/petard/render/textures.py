@@ -1,4 +1,4 @@
-"""Ground that repeats without a seam: flagstones, planks, turf, cobbles and rock."""
+"""Ground that repeats without a seam: flagstones, planks, turf, cobbles, rock and water."""
 
 from functools import lru_cache
 from random import Random
@@ -23,6 +23,7 @@ def texture(surface: Surface, square: int) -> Image.Image:
         "turf": _turf,
         "cobbles": _cobbles,
         "rock": _rock,
+        "water": _water,
     }[surface](2 * square, chance).reduce(2)
     light = (
         1
@@ -136,4 +137,17 @@ def _rock(square: int, chance: Random) -> Image.Image:
             for aside in -0.45j, 0, 0.45j:
                 a, b = (center + wrap + way * (aside + end) for end in (-1, 1))
                 draw.line((a.real, a.imag, b.real, b.imag), color, max(1, square // 60))
+    return image
+
+
+def _water(square: int, chance: Random) -> Image.Image:
+    water: Color = (66, 106, 128)
+    side = SQUARES * square
+    image = Image.new("RGB", (side, side), water)
+    draw = ImageDraw.Draw(image)
+    for _ in range(SQUARES**2 * 3):
+        length = square * chance.uniform(0.2, 0.45)
+        x, y = chance.uniform(0, side - length), chance.uniform(0, side - length / 2)
+        color = shaded(water, chance.choice((0.86, 1.2, 1.35)))
+        draw.arc((x, y, x + length, y + length / 2), 20, 160, color, max(1, square // 50))
     return image

@@ -90,6 +90,7 @@ class Structure(Struct, frozen=True, omit_defaults=True):
 
 
 ZoneKind = Literal["indoor", "outdoor", "solid"]
+Terrain = Literal["ground", "water", "chasm"]
 
 
 class Zone(Struct, frozen=True, omit_defaults=True):
@@ -111,6 +112,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     ] = ()
     cut_off_secret: Annotated[bool, about("The players cannot tell that it is cut off")] = False
     doubt: Annotated[Text, about("Why its kind may be a wrong guess, until you set that")] = ""
+    terrain: Annotated[Terrain, about("Outdoors only. A chasm has no floor")] = "ground"
 
     @property
     def deck(self) -> bool:
@@ -119,12 +121,14 @@ class Zone(Struct, frozen=True, omit_defaults=True):
 
     @property
     def floored(self) -> bool:
-        """Whether it can be stood in, as rock and the open air round an upper storey cannot."""
-        return self.kind == "indoor" or self.deck or (self.kind == "outdoor" and self.storey <= 0)
+        """Whether it has a floor. Rock, a chasm and the air round an upper storey have none."""
+        if self.kind == "outdoor" and not self.deck:
+            return self.storey <= 0 and self.terrain != "chasm"
+        return self.kind != "solid"
 
     @property
     def open_air(self) -> bool:
-        """Whether it is the outdoors round an upper storey, which is no floor at all."""
+        """Whether it is a chasm or the air round an upper storey."""
         return self.kind == "outdoor" and not self.floored
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from petard.narration.lines import the
 from petard.parsing.words import spoken
-from petard.scene.events import CreatureReached, Event, Exploded, Fell, Renamed, ZoneFell
+from petard.scene.events import CreatureReached, Event, Exploded, Fell, Renamed, Tested, ZoneFell
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import is_secret
@@ -27,7 +27,7 @@ from petard.views.players import (
 
 E = TypeVar("E", bound=Event)
 
-Topic = Literal["blast", "structure", "debris", "zone", "fall", "creature"]
+Topic = Literal["blast", "structure", "debris", "zone", "fall", "test", "creature"]
 """In the order in which a few lines are told."""
 
 FEW_LINES = 3
@@ -95,6 +95,11 @@ def news_of(play: Play, changes: list[Change]) -> SavedNews | None:
     blown = {each.name for each in sightings}
     sightings += [
         Sighting("fall", event.name, f"{{}} falls {event.feet:g} ft.") for event in witnessed(Fell)
+    ]
+    sightings += [
+        Sighting("test", event.name, _test_result(event))
+        for event in witnessed(Tested)
+        if after.creatures[event.name].hero
     ]
     sightings += [
         Sighting("structure", name, text)
@@ -171,6 +176,10 @@ def _line(text: str, public: str) -> str:
     return text.replace("{}", spoken(public) if text.startswith("{}") else the(public), 1)
 
 
+def _test_result(test: Tested) -> str:
+    return f"{{}} Tests {spoken(test.potential)} {test.track.score}: {spoken(test.result)}."
+
+
 def _structure(before: Scene, after: Scene, name: str) -> Iterator[str]:
     was, now = seen_structure(before, name), seen_structure(after, name)
     if now and now.roof and name not in before.structures:
@@ -218,7 +227,9 @@ def _differences(was: SeenCreature, now: SeenCreature) -> Iterator[str]:
         yield now.health
     yield from (each for each in now.conditions if each not in was.conditions)
     if "dead" not in now.conditions and "stabilized" not in now.conditions:
-        yield from (f"no longer {each}" for each in was.conditions if each not in now.conditions)
+        for each in was.conditions:
+            if each not in now.conditions:
+                yield "recovers" if each == "stabilized" else f"no longer {each}"
     if bool(was.aboard) != bool(now.aboard):
         yield "aboard" if now.aboard else "on foot"
     if was.sheet and now.sheet:

@@ -12,6 +12,7 @@ from petard.scene.kinds.sheet import Health, Look, Sheet
 from petard.scene.rules import RULES
 from petard.scene.scene import Scene
 from petard.scene.storeys import on_storey
+from petard.scene.things import Creature, Zone
 from petard.scene.visibility import (
     party_storey,
     public_name,
@@ -25,7 +26,7 @@ from petard.views.cards import CreatureCard, creature_sheet
 from petard.views.keys import all_keys
 from petard.views.players_map import SeenStructure, Sight
 
-Floor = Literal["stone", "timber", "ground", "rock", "air"]
+Floor = Literal["stone", "timber", "ground", "rock", "air", "water"]
 
 
 class SeenZone(Struct, frozen=True, omit_defaults=True):
@@ -116,7 +117,6 @@ class PlayersView(Struct, frozen=True):
 WHOLE_ROOF = SeenStructure("wall", "undamaged", False, False, roof=True)
 """Every room has one. To list those that have been struck would tell where blows have landed."""
 
-_OPEN_FLOORS: dict[str, Floor] = {"outdoor": "ground", "solid": "rock"}
 _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
 
 
@@ -199,9 +199,24 @@ def seen_zone(scene: Scene, name: str) -> SeenZone | None:
     )
     if name not in scene.outlines:
         return seen
-    floor: Floor = "timber" if zone.collapse.supports == "wood" else "stone"
-    floor = floor if zone.deck else "air" if zone.open_air else _OPEN_FLOORS.get(zone.kind, floor)
-    return replace(seen, outline=scene.outlines[name], floor=floor, deck=zone.deck)
+    return replace(seen, outline=scene.outlines[name], floor=_floor(zone), deck=zone.deck)
+
+
+def _floor(zone: Zone) -> Floor:
+    if zone.kind == "indoor" or zone.deck:
+        return "timber" if zone.collapse.supports == "wood" else "stone"
+    if zone.kind == "solid":
+        return "rock"
+    return "air" if zone.open_air else "water" if zone.terrain == "water" else "ground"
+
+
+def _seen_vehicle(scene: Scene, rider: Creature) -> str | None:
+    """Return what the players call a rider's vehicle. They know the name of an object they ride."""
+    label = rider.aboard and seen_label(scene, rider.aboard)
+    if not (label and rider.aboard and rider.aboard in scene.lines):
+        return label
+    # Its number would tell them how many more there are.
+    return rider.aboard.rstrip("-0123456789") or label if rider.hero else "something"
 
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
@@ -220,6 +235,6 @@ def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
         creature.size,
         creature_sheet(creature, scene.rules) if creature.hero else None,
         creature.storey,
-        creature.aboard and seen_label(scene, creature.aboard),
+        _seen_vehicle(scene, creature),
         **numbers,
     )

@@ -17,7 +17,7 @@ from petard.scene.scene import Scene
 from petard.views.players import PlayersView, players_view
 from petard.views.players_map import SeenStructure
 
-NO_WAY = "you see no way to get there."
+NO_WAY = "you see no way to get there. If a door is in the way, ask your GM to open it."
 
 
 def destination(

@@ -160,13 +160,14 @@ class _Labor(Action, frozen=True):
 class Dig(_Labor, frozen=True):
     """Dig out a failed zone by General Labor: one roll now, then one each hour on the clock.
 
-    For a zone that is cut off, it digs out the rubble that is in the way.
+    Naming someone who is buried digs out their zone. For a zone that is cut off, it digs out the
+    rubble that is in the way.
 
     Example: hall odo:d8 trooper --hours 8
     """
 
     def run(self, play: Play) -> None:
-        zone = play.scene.name(self.zone, "zone")
+        zone = _burial_place(play.scene, self.zone) or play.scene.name(self.zone, "zone")
         zone, *others = play.scene.zones[zone].cut_off or [zone]
         if others:
             ways = listed([zone, *others], "or")
@@ -193,6 +194,12 @@ class Shore(_Labor, frozen=True):
         if not play.scene.zones[zone].collapse.points:
             raise Refused(f"{zone} has no collapse points.")
         self.work(play, zone)
+
+
+def _burial_place(scene: Scene, word: str) -> str | None:
+    """Return the zone of the buried creature that a word names, if it names one."""
+    name = None if match(word, scene.zones) else match(word, scene.creatures)
+    return scene.creatures[name].zone if name and scene.creatures[name].plight.buried else None
 
 
 def _crew(scene: Scene, word: str) -> list[tuple[str, int]]:

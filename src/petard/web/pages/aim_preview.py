@@ -76,10 +76,17 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
     saving = [
         each.name for each in creatures if attack.save and makes_saves(scene.creatures[each.name])
     ]
+    fallout = any(scene.creatures[each.name].body.has_potentials for each in creatures)
+    harmless = reasons(scene, land)
+    if creatures and attack.harms == "creatures":
+        # No one who aims a spell at creatures needs to be told that the walls will stand.
+        harmless = {why: names for why, names in harmless.items() if names[0] in scene.creatures}
     templates = macros("aim")
     return AimPreview(
-        templates.harmless(reasons(scene, land))
-        + templates.caught(scene, reach, creatures, odds, quick, attack.save, saving, markable),
+        templates.harmless(harmless)
+        + templates.caught(
+            scene, reach, creatures, odds, quick, attack.save, saving, markable, fallout
+        ),
         templates.overlay(
             outline and svg.lines_data((outline, *land.holes)),
             attack.area,

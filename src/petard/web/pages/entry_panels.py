@@ -37,7 +37,7 @@ def readings(opened: OpenTable, given: Mapping[str, Any]) -> str:
         (read_line(each, scene.rules, PAGE), each.creatures) for each in action.previews(scene)
     ]
     sized = [(line, max((each.size for each in new.values()), default=0)) for line, new in lines]
-    return str(macros("entry").previews(sized))
+    return str(macros("entry").readings(sized))
 
 
 def _examples(scene: Scene) -> tuple[str, ...]:

@@ -86,7 +86,7 @@ async def part(request: Request) -> Response:
         return await to_thread.run_sync(_share, request, opened, given.get("character"))
     if name in ("welcome", "parties"):
         others = await to_thread.run_sync(site_of(request).catalog.parties, opened.id)
-        return HTMLResponse(getattr(macros("entry"), name)(others))
+        return HTMLResponse(getattr(macros("entry"), name)(others, opened.table.scene.game))
     draw = find_or_404(name, PANELS, "part")
     return HTMLResponse(await to_thread.run_sync(draw, opened, given))
 

@@ -79,9 +79,12 @@ def _aim(opened: OpenTable, given: Given) -> str:
     hand["by"] = replace(hand["by"], value=by or "", always=True)
     changes = forms.game_first(scene, "attack", changes)
     traits = [each for each in changes if each.name in TRAITS]
-    changes = [each for each in changes if each not in traits]
+    # In Sunder the Potential is chosen for most hits, so it must not be among the folded options.
+    has_potentials = any(each.body.has_potentials for each in scene.creatures.values())
+    potential = [each for each in changes if each.name == "potential" and name and has_potentials]
+    changes = [each for each in changes if each not in traits + potential]
     view = name and attack_card(scene, name, by)
-    return str(macros("aim").panel(scene, name, view, changes, traits, hand))
+    return str(macros("aim").panel(scene, name, view, changes, traits, potential, hand))
 
 
 def _tool(opened: OpenTable, given: Given) -> str:

@@ -13,9 +13,11 @@ from petard.parsing.words import spoken
 from petard.scene import actions as do
 from petard.scene.actions.movement import OUT
 from petard.scene.decisions import Decision
+from petard.scene.mapping.placing import zone_at
 from petard.scene.play import Play
 from petard.scene.relations import Relations
 from petard.scene.scene import TARGETS, Kind, Scene
+from petard.scene.storeys import storeys_of
 
 MOST_ALLIES = 3
 MOST_VEHICLES = 3
@@ -117,7 +119,8 @@ def _zone(scene: Scene, name: str) -> Iterator[Offer]:
     yield from _digging_through(scene, name)
     yield Offer("Shake", do.Shake(it, "1"), asks=True)
     yield Offer("Drop debris", do.Drop(name))
-    yield Offer("Bring it down", do.Drop(name, whole=True))
+    whole = "Bring it down" if scene.zones[name].deck else "Bring its roof down"
+    yield Offer(whole, do.Drop(name, whole=True))
     yield Offer("Shore up", do.Shore(name, points=0), asks=True)
     yield Offer("Dig out", do.Dig(name, points=0), asks=True)
 
@@ -126,6 +129,18 @@ def _digging_through(scene: Scene, zone: str) -> Iterator[Offer]:
     """Yield a way to dig through each of the fallen zones that cut one off."""
     for rubble in scene.zones[zone].cut_off[:MOST_RUBBLE]:
         yield Offer(f"Dig through {the(rubble)}", do.Dig(rubble, points=0), asks=True)
+
+
+def _other_storeys(scene: Scene, name: str) -> Iterator[Offer]:
+    """Yield a move straight up and one straight down, where there is a floor to stand on."""
+    creature, storeys = scene.creatures[name], storeys_of(scene)
+    above = [each for each in storeys if each > creature.storey][:1]
+    below = [each for each in storeys if each < creature.storey][-1:]
+    for storey in above + below:
+        zone = creature.at and zone_at(scene, creature.at, storey)
+        if zone and scene.zones[zone].floored:
+            label = "Go upstairs" if storey in above else "Go downstairs"
+            yield Offer(label, do.Move(name, storey=storey))
 
 
 def _vehicles_near(scene: Scene, name: str) -> list[str]:
@@ -172,6 +187,7 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
         yield from _digging_through(scene, creature.zone)
     if creature.aboard and not creature.at:  # On a map, getting out takes a click on where to.
         yield Offer("Get out", do.Move(name, creature.zone or OUT))
+    yield from _other_storeys(scene, name)
     for vehicle in _vehicles_near(scene, name):
         yield Offer(f"Get aboard {the(vehicle)}", do.Move(name, aboard=vehicle))
     yield Offer("Heal", do.Heal(it, "1"), asks=True)

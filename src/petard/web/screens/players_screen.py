@@ -24,7 +24,7 @@ from petard.web.templating import macros
 
 NEWS_SHOWN = 12
 
-_GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "rock": "solid"}
+_GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "water": "outdoor", "rock": "solid"}
 
 
 class PlayersScreen:
@@ -179,6 +179,7 @@ def _zone(
         burning=zone.burning,
         deck=zone.deck,
         open_air=zone.floor == "air",
+        water=zone.floor == "water",
     )
     news = ", ".join(zone.states)
     state = "fallen" if zone.failed else "shaking" if zone.shaking else news and "strained"

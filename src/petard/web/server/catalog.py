@@ -71,6 +71,7 @@ class Listing(Struct, frozen=True):
     map: bool = False
     party: tuple[str, ...] = ()
     trouble: str | None = None
+    game: str | None = None
 
 
 class OpenTable:
@@ -307,7 +308,9 @@ def _listing(id: str, path: Path, changed: int) -> Listing:
     # A migration changes the file, and is no play. An entry's time is in whole seconds.
     played = min(played, datetime.fromisoformat(last.time).astimezone() + timedelta(seconds=1))
     party = tuple(name for name, each in scene.creatures.items() if each.hero)
-    return Listing(id, scene.title or id, played, scene.round, bool(scene.map), party)
+    return Listing(
+        id, scene.title or id, played, scene.round, bool(scene.map), party, game=scene.game or None
+    )
 
 
 def _only_renames(entry: Entry) -> bool:

@@ -59,11 +59,12 @@ export function enterLines(form, screen) {
       $(".error:not(li *)", form).textContent = "No one has been added. Mend or delete the marked lines.";
       return select(form.elements.lines, misread.dataset);
     }
-    const sizes = new Map($$("[data-mover]", form).map(({ dataset }) => [dataset.mover, +dataset.size]));
+    // The whole party has one name, and so is placed by one click.
+    const toPlace = new Map($$("[data-mover]", form).map(({ dataset: { mover, label, size } }) => [mover, { name: mover, label, size: +size }]));
     if (!(await act("enter", valuesIn(form)))) return;
     sessionStorage.removeItem(draft);
     dialog.close();
-    placeEach(screen, [...sizes].map(([name, size]) => ({ name, size })));
+    placeEach(screen, [...toPlace.values()]);
   });
 }
 

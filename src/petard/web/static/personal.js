@@ -1,7 +1,7 @@
 // A player's own screen: their sheet, the rolls that they are asked for, and their few actions.
 
 import { submitting, valuesOf } from "./forms.js";
-import { $, $$, once, post } from "./net.js";
+import { $, $$, once, post, toast } from "./net.js";
 import { viewport } from "./players.js";
 import { Walk } from "./walk.js";
 
@@ -86,6 +86,15 @@ const panes = new IntersectionObserver(
   { threshold: 0.5 },
 );
 for (const pane of $$(".pane")) panes.observe(pane);
+
+// A player who is looking at the map or the table is still told of a hit on their own character.
+let ownHarm;
+addEventListener("redrawn", () => {
+  const harm = +$("#own .card")?.dataset.harm;
+  const news = $$(".happened li:first-child p").slice(0, 3);
+  if (harm > ownHarm && $("[data-pane=sheet]").ariaPressed !== "true" && news.length) toast(news.map((line) => line.textContent).join(" "), "plain");
+  ownHarm = harm;
+});
 
 const walk = new Walk(viewport, (values) => send("move", values));
 addEventListener("redrawn", ({ detail: changed }) => changed["own-card"] && walk.follow());

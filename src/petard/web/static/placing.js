@@ -6,7 +6,7 @@ import { drawingOf } from "./draw.js";
 import { storeys } from "./storeys.js";
 
 // Returns the mode that places one thing or group, and afterwards calls `then`.
-export function place(screen, { name, kind = "", size = 0, unplaced = false }, then) {
+export function place(screen, { name, label = name, kind = "", size = 0, unplaced = false }, then) {
   if (kind === "zone") {
     const claim = (at) => act("set", { names: [name], values: { at, ...storeys.here } });
     return new Place(screen, `Click in the room that is ${name}.`, claim);
@@ -18,7 +18,7 @@ export function place(screen, { name, kind = "", size = 0, unplaced = false }, t
     then?.();
     return moved;
   };
-  const advice = `Click where ${name === "party" ? "the party stands" : `to put ${name}`}.`;
+  const advice = `Click where ${name === "party" ? "the party stands" : `to put ${label}`}${storeys.several ? ", on any storey" : ""}.`;
   return new Place(screen, unplaced ? `${advice} Esc leaves them off the map.` : advice, move, size);
 }
 

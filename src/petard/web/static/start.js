@@ -50,7 +50,8 @@ function take(files) {
   if (!files.length) return;
   const [maps, pictures] = [files.filter((each) => !isPicture(each)), files.filter(isPicture)];
   const largest = +$("#files").dataset.largest;
-  if (maps.length > 1 || pictures.length > 1) return toast("Drop one map or scene, with its picture if it has one.");
+  if (maps.length > 1) return toast("Drop one map. For a building, start with the ground floor, and then use Add, A storey, for each of the others.");
+  if (pictures.length > 1) return toast("Drop one picture at a time.");
   if (files.reduce((sum, each) => sum + each.size, 0) > largest) return toast(`A map can be at most ${largest / 1e6} MB.`);
   if (maps.length) return send(maps[0], pictures[0]);
   return valuesOf($("#options")).grid ? send(pictures[0]) : askForGrid(pictures[0]);

@@ -11,6 +11,10 @@ export const storeys = {
   expected: null,
   changed() {},
 
+  get several() {
+    return buttons().length > 1;
+  },
+
   // What an action that takes a point on the map must add to it.
   get here() {
     return buttons().length ? { storey: this.shown } : {};
