@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from petard.cli.odds_output import method_options, output_options, print_answer, typed_question
-from petard.cli.parameters import Command, pairs_in, parameters, table_argument
-from petard.cli.ruling_commands import rules_in, rules_options
+from petard.cli.parameters import Command, parameters, parse_pairs, table_argument
+from petard.cli.ruling_commands import read_rules, rules_options
 from petard.odds import QUESTIONS
 from petard.odds.sweeps import answer
 from petard.parsing.words import find
@@ -45,9 +45,9 @@ def _question(name: str) -> Command:
     def run(**values: Any) -> None:
         typed, usual = (
             typed_question(kind, values),
-            rules_in({"rules_file": values.get("rules_file")}),
+            read_rules({"rules_file": values.get("rules_file")}),
         )
-        settings = pairs_in(values.get("settings", ()))
+        settings = parse_pairs(values.get("settings", ()))
         print_answer(
             values, partial(answer, kind, typed, usual, settings=settings, settings_from="--set")
         )
@@ -67,10 +67,10 @@ def _attack() -> Command:
 
         Example: t.petard boulder curtain-wall ilse:half --in hall
         """
-        from petard.cli.show_rules import scene_in
+        from petard.cli.show_rules import load_scene
         from petard.odds.scene_sweeps import answer_on
 
-        print_answer(values, partial(answer_on, scene_in(file), typed_question(Attack, values)))
+        print_answer(values, partial(answer_on, load_scene(file), typed_question(Attack, values)))
 
     params = [table_argument(), *parameters(Attack), *method_options(), *output_options()]
     return Command("attack", callback=attack, params=params, help=attack.__doc__ or "")

@@ -10,7 +10,7 @@ import click
 from msgspec import Struct
 
 from petard.cli.command_wording import CommandWording
-from petard.cli.names import completer
+from petard.cli.completers import completer
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Field, bare, fields
 from petard.parsing.words import printable, quoted
@@ -106,14 +106,14 @@ def typed_values(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
             lists = [key for key in typed if get_origin(bare(fields(kind)[key].type)) is tuple]
             while lists and words and not _PAIR.match(words[0]):
                 typed[lists[-1]].append(words.pop(0))
-            value = pairs_in(words)
+            value = parse_pairs(words)
         elif get_origin(bare(field.type)) is tuple and name in getattr(kind, "arguments", ()):
             value = [value] if isinstance(value, str) else list(value)
         typed[name] = value
     return typed
 
 
-def pairs_in(words: Iterable[str]) -> dict[str, str]:
+def parse_pairs(words: Iterable[str]) -> dict[str, str]:
     """Return words of the form key=value as a dict."""
     pairs = {}
     for word in words:

@@ -6,7 +6,7 @@ import click
 
 from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_json, echo_lines
-from petard.cli.parameters import PATH, Command, json_option, pairs_in, parameters, typed_values
+from petard.cli.parameters import PATH, Command, json_option, parameters, parse_pairs, typed_values
 from petard.dice import Cup, Dice
 from petard.narration import narrate
 from petard.parsing.refusals import at
@@ -20,7 +20,7 @@ def command_for(name: str) -> Command:
     kind = RULINGS[name]
 
     def run(as_json: bool, **values: Any) -> None:
-        ruling, rules = read(kind, typed_values(kind, values)), rules_in(values)
+        ruling, rules = read(kind, typed_values(kind, values)), read_rules(values)
         values["seed"] = Cup(values["seed"]).seed
 
         def play(dice: str, **others: Any) -> Ruled:
@@ -57,14 +57,14 @@ def rules_options() -> list[click.Parameter]:
     ]
 
 
-def rules_in(values: dict[str, Any]) -> Rules:
+def read_rules(values: dict[str, Any]) -> Rules:
     """Return the rules that the options from `rules_options` ask for."""
     rules = RULES
     if path := values.get("rules_file"):
-        from petard.cli.show_rules import scene_in
+        from petard.cli.show_rules import load_scene
 
-        rules = scene_in(path).rules
+        rules = load_scene(path).rules
     if settings := values.get("settings"):
         with at("--set"):
-            rules = read(Rules, nested(pairs_in(settings)), rules)
+            rules = read(Rules, nested(parse_pairs(settings)), rules)
     return rules

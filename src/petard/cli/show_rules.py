@@ -34,7 +34,7 @@ def rules(file: Path | None, as_json: bool) -> None:
 
     Example: game.petard
     """
-    found = settings(scene_in(file).rules if file else RULES)
+    found = settings(load_scene(file).rules if file else RULES)
     if as_json:
         echo_json(found)
         return
@@ -51,7 +51,7 @@ def rules(file: Path | None, as_json: bool) -> None:
             echo(f"    {name}{shown(row)}")
 
 
-def scene_in(path: Path) -> Scene:
+def load_scene(path: Path) -> Scene:
     """Return the scene in a scene file or a table."""
     if path.suffix.lower() == ".toml":
         return load(path).scene

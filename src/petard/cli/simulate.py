@@ -35,8 +35,8 @@ def simulate(file: Path, **values: Any) -> None:
 
     Example: t.petard boulder curtain-wall --hits 3 --every "1 minute" --wait "10 minutes"
     """
-    from petard.cli.show_rules import scene_in
+    from petard.cli.show_rules import load_scene
     from petard.odds.scene_sweeps import REPEATING, answer_on
 
     typed = typed_question(Attack, values) | {key: values[key] for key in REPEATING}
-    print_answer(values, partial(answer_on, scene_in(file), typed, workers=values["workers"]))
+    print_answer(values, partial(answer_on, load_scene(file), typed, workers=values["workers"]))
