@@ -1,8 +1,10 @@
 """Showing the present state."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 from msgspec import to_builtins
@@ -19,7 +21,7 @@ from petard.scene.decisions import decisions
 from petard.scene.duration import spoken_time
 from petard.scene.kinds.sheet import Sheet
 from petard.scene.relations import Relations
-from petard.scene.scene import Scene
+from petard.scene.scene import TARGETS, Scene
 from petard.scene.storeys import storey_name
 from petard.scene.visibility import public_title, reached_storeys
 from petard.table import PlayersView, Table, gm_view, players_view
@@ -41,13 +43,14 @@ Seen = TypeVar("Seen", SeenZone, SeenCreature)
 Row = tuple[list[str], Tone]
 
 MOST_STRUCTURES = 40
+MOST_ZONES = 100
 
 
 @command(
     table_argument(),
     click.Argument(["names"], nargs=-1),
     click.Option(["--player"], is_flag=True, help="Only what the characters could see."),
-    click.Option(["--all", "everything"], is_flag=True, help="List a big map's whole walls too."),
+    click.Option(["--all", "everything"], is_flag=True, help="List all of a big map."),
     json_option(),
 )
 def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_json: bool) -> None:
@@ -67,26 +70,34 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
 
 
 def _for_the_gm(scene: Scene, everything: bool) -> None:
-    names, relations = list(scene.structures), Relations(scene)
-    if len(names) > MOST_STRUCTURES and not everything:
-        names = [n for n, s in scene.structures.items() if s.stage != "undamaged" or s.burning]
-    _heading(scene.title, scene.round, scene.rules.collapse.minute)
-    things: tuple[Any, ...] = (
-        *scene.structures.values(),
-        *scene.zones.values(),
-        *scene.creatures.values(),
-    )
+    structures, relations = scene.structures, Relations(scene)
+    harmed = [
+        name
+        for name, each in structures.items()
+        if each.strength.stage != "undamaged" or each.strength.alight
+    ]
     # Measuring every room's walls is slow, and they are mentioned only once one has given way.
-    weakened = {z for s in scene.structures.values() if s.strength.times_given_way for z in s.zones}
-    for storey in _by_storey({each.storey for each in things}):
-        here = [name for name in names if scene.structures[name].storey == storey]
+    weakened = {
+        zone
+        for name in harmed
+        if structures[name].strength.times_given_way
+        for zone in structures[name].zones
+    }
+    names = structures if everything or len(structures) <= MOST_STRUCTURES else harmed
+    all_zones = everything or len(scene.zones) <= MOST_ZONES
+    listed_zones = scene.zones if all_zones else _eventful_zones(scene, weakened)
+    _heading(scene.title, scene.round, scene.rules.collapse.minute)
+    structure_counts, zone_counts, creature_counts = (
+        Counter(map(attrgetter("storey"), scene.things(kind).values())) for kind in TARGETS
+    )
+    for storey in _by_storey({*structure_counts, *zone_counts, *creature_counts}):
+        here = [name for name in names if structures[name].storey == storey]
         echo_rows("Structures", [_structure(n, structure_card(scene, n, relations)) for n in here])
-        if whole := sum(each.storey == storey for each in scene.structures.values()) - len(here):
-            more = f"{whole:,} undamaged structures are listed with --all."
-            echo("  " * bool(here) + more, "quiet")
-        zones = [name for name, each in scene.zones.items() if each.storey == storey]
+        _left_out(structure_counts[storey], len(here), "undamaged structure")
+        zones = [name for name in listed_zones if scene.zones[name].storey == storey]
         cards = {name: zone_card(scene, name, relations, name in weakened) for name in zones}
         echo_rows("Zones", [_zone(*each) for each in cards.items()])
+        _left_out(zone_counts[storey], len(zones), "quiet, empty zone")
         creatures = [name for name, each in scene.creatures.items() if each.storey == storey]
         _creatures({name: creature_card(scene, name, relations) for name in creatures})
     if any(zone.collapse.points or zone.collapse.failed for zone in scene.zones.values()):
@@ -99,6 +110,26 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
     ]
     echo_rows("Attacks", [(cells, "plain") for cells in attacks])
     echo_lines(to_decide(decisions(scene)))
+
+
+def _eventful_zones(scene: Scene, weakened: set[str]) -> list[str]:
+    """Return the zones that are weakened, in any trouble, or have a creature in them."""
+    wanted = weakened | {each.zone for each in scene.creatures.values()}
+    return [
+        name
+        for name, zone in scene.zones.items()
+        if name in wanted
+        or zone.burning
+        or zone.cut_off
+        or zone.collapse.points
+        or zone.collapse.failed
+    ]
+
+
+def _left_out(total: int, shown: int, noun: str) -> None:
+    if more := total - shown:
+        count = f"{more:,} {noun}s are" if more > 1 else f"1 {noun} is"
+        echo(f"{'  ' * bool(shown)}{count} listed with --all.", "quiet")
 
 
 def _by_storey(storeys: Collection[int]) -> Iterator[int]:

@@ -11,6 +11,8 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _GAP = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff]+")
 # A gap between digits means something: "goblin-1-2" is not "goblin-12".
 _IDLE_GAP = re.compile(r"(?<!\d)-|-(?!\d)")
+_TWO_DIGITS = frozenset(f"{number:02}" for number in range(100))
+"""Folding keeps these endings, which rules out most of a map's names without folding them."""
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 _PLURALS = (
@@ -44,7 +46,32 @@ def match(word: str, known: Collection[str]) -> str | None:
     if word in known:
         return word
     folded = fold(word)
-    return next((name for name in known if fold(name) == folded), None)
+    ending = folded[-2:]
+    likely = (name for name in known if name[-2:] not in _TWO_DIGITS or name[-2:] == ending)
+    return next((name for name in likely if fold(name) == folded), None)
+
+
+class Spellings:
+    """Many names, to be matched often. Each is folded only once a word could spell it.
+
+    >>> names = Spellings(["wall-12", "Wall 1-2", "Éowyn"])
+    >>> [names.match(word) for word in ("WALL12", "wall_1 2", "eowyn", "wall-112")]
+    ['wall-12', 'Wall 1-2', 'Éowyn', None]
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_ending: dict[str, list[str]] = {ending: [] for ending in _TWO_DIGITS}
+        others: list[str] = []
+        for name in names:
+            self._by_ending.get(name[-2:], others).append(name)
+        self._folded = {fold(name): name for name in others}
+
+    def match(self, word: str) -> str | None:
+        """Return the name that `word` spells, or None."""
+        folded = fold(word)
+        for name in self._by_ending.pop(folded[-2:], ()):
+            self._folded[fold(name)] = name
+        return self._folded.get(folded)
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float | None = None) -> str | None:

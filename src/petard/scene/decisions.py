@@ -35,7 +35,7 @@ class Decision(Struct, frozen=True):
         return self.actions == ("extinguish",)
 
 
-def decisions(scene: Scene) -> list[Decision]:
+def decisions(scene: Scene, with_fires: bool = True) -> list[Decision]:
     """Return every pending decision: about creatures first, and then about fires."""
     owed = [
         _decision(scene, name, *each)
@@ -43,6 +43,8 @@ def decisions(scene: Scene) -> list[Decision]:
         if creature.state != "dead"
         for each in _owed_by(creature, scene)
     ]
+    if not with_fires:
+        return owed
     rooms = [name for name, zone in scene.zones.items() if zone.burning]
     owed += [
         Decision(name, f"{spoken(name)} is on fire.", ("extinguish",), is_secret(scene, name))

@@ -186,7 +186,7 @@ class Relations:
 # These two go through the whole scene, and are the same from one attack to the next.
 @lru_cache(4)
 def _numbered(names: tuple[str, ...]) -> dict[str, int]:
-    return {name: n for n, name in enumerate(names)}
+    return dict(zip(names, range(len(names)), strict=True))
 
 
 @lru_cache(4)

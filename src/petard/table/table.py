@@ -56,7 +56,7 @@ class Result(Struct, frozen=True):
     def lines(self) -> list[Line]:
         """The narration, and what is to decide. A fire is listed only as it is lit."""
         lit = set_alight(self.events)
-        owed = [d for d in self.decisions if d.name in lit or not d.is_fire]
+        owed = [d for d in decisions(self.scene, bool(lit)) if d.name in lit or not d.is_fire]
         return self.entry.lines + to_decide(owed)
 
     def in_full(self) -> "Result":

@@ -10,7 +10,7 @@ from petard.dice import Dice
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Round, Text, keyed, read, table_of, written
-from petard.parsing.words import fold, match, quoted
+from petard.parsing.words import Spellings, fold, match, quoted
 from petard.scene.document.entries import from_entry, spelled, to_entry
 from petard.scene.document.layout import KEYS, Layout, cut_up, geometry_of
 from petard.scene.document.patterns import filled_in, spelled_out
@@ -184,17 +184,19 @@ class Names:
 
     def __init__(self, scene: Scene, but: str | None = None) -> None:
         self.creatures = len(scene.creatures)
-        self._used: dict[tuple[bool, str], str] = {
-            (kind in TARGETS, fold(name)): kind
-            for kind in KINDS
-            for name in scene.things(kind)
-            if name != but
+        self._existing = {
+            kind: Spellings(things) for kind in KINDS if (things := scene.things(kind))
         }
+        self._but = but
+        self._used: dict[tuple[bool, str], str] = {}
 
     def claim(self, kind: Kind, name: str) -> None:
         key = (kind in TARGETS, fold(name))
         if key[1] in ("", "none", "scene", "rules"):
             raise Refused(f"{quoted(name)} cannot be a name. Choose another.")
+        for other, names in self._existing.items():
+            if (other in TARGETS) == key[0] and names.match(name) not in (None, self._but):
+                self._used[key] = other
         if key in self._used:
             raise Refused(f"the name {quoted(name)} is taken by one of the {self._used[key]}s.")
         self._used[key] = kind

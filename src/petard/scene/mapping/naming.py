@@ -7,7 +7,7 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from petard.geometry.area import Outline
-from petard.parsing.words import fold
+from petard.parsing.words import Spellings
 from petard.scene.scene import TARGETS, Scene
 from petard.scene.storeys import storey_word
 from petard.scene.things import ZoneKind
@@ -70,11 +70,11 @@ class Namer:
         return self(name)
 
     @cached_property
-    def _spellings(self) -> set[str]:
-        return set(map(fold, self._used))
+    def _spellings(self) -> Spellings:
+        return Spellings(self._used)
 
     def _takes(self, name: str) -> bool:
         if name in self._used or name in self._given:
             return False
         self._given.add(name)
-        return not (self._used and fold(name) in self._spellings)
+        return not (self._used and self._spellings.match(name))

@@ -107,10 +107,12 @@ def _in_sight(scene: Scene) -> Iterator[str]:
             and each.state == "standing"
         ):
             heroes[each.zone].append(each.at)
+    if not heroes:
+        return
     dark = {
         name for name, zone in scene.zones.items() if not zone.revealed and zone.kind != "solid"
     }
-    for name, structure in scene.structures.items() if heroes and dark else ():
+    for name, structure in scene.structures.items() if dark else ():
         zones = structure.zones
         if len(zones) > 1 and not dark.isdisjoint(zones) and _is_hole(scene, structure):
             spot = middle(scene.lines[name]) if name in scene.lines else None
