@@ -1,1 +1,1 @@
-"""Cutting walls into sections, finding rooms, and aiming, with no game's rules in it."""
+"""Cuts walls into sections, finds rooms and aims attacks, with no game's rules involved."""

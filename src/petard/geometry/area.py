@@ -53,7 +53,8 @@ _MEASURE = re.compile(
 
 
 class Area(Struct, frozen=True):
-    """
+    """The shape of an area attack, and its size in feet.
+
     >>> print(Area.parse("60-foot Line, 10 ft wide"))
     60 ft line, 10 ft wide
     """
@@ -64,6 +65,7 @@ class Area(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the area that a rulebook's phrase describes, or refuse the text."""
         plain = text.translate(_LOOKALIKES).lower()
         plain = " ".join(re.sub(r"(?<=[\w.'])-(?=\s?[a-z])", " ", plain).split())
         plain, from_self = _SELF.subn("", _BY.sub(_long_and_wide, plain))
@@ -104,7 +106,7 @@ def _unreadable(text: str) -> Refused:
 
 
 def _long_and_wide(found: re.Match[str]) -> str:
-    """Books put either side first in "5 by 30 ft. line", so the longer is the length."""
+    """Rewrite "5 by 30 ft" as a length and a width. Books put either one first."""
     one, one_unit, other, other_unit = found.groups("")
     sides = (one, one_unit or other_unit), (other, other_unit or one_unit)
     wide, long = sorted(sides, key=lambda side: _feet(*side))
@@ -112,7 +114,7 @@ def _long_and_wide(found: re.Match[str]) -> str:
 
 
 def _measures(plain: str) -> dict[str, tuple[str, str]]:
-    """The number and unit of each dimension, or nothing if they are unclear."""
+    """Return the number and unit of each dimension, or nothing if they are unclear."""
     measures = {}
     for found in _MEASURE.finditer(plain):
         before, number, unit, after = found.groups("")
@@ -126,7 +128,7 @@ def _measures(plain: str) -> dict[str, tuple[str, str]]:
 
 
 def _shape(named: set[Shape], dimension: str) -> Shape | None:
-    """The one shape that an area's words and its measure agree on."""
+    """Return the one shape that fits both an area's words and its dimension, or None."""
     if named == {"radius", "cone"}:  # a cone-shaped burst
         named = {"cone"}
     if dimension == "diameter":

@@ -31,26 +31,26 @@ MOST_CAUGHT = 5000
 
 
 class PlacedArea(NamedTuple):
-    """An area in its place on the map."""
+    """An area that has been placed on the map."""
 
     template: Template
     origin: Origin
     aim: complex
     goes_off: complex
     source: Space | None = None
-    """Whom it comes from, and so spares."""
+    """The attacker's space, which the area does not catch."""
 
     def zone(self, field: Battlefield) -> str | None:
-        """Return the zone that it goes off in."""
+        """Return the zone in which the area goes off."""
         at = self.goes_off.real, self.goes_off.imag
         return None if self.origin.astride else field.index.zone_at(at)
 
     def squares(self, field: Battlefield) -> dict[str, list[complex]]:
-        """Return the creatures in its template, each with the centers of its squares that are."""
+        """Return the creatures in the template, each with the centers of its caught squares."""
         spaces = {
             n: space for n, space in field.spaces.items() if not _is_source(space, self.source)
         }
-        return _covered(spaces, self.template)
+        return _covered_squares(spaces, self.template)
 
 
 def catch_area(
@@ -74,7 +74,7 @@ def catch_area(
 def place_area(
     field: Battlefield, area: Area, at: Point, attacker: Space | Point | None
 ) -> tuple[PlacedArea, Segments, Segments]:
-    """Return an area in its place, the sections that stand near it, and those in the way."""
+    """Return the placed area, the standing sections near it, and those of them that block."""
     aim = complex(*at)
     if attacker is not None and not isinstance(attacker, Space):
         attacker = Space(attacker, 0)
@@ -84,7 +84,7 @@ def place_area(
     if templates.is_burst(area):
         template = templates.around(area, aim)
         standing, walls = _nearby(field, template)
-        origin = _burst(field, aim, source, walls)
+        origin = _burst_origin(field, aim, source, walls)
         return PlacedArea(template, origin, aim, origin.point), standing, walls
     if attacker is None or source == aim:
         raise Refused(f"a {area.shape} needs a point to start from and another to aim at.")
@@ -92,13 +92,13 @@ def place_area(
 
 
 def _space_at(field: Battlefield, at: Point) -> Space:
-    """The space of the creature at a point, or else the point."""
+    """Return the space of the creature at a point, or else a space of no size there."""
     there = [space for space in field.spaces.values() if space.contains(complex(*at))]
     return min(there, key=lambda space: math.dist(space.center, at), default=Space(at, 0))
 
 
 def _nearby(field: Battlefield, template: Template, side: float = 0) -> tuple[Segments, Segments]:
-    """The sections that stand near a template, and those of them that are in the way."""
+    """Return the standing sections near a template, and those of them that block attacks."""
     # A creature may be caught with most of its space outside the area.
     widest = max([side, *(space.side for space in field.spaces.values())])
     standing = field.standing(template.corners(), widest + 2 * ON_A_WALL)
@@ -111,7 +111,7 @@ def _emanation(
     center = complex(*source.center)
     template = templates.around(area, center, source.side)
     standing, walls = _nearby(field, template)
-    origin = Origin(center) if source.side else _burst(field, center, None, walls)
+    origin = Origin(center) if source.side else _burst_origin(field, center, None, walls)
     return PlacedArea(template, origin, center, center, source), standing, walls
 
 
@@ -141,7 +141,10 @@ def _is_source(space: Space, source: Space | None) -> bool:
     return space == source if source.side else space.contains(complex(*source.center))
 
 
-def _burst(field: Battlefield, aim: complex, source: complex | None, walls: Segments) -> Origin:
+def _burst_origin(
+    field: Battlefield, aim: complex, source: complex | None, walls: Segments
+) -> Origin:
+    """Return a burst's origin. One aimed at a wall goes off on the attacker's side of it."""
     struck = section_at(field, aim, walls, ON_A_WALL)
     if struck is None:
         return Origin(aim)
@@ -155,7 +158,7 @@ def _burst(field: Battlefield, aim: complex, source: complex | None, walls: Segm
 
 
 def _same_wall(field: Battlefield, first: int, walls: Segments) -> set[int]:
-    """The sections that carry on from one without a sharp turn."""
+    """Return the sections that continue from the `first` without a sharp turn."""
     leaving: dict[Point, list[tuple[int, complex]]] = defaultdict(list)
     for number in np.unique(walls.owner).tolist():
         line = field.line(number)
@@ -198,6 +201,7 @@ def structures_hit(
 def _sections_hit(
     field: Battlefield, template: Template, aim: complex, standing: Segments
 ) -> dict[int, complex]:
+    """Return the sections that are over half inside, or else the touched one nearest the aim."""
     shares = templates.shares(template, standing)
     hit = {n: complex(*middle(field.line(n))) for n, share in shares.items() if share > 0.5}
     if hit or not shares:
@@ -209,8 +213,8 @@ def _sections_hit(
     return {number: complex(inside.at(0.5)[inside.owner == number][0])}
 
 
-def _covered(spaces: Mapping[str, Space], template: Template) -> dict[str, list[complex]]:
-    """The creatures that an area catches, each with the centers of its squares that are caught."""
+def _covered_squares(spaces: Mapping[str, Space], template: Template) -> dict[str, list[complex]]:
+    """Return the creatures in a template, each with the centers of its caught squares."""
     names = list(spaces)
     sides = np.array([space.side for space in spaces.values()], np.float64)
     centers = np.array([complex(*space.center) for space in spaces.values()], np.complex128)

@@ -1,4 +1,4 @@
-"""What an area catches when it goes round corners."""
+"""Finds what an area catches when it spreads round corners."""
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -18,9 +18,9 @@ from petard.geometry.paths import CLEAR, Paths, sealed
 from petard.geometry.rays import crossed, short_of_walls
 
 SMALLEST_HOLE = 0.25
-"""Square feet. Less is only the sliver along a wall that is reached on both sides."""
+"""In square feet. A smaller hole is only the sliver along a wall, and is not drawn."""
 _BESIDE = CLEAR / 2 * np.exp(1j * (0.5 + tau * np.arange(3) / 3))
-"""Three tiny steps from a point on a wall, of which at least one is to each side."""
+"""Three tiny offsets from a point on a wall. At least one of them lands on each side."""
 
 
 def catch_around_corners(
@@ -31,10 +31,11 @@ def catch_around_corners(
     leaks: Callable[[str], bool],
     gap: float,
 ) -> Catch:
-    """Return what an area catches along paths that cross only the sections that it `leaks` through.
+    """Return what an area catches along paths that go round walls.
 
-    Whatever else is in its template is marked `beyond`, with the shields on the straight line
-    to it. Walls that come within `gap` feet of each other count as joined.
+    A path may cross only the sections for which `leaks` is true. Anything else in the template is
+    marked `beyond`, with the shields on the straight line to it. Walls that come within `gap` feet
+    of each other count as joined.
     """
     placed, standing, walls = place_area(field, area, at, attacker)
     template, origin, zone = placed.template, placed.origin, placed.zone(field)
@@ -47,19 +48,19 @@ def catch_around_corners(
     limit = float(abs(corners - origin.point).max())
     paths = Paths(origin.point, limit, template, sealed(solid, field.index.near(corners, gap), gap))
 
-    # A big creature's square may reach through a wall. The creature in it does not.
+    # A big creature's square may stick out through a wall, so its points are pulled back.
     spots = {
         name: np.array(squares)
         if squares == [center := complex(*field.spaces[name].center)]
         else short_of_walls(center, np.array(squares), solid)
         for name, squares in placed.squares(field).items()
     }
-    ways = _ways(field, paths, spots | _faces(field, hit, solid), porous)
-    if hit and ways.keys().isdisjoint(field.names_of(hit)):  # It may still graze one in front.
+    ways = _reached(field, paths, spots | _contact_points(field, hit, solid), porous)
+    if hit and ways.keys().isdisjoint(field.names_of(hit)):  # It may graze a nearer section.
         grazed = structures_hit(
             field, template, placed.aim, standing.only(~np.isin(standing.owner, [*hit]))
         )
-        ways |= _ways(field, paths, _faces(field, grazed, solid), porous)
+        ways |= _reached(field, paths, _contact_points(field, grazed, solid), porous)
         hit |= {n: spot for n, spot in grazed.items() if field.index.names[n] in ways}
     astride = field.names_of(origin.astride)
 
@@ -93,8 +94,10 @@ def _rings(ground: shapely.Polygon) -> list[Line]:
     return plain(shapely.transform(rings, lambda points: points.round(DIGITS)))
 
 
-def _faces(field: Battlefield, hit: Mapping[int, complex], solid: Segments) -> dict[str, Points]:
-    """Return, for each structure, the points at any one of which a path reaches it."""
+def _contact_points(
+    field: Battlefield, hit: Mapping[int, complex], solid: Segments
+) -> dict[str, Points]:
+    """Return points beside each structure. A path to any of them reaches the structure."""
     walls, faces = set(solid.owner.tolist()), {}
     for number, spot in hit.items():
         spots = spot + _BESIDE
@@ -106,10 +109,10 @@ def _faces(field: Battlefield, hit: Mapping[int, complex], solid: Segments) -> d
     return faces
 
 
-def _ways(
+def _reached(
     field: Battlefield, paths: Paths, spots: Mapping[str, Points], porous: Segments
 ) -> dict[str, tuple[str, ...]]:
-    """Return the things that a path reaches, each with the sections that it leaks through."""
+    """Return the things that a path reaches, each with the sections that its path crosses."""
     if not spots:
         return {}
     points = np.concatenate(list(spots.values()))

@@ -30,9 +30,24 @@ class Segments(NamedTuple):
 
     @classmethod
     def of(cls, lines: Collection[Line]) -> Self:
-        points, owner = _flattened(lines)
+        return cls._between(*_flattened(lines))
+
+    @classmethod
+    def of_shapes(cls, lines: Shapes) -> Self:
+        """Return the segments of some Shapely lines."""
+        numbers, owner = shapely.get_coordinates(lines, return_index=True)
+        return cls._between(numbers.view(np.complex128).ravel(), owner)
+
+    @classmethod
+    def _between(cls, points: Points, owner: Indices) -> Self:
         keep = (owner[:-1] == owner[1:]) & (points[:-1] != points[1:])
         return cls(points[:-1][keep], points[1:][keep], owner[:-1][keep])
+
+    def plus(self, more: "Segments") -> "Segments":
+        """Return these segments followed by some more."""
+        return Segments(
+            np.append(self.a, more.a), np.append(self.b, more.b), np.append(self.owner, more.owner)
+        )
 
     def only(self, which: Indices | Flags) -> "Segments":
         return Segments(self.a[which], self.b[which], self.owner[which])
@@ -87,6 +102,11 @@ def ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
 def linestrings(lines: Collection[Line]) -> Shapes:
     points, owner = _flattened(lines)
     return np.asarray(shapely.linestrings(xy(points), indices=owner), object)
+
+
+def line_merged(lines: Shapes) -> Shapes:
+    """Return Shapely lines joined end to end, from one junction to the next."""
+    return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines)))
 
 
 def polygons(outlines: Collection[Outline]) -> Shapes:

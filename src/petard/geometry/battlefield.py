@@ -13,7 +13,7 @@ from petard.geometry.index import Index
 from petard.geometry.lines import Stroke
 
 ON_A_WALL = 0.5
-"""Feet. An aim this close to a wall is on it."""
+"""An aim within this many feet of a wall counts as on it."""
 _SIGNS = {None: 0, "left": -1, "right": 1}
 
 
@@ -24,7 +24,7 @@ class Space(NamedTuple):
     side: float
 
     def edge(self, heading: complex) -> float:
-        """Return the feet from its center to its edge. `heading` is one foot long."""
+        """Return the feet from the center to the edge, along the unit vector `heading`."""
         return self.side / 2 / max(abs(heading.real), abs(heading.imag))
 
     def contains(self, point: complex) -> bool:
@@ -34,21 +34,25 @@ class Space(NamedTuple):
 
 
 class Caught(NamedTuple):
+    """A structure or creature that an attack catches."""
+
     name: str
     shields: tuple[str, ...] = ()
-    """Outermost first."""
+    """The sections between it and the attack's origin, outermost first."""
     cover: bool = False
     """Whether an object is in the way, or walls hide part of a creature but not all of it."""
     beyond: bool = False
-    """It is in the template of an area that spreads, but no path reaches it."""
+    """Whether it is inside an area that goes round corners, but no path reaches it."""
 
 
 class Catch(NamedTuple):
+    """Everything that one aim catches."""
+
     structures: tuple[Caught, ...]
-    """Nearest first, as are the creatures."""
+    """These are nearest first, as are the creatures."""
     creatures: tuple[Caught, ...]
     zone: str | None
-    """Where an area goes off."""
+    """The zone in which an area goes off."""
     outline: Line
     """The template, or the path of a single shot."""
     fills: bool = False
@@ -58,20 +62,22 @@ class Catch(NamedTuple):
 
 
 class Battlefield(Struct, frozen=True):
-    """A map as it now stands."""
+    """One storey's sections and creatures. A section's number is its place in the index."""
 
     index: Index
     spaces: Mapping[str, Space]
     stands: Callable[[str], bool]
     """Whether a section is still there to be hit."""
     blocks: Callable[[str], bool]
-    """Whether a standing section is in the way, as an open door or an object is not."""
+    """Whether a standing section blocks attacks. Open doors and objects do not."""
     stroke: Callable[[str], Stroke]
 
     def standing(self, points: Points, reach: float = 0) -> Segments:
+        """Return the segments of the standing sections near the box around some points."""
         return self.filter(self.index.near(points, reach), self.stands)
 
     def filter(self, segments: Segments, test: Callable[[str], bool]) -> Segments:
+        """Return the segments of the sections whose names pass a test."""
         owners, owner = np.unique(segments.owner, return_inverse=True)
         passes = [test(self.index.names[number]) for number in owners.tolist()]
         return segments.only(np.array(passes, np.bool_)[owner])
@@ -80,7 +86,7 @@ class Battlefield(Struct, frozen=True):
         return self.index.lines[self.index.names[number]]
 
     def filled(self, number: int) -> bool:
-        """Whether a line is the outline of a pillar or an object, and not a wall around a space."""
+        """Return whether a section is the outline of a pillar or an object."""
         return self.stroke(self.index.names[number]).filled and len(self.line(number)) > 3
 
     def holds(self, number: int, point: complex) -> bool:
@@ -93,7 +99,7 @@ class Battlefield(Struct, frozen=True):
         return self.stroke(name).kind == "object"
 
     def facing(self, walls: Segments, origin: complex) -> Segments:
-        """Return the walls less the one-way walls that let through what comes from a point."""
+        """Return the walls, without the one-way walls that do not block from `origin`."""
         owners, owner = np.unique(walls.owner, return_inverse=True)
         sides = [_SIGNS[self.stroke(name).blocks_from] for name in self.names_of(owners.tolist())]
         if not any(sides):
@@ -114,12 +120,13 @@ class Origin(NamedTuple):
 
     point: complex
     astride: tuple[int, ...] = ()
-    """The section that it sits in, on neither side, and that so shields both."""
+    """The section that the point lies inside, if any. It shields both of its sides."""
     along: Collection[int] = ()
-    """The sections of the wall that it lies against, which do not shield one another."""
+    """The sections of the wall that the point lies against. They do not shield each other."""
 
 
 def nearest_spot(segments: Segments, point: complex) -> tuple[int, complex]:
+    """Return the number of the line nearest to a point, and the nearest spot on it."""
     spots = segments.nearest(point)
     best = abs(spots - point).round(6).argmin()
     return int(segments.owner[best]), complex(spots[best])
@@ -128,7 +135,7 @@ def nearest_spot(segments: Segments, point: complex) -> tuple[int, complex]:
 def section_at(
     field: Battlefield, aim: complex, walls: Segments, reach: float
 ) -> tuple[int, complex] | None:
-    """The section that a point is on or the support that it is in, and the spot."""
+    """Return the number of the section within `reach` of a point, and the spot, or None."""
     if not len(walls.a):
         return None
     number, spot = nearest_spot(walls, aim)

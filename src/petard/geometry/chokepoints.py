@@ -1,7 +1,7 @@
-"""Parting a region at its narrow places: a cave into chambers, or its mouth from the outdoors.
+"""Splits a region at its narrow places: a cave into chambers, or its mouth from the outdoors.
 
-The floor is cut into triangles between points on its walls. Joining those across their longest
-sides first leaves the shortest sides as the borders.
+The floor is triangulated between points on its walls. The triangles are then merged across their
+longest sides first, which leaves the shortest sides as the borders.
 """
 
 from collections.abc import Callable
@@ -11,15 +11,25 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Flags, Indices, Numbers, Points, Shapes, coordinates, plain, xy
+from petard.geometry.arrays import (
+    Flags,
+    Indices,
+    Numbers,
+    Points,
+    Shapes,
+    coordinates,
+    line_merged,
+    plain,
+    xy,
+)
 from petard.geometry.lines import DIGITS, GAP, SQUARE, rounded
 
 USUAL_ZONE = 60.0
-"""Feet. A region over twice as long is parted into zones of about this length."""
+"""In feet. A region over twice this long is split into zones of about this length."""
 FEWEST_SQUARES = 6
-"""Across a zone, on a map whose squares are large."""
+"""The least length of such a zone in squares, for maps whose squares are large."""
 MOST_ACROSS = 40
-"""Zones across one hall that has no narrow places."""
+"""The most zones across one hall that has no narrow places."""
 WIDEST_MOUTH = 4.1
 """In squares."""
 SMALLEST_CAVE = 6
@@ -31,23 +41,25 @@ def zone_length(grid: float) -> float:
 
 
 def too_long(faces: Shapes, grid: float, inner: Numbers) -> Flags:
-    """Return whether each face is too long to fall as one, from end to end or as it winds.
+    """Return whether each face is too long to collapse as one zone, straight or winding.
 
-    `inner` has the feet of wall that stand inside each without parting it.
+    `inner` holds the feet of wall that stand inside each face without dividing it.
     """
     limit = 2 * zone_length(grid)
     left, top, right, bottom = shapely.bounds(faces).T
     found = np.hypot(right - left, bottom - top) > limit
     for number in np.flatnonzero(found):
         face = faces[number].simplify(grid, preserve_topology=False)
-        # The long side of the rectangle that has the same area and the same way round.
-        way_round = face.length + 2 * inner[number]
-        winding = way_round / 4 + sqrt(max(0, way_round**2 / 16 - face.area))
-        found[number] = abs(_sides(faces[number])[1]) > limit + 1e-3 or winding > 2.5 * limit
+        # The long side of the rectangle that has the same area and the same perimeter.
+        perimeter = face.length + 2 * inner[number]
+        winding = perimeter / 4 + sqrt(max(0, perimeter**2 / 16 - face.area))
+        found[number] = (
+            abs(_bounding_rectangle(faces[number])[1]) > limit + 1e-3 or winding > 2.5 * limit
+        )
     return np.asarray(found)
 
 
-def _sides(face: shapely.Polygon) -> tuple[complex, complex, complex]:
+def _bounding_rectangle(face: shapely.Polygon) -> tuple[complex, complex, complex]:
     """Return a corner of a tight rectangle around a face, its long side and its short one."""
     upright, tilted = shapely.envelope(face), shapely.oriented_envelope(face)
     corners = coordinates(tilted if tilted.area < 0.8 * upright.area else upright)
@@ -56,11 +68,11 @@ def _sides(face: shapely.Polygon) -> tuple[complex, complex, complex]:
 
 
 def straight_cuts(face: shapely.Polygon, grid: float) -> list[Line]:
-    """Return evenly spaced lines that part a hall with no narrow places, if it is too long."""
+    """Return evenly spaced lines that split a hall with no narrow places, if it is too long."""
     left, top, right, bottom = face.bounds
     if hypot(right - left, bottom - top) <= 2 * zone_length(grid):
         return []
-    corner, long, short = _sides(face)
+    corner, long, short = _bounding_rectangle(face)
     if abs(long) <= 2 * zone_length(grid) + 1e-3:
         return []
     cuts = []
@@ -72,8 +84,8 @@ def straight_cuts(face: shapely.Polygon, grid: float) -> list[Line]:
     return [(rounded(*line[0]), rounded(*line[-1])) for line in inside]
 
 
-def _along(lines: Shapes, grid: float) -> tuple[Points, Indices]:
-    """Return points about a square apart on some lines, with their corners, and each one's line."""
+def _sample_points(lines: Shapes, grid: float) -> tuple[Points, Indices]:
+    """Return some lines' corners and points about a square apart, and the line of each."""
     step = 1.01 * max(grid, SQUARE)
     places, line = shapely.get_coordinates(shapely.segmentize(lines, step), return_index=True)
     points = places.view(np.complex128).ravel()
@@ -84,15 +96,15 @@ def _along(lines: Shapes, grid: float) -> tuple[Points, Indices]:
 
 
 class _Cells:
-    """A face's triangles, and the cells into which they have been joined so far."""
+    """A face's triangles, and a union-find of the cells into which they have been merged."""
 
     def __init__(self, face: shapely.Polygon, walls: Shapes, grid: float) -> None:
-        """`walls` stand inside the face without parting it."""
+        """`walls` stand inside the face without dividing it."""
         lines = shapely.get_rings(face)
         if len(walls):
-            runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(walls)))
+            runs = line_merged(walls)
             lines = np.append(lines, runs)
-        spots, line = _along(lines, grid)
+        spots, line = _sample_points(lines, grid)
         points, spot = np.unique(spots.round(DIGITS), return_inverse=True)
         mesh = shapely.delaunay_triangles(shapely.linestrings(xy(points)))
         corners = (coordinates(mesh)).reshape(-1, 4)[:, :3]
@@ -115,7 +127,7 @@ class _Cells:
         self.pairs = np.stack([order[shared], order[shared + 1]], axis=1)[widest] // 3
 
         x, y = corners.real, corners.imag
-        self._leader = list(range(len(corners)))
+        self._parent = list(range(len(corners)))
         self.boxes = np.stack([x.min(1), y.min(1), x.max(1), y.max(1)], axis=1).tolist()
         u, v = (corners[:, 1:] - corners[:, :1]).T
         self.areas: list[float] = (abs((u.conj() * v).imag) / 2).tolist()
@@ -123,18 +135,18 @@ class _Cells:
         """The longest side that has been joined within each cell."""
 
     def join(self, wanted: Callable[[int, int, float], bool]) -> None:
-        """Join the pairs of cells that are `wanted`, given the side between them, widest first."""
-        leader, boxes = self._leader, self.boxes
+        """Merge neighboring cells, widest border first, where `wanted(one, other, width)` holds."""
+        parent, boxes = self._parent, self.boxes
         borders = self.borders()
         for (one, other), width in zip(
             self.pairs[borders].tolist(), self.widths[borders].tolist(), strict=True
         ):
-            while one != leader[one]:
-                leader[one] = one = leader[leader[one]]
-            while other != leader[other]:
-                leader[other] = other = leader[leader[other]]
+            while one != parent[one]:
+                parent[one] = one = parent[parent[one]]
+            while other != parent[other]:
+                parent[other] = other = parent[parent[other]]
             if one != other and wanted(one, other, width):
-                leader[other] = one
+                parent[other] = one
                 boxes[one] = self.box(one, other)
                 self.areas[one] += self.areas[other]
                 self.breadths[one] = max(self.breadths[one], self.breadths[other], width)
@@ -149,7 +161,7 @@ class _Cells:
 
     def cells(self) -> Indices:
         """Return the cell of each triangle."""
-        cell = np.array(self._leader, np.intp)
+        cell = np.array(self._parent, np.intp)
         while (cell != cell[cell]).any():
             cell = cell[cell]
         return cell
@@ -173,7 +185,7 @@ def narrow_cuts(face: shapely.Polygon, walls: Shapes, grid: float) -> list[Line]
         left, top, right, bottom = cells.box(one, other)
         return max(right - left, bottom - top)
 
-    def is_scrap(cell: int, other: int) -> bool:
+    def is_fragment(cell: int, other: int) -> bool:
         if length(cell, other) > 1.95 * usual >= length(other, other):
             return bool(cells.areas[cell] < usual**2 / 36)
         return cells.areas[cell] < usual**2 / 12 and length(cell, cell) < 0.7 * usual
@@ -189,7 +201,7 @@ def narrow_cuts(face: shapely.Polygon, walls: Shapes, grid: float) -> list[Line]
 
     cells.join(same_chamber)
     cells.join(fits_in_a_zone)
-    cells.join(lambda one, other, _: is_scrap(one, other) or is_scrap(other, one))
+    cells.join(lambda one, other, _: is_fragment(one, other) or is_fragment(other, one))
     return cells.lines(cells.borders())
 
 

@@ -16,7 +16,7 @@ MOST_SIGHTED = 16
 def shielded_structures(
     field: Battlefield, origin: Origin, hit: Mapping[int, complex], walls: Segments
 ) -> tuple[Caught, ...]:
-    """Return the structures that are hit, nearest first, with what lies in line before each."""
+    """Return the structures that are hit, nearest first, each with its shields."""
     order = sorted(hit, key=lambda number: round(abs(hit[number] - origin.point), 6))
     ends = np.array([hit[number] for number in order], np.complex128)
     found = []
@@ -36,7 +36,7 @@ def shielded_creatures(
     walls: Segments,
     standing: Segments,
 ) -> tuple[Caught, ...]:
-    """What protects each creature, given the points at which the attack meets it."""
+    """Return each creature with its shields and Cover, given the points that are hit."""
 
     def distance(point: complex) -> float:
         return abs(point - origin.point)
@@ -45,7 +45,7 @@ def shielded_creatures(
     for name in sorted(struck, key=lambda name: distance(complex(*field.spaces[name].center))):
         center, side = complex(*field.spaces[name].center), field.spaces[name].side
         spots = sorted(struck[name], key=distance)[:MOST_SIGHTED]
-        # A square may reach through a slanting wall. The creature in it does not.
+        # A square may stick out through a slanting wall, so its points are pulled back.
         ends[name] = short_of_walls(center, np.append(center + CORNERS * side * 0.99, spots), walls)
     if not ends:
         return ()

@@ -1,4 +1,4 @@
-"""Gaps in walls that are doorways with no door."""
+"""Finds the gaps in walls that are doorways with no door."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from petard.geometry.arrays import (
     around,
     coordinates,
     from_the_edge,
+    line_merged,
     linestrings,
     neighbors,
     xy,
@@ -22,11 +23,11 @@ from petard.geometry.lines import DIGITS, GAP, map_edge
 
 # Lengths are in squares.
 WIDEST_GATE = 3.1
-"""Between two ends of wall that point at each other."""
+"""The widest gap between two wall ends that point at each other."""
 WIDEST_DOORWAY = 2.1
-"""Between any other two ends, or from an end to the wall that it points at."""
+"""The widest gap between any other two ends, or from an end to the wall that it faces."""
 WIDEST_SHARE = 1 / 7
-"""A gap of any width is a way in, if it is no more than this of the wall around it."""
+"""A gap of any width is a doorway if it is under this share of the wall around it."""
 NEAR_THE_EDGE = 0.75
 AHEAD = 0.9
 """The cosine of the widest angle at which an end still points at something."""
@@ -36,7 +37,7 @@ MOST_NEARBY = 8
 class Doorway(NamedTuple):
     line: Line
     framed: bool
-    """It has an end of wall on both sides, and is not just a wall that stops short."""
+    """Whether it lies between two wall ends. If not, one wall simply stops short."""
 
 
 def doorways(
@@ -60,7 +61,7 @@ def doorways(
     tips, outward = ends[loose], ends[loose] - np.append(segments.b, segments.a)[loose]
     outward /= abs(outward)
 
-    # A wall that ended at the picture's frame goes on to its edge.
+    # A wall that ended at the picture's frame is extended to the map's edge.
     at_the_edge = from_the_edge(tips, size) <= NEAR_THE_EDGE * grid
     edge = Segments.of([map_edge(size)])
     found = [
@@ -88,7 +89,7 @@ def doorways(
 
 def _wide_mouths(tips: Points, walls: Sequence[Line]) -> Segments:
     """Return the gaps between the ends of each wall that goes nearly all the way round."""
-    runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(linestrings(walls))))
+    runs = line_merged(linestrings(walls))
     a, b = (coordinates(shapely.get_point(runs, end)) for end in (0, -1))
     fits = np.isin(a, tips) & np.isin(b, tips) & (abs(a - b) < WIDEST_SHARE * shapely.length(runs))
     return Segments(a, b, np.arange(len(runs))).only(fits)

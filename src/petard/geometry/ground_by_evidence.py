@@ -1,4 +1,7 @@
-"""Guessing which regions of a real map are rooms, open ground or rock, and saying when unsure."""
+"""Guesses whether each region of an imported map is a room, open ground or rock.
+
+It weighs doors, furniture, lighting and shape, and gives a reason wherever a guess is doubtful.
+"""
 
 from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
@@ -21,15 +24,15 @@ WIDEST_FURNITURE = 2.0
 WIDEST_OUTCROP = 5.0
 SMALLEST_YARD, NARROWEST_YARD = 144, 8
 INTRICATE = 1.2
-"""Buildings have plain outlines. Walls that are this much longer were dug out of something."""
+"""Buildings have simple outlines. Walls with a greater `intricacy` were dug out of rock."""
 GORGE_SHARE = 0.15
-"""Of its outline, a gorge has this much on the map's edge. A cave has only its tunnels."""
+"""A gorge has over this share of its outline on the map's edge, and a cave has less."""
 HOUSE_TURNING, STREET_TURNING = 75, -135
-"""Degrees. A house has a corner at least, and a street passes two."""
+"""In degrees. A house turns at least one corner, and a street passes at least two."""
 MANY_DOORS = 5
-"""A building with so many has one to the outside, or a window."""
+"""A building with this many doors would have an outer door or a window."""
 FEWEST_WALLS = 0.35
-"""Of a dungeon, as a share of the way round the map."""
+"""The least length of a dungeon's walls, as a share of the map's perimeter."""
 
 NO_WAY_IN = "it has no way in, so it may be rock"
 MAYBE_A_ROOM = "it has no way in, yet it may be a room"
@@ -45,20 +48,20 @@ class Hints(Struct, frozen=True):
     """What is known of a map besides its sections."""
 
     setting: Setting | None = None
-    """What the GM says that it is."""
+    """The kind of place that the GM says it is."""
     lighting: Lighting | None = None
     dividers: Sequence[Line] = ()
     curtains: Sequence[Line] = ()
     solid: Sequence[Point] = ()
-    """Points known to lie in rock. If there are any, all the rest is floor."""
+    """Points known to lie in rock. If there are any, every other face is floor."""
     occupied: Sequence[Point] = ()
-    """Lights and creatures, which are seldom in rock."""
+    """The positions of lights and creatures, which are seldom in rock."""
 
 
 class Guess(NamedTuple):
     ground: Ground
     doubt: str = ""
-    """Why it may be wrong, if it well may."""
+    """Why the guess may be wrong, or "" if it is unlikely to be."""
 
 
 def guesses(plan: FloorPlan, hints: Hints) -> list[Guess]:
@@ -89,17 +92,17 @@ class _Evidence:
         self.daylight, self.dark = hints.lighting == "daylight", hints.lighting == "dark"
         self.dim = hints.lighting in ("unlit", "dark")
         self.exposed = plan.edge_share >= OPEN_SHARE
-        # A tunnel that is left open at its end is no way into the rock around it.
+        # The open end of a tunnel is not an entrance to the rock around it.
         outer_doorways = (plan.doorways > 0) & ~plan.natural & (not self.dark)
         doorways = np.where(self.exposed, outer_doorways, plan.openings > 0)
         self.entered = (plan.doors + plan.windows > 0) | doorways
         # Spare tokens and lights are often parked in the rock round a dungeon.
         self.furnished = np.where(
             self.exposed,
-            plan.things("object") > 1,
-            plan.things("object", WIDEST_FURNITURE * plan.grid)
-            + plan.things("support")
-            + plan.holding(hints.occupied)
+            plan.count_structures("object") > 1,
+            plan.count_structures("object", WIDEST_FURNITURE * plan.grid)
+            + plan.count_structures("support")
+            + plan.count_points(hints.occupied)
             > 0,
         )
         self.blank = ~(self.entered | self.furnished)
@@ -111,7 +114,7 @@ class _Evidence:
         inland = self.blank & ~self.exposed
         thick_walls = self._narrow(inland, THICKEST_WALL)
         if self.setting in (None, "underground"):
-            # In the dark, what is as narrow as a thick wall is more likely a passage.
+            # On a dark map, a face as narrow as a thick wall is more likely a passage.
             known = certain if self.dim or self.setting else certain | thick_walls
             rock = self._alternating(known)
             if self.setting or self._looks_dug(rock):
@@ -126,22 +129,22 @@ class _Evidence:
         return found
 
     def _alternating(self, known: Flags) -> Flags:
-        """Return which faces are rock, if each wall has floor on one side and rock on the other."""
+        """Return which faces are rock, assuming that each wall has rock on just one side."""
         plan = self.plan
         waiting = set(np.flatnonzero(self.blank & ~known).tolist())
         rock = known.copy()
         if not waiting:
             return rock
         around = plan.neighbors
-        # Floor is all of a piece, so it has the most wall, and rock has most of the map's edge.
+        # The floor is connected, so it has the most wall, while rock has most of the map's edge.
         floorlike = plan.walled - plan.edge
         seeds = sorted(waiting, key=floorlike.__getitem__)
         decided = ~self.blank | (known & (plan.edge == 0) & (plan.area > 4 * self.square))
 
-        def settled(face: int) -> float:
+        def decided_feet(face: int) -> float:
             return sum(feet for other, feet in around[face].items() if decided[other])
 
-        known_feet = {face: settled(face) for face in waiting}
+        known_feet = {face: decided_feet(face) for face in waiting}
         queue = [(-feet, face) for face, feet in known_feet.items() if feet]
         heapify(queue)
         while waiting:
@@ -160,17 +163,17 @@ class _Evidence:
         return rock
 
     def _looks_dug(self, rock: Flags) -> bool:
-        """Return whether what would be rock surrounds the map, as it does a cave or a dungeon."""
-        plan, way_round = self.plan, 2 * sum(self.plan.size)
-        outer, fewest = rock & (plan.edge > 0), FEWEST_WALLS * way_round
+        """Return whether the supposed rock surrounds the map, as in a cave or a dungeon."""
+        plan, perimeter = self.plan, 2 * sum(self.plan.size)
+        outer, fewest = rock & (plan.edge > 0), FEWEST_WALLS * perimeter
         # Each wall counts for both its sides.
         if self.dark and plan.rough.sum() / 2 > fewest and not plan.windows[self.exposed].any():
             return True
         walls = plan.walled[outer].sum()
-        if walls < fewest or plan.edge[outer].sum() < way_round / 4:
+        if walls < fewest or plan.edge[outer].sum() < perimeter / 4:
             return False
         natural = plan.rough[outer].sum() > walls / 3
-        surrounds = plan.edge[outer].sum() > 2 / 3 * way_round
+        surrounds = plan.edge[outer].sum() > 2 / 3 * perimeter
         cellar = surrounds and plan.doors.sum() / 2 >= MANY_DOORS
         if self.dim or cellar or (natural and (surrounds or not self.daylight)):
             return True
@@ -201,8 +204,8 @@ class _Evidence:
         for face in np.flatnonzero(~rock & ~sky & self._large()).tolist():
             sky[face] = self._is_yard(face)
         sky |= plan.natural & (plan.one_way > plan.walled / 2)  # A terrace between cliffs.
-        # What has little but gaps around it is no room.
-        for pair in plan.beyond[(plan.beyond >= 0).all(axis=1)].tolist():
+        # A face whose outline is largely open to the outdoors is outdoors too.
+        for pair in plan.across_dividers[(plan.across_dividers >= 0).all(axis=1)].tolist():
             for face, other in pair, pair[::-1]:
                 sky[face] |= sky[other] and plan.openings[face] > plan.outline[face] / 3
         return np.asarray(sky & ~rock)

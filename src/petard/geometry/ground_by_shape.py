@@ -1,4 +1,4 @@
-"""Guessing whether a region is a room, open country or rock."""
+"""Guesses from its shape alone whether a region is a room, open ground or rock."""
 
 from collections.abc import Collection, Sequence
 
@@ -25,7 +25,7 @@ def grounds(
     size: Point,
     grid: float,
 ) -> list[Ground]:
-    """Return what each face is, by its own shape alone. This serves for walls drawn by hand."""
+    """Return a guess for each face. This is used for walls that the GM has drawn."""
     rings = shapely.length(shapely.get_exterior_ring(faces))
     outdoor = bare_edge(faces, walls, size) / rings >= OPEN_SHARE
     ways = [*dividers, *(section.line for section in sections if section.kind == "door")]
@@ -40,7 +40,7 @@ def bare_edge(faces: Shapes, walls: Shapes, size: Point) -> Numbers:
     """Return how many feet of each face's outline are map edge that has no wall."""
     rim = shapely.LineString(map_edge(size))
     shapely.prepare(rim)
-    # Barely wider than the wall, or one that curves in to meet the edge would count as on it.
+    # The buffer is tiny, so that a wall that curves in to meet the edge does not cover it.
     walled = shapely.buffer(walls[shapely.intersects(rim, walls)], 10**-DIGITS, cap_style="flat")
     bare = rim.difference(shapely.union_all(walled))
     touching, feet = shapely.intersects(rim, faces), np.zeros(len(faces))
@@ -63,9 +63,10 @@ def narrow(faces: Shapes, width: float) -> Flags:
 
 
 def outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags:
-    """Whether each face is a jagged island with no door, in a larger space under a roof.
+    """Return whether each face is a jagged island with no door, inside a larger indoor face.
 
-    A square one stays a room: rock taken for a room does no harm, but the reverse never falls.
+    A square island stays a room. Mistaking rock for a room does no harm, but a room that is
+    mistaken for rock can never collapse.
     """
     found, area, tree = np.zeros_like(sealed), shapely.area(faces), shapely.STRtree(faces)
     cornered = shapely.get_num_coordinates(faces) > 5
@@ -82,7 +83,7 @@ def outcrops(faces: Shapes, sealed: Flags, outdoor: Flags, grid: float) -> Flags
 
 
 def _notches(ring: shapely.LinearRing) -> int:
-    """How many corners bite into a shape at some angle that a mason would not use."""
+    """Return the number of concave corners whose angle is not a multiple of 45 degrees."""
     steps = np.diff(coordinates(ring))
     turns = np.angle(np.roll(steps, -1) * steps.conj(), deg=True)
     inward = turns[turns * turns.sum() < 0]

@@ -1,4 +1,4 @@
-"""Fitting a newly drawn line in among the sections that are there."""
+"""Fits a newly drawn line in among a map's existing sections."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -16,13 +16,13 @@ from petard.geometry.outlines import merged, without
 from petard.geometry.sections import cut_wall, sections, support
 
 REACH = 0.4
-"""How far, in squares, a door or window may miss its wall. Half a square away is meant."""
+"""How far a door or window may be from its wall, in squares. Half a square is deliberate."""
 
 
 class Insertion(NamedTuple):
     new: list[Stroke]
     cut: dict[str, list[Line]]
-    """What is left of each wall that a door or window was cut into."""
+    """The remaining parts of each wall that a door or window was cut into."""
 
 
 def insert_stroke(
@@ -33,6 +33,7 @@ def insert_stroke(
     size: Point,
     grid: float,
 ) -> Insertion:
+    """Return the sections that a new stroke adds, and the walls that it cuts."""
     if stroke.kind == "support":
         return Insertion([support([stroke.line])], {})
     if stroke.kind == "object":
@@ -54,14 +55,14 @@ def insert_stroke(
         )
 
     walls = Segments.of([other for name, other in others.items() if is_wall(name)])
-    # Ends that both touch something were put there on purpose, however near another wall is.
-    touching = all(_apart(point, near) <= gap for point in stroke.line)
+    # If both ends touch a line, they were placed on purpose, so they snap less far.
+    touching = all(_distance(point, near) <= gap for point in stroke.line)
     reach = gap if touching else REACH * grid
-    if stretch := _stretch(stroke.line, walls, reach, grid):
+    if stretch := _wall_along(stroke.line, walls, reach, grid):
         line = stretch[0], stretch[-1]
     else:
         jambs = tuple(
-            _snapped(end, walls, reach) if _apart(end, near) > gap else end for end in line
+            _snapped(end, walls, reach) if _distance(end, near) > gap else end for end in line
         )
         stretch = line = jambs if length(jambs) > gap else line
     left = {name: without(other, [stretch], slack) for name, other in others.items()}
@@ -71,7 +72,7 @@ def insert_stroke(
     return Insertion(sections([replace(stroke, line=line)], size, grid).found, left)
 
 
-def _stretch(opening: Line, walls: Segments, reach: float, grid: float) -> Line | None:
+def _wall_along(opening: Line, walls: Segments, reach: float, grid: float) -> Line | None:
     """Return the stretch of wall, straight or curved, that an opening was drawn along."""
     start, end = (complex(*point) for point in opening)
     turned = (walls.b - walls.a) * (end - start).conjugate()
@@ -90,12 +91,12 @@ def _stretch(opening: Line, walls: Segments, reach: float, grid: float) -> Line 
     return tuple(rounded(x, y) for x, y in stretch.coords)
 
 
-def _apart(point: Point, lines: Segments) -> float:
+def _distance(point: Point, lines: Segments) -> float:
     return float(abs(lines.nearest(complex(*point)) - complex(*point)).min(initial=np.inf))
 
 
 def _snapped(point: Point, near: Segments, gap: float) -> Point:
-    """A point moved onto the nearest line, if that is only a slip of the pen away."""
+    """Return a point moved onto the nearest line, if that is within `gap`."""
     spots = near.nearest(complex(*point))
     apart = abs(spots - complex(*point))
     if not len(spots) or apart.min() > gap:
@@ -105,6 +106,7 @@ def _snapped(point: Point, near: Segments, gap: float) -> Point:
 
 
 def _at_junctions(line: Line, others: Mapping[str, Line], gap: float) -> list[Line]:
+    """Return a line cut wherever other lines meet it, leaving no piece under `gap` long."""
     if not others:
         return [line]
     shape = shapely.LineString(line)

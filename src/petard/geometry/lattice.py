@@ -1,4 +1,4 @@
-"""Where a map's squares or hexes lie."""
+"""The geometry of a map's grid of squares or hexes."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -69,18 +69,18 @@ class Lattice(Struct, frozen=True):
         return [self._scaled(line) for line in _PATTERNS[self.type].lines]
 
     def anchored(self, offset: Point) -> "Lattice":
-        """Return the grid that has a cell at any offset, which it reduces to the least.
+        """Return this grid shifted to have a cell at `offset`, reduced to under one repeat.
 
         >>> Lattice(5).anchored((-1, 10)).offset
         (4.0, 0.0)
         """
         (x, y), (across, down) = offset, self.repeat
-        slack = 0.0015  # Or a grid that rounding has put a hair to the left would jump a cell.
+        slack = 0.0015  # Without this, an offset rounded to just under 0 would jump a cell.
         least = (x + slack) % across - slack, (y + slack) % down - slack
         return Lattice(self.size, self.type, rounded(*(at if at > slack else 0 for at in least)))
 
     def snap(self, point: Point, width: float = 0) -> Point:
-        """Return the nearest place at which a creature that wide stands squarely on the grid.
+        """Return the nearest center at which a creature of some width lines up with the grid.
 
         >>> Lattice(5).snap((6, 9)), Lattice(5).snap((6, 9), 10)
         ((7.5, 7.5), (5.0, 10.0))
@@ -98,7 +98,7 @@ class Lattice(Struct, frozen=True):
         return rounded(*min(near, key=lambda each: dist(each, point)))
 
     def steps(self, width: float) -> tuple[complex, complex]:
-        """Return two steps that lead from a creature that wide to the places beside it."""
+        """Return two vectors from a creature of some width to the places next to it."""
         if self.type == "squares":
             return width, width * 1j
         apart = self.size * ceil(width / self.size - 0.1)
@@ -106,7 +106,7 @@ class Lattice(Struct, frozen=True):
         return first, first * complex(0.5, 3 * _RISE)
 
     def lines(self, area: Point) -> Iterator[Line]:
-        """Yield lines that draw the grid over an area from 0,0, and a little beyond it."""
+        """Yield the grid lines for a map of size `area`. They may run a little beyond it."""
         starts = [
             [start + step * number for number in range(-1, int(side / step) + 1)]
             for start, step, side in zip(self.offset, self.repeat, area, strict=True)

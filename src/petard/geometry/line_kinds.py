@@ -1,4 +1,4 @@
-"""Telling what a map's lines stand for where its format cannot say: frames, windows and rails."""
+"""Guesses which lines are frames, windows or walls, for map formats that do not say."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,10 +14,11 @@ from petard.geometry.weld import WALL, chained
 
 # Lengths are in squares.
 FRAME_MARGIN = 0.45
-"""The most by which a frame may miss the picture's edge."""
+"""The farthest that a frame may be from the picture's edge."""
 FRAME_SHARE = 0.7
-"""How much of the way round the picture a frame goes."""
+"""A frame covers at least this share of the picture's perimeter."""
 SLIT = 0.4
+"""A window no wider than this is an arrow slit, and is left open."""
 SHORT_WINDOW = 2.1
 LONG_WINDOW = 8.0
 SLAB = 0.4
@@ -27,9 +28,9 @@ FURNITURE = 3.0
 
 
 def frame_lines(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]:
-    """Return the numbers of the lines that only run round the picture, to keep tokens in.
+    """Return the numbers of the lines that only frame the picture, to keep tokens inside.
 
-    A frame has no door or window. With one, it is the wall of a building that fills the picture.
+    If they include a door or window, they are the walls of a building and not a frame.
 
     >>> border, wall = Stroke(((0, 0), (50, 0), (50, 50), (0, 50))), Stroke(((0, 9), (9, 9)))
     >>> frame_lines([border, wall], (50, 50), 5)
@@ -59,49 +60,45 @@ def frame_lines(strokes: Sequence[Stroke], size: Point, grid: float) -> set[int]
 
 
 def with_windows(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
-    """Return some strokes of one segment each, with the objects set in walls made into windows.
+    """Return single-segment strokes, with the objects that are set in walls made windows.
 
-    A line that can be seen through is a window if it is straight and fills a gap in a wall.
-    Anywhere else it is a shore, a ledge or a rail.
+    A see-through line is a window if it is straight and fills a gap in a wall. Anywhere else it is
+    a shore, a ledge or a rail.
     """
     found = list(strokes)
-    unsure = [n for n, each in enumerate(strokes) if each.kind == "object" or each.low]
+    candidates = [n for n, each in enumerate(strokes) if each.kind == "object" or each.low]
     fixed = [each.line for each in strokes if each.kind != "object" and not each.low]
-    if not (unsure and fixed):
+    if not (candidates and fixed):
         return found
-    walls, lines = Segments.of(fixed), Segments.of([strokes[n].line for n in unsure])
-    # A run of such lines ends where it meets a wall, and where it changes its sort.
+    walls, lines = Segments.of(fixed), Segments.of([strokes[n].line for n in candidates])
+    # A run of such lines ends where it meets a wall, and where `low` changes.
     meeting = walls.only(
         np.isin(walls.a, [lines.a, lines.b]) | np.isin(walls.b, [lines.a, lines.b])
     )
-    sort = WALL + 1 + np.array([strokes[n].low for n in unsure], np.intp)[lines.owner]
-    both = Segments(
-        np.append(lines.a, meeting.a),
-        np.append(lines.b, meeting.b),
-        np.append(sort, np.full(len(meeting.a), WALL)),
-    )
+    sort = WALL + 1 + np.array([strokes[n].low for n in candidates], np.intp)[lines.owner]
+    both = lines._replace(owner=sort).plus(meeting._replace(owner=np.full(len(meeting.a), WALL)))
     runs = [
         (line, owner > WALL + 1)
         for line, owner in chained(both)
         if owner > WALL and 0.8 * length(line) < dist(line[0], line[-1]) <= LONG_WINDOW * grid
     ]
-    glazed: dict[frozenset[Point], float] = {}
+    windows: dict[frozenset[Point], float] = {}
     for (line, clear), ends in zip(
         runs, _ends_met([line for line, _ in runs], walls, grid), strict=True
     ):
         squares = length(line) / grid
         short = squares <= SHORT_WINDOW
         if min(ends) > 0 and (short or max(ends) == 2 if clear else short and min(ends) == 2):
-            glazed |= dict.fromkeys(map(frozenset, pairwise(line)), squares)
-    for number in unsure if glazed else ():
+            windows |= dict.fromkeys(map(frozenset, pairwise(line)), squares)
+    for number in candidates if windows else ():
         stroke = strokes[number]
-        if stroke.kind == "object" and frozenset(stroke.line) in glazed:
-            found[number] = Stroke(stroke.line, "window", glazed[frozenset(stroke.line)] <= SLIT)
+        if stroke.kind == "object" and frozenset(stroke.line) in windows:
+            found[number] = Stroke(stroke.line, "window", windows[frozenset(stroke.line)] <= SLIT)
     return found
 
 
 def _ends_met(lines: Sequence[Line], walls: Segments, grid: float) -> list[list[int]]:
-    """For both ends of each line: 0 if it meets no wall, 2 if one carries it on, and else 1."""
+    """Return for each end of each line: 2 if a wall continues it, 1 if one touches it, or 0."""
     if not lines:
         return []
     tips = np.array([complex(*line[end]) for line in lines for end in (0, -1)])
@@ -116,7 +113,7 @@ def _ends_met(lines: Sequence[Line], walls: Segments, grid: float) -> list[list[
 
 
 def with_walls(strokes: Sequence[Stroke], size: Point, grid: float) -> list[Stroke]:
-    """Return some strokes, with the outlines of objects that are really walls made into walls.
+    """Return the strokes, with the objects that are really walls turned into walls.
 
     A large outline is a wall if a door or window is set in it. Some programs write every wall as
     an object, so on a map with no other walls, slabs and the very largest outlines are walls too.
@@ -136,14 +133,14 @@ def with_walls(strokes: Sequence[Stroke], size: Point, grid: float) -> list[Stro
         line = strokes[number].line
         large = width(line) > FURNITURE * grid
         vast = large and (width(line) > max(size) / 3 or dist(line[0], line[-1]) > grid)
-        if no_walls and (portals or large) and (spine := _spine(shape, grid)):
-            found[number] = Stroke(spine)
+        if no_walls and (portals or large) and (center_line := _center_line(shape, grid)):
+            found[number] = Stroke(center_line)
         elif (large and touched > 1) or (no_walls and (touched or vast)):
             found[number] = Stroke(line)
     return found
 
 
-def _spine(shape: shapely.LineString, grid: float) -> Line | None:
+def _center_line(shape: shapely.LineString, grid: float) -> Line | None:
     """Return the line down the middle of a thin slab, or None for any other shape."""
     corners = coordinates(shapely.oriented_envelope(shape))
     if len(corners) < 5:

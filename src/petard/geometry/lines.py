@@ -1,4 +1,4 @@
-"""Drawn lines as plain values, and measuring along them. Nothing here needs Shapely."""
+"""Lines on a map as plain values, and functions that measure them without Shapely."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -11,18 +11,18 @@ from petard.geometry.area import Line, Outline, Point
 
 Kind = Literal["wall", "door", "window", "support", "object"]
 Side = Literal["left", "right"]
-"""As one walks along a line from its first point, seen from above."""
+"""The side of a line, as seen from above when walking from its first point."""
 Ground = Literal["indoor", "outdoor", "solid"]
 Setting = Literal["open country", "buildings", "underground"]
 Lighting = Literal["daylight", "unlit", "dark"]
-"""A map is unlit if it only lacks daylight, and dark if it has been darkened."""
+""""unlit" means that a map has no daylight, and "dark" that its author darkened it."""
 
 SQUARE = 5.0
-"""Feet to a grid square, where a map does not say."""
+"""The default size of a grid square, in feet."""
 GAP = 0.2
-"""The widest slip of the pen, in squares, that still counts as closed."""
+"""The widest gap between drawn lines, in squares, that still counts as closed."""
 WELD = 0.05
-"""Points nearer than this, in squares, are one point."""
+"""Points closer together than this, in squares, are merged."""
 DIGITS = 3
 SMALLEST_SQUARE, LARGEST_SQUARE = 0.5, 1000
 LONGEST_SIDE = 100_000
@@ -30,9 +30,10 @@ MOST_SEGMENTS = 200_000
 
 
 class Stroke(Struct, frozen=True):
-    """A line on a map and what it stands for. A support's line is a closed ring.
+    """A line on a map, and the kind of structure that it stands for.
 
-    An object's is a ring too, unless it is a stretch of something long, such as a rail.
+    A support's line is a closed ring. So is an object's, unless it is a piece of something long,
+    such as a rail.
     """
 
     line: Line
@@ -41,7 +42,7 @@ class Stroke(Struct, frozen=True):
     secret: bool = False
     locked: bool = False
     low: bool = False
-    """An object that can be seen over."""
+    """Whether it is an object that can be seen over."""
     blocks_from: Side | None = None
     """The only side from which a one-way wall is in the way."""
 
@@ -51,7 +52,7 @@ class Stroke(Struct, frozen=True):
 
     @property
     def filled(self) -> bool:
-        """It is the outline of a pillar or a crate, and not a wall around a space."""
+        """Whether the line is the outline of something solid, such as a pillar or a crate."""
         return not self.parts_zones and self.line[0] == self.line[-1]
 
 
@@ -64,17 +65,17 @@ def rounded(x: float, y: float) -> Point:
 
 
 def cut(line: Line, distances: Sequence[float]) -> Iterator[Line]:
-    """The pieces of a line between rising distances along it.
+    """Yield the pieces of a line that is cut at some distances along it, in ascending order.
 
     >>> list(cut(((0, 0), (4, 0), (4, 6)), [4, 7]))
     [((0, 0), (4, 0)), ((4, 0), (4.0, 3.0)), ((4.0, 3.0), (4, 6))]
     """
     ahead = list(reversed(distances))
-    piece, walked = [line[0]], 0.0
+    piece, distance = [line[0]], 0.0
     for start, end in pairwise(line):
         step = dist(start, end)
-        while ahead and ahead[-1] < walked + step - 1e-6:
-            share = (ahead.pop() - walked) / step
+        while ahead and ahead[-1] < distance + step - 1e-6:
+            share = (ahead.pop() - distance) / step
             if share * step > 1e-6:
                 (x0, y0), (x1, y1) = start, end
                 piece.append(rounded(x0 + (x1 - x0) * share, y0 + (y1 - y0) * share))
@@ -82,12 +83,12 @@ def cut(line: Line, distances: Sequence[float]) -> Iterator[Line]:
             piece = piece[-1:]
         if end != piece[-1]:  # A cut may round to the very corner.
             piece.append(end)
-        walked += step
+        distance += step
     yield tuple(piece * (1 + (len(piece) == 1)))
 
 
 def middle(line: Line) -> Point:
-    """Halfway along a line, or the center of a ring."""
+    """Return the point halfway along a line, or the center of a ring."""
     if len(line) == 2:
         (x0, y0), (x1, y1) = line
         return (x0 + x1) / 2, (y0 + y1) / 2
@@ -120,7 +121,7 @@ def fitted(line: Line, center: Point, side: float) -> Line:
 
 
 def straightened(line: Line) -> Line:
-    """A line with only the points where it turns, in an order that its shape alone decides.
+    """Return a line with only its corners, in a canonical order, so equal shapes are equal.
 
     >>> straightened(((9, 5), (9, 0), (4, 0), (0, 0)))
     ((0, 0), (9, 0), (9, 5))
@@ -146,6 +147,7 @@ def straightened(line: Line) -> Line:
 
 
 def area(outline: Outline) -> float:
+    """Return the square feet inside an outline, without its holes."""
     outer, *holes = (abs(_signed_area(ring)) for ring in outline)
     return outer - sum(holes)
 
@@ -155,11 +157,13 @@ def _signed_area(ring: Line) -> float:
 
 
 def map_edge(size: Point) -> Line:
+    """Return the ring around a map of some size."""
     right, bottom = size
     return (0, 0), (right, 0), (right, bottom), (0, bottom), (0, 0)
 
 
 def box(center: Point, side: float) -> Line:
+    """Return the ring of a square."""
     (x, y), half = center, side / 2
     corners = (-half, -half), (half, -half), (half, half), (-half, half), (-half, -half)
     return tuple(rounded(x + dx, y + dy) for dx, dy in corners)

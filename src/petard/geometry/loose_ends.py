@@ -1,4 +1,4 @@
-"""Bringing together the ends of lines that were meant to meet."""
+"""Snaps together the ends of lines that were meant to meet."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,9 @@ from petard.geometry.weld import representatives
 
 
 def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
-    """The same strokes, with loose ends that miss each other by a slip of the pen made one point.
+    """Return the strokes, with loose ends that nearly meet moved to one point.
 
-    Left apart, they would cross in a knot of scraps, each a section that gives way.
+    Otherwise the lines would cross and leave tiny sections, each of which could give way.
 
     >>> strokes = [Stroke(((0, 0), (9, 0))), Stroke(((8.5, -0.5), (9, 9)))]
     >>> [each.line for each in snap_loose_ends(strokes, 5)]
@@ -35,16 +35,16 @@ def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
     loose = loose[np.argsort(ends[loose])]
     points, boxes = ends[loose], around(ends[loose], ends[loose], gap / 2)
     one, other = neighbors(shapely.STRtree(boxes), boxes)
-    # Lines that set off side by side are the two faces of a thick wall.
+    # Lines that start out parallel are the two faces of a thick wall.
     turn = inward[loose[one]] / inward[loose[other]]
-    parting = turn.real < 0.7 * abs(turn)
-    is_door = (kinds[loose] != "wall").astype(np.intp)  # A wall comes to meet a door.
-    leader = representatives(points, is_door, one[parting], other[parting], gap)
+    diverging = turn.real < 0.7 * abs(turn)
+    is_door = (kinds[loose] != "wall").astype(np.intp)  # The wall moves, and the door stays.
+    target = representatives(points, is_door, one[diverging], other[diverging], gap)
 
-    moving = np.flatnonzero(leader != np.arange(len(loose)))
+    moving = np.flatnonzero(target != np.arange(len(loose)))
     moving = moving[~_on_another_line(points[moving], segments)] if len(moving) else moving
     for end, (x, y) in zip(
-        loose[moving].tolist(), xy(points[leader[moving]]).tolist(), strict=True
+        loose[moving].tolist(), xy(points[target[moving]]).tolist(), strict=True
     ):
         at_the_end, place = divmod(end, len(owners))
         stroke = found[number := owners[place]]

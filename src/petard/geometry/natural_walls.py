@@ -1,37 +1,37 @@
-"""Telling rock from masonry by its shape."""
+"""Tells natural rock from masonry by the shape of a wall's line."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import shapely
 
-from petard.geometry.arrays import Flags, Indices, Numbers, Segments, Shapes, linestrings
+from petard.geometry.arrays import Flags, Indices, Numbers, Segments, line_merged, linestrings
 from petard.geometry.lines import Stroke
 
 SMOOTHING = 0.06
-"""In squares. Smaller wobbles are the hand that drew the line."""
+"""In squares. Smaller wobbles come from drawing by hand, and are ignored."""
 SQUARE_ENOUGH = 7
 """Degrees by which a built corner may miss a multiple of 45."""
 NEARBY = 4
-"""How many corners on each side tell what a stretch is."""
+"""How many corners on each side of a stretch are used to judge it."""
 LONG_AND_LEVEL = 2.0
 """In squares. A straight stretch this long that follows the grid was built."""
 
 
 def natural_sections(sections: Sequence[Stroke], grid: float) -> Flags:
-    """Return whether each section is natural: part of a line that wanders to both sides.
+    """Return whether each section is natural rock, whose line turns both left and right.
 
-    A mason turns by multiples of 45 degrees, or keeps turning one way, as round a tower.
+    A built wall turns by multiples of 45 degrees, or keeps turning one way, as round a tower.
     """
     found = np.zeros(len(sections), np.bool_)
     numbers = np.flatnonzero([each.kind in ("wall", "object") for each in sections])
     lines = [sections[number].line for number in numbers.tolist()]
     if not lines:
         return found
-    runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(linestrings(lines))))
+    runs = line_merged(linestrings(lines))
     runs = runs[shapely.get_num_coordinates(runs) > 4]
-    drawn = _steps(runs)
-    steps = _steps(shapely.simplify(runs, SMOOTHING * grid, preserve_topology=False))
+    drawn = Segments.of_shapes(runs)
+    steps = Segments.of_shapes(shapely.simplify(runs, SMOOTHING * grid, preserve_topology=False))
     if not len(steps.a):
         return found
     # Smoothing keeps some of a run's points, so each step starts where a drawn segment does.
@@ -42,13 +42,6 @@ def natural_sections(sections: Sequence[Stroke], grid: float) -> Flags:
     feet = abs(own.b - own.a) * np.where(np.isin(own.a + own.b, natural.a + natural.b), 1, -1)
     found[numbers] = np.bincount(own.owner, feet, len(lines)) > 0
     return found
-
-
-def _steps(runs: Shapes) -> Segments:
-    places, run = shapely.get_coordinates(runs, return_index=True)
-    points = places.view(np.complex128).ravel()
-    steps = Segments(points[:-1], points[1:], run[1:])
-    return steps.only((run[:-1] == run[1:]) & (steps.a != steps.b))
 
 
 def _wandering(steps: Segments, grid: float) -> Flags:
@@ -63,7 +56,7 @@ def _wandering(steps: Segments, grid: float) -> Flags:
     level = np.minimum(abs(way.real), abs(way.imag)) < 0.02 * abs(way)
     turns_back = corner & np.roll(corner, 1) & (turns * np.roll(turns, 1) < 0)
     left, right, reversals, corners, slanting = (
-        _within(each, first, last)
+        _count_in_ranges(each, first, last)
         for each in (odd & (turns < 0), odd & (turns > 0), turns_back, corner, ~level)
     )
     wandering = (left * right > 0) & (left + right >= np.maximum(3, 0.35 * corners))
@@ -72,7 +65,7 @@ def _wandering(steps: Segments, grid: float) -> Flags:
     return np.asarray(wandering & (slanting > 0.6 * (last - first)) & ~built)
 
 
-def _within(flags: Flags, first: Indices, last: Indices) -> Numbers:
+def _count_in_ranges(flags: Flags, first: Indices, last: Indices) -> Numbers:
     """Return how many flags are set in each range."""
     total = np.append(0, flags.cumsum())
     return np.asarray(total[last] - total[first])

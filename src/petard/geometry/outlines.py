@@ -1,4 +1,4 @@
-"""Lines and zones reshaped for showing: joined up, cut open, or given a place for a label."""
+"""Operations on lines and zone outlines: merging, cutting gaps, clipping and placing labels."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -12,7 +12,7 @@ from petard.geometry.lines import cut, length, rounded, straightened
 
 
 def merged(lines: Collection[Line]) -> list[Line]:
-    """Lines joined end to end. The result does not show where a section or secret door ends.
+    """Return lines joined end to end, so that no one can see where a secret door ends.
 
     >>> merged([((10, 0), (4, 0)), ((0, 0), (4, 0))])
     [((0.0, 0.0), (10.0, 0.0))]
@@ -24,7 +24,7 @@ def merged(lines: Collection[Line]) -> list[Line]:
 
 
 class Runs:
-    """Lines merged once, from which stretches can then be taken quickly."""
+    """Lines that are merged once, and from which gaps can then be cut quickly."""
 
     def __init__(self, lines: Collection[Line], slack: float) -> None:
         self.whole, self._slack = merged(lines), slack
@@ -32,6 +32,7 @@ class Runs:
         self._left: dict[tuple[int, tuple[Line, ...]], list[Line]] = {}
 
     def without(self, gaps: Sequence[Line]) -> list[Line]:
+        """Return the merged lines with gaps cut out. Results for unchanged gaps are reused."""
         if not gaps:
             return self.whole
         near: dict[int, tuple[Line, ...]] = defaultdict(tuple)
@@ -50,7 +51,7 @@ class Runs:
 
 
 def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
-    """What is left of a line where gaps run along it. A gap that only crosses it takes nothing.
+    """Return a line's parts outside the gaps that run along it. Crossing gaps are ignored.
 
     >>> without(((0, 0), (10, 0)), [((2, 0.1), (5, 0.1)), ((8, -5), (8, 5))], 0.3)
     [((0, 0), (2.0, 0.0)), ((5.0, 0.0), (10, 0))]
@@ -58,7 +59,7 @@ def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
     own, other = Segments.of([line]), Segments.of(gaps)
     step = (own.b - own.a)[:, None]
     feet = abs(step)
-    # The ends of each gap as each segment sees them: feet along it, and feet aside.
+    # Each gap's ends in each segment's own coordinates: feet along it, and feet to its side.
     a, b = ((ends - own.a[:, None]) * feet / step for ends in (other.a, other.b))
     start, end = np.minimum(a.real, b.real).clip(0), np.maximum(a.real, b.real).clip(None, feet)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -79,7 +80,7 @@ def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
 
 
 def label_point(outline: Outline) -> Point:
-    """The point of a zone that is farthest from its walls: the place for a label."""
+    """Return a point well inside a zone: its centroid, or else the farthest from its walls."""
     face = shapely.make_valid(polygons([outline])[0], method="structure", keep_collapsed=False)
     if face.area < 1e-6:
         return outline[0][0]

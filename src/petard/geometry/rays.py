@@ -1,4 +1,4 @@
-"""Which walls stand on the straight lines from one point."""
+"""Ray casting: finds the walls that cross straight lines from one point."""
 
 from math import tau
 
@@ -6,17 +6,17 @@ import numpy as np
 
 from petard.geometry.arrays import Indices, Numbers, Points, Segments, cross, ranges
 
-HAIR = 1e-3
-"""Feet. A wall this close to either end of a ray is not between them."""
+END_TOLERANCE = 1e-3
+"""A wall within this many feet of either end of a ray does not count as crossing it."""
 
 
 def crossings(origin: complex, ends: Points, walls: Segments) -> tuple[Indices, Indices, Numbers]:
-    """Each ray, the line that it crosses and how many feet out, nearest first.
+    """Return the ray, the line and the distance of each crossing, sorted by ray and distance.
 
     A ray through the joint of two sections crosses just one, and none slips between them.
     """
     rays, a, b = ends - origin, walls.a - origin, walls.b - origin
-    # Pair a wall only with the rays in the angle that it fills.
+    # Test each wall only against the rays within the angle that it spans.
     bearings = np.angle(rays)
     order = np.argsort(bearings)
     bearings = np.concatenate([bearings[order] + turn for turn in (-tau, 0, tau)])
@@ -31,13 +31,13 @@ def crossings(origin: complex, ends: Points, walls: Segments) -> tuple[Indices, 
     step, reach = (b - a)[wall], abs(rays[ray])
     with np.errstate(divide="ignore", invalid="ignore"):
         feet = cross(a[wall], step) / cross(rays[ray], step) * reach
-    between = np.flatnonzero((feet > HAIR) & (feet < reach - HAIR))
+    between = np.flatnonzero((feet > END_TOLERANCE) & (feet < reach - END_TOLERANCE))
     between = between[np.lexsort((feet[between], ray[between]))]
     return ray[between], walls.owner[wall[between]], feet[between]
 
 
 def crossed(origin: complex, ends: Points, walls: Segments) -> list[list[int]]:
-    """For each end, the lines between the origin and it, nearest first."""
+    """Return, for each end, the lines between the origin and that end, nearest first."""
     rays, owners, _ = crossings(origin, ends, walls)
     bounds = rays.searchsorted(np.arange(len(ends) + 1)).tolist()
     lines = owners.tolist()
@@ -45,7 +45,7 @@ def crossed(origin: complex, ends: Points, walls: Segments) -> list[list[int]]:
 
 
 def short_of_walls(origin: complex, ends: Points, walls: Segments) -> Points:
-    """The ends, each drawn back to just before the first wall on the way to it."""
+    """Return the ends, each pulled back to just before the first wall on the way to it."""
     rays, _, feet = crossings(origin, ends, walls)
     stopped, first = np.unique(rays, return_index=True)
     way = ends[stopped] - origin

@@ -1,4 +1,4 @@
-"""From the lines on a map to the sections and supports that can be hit."""
+"""Turns the lines on a map into the sections and supports that can be hit."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,15 @@ import shapely
 from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Segments, coordinates, from_the_edge, linestrings, plain, xy
+from petard.geometry.arrays import (
+    Segments,
+    coordinates,
+    from_the_edge,
+    line_merged,
+    linestrings,
+    plain,
+    xy,
+)
 from petard.geometry.lines import (
     DIGITS,
     GAP,
@@ -34,7 +42,7 @@ LONGEST_WINDOW = 20.0
 SHORTEST_LEG = 4.0
 """A wall is cut at a corner only if that leaves this many feet on either side."""
 WIDEST_SUPPORT = 1.5
-"""In squares. Anything wider is walls around a space."""
+"""In squares. A wider ring is read as walls around a space."""
 WIDEST_OBJECT = 6.0
 """In squares. A wider outline, such as a hill's, is cut into stretches."""
 MOST_SECTIONS = 2 * MOST_SEGMENTS
@@ -42,13 +50,13 @@ MOST_SECTIONS = 2 * MOST_SEGMENTS
 
 class Sections(NamedTuple):
     found: list[Stroke]
-    """In reading order."""
+    """The sections, in reading order."""
     outside: int
     """How many segments lay wholly off the map."""
 
 
 def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
-    """Clip, join and cut a map's lines.
+    """Return the sections made by clipping, joining and cutting a map's lines.
 
     >>> wall = Stroke(((0, 5), (15, 5)))
     >>> [section.line for section in sections([wall], (50, 50), 5).found]
@@ -84,14 +92,14 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
 
 
 def _owner(number: int, stroke: Stroke, count: int) -> int:
-    """Return a stroke's owner for welding. A door keeps its place from the frame around it."""
+    """Return a stroke's owner for welding. Where they overlap, a door wins over a window."""
     if stroke.kind in ("door", "window"):
         return number + count * (stroke.kind == "window")
     return ONE_WAY if stroke.blocks_from else WALL
 
 
 class _OneWay:
-    """Gives the sections of one-way walls the side from which their segments block."""
+    """Sets `blocks_from` on each section of a one-way wall, from the nearest drawn segment."""
 
     def __init__(self, segments: Segments, strokes: Sequence[Stroke]) -> None:
         self._segments, self._strokes = segments, strokes
@@ -116,11 +124,11 @@ def _objects(lines: Sequence[Line], size: Point, grid: float) -> Iterator[Line]:
         return
     whole = shapely.box(0, 0, *size)
     shapes = shapely.transform(linestrings(lines), lambda points: points.round(DIGITS))
-    joined = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(shapes)))
+    joined = line_merged(shapes)
     left, top, right, bottom = shapely.bounds(joined).T
     widths, feet = np.maximum(right - left, bottom - top), shapely.length(joined)
     starts, ends = (coordinates(shapely.get_point(joined, end)) for end in (0, -1))
-    # An outline may lack a side, and more where the picture's edge cuts it.
+    # An outline counts as closed with a side missing, or more if the map's edge cuts it.
     cut_off = np.maximum(from_the_edge(starts, size), from_the_edge(ends, size)) < grid / 2
     closed = abs(starts - ends) < feet * np.where(cut_off, 0.85, 0.45)
     hulls = shapely.convex_hull(joined)
@@ -138,24 +146,28 @@ def _objects(lines: Sequence[Line], size: Point, grid: float) -> Iterator[Line]:
 
 
 def _clipped(segments: Segments, size: Point, slack: float) -> Segments:
-    """What lies on the map. A wall that runs just beyond the edge is moved onto it."""
+    """Return the segments clipped to the map. A wall just beyond the edge is moved onto it."""
     a, b, limit = xy(segments.a), xy(segments.b), np.array(size)
     for edge in np.zeros(2), limit:
         beside = (abs(a - edge) <= slack) & (abs(b - edge) <= slack)
         for ends in a, b:
             np.copyto(ends, ends.clip(0, limit), where=beside)
     step = b - a
-    still = step == 0
-    low, high = -a / np.where(still, 1, step), (limit - a) / np.where(still, 1, step)
-    enters = np.where(still, 0, np.minimum(low, high)).max(axis=1).clip(0)
-    leaves = np.where(still, 1, np.maximum(low, high)).min(axis=1).clip(None, 1)
-    keep = (enters < leaves) & ~(still & ((a < 0) | (a > limit))).any(axis=1) & ~still.all(axis=1)
+    parallel = step == 0
+    low, high = -a / np.where(parallel, 1, step), (limit - a) / np.where(parallel, 1, step)
+    enters = np.where(parallel, 0, np.minimum(low, high)).max(axis=1).clip(0)
+    leaves = np.where(parallel, 1, np.maximum(low, high)).min(axis=1).clip(None, 1)
+    keep = (
+        (enters < leaves)
+        & ~(parallel & ((a < 0) | (a > limit))).any(axis=1)
+        & ~parallel.all(axis=1)
+    )
     moved = Segments(a[:, 0] + 1j * a[:, 1], b[:, 0] + 1j * b[:, 1], segments.owner).only(keep)
     return Segments(moved.at(enters[keep]), moved.at(leaves[keep]), moved.owner)
 
 
 def _clusters(found: list[Run]) -> Iterator[list[Run]]:
-    """The groups of runs that touch one another."""
+    """Yield the groups of runs that touch one another."""
     at: dict[Point, list[Run]] = defaultdict(list)
     for run in found:
         for point in _joints(run):
@@ -176,7 +188,7 @@ def _joints(run: Run) -> Line:
 
 
 def _is_pillar(cluster: list[Run], size: Point, grid: float) -> bool:
-    """Whether a cluster is a small box, ring or cross that stands free."""
+    """Return whether a cluster is a small, free-standing box, ring or cross."""
     lines = [run.line for run in cluster]
     if (
         any(run.owner < WALL for run in cluster)
@@ -186,11 +198,12 @@ def _is_pillar(cluster: list[Run], size: Point, grid: float) -> bool:
     if any(x in (0, size[0]) or y in (0, size[1]) for line in lines for x, y in line):
         return False
     hull = shapely.MultiLineString(lines).convex_hull
-    # A cross is 0.71 as long as the way around it, an L 0.59 and a straight wall 0.5.
+    # A cross is 0.71 as long as its convex hull, an L 0.59 and a straight wall 0.5.
     return hull.area > 0 and sum(map(length, lines)) > 0.65 * hull.length
 
 
 def support(lines: Sequence[Line]) -> Stroke:
+    """Return a support whose ring is the convex hull of some lines."""
     hull = shapely.MultiLineString(lines).convex_hull
     if hull.area < 0.01:
         hull = hull.buffer(0.1, cap_style="square")
@@ -208,11 +221,12 @@ def _cut_up(run: Run, strokes: Sequence[Stroke]) -> list[Stroke]:
 
 
 def cut_wall(line: Line) -> list[Line]:
+    """Return a wall's line cut into sections, at its corners and into equal lengths."""
     return [piece for leg in _legs(line) for piece in _evenly(leg, LONGEST_WALL)]
 
 
 def _legs(line: Line) -> Iterator[Line]:
-    """A run cut at its sharp corners, and at any point written on a straight stretch."""
+    """Yield a line's pieces between its sharp corners and any points on straight stretches."""
     start = 0
     if len(line) > 2:
         walked = [0.0, *accumulate(map(dist, line, line[1:]))]

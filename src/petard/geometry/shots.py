@@ -22,11 +22,11 @@ from petard.geometry.rays import crossed, crossings
 from petard.geometry.templates import CORNERS
 
 FARTHEST = 500
-"""Feet that a shot goes on for, beyond the section that it was aimed at."""
+"""How many feet a shot travels beyond the section that it was aimed at."""
 
 
 def catch_shot(field: Battlefield, at: Point, attacker: Space | Point | None = None) -> Catch:
-    """One target: what is at the aim, or else what the shot meets on its way there."""
+    """Return the one target of a shot: what is at the aim, or else what it meets on the way."""
     start = attacker.center if isinstance(attacker, Space) else attacker
     aim, source = complex(*at), None if start is None else complex(*start)
     origin = Origin(aim if source is None else source)
@@ -58,7 +58,7 @@ def catch_shot(field: Battlefield, at: Point, attacker: Space | Point | None = N
     nearest = min((abs(complex(*spaces[name].center) - aim) for name in there), default=inf)
 
     def outranks_creatures(name: str) -> bool:
-        """An object shares its ground with creatures, so the one nearer the aim is meant."""
+        # An object and a creature can overlap, and then whichever is nearer the aim is hit.
         center = complex(*middle(field.index.lines[name]))
         return not field.is_object(name) or abs(center - aim) < nearest
 
@@ -109,7 +109,7 @@ def in_the_way(field: Battlefield, source: Point, at: Point) -> tuple[str, ...]:
 
 
 def sheltering(field: Battlefield, source: Point, section: str) -> list[str]:
-    """Return the creatures within a square of a section, with only that between it and them."""
+    """Return the creatures within a square of a section, on the side away from `source`."""
     line = field.index.lines[section]
     own, found = Segments.of([line]), []
     reach = SQUARE + max(dist(line[0], point) for point in line)

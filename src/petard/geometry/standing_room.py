@@ -1,4 +1,4 @@
-"""Finding room for creatures to stand."""
+"""Finds free places for creatures to stand."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -22,9 +22,9 @@ def free_places(
     lattice: Lattice,
     clearance: float = 0,
 ) -> list[Point]:
-    """Places for so many creatures, nearest a start first, in its zone and clear of walls.
+    """Return `count` places near `start`, nearest first, in its zone and clear of walls.
 
-    They keep `clearance` feet from the start. When the zone is full they share places.
+    They keep `clearance` feet from `start`. When the zone is full, places are repeated.
     """
     reach = ceil((count + len(taken)) ** 0.5 + min(clearance / size, 200)) + 4
     steps = np.arange(-reach, reach + 1)

@@ -1,4 +1,4 @@
-"""An area laid on the map: its outline, and how much of a wall or a creature lies inside."""
+"""Area templates: the shapes of areas, and how much of a wall or a creature lies inside them."""
 
 from math import tau
 from typing import NamedTuple
@@ -21,18 +21,18 @@ class Circle(NamedTuple):
         return self.center + self.radius * _UNIT_CIRCLE
 
     def depths(self, points: Points) -> Numbers:
-        """How many feet inside each point is. Those outside are negative."""
+        """Return how many feet inside each point is. Points outside get negative numbers."""
         return np.asarray(self.radius - abs(points - self.center))
 
     def spans(self, segments: Segments) -> tuple[Numbers, Numbers]:
-        """The shares of each segment at which it enters and leaves."""
+        """Return the fractions along each segment at which it enters and leaves."""
         local = (self.center - segments.a) / (segments.b - segments.a)
         radius = self.radius / abs(segments.b - segments.a)
         half = np.sqrt((radius**2 - local.imag**2).clip(0))
         return (local.real - half).clip(0, 1), (local.real + half).clip(0, 1)
 
     def areas(self, squares: Points) -> Numbers:
-        """The square feet inside of each row of four corners, by the true circle."""
+        """Return the exact square feet of each square that are inside. Each is four corners."""
         a, b = squares.ravel(), np.roll(squares, -1, axis=1).ravel()
         edges = Segments(a, b, np.arange(len(a)))
         enters, leaves = (edges.at(share) - self.center for share in self.spans(edges))
@@ -43,8 +43,10 @@ class Circle(NamedTuple):
 
 
 class Convex(NamedTuple):
+    """A convex polygon, with the same methods as `Circle`."""
+
     points: Points
-    """Clockwise, as the map is seen."""
+    """The corners, clockwise as the map is seen."""
 
     def corners(self) -> Points:
         return self.points
@@ -72,7 +74,9 @@ class Convex(NamedTuple):
 
 Template = Circle | Convex
 CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
+"""The corners of a unit square centered on 0."""
 FILLED = 0.9
+"""An area fills a zone if it covers this share of the floor."""
 
 
 def is_burst(area: Area) -> bool:
@@ -92,7 +96,7 @@ def around(area: Area, center: complex, side: float = 0) -> Template:
 
 
 def along(area: Area, start: complex, heading: complex) -> Template:
-    """Return the template of an area that runs from `start`. `heading` is one foot long."""
+    """Return the template of an area that runs from `start` along the unit vector `heading`."""
     near = {"cone": LINE_WIDTH, "line": area.width}.get(area.shape, area.size)
     far = area.width if area.shape == "line" else area.size
     shape = np.array([-0.5j * near, area.size - 0.5j * far, area.size + 0.5j * far, 0.5j * near])
@@ -130,12 +134,10 @@ def outline(template: Template) -> Line:
 
 
 def shares(template: Template, segments: Segments) -> dict[int, float]:
-    """How much of each line is inside, for those that the template touches."""
+    """Return the fraction of each line that is inside, for the lines that the template touches."""
     enters, leaves = template.spans(segments)
     owners, owner = np.unique(segments.owner, return_inverse=True)
     lengths = abs(segments.b - segments.a)
-    # Rounded, so that exactly half stays exactly half.
-    inside = (np.bincount(owner, lengths * (leaves - enters)) / np.bincount(owner, lengths)).round(
-        6
-    )
+    inside = np.bincount(owner, lengths * (leaves - enters)) / np.bincount(owner, lengths)
+    inside = inside.round(6)  # Exactly half must not come out as just over half.
     return dict(zip(owners[inside > 0].tolist(), inside[inside > 0].tolist(), strict=True))

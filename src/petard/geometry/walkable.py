@@ -1,4 +1,4 @@
-"""Where someone can walk, among some walls and on some floors."""
+"""Works out where a creature can walk, given some floors and walls."""
 
 from collections.abc import Collection
 from itertools import pairwise
@@ -14,9 +14,9 @@ from petard.geometry.paths import Paths, sealed
 from petard.geometry.templates import Circle
 
 DETOURS = (0.1, 4, 24)
-"""Squares by which a walk may exceed the straight line. The short ones are quick, so go first."""
+"""The squares by which a walk may exceed the straight line. Short searches are tried first."""
 ELBOW_ROOM = 0.25
-"""Feet. Someone who stood on a wall could step off on either side."""
+"""The feet that a creature must keep from a wall, so that it is clearly on one side."""
 
 
 _recent: tuple[tuple[object, "WalkableArea"], ...] = ()
@@ -35,7 +35,7 @@ def walkable_area(
 
 
 class WalkableArea:
-    """Some floors, less some pits, and the lines that stop or do not stop a walker."""
+    """Floors without their pits, the walls that stop a walker, and the openings that do not."""
 
     def __init__(
         self,
@@ -69,9 +69,9 @@ class WalkableArea:
         return on_foot and self._route(start, end, self._ground) is not None
 
     def way_off(self, start: Point, end: Point, past: float) -> Point | None:
-        """Return the place some feet past the floors' edge, on the way to a point beyond them.
+        """Return the point `past` feet beyond the floors' edge, on the way to an `end` outside.
 
-        There is none unless the way runs straight once it has left them.
+        Return None unless the path runs straight once it has left the floors.
         """
         route = self._route(start, end, self._pits) if self.holds(start) else None
         if not route or not all(map(self.holds, route[:-1])):
@@ -86,11 +86,11 @@ class WalkableArea:
         return spot.x, spot.y
 
     def _route(self, start: Point, end: Point, fenced: shapely.Geometry) -> list[Point] | None:
-        """Return the bends of the shortest way that crosses no wall, nor an area's edge."""
+        """Return the points of the shortest path that crosses no wall or edge of `fenced`."""
         origin, goal = complex(*start), complex(*end)
         edges = plain(shapely.boundary(fenced)) if not shapely.is_empty(fenced) else []
-        walls = _joined(self._walls, Segments.of(edges))
-        drawn = _joined(walls, self._openings)
+        walls = self._walls.plus(Segments.of(edges))
+        drawn = walls.plus(self._openings)
         for detour in DETOURS:
             limit = abs(goal - origin) + detour * self.grid
             near, all_near = (_within(each, origin, goal, limit) for each in (walls, drawn))
@@ -104,7 +104,7 @@ class WalkableArea:
 
 
 def well_inside(point: Point, floor: Outline) -> Point:
-    """Return the point, or if it is on a floor's very edge, the nearest that is just inside."""
+    """Return the point, moved just inside a floor if it is on the very edge."""
     inner, spot = _grown([floor], -ELBOW_ROOM / 4)[0], shapely.Point(point)
     if shapely.is_empty(inner) or shapely.distance(inner, spot) > ELBOW_ROOM:
         return point
@@ -120,12 +120,6 @@ def encloses(ring: Line, point: Point) -> bool:
 
 def _grown(outlines: Collection[Outline], feet: float) -> list[shapely.Geometry]:
     return list(shapely.buffer(shapely.make_valid(polygons(outlines)), feet, join_style="mitre"))
-
-
-def _joined(some: Segments, more: Segments) -> Segments:
-    return Segments(
-        np.append(some.a, more.a), np.append(some.b, more.b), np.append(some.owner, more.owner)
-    )
 
 
 def _within(lines: Segments, start: complex, end: complex, limit: float) -> Segments:

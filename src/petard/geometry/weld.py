@@ -1,4 +1,4 @@
-"""Joining loosely drawn segments into runs that meet only at their ends."""
+"""Joins loosely drawn segments into runs that meet only at their ends."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,29 +12,30 @@ from petard.geometry.arrays import Indices, Points, Segments, around, cross, nei
 from petard.geometry.lines import DIGITS, length
 
 WALL = 2**31
-"""The owner shared by all plain wall. Where lines overlap, the lowest owner keeps the place.
+"""The owner number of all plain wall. Where lines overlap, the lowest owner is kept.
 
-An owner below this is one door or window. One above it is a sort of line that chains like wall.
+Each lower number is one door or window. A higher one is another kind of line that chains as wall
+does.
 """
 ONE_WAY = WALL + 1
 
 
 class Run(NamedTuple):
-    """Wall from one junction to the next, or a whole door or window."""
+    """A stretch of wall from one junction to the next, or a whole door or window."""
 
     line: Line
     owner: int
 
 
 def runs(segments: Segments, weld: float, gap: float) -> list[Run]:
-    """Merge what overlaps, close small gaps and trim small overshoots."""
+    """Return the runs, with overlaps merged, small gaps closed and small overshoots trimmed."""
     found = chained(_welded(segments, weld))
-    meeting = _meeting(found)
-    if 1 not in meeting.values():
+    degrees = _degrees(found)
+    if 1 not in degrees.values():
         return found
 
     def overshoots(run: Run) -> bool:
-        fewer, more = sorted((meeting[run.line[0]], meeting[run.line[-1]]))
+        fewer, more = sorted((degrees[run.line[0]], degrees[run.line[-1]]))
         return fewer == 1 and more > 2 and run.owner >= WALL and length(run.line) <= gap
 
     kept = [run for run in found if not overshoots(run)]
@@ -49,20 +50,20 @@ def _segments(found: Sequence[Run]) -> Segments:
     return Segments(a, b, np.array([run.owner for run in found], np.intp)[number])
 
 
-def _meeting(found: Sequence[Run]) -> dict[Point, int]:
-    """How many runs meet at each end. One that passes through counts twice."""
-    meeting: dict[Point, int] = defaultdict(int)
+def _degrees(found: Sequence[Run]) -> dict[Point, int]:
+    """Return how many runs meet at each end. A run that passes through counts twice."""
+    degrees: dict[Point, int] = defaultdict(int)
     for line, owner in found:
-        meeting[line[0]] += 1
-        meeting[line[-1]] += 1
+        degrees[line[0]] += 1
+        degrees[line[-1]] += 1
         if owner < WALL:
             for point in line[1:-1]:
-                meeting[point] += 2
-    return meeting
+                degrees[point] += 2
+    return degrees
 
 
 def _welded(segments: Segments, weld: float) -> Segments:
-    """Segments split wherever another crosses or comes close, with no two alike."""
+    """Return the segments split wherever another crosses or comes close, without duplicates."""
     segments = _distinct(segments)
     tree = shapely.STRtree(segments.shapes())
     points = np.concatenate([segments.a, segments.b, _crossings(segments, tree)])
@@ -107,7 +108,10 @@ def _crossings(segments: Segments, tree: shapely.STRtree) -> Points:
 def representatives(
     points: Points, rank: Indices, one: Indices, other: Indices, reach: float
 ) -> Indices:
-    """The point that stands in for each. Nearness does not chain, or a fine curve would shrink."""
+    """Return the index of the point that each point merges into, preferring a high `rank`.
+
+    Merging is not transitive, or a finely drawn curve would shrink to a point.
+    """
     near = (one != other) & (abs(points[one] - points[other]) <= reach)
     one, other = one[near], other[near]
     order = np.lexsort((one, -rank[one]))
@@ -121,7 +125,8 @@ def representatives(
 
 
 def chained(segments: Segments) -> list[Run]:
-    """Follow segments end to end. Segment `n` has the two ends `2n` and `2n + 1`."""
+    """Return the runs made by following segments end to end."""
+    # Segment `n` has the two ends `2n` and `2n + 1`.
     ends = np.stack([segments.a, segments.b], axis=1).ravel() + 0.0
     owners = segments.owner.repeat(2)
     _, node, degree = np.unique(ends, return_inverse=True, return_counts=True)
@@ -150,9 +155,9 @@ def chained(segments: Segments) -> list[Run]:
 
 
 def _bridges(found: Sequence[Run], gap: float) -> Iterator[Run]:
-    """Short pieces that carry each loose end to another loose end, or else to the nearest line."""
-    meeting = _meeting(found)
-    loose = {end: run for run in found for end in (run.line[0], run.line[-1]) if meeting[end] == 1}
+    """Yield short runs that join each loose end to another, or else to the nearest line."""
+    degrees = _degrees(found)
+    loose = {end: run for run in found for end in (run.line[0], run.line[-1]) if degrees[end] == 1}
     if not loose:
         return
     ends = list(loose)
@@ -183,7 +188,7 @@ def _bridges(found: Sequence[Run], gap: float) -> Iterator[Run]:
 
 
 def _leads_somewhere(run: Run, end: Point, spot: Point, other: Run, gap: float) -> bool:
-    """Whether a bridge would do more than double back along the line that it starts from."""
+    """Return whether a bridge would do more than double back along its own line."""
     if other is not run:
         far = run.line[0] if end == run.line[-1] else run.line[-1]
         return length(run.line) > 2 * gap or far not in other.line

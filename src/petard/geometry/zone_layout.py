@@ -1,4 +1,4 @@
-"""From a real map's sections to its zones: closing doorways, guessing, and parting long caves."""
+"""Finds an imported map's zones: closes doorways, guesses kinds, and splits long caves."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,17 +24,17 @@ SHORTEST_CAVE_WALL = 8
 
 class Layout(NamedTuple):
     outlines: list[Outline]
-    """In reading order."""
+    """The zones' outlines, in reading order."""
     guesses: list[Guess]
     dividers: list[Line]
     sides: list[tuple[int, ...]]
-    """The zones that each section borders. A thick wall's outer face also has the room behind."""
+    """The zones that each section borders, including the room behind a thick wall."""
     rough: list[bool]
     """Whether each section is natural rock."""
 
 
 def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: Hints) -> Layout:
-    """Return the zones of a map, with a guess at what each is."""
+    """Return the zones of a map, with a guess at the kind of each."""
     natural = np.zeros(len(sections), np.bool_) if hints.solid else natural_sections(sections, grid)
     walls = [each.line for each in sections if each.parts_zones]
     given = list(hints.dividers)
@@ -45,7 +45,7 @@ def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: H
     dividers = given + [gap.line for gap in gaps]
     plan = FloorPlan(sections, natural, dividers, size, grid)
     # A gap with no room for a zone behind it is only a niche, such as a hearth.
-    niches = (plan.beyond[len(given) :].min(axis=1, initial=0) < 0) & np.array(
+    niches = (plan.across_dividers[len(given) :].min(axis=1, initial=0) < 0) & np.array(
         [gap.framed for gap in gaps], np.bool_
     )
     if niches.any():
@@ -53,15 +53,17 @@ def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: H
         plan = FloorPlan(sections, natural, given + [gap.line for gap in gaps], size, grid)
     guessed = guesses(plan, hints)
 
-    pairs = plan.beyond[len(given) :].tolist()
-    kept = [_parts_rooms(plan, guessed, gap, *pair) for gap, pair in zip(gaps, pairs, strict=True)]
+    pairs = plan.across_dividers[len(given) :].tolist()
+    kept = [
+        _separates_zones(plan, guessed, gap, *pair) for gap, pair in zip(gaps, pairs, strict=True)
+    ]
     dividers = given + [gap.line for gap, keep in zip(gaps, kept, strict=True) if keep]
     joined = _groups([pair for pair, keep in zip(pairs, kept, strict=True) if not keep])
-    parting = _Parting(plan, guessed, find_caves=not hints.setting)
+    splitter = _Splitter(plan, guessed, find_caves=not hints.setting)
     parts = {
         group: found
-        for group in (*joined, *((face,) for face in parting.needed(set().union(*joined))))
-        if len(found := parting.parts(group)) > 1 or len(group) > 1
+        for group in (*joined, *((face,) for face in splitter.faces_to_split(set().union(*joined))))
+        if len(found := splitter.parts(group)) > 1 or len(group) > 1
     }
 
     def finished(faces: Shapes, guessed: list[Guess]) -> Layout:
@@ -73,7 +75,7 @@ def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: H
     if not parts:
         return finished(plan.faces, guessed)
 
-    dividers.extend(parting.cuts)
+    dividers.extend(splitter.cuts)
     same = np.setdiff1d(np.arange(len(plan.faces)), list(chain(*parts)))
     new = list(chain(*parts.values()))
     faces = np.append(plan.faces[same], [face for face, _ in new])
@@ -81,7 +83,7 @@ def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: H
     order = reading_order(faces)
     renumbered = np.full(len(plan.faces), -1)
     renumbered[same] = order.argsort()[: len(same)]
-    plan.sides.follow(faces[order], renumbered, dividers)
+    plan.sides.update_faces(faces[order], renumbered, dividers)
     return finished(faces[order], [guessed[face] for face in order.tolist()])
 
 
@@ -111,7 +113,7 @@ def _behind_thick_walls(
 
 
 def _groups(pairs: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
-    """Return the groups of two or more numbers that some pairs link."""
+    """Return the connected components, of two or more numbers, that some pairs form."""
     linked = defaultdict(list)
     for one, other in pairs:
         if one != other:
@@ -126,10 +128,10 @@ def _groups(pairs: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
     return found
 
 
-def _parts_rooms(
+def _separates_zones(
     plan: FloorPlan, guessed: Sequence[Guess], gap: Doorway, one: int, other: int
 ) -> bool:
-    """Return whether a gap closes a room, as a wall that only stops short indoors does not."""
+    """Return whether to keep a gap's divider. A wall that stops short indoors gets none."""
     if one == other:
         return False
     if min(one, other) < 0 or guessed[one].ground != guessed[other].ground:
@@ -139,8 +141,8 @@ def _parts_rooms(
     return bool(plan.outline[[one, other]].min() >= 5 * length(gap.line))
 
 
-class _Parting:
-    """Parts caves from the outdoors and long rooms into zones. `cuts` gathers the dividers."""
+class _Splitter:
+    """Splits caves from the outdoors, and long rooms into zones. `cuts` collects the dividers."""
 
     def __init__(self, plan: FloorPlan, guessed: Sequence[Guess], find_caves: bool) -> None:
         self._plan, self._guessed = plan, guessed
@@ -151,16 +153,18 @@ class _Parting:
         self._with_caves = (grounds == "outdoor") & beside_rock & find_caves
         self._rock = shapely.STRtree(plan.faces[rock])
 
-    def needed(self, but: set[int]) -> list[int]:
-        """Return the faces that may have to be parted, less some."""
+    def faces_to_split(self, skipped: set[int]) -> list[int]:
+        """Return the faces that may need splitting, apart from the `skipped` ones."""
         plan, rooms = self._plan, self._rooms
         long = rooms[chokepoints.too_long(plan.faces[rooms], plan.grid, plan.inner_feet[rooms])]
         return [
-            n for n in np.append(long, np.flatnonzero(self._with_caves)).tolist() if n not in but
+            n
+            for n in np.append(long, np.flatnonzero(self._with_caves)).tolist()
+            if n not in skipped
         ]
 
     def parts(self, group: tuple[int, ...]) -> list[tuple[shapely.Polygon, Guess]]:
-        """Return the zones that a group of faces comes to, when it is joined and then parted."""
+        """Return the zones made by merging a group of faces and then splitting the result."""
         plan, faces, found = self._plan, list(group), []
         guess = self._guessed[faces[plan.area[faces].argmax()]]
         walls = plan.standing_in(group)

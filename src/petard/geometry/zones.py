@@ -1,4 +1,4 @@
-"""The regions that walls and the map's edge enclose, and which of them each section borders."""
+"""Finds the regions that walls and the map's edge enclose, and the regions beside each section."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -40,23 +40,23 @@ from petard.parsing.refusals import Refused
 SMALLEST = 0.5
 """In squares. Less floor than this is a pocket in a wall."""
 MOST_TIES = 3
-"""From one end. Where many lines crowd together, ties to them all would cross without end."""
+"""The most ties (see `_faces`) from one line's end. More would make too many crossings."""
 MOST_CROWDED = 10_000
-"""Ends with more lines than that around them."""
+"""A map is refused if more ends than this each need over `MOST_TIES` ties."""
 FEW_FACES = 100
-"""Up to here, trying every face for every point is quicker than building a tree."""
+"""With up to this many faces, testing each one is quicker than building a tree."""
 
 
 class Region(NamedTuple):
     outline: Outline
     ground: Ground
-    """A guess."""
+    """A guess from the region's shape."""
 
 
 def regions(
     sections: Collection[Stroke], size: Point, grid: float, dividers: Sequence[Line] = ()
 ) -> list[Region]:
-    """Return every region of a map, in reading order. Dividers part them without being walls."""
+    """Return every region of a map, in reading order. Dividers split regions, as walls do."""
     faces, walls = faces_of(sections, size, grid, dividers)
     return list(map(Region, outlines(faces), grounds(faces, sections, dividers, walls, size, grid)))
 
@@ -64,17 +64,17 @@ def regions(
 def faces_of(
     sections: Collection[Stroke], size: Point, grid: float, dividers: Sequence[Line]
 ) -> tuple[Shapes, Shapes]:
-    """Return the regions as polygons, and the sections that part them as linestrings."""
+    """Return the regions as polygons, and the sections between them as linestrings."""
     walls = [section.line for section in sections if section.parts_zones]
     (width, height), lines = size, [*walls, *dividers, map_edge(size)]
     shapes = linestrings(lines)
     faces = _faces(Segments.of(lines), shapes, GAP * grid)
     on_the_map = shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)
-    faces = faces[_roomy(faces, grid) & on_the_map]
+    faces = faces[_large_enough(faces, grid) & on_the_map]
     return faces[reading_order(faces)], shapes[: len(walls)]
 
 
-def _roomy(faces: Shapes, grid: float) -> Flags:
+def _large_enough(faces: Shapes, grid: float) -> Flags:
     area = shapely.area(faces)
     return np.asarray(
         (area >= SMALLEST * grid**2) & (2 * area / shapely.length(faces) > GAP * grid)
@@ -82,6 +82,7 @@ def _roomy(faces: Shapes, grid: float) -> Flags:
 
 
 def reading_order(faces: Shapes) -> Indices:
+    """Return the indices that sort faces from top to bottom, and then left to right."""
     corners = shapely.bounds(faces)
     return np.lexsort((corners[:, 0], corners[:, 1]))
 
@@ -89,18 +90,22 @@ def reading_order(faces: Shapes) -> Indices:
 def split(face: shapely.Polygon, walls: Shapes, cuts: Sequence[Line], grid: float) -> Shapes:
     """Return the parts of a face between some cuts, which end on its outline or on `walls`."""
     a, b, _ = Segments.of(cuts)
-    hair = (b - a) / abs(b - a) * 0.01  # A rounded point is never quite on its line.
-    across = np.asarray(shapely.linestrings(xy(np.stack([a - hair, a, b, b + hair], axis=1))))
+    overshoot = (b - a) / abs(b - a) * 0.01  # A rounded point is never quite on its line.
+    across = np.asarray(
+        shapely.linestrings(xy(np.stack([a - overshoot, a, b, b + overshoot], axis=1)))
+    )
     shapely.prepare(face)
     lines = shapely.get_rings(face), walls[shapely.intersects(face, walls)], across
     parts = shapely.get_parts(shapely.polygonize([shapely.union_all(np.concatenate(lines))]))
-    return parts[_roomy(parts, grid) & shapely.contains(face, shapely.point_on_surface(parts))]
+    return parts[
+        _large_enough(parts, grid) & shapely.contains(face, shapely.point_on_surface(parts))
+    ]
 
 
 def unwalled(
     zones: Sequence[Outline], lines: Sequence[Line], size: Point, gap: float
 ) -> list[Line]:
-    """The stretches of some outlines that run along no line and no edge of the map."""
+    """Return the stretches of some outlines that follow neither a line nor the map's edge."""
     if not zones:
         return []
     rings = shapely.union_all(linestrings([ring for outline in zones for ring in outline]))
@@ -112,7 +117,7 @@ def unwalled(
 
 
 def outlines(faces: Shapes) -> list[Outline]:
-    """Polygons as plain values, with no point left where one section met the next."""
+    """Return polygons as plain values, with no point left where one section met the next."""
     rings, face = shapely.get_rings(faces, return_index=True)
     found: list[list[Line]] = [[] for _ in faces]
     tidy = shapely.transform(rings, lambda points: points.round(DIGITS) + 0.0)
@@ -123,7 +128,7 @@ def outlines(faces: Shapes) -> list[Outline]:
 
 
 def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
-    """Polygonize, with a tie from the end of each line to whatever it nearly touches."""
+    """Return the polygons that lines enclose, after adding a short tie across each small gap."""
     last = np.append(segments.owner[1:] != segments.owner[:-1], True)
     ends = np.unique(np.concatenate([segments.a[np.roll(last, 1)], segments.b[last]]))
     end, segment = neighbors(shapely.STRtree(segments.shapes()), around(ends, ends, gap))
@@ -141,7 +146,7 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
         raise Refused(TANGLED)
     loose = loose[nth < MOST_TIES]
     start, reach = ends[end[loose]], reach[loose]
-    # A tie goes a hair past its line, since a computed point is never quite on it.
+    # A tie goes slightly past its line, since a computed point is never exactly on it.
     ties = Segments(start, start + reach * (1 + 1e-6 / abs(reach)), loose)
     runs = shapely.line_merge(shapely.multilinestrings(lines))
     # Crowded ties cross at angles too fine for floats, which GEOS then retries for minutes.
@@ -153,7 +158,7 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
 
 
 def containing_faces(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
-    """Which points lie in which faces."""
+    """Return the indices of each point and face such that the point is inside the face."""
     shapely.prepare(faces)
     if len(faces) <= FEW_FACES or not len(points):
         left, top, right, bottom = shapely.bounds(faces if len(points) else faces[:0]).T[..., None]
@@ -166,14 +171,14 @@ def containing_faces(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
 
 
 def _nearest_faces(faces: Shapes, points: Points, reach: float) -> tuple[Indices, Indices]:
-    """The same, except that a point on a line or in a sliver counts as in the nearest face."""
+    """Like `containing_faces`, but a point that is in no face gets the nearest in `reach`."""
     point, face = containing_faces(faces, points)
-    astray = np.setdiff1d(np.arange(len(points)), point)
-    if not len(astray):
+    outside = np.setdiff1d(np.arange(len(points)), point)
+    if not len(outside):
         return point, face
-    spots = np.asarray(shapely.points(xy(points[astray])))
+    spots = np.asarray(shapely.points(xy(points[outside])))
     spot, near = shapely.STRtree(faces).query_nearest(spots, reach, all_matches=False)
-    return np.append(point, astray[spot]), np.append(face, near)
+    return np.append(point, outside[spot]), np.append(face, near)
 
 
 def _passing(segments: Segments, others: Segments, grid: float) -> Flags:
@@ -196,32 +201,32 @@ class Sides:
         grid: float,
         dividers: Sequence[Line] | None = None,
     ) -> None:
-        """Give `dividers` if the sections are cut at every junction but theirs, to save looking."""
+        """Give `dividers` if only they can meet a section midway. That saves probes."""
         self._grid, self._free = grid, np.array([not s.parts_zones for s in sections], np.bool_)
         self._all = Segments.of([section.line for section in sections])
         self._centers = np.array(
             [complex(*middle(each.line)) for each in sections if not each.parts_zones],
             np.complex128,
         )
-        self._side, self._face = self._felt(faces, np.ones(len(sections), np.bool_), dividers)
+        self._side, self._face = self._probe(faces, np.ones(len(sections), np.bool_), dividers)
         self._count = len(faces)
 
-    def follow(self, faces: Shapes, renumbered: Indices, dividers: Sequence[Line]) -> None:
-        """Move on to other faces. `renumbered` has the new number of each old one, or -1."""
+    def update_faces(self, faces: Shapes, renumbered: Indices, dividers: Sequence[Line]) -> None:
+        """Switch to new faces. `renumbered` has the new number of each old face, or -1."""
         again = np.zeros(len(self._free), np.bool_)
         again[self._side[renumbered[self._face] < 0] // 2] = True
-        side, face = self._felt(faces, again, dividers)
+        side, face = self._probe(faces, again, dividers)
         kept = ~again[self._side // 2]
         self._side = np.append(self._side[kept], side)
         self._face, self._count = np.append(renumbered[self._face[kept]], face), len(faces)
 
-    def _felt(
+    def _probe(
         self, faces: Shapes, which: Flags, dividers: Sequence[Line] | None
     ) -> tuple[Indices, Indices]:
-        """Return sides and the faces on them. Section `n` has the sides `2n` and `2n + 1`."""
+        """Return side numbers and the face on each. Section `n` has sides `2n` and `2n + 1`."""
         segments, grid = self._all.only((which & ~self._free)[self._all.owner]), self._grid
         step = segments.b - segments.a
-        # Feel to both sides about once a square where a wall may pass several rooms.
+        # Probe both sides about once a square where a wall may pass several rooms.
         probes = np.ceil(abs(step) / grid - 1e-6).astype(np.intp).clip(1)
         if dividers is not None:
             passing = _passing(segments, Segments.of(dividers), grid)
@@ -233,13 +238,15 @@ class Sides:
         side = np.concatenate([2 * segments.owner[segment], 2 * segments.owner[segment] + 1])
         probe, face = containing_faces(faces, spots + normal * 0.02)
 
-        # Where that finds no face, the wall is drawn double: feel past the sliver between.
-        blind = np.flatnonzero(~np.isin(side, side[probe]))
-        farther, beyond = containing_faces(faces, spots[blind] + normal[blind] * GAP * grid * 1.05)
+        # Where that finds no face, the wall is drawn double, so probe past the sliver.
+        missed = np.flatnonzero(~np.isin(side, side[probe]))
+        farther, beyond = containing_faces(
+            faces, spots[missed] + normal[missed] * GAP * grid * 1.05
+        )
 
         thing, room = _nearest_faces(faces, self._centers[which[self._free]], grid)
         things = 2 * np.flatnonzero(which & self._free)[thing]
-        found = side[probe], side[blind[farther]], things
+        found = side[probe], side[missed[farther]], things
         return np.concatenate(found), np.concatenate([face, beyond, room])
 
     def feet(self) -> Numbers:
@@ -273,7 +280,7 @@ def sides(
 
 
 def overlapped_zones(new: Sequence[Outline], old: Mapping[str, Outline]) -> list[dict[str, float]]:
-    """For each new region, the old zones that it takes in and their square feet, most first."""
+    """Return the old zones that each new region overlaps, with the areas, largest first."""
     names = list(old)
     same = {outline: name for name, outline in old.items()}
     before, after = polygons(old.values()), polygons(new)

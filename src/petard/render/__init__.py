@@ -1,1 +1,1 @@
-"""Drawing maps. Each look is a list of plain shapes, which an SVG or a Pillow back end draws."""
+"""Draws maps. Everything is first made into plain shapes, which an SVG or Pillow back end draws."""

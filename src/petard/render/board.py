@@ -1,4 +1,4 @@
-"""A map as it now stands, with no rules left in it, ready to be drawn or written."""
+"""`Board`, a snapshot of a map with no rules in it, which can be drawn or exported."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -19,12 +19,13 @@ from petard.scene.kinds.sheet import Look
 RIDER = 0.7
 """The size of a rider's token, as a share of its size on foot."""
 NARROWEST_BREACH = 3.0
-# Over half, so that a token in either square of a 10 ft section can walk straight through.
+# The share of a section that is gone. It is over half, so that a token in either square of a
+# 10 ft section can walk straight through.
 _BREACH: dict[Stage, float] = {"breached": 0.6, "compromised": 0.8, "razed": 1}
 
 
 class Piece(Struct, frozen=True):
-    """A section or support in play."""
+    """A section, support or object, with its damage."""
 
     stroke: Stroke
     stage: Stage = "undamaged"
@@ -32,17 +33,17 @@ class Piece(Struct, frozen=True):
     in_the_dark: bool = False
     burning: bool = False
     concealed: bool = False
-    """It would give a secret away, so only the GM's picture shows it."""
+    """Whether it would reveal a secret, so that only the GM's picture shows it."""
     painted: bool = True
-    """The map's own picture shows it."""
+    """Whether the map's own picture shows it."""
 
     @property
     def solid(self) -> bool:
-        """It fills its ring, as a pillar or a crate does, and so stands whole until it is razed."""
+        """Whether it fills its ring, as a pillar does. If so, it is drawn whole until razed."""
         return self.stroke.filled
 
     def parts(self) -> tuple[Line | None, tuple[Line, ...]]:
-        """The part that is gone, and those that still stand."""
+        """Return the part of the line that is gone, and the parts that still stand."""
         line = self.stroke.line
         if self.stage == "razed":
             return line, ()
@@ -56,7 +57,7 @@ class Piece(Struct, frozen=True):
         return gap, (before, after)
 
     def vtt_parts(self) -> tuple[Line | None, tuple[Stroke, ...]]:
-        """The same as strokes, except that a breached door leaves its whole doorway free."""
+        """Return `parts` for a virtual tabletop, where a breached door is wholly gone."""
         gap, standing = self.parts()
         stroke = self.stroke
         if gap and stroke.kind == "door" and not stroke.secret:
@@ -73,13 +74,15 @@ class Room(Struct, frozen=True):
     concealed: bool = False
     burning: bool = False
     deck: bool = False
-    """It is a bridge, a balcony or a flat roof."""
+    """Whether it is a bridge, a balcony or a flat roof."""
     open_air: bool = False
-    """It is a chasm or the air round an upper storey, and has no floor."""
+    """Whether it is a chasm or the air round an upper storey, and so has no floor."""
     water: bool = False
 
 
 class Figure(Struct, frozen=True):
+    """A creature's token."""
+
     at: Point
     size: float
     party: bool = False
@@ -87,7 +90,7 @@ class Figure(Struct, frozen=True):
     public_name: str | None = None
     """What the players call it, if they can see it."""
     token: int | None = None
-    """Its place among the tokens of the file that it came from."""
+    """Its index among the tokens of the file that it came from."""
     riding: bool = False
 
 
@@ -101,8 +104,11 @@ class TokenSpot(NamedTuple):
 
 
 def arrange_tokens(tokens: Mapping[str, TokenSpot]) -> dict[str, TokenSpot]:
-    """Return tokens in the order to draw them, with riders made smaller and set round their
-    vehicle's middle, where they would otherwise hide it and each other."""
+    """Return the tokens in drawing order, with their letters.
+
+    Riders are made smaller and set in a ring, so that they hide neither their vehicle nor each
+    other.
+    """
     placed = {name: each for name, each in tokens.items() if not each.riding}
     crews = defaultdict(list)
     for name in sorted(tokens.keys() - placed.keys()):
@@ -115,7 +121,7 @@ def arrange_tokens(tokens: Mapping[str, TokenSpot]) -> dict[str, TokenSpot]:
             spot = complex(*at) + radius * 1j ** (2.5 + 4 * place / len(crew))
             placed[name] = TokenSpot((round(spot.real, 2), round(spot.imag, 2)), size, riding=True)
     letters = initials(frozenset(placed))
-    return {name: TokenSpot(*seat[:3], letters[name]) for name, seat in placed.items()}
+    return {name: TokenSpot(*each[:3], letters[name]) for name, each in placed.items()}
 
 
 @lru_cache(16)
@@ -165,7 +171,7 @@ class Board(Struct, frozen=True):
         return Lattice(self.grid, self.grid_type, self.grid_offset)
 
     def for_the_players(self) -> "Board":
-        """Only what they can see: a wall in the dark would show where it meets theirs."""
+        """Return the board with only what the players can see."""
         pieces = {name: each for name, each in self.pieces.items() if not each.in_the_dark}
         seen = {each.public_name: each for each in self.figures.values() if each.public_name}
         figures = dict(sorted(seen.items()))
@@ -176,7 +182,7 @@ class Board(Struct, frozen=True):
         return replace(self, pieces=pieces, rooms=rooms, figures=figures)
 
     def as_a_background(self) -> "Board":
-        """Return it with no fires and its doors shut, since a virtual tabletop works the doors."""
+        """Return the board with no fires and shut doors, for a virtual tabletop's picture."""
         pieces = {
             name: replace(each, stroke=replace(each.stroke, open=False), burning=False)
             for name, each in self.pieces.items()
@@ -186,7 +192,7 @@ class Board(Struct, frozen=True):
         return replace(self, pieces=self.pieces | pieces, rooms=rooms)
 
     def without_hidden_objects(self) -> "Board":
-        """Return the board less its secret objects and supports, which cannot pass for wall."""
+        """Return the board without secret objects and supports, which have no disguise."""
         pieces = {
             name: each
             for name, each in self.pieces.items()
@@ -195,7 +201,7 @@ class Board(Struct, frozen=True):
         return replace(self, pieces=pieces)
 
     def without_secrets(self) -> "Board":
-        """Return all that may be in a picture which the players will look at."""
+        """Return the board as it may appear in a picture that the players will see."""
         shown = self.without_hidden_objects().pieces
         return replace(
             self,

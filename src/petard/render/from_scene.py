@@ -1,4 +1,4 @@
-"""A scene as a board: how its map now looks, with no rules left in it."""
+"""Makes a `Board` from a scene."""
 
 from petard.parsing.refusals import Refused
 from petard.render.board import Board, Figure, Piece, Room
@@ -27,7 +27,7 @@ def room_of(scene: Scene, name: str, concealed: bool = False) -> Room:
 
 
 def board_of(scene: Scene) -> Board:
-    """Return all that is on a scene's map, secrets included."""
+    """Return the board for a scene's map, secrets included."""
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
     look, concealed = looks(scene), secret_passages(scene)

@@ -1,4 +1,4 @@
-"""The writing on a picture: creatures' tokens, and the names and measures that the GM needs."""
+"""Draws the labels on a picture: creatures' tokens, and names and rulers for the GM."""
 
 from collections.abc import Collection, Iterator
 from math import ceil
@@ -12,7 +12,7 @@ from petard.render.pillow import Canvas
 from petard.render.shapes import Lines, Shape, disc, path
 
 LEGIBLE = 10
-"""The fewest pixels to a square at which the names of sections do not bury one another."""
+"""The fewest pixels per square at which the names of sections do not overlap."""
 
 
 def tokens(canvas: Canvas, board: Board) -> None:
@@ -20,8 +20,8 @@ def tokens(canvas: Canvas, board: Board) -> None:
     places = {
         name: TokenSpot(each.at, each.size, each.riding) for name, each in board.figures.items()
     }
-    for name, seat in arrange_tokens(places).items():
-        figure, center, radius = board.figures[name], complex(*seat.at), 0.43 * seat.size
+    for name, spot in arrange_tokens(places).items():
+        figure, center, radius = board.figures[name], complex(*spot.at), 0.43 * spot.size
         face = palette.PARTY if figure.party else palette.OTHERS
         canvas.draw(
             [
@@ -30,11 +30,11 @@ def tokens(canvas: Canvas, board: Board) -> None:
                 disc(center, radius * 0.86, palette.HIDDEN if figure.hidden else face),
             ]
         )
-        canvas.write(center, seat.letters, radius * 0.9, palette.WHITE, halo=False)
+        canvas.write(center, spot.letters, radius * 0.9, palette.WHITE, halo=False)
 
 
 def names(canvas: Canvas, board: Board) -> bool:
-    """Write every name, and feet along two edges. Return whether the sections' names had room."""
+    """Draw the names, and rulers along two edges. Return whether the sections' names fitted."""
     # On a map of a few squares, marks that grew with the grid would hide it.
     grid = min(board.grid, max(board.size) / 18)
     legible = canvas.across * board.grid >= LEGIBLE or not board.pieces

@@ -1,4 +1,4 @@
-"""Making a map's own picture, which shows the walls whole, ready to have damage drawn on it."""
+"""Samples and erases the walls in a map's own picture, so that damage can be drawn on it."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ from petard.render.shapes import path
 from petard.scene.kinds.sheet import Look
 
 COVERED = 0.3
-"""How far to each side of its line a painted wall is taken to reach, in squares."""
+"""How far a painted wall is assumed to reach on each side of its line, in squares."""
 SAMPLES = 15
 
 
@@ -40,7 +40,7 @@ def painted_color(canvas: Canvas, line: Line, look: Look) -> Color:
 
 
 def paint_out(canvas: Canvas, gaps: Iterable[Line]) -> None:
-    """Cover the walls that the picture shows in some gaps with the floor beside them."""
+    """Erase the picture's walls along some gaps, by copying the floor beside them."""
     for patch in [_floor_over(canvas, gap) for gap in gaps]:
         if patch:
             canvas.image.paste(*patch)
@@ -73,7 +73,7 @@ def _floor_over(
     if ring:
         inside = shapely.contains_xy(shapely.MultiPoint(gap).convex_hull, here.real, here.imag)
         normal[inside], apart[inside] = -normal[inside], -apart[inside]
-    there = here + normal * 2 * (1.35 * reach - apart).clip(0)  # As in a mirror beside the wall.
+    there = here + normal * 2 * (1.35 * reach - apart).clip(0)  # Mirror the floor beside it.
     pixels = np.asarray(canvas.image.crop(source))
     x = (there.real * canvas.across - source[0]).astype(np.intp).clip(0, pixels.shape[1] - 1)
     y = (there.imag * canvas.down - source[1]).astype(np.intp).clip(0, pixels.shape[0] - 1)

@@ -23,7 +23,7 @@ LOOKS: dict[Look, Color] = {
 INK: Color = (25, 21, 18)
 WHITE: Color = (255, 255, 255)
 DARK: Color = (13, 14, 17)
-"""Where the players have not been."""
+"""The color of places that the players have not seen."""
 SKY: Color = (38, 46, 58)
 """The open air round an upper storey."""
 LAMPLIGHT: Color = (255, 226, 168)
@@ -70,6 +70,6 @@ def shaded(color: Color, light: float) -> Color:
 
 
 def mixed(one: Color, other: Color, share: float) -> Color:
-    """Return one color with a share of another in it."""
+    """Return a blend of two colors, with `share` of the second."""
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(one, other, strict=True))
     return red, green, blue

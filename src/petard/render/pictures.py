@@ -1,4 +1,4 @@
-"""A whole board as a picture: a drawn plan, or the map's own picture with its damage."""
+"""Draws a whole board, either as a plan or as damage on the map's own picture."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -22,7 +22,7 @@ MOST_PIXELS = 7_000_000
 LONGEST_SIDE = 8000
 FINEST_SQUARE = 100
 DETAILED_SQUARE = 24
-"""The fewest pixels to a square at which a plan's small details can be made out."""
+"""The fewest pixels per square at which a plan's small details can be seen."""
 
 
 def plan(board: Board, most_pixels: int = MOST_PIXELS) -> Image.Image:
@@ -35,9 +35,9 @@ def plan(board: Board, most_pixels: int = MOST_PIXELS) -> Image.Image:
     image = Image.new("RGB", (max(1, round(columns * square)), max(1, round(rows * square))))
     canvas = Canvas(image, board.size, board.grid)
     style = Style(board.grid, fine=square >= DETAILED_SQUARE)
-    _floors(canvas, board.rooms.values())
+    _draw_floors(canvas, board.rooms.values())
     if square >= 8:
-        _grid(canvas, board.lattice)
+        _draw_grid(canvas, board.lattice)
     for room in board.rooms.values():
         if room.deck and room.failed:
             canvas.draw(damage_shapes.fallen_deck(room, style))
@@ -45,23 +45,23 @@ def plan(board: Board, most_pixels: int = MOST_PIXELS) -> Image.Image:
             canvas.draw(structure_shapes.deck(room, board.size, style))
         elif room.failed:
             canvas.draw(damage_shapes.fallen_roof(room.outline, room.timber, style))
-    _room_fires(canvas, board, style)
+    _draw_room_fires(canvas, board, style)
     pieces = _disguised(board.pieces.values())
-    _build(canvas, pieces, style)
+    _draw_structures(canvas, pieces, style)
     for piece in pieces:
         canvas.draw(damage_shapes.damage(piece, style))
     return image
 
 
 def bring_up_to_date(image: Image.Image, board: Board) -> None:
-    """Draw on the map's own picture what has been built since, and the damage."""
+    """Draw new structures and all damage on the map's own picture."""
     canvas, style = Canvas(image, board.size, board.grid), Style(board.grid, fine=True)
-    hurt = _disguised(p for p in board.pieces.values() if p.stage != "undamaged" or p.burning)
+    damaged = _disguised(p for p in board.pieces.values() if p.stage != "undamaged" or p.burning)
     colors = [
         painted_walls.painted_color(canvas, each.stroke.line, each.look) if each.painted else None
-        for each in hurt
+        for each in damaged
     ]
-    painted_walls.paint_out(canvas, [gap for p in hurt if p.painted and (gap := p.parts()[0])])
+    painted_walls.paint_out(canvas, [gap for p in damaged if p.painted and (gap := p.parts()[0])])
     for room in board.rooms.values():
         if room.failed and room.deck:
             canvas.draw(damage_shapes.fallen_deck(room, style))
@@ -69,14 +69,14 @@ def bring_up_to_date(image: Image.Image, board: Board) -> None:
             light = sum(painted_walls.painted_color(canvas, room.outline[0], "stone")) // 3
             color = mixed(DEBRIS, (light, light, light), 0.85)
             canvas.draw(damage_shapes.fallen_roof(room.outline, room.timber, style, color))
-    _room_fires(canvas, board, style)
-    _build(canvas, _disguised(p for p in board.pieces.values() if not p.painted), style)
-    for piece, rubble in zip(hurt, colors, strict=True):
+    _draw_room_fires(canvas, board, style)
+    _draw_structures(canvas, _disguised(p for p in board.pieces.values() if not p.painted), style)
+    for piece, rubble in zip(damaged, colors, strict=True):
         canvas.draw(damage_shapes.damage(piece, style, rubble))
 
 
 def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
-    """Black out all but some rooms and the walls around them."""
+    """Black out everything except the `lit` rooms and their walls."""
     pen = Pen("L", (0, 0, *canvas.image.size), canvas)
     pen.image.paste(255, (0, 0, *pen.image.size))
     for outline in lit:
@@ -87,14 +87,14 @@ def darken(canvas: Canvas, lit: Iterable[Outline]) -> None:
     canvas.image.paste((*DARK, 255)[: len(canvas.image.mode)], mask=pen.image)
 
 
-def _room_fires(canvas: Canvas, board: Board, style: Style) -> None:
+def _draw_room_fires(canvas: Canvas, board: Board, style: Style) -> None:
     for room in board.rooms.values():
         if room.burning:
             canvas.draw(damage_shapes.room_fire(room.outline, style))
 
 
 def _disguised(pieces: Iterable[Piece]) -> list[Piece]:
-    """Return pieces with the secret ones as wall, in an order that tells nothing of their names."""
+    """Return the pieces with secret doors made walls, sorted so that order leaks no names."""
     shown = [
         replace(each, stroke=replace(each.stroke, kind="wall", open=False, secret=False))
         if each.stroke.secret and each.stroke.parts_zones
@@ -104,7 +104,7 @@ def _disguised(pieces: Iterable[Piece]) -> list[Piece]:
     return sorted(shown, key=lambda piece: piece.stroke.line)
 
 
-def _build(canvas: Canvas, pieces: Collection[Piece], style: Style) -> None:
+def _draw_structures(canvas: Canvas, pieces: Collection[Piece], style: Style) -> None:
     if pieces:
         canvas.draw(_standing(pieces, style))
     for piece in pieces:
@@ -113,7 +113,7 @@ def _build(canvas: Canvas, pieces: Collection[Piece], style: Style) -> None:
 
 
 def _standing(pieces: Collection[Piece], style: Style) -> Iterator[Shape]:
-    """Yield all that stands, but for open doors and windows."""
+    """Yield the shapes of everything that stands, except open doors and windows."""
     walls: dict[Look, list[Line]] = defaultdict(list)
     for piece in pieces:
         walls[piece.look] += structure_shapes.wall_lines(piece, style.grid)
@@ -130,14 +130,14 @@ def _standing(pieces: Collection[Piece], style: Style) -> Iterator[Shape]:
         yield from structure_shapes.fitting(piece, style)
 
 
-def _floors(canvas: Canvas, rooms: Collection[Room]) -> None:
+def _draw_floors(canvas: Canvas, rooms: Collection[Room]) -> None:
     canvas.image.paste(canvas.tiled("rock" if rooms else "flagstones", (0, 0, *canvas.image.size)))
     # Larger rooms come first, so that one drawn inside another shows.
     ordered = sorted(rooms, key=lambda room: -area(room.outline[:1]))
     canvas.draw(structure_shapes.floor(room, canvas.size) for room in ordered)
 
 
-def _grid(canvas: Canvas, lattice: Lattice) -> None:
+def _draw_grid(canvas: Canvas, lattice: Lattice) -> None:
     draw = ImageDraw.Draw(canvas.image, "RGBA")
     # The joints of a floor follow squares, so hexes must be bolder to be made out among them.
     width = 1 if lattice.type == "squares" else max(1, round(canvas.across * lattice.size / 22))

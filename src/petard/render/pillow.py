@@ -1,4 +1,4 @@
-"""The Pillow back end: shapes drawn in feet, with smooth edges, on a picture of a whole map."""
+"""The Pillow back end, which draws shapes with smooth edges on a picture of a whole map."""
 
 from cmath import phase, rect
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,18 +18,18 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
 
 LARGEST_LAYER = 16_000_000
-"""Pixels. A larger one is drawn in bands, so that it is never another copy of a huge picture."""
+"""In pixels. A larger layer is drawn in bands, to save memory."""
 
 
 class Canvas:
-    """A picture that covers a map. `across` and `down` are its pixels to a foot."""
+    """A picture that covers a map. `across` and `down` are its pixels per foot."""
 
     def __init__(self, image: Image.Image, size: Point, grid: float) -> None:
         self.image, self.size, self.grid = image, size, grid
         self.across, self.down = image.width / size[0], image.height / size[1]
 
     def draw(self, shapes: Iterable[Shape]) -> None:
-        """Draw shapes in order. It is quickest to give at once those that lie close together."""
+        """Draw shapes in order. It is quickest to pass shapes that lie close together at once."""
         layer: list[Lines | Polygons] = []
         for shape in shapes:
             if not shape[0]:
@@ -47,7 +47,7 @@ class Canvas:
         self._layer(layer)
 
     def write(self, at: complex, text: str, feet: float, color: Color, halo: bool = True) -> None:
-        """Write text of that height around a point, moved as needed to stay in the picture."""
+        """Write text `feet` high, centered on a point but kept inside the picture."""
         pixels = max(9, round(feet * self.across))
         draw, font = ImageDraw.Draw(self.image), _font(pixels)
         half = draw.textlength(text, font) / 2 + 2
@@ -66,7 +66,7 @@ class Canvas:
         return (left, top, right, bottom) if left < right and top < bottom else None
 
     def mask(self, outline: Outline, box: Box, level: int = 255) -> Image.Image:
-        """Return a mask, as large as the box, that is black but for a zone's floor."""
+        """Return a mask the size of the box, which is `level` on a zone's floor and 0 elsewhere."""
         pen = Pen("L", box, self)
         for number, ring in enumerate(outline):
             pen.polygon(path(ring), 0 if number else level)
@@ -88,9 +88,9 @@ class Canvas:
             pen = Pen("RGBA", band, self, zoom)
             for shape in shapes:
                 pen.draw(shape)
-            self._lay(pen.image.reduce(zoom) if zoom > 1 else pen.image, band)
+            self._composite(pen.image.reduce(zoom) if zoom > 1 else pen.image, band)
 
-    def _lay(self, layer: Image.Image, box: Box) -> None:
+    def _composite(self, layer: Image.Image, box: Box) -> None:
         if self.image.mode == "RGBA":
             self.image.alpha_composite(layer, box[:2])
         else:
@@ -124,7 +124,7 @@ class Canvas:
             self._tint(cover, box, self.mask(outline, box, opacity(cover)))
 
     def tiled(self, surface: Surface, box: Box) -> Image.Image:
-        """Return a texture repeated over a box, in step with the grid."""
+        """Return a texture repeated over a box, aligned with the grid."""
         tile = texture(surface, max(4, round(self.across * self.grid)))
         left, top, right, bottom = box
         image = Image.new("RGB", (right - left, bottom - top))

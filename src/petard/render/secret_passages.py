@@ -1,4 +1,4 @@
-"""What a picture of a whole map must leave out, since the players will look at it."""
+"""Finds the secret passages that a picture of a whole map must hide from the players."""
 
 from collections import defaultdict
 
@@ -7,9 +7,9 @@ from petard.scene.scene import Scene
 
 
 def secret_passages(scene: Scene) -> set[str]:
-    """Return the dark zones of one square that lie sealed between secret doors, in rock.
+    """Return the names of unrevealed one-square zones that lie in rock between secret doors.
 
-    Return also their walls, which would show in the rock where the doors are.
+    The names of their walls are included, since drawing those would show where the doors are.
     """
     doors = defaultdict[str, int](int)
     for each in scene.structures.values():

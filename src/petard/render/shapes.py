@@ -1,6 +1,6 @@
-"""The shapes that every look is made of. Both back ends can draw each of them.
+"""The shapes that maps are drawn with. Both back ends can draw each of them.
 
-Lengths are in feet. A point is a complex number, which makes turning and scaling one product.
+Lengths are in feet. A point is a complex number, so one multiplication rotates and scales it.
 """
 
 from collections.abc import Iterable, Sequence
@@ -51,14 +51,14 @@ Shape = Lines | Haze | Polygons | Region
 
 
 class Style(NamedTuple):
-    """What a look needs to know about the map that it is drawn on."""
+    """Options for drawing one map."""
 
     grid: float
-    """Feet to a square. Looks are measured in squares, so that any scale looks alike."""
+    """The feet per square. Details are sized in squares, so they look alike at any scale."""
     fine: bool = False
-    """Add the small details that suit a picture, but are too many to send to a live screen."""
+    """Whether to add small details, which suit a picture but are too many for a live screen."""
     traced: bool = False
-    """The map's own picture lies beneath, so walls are only traced over it."""
+    """Whether the map's own picture lies beneath, so that walls are only traced over it."""
 
 
 def path(line: Iterable[Point]) -> list[complex]:
@@ -72,5 +72,5 @@ def disc(center: complex, radius: float, paint: Paint) -> Lines:
 
 
 def rectangle(center: complex, along: complex, aside: complex) -> list[complex]:
-    """Return the corners of a rectangle that reaches that far both ways from its center."""
+    """Return the corners of a rectangle, given the vectors from its center to two sides."""
     return [center + along * a + aside * b for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))]

@@ -1,4 +1,4 @@
-"""How floors, walls, doors, windows, supports and objects look, for as much of them as stands."""
+"""The shapes of floors, and of what stands of walls, doors, windows, supports and objects."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -30,7 +30,7 @@ _BLOCKS: dict[Look, float] = {"stone": 1 / 2, "brick": 1 / 3}
 
 
 def floor(room: Room, size: Point) -> Region:
-    """Return a room's floor, on a map of that size."""
+    """Return a room's floor. `size` is the map's, and tells a courtyard from open country."""
     surface: Surface = "planks" if room.timber else "flagstones"
     if room.open_air:
         return Region(room.outline, SKY)
@@ -43,7 +43,7 @@ def floor(room: Room, size: Point) -> Region:
 
 
 def deck(room: Room, size: Point, style: Style) -> Iterator[Shape]:
-    """Yield a bridge or deck: a shadow that lifts it, its floor, and a rail on posts."""
+    """Yield a bridge or deck: its shadow, its floor, and a rail on posts."""
     rings, grid = list(map(path, room.outline)), style.grid
     color = LOOKS["wood" if room.timber else "stone"]
     yield from shadows(room.outline, style)
@@ -55,7 +55,7 @@ def deck(room: Room, size: Point, style: Style) -> Iterator[Shape]:
 
 
 def wall_lines(piece: Piece, grid: float) -> Sequence[Line]:
-    """Return where a piece is plain wall. Walls are drawn together, so that they join up."""
+    """Return a piece's lines of plain wall. Walls are drawn together, so that they join up."""
     if piece.stroke.kind != "wall":
         return ()
     gap, standing = piece.parts()
@@ -112,7 +112,7 @@ def wall_faces(lines: Sequence[Line], look: Look, style: Style) -> Iterator[Shap
 
 
 def fitting(piece: Piece, style: Style) -> Iterator[Shape]:
-    """Yield what stands of a piece, apart from its `wall_lines`."""
+    """Yield the shapes of a piece's standing parts, apart from its `wall_lines`."""
     gap, standing = piece.parts()
     if style.traced and gap:  # The picture beneath still shows it whole.
         yield Lines([path(gap)], EARTH, 0.5 * style.grid)
@@ -134,7 +134,7 @@ def fitting(piece: Piece, style: Style) -> Iterator[Shape]:
 
 
 def _hachures(piece: Piece, paths: Sequence[Path], style: Style) -> Iterator[Shape]:
-    """Yield ticks on the side from which a one-way wall blocks, as a cliff's foot is drawn."""
+    """Yield ticks on the side from which a one-way wall blocks, as maps mark a cliff."""
     turn, ticks = -1j if piece.stroke.blocks_from == "left" else 1j, []
     for a, b in (ends for each in paths for ends in pairwise(each) if ends[0] != ends[1]):
         count, aside = round(2 * abs(b - a) / style.grid), turn * (b - a) / abs(b - a) * style.grid
@@ -145,7 +145,7 @@ def _hachures(piece: Piece, paths: Sequence[Path], style: Style) -> Iterator[Sha
 
 
 def _pale(color: Color) -> Color:
-    """Return a color for tracing. It shows on a dark picture, as its edges do on a light one."""
+    """Return a pale color for tracing. With its dark edges, it shows on any picture."""
     return mixed(color, WHITE, 0.7)
 
 

@@ -1,4 +1,4 @@
-"""The SVG back end. Its elements belong in a group with no fill, and round joins."""
+"""The SVG back end. Put its elements in a group that has no fill and round line joins."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -66,7 +66,7 @@ def _stroke(paint: Paint, width: float) -> str:
 
 
 def _data(paths: Iterable[Path], scale: int, end: str = "") -> str:
-    """Return paths as short steps from point to point, since rubble is most of an update."""
+    """Return path data in short relative steps, since rubble makes up most of a live update."""
     parts = []
     for first, *rest in paths:
         x, y = round(first.real * scale), round(first.imag * scale)
