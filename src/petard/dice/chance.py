@@ -1,4 +1,4 @@
-"""How a rule requests a roll, and how a table answers."""
+"""How a rule requests a roll, and how the request is answered in play."""
 
 import random
 import re
@@ -15,7 +15,7 @@ from petard.parsing.refusals import Refused
 from petard.parsing.words import listed, quoted
 
 Roller = Literal["party", "others", "secret"]
-"""Who holds the dice. An attack's own rolls count as the party's."""
+"""Who makes a roll. An attack's own rolls count as the party's."""
 
 Asking = Literal["party", "all"]
 
@@ -36,15 +36,15 @@ class Ask(Struct, frozen=True):
     verdicts: tuple[str, ...] = ()
     """Words that a GM may answer with in place of the dice."""
     needs_faces: bool = False
-    """The rule reads `Roll.maxima`, so a total is not enough."""
+    """Whether the rule reads `Roll.maxima`, so that a total is not enough."""
     detail: bool = False
-    """It settles only a detail, such as a time or an injury's type, and not who is harmed."""
+    """Whether it settles only a detail, such as a time or an injury's type, and harms no one."""
     against: int | None = None
-    """The rule reads only whether the total is at least this, so the odds follow two cases."""
+    """If set, the rule only asks whether the total reaches this, so the odds need two cases."""
 
     @property
     def lone_die(self) -> range | None:
-        """The faces of its only die, if a bonus makes the total another number than the face."""
+        """The die's faces, if the roll is one die plus a modifier, or else None."""
         term = parse(self.dice)
         found = pools(term)
         alone = isinstance(term, Chain) and sum(pool.count for pool in found) == 1
@@ -52,6 +52,8 @@ class Ask(Struct, frozen=True):
 
 
 class Chance(Protocol):
+    """A source of rolls: a `Cup` in play, or an object that tries every result for the odds."""
+
     def answer(self, ask: Ask) -> Roll: ...
 
 
@@ -69,19 +71,23 @@ class Dice(Struct, frozen=True):
 
     @classmethod
     def seeded(cls, seed: int | None = None) -> Self:
+        """Return dice that the program rolls. The same seed gives the same rolls."""
         return cls(Cup(seed))
 
     @classmethod
     def typed(cls, *faces: int | str) -> Self:
+        """Return dice that show the given faces in order, and are random after that."""
         return cls(Cup(faces=faces))
 
     def of(self, who: str, roller: Roller = "party") -> "Dice":
+        """Return the same dice in the hands of another roller."""
         return Dice(self.chance, who, roller, self.round)
 
     def in_round(self, round: int) -> "Dice":
         return Dice(self.chance, self.who, self.roller, round)
 
     def secret(self) -> "Dice":
+        """Return the same dice, for a roll that the players must not see."""
         return Dice(self.chance, self.who, "secret", self.round)
 
     def roll(
@@ -94,6 +100,7 @@ class Dice(Struct, frozen=True):
         detail: bool = False,
         against: int | None = None,
     ) -> Roll:
+        """Return a roll of some notation. `what` is its purpose, and `Ask` describes the rest."""
         term = parse(dice)
         if isinstance(term, int):
             return Roll(dice, term)
@@ -104,7 +111,7 @@ class Dice(Struct, frozen=True):
 
 
 class RollNeeded(Exception):
-    """An action waits for a physical roll. Run it again with `answers[key]` filled in."""
+    """An action needs a physical roll. Run it again with `answers[key]` filled in."""
 
     def __init__(self, key: str, ask: Ask) -> None:
         super().__init__(f"{ask.dice} for {ask.what}")
@@ -113,7 +120,7 @@ class RollNeeded(Exception):
 
 
 class Awaited(NamedTuple):
-    """A player's own roll, and what it will be if they leave it to the program."""
+    """A roll that a player must make, and its result if they leave it to the program."""
 
     key: str
     ask: Ask
@@ -121,7 +128,7 @@ class Awaited(NamedTuple):
 
 
 class PlayersAsked(RollNeeded):
-    """An action waits for players' own `rolls`: the next of each, which all can make at once."""
+    """An action needs rolls from players. `rolls` has the next one for each player."""
 
     def __init__(self, rolls: list[Awaited]) -> None:
         super().__init__(rolls[0].key, rolls[0].ask)
@@ -129,9 +136,9 @@ class PlayersAsked(RollNeeded):
 
 
 class Cup:
-    """The dice of one action: typed faces first, then answers to prompts, then the program.
+    """The source of one action's rolls: typed faces, then answers to prompts, then random ones.
 
-    Those named in `players` are asked for their own rolls, which are those that pass or fail.
+    The creatures named in `players` are asked for their own pass-or-fail rolls.
     """
 
     def __init__(
@@ -153,6 +160,7 @@ class Cup:
         self._made: Counter[str] = Counter()
 
     def answer(self, ask: Ask) -> Roll:
+        """Return the roll for a request, or raise `RollNeeded` if someone must be asked."""
         # Each roll has its own stream. So a secret roll cannot shift the open dice, and an hour
         # passed at once rolls what it would have rolled round by round.
         label = f"{ask.round}/{ask.who}/{ask.what}/{ask.dice}"
@@ -160,13 +168,13 @@ class Cup:
         key = f"{label}/{self._made[label]}"
         program = thrower(random.Random(f"{self.seed}/{key}"))
         if self._awaited and ask.round != next(iter(self._awaited.values())).ask.round:
-            self._ask_players()  # Whether this later round comes at all may hang on their rolls.
+            self._ask_players()  # Their rolls may decide whether this later round happens.
         own = ask.who in self._players and ask.roller == "party" and bool(ask.verdicts)
         given = self._answers.get(key)
         if ask.roller != "secret" and self._faces:
             roll = _typed(ask, self._faces, program)
         elif given is None and own:
-            # The action goes on with a stand-in, to find who else can be asked now.
+            # Continue with a provisional roll, to find the other players who can be asked now.
             roll = roll_with(ask.dice, program)
             self._awaited.setdefault(ask.who, Awaited(key, ask, roll))
         elif given is None and ask.roller in self._asked and not self._awaited:
@@ -184,7 +192,7 @@ class Cup:
         return roll
 
     def finish(self) -> None:
-        """Refuse faces that no roll used: the GM and the rules disagree about what was rolled."""
+        """Ask for any awaited rolls, and refuse typed faces that no roll has used."""
         self._ask_players()
         if self._faces:
             used = [f"{a.dice} for {a.what}" for a, _ in self.rolls if a.roller != "secret"]
@@ -200,7 +208,7 @@ _UNSEEDED = thrower(random.Random())
 
 
 def roll(dice: str, seed: int | None = None) -> Roll:
-    """Roll dice notation.
+    """Return a roll of some dice notation.
 
     >>> print(roll("4d6kh3 + 2", seed=1))
     4d6kh3 (6, 5, 1, 6 → 5, 6, 6) + 2 = 19
@@ -209,9 +217,9 @@ def roll(dice: str, seed: int | None = None) -> Roll:
 
 
 def answered(ask: Ask, text: str) -> Roll:
-    """Read the answer to a prompt: faces, a total, or a verdict.
+    """Return the roll that the answer to a prompt gives: faces, a total, or a verdict.
 
-    One number is a face if one die was asked for, else the total. `=11` is always a total.
+    One number is a face if one die was asked for, and otherwise the total. `=11` is always a total.
     """
     words = _words(text.strip().removeprefix("="))
     term = parse(ask.dice)

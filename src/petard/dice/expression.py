@@ -9,6 +9,7 @@ from msgspec import Struct
 
 Operator = Literal["+", "-", "*", "/"]
 Cut = Literal["kh", "kl", "dh", "dl"]
+"""Keep the highest, keep the lowest, drop the highest or drop the lowest."""
 
 OPERATIONS: dict[Operator, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -39,7 +40,7 @@ class Pool(Struct, frozen=True):
         return face if self.cap is None else min(face, self.cap)
 
     def kept(self, dice: int) -> range:
-        """Which of this many dice count, as places from the lowest to the highest."""
+        """Return which of some dice are kept, as indices when sorted from lowest to highest."""
         places = range(dice)
         for cut, number in self.cuts:
             from_top = max(0, places.stop - places.start - number)
@@ -68,14 +69,14 @@ _ENDLESS = 10**30
 
 
 def pools(term: Term) -> list[Pool]:
-    """The dice in a term, in the order they are rolled."""
+    """Return the pools of dice in a term, in the order that they are rolled."""
     if isinstance(term, Chain):
         return [*pools(term.first), *(pool for _, part in term.rest for pool in pools(part))]
     return [term] if isinstance(term, Pool) else []
 
 
 def bounds(term: Term) -> tuple[float, float]:
-    """Limits that no total passes. They are infinite where dice explode without end."""
+    """Return limits on a term's lowest and highest totals. Exploding dice give infinity."""
     low, high = _bounds(term)
     far = math.isqrt(_ENDLESS)
     return -math.inf if low < -far else low, math.inf if high > far else high

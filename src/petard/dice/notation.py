@@ -1,4 +1,4 @@
-"""Dice notation as Roll20, Foundry, Avrae and rulebooks write it."""
+"""Parses dice notation as Roll20, Foundry, Avrae and rulebooks write it."""
 
 import math
 import re
@@ -23,12 +23,12 @@ _LOOKALIKES = str.maketrans(
     | {"÷": "/", "≥": ">=", "≤": "<=", "\u200b": "", "\ufeff": ""}
 )
 _PASTED = re.compile(r"^\s*[/!](?:gmroll|roll|gmr|r)(?![a-ce-z])|#.*", re.DOTALL)
-# Brackets that hold only arithmetic, as in [+5], are no label, and are refused, never dropped.
+# Brackets that hold only arithmetic, as in [+5], are not a label, so they are refused.
 LABEL = re.compile(r"\[(?![-+*×/ dw]*\d[-+*×/\d dw]*\])([^\[\]]*)\]")
 _MODIFIER = r"ro|rr|r|xo|x|!!?|e|k[hl]?|[dp][hl]|d|min?|max?|c[sf]|(?=[<>=])"
 _TIMES = r"[*×x/]"
 _RANGE = re.compile(r"(\d+) ?- ?(\d+)$|(\d+)-(\d+) ?[+×x]")
-# Text that would parse as arithmetic, though no book means it so.
+# Text that would parse as arithmetic, but means something else in rulebooks.
 _NOT_ARITHMETIC = {
     r"/ ?1\d ?- ?20(?!\d| ?[dw])|/ ?[x×*]|[-+] ?\d+/20(?!\d| ?[dw])": (
         "that is a critical range or multiplier. Leave it out, and give only the dice."
@@ -50,7 +50,7 @@ _CUTS: dict[str, Cut] = {
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Term:
-    """Parse dice notation. Text that is unclear, or that two tools read differently, is refused."""
+    """Return the parsed notation. Refuse text that is unclear, or that tools read differently."""
     with at(quoted(text)):
         if len(text) > LONGEST:
             raise Refused(f"dice notation can be at most {LONGEST:,} characters long.")
@@ -70,7 +70,8 @@ Notation = Annotated[str, checked(_valid)]
 
 
 def labels(text: str) -> list[str]:
-    """
+    """Return the text of each label in some notation.
+
     >>> labels("2d6[fire] + 3")
     ['fire']
     """
@@ -78,7 +79,7 @@ def labels(text: str) -> list[str]:
 
 
 def normalized(text: str) -> str:
-    """Return notation in lower case and plain signs, without its chat command or its note."""
+    """Return notation in lower case with standard signs, without its chat command or note."""
     text = _PASTED.sub("", text.translate(_LOOKALIKES).lower()).strip()
     if text.startswith("[[") and text.endswith("]]"):
         text = _PASTED.sub("", text[2:-2])
@@ -132,32 +133,32 @@ def _token(pattern: str) -> re.Pattern[str]:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.place = 0
+        self.position = 0
         self.depth = 0
 
     def peek(self, pattern: str) -> re.Match[str] | None:
-        return _token(pattern).match(self.text, self.place)
+        return _token(pattern).match(self.text, self.position)
 
     def take(self, pattern: str) -> str | None:
         found = self.peek(pattern)
         if found is None:
             return None
-        self.place = found.end()
+        self.position = found.end()
         return found[2]
 
     def number(self) -> int | None:
         digits = self.take(r"\d+")
         return None if digits is None else int(digits)
 
-    def lost(self, expected: str) -> Refused:
-        rest = self.text[self.place :].strip()
+    def error(self, expected: str) -> Refused:
+        rest = self.text[self.position :].strip()
         where = f"cannot read {quoted(rest)}" if rest else "it stops short"
         return Refused(f"{where}: expected {expected}. Dice look like 2d6+3 or 4d6kh3.")
 
     def whole(self) -> Term:
         term = self.sum()
-        if self.text[self.place :].strip():
-            raise self.lost("+, -, * or /, or # before a note")
+        if self.text[self.position :].strip():
+            raise self.error("+, -, * or /, or # before a note")
         return term
 
     def sum(self) -> Term:
@@ -189,12 +190,12 @@ class _Parser:
     def atom(self) -> Term:
         if self.peek(r"\("):
             return self.bracket()
-        start = self.place
+        start = self.position
         number = self.number()
         if self.take("[dw]"):  # German dice are Würfel.
             return self.pool(start, 1 if number is None else number)
         if number is None:
-            raise self.lost("a number or dice")
+            raise self.error("a number or dice")
         return self.stat_block(number) if self.peek(r"\(") else number
 
     def bracket(self) -> Term:
@@ -204,13 +205,13 @@ class _Parser:
             raise Refused(f"brackets can be at most {DEEPEST} deep.")
         term = self.sum()
         if not self.take(r"\)"):
-            raise self.lost("a closing bracket")
+            raise self.error("a closing bracket")
         self.depth -= 1
         return term
 
     def stat_block(self, average: int) -> Term:
-        """`8 (2d6 + 1)` means the dice, but `2(1d6)` may well mean twice them."""
-        leeway = 0.25 if self.text[self.place].isspace() else 0
+        """Parse the dice of `8 (2d6 + 1)`. Refuse `2(1d6)`, which may mean twice the dice."""
+        leeway = 0.25 if self.text[self.position].isspace() else 0
         term = self.bracket()
         middle = sum(bounds(term)) / 2
         if not pools(term) or not abs(middle - average) <= max(0.5, leeway * abs(middle)):
@@ -229,7 +230,7 @@ class _Parser:
         modifiers: dict[str, Any] = {}
         words = []
         while (
-            self.place < len(self.text)
+            self.position < len(self.text)
             and not self.multiplies(faces)
             and not self.peek(r"(?<=\s)d\s*\d")
         ):
@@ -239,7 +240,7 @@ class _Parser:
             words.append(word)
             for key, value in self.modifier(word, faces).items():
                 modifiers[key] = _joined(key, modifiers[key], value) if key in modifiers else value
-        pool = Pool("".join(self.text[start : self.place].split()), count, faces, **modifiers)
+        pool = Pool("".join(self.text[start : self.position].split()), count, faces, **modifiers)
         if "cs" in words:
             self.check_counting(pool)
         # Compounding adds a die's explosions into it, which gives the same plain total.
@@ -250,7 +251,7 @@ class _Parser:
         return pool
 
     def check_counting(self, pool: Pool) -> None:
-        """Foundry's `cs` counts successes, but Roll20's only colors a critical."""
+        """Refuse an ambiguous `cs`: Foundry counts successes, and Roll20 marks criticals."""
         one_die, bonus = len(pool.kept(pool.count)) == 1, bool(self.peek("[-+]"))
         foundry = "cs>=" in pool.text or "cs<=" in pool.text
         if (one_die and bonus) if foundry else (one_die or bonus or not pool.successes):
@@ -264,13 +265,13 @@ class _Parser:
             return FATE
         sides = 100 if self.take("%") else self.number()
         if sides is None:
-            raise self.lost("the number of sides")
+            raise self.error("the number of sides")
         if not 1 <= sides <= MOST_SIDES:
             raise Refused(f"a die has 1 to {MOST_SIDES:,} sides.")
         return range(1, sides + 1)
 
     def multiplies(self, faces: range) -> bool:
-        """Whether an `x` after dice is a rulebook's times, rather than Foundry's explode."""
+        """Return whether an `x` after dice means times, and not Foundry's explode."""
         found = self.peek(r"x\s*(?:(\(|\d*\s*d\s*\d)|(\d+))")
         if found is None:
             return False
@@ -289,7 +290,7 @@ class _Parser:
         if word.startswith("m"):
             limit = self.number()
             if limit is None:
-                raise self.lost(f"a number after {word}")
+                raise self.error(f"a number after {word}")
             return {"floor" if word.startswith("mi") else "cap": limit}
         if word.startswith("r"):
             chosen = self.condition(faces, faces[0])
@@ -310,7 +311,7 @@ class _Parser:
     def condition(self, faces: range, usual: int, strict: bool = False) -> range:
         sign, number = self.take("[<>]=?|="), self.number()
         if number is None and sign:
-            raise self.lost(f"a number after {sign}")
+            raise self.error(f"a number after {sign}")
         number = usual if number is None else number
         if sign in ("<", ">"):
             beyond = number + (1 if sign == ">" else -1)
@@ -327,7 +328,7 @@ class _Parser:
 
 
 def _joined(key: str, earlier: Any, later: Any) -> Any:
-    """The meaning of a modifier that is given twice, as in ro1ro2 or dl1dh1."""
+    """Return the combined value of a modifier that is given twice, as in ro1ro2 or dl1dh1."""
     if key == "cuts":
         [(cut, _)] = later
         if any(cut == other or cut[0] == other[0] == "k" for other, _ in earlier):

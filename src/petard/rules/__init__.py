@@ -1,1 +1,1 @@
-"""Four games' rules. Each stands alone, as pure functions on frozen values."""
+"""The rule sets. Each stands alone, as pure functions on frozen values."""

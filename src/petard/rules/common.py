@@ -1,4 +1,4 @@
-"""What the rule sets share: types of damage, states, and the mark of where a number comes from."""
+"""What the rule sets share: damage types, states, and the source of each setting."""
 
 from collections.abc import Container, Iterable
 from functools import lru_cache
@@ -11,7 +11,7 @@ from petard.parsing.values import Name, about, checked
 from petard.parsing.words import fold, match, nearest, quoted, tidy
 
 Source = Literal["page", "game", "ours"]
-"""The game's rule page, elsewhere in that game's rules, or Petard's own ruling or stand-in."""
+"""Where a rule comes from: the game's rule page, its other rules, or Petard's own ruling."""
 
 State = Literal["standing", "down", "dead"]
 
@@ -29,12 +29,16 @@ Trait = Literal["resistant", "vulnerable", "immune"]
 
 
 def setting(source: Source, description: str) -> Meta:
+    """Return the annotation that describes a setting and records its source."""
     return about(description, source=source)
 
 
 @lru_cache(maxsize=256)
 def damage_type(word: str) -> str:
-    """Any game's type of damage is welcome, but a slip of the keys must not dodge a resistance."""
+    """Return a damage type's canonical name. Any word is accepted except a likely typo.
+
+    A misspelled type is refused because it would silently bypass a resistance.
+    """
     if known := match(word, DAMAGE_TYPES):
         return known
     jumbled = (name for name in DAMAGE_TYPES if sorted(name) == sorted(fold(word)))
@@ -58,7 +62,7 @@ class Defenses(Protocol):
 
 
 class Resisted(Struct, frozen=True):
-    """The damage of one type, and what it deals to something with that trait."""
+    """The damage of one type, and how much of it is dealt after the target's trait."""
 
     type: str | None
     damage: int
@@ -76,7 +80,7 @@ def type_in(type: str | None, types: Container[str]) -> bool:
 
 
 def trait_against(type: str | None, defenses: Defenses) -> Trait | None:
-    """Return how something takes a type of damage. Resistant and vulnerable cancel."""
+    """Return the trait that applies to a type, if any. Resistant and vulnerable cancel out."""
     if not (defenses.immune or defenses.resists or defenses.vulnerable):
         return None
     if type_in(type, defenses.immune):
@@ -96,7 +100,7 @@ def resisted(parts: Iterable[tuple[str | None, int]], defenses: Defenses) -> tup
 
 
 def apportion(damage: int, mix: Parts) -> Parts:
-    """Return some damage as parts in the proportions of `mix`. Odd points go to the nearest.
+    """Return damage split in the proportions of `mix`, by the largest remainder method.
 
     >>> apportion(5, (("slashing", 7), ("fire", 3)))
     (('slashing', 4), ('fire', 1))
@@ -105,6 +109,6 @@ def apportion(damage: int, mix: Parts) -> Parts:
     if not whole:
         return ((mix[0][0], damage),)
     shares = [divmod(damage * points, whole) for _, points in mix]
-    odd = damage - sum(share for share, _ in shares)
-    nearest = sorted(range(len(mix)), key=lambda place: -shares[place][1])[:odd]
-    return tuple((type, shares[n][0] + (n in nearest)) for n, (type, _) in enumerate(mix))
+    spare = damage - sum(share for share, _ in shares)
+    rounded_up = sorted(range(len(mix)), key=lambda place: -shares[place][1])[:spare]
+    return tuple((type, shares[n][0] + (n in rounded_up)) for n, (type, _) in enumerate(mix))

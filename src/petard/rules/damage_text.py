@@ -1,4 +1,4 @@
-"""Damage as rulebooks print it, and the type of each of its parts."""
+"""Parses damage as rulebooks print it, and finds the type of each of its parts."""
 
 import re
 from functools import lru_cache
@@ -23,7 +23,7 @@ _INITIALS = {"b": "bludgeoning", "p": "piercing", "s": "slashing"}
 _FILLER = re.compile(
     r"\b(?:damage|dmg|points?|of|persistent|splash|precision|(?:non-?)?magical|extra|bonus)\b"
 )
-# Words that follow dice to say something other than their type. The last are mistyped tiers.
+# Words that can follow dice but are not types. The last two patterns match mistyped tiers.
 _NO_TYPE = re.compile(
     r"str|dex|con|int|wis|cha|mod|prof|sneak|smite|weapon|base|total|crit|critical|half|halved"
     r"|double|doubled|twice|times|each|max|maximi[sz]ed|min|minus|plus|and|adv|advantage|dis"
@@ -49,7 +49,7 @@ class _Part(NamedTuple):
 
 
 def damage_notation(text: str) -> str:
-    """Return a phrase of damage as labelled notation. Notation is returned as it came.
+    """Return a phrase of damage as labelled notation. Valid notation is returned unchanged.
 
     >>> damage_notation("7 (2d6) fire damage plus 1d4 cold")
     '7 (2d6)[fire] + 1d4[cold]'
@@ -84,8 +84,8 @@ DamageText = Annotated[str, checked(damage_notation)]
 def typed_parts(notation: str) -> tuple[tuple[str, str | None], ...]:
     """Return the dice and the type of each part of some damage, in the order written.
 
-    Damage of one type or none is one part, with its text unchanged. So is damage that
-    `damage_notation` refuses to split, which an older table may hold; it has no type.
+    Damage of one type or none is a single part, with its text unchanged. An older table may hold
+    damage that cannot be split, which is also a single part, with no type.
 
     >>> typed_parts("1d8 + 4[slashing] + 2d6[fire] + 1d4")
     (('1d8 + 4', 'slashing'), ('2d6', 'fire'), ('1d4', None))
@@ -135,7 +135,7 @@ def _check_spelling(label: str) -> None:
 
 
 def _type(text: str) -> str | None:
-    """The one type that the labels in `text` name."""
+    """Return the one type that the labels in `text` name, or None. Refuse several."""
     names: list[str | None] = []
     for label in labels(text):
         if label.startswith("type:"):
@@ -149,7 +149,7 @@ def _type(text: str) -> str | None:
 
 
 def _canonical(name: str) -> str:
-    # "electricity" is near enough to a known type to be taken for a slip.
+    # "electricity" is so close to a known type that it would be refused as a typo.
     return damage_type("electric" if name == "electricity" else name)
 
 
@@ -169,10 +169,10 @@ def _split(notation: str) -> tuple[tuple[str, str | None], ...]:
 
 
 def _parts(text: str) -> list[_Part]:
-    """The parts of a sum. Each but the first starts with its sign."""
-    # An x after a bracket multiplies, so a sign that follows it is no plus.
-    outline = re.sub(r"(?<=\))(\s*)x", r"\1*", _outline(text))
-    signs = [found.start(1) for found in re.finditer(r"[^-+*×/\s]\s*([-+])", outline)]
+    """Return the parts of a sum. Each but the first starts with its sign."""
+    # An x after a bracket multiplies, so a sign after it does not start a new term.
+    masked = re.sub(r"(?<=\))(\s*)x", r"\1*", _masked(text))
+    signs = [found.start(1) for found in re.finditer(r"[^-+*×/\s]\s*([-+])", masked)]
     parts: list[_Part] = []
     for start, end in pairwise([0, *signs, len(text)]):
         for term in _term(text[start:end]):
@@ -184,8 +184,8 @@ def _parts(text: str) -> list[_Part]:
 
 
 def _belongs(term: _Part, before: _Part) -> bool:
-    """Whether a term goes with the part before it, as a constant or a penalty does."""
-    sign = _outline(term.text).replace(" ", "")
+    """Return whether a term belongs to the part before it, as a constant or a penalty does."""
+    sign = _masked(term.text).replace(" ", "")
     subtracted, has_dice = sign.startswith(("-", "+-")), _has_dice(term.text)
     if term.type and term.type != before.type and subtracted and (before.type or has_dice):
         raise Refused(f"{term.type} damage can only be taken away from {term.type} damage.")
@@ -195,10 +195,10 @@ def _belongs(term: _Part, before: _Part) -> bool:
 
 
 def _term(text: str) -> list[_Part]:
-    """The parts of a product. It has several only if they are inside its brackets."""
-    outline = _outline(text)
-    spans = [found.span() for found in re.finditer("_+", outline)]
-    outer = _type("".join(c for c, mark in zip(text, outline, strict=True) if mark != "_"))
+    """Return the parts of a product. It has several only if they are inside its brackets."""
+    masked = _masked(text)
+    spans = [found.span() for found in re.finditer("_+", masked)]
+    outer = _type("".join(c for c, mark in zip(text, masked, strict=True) if mark != "_"))
     inner = {(a, b): _parts(text[a:b]) for a, b in spans if labels(text[a:b])}
     inner = {span: parts for span, parts in inner.items() if any(part.type for part in parts)}
     types = {part.type or outer for parts in inner.values() for part in parts}
@@ -208,7 +208,7 @@ def _term(text: str) -> list[_Part]:
     before, after = unlabelled(text[:start]), unlabelled(text[end:])
     before = re.sub(r"\d+ ?\($", "(", before)  # a stat block's average
     factor = parse(f"{before}1{after}")
-    if others or len(parts) == 1 or "/" in outline or pools(factor) or bounds(factor)[0] < 0:
+    if others or len(parts) == 1 or "/" in masked or pools(factor) or bounds(factor)[0] < 0:
         raise Refused(
             "these types cannot be told apart. Write each as its own term, "
             "such as 1d8[slashing]/2 + 2d6[fire]/2."
@@ -226,8 +226,8 @@ def _has_dice(text: str) -> bool:
     return bool(pools(parse(unlabelled(text))))
 
 
-def _outline(text: str) -> str:
-    """`text` with spaces over its labels, and underscores over all that is in round brackets."""
+def _masked(text: str) -> str:
+    """Return `text` with labels masked by spaces, and the insides of brackets by underscores."""
     depth, marks = 0, []
     for character in LABEL.sub(lambda label: " " * len(label[0]), text):
         depth -= character == ")"

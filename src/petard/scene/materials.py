@@ -74,7 +74,7 @@ def game_figures(scene: Scene, word: str, kind: StructureKind) -> Entry | None:
     kinds, objects = get_args(StructureKind), scene.rules.objects
     figures = {key: value for key, value in without_source(row).items() if key not in kinds}
     figures |= row.get(kind, {})
-    name = match(word, [*objects.armor_class, *objects.materials])
+    name = match(word, objects.material_names)
     if "resistance" in figures and name:
         return {"look": _look_of(name)} | figures
     return {"material": name} | figures if name and "hp" in figures else figures

@@ -32,7 +32,7 @@ class Rules(Struct, frozen=True):
     )
     rubble_on: Annotated[
         dict[Name, Factor],
-        setting("ours", "What multiplies those points, by the lower room's supports"),
+        setting("ours", "The multiplier for rubble points, by the lower room's supports"),
     ] = field(default_factory=lambda: {"wood": 1.5, "stone": 1.0, "steel": 0.5})
     roofs: Annotated[
         dict[Name, Name], setting("ours", "The material of a roof, by its room's supports")
@@ -50,7 +50,7 @@ class Rules(Struct, frozen=True):
     ] = "1d6"
     fire_above: Annotated[
         Annotated[int, Meta(ge=0, le=6)],
-        setting("ours", "The chance in 6 each minute that it lights a wooden room above"),
+        setting("ours", "The chance in 6 each minute that a fire lights a wooden room above"),
     ] = 2
     burns_on: Annotated[
         Annotated[int, Meta(ge=0, le=10_000)],

@@ -1,4 +1,4 @@
-"""What a failed zone does to those above and below it, and to whoever falls."""
+"""What a failed zone does to the zones above and below it, and to anyone who falls."""
 
 from fractions import Fraction
 
@@ -8,12 +8,12 @@ FEET_PER_DIE = 10
 
 
 def gives_way(share_on_failed: Fraction) -> bool:
-    """Return whether a floor goes, with so much of it resting on zones that have failed."""
+    """Return whether a floor gives way, given the share of it that rests on failed zones."""
     return 2 * share_on_failed > 1
 
 
 def points_from_below(share: Fraction, most_points: int) -> int:
-    """Return the points for a zone that stands, though this share of it has lost its footing."""
+    """Return the points for a zone that still stands after losing a share of its footing."""
     return round(share * most_points)
 
 
@@ -23,7 +23,7 @@ def rubble_dice(weight: str, rules: Rules = RULES) -> str:
 
 
 def points_from_rubble(rolled: int, supports: str, share: Fraction, rules: Rules = RULES) -> int:
-    """Return the points for a zone under this share of the rubble. Half of it counts as all.
+    """Return the points for a zone that a share of the rubble lands on. Half counts as all.
 
     >>> points_from_rubble(14, "wood", Fraction(1)), points_from_rubble(14, "stone", Fraction(1, 4))
     (21, 7)

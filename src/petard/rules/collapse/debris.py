@@ -23,7 +23,7 @@ Victim = Literal["able", "helpless", "vehicle"]
 
 
 class Plight(Struct, frozen=True, omit_defaults=True):
-    """How a collapse has left someone."""
+    """The effects of a collapse on one creature."""
 
     knocked_down: Annotated[bool, about("On the floor until they stand")] = False
     pinned: Annotated[bool, about("Cannot stand until freed")] = False
@@ -35,7 +35,7 @@ class Plight(Struct, frozen=True, omit_defaults=True):
 
 
 class Save(Struct, frozen=True):
-    """A roll on a stat, which succeeds at or under it."""
+    """A roll against a stat, which passes if it is at or under the stat."""
 
     roll: Roll
     stat: int
@@ -47,7 +47,7 @@ class Save(Struct, frozen=True):
 
 
 class Debris(Struct, frozen=True):
-    """What fell on someone. With no damage roll, they evaded it."""
+    """What fell on someone. `roll` is None if they evaded it."""
 
     fall: Fall
     save: Save | None
@@ -57,10 +57,12 @@ class Debris(Struct, frozen=True):
 
 
 def to_collapse_scale(score: int, rules: Rules = RULES) -> int:
+    """Return a DEX or STR score on Collapse's scale, converting a d20 score if needed."""
     return score // 2 + 2 if rules.scores == "d20" else score
 
 
 def roll_on(stat: int, notation: str, what: str, dice: Dice, can_pin: bool = False) -> Save:
+    """Return a save against a stat. The GM may give its verdict in place of the dice."""
     verdicts = VERDICTS if can_pin else VERDICTS[:2]
     roll = dice.roll(notation, what, verdicts=verdicts)
     if roll.verdict:
@@ -73,7 +75,7 @@ def roll_on(stat: int, notation: str, what: str, dice: Dice, can_pin: bool = Fal
 def fall_on(
     fall: Fall, victim: Victim, dex: int, weight: str, dice: Dice, rules: Rules = RULES
 ) -> Debris:
-    """Roll a debris strike or the final failure for one victim.
+    """Return what a debris strike, or the zone's final failure, does to one victim.
 
     >>> debris = fall_on("failure", "able", 7, "light", Dice.typed(3, 4, 10, 5, 5, 5))
     >>> debris.damage, debris.drive
@@ -92,6 +94,7 @@ def fall_on(
 
 
 def after_fall(plight: Plight, debris: Debris, victim: Victim) -> Plight:
+    """Return a victim's plight after debris has fallen on them."""
     if debris.fall == "failure":
         return replace(plight, buried=True, pinned=False, escapes_failed=0)
     if debris.roll is None or victim == "vehicle":
@@ -101,6 +104,7 @@ def after_fall(plight: Plight, debris: Debris, victim: Victim) -> Plight:
 
 
 def stand(plight: Plight) -> Plight:
+    """Return the plight of someone who stands up, or refuse if they cannot."""
     if plight.buried:
         raise Refused("is buried, and must escape or be dug out first.")
     if plight.pinned:
@@ -111,6 +115,7 @@ def stand(plight: Plight) -> Plight:
 
 
 def check_pinned(plight: Plight, now: int, by_ally: bool) -> None:
+    """Refuse unless someone is pinned and a try to free them is allowed now."""
     if not plight.pinned:
         raise Refused("is not pinned.")
     if not by_ally and now < plight.next_try:
@@ -120,7 +125,10 @@ def check_pinned(plight: Plight, now: int, by_ally: bool) -> None:
 def free(
     plight: Plight, strength: int, now: int, by_ally: bool, dice: Dice, rules: Rules = RULES
 ) -> tuple[Plight, Save]:
-    """Try to shift the debris off someone: themselves once a minute, an ally at any time."""
+    """Return the plight and the save after a try to free someone who is pinned.
+
+    They can try once a minute themselves, and an ally can try at any time.
+    """
     check_pinned(plight, now, by_ally)
     save = roll_on(strength, "d20", "STR to shift the debris", dice)
     next_try = plight.next_try if by_ally else now + rules.minute
@@ -128,7 +136,7 @@ def free(
 
 
 def check_escape(plight: Plight, weight: str, rules: Rules = RULES) -> str:
-    """The dice of the escape roll, if one may be made."""
+    """Return the dice of the escape roll, or refuse if no try is allowed."""
     notation = rules.weights[weight].escape
     if not plight.buried:
         raise Refused("is not buried.")
@@ -142,7 +150,7 @@ def check_escape(plight: Plight, weight: str, rules: Rules = RULES) -> str:
 def escape(
     plight: Plight, strength: int, weight: str, dice: Dice, rules: Rules = RULES
 ) -> tuple[Plight, Save]:
-    """Spend a minute and some fatigue on getting out from under the rubble."""
+    """Return the plight and the save after a try to escape burial, which costs fatigue."""
     save = roll_on(strength, check_escape(plight, weight, rules), "STR to escape burial", dice)
     plight = replace(plight, fatigue=plight.fatigue + ESCAPE_FATIGUE)
     if save.passed:
@@ -151,4 +159,5 @@ def escape(
 
 
 def unearth(plight: Plight) -> Plight:
+    """Return the plight of someone who is no longer buried."""
     return replace(plight, buried=False, escapes_failed=0)

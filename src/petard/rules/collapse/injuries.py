@@ -17,7 +17,7 @@ STRUCTURAL = "structural"
 class Injurable(Struct, frozen=True, omit_defaults=True, kw_only=True):
     damage: Annotated[Amount, about("Damage taken so far")] = 0
     injuries: Annotated[dict[Name, Amount], about("Degrees of each type")] = {}
-    state: Annotated[State, about("What the injuries come to is your call")] = "standing"
+    state: Annotated[State, about("You decide when injuries put it down")] = "standing"
     withstood: Annotated[Amount, about("The degrees that you have ruled it can fight on with")] = 0
 
     @property
@@ -61,7 +61,9 @@ class Injury(Struct, frozen=True):
 
 
 def through_armor(damage: int, drive: int, armor_range: ArmorRange | None) -> int:
-    """Nothing if the drive is under the range, half within it, all above it.
+    """Return the damage that passes armor: none for a drive under its range, half in it.
+
+    A drive above the range passes in full.
 
     >>> through_armor(17, 20, (16, 28))
     8
@@ -74,7 +76,7 @@ def through_armor(damage: int, drive: int, armor_range: ArmorRange | None) -> in
 def injure(
     body: Character | Vehicle, damage: int, dice: Dice, rules: Rules = RULES
 ) -> tuple[Character | Vehicle, Injury]:
-    """Add damage. One d20 gives the type of every degree that it brings."""
+    """Return the body after damage, and the injury. One d20 gives the type of all new degrees."""
     total = body.damage + damage
     degrees = total // body.factor - body.damage // body.factor
     if not degrees:
@@ -89,12 +91,13 @@ def injure(
 
 
 def injury_type(face: int, rules: Rules = RULES) -> str:
+    """Return the type of injury for a face of the d20."""
     rows = sorted(rules.injuries, key=rules.injuries.__getitem__)
     return next((kind for kind in rows if face <= rules.injuries[kind]), rows[-1])
 
 
 def mend(body: Character | Vehicle, damage: int) -> Character | Vehicle:
-    """Take damage off. Injuries stay until all of it is gone."""
+    """Return the body with some damage removed. Injuries stay until all of it is gone."""
     left = max(0, body.damage - damage)
     withstood = min(body.withstood, left // body.factor)
     return replace(body, damage=left, injuries=body.injuries if left else {}, withstood=withstood)

@@ -16,11 +16,12 @@ LABOR_DICE: tuple[LaborDie, ...] = (4, 6, 8, 10, 12, 20)
 
 
 def labor_score(face: int, strength: int) -> int:
+    """Return the labor that a face scores: itself if at or under STR, or else 0."""
     return face if face <= strength else 0
 
 
 def best_die(strength: int) -> LaborDie:
-    """The die that scores most on average at this STR."""
+    """Return the die that scores most on average at this STR."""
     return max(
         LABOR_DICE,
         key=lambda die: sum(labor_score(face, strength) for face in range(1, die + 1)) / die,
@@ -28,14 +29,14 @@ def best_die(strength: int) -> LaborDie:
 
 
 def work(plight: Plight, strength: int, die: int, dice: Dice) -> tuple[Plight, Roll, int]:
-    """One worker's roll, and what it scores."""
+    """Return a worker's plight after one roll of labor, the roll, and its score."""
     roll = dice.roll(f"d{die}", "labor on STR")
     tired = replace(plight, exhaustion=plight.exhaustion + EXHAUSTION)
     return tired, roll, labor_score(roll.total, strength)
 
 
 def labor_goal(zone: Zone, rules: Rules = RULES) -> int:
-    """The labor that digs out a failed zone, or takes every point off a standing one."""
+    """Return the labor needed to dig out a failed zone, or fully shore up a standing one."""
     if zone.failed:
         return zone.labor_goal or rules.weights[zone.weight].labor
     return zone.points * rules.labor_per_point
@@ -46,7 +47,7 @@ def labor_done(zone: Zone, rules: Rules = RULES) -> bool:
 
 
 def add_labor(zone: Zone, labor: int, now: int, rules: Rules = RULES) -> Zone:
-    """Pool one roll's labor. The next roll is an hour later."""
+    """Return the zone with one roll's labor added. The next roll is due an hour later."""
     zone = replace(zone, labor=zone.labor + labor, labor_due=now + rules.hour)
     if zone.failed:
         return replace(zone, air_ends=None, airless=False) if labor_done(zone, rules) else zone

@@ -1,4 +1,4 @@
-"""Collapse points from blasts, and what multiplies an attack's points."""
+"""Collapse points from area attacks, and the multipliers on an attack's points."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -40,7 +40,7 @@ def blow(
     row = rules.supports[supports]
     through = through_armor(damage, drive, row.armor_range)
     parts = apportion(through, type) if isinstance(type, tuple) else ((type, through),)
-    effective = sum(int(points * _taken(each, row.takes)) for each, points in parts)
+    effective = sum(int(points * _share_taken(each, row.takes)) for each, points in parts)
     wholes = min(effective // row.critical, rules.blast.most_wholes)
     if wholes:
         dice = _times(rules.blast.each_whole, wholes)
@@ -60,20 +60,20 @@ def total_points(
     distance: Distance | None = None,
     rules: Rules = RULES,
 ) -> int:
-    """One attack's points in one zone, rounded down once, at the end."""
+    """Return one attack's points in one zone, rounded down once, after the multipliers."""
     if not technique and not distance:
         return max(0, border + area)
     points = border + area * _exact(rules.factors[distance] if distance else 1)
     return max(0, int(points * _exact(rules.factors[technique] if technique else 1)))
 
 
-def _taken(type: str | None, takes: Mapping[str, float]) -> Fraction | int:
+def _share_taken(type: str | None, takes: Mapping[str, float]) -> Fraction | int:
     return next((_exact(share) for name, share in takes.items() if type_in(type, (name,))), 1)
 
 
 @cache
 def _exact(share: float) -> Fraction:
-    """The share as it was written, so that 0.7 of 10 is 7 and not just under."""
+    """Return a share as the decimal that was written, so that 0.7 of 10 is exactly 7."""
     return Fraction(str(share))
 
 

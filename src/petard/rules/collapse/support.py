@@ -1,4 +1,4 @@
-"""What holds a room up, and the points that follow when some of it gives way. All of it is ours."""
+"""What holds a room up, and the points when some of that gives way. This is Petard's own rule."""
 
 from collections.abc import Mapping
 from math import ceil
@@ -11,22 +11,22 @@ from petard.rules.collapse.tables import RULES, Distance, Member, Rules, Techniq
 from petard.rules.collapse.zone import MOST_POINTS, POINTS_PER_DEGREE
 
 FEWEST_WALLS = 4
-"""A zone with no map has at least this many, listed or not."""
+"""A zone with no map counts as having at least this many walls."""
 LEAST_WALLED = 1 / 3
-"""A room on a map has walls along at least this much of its edge, drawn or not."""
+"""A room on a map counts as having walls along at least this share of its edge."""
 IN_FULL = 100
-"""Weights are whole percentages, so that they add up alike in any order."""
+"""Weights are whole percentages, so that their sum is the same in any order."""
 MOST_FROM_DOORS = 2 * POINTS_PER_DEGREE - 1
 
 Limit = Literal["doors", "unsupported"]
 
 
 class Loss(Struct, frozen=True):
-    """What gives way on a zone's border at one time."""
+    """The structures on a zone's border that give way in one event."""
 
     times: int = 0
     weights: tuple[tuple[Member, int], ...] = ()
-    """The percentage at which each kind's dice count."""
+    """The percentage at which the dice count, for each kind of structure."""
     load: int = 0
     """The load that is no longer borne, in the units of the zone's `Support`."""
 
@@ -43,16 +43,16 @@ class Loss(Struct, frozen=True):
 
 
 class Support(Struct, frozen=True):
-    """How a zone's load is borne. A structure drops half of its part each time it gives way."""
+    """How a zone's load is shared. A structure drops half of its share each time it gives way."""
 
     parts: Mapping[str, int]
-    """Half of what each wall and pillar bears."""
+    """Half of the load on each wall and pillar, which it drops in giving way once."""
     whole: int
     measured: bool
-    """The parts are lengths from a map, and not a count."""
+    """Whether the loads come from lengths on a map, and not from a count."""
 
     def loss(self, name: str, member: Member, times: int, rules: Rules = RULES) -> Loss:
-        """Return the loss when one structure gives way so many times."""
+        """Return the loss when one structure gives way once or twice."""
         part, weight = self.parts.get(name, 0), IN_FULL
         if self.measured and part:
             weight = min(IN_FULL, ceil(IN_FULL * rules.bearing.one_in * 2 * part / self.whole))
@@ -65,7 +65,7 @@ class Support(Struct, frozen=True):
 
 
 def counted_support(members: Mapping[str, Member]) -> Support:
-    """Return the support of a zone with no map, where each wall and pillar bears alike."""
+    """Return the support of a zone with no map, whose walls and pillars share equally."""
     bearing = [name for name, member in members.items() if member != "door"]
     unlisted = max(0, FEWEST_WALLS - sum(member == "wall" for member in members.values()))
     return Support(dict.fromkeys(bearing, 1), 2 * (len(bearing) + unlisted), measured=False)
@@ -74,7 +74,8 @@ def counted_support(members: Mapping[str, Member]) -> Support:
 def deck_support(members: Mapping[str, Member], on_a_room: bool) -> Support:
     """Return the support of a bridge or deck, which stands on its supports alone.
 
-    With none, it stands on its walls, unless it lies on a room and they are only its parapets.
+    If it has no supports it stands on its walls, unless it lies on a room, where the walls are only
+    parapets.
     """
     kind = "support" if on_a_room or "support" in members.values() else "wall"
     bearing = [name for name, member in members.items() if member == kind]
@@ -99,16 +100,16 @@ def weights_in_force(loss: Loss, support: Support) -> dict[Member, int]:
 
 
 def weighted_roll(roll: int, weight: int) -> int:
-    """Return a roll at its percentage, rounded up. A zone takes the highest of these."""
+    """Return a percentage of a roll, rounded up. A zone takes the highest weighted roll."""
     return -(-roll * weight // IN_FULL)
 
 
 class PointsContext(Struct, frozen=True):
-    """All that decides a zone's points from one event, but for the dice."""
+    """Everything except the dice that decides a zone's points from one event."""
 
     loss: Loss
     had: int
-    """The zone's points until now."""
+    """The zone's points before the event."""
     dropped: int
     """The load that is no longer borne, this loss included."""
     whole: int
@@ -118,18 +119,18 @@ class PointsContext(Struct, frozen=True):
     def points(self, highest: int, area: int, rules: Rules = RULES) -> tuple[int, Limit | None]:
         """Return the points, and the limit that changed them, if one did.
 
-        Doors never take a zone past degree 1. Once half of its support is gone, a zone has at
-        least that share of the most points.
+        `highest` is the highest weighted roll for giving way, and `area` is the roll for a blast.
+        Doors never take a zone past degree 1. Once half or more of its support is gone, a zone has
+        at least that share of `MOST_POINTS`.
         """
         border = highest + max(0, self.loss.times - 1)
         points = total_points(border, area, self.technique, self.distance, rules)
+        only_doors = [member for member, _ in self.loss.weights] == ["door"]
         if self.loss.load:
             least = MOST_POINTS * self.dropped // self.whole - self.had
             if 2 * self.dropped >= self.whole and least > points:
                 return least, "unsupported"
-        elif [member for member, _ in self.loss.weights] == [
-            "door"
-        ] and self.had + points > MOST_FROM_DOORS:
+        elif only_doors and self.had + points > MOST_FROM_DOORS:
             blast = total_points(0, area, self.technique, self.distance, rules)
             if (most := max(blast, MOST_FROM_DOORS - self.had)) < points:
                 return most, "doors"

@@ -1,4 +1,4 @@
-"""Collapse's tables. The page's own three are lost, so most of these are Petard's stand-ins."""
+"""Collapse's settings and tables. The game's own three tables are lost, so most are stand-ins."""
 
 from typing import Annotated, Literal
 
@@ -14,12 +14,14 @@ Share = Annotated[float, Meta(ge=0, le=100)]
 ArmorRange = tuple[Amount, Amount]
 DegreeNumber = Literal["1", "2", "3", "4", "5"]
 Member = Literal["door", "wall", "support"]
-"""What gives points when it gives way. Windows and objects hold nothing up."""
+"""The kinds of structure that give collapse points. Windows and objects hold nothing up."""
 Technique = Literal["precise", "efficient"]
 Distance = Literal["lessened", "waived"]
 
 
 class Degree(Struct, frozen=True):
+    """The timing of one degree: chances in 6 of a strike, and dice for numbers of rounds."""
+
     name: Name
     first_strike: InSix
     every: Notation
@@ -51,12 +53,12 @@ class Blast(Struct, frozen=True):
 
 
 class Bearing(Struct, frozen=True):
-    """How the dice for giving way are weighed in a room on a map."""
+    """How the dice for giving way are weighted in a room on a map."""
 
     pillar_feet: Annotated[int, Meta(ge=1, le=1000)] = 20
     """A pillar bears as much as this length of wall."""
     one_in: Annotated[int, Meta(ge=1, le=1000)] = 8
-    """What bears one part in this many, or more, counts its dice in full."""
+    """A structure that bears at least 1 / `one_in` of the load counts its dice in full."""
     most_times: Annotated[int, Meta(ge=1, le=50)] = 2
     """However much gives way at once, the dice count at most this many times."""
 
@@ -91,7 +93,7 @@ ARMORS = {"gambeson": (10, 28), "chainmail": (16, 28), "full plate": (24, 40)}
 class Rules(Struct, frozen=True):
     enabled: Annotated[bool, setting("ours", "Whether indoor zones can collapse at all")] = True
     round_seconds: Annotated[
-        Annotated[int, Meta(ge=1, le=60)], setting("game", "The length of a round on the one clock")
+        Annotated[int, Meta(ge=1, le=60)], setting("game", "The length of a round, in seconds")
     ] = 5
     scores: Annotated[
         Literal["collapse", "d20"],
@@ -112,7 +114,7 @@ class Rules(Struct, frozen=True):
         dict[Member, Notation], setting("ours", "Points when a structure gives way")
     ] = field(default_factory=lambda: {"door": "d4", "wall": "2d8", "support": "3d10"})
     bearing: Annotated[
-        Bearing, setting("ours", "How those points follow the share of a room that it holds up")
+        Bearing, setting("ours", "How a structure's share of the load weights its points")
     ] = Bearing()
     blast: Annotated[
         Blast, setting("ours", "Points for an area, by its share of critical damage")
@@ -121,7 +123,8 @@ class Rules(Struct, frozen=True):
         dict[Name, Supports], setting("ours", "Armor range, critical damage, share of each type")
     ] = field(default_factory=SUPPORTS.copy)
     factors: Annotated[
-        dict[Literal[Technique, Distance], Share], setting("ours", "What multiplies points")
+        dict[Literal[Technique, Distance], Share],
+        setting("ours", "Multipliers for an attack's points"),
     ] = field(
         default_factory=lambda: {"precise": 0.25, "efficient": 2.0, "lessened": 0.5, "waived": 0.0}
     )

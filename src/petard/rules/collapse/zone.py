@@ -26,7 +26,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     labor: Annotated[Amount, about("Labor done so far")] = 0
     labor_due: Annotated[Round, about("The round of the next labor roll")] = 0
     next_check: Annotated[Round | None, about("Secret: the round debris may next fall")] = None
-    first_check: Annotated[bool, about("That check is the degree's first")] = False
+    first_check: Annotated[bool, about("The next check is the first at this degree")] = False
     quiet_in: Annotated[Round | None, about("The round degree 1 goes quiet")] = None
     fails_in: Annotated[Round | None, about("Secret: the round it fails")] = None
     air_ends: Annotated[Round | None, about("Secret: the round its air runs out")] = None
@@ -38,7 +38,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
 
     @property
     def due(self) -> int | None:
-        """The next round in which its clock needs a look."""
+        """The next round in which debris may fall, the zone fails or its air ends."""
         first = None
         for round in self.next_check, self.fails_in, self.air_ends:
             if round is not None and (first is None or round < first):
@@ -49,24 +49,27 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         return self.fails_in is not None and self.fails_in <= now
 
     def shakes(self, now: int) -> bool:
+        """Return whether debris can still fall in round `now`."""
         return self.degree > 1 or (self.quiet_in is not None and now < self.quiet_in)
 
 
 def degree(points: int) -> int:
+    """Return the degree of collapse for some points, from 0 to 5."""
     return min(points, MOST_POINTS) // POINTS_PER_DEGREE
 
 
 def timing(degree: int, rules: Rules = RULES) -> Degree:
+    """Return the row of the table of degrees for a degree from 1 to 5."""
     return list(rules.degrees.values())[degree - 1]
 
 
 def degree_name(degree: int, rules: Rules = RULES) -> str:
-    """Return a degree's name, or nothing for a zone that holds."""
+    """Return a degree's name, or "" for degree 0."""
     return timing(degree, rules).name if degree else ""
 
 
 def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
-    """Add points during round `now`. A higher degree's first round is the next to start.
+    """Return the zone with points added in round `now`. A new degree starts next round.
 
     >>> zone = add_points(Zone(), 50, 0, Dice.seeded())
     >>> zone.degree, zone.next_check, zone.fails_in
@@ -84,17 +87,17 @@ def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RUL
         if rounds is not None:
             due.append(now + 1 + max(0, _secret_time(rounds, "rounds to failure", dice)))
         return replace(after, next_check=now + 1, first_check=True, fails_in=min(due, default=None))
-    return after if zone.next_check is not None else _checked(after, now, dice, rules)
+    return after if zone.next_check is not None else _schedule_check(after, now, dice, rules)
 
 
 def remove_points(zone: Zone, points: int) -> Zone:
-    """Take points off. Under the second degree the clock stops."""
+    """Return the zone with points removed. Below degree 2 its clock stops."""
     zone = replace(zone, points=max(0, zone.points - points))
     return stop_clock(zone) if points and zone.degree < 2 else zone
 
 
 def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple[Zone, Fall | None]:
-    """Whether debris strikes, or the zone fails, as round `now` starts."""
+    """Return the zone as round `now` starts, and whether debris strikes or the zone fails."""
     if zone.fails_by(now):
         return fail(zone, now, dice, rules), "failure"
     if zone.next_check is None or zone.next_check > now:
@@ -102,18 +105,19 @@ def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple
     row = timing(zone.degree, rules)
     chance = row.first_strike if zone.first_check else row.strike
     strikes = chance == 6 or dice.secret().roll("d6", "the chance of debris").total <= chance
-    return _checked(zone, now, dice, rules), "strike" if strikes else None
+    return _schedule_check(zone, now, dice, rules), "strike" if strikes else None
 
 
 def fail(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> Zone:
+    """Return the zone after it has come down."""
     air = air_supply(zone, dice, rules)
-    # Those who were cut off in it have been using its air already.
+    # If the zone was cut off, its air has been running out already.
     ends = zone.air_ends or (None if air is None else now + air)
     return replace(stop_clock(zone), failed=True, labor=0, labor_due=0, air_ends=ends)
 
 
 def air_supply(zone: Zone, dice: Dice, rules: Rules = RULES) -> int | None:
-    """The rounds of air under the rubble, or None if it is not limited."""
+    """Return the rounds of air under the rubble, or None if there is no limit."""
     if zone.air_minutes is not None:
         return zone.air_minutes * rules.minute
     hours = rules.weights[zone.weight].air_hours
@@ -126,7 +130,7 @@ def _secret_time(notation: str, what: str, dice: Dice) -> int:
     return dice.secret().roll(notation, what, detail=True).total
 
 
-def _checked(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
+def _schedule_check(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
     interval = _secret_time(timing(zone.degree, rules).every, "rounds to the next check", dice)
     due = now + max(1, interval)
     quiet = zone.quiet_in is not None and due > zone.quiet_in
@@ -134,4 +138,5 @@ def _checked(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
 
 
 def stop_clock(zone: Zone) -> Zone:
+    """Return the zone with no debris or failure scheduled."""
     return replace(zone, next_check=None, first_check=False, quiet_in=None, fails_in=None)

@@ -17,9 +17,9 @@ T = TypeVar("T", bound="Object")
 
 class Object(Struct, frozen=True, omit_defaults=True, tag="object"):
     hp: Annotated[Amount, about("Hit points left")]
-    max_hp: Annotated[Amount, about("Hit points when whole, else hp")] = 0
+    max_hp: Annotated[Amount, about("Hit points when whole; by default hp")] = 0
     material: Annotated[Name | None, about("Such as wood or stone", names="material")] = None
-    ac: Annotated[ArmorClass | None, about("Armor Class, else its material's")] = None
+    ac: Annotated[ArmorClass | None, about("Armor Class; by default its material's")] = None
     damage_threshold: Annotated[Amount, about("A hit below this does nothing")] = 0
     hardness: Annotated[Amount, about("Taken off each hit")] = 0
     resists: Annotated[tuple[DamageType, ...], about("Types that deal half")] = ()
@@ -31,7 +31,7 @@ class Object(Struct, frozen=True, omit_defaults=True, tag="object"):
 
     @property
     def defenses(self) -> Self:
-        """Itself, with the immunities that every object has."""
+        """The object with the immunities that every object has added to its own."""
         return replace(self, immune=IMMUNE + self.immune)
 
     def armor_class(self, rules: Rules = RULES) -> int | None:
@@ -48,7 +48,10 @@ class Object(Struct, frozen=True, omit_defaults=True, tag="object"):
 
 
 class Hit(Struct, frozen=True):
-    """What one hit did to an object. `total` is after resistances, and `dealt` after all else."""
+    """What one hit did to an object.
+
+    `total` is the damage after resistances and siege, and `dealt` is after threshold and hardness.
+    """
 
     before: Object
     after: Object
@@ -57,7 +60,7 @@ class Hit(Struct, frozen=True):
     total: int
     dealt: int
     passed: Parts
-    """The damage beyond its last hit point."""
+    """The damage left over after the object's last hit point."""
 
 
 def hit(
@@ -66,7 +69,7 @@ def hit(
     siege: bool = False,
     rules: Rules = RULES,
 ) -> Hit:
-    """Return what damage does to an object. Give it by type, as pairs, if it has any.
+    """Return what damage does to an object. Give typed damage as (type, points) pairs.
 
     >>> door = Object(18, damage_threshold=10)
     >>> hit(door, 9).after.hp, hit(door, 10).after.hp, hit(door, [("poison", 30)]).after.hp
@@ -75,33 +78,33 @@ def hit(
     parts = resisted([(None, damage)] if isinstance(damage, int) else damage, target.defenses)
     total = sum(part.dealt for part in parts) * (2 if siege else 1)
     dealt = max(0, total - target.hardness) if total >= target.damage_threshold else 0
-    after = _less(target, dealt)
+    after = _damaged(target, dealt)
     if dealt and any(part.type == "fire" and part.dealt for part in parts):
         after = ignite(after, rules)
-    # What doubled the damage against this object does not follow it through.
-    plain = tuple((part.type, min(part.damage, part.dealt)) for part in parts if part.dealt)
-    beyond = max(0, dealt - target.hp) * sum(points for _, points in plain) // max(1, total)
+    # Siege and vulnerability double the damage to this object only, and not what passes it.
+    undoubled = tuple((part.type, min(part.damage, part.dealt)) for part in parts if part.dealt)
+    beyond = max(0, dealt - target.hp) * sum(points for _, points in undoubled) // max(1, total)
     return Hit(
-        target, after, parts, siege, total, dealt, apportion(beyond, plain) if beyond else ()
+        target, after, parts, siege, total, dealt, apportion(beyond, undoubled) if beyond else ()
     )
 
 
 def ignite(target: T, rules: Rules = RULES) -> T:
-    """Return an object alight, if it is flammable and there is any of it left."""
+    """Return the object alight, if it is flammable and not destroyed."""
     return replace(target, burning=True) if target.hp and target.flammable(rules) else target
 
 
 def burn(target: Object, fire: int) -> Hit:
-    """Return what a minute's fire does, which neither a threshold nor hardness lessens."""
+    """Return what a minute of fire does. Neither a threshold nor hardness reduces it."""
     [part] = resisted([("fire", max(0, fire))], target)
-    return Hit(target, _less(target, part.dealt), (part,), False, part.dealt, part.dealt, ())
+    return Hit(target, _damaged(target, part.dealt), (part,), False, part.dealt, part.dealt, ())
 
 
 def repair(target: T, hp: int | None = None) -> T:
-    """Return an object with so many hit points restored, or all of them."""
+    """Return the object with some hit points restored, or all of them."""
     return replace(target, hp=target.max_hp if hp is None else min(target.max_hp, target.hp + hp))
 
 
-def _less(target: T, damage: int) -> T:
+def _damaged(target: T, damage: int) -> T:
     hp = max(0, target.hp - damage)
     return replace(target, hp=hp, burning=target.burning and hp > 0)

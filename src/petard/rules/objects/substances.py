@@ -1,4 +1,4 @@
-"""What objects are made of, and the settings of these rules."""
+"""The substances that objects are made of, and the settings for objects."""
 
 from typing import Annotated
 
@@ -55,23 +55,23 @@ class Rules(Struct, frozen=True):
         bool, setting("ours", "Whether a long rest restores all hit points, as in D&D")
     ] = False
 
+    @property
+    def material_names(self) -> list[str]:
+        """Every name that an object's material can have."""
+        return [*self.armor_class, *self.materials]
+
 
 RULES = Rules()
 
 
 def substance_of(material: str, rules: Rules = RULES) -> str:
-    """Return the row of the table of Armor Classes that a material stands for.
+    """Return the substance, a row of the Armor Class table, that a material counts as.
 
     >>> substance_of("Oak"), substance_of("glass")
     ('wood', 'glass')
     """
-    name = (
-        material
-        if material in rules.materials
-        else find(material, [*rules.armor_class, *rules.materials], "material")
-    )
-    return (
-        name
-        if name in rules.armor_class
-        else find(rules.materials[name], rules.armor_class, "substance")
-    )
+    known = material in rules.materials
+    name = material if known else find(material, rules.material_names, "material")
+    if name in rules.armor_class:
+        return name
+    return find(rules.materials[name], rules.armor_class, "substance")

@@ -37,7 +37,8 @@ RULES = Rules()
 
 
 class Layer(Struct, frozen=True):
-    """
+    """A wall, a piece of armor or a body: its tier, its rating, and how much of that is left.
+
     >>> Layer.parse("3/5 LSR")
     Layer(tier='L', rating=5, left=3)
     """
@@ -74,7 +75,9 @@ class Damage(Struct, frozen=True):
     tier: Tier = "T"
 
     def to(self, tier: Tier) -> "Damage":
-        """Halve for each step up, rounding down, and double for each step down.
+        """Return the damage in another tier: halved for each step up, doubled for each down.
+
+        Halving rounds down.
 
         >>> print(Damage(15).to("M"), Damage(1, "X").to("T"))
         3 MSD 16 TSD
@@ -95,7 +98,7 @@ class DamageDice(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        phrase, tier = _tier_apart(text.strip())
+        phrase, tier = _split_tier(text.strip())
         dice = damage_notation(phrase)
         term = parse(dice)
         low, high = bounds(term)
@@ -106,13 +109,14 @@ class DamageDice(Struct, frozen=True):
         return cls(dice, tier)
 
     def rolled(self, total: int) -> Damage:
+        """Return the damage that a total on these dice deals."""
         return Damage(max(0, total), self.tier)
 
     def __str__(self) -> str:
         return self.dice if self.tier == "T" else f"{self.dice} {self.tier}SD"
 
 
-def _tier_apart(text: str) -> tuple[str, Tier]:
+def _split_tier(text: str) -> tuple[str, Tier]:
     if len(text) > LONGEST + len(" XSD"):
         return text, "T"  # It is refused for its length next.
     note = len(text.partition("#")[0])
@@ -131,7 +135,7 @@ def _tier_apart(text: str) -> tuple[str, Tier]:
 
 
 class Hit(Struct, frozen=True):
-    """One layer's part in a hit."""
+    """What a hit did to one layer. `against` is the rating that the damage was compared with."""
 
     before: Layer
     after: Layer
@@ -142,12 +146,15 @@ class Hit(Struct, frozen=True):
 
 
 def wear(rating: int, damage: int) -> int:
-    """What a layer above tissue loses: 1 from half its rating, and 1 for each multiple."""
+    """Return the rating that a layer above tissue loses.
+
+    Damage of at least half the rating wears 1, and greater damage 1 for each whole multiple.
+    """
     return 0 if 2 * damage < rating else max(1, damage // rating)
 
 
 def hit(layer: Layer, damage: Damage, rules: Rules = RULES) -> Hit:
-    """Pass damage through one layer. A destroyed layer is skipped whole, with no rounding."""
+    """Return what damage does to one layer. It passes a destroyed layer without being rounded."""
     if not layer.left:
         return Hit(layer, layer, damage, damage, 0, damage)
     converted = damage.to(layer.tier)
@@ -162,7 +169,7 @@ def hit(layer: Layer, damage: Damage, rules: Rules = RULES) -> Hit:
 
 
 def penetrate(layers: Iterable[Layer], damage: Damage, rules: Rules = RULES) -> list[Hit]:
-    """Pass damage through layers, outermost first.
+    """Return the hit on each layer as damage passes through them, outermost first.
 
     >>> hits = penetrate(map(Layer.parse, ["5 LSR", "20 TSR"]), Damage(10, "L"))
     >>> [each.after.left for each in hits]
@@ -176,5 +183,6 @@ def penetrate(layers: Iterable[Layer], damage: Damage, rules: Rules = RULES) -> 
 
 
 def repair(layer: Layer, points: int | None = None) -> Layer:
+    """Return the layer with some of its rating restored, or all of it."""
     left = layer.rating if points is None else min(layer.rating, layer.left + points)
     return replace(layer, left=left)

@@ -11,11 +11,12 @@ from petard.rules.ruin.section import BREACHED, COMPROMISED, RAZED, Section, mat
 from petard.rules.ruin.tables import RULES, Hazard, Material, Rules
 
 STEP = 5
+"""Each 5 over the Durability is 1 more Ruin. Vulnerability and resistance are also worth 5."""
 NATURAL_20 = 25
 
 
 class Demolition(Struct, frozen=True):
-    """An attack as a structure meets it. It `spills` if left-over Ruin may pass on."""
+    """An attack's Demolition bonus and type. It `spills` if left-over Ruin may pass on."""
 
     bonus: int
     type: str | None = None
@@ -26,7 +27,7 @@ class Demolition(Struct, frozen=True):
 
 
 class LeftOver(Struct, frozen=True):
-    """Ruin that was not needed to raze a section of this Durability."""
+    """The Ruin that remains after razing a section, and that section's Durability."""
 
     ruin: int
     durability: int
@@ -53,7 +54,8 @@ class Hit(Struct, frozen=True):
 
 
 def check(face: int, attack: Demolition, material: Material) -> Check:
-    """
+    """Return the result of a Demolition check, given the face of the d20.
+
     >>> check(17, Demolition(30), Material(30)).ruin
     4
     """
@@ -73,25 +75,28 @@ def ruin_by_face(attack: Demolition, material: Material) -> list[int]:
 
 
 def hit(section: Section, attack: Demolition, blow: int | LeftOver, rules: Rules = RULES) -> Hit:
-    """Hit a standing section with a d20's face, or with Ruin left over from the one in front."""
+    """Return the result of a `blow`: a d20's face, or Ruin left over from the section in front."""
     material = section.made_of(rules)
     immune = type_in(attack.type, material.immune)
     if isinstance(blow, LeftOver):
-        made, arrived = None, blow
+        rolled, arrived = None, blow
         ruin = 0 if immune or material.durability > blow.durability else blow.ruin
     else:
-        made, arrived = check(blow, attack, material), None
-        ruin = made.ruin
+        rolled, arrived = check(blow, attack, material), None
+        ruin = rolled.ruin
     after = add_ruin(section, ruin)
     if ruin and attack.type == "fire":
         after = ignite(after, rules)
     spare = section.ruin + ruin - RAZED
     left_over = LeftOver(spare, material.durability) if spare > 0 and attack.spills else None
-    return Hit(section, after, material.durability, made, arrived, immune, left_over)
+    return Hit(section, after, material.durability, rolled, arrived, immune, left_over)
 
 
 def d20_for(dice: Dice, rules: Rules = RULES) -> Callable[[], int]:
-    """The d20 of one attack, which is rolled when a section first needs it."""
+    """Return a function that gives one attack's d20, and rolls it only when first called.
+
+    Under the setting `d20 = "per section"`, it rolls again on every call.
+    """
     faces: list[int] = []
 
     def d20() -> int:
@@ -105,7 +110,7 @@ def d20_for(dice: Dice, rules: Rules = RULES) -> Callable[[], int]:
 def demolish(
     sections: Iterable[Section], attack: Demolition, dice: Dice, rules: Rules = RULES
 ) -> list[Section]:
-    """Attack sections that protect one another, outermost first.
+    """Return sections after an attack. They are given outermost first, each shielding the next.
 
     >>> wall, castle = Section(durability=30, ruin=4), Section("soft stone")
     >>> [s.ruin for s in demolish([wall, castle], Demolition(30), Dice.typed(17))]
@@ -119,7 +124,7 @@ def demolish(
 def hits_on(
     sections: Iterable[Section], attack: Demolition, dice: Dice, rules: Rules = RULES
 ) -> dict[int, Hit]:
-    """The working of `demolish`: each hit, by the place of its section."""
+    """Return each hit that `demolish` makes, by the index of its section."""
     hits: dict[int, Hit] = {}
     blow: int | LeftOver | None = None
     for place, section in enumerate(sections):
@@ -131,7 +136,7 @@ def hits_on(
 
 
 def add_ruin(section: Section, ruin: int) -> Section:
-    """Add Ruin with no check. A razed section has nothing left to burn."""
+    """Return the section with Ruin added, without a check. A razed section stops burning."""
     if not ruin:
         return section
     total = min(RAZED, section.ruin + ruin)
@@ -139,35 +144,39 @@ def add_ruin(section: Section, ruin: int) -> Section:
 
 
 def repair(section: Section, ruin: int = RAZED) -> Section:
+    """Return the section with some Ruin removed, or all of it."""
     return replace(section, ruin=max(0, section.ruin - ruin))
 
 
 def ignite(section: Section, rules: Rules = RULES, ongoing: int | None = None) -> Section:
-    """Set a section alight, if it can burn. Fires do not stack."""
+    """Return the section alight, if it can burn. Fires do not stack."""
     ongoing = section.made_of(rules).flammable if ongoing is None else ongoing
     return section if section.razed else replace(section, burning=max(section.burning, ongoing))
 
 
 def extinguish(section: Section) -> Section:
+    """Return the section with its fire out."""
     return replace(section, burning=0)
 
 
 def burn(section: Section) -> Section:
-    """Land ongoing Ruin, as a phase ends."""
+    """Return the section with its ongoing Ruin added, as at the end of a phase."""
     return add_ruin(section, section.burning)
 
 
 def stops_damage(section: Section, rules: Rules = RULES) -> bool:
+    """Return whether a section keeps damage from the creatures behind it."""
     cloth = section.material is not None and material_named(section.material, rules) == "cloth"
     return section.ruin < BREACHED and not cloth
 
 
 def gives_cover(section: Section) -> bool:
+    """Return whether enough of a section stands to give Cover."""
     return not section.razed
 
 
 def hazard(before: Section, after: Section, rules: Rules = RULES) -> Hazard | None:
-    """The game's own collapse hazard, if the section has just been compromised or razed."""
+    """Return the game's collapse hazard if the section was just compromised or razed, or None."""
     if after.ruin < COMPROMISED or after.ruin < before.ruin or after.stage == before.stage:
         return None
     durability = after.made_of(rules).durability

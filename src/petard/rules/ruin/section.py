@@ -30,14 +30,15 @@ Ruin = Annotated[int, Meta(ge=0, le=RAZED)]
 
 
 class Section(Struct, frozen=True, omit_defaults=True, tag="ruin"):
-    """
+    """One section of a structure.
+
     >>> wall = Section("oak", reinforcement="heavy", ruin=3)
     >>> wall.made_of().durability, wall.stage
     (45, 'breached')
     """
 
     material: Annotated[Name | None, about("Such as brick or oak", names="material")] = None
-    durability: Annotated[Durability | None, about("In place of the material's")] = None
+    durability: Annotated[Durability | None, about("Durability, in place of the material's")] = None
     ruin: Annotated[Ruin, about("0 is undamaged, 3 breached, 7 razed")] = 0
     construction: Annotated[Construction, about("Workmanship")] = "average"
     reinforcement: Annotated[Reinforcement | None, about("Added bracing")] = None
@@ -56,7 +57,7 @@ class Section(Struct, frozen=True, omit_defaults=True, tag="ruin"):
         return self.ruin >= RAZED
 
     def made_of(self, rules: Rules = RULES) -> Material:
-        """Its material, with everything that is said of this section applied."""
+        """Return the material's figures, with this section's own changes applied."""
         if self.material is not None:
             base = rules.materials[material_named(self.material, rules)]
         elif self.durability is not None:
@@ -76,6 +77,7 @@ class Section(Struct, frozen=True, omit_defaults=True, tag="ruin"):
 
 
 def stage(ruin: int) -> Stage:
+    """Return the stage that an amount of Ruin has reached."""
     if ruin >= RAZED:
         return "razed"
     if ruin >= COMPROMISED:
@@ -86,7 +88,7 @@ def stage(ruin: int) -> Stage:
 
 
 def material_named(word: str, rules: Rules = RULES) -> str:
-    """The row of the material table that a name or one of the game's examples stands for."""
+    """Return the row of the material table for a name, such as "hard wood" for "oak"."""
     if word in rules.materials:
         return word
     name = word if word in EXAMPLES else find(word, [*rules.materials, *EXAMPLES], "material")

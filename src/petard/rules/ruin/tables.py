@@ -20,7 +20,7 @@ class Material(Struct, frozen=True, omit_defaults=True):
 
 
 class Hazard(Struct, frozen=True):
-    """What the game's own rules roll when a structure falls on someone."""
+    """The game's own rolls for a structure that falls on someone, for Durability `up_to`."""
 
     up_to: Durability
     attack: Bonus

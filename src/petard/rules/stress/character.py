@@ -95,6 +95,7 @@ class Character(Struct, frozen=True, omit_defaults=True, tag="stress"):
         )
 
     def check_tracks(self) -> None:
+        """Refuse a track that holds more Stress and spent Resistance than it has boxes."""
         for potential in POTENTIALS:
             if (track := self.track(potential)).free < 0:
                 raise Refused(
@@ -104,5 +105,5 @@ class Character(Struct, frozen=True, omit_defaults=True, tag="stress"):
 
 
 def with_boxes(boxes: dict[Potential, int], potential: Potential, n: int) -> dict[Potential, int]:
-    """Boxes with one track's changed. Empty tracks are left out, so equal states compare equal."""
+    """Return the boxes with one track set to `n`. Zeros are dropped, so equal states are equal."""
     return {name: filled for name, filled in (boxes | {potential: n}).items() if filled}

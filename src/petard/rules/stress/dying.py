@@ -47,7 +47,7 @@ class Volatility(Struct, frozen=True):
 
 
 class Shift(Struct, frozen=True):
-    """What Volatility dice did to a result. `stress` is as much of it as counted."""
+    """What Volatility dice did to a result. `stress` is the Stress that they had to beat."""
 
     roll: Roll
     stress: int
@@ -62,7 +62,7 @@ def set_marks(
     cause: Fallout | None = None,
     rules: Rules = RULES,
 ) -> Character:
-    """Give or restore Marks, with all that follows. `marks` may overshoot the threshold."""
+    """Return the character with `marks` Marks, capped at the threshold, and the state to match."""
     taken = marks > character.marks
     character = replace(character, marks=max(0, min(marks, character.threshold)))
     if character.state == "dead":
@@ -81,11 +81,12 @@ def set_marks(
 
 
 def start_countdown(character: Character, die: CountdownDie) -> Character:
+    """Return the character dying, with Hope and Dread on the die's highest face."""
     return replace(character, state="dying", countdown=Countdown(die, die, die))
 
 
 def result_of(face: int, track: Track) -> Result:
-    """Read a Test's d20 against a track."""
+    """Return the result of a Test's d20 against a track."""
     if face == track.score:
         return "crit"
     if face == 20:
@@ -96,7 +97,7 @@ def result_of(face: int, track: Track) -> Result:
 
 
 def shift(result: Result, track: Track, volatility: Volatility | None, dice: Dice) -> Shift | None:
-    """Return what any Volatility dice make of a d20's result. A natural Crit or Miff is final."""
+    """Return how Volatility dice change a result, or None with no dice. A Crit or Miff stays."""
     if not (volatility and volatility.count):
         return None
     stress = min(track.stress, volatility.die - 1)
@@ -107,11 +108,12 @@ def shift(result: Result, track: Track, volatility: Volatility | None, dice: Dic
 
 
 def usual_potential(character: Character) -> Potential:
-    """What a dying character Tests unless the GM says: the higher of Nerve and Heart."""
+    """Return the default Potential for a dying Test: the higher of Nerve and Heart."""
     return "heart" if character.track("heart").score > character.track("nerve").score else "nerve"
 
 
 def count_down(countdown: Countdown, result: Result, rules: Rules = RULES) -> Countdown:
+    """Return the countdown after a Test's result has moved Hope and Dread."""
     hope, dread = rules.counters[result]
     die = countdown.die
     return Countdown(
@@ -120,17 +122,18 @@ def count_down(countdown: Countdown, result: Result, rules: Rules = RULES) -> Co
 
 
 def fate(countdown: Countdown) -> Literal["stabilized", "dead", "dying"]:
+    """Return the state that a countdown has led to. A tie stabilizes."""
     return "stabilized" if countdown.hope == 1 else "dead" if countdown.dread == 1 else "dying"
 
 
 def with_countdown(character: Character, countdown: Countdown) -> Character:
-    """A dying character once their counters have moved."""
+    """Return a dying character with a new countdown, stabilized or dead if it has ended."""
     state = fate(countdown)
     return replace(character, state=state, countdown=countdown if state == "dying" else None)
 
 
 def long_rest(character: Character, marks: int = 1, hero: bool = True) -> Character:
-    """Clear every track and remove Marks. Whoever was incapacitated recovers."""
+    """Return the character with tracks cleared and Marks removed, no longer incapacitated."""
     if character.state in ("dying", "dead"):
         raise Refused(f"is {character.state}, and cannot rest.")
     left = max(0, min(character.marks - marks, character.threshold - 1))
@@ -138,7 +141,10 @@ def long_rest(character: Character, marks: int = 1, hero: bool = True) -> Charac
 
 
 def take_scar(character: Character, scar: Scar) -> Character:
-    """Move a point between two Potentials. A track that shrinks drops Stress, with no Fallout."""
+    """Return the character with a point moved between two Potentials.
+
+    Stress that no longer fits the smaller track is dropped, with no Fallout.
+    """
     lost, gained = character.track(scar.lost), character.track(scar.gained)
     if not character.scars_owed:
         raise Refused("owes no Scar.")

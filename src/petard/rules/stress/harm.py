@@ -1,4 +1,4 @@
-"""A hit: Proof, conversion, the track, Fallout and Marks. Also critical dice and healing."""
+"""The steps of a hit (Proof, conversion, the track, Fallout, Marks), critical dice and healing."""
 
 from collections.abc import Iterable
 from typing import get_args
@@ -55,7 +55,7 @@ class Strain(Struct, frozen=True):
     fallout: Fallout | None = None
     marks: int = 0
     measure: int = 0
-    """The Stress that set the level."""
+    """The amount of Stress that decided the level of Fallout."""
 
 
 class Wound(Struct, frozen=True):
@@ -71,7 +71,8 @@ class Wound(Struct, frozen=True):
 
 
 def to_stress(damage: int) -> int:
-    """
+    """Return the Stress for some damage: 1 for each 5 points or part of 5.
+
     >>> [to_stress(damage) for damage in (0, 1, 5, 6, 21)]
     [0, 1, 1, 2, 5]
     """
@@ -79,11 +80,12 @@ def to_stress(damage: int) -> int:
 
 
 def fallout_level(stress: int) -> Fallout:
+    """Return the level of Fallout for an amount of Stress."""
     return "minor" if stress <= 2 else "major" if stress <= 5 else "severe"
 
 
 def explode(sides: int, dice: Dice, rules: Rules = RULES) -> Explosion:
-    """Reroll one critical die that showed its maximum, one size up each time."""
+    """Return the rerolls of a critical die that showed its maximum, one size up each time."""
     rerolls: list[tuple[int, int]] = []
     size = face = sides
     while face == size and not (rerolls and rules.critical == "once"):
@@ -94,15 +96,15 @@ def explode(sides: int, dice: Dice, rules: Rules = RULES) -> Explosion:
 
 
 def critical(maxima: Iterable[int], dice: Dice, rules: Rules = RULES) -> tuple[Explosion, ...]:
-    """Explode the base dice that showed their maximum, given by size."""
+    """Return the explosions of the base dice that showed their maximum, given their sizes."""
     return tuple(explode(sides, dice, rules) for sides in maxima if sides in NEXT_DIE)
 
 
 def guard(character: Character, potential: Potential, type: str | Parts | None) -> Guard:
     """Return the Proof and Bane that match a hit.
 
-    In a hit of several types, a Proof takes its amount off its own part alone, and only a Proof
-    or Bane for the largest part changes the Fallout.
+    In a hit of several types, a Proof reduces only the damage of its own type, and only a Proof or
+    Bane for the largest part changes the Fallout.
     """
     if not (character.proof or character.bane):
         return Guard()
@@ -112,23 +114,24 @@ def guard(character: Character, potential: Potential, type: str | Parts | None) 
     amounts = [proof.amount for proof in character.proof if type_in(proof.source, sources)]
     reduction = max(amounts, default=0)
     if len(parts) > 1:
-        general = _amount(character, sources[0])
-        reduction = max(general, sum(min(n, _amount(character, each)) for each, n in parts))
+        general = _proof_amount(character, sources[0])
+        reduction = max(general, sum(min(n, _proof_amount(character, each)) for each, n in parts))
     return Guard(bool(amounts), any(type_in(bane, sources) for bane in character.bane), reduction)
 
 
-def _amount(character: Character, source: str | None) -> int:
+def _proof_amount(character: Character, source: str | None) -> int:
     return max(
         (each.amount for each in character.proof if type_in(source, [each.source])), default=0
     )
 
 
 def stress_dealt(damage: int, guarded: Guard, bonus: int = 0) -> int:
-    """Critical `bonus` Stress comes after conversion, and only if some damage arrived."""
+    """Return a hit's Stress. The critical `bonus` is added only if some damage arrived."""
     return to_stress(damage - guarded.reduction) + (bonus if damage > 0 else 0)
 
 
 def strain(track: Track, stress: int, guarded: Guard, rules: Rules = RULES) -> Strain:
+    """Return what some Stress does to a track, with any Fallout and Marks."""
     excess = stress - track.free
     if excess <= 0:
         return Strain(track, Track(track.score, track.stress + stress, track.spent))
@@ -150,9 +153,10 @@ def wound(
     rules: Rules = RULES,
     direct: int = 0,
 ) -> Wound:
-    """Resolve a hit. Only a `hero` is left dying; anyone else is simply down.
+    """Return what a hit does to a character. Only a `hero` can be left dying, and not just down.
 
-    For damage of several types, give its parts as the `type`. `direct` is Stress given as such.
+    For damage of several types, give its parts as the `type`. `direct` is Stress that the attack
+    gives without damage.
 
     >>> hurt = wound(Character(potentials={"nerve": 3}), 21)
     >>> hurt.stress, hurt.strain.fallout, hurt.after.marks
@@ -172,12 +176,13 @@ def wound(
 
 
 def heal(character: Character, healing: int, potential: Potential) -> Character:
+    """Return the character with healing converted to Stress and removed from one track."""
     left = max(0, character.track(potential).stress - to_stress(healing))
     return replace(character, stress=with_boxes(character.stress, potential, left))
 
 
 def spend(character: Character, potential: Potential, resistance: int = 1) -> Character:
-    """Spend Resistance, which fills the same boxes as Stress."""
+    """Return the character after spending Resistance, which fills the same boxes as Stress."""
     track = character.track(potential)
     if resistance > track.free:
         raise Refused(f"has only {track.free} free on the {potential.title()} track.")

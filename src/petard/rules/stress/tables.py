@@ -34,7 +34,7 @@ class Rules(Struct, frozen=True):
     )
     critical: Annotated[
         Literal["chain", "once"],
-        setting("ours", "Whether a critical die is rerolled while maxima come"),
+        setting("ours", "Whether a critical die is rerolled again after each maximum"),
     ] = "chain"
     campaign: Annotated[
         Literal["intense", "light"],

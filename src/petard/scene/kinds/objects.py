@@ -48,7 +48,7 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     @classmethod
     def from_material(cls, word: str, was: Self | None, rules: Rules) -> Self | None:
         # A material alone does not say how many hit points it has.
-        material = match(word, _materials(rules))
+        material = match(word, rules.objects.material_names)
         return replace(was, material=material) if was and material else None
 
     def damaged_to(self, stage: ruin.Stage) -> Self:
@@ -62,7 +62,9 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
 
     def validated(self, was: Self | None, edit: Edit) -> Self:
         with at(Key("material")):
-            material = self.material and find(self.material, _materials(edit.rules), "material")
+            material = self.material and find(
+                self.material, edit.rules.objects.material_names, "material"
+            )
             if material:
                 objects.substance_of(material, edit.rules.objects)
         hp, max_hp = within_maximum(self.hp, self.max_hp, edit)
@@ -160,7 +162,3 @@ class Object(objects.Object, Strength, frozen=True, tag="object"):
     def _hit(self, impact: Impact, damage: Damage) -> objects.Hit:
         parts = apportion(damage.to("T").points, impact.force.mix)
         return objects.hit(self, parts, bool(impact.attack.siege), impact.rules.objects)
-
-
-def _materials(rules: Rules) -> list[str]:
-    return [*rules.objects.armor_class, *rules.objects.materials]
