@@ -123,7 +123,7 @@ class Penetrate(Ruling, frozen=True):
     layers: Annotated[
         Loose[tuple[resistance.Layer, ...], Sequence[resistance.Layer | str]],
         Meta(min_length=1, max_length=100),
-        about('Such as "5 LSR"'),
+        about('Outermost first, such as "5 LSR"'),
     ]
     hits: Hits = 1
 

@@ -44,6 +44,41 @@ def test_a_table_of_weapons_against_a_table_of_armors(petard):
     assert "Vest" in Path("grid.svg").read_text()
 
 
+@pytest.mark.parametrize(
+    ("weapons", "armors"),
+    [
+        ("Weapon,Damage\nRifle,10 LSD", "Name,Layers\nBare,none\nSuit,1 LSR + 2 LSR"),
+        ("Weapon,Dice,Tier\nRifle,10,LSD", "Name,Armor,Cost\nBare,,0\nSuit,1 LSR + 2 LSR,9"),
+        ("Weapon,Damage,Tier\nRifle,10,Light", "Armor,Outer,Inner\nBare\nSuit,1 LSR,2 LSR"),
+        ("Weapon,Hit,Damage\rRifle,+3,10 LSD", "Armor,Layer 1,Layer 2,Tier\nBare\nSuit,1,2,L"),
+        ("Weapon,Tier,Damage\nRifle,3,10 LSD", "Armor,Layer,Layer\nBare,,\nSuit,1 LSR,2 LSR"),
+    ],
+)
+def test_spreadsheets_laid_out_in_different_ways_agree(weapons, armors):
+    Path("w.csv").write_text(weapons)
+    Path("a.csv").write_text(armors)
+    found = odds.sweep("penetrate", damage=Path("w.csv"), layers=[Path("a.csv"), "100 TSR"])
+    # Bare takes 20 a hit. The suit lets 14 through, and is destroyed by it.
+    assert found.shown() == {("Rifle", "Bare"): 5, ("Rifle", "Suit"): 6}
+    assert found.answers["Rifle", "Suit"].left == [{0: 1}, {0: 1}, {86: 1}]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{"resistance.rating": "current | original"}, {"resistance": {"rating": "current | original"}}],
+)
+def test_a_house_rule_may_be_swept_in_the_library(rules):
+    found = odds.sweep("penetrate", damage="10 LSD", layers=["9 LSR", "12 TSR"], rules=rules)
+    assert found.shown() == {("current",): 3, ("original",): 6}
+
+
+def test_a_crew_that_fares_alike_leaves_room_for_its_tank():
+    crew = {"hp": 5, "count": 6, "aboard": "tank"}
+    scene = build({"creatures": {"tank": {"hp": 50, "armor": "2 TSR"}, "crew": crew}})
+    found = odds.sweep_on(scene, targets=["tank"], damage="d8", area="none | 5 ft radius")
+    assert found.columns == ["crew-1 hurt", "crew-1 down", "tank hurt"]
+
+
 def test_other_columns_set_their_own_keys(petard):
     Path("engines.csv").write_text("type,bonus,hits\nram,30,3\nboulder,30,\n")
     points = petard.json("odds demolish 30 --bonus engines.csv --exact")["points"]
@@ -63,7 +98,8 @@ def test_choices_as_text_and_as_a_mapping_agree():
 
 
 def test_a_mapping_of_a_value_s_own_keys_is_no_choice():
-    found = odds.sweep("penetrate", damage={"dice": "10", "tier": "L"}, layers=["20..21 TSR"])
+    damage = {"dice": "10", "tier": "L"}
+    found = odds.sweep("penetrate", damage=damage, layers=["20..21 TSR"], hits=1)
     assert list(found.shown().values()) == [1, 0]
 
 
@@ -106,7 +142,8 @@ def test_the_hits_needed_in_a_scene():
             "Highest: 75.0%, for expression 3. Lowest: 0%, for expression 0. "
             "From expression 2 on it is at least 50%.",
         ),
-        ("demolish 90 --bonus 1..3", "It is 0% throughout."),
+        ("demolish 90 --bonus 1..3 --hits 1", "It is 0% throughout."),
+        ("penetrate 4..5 '20 TSR'", "Fewest hits: 4, for damage 5. Most: 5, for damage 4."),
         (
             "demolish 45 --bonus 19..20 --figure hits",
             "Fewest hits: 140, for bonus 20. Never in 1 of 2 cases.",
@@ -131,6 +168,8 @@ def test_a_sweep_has_a_headline(petard, line, headline):
         ("wound t.csv --score 4", "name,damage\nAxe", '"Axe" is empty'),
         ("wound t.csv --score 4", "name,damage\nAxe, big,d12", "a row is longer"),
         ("wound t.csv --score 4", "name,damage\nÉpée,d6", "not UTF-8"),
+        ("wound t.csv --score 4", "name,damage,Damage\nAxe,d6,d8", "more than one column"),
+        ("wound t.xlsx --score 4", "", "t.xlsx: cannot read it"),
         ("attack armory.toml sword 'ilse | goblni'", "", 'Did you mean "goblin"'),
     ],
 )

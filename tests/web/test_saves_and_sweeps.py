@@ -90,6 +90,36 @@ def test_the_odds_page_compares_named_things(served, visit):
     expect(page.locator(".facts")).to_contain_text("Destroyed within 1 hit: 4.7%")
 
 
+def test_the_odds_page_takes_spreadsheets_and_keeps_them_in_its_address(served, visit):
+    page = visit(served.gm_link)
+    page.goto(f"{served.base}/odds/penetrate")
+
+    def choose(label, name, data):
+        with page.expect_file_chooser() as chooser:
+            button(page, f"{label} from a CSV file").click()
+        chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+    choose("Damage", "old.csv", "Weapon,Damage\nÉpée,4".encode("cp1252"))
+    expect(page.locator("#answer")).to_contain_text("Save it again as CSV UTF-8")
+    weapons = "\ufeffWeapon;Damage;Hits\r\nÉpée;4;5\r\nRifle;10 LSD;1\r\n"
+    choose("Damage", "weapons.csv", weapons.encode())
+    expect(page.locator(".facts")).to_contain_text("It is 0% throughout.")
+    choose("Layers", "armor, new.csv", b"Name,Armor\nBare,\nVest,5 LSR")
+    headline = "Highest: 100%, for Épée against Bare (and 1 more)."
+    expect(page.locator(".facts")).to_contain_text(headline)
+    page.reload()
+    expect(page.locator(".facts")).to_contain_text(headline)
+    saved = page.request.get(page.locator("#csv").evaluate("a => a.href")).text()
+    assert "Rifle,Vest,0.0,2.0,2," in saved
+
+
+def test_the_api_sweeps_a_house_rule(served):
+    rules = {"resistance": {"rating": "current | original"}}
+    body = {"damage": "10 LSD", "layers": ["9 LSR", "12 TSR"], "rules": rules}
+    found = served.api.post("/api/odds/penetrate", json=body).json()
+    assert found["headline"] == "Fewest hits: 3, for current. Most: 6, for original."
+
+
 @pytest.mark.parametrize("question", COMPARISONS)
 def test_each_example_on_the_odds_page_gets_a_headline(served, question):
     page = served.api.get(f"/odds/{question}/answer", params=COMPARISONS[question]).text

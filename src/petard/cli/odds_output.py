@@ -14,25 +14,27 @@ from msgspec import Struct
 from petard.cli.output import echo, echo_json
 from petard.cli.parameters import json_option, typed_values
 from petard.odds import Answer, Method, Sweep
-from petard.odds.choices import from_table
 from petard.odds.report.text import as_csv, lines
+from petard.odds.spreadsheets import is_file_name
 from petard.odds.work import Progress
 from petard.parsing.refusals import Refused
 
 PROGRESS_DELAY = 0.7
-"""Seconds before a progress bar is worth showing."""
+"""The seconds of work after which a progress bar appears."""
 
 
 def method_options(exact: bool = True) -> list[click.Parameter]:
+    """Return the options that choose between exact and sampled odds."""
     trials = "Sample this many trials." if exact else "How many times to play it."
     return [
-        *[click.Option(["--exact"], is_flag=True, help="Give fractions, or refuse.")] * exact,
+        *[click.Option(["--exact"], is_flag=True, help="Give exact fractions.")] * exact,
         click.Option(["--trials"], type=int, metavar="N", help=trials),
         click.Option(["--seed"], type=int, metavar="N", help="Makes sampling repeatable."),
     ]
 
 
 def output_options() -> list[click.Parameter]:
+    """Return the options that choose how an answer is shown."""
     plot = click.Path(path_type=Path, dir_okay=False, readable=False)
     return [
         click.Option(["--figure"], metavar="NAME", help="What a sweep shows, such as hits."),
@@ -43,21 +45,20 @@ def output_options() -> list[click.Parameter]:
 
 
 def typed_question(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
-    """Return what the user typed, with the rows of any CSV file in place of its name."""
+    """Return what the user typed, with the name of any spreadsheet as a `Path`."""
 
-    def opened(key: str, value: object) -> object:
+    def with_paths(value: object) -> object:
         if isinstance(value, list):
-            return [opened(key, each) for each in value]
-        is_table = isinstance(value, str) and value.lower().endswith((".csv", ".tsv"))
-        return from_table(kind, key, Path(str(value))) if is_table else value
+            return [with_paths(each) for each in value]
+        return Path(str(value)) if is_file_name(value) else value
 
-    return {key: opened(key, value) for key, value in typed_values(kind, values).items()}
+    return {key: with_paths(value) for key, value in typed_values(kind, values).items()}
 
 
 def print_answer(
     values: dict[str, Any], solve: Callable[[Method, str | None], Answer | Sweep]
 ) -> None:
-    """Print what `solve` makes of the method and the figure that the options ask for."""
+    """Call `solve` with the method and figure that the options ask for, and print its answer."""
     plot = values["plot"]
     if values["as_json"] and values["as_csv"]:
         raise Refused("give --json or --csv, not both.")
@@ -65,7 +66,7 @@ def print_answer(
         raise Refused(f"--plot: name a .png or .svg file, not {plot}.")
     if plot and not plot.parent.is_dir():
         raise Refused(f"--plot: there is no folder {plot.parent}.")
-    # The tables are far too small to share out, and starting the threads takes time.
+    # The matrices are too small to gain from NumPy's threads, which take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _progress_bar() as progress:
         method = Method(values.get("exact", False), values["trials"], values["seed"], progress)

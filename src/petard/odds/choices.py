@@ -1,7 +1,5 @@
 """Named things to sweep over, from a line of text, a mapping, a CSV file or a scene."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,32 +8,34 @@ from typing import Any, get_args, get_origin
 from msgspec import Struct
 from msgspec.structs import replace
 
+from petard.odds.spreadsheets import Spreadsheet
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import bare, fields
-from petard.parsing.words import fold, listed, match, quoted, tidy
+from petard.parsing.words import fold, match, quoted, tidy
 from petard.scene.scene import Scene
 
 EVERY = "*"
-LARGEST_TABLE = 1_000_000
 
 _BAR = re.compile(r"\|(?![^\[\]{}]*[\]}])")
 _NAMED = re.compile(r"([^\[\]{}:]+):\s+(.*)", re.S)
 # The commas in "brick ruin=4, resists=fire" are inside one structure.
-_BETWEEN_ITEMS = re.compile(r"\s\+\s|,(?![^,+]*=)")
+_COMMA = r",(?![^,+]*=)"
+_BETWEEN_ITEMS = re.compile(rf"\s\+\s|{_COMMA}")
 
 
 class Choices(Struct, frozen=True):
     """The values that one place in a question takes in turn, by name."""
 
     values: dict[str, Any]
-    others: dict[str, dict[str, str]] = {}
-    """The other keys that go with each, from more columns of its table."""
+    other_keys: dict[str, dict[str, str]] = {}
+    """The other keys that each choice sets, from the other columns of a spreadsheet."""
     targets: dict[str, str] = {}
-    """The thing in the scene that each one names, if they are an attack's targets."""
+    """The thing in the scene that each choice names, if the choices are an attack's targets."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, Any]]) -> "Choices":
+        """Return the choices with these names and values, or refuse an empty or repeated one."""
         values: dict[str, Any] = {}
         for name, value in pairs:
             if not (name and str(value).strip()):
@@ -59,76 +59,58 @@ def with_choices(
     kind: type[Struct], values: Mapping[str, Any], scene: Scene | None = None
 ) -> dict[str, Any]:
     """Return the values, with `Choices` wherever several are given for one place."""
-    found = {}
+    found: dict[str, Any] = {}
     for key, value in values.items():
-        field = bare(fields(kind)[key].type) if key in fields(kind) else None
-        is_list = get_origin(field) is tuple and get_args(field)[-1] is ...
-        form = bare(get_args(field)[0]) if is_list else field
-        with at(Key(key)):
-            if isinstance(value, list | tuple):
-                found[key] = [_chosen(key, form, item, scene) for item in value]
-            else:
-                one = _chosen(key, form, value, scene)
-                found[key] = [one] if is_list and isinstance(one, Choices) else one
+        if isinstance(value, list | tuple):
+            found[key] = [_as_choices(kind, key, item, scene) for item in value]
+        else:
+            one = _as_choices(kind, key, value, scene)
+            found[key] = [one] if isinstance(one, Choices) and _is_list(kind, key) else one
     return found
 
 
-def from_table(kind: type[Struct], key: str, path: Path) -> Choices:
-    """Return the rows of a CSV file. The first column names them, and the headings are keys."""
-    with at(path.name):
-        headings, *rows = _rows(path)
-        spellings = {name.removesuffix("s"): name for name in fields(kind)}
-        spellings |= {name: name for name in fields(kind)}
-        spellings |= {
-            each.hints["alias"]: n for n, each in fields(kind).items() if "alias" in each.hints
-        }
-        keys = [spellings.get(match(each, spellings) or "") for each in headings]
-        keys[0] = key if keys[0] == key else None
-        if key not in keys:
-            has = listed(map(quoted, headings))
-            raise Refused(f"its first row needs the heading {quoted(key)}, and has {has}.")
-        if any(any(row[len(keys) :]) for row in rows):
-            raise Refused("a row is longer than the first. Put quotes around a cell with a comma.")
-        cells = [
-            {k: cell for k, cell in zip(keys, row, strict=False) if k and cell} for row in rows
-        ]
-        names = [row[0] for row in rows]
-        choices = Choices.of(zip(names, [each.pop(key, "") for each in cells], strict=True))
-        return replace(choices, others=dict(zip(names, cells, strict=True)))
+def split_list(text: str) -> list[str]:
+    """Return the places in a list that was typed on one line, each of which may hold choices."""
+    return re.split(_COMMA, text)
 
 
-def _rows(path: Path) -> list[list[str]]:
-    try:
-        if path.stat().st_size > LARGEST_TABLE:
-            raise Refused(f"it is over {LARGEST_TABLE:,} bytes. Keep only the rows to compare.")
-        text = path.read_text("utf-8-sig").lstrip("\r\n")
-        # Spreadsheets part cells with semicolons where a comma is the decimal mark.
-        gap = max(",;\t", key=text.partition("\n")[0].count)
-        table = csv.reader(io.StringIO(text), delimiter=gap, skipinitialspace=True)
-        rows = [[tidy(cell) for cell in row] for row in table]
-    except OSError as error:
-        raise Refused(f"cannot read it: {error.strerror}.") from None
-    except (UnicodeError, csv.Error):
-        raise Refused("this is not UTF-8 text. Save it again as CSV UTF-8.") from None
-    return [row for row in rows if any(row)] or [[""]]
+def _as_choices(kind: type[Struct], key: str, value: Any, scene: Scene | None) -> Any:
+    """Return the `Choices` that a value stands for, or else the value itself."""
+    if isinstance(value, Path):
+        value = Spreadsheet.open(value)
+    if isinstance(value, Spreadsheet):
+        with at(value.name):
+            rows = value.rows(kind, key, _is_list(kind, key))
+            value = Choices.of((row.name, row.value) for row in rows)
+        value = replace(value, other_keys={row.name: row.other_keys for row in rows})
+    with at(Key(key)):
+        if isinstance(value, Mapping) and not _is_one_value(kind, key, value):
+            value = Choices.of((str(name), each) for name, each in value.items())
+        elif isinstance(value, str) and not (scene and _is_a_name(scene, value)):
+            if scene and value == EVERY and key in ("attack", "targets"):
+                value = Choices.of((name, name) for name in _every(scene, key))
+            elif _BAR.search(value.partition("#")[0]):
+                value = Choices.of(map(_name_and_value, _BAR.split(value)))
+        return _with_targets(scene, key, value) if scene and isinstance(value, Choices) else value
 
 
-def _chosen(key: str, form: Any, value: Any, scene: Scene | None) -> Any:
-    if isinstance(value, Mapping):
-        is_struct = isinstance(form, type) and issubclass(form, Struct)
-        if is_struct and all(match(str(each), fields(form)) for each in value):
-            return value
-        value = Choices.of((str(name), each) for name, each in value.items())
-    elif isinstance(value, str) and not (scene and _is_a_name(scene, value)):
-        if scene and value == EVERY and key in ("attack", "targets"):
-            value = Choices.of((name, name) for name in _every(scene, key))
-        elif _BAR.search(value.partition("#")[0]):
-            value = Choices.of(map(_name_and_value, _BAR.split(value)))
-    return _with_targets(scene, key, value) if scene and isinstance(value, Choices) else value
+def _is_list(kind: type[Struct], key: str) -> bool:
+    field = bare(fields(kind)[key].type) if key in fields(kind) else None
+    return get_origin(field) is tuple and get_args(field)[-1] is ...
+
+
+def _is_one_value(kind: type[Struct], key: str, mapping: Mapping[Any, Any]) -> bool:
+    """Return whether a mapping holds the fields of one value, rather than named choices."""
+    if key not in fields(kind):
+        return True  # It is a row of a table in the rules.
+    field = bare(fields(kind)[key].type)
+    item = bare(get_args(field)[0]) if _is_list(kind, key) else field
+    is_struct = isinstance(item, type) and issubclass(item, Struct)
+    return is_struct and all(match(str(name), fields(item)) for name in mapping)
 
 
 def _with_targets(scene: Scene, key: str, choices: Choices) -> Choices:
-    """Return the choices, with the thing that each one names if they are targets."""
+    """Return the choices, with the thing that each names if they are targets."""
     from petard.scene.resolution.targets import named
 
     words = {name: str(word) for name, word in choices.values.items()}
@@ -146,9 +128,9 @@ def _name_and_value(text: str) -> tuple[str, str]:
 
 
 def _is_a_name(scene: Scene, word: str) -> bool:
-    """Return whether a word that looks like several choices is just one thing's odd name."""
-    odd = "|" in word or word == EVERY
-    return odd and bool(match(word, scene.attacks) or _names_a_target(scene, word))
+    """Return whether a word that looks like several choices is really the name of one thing."""
+    ambiguous = "|" in word or word == EVERY
+    return ambiguous and bool(match(word, scene.attacks) or _names_a_target(scene, word))
 
 
 def _names_a_target(scene: Scene, word: str) -> bool:

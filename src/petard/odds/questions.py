@@ -19,7 +19,7 @@ from petard.odds.standalone.hit_odds import (
     wound_odds,
 )
 from petard.odds.standalone.roll_odds import RollOdds, roll_odds
-from petard.parsing.values import about, read
+from petard.parsing.values import about, nested, read
 from petard.parsing.words import find
 from petard.scene.rules import RULES, Rules
 
@@ -149,7 +149,8 @@ def ask(
     Fraction(5963, 8000)
     """
     ruling: rulings.Ruling = read(question(name), values)
-    return odds_of(ruling, rules_from(rules), Method(exact, trials, seed))
+    in_force = rules if isinstance(rules, Rules) else read(Rules, nested(dict(rules)), RULES)
+    return odds_of(ruling, in_force, Method(exact, trials, seed))
 
 
 def roll(dice: str, *, exact: bool = False) -> RollOdds:
@@ -159,8 +160,3 @@ def roll(dice: str, *, exact: bool = False) -> RollOdds:
     Fraction(7, 48)
     """
     return roll_odds(dice, Method(exact))
-
-
-def rules_from(rules: Rules | Mapping[str, Any]) -> Rules:
-    """Return whole rules, given either those or only the changes to the usual ones."""
-    return rules if isinstance(rules, Rules) else read(Rules, rules, RULES)

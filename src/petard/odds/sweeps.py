@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from petard.odds.answers import Answer
 from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
 from petard.odds.choices import Choices, with_choices
-from petard.odds.questions import odds_of, question, rules_from
+from petard.odds.questions import odds_of, question
 from petard.odds.report.contents import Axis, Point, SweepContents
 from petard.odds.report.headline import headline
 from petard.odds.report.numerals import number, percent, stated
@@ -36,6 +36,7 @@ TARGET = "target"
 """What the figures call the thing that is attacked, where that differs from point to point."""
 
 _MOST_NUMBERS = 2_500_000
+_DEEPEST_SETTING = 5
 _NARROW = "Narrow a range, or give it a step, as in 10..100:5."
 _POSITIONS = {"at": "", "origin": "from "}
 # A minus after dice, as in 2d6-1..3, is a subtraction.
@@ -58,6 +59,12 @@ class Sweep(Struct, frozen=True, dict=True):
     @property
     def stand_in(self) -> bool:
         return any(answer.stand_in for answer in self.answers.values())
+
+    @property
+    def is_of_one_hit(self) -> bool:
+        """Whether each point counts the hits needed, and gives its chance for only the first."""
+        answers = self.answers.values()
+        return all(isinstance(each, HitOdds) and len(each.by_hit) == 1 for each in answers)
 
     @property
     def title(self) -> str:
@@ -95,8 +102,12 @@ class Sweep(Struct, frozen=True, dict=True):
         varied = sorted(known, key=lambda name: min(known[name]) - max(known[name]))
         # Whether the target falls is the chief question, unless nothing ever fells it.
         chief = [name for name in known if name in own and name.endswith((" down", " breached"))]
-        possible = [name for name in dict.fromkeys([*chief, *varied]) if any(known[name])]
-        return possible[:5] or varied[:1]
+        # Things that fare alike, such as a crew, need only one column between them.
+        unlike: dict[object, str] = {}
+        for name in *chief, *varied:
+            if any(known[name]):
+                unlike.setdefault((name.rpartition(" ")[2], *known[name]), name)
+        return list(unlike.values())[:5] or varied[:1]
 
     def showing(self, figure: str) -> "Sweep":
         """Return the same sweep with another figure chosen. "hits" means the hits needed."""
@@ -205,13 +216,15 @@ def sweep(
 ) -> Sweep:
     """Return `ask`'s answer at each point of one or two ranges, as a `range` or as "5..15 LSR".
 
-    Named choices may stand for a range, as a mapping or as "rifle: 2d8 | laser: 3d10".
+    Named choices may stand for a range: as a mapping, as "rifle: 2d8 | laser: 3d10", or as the
+    `Path` of a CSV file. The settings in `rules` may hold ranges and choices too.
 
     >>> sweep("dying", score=range(6, 8), die=4).rows()[0]["stabilized"]
     0.1711...
     """
     method = Method(exact, trials, seed)
-    return swept(answer(question(name), values, rules_from(rules), method, figure))
+    base, settings = (rules, None) if isinstance(rules, Rules) else (RULES, rules)
+    return swept(answer(question(name), values, base, method, figure, settings))
 
 
 def swept(found: Answer | Sweep) -> Sweep:
@@ -232,10 +245,10 @@ def answer(
 ) -> Answer | Sweep:
     """Return the odds of a question as it was typed, or a sweep if it holds ranges.
 
-    `settings` change the rules, by dotted keys, and may hold ranges too. A refusal of one starts
-    with `settings_from`.
+    `settings` change the rules, by nested or dotted keys, and may hold ranges too. The refusal of
+    a setting starts with `settings_from`.
     """
-    changes = dict(settings or {})
+    changes = dict(_dotted(settings or {}))
 
     def prepare(point: dict[str, Any]) -> Callable[[Method], Answer]:
         with at(settings_from):
@@ -244,7 +257,21 @@ def answer(
         typed = {key: value for key, value in point.items() if key not in changes}
         return partial(odds_of, read(kind, typed), in_force)
 
-    return answer_or_sweep(kind, keyed(raw, fields(kind)) | changes, prepare, method, figure)
+    values = keyed(raw, fields(kind))
+    found = answer_or_sweep(kind, values | changes, prepare, method, figure)
+    # With no number of hits given, the question is how many it takes.
+    if isinstance(found, Sweep) and not figure and "hits" not in values and found.is_of_one_hit:
+        return found.showing("hits")
+    return found
+
+
+def _dotted(settings: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Yield each of some nested settings under its dotted key."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and value and prefix.count(".") < _DEEPEST_SETTING:
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def answer_or_sweep(
@@ -275,9 +302,10 @@ def answer_or_sweep(
     points: Iterator[Point] = product(*(axis.values for axis in axes))
     for point in points:
         picked: list[tuple[Choices, str]] = []
-        typed = _at(values, iter(point), picked)
+        coordinates = iter(point)
+        typed = {key: _value_at(value, coordinates, picked) for key, value in values.items()}
         for choices, name in picked:
-            typed |= choices.others.get(name, {})
+            typed |= choices.other_keys.get(name, {})
             targets |= {point: choices.targets[name]} if choices.targets else {}
         with at(listed(quoted(name) for _, name in picked)) if picked else nullcontext():
             questions[point] = prepare(typed)
@@ -334,17 +362,15 @@ def _range(found: re.Match[str]) -> range:
     return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
 
 
-def _at(value: Any, point: Iterator[Any], picked: list[tuple[Choices, str]]) -> Any:
-    """Return the values at one point, taken in the order that `_axes` found them.
+def _value_at(value: Any, point: Iterator[Any], picked: list[tuple[Choices, str]]) -> Any:
+    """Return a value at one point, whose coordinates are in the order that `_axes` found them.
 
     Each choice that it takes is added to `picked`.
     """
-    if isinstance(value, dict):
-        return {name: _at(each, point, picked) for name, each in value.items()}
     if isinstance(value, list | tuple):
         items = []
         for each in value:
-            item = _at(each, point, picked)
+            item = _value_at(each, point, picked)
             items += each.items_of(picked[-1][1]) if isinstance(each, Choices) else [item]
         return items
     if isinstance(value, Choices):

@@ -317,8 +317,7 @@ async def ruling(call: Call) -> Response:
 
 async def odds(call: Call) -> Response:
     kind, inputs = call.takes[0], await call.inputs()
-    rules, method = inputs.read(HouseRules).in_force(), inputs.read(MethodOptions).method()
-    job = odds_jobs.OddsJob(
-        kind, inputs.given(kind), rules, method, inputs.read(SweepOptions).figure
-    )
+    settings, method = inputs.read(HouseRules).rules, inputs.read(MethodOptions).method()
+    figure = inputs.read(SweepOptions).figure
+    job = odds_jobs.OddsJob(kind, inputs.given(kind), settings, method, figure)
     return await odds_jobs.reply(call.request, job.solve)

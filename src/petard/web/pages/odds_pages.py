@@ -10,11 +10,13 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from petard.odds import QUESTIONS, Method
+from petard.odds import QUESTIONS
+from petard.odds.choices import split_list
+from petard.odds.spreadsheets import Spreadsheet, is_file_name
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import fields, table_of
+from petard.parsing.words import quoted
 from petard.rulings import RULINGS, Ruling
-from petard.scene.rules import RULES
 from petard.scene.scene import Scene
 from petard.web.api.odds_jobs import OddsJob
 from petard.web.pages import forms
@@ -26,7 +28,7 @@ from petard.web.wording import PAGE, help_of
 EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "roll": ("Dice", {"expression": "4d6kh3", "at_least": "15"}),
     "demolish": ("Wall", {"structures": "brick", "bonus": "25", "hits": "10"}),
-    "penetrate": ("Armor", {"damage": "2d8 LSD", "layers": "5 LSR, 20 TSR", "hits": "6"}),
+    "penetrate": ("Armor", {"damage": "2d8 LSD", "layers": "5 LSR, 20 TSR", "hits": "3"}),
     "wound": ("Stress", {"damage": "3d10", "score": "4", "hits": "8"}),
     "dying": ("Dying", {"score": "6", "die": "6"}),
     "collapse": ("Collapse", {"points": "30", "weight": "heavy", "rounds": "14"}),
@@ -36,18 +38,19 @@ COMPARISONS = {
     "demolish": {
         "structures": "oak | brick | granite",
         "bonus": "ram: 20 | ballista: 25 | trebuchet: 30",
-        "figure": "mean",
     },
     "penetrate": {
         "damage": "pistol: 2d6 | rifle: 2d8 LSD | cannon: 3d10 MSD",
         "layers": "unarmored: none | vest: 5 LSR | hardsuit: 4 MSR + 5 LSR, 20 TSR",
-        "figure": "mean",
     },
-    "wound": {"damage": "dagger: d4 | sword: d8 | maul: 2d6", "score": "2..7", "figure": "mean"},
+    "wound": {"damage": "dagger: d4 | sword: d8 | maul: 2d6", "score": "2..7"},
     "dying": {"score": "3..9", "die": "6", "volatility": "none | d4 | 2d4", "stress": "2"},
     "collapse": {"points": "20..50:10", "weight": "light | medium | heavy", "rounds": "6"},
 }
 _LISTS = "structures", "layers"
+_SPREADSHEET_FIELDS = "expression", "structures", "bonus", "damage", "layers"
+_CSV = "_csv"
+"""The text of the spreadsheet that a field names is under the field's key with this suffix."""
 
 
 def _given(request: Request) -> tuple[str, type[Ruling], dict[str, str]]:
@@ -57,16 +60,26 @@ def _given(request: Request) -> tuple[str, type[Ruling], dict[str, str]]:
 
 
 def _job(kind: type[Ruling], given: dict[str, str]) -> OddsJob:
+    def opened(key: str, text: str) -> str | Spreadsheet:
+        if not is_file_name(text):
+            return text
+        if key + _CSV not in given:
+            raise Refused(f"choose the file {quoted(text.strip())} with From a CSV file.")
+        return Spreadsheet(text.strip(), given[key + _CSV])
+
     values: dict[str, Any] = {
-        key: text for key, text in given.items() if text.strip() and key not in ("figure", "narrow")
+        key: [opened(key, item) for item in split_list(text)]
+        if key in _LISTS
+        else opened(key, text)
+        for key, text in given.items()
+        if text.strip() and key not in ("figure", "narrow", "rules") and not key.endswith(_CSV)
     }
     with at("rules"):
-        settings = dict(table_of(values.pop("rules", "")))
-    values |= {key: values[key].split(",") for key in _LISTS if key in values}
-    return OddsJob(kind, values, RULES, Method(), settings=settings)
+        return OddsJob(kind, values, dict(table_of(given.get("rules", ""))))
 
 
 def question(request: Request) -> Response:
+    """Return the page, with its form filled in from the address."""
     name, kind, given = _given(request)
     controls = []
     for each in forms.controls(kind, Scene()):
@@ -79,6 +92,7 @@ def question(request: Request) -> Response:
         tabs={key: EXAMPLES.get(key, (key.title(),))[0] for key in QUESTIONS},
         help=help_of(kind),
         controls=controls,
+        spreadsheets={key: given.get(key + _CSV, "") for key in _SPREADSHEET_FIELDS},
         rules=given.get("rules", ""),
         figure=given.get("figure", ""),
         comparing=urlencode(COMPARISONS.get(name, {})),
@@ -87,6 +101,7 @@ def question(request: Request) -> Response:
 
 
 async def answer(request: Request) -> Response:
+    """Return the part of the page that shows the answer or the refusal."""
     _, kind, given = _given(request)
     await request.body()
     try:
@@ -98,6 +113,7 @@ async def answer(request: Request) -> Response:
 
 
 async def csv(request: Request) -> Response:
+    """Return the answer as a CSV file to save."""
     name, kind, given = _given(request)
     await request.body()
     saved = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
