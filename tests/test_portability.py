@@ -116,7 +116,7 @@ def test_a_link_cannot_make_the_server_read_a_device(tmp_path, monkeypatch):
 
 def test_a_port_that_is_in_use_on_this_computer_is_refused_for_the_network_too():
     with launch.listen(launch.LOOPBACK, 0) as first, pytest.raises(Refused, match="is in use"):
-        launch.listen(launch.EVERYWHERE, first.getsockname()[1]).close()
+        launch.listen(launch.ALL_INTERFACES, first.getsockname()[1]).close()
 
 
 def test_a_port_can_be_used_again_as_soon_as_its_server_stops():

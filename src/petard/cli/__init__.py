@@ -12,6 +12,7 @@ import click
 from petard.parsing.refusals import Refused
 from petard.parsing.words import printable, unknown
 
+# The help's headings, and under each its commands with the modules that define them.
 _SECTIONS = {
     "Tables": {
         "serve": "serve",
@@ -36,6 +37,8 @@ _MODULES = {name: module for section in _SECTIONS.values() for name, module in s
 
 
 class _Commands(click.Group):
+    """All the commands. A module defines each by its name, or builds it in `command_for`."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         from petard.scene.actions import ACTIONS
 
@@ -43,8 +46,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = import_module(f"petard.cli.{_MODULES.get(cmd_name, 'action_commands')}")
-        make = getattr(module, "command_for", None)
-        command: click.Command | None = make(cmd_name) if make else getattr(module, cmd_name)
+        build = getattr(module, "command_for", None)
+        command: click.Command | None = build(cmd_name) if build else getattr(module, cmd_name)
         return command
 
     def resolve_command(
@@ -60,13 +63,17 @@ class _Commands(click.Group):
         from petard.scene.actions import GROUPS
 
         tables, *others = [(title, list(names)) for title, names in _SECTIONS.items()]
-        actions = [(title, [k.__name__.lower() for k in kinds]) for title, kinds in GROUPS.items()]
+        actions = [
+            (title, [kind.__name__.lower() for kind in kinds]) for title, kinds in GROUPS.items()
+        ]
         for title, names in [tables, *actions, *others]:
-            commands = [(name, self.get_command(ctx, name)) for name in names]
+            rows = [
+                (f"{name:10}", command.get_short_help_str(200))
+                for name in names
+                if (command := self.get_command(ctx, name))
+            ]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{n:10}", c.get_short_help_str(200)) for n, c in commands if c]
-                )
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -77,7 +84,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            # Not a refusal: this may be the printing of an action that is already saved.
+            # A refusal means that nothing changed, but this may come after an action is saved.
             raise click.ClickException(printable(str(error))) from error
 
 
@@ -85,31 +92,36 @@ class _Commands(click.Group):
     "petard",
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Start with `petard demo`. Each command's --help has an example.",
+    epilog="Start with `petard serve` to play in a browser, or `petard demo` to watch a scene "
+    "here. Each command's --help has an example.",
 )
 @click.version_option(package_name="petard")
 def cli() -> None:
-    """Work out what an attack does to the wall, the room, the armor and the hero."""
+    """Work out what an attack does to the wall, the room, the armor and the hero.
+
+    A table is a scene in play, saved in one file. Most commands take that FILE first.
+    """
 
 
 def main() -> None:
-    # A big map is a great many small values and no cycles, so frequent collection is all waste.
+    """Run the `petard` command, and exit."""
+    # A big map is many small objects with no cycles, so garbage collection only wastes time,
+    # both while the command runs and when it exits.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     if sys.platform == "win32":
         import colorama
 
-        colorama.just_fix_windows_console()  # Its older console shows color codes as text.
-    # Nor is it worth searching every class and function for cycles as the process ends.
-    atexit.register(gc.freeze)
-    # Click would replace an argument of "*" with the names of files, even in quotes.
+        colorama.just_fix_windows_console()  # The older console would print color codes as text.
+    # On Windows, Click would replace an argument of "*" with file names, even in quotes.
     cli(_windows_arguments() if sys.platform == "win32" else None, prog_name="petard")
 
 
 def _windows_arguments() -> list[str]:
-    """Return the arguments with ~ as the home folder, which the shells of Windows leave alone."""
+    """Return the arguments with a leading ~ expanded, since Windows shells do not expand it."""
     return [
         str(Path(word).expanduser()) if word.startswith(("~/", "~\\")) else word
         for word in sys.argv[1:]

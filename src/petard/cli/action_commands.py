@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from petard.cli.adding import add_unless_a_scene, map_options
+from petard.cli.adding import add_map_or_party, map_options
 from petard.cli.dice_prompts import dice_options, run_with_prompts
 from petard.cli.output import echo_result
 from petard.cli.parameters import (
     Command,
+    action_help,
     full_option,
     json_option,
     parameters,
@@ -35,7 +36,7 @@ def command_for(name: str) -> Command | None:
 
     def run(file: Path, as_json: bool, full: bool, previewing: bool = False, **values: Any) -> None:
         with Table(file) as table:
-            if kind is Add and (added := add_unless_a_scene(table, values)):
+            if kind is Add and (added := add_map_or_party(table, values)):
                 echo_result(added, as_json)
                 return
             action = read(kind, typed_values(kind, values))
@@ -49,5 +50,4 @@ def command_for(name: str) -> Command | None:
     params = [table_argument(), *parameters(kind), *dice_options(), full_option(), json_option()]
     params += [preview_option()] if kind is Attack else []
     params += map_options() if kind is Add else []
-    text = (kind.__doc__ or "").replace("Example:", "Example: game.petard")
-    return Command(name, callback=run, params=params, help=text)
+    return Command(name, callback=run, params=params, help=action_help(kind))

@@ -1,11 +1,11 @@
-"""The add command, where its file is a map."""
+"""The part of `petard add` that takes a map or another table, instead of a scene file."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from petard.cli.parameters import PATH, parameters, typed_values
+from petard.cli.parameters import parameters, picture_option, typed_values
 from petard.formats.options import MapOptions
 from petard.parsing.refusals import Refused, at
 from petard.scene.actions.map_setup import Placement
@@ -15,13 +15,12 @@ from petard.table.storage import holds_table
 
 def map_options() -> list[click.Parameter]:
     """Return the options that say how a map is read, and where it goes."""
-    picture = click.Option(["--picture"], type=PATH, help="The picture of a Foundry scene.")
     others = [each for each in parameters(MapOptions) if each.name != "collapse"]
-    return [*parameters(Placement), picture, *others]
+    return [*parameters(Placement), picture_option(), *others]
 
 
-def add_unless_a_scene(table: Table, values: dict[str, Any]) -> Result | None:
-    """Add a map, or a table's party, and return what was done. Return None for a scene file."""
+def add_map_or_party(table: Table, values: dict[str, Any]) -> Result | None:
+    """Add a map or a table's party, and return the result. Return None for a scene file."""
     path, picture = Path(values["scene"]), values["picture"]
     options = typed_values(Placement, values) | typed_values(MapOptions, values)
     if holds_table(path):

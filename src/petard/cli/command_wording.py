@@ -6,7 +6,7 @@ from petard.parsing.messages import Key, Use, Wording
 
 
 class CommandWording(Wording):
-    """Names a field by its option or argument in one command, by default the one running."""
+    """Names each field by its option or argument in a command, by default the running one."""
 
     advice = {
         "server": "petard serve",
@@ -35,12 +35,14 @@ class CommandWording(Wording):
     def key(self, key: Key) -> str:
         _, dot, inner = key.name.partition(".")
         if dot:
-            return inner if key.value is None else f"{inner}={_typed(key.value)}"
+            return inner if key.value is None else f"{inner}={_as_argument(key.value)}"
         known = key.name in self._params
         flag = self.field(key.name) if known else f"--{key.name.replace('_', '-')}"
         if key.value is False:
             return f"--no-{flag[2:]}"
-        return flag if key.value is None or key.value is True else f"{flag} {_typed(key.value)}"
+        return (
+            flag if key.value is None or key.value is True else f"{flag} {_as_argument(key.value)}"
+        )
 
     def use(self, use: Use) -> str:
         if use.key is None:
@@ -51,6 +53,7 @@ class CommandWording(Wording):
         return f"{use.action} {other.key(use.key)}"
 
 
-def _typed(value: str | int | bool) -> str:
+def _as_argument(value: str | int | bool) -> str:
+    """Return a value as it would be typed on the command line."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
     return f'"{text}"' if " " in text else text

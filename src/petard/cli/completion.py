@@ -1,4 +1,4 @@
-"""Installing shell completion."""
+"""`petard completion`, which prints a shell's completion script."""
 
 import click
 from click.shell_completion import get_completion_class
@@ -10,8 +10,11 @@ from petard.cli.parameters import command
 def completion(shell: str) -> None:
     """Print the script that makes Tab complete commands and names.
 
-    Add eval "$(petard completion bash)" to ~/.bashrc, the same with zsh to ~/.zshrc, or
-    petard completion fish | source to fish's config.
+    \b
+    Add the line for your shell to its start-up file:
+      ~/.bashrc    eval "$(petard completion bash)"
+      ~/.zshrc     eval "$(petard completion zsh)"
+      config.fish  petard completion fish | source
 
     Example: bash
     """

@@ -14,16 +14,17 @@ T = TypeVar("T")
 
 
 def dice_options() -> list[click.Parameter]:
+    """Return the options that say where a command's rolls come from."""
     return [
         click.Option(["--seed"], type=int, metavar="N", help="Make the rolls repeatable."),
-        click.Option(["--dice"], metavar="FACES", help="Faces rolled at the table, as 17,3,4."),
-        click.Option(["--ask"], is_flag=True, help="Prompt for the attack's and party's rolls."),
-        click.Option(["--ask-all"], is_flag=True, help="Prompt for everyone else's too."),
+        click.Option(["--dice"], metavar="FACES", help="Use dice that you rolled, such as 17,3,4."),
+        click.Option(["--ask"], is_flag=True, help="Ask you to roll for attacks and the party."),
+        click.Option(["--ask-all"], is_flag=True, help="Ask you to roll for everyone."),
     ]
 
 
 def run_with_prompts(values: dict[str, Any], run: Callable[..., T]) -> T:
-    """Return `run(seed, dice, ask, answers)`, calling it again after each prompt."""
+    """Return `run(seed, dice, ask, answers)`, which is called again after each prompt."""
     ask = "all" if values["ask_all"] else "party" if values["ask"] else None
     answers: dict[str, str] = {}
     while True:
@@ -34,6 +35,7 @@ def run_with_prompts(values: dict[str, Any], run: Callable[..., T]) -> T:
 
 
 def _prompt(ask: Ask) -> str:
+    """Return a valid answer for a roll, or "" if the user leaves the roll to Petard."""
     who = f"{spoken(ask.who)}: roll" if ask.who else "Roll"
     faces, total = ("the die's face", "=TOTAL") if ask.lone_die else ("faces", "a total")
     ways = listed([faces, *([total] * (not ask.needs_faces)), *ask.verdicts, "Enter"], "or")

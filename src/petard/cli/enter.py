@@ -1,4 +1,4 @@
-"""Quick entry on the command line."""
+"""`petard enter`, which adds creatures from a line of text each."""
 
 from pathlib import Path
 from typing import IO, Any
@@ -7,7 +7,7 @@ import click
 
 from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo_json, echo_result, echo_rows
-from petard.cli.parameters import Command, json_option, parameters, table_argument
+from petard.cli.parameters import Command, action_help, json_option, parameters, table_argument
 from petard.formats.file_types import what_is
 from petard.narration import Tone
 from petard.parsing.messages import Key
@@ -32,7 +32,7 @@ def _run(
     if not (lines or source):
         raise Refused('give lines such as "Ilse 34 hp", or a file of them with --from.')
     given = {key: value for key, value in values.items() if value}
-    action = read(Enter, given | {"lines": [*([_text(source)] if source else []), *lines]})
+    action = read(Enter, given | {"lines": [*([_read_text(source)] if source else []), *lines]})
     with Table(file) as table:
         if not previewing:
             return echo_result(table.do(action), as_json)
@@ -49,7 +49,7 @@ def _run(
     return None
 
 
-def _text(source: IO[bytes]) -> str:
+def _read_text(source: IO[bytes]) -> str:
     with at(Key("source")):
         data = source.read(_LARGEST_FILE + 1)
         if found := what_is(data):
@@ -74,10 +74,12 @@ enter = Command(
     params=[
         table_argument(),
         click.Argument(["lines"], nargs=-1),
-        click.Option(["--from", "source"], type=click.File("rb"), help="A file of lines, or -."),
+        click.Option(
+            ["--from", "source"], type=click.File("rb"), help="Read a file, or - for stdin."
+        ),
         *(each for each in parameters(Enter) if isinstance(each, click.Option)),
-        click.Option(["--preview", "previewing"], is_flag=True, help="Only show how they read."),
+        click.Option(["--preview", "previewing"], is_flag=True, help="Show them, but add no one."),
         json_option(),
     ],
-    help=(Enter.__doc__ or "").replace("Example:", "Example: game.petard"),
+    help=action_help(Enter),
 )

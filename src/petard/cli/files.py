@@ -1,4 +1,4 @@
-"""Making a table, giving it a picture, and writing it out."""
+"""The commands that make, copy and export a table, and set its picture."""
 
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from petard.cli.parameters import (
     command,
     json_option,
     parameters,
+    picture_option,
     table_argument,
     typed_values,
 )
@@ -27,11 +28,19 @@ from petard.table.storage import check_free
 
 @command(
     table_argument(),
-    click.Option(["--from", "source"], type=PATH, help="A scene file or a map, else it is blank."),
-    click.Option(["--game"], metavar="GAME", help=f"{', '.join(GAMES)}, or your own preset.toml."),
-    click.Option(["--picture"], type=PATH, help="The picture of a Foundry scene."),
+    click.Option(
+        ["--from", "source"], type=PATH, help="A scene file or a map (default: a blank table)."
+    ),
+    click.Option(
+        ["--game"],
+        metavar="GAME",
+        help=f"The game's preset: {', '.join(GAMES)}, or your own .toml file.",
+    ),
+    picture_option(),
     *parameters(MapOptions),
-    click.Option(["--seed"], type=int, metavar="N", help="Make all its rolls repeatable."),
+    click.Option(
+        ["--seed"], type=int, metavar="N", help="Make all of the table's rolls repeatable."
+    ),
     json_option(),
 )
 def new(
@@ -62,11 +71,13 @@ def new(
 @command(
     table_argument(),
     click.Argument(["to"], type=PATH),
-    click.Option(["--as-it-began"], is_flag=True, help="Leave out all that was done at it."),
+    click.Option(
+        ["--as-it-began"], is_flag=True, help="Copy the table as it was before any action."
+    ),
     json_option(),
 )
 def copy(file: Path, to: Path, as_it_began: bool, as_json: bool) -> None:
-    """Copy a table, as it stands or as it began. It never overwrites.
+    """Copy a table, as it is now or as it began. It never overwrites.
 
     Example: game.petard again.petard --as-it-began
     """
@@ -82,9 +93,10 @@ def copy(file: Path, to: Path, as_it_began: bool, as_json: bool) -> None:
     json_option(),
 )
 def picture(file: Path, image: Path | None, as_json: bool, **values: Any) -> None:
-    """Add or replace the map's picture, or line it up with the walls, which stay as they are.
+    """Add or replace the map's picture, or line it up with the walls.
 
-    If the walls are right on the picture and only the squares are wrong, use the grid command.
+    The walls do not move. If they already match the picture and only the squares are wrong,
+    use the grid command.
 
     Example: game.petard night.webp --pixels 140 --offset 70,70
     """
@@ -95,10 +107,12 @@ def picture(file: Path, image: Path | None, as_json: bool, **values: Any) -> Non
 @command(
     table_argument(),
     click.Argument(["out"], type=PATH),
-    click.Option(["--gm"], is_flag=True, help="For a .png: show everything, with its name."),
+    click.Option(["--gm"], is_flag=True, help="For a .png: show and name everything."),
     click.Option(["--player"], is_flag=True, help="For a .md: the players' log."),
     click.Option(["--no-fog"], is_flag=True, help="For the players' .png: show dark zones too."),
-    click.Option(["--storey"], type=int, help="For a map: just this one; 0 is the ground."),
+    click.Option(
+        ["--storey"], type=int, metavar="N", help="For a map: one storey; 0 is the ground."
+    ),
     click.Option(["--force", "overwrite"], is_flag=True, help="Overwrite OUT."),
     json_option(),
 )
@@ -114,7 +128,7 @@ def export(
 ) -> None:
     """Write the scene (.toml), the log (.md) or the map (.dd2vtt, Foundry .json, .png).
 
-    A .png is the players' version unless you give --gm. A .md is yours unless you give --player.
+    A .png is the players' version unless you give --gm. A .md is the GM's unless you give --player.
 
     Example: game.petard log.md
     """

@@ -6,13 +6,13 @@ import click
 
 from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo, echo_json, echo_lines, echo_result
-from petard.cli.parameters import command, full_option, json_option, table_argument
+from petard.cli.parameters import NumberOption, command, full_option, json_option, table_argument
 from petard.table import Table
 
 
 @command(table_argument(), json_option())
 def undo(file: Path, as_json: bool) -> None:
-    """Take back the last action, whole. There is no limit to how far back.
+    """Take back the last action. Repeat it to go back as far as you like.
 
     Example: game.petard
     """
@@ -32,21 +32,14 @@ def redo(file: Path, as_json: bool) -> None:
 
 @command(
     table_argument(),
-    click.Option(
-        ["--last"],
-        type=click.IntRange(1, 10**9),
-        default=20,
-        show_default=True,
-        metavar="N",
-        help="How many entries.",
-    ),
-    click.Option(["--all", "everything"], is_flag=True, help="Every entry."),
-    click.Option(["--player"], is_flag=True, help="Only what the players saw."),
+    NumberOption("--last", 1, 10**9, default=20, help="Show this many entries (default: 20)."),
+    click.Option(["--all", "everything"], is_flag=True, help="Show every entry."),
+    click.Option(["--player"], is_flag=True, help="Show only what the players saw."),
     full_option(),
     json_option(),
 )
 def log(file: Path, last: int, everything: bool, player: bool, full: bool, as_json: bool) -> None:
-    """Show what has happened, as it was told.
+    """Show what has happened so far.
 
     Example: game.petard --last 5
     """

@@ -1,4 +1,4 @@
-"""Printing: color on a terminal, plain in a pipe."""
+"""Prints text and JSON, with color on a terminal and none in a pipe."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -24,9 +24,12 @@ _STYLES: dict[Tone, dict[str, Any]] = {
     "secret": {"fg": "magenta", "italic": True},
     "owed": {"fg": "cyan"},
 }
+# JSON allows these control characters unescaped, but a terminal acts on them.
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F))}
 
 
 def echo(text: str, tone: Tone = "plain") -> None:
+    """Print a line in a tone's color, with any control characters escaped."""
     _write([(printable(text), tone)])
 
 
@@ -36,6 +39,7 @@ def _write(lines: Iterable[tuple[str, Tone]]) -> None:
 
 
 def echo_lines(lines: Iterable[Line], indent: bool = True) -> None:
+    """Print lines of narration, worded for the command line."""
     wording = CommandWording()
     for line in lines:
         text = str(line.worded(wording))
@@ -43,15 +47,13 @@ def echo_lines(lines: Iterable[Line], indent: bool = True) -> None:
 
 
 def echo_json(value: object) -> None:
+    """Print a value as indented JSON."""
     text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
-    click.echo(text.translate(_STEERING))
-
-
-# JSON allows these unescaped, but a terminal acts on them.
-_STEERING = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F))}
+    click.echo(text.translate(_JSON_ESCAPES))
 
 
 def echo_result(result: "Result", as_json: bool) -> None:
+    """Print an action's narration, or its whole entry as JSON."""
     if as_json:
         entry = result.entry.worded(CommandWording())
         echo_json({**msgspec.structs.asdict(entry), "decisions": result.decisions})

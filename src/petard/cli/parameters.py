@@ -1,4 +1,4 @@
-"""Commands made from structs: a field becomes an argument or an option."""
+"""Builds commands from structs, with an argument or an option for each field."""
 
 import inspect
 import re
@@ -30,7 +30,7 @@ class Failure(click.ClickException):
 
 
 class Command(click.Command):
-    """A command whose help ends with its example, and that takes -1 for a number."""
+    """A command whose help ends with an example, and which takes negative numbers as arguments."""
 
     def __init__(self, name: str, *, help: str, **kwargs: Any) -> None:
         text, _, example = inspect.cleandoc(help).partition("Example:")
@@ -44,10 +44,10 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = [p for p in self.params if isinstance(p, click.Option) and not p.is_flag]
         take_values = {flag for option in options for flag in option.opts}
-        # Click would take a leading hyphen for an option, and Petard reads a minus sign as well.
+        # Click would take -1 or -d6 for an option, so the hyphen becomes a minus sign.
         args = [
-            f"−{word[1:]}" if re.match(r"-d?[\d(]", word) and last not in take_values else word
-            for last, word in zip(["", *args], args, strict=False)
+            f"−{word[1:]}" if re.match(r"-d?[\d(]", word) and before not in take_values else word
+            for before, word in zip(["", *args], args, strict=False)
         ]
         return super().parse_args(ctx, args)
 
@@ -58,6 +58,17 @@ class Command(click.Command):
             raise Failure(refusal.worded(CommandWording(self))) from None
 
 
+class NumberOption(click.Option):
+    """An option for a whole number within limits, which its help does not list."""
+
+    def __init__(self, flag: str, least: int, most: int, *, default: int, help: str) -> None:
+        within = click.IntRange(least, most)
+        super().__init__([flag], type=within, default=default, metavar="N", help=help)
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        return {}
+
+
 def command(*params: click.Parameter) -> Callable[[Callable[..., None]], Command]:
     """Return a decorator like `click.command`. The docstring must end "Example: ARGUMENTS"."""
     return lambda run: Command(
@@ -65,25 +76,38 @@ def command(*params: click.Parameter) -> Callable[[Callable[..., None]], Command
     )
 
 
+def action_help(kind: type[Struct]) -> str:
+    """Return an action's docstring, with a table's file at the start of its example."""
+    return (kind.__doc__ or "").replace("Example:", "Example: game.petard")
+
+
 def table_argument(required: bool = True) -> click.Argument:
+    """Return the FILE argument, which names a table."""
     return click.Argument(["file"], type=PATH, required=required)
 
 
 def json_option() -> click.Option:
+    """Return the --json option."""
     return click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")
 
 
+def picture_option() -> click.Option:
+    """Return the --picture option, for commands that read a map."""
+    return click.Option(["--picture"], type=PATH, help="The picture of a Foundry scene.")
+
+
 def full_option() -> click.Option:
-    return click.Option(["--full"], is_flag=True, help="Give all of a long story's arithmetic.")
+    """Return the --full option."""
+    return click.Option(["--full"], is_flag=True, help="Show all the arithmetic, however long.")
 
 
 def parameters(kind: type[Struct]) -> list[click.Parameter]:
     """Return an argument or an option for each of a struct's fields."""
     known = fields(kind)
     positional: tuple[str, ...] = getattr(kind, "arguments", ())
-    pairs = any(_takes_pairs(known[name]) for name in positional)
+    has_pairs = any(_takes_pairs(known[name]) for name in positional)
     return [
-        *(_argument(known[name], pairs) for name in positional),
+        *(_argument(known[name], has_pairs) for name in positional),
         *(_option(field) for name, field in known.items() if name not in positional),
     ]
 
@@ -102,6 +126,7 @@ def typed_values(kind: type[Struct], values: dict[str, Any]) -> dict[str, Any]:
 
             value = read_file(Path(value))
         elif _takes_pairs(field):
+            # Any words before the first KEY=VALUE belong to the list argument before this one.
             words = list(value)
             lists = [key for key in typed if get_origin(bare(fields(kind)[key].type)) is tuple]
             while lists and words and not _PAIR.match(words[0]):
@@ -128,14 +153,16 @@ def _takes_pairs(field: Field) -> bool:
     return get_origin(bare(field.type)) is dict and not field.hints.get("document")
 
 
-def _argument(field: Field, pairs: bool) -> click.Argument:
+def _argument(field: Field, has_pairs: bool) -> click.Argument:
+    """Return a field's argument. `has_pairs` says whether its command takes KEY=VALUE words."""
     several = get_origin(bare(field.type)) is tuple and get_args(bare(field.type))[-1] is ...
-    many = _takes_pairs(field) or field.hints.get("words") or (several and not pairs)
+    # Click allows one argument of any length, so `typed_values` splits names from the pairs.
+    variadic = _takes_pairs(field) or field.hints.get("words") or (several and not has_pairs)
     word = "KEY=VALUE" if _takes_pairs(field) else field.name.upper()
     word += "..." if several or _takes_pairs(field) else ""
     return click.Argument(
         [field.name],
-        nargs=-1 if many else 1,
+        nargs=-1 if variadic else 1,
         required=field.required,
         metavar=word if field.required else f"[{word}]",
         type=click.Path(readable=False) if field.hints.get("document") else None,
@@ -156,13 +183,13 @@ def _option(field: Field) -> click.Option:
     if not field.required and field.default not in (None, "", ()):
         text += f" (default: {field.default})"
     if get_origin(kind) is Literal:
-        text += f": {', '.join(map(str, get_args(kind)))}"
+        text += f". One of: {', '.join(map(str, get_args(kind)))}"
     flags = [flag, f"--{field.hints['alias']}"] if "alias" in field.hints else [flag]
-    usual = "N" if kind in (int, float) else str(field.hints.get("names", "text")).upper()
+    metavar = "N" if kind in (int, float) else str(field.hints.get("names", "text")).upper()
     return click.Option(
         [*flags, field.name],
         required=field.required,
-        metavar=field.hints.get("metavar", "CHOICE" if get_origin(kind) is Literal else usual),
+        metavar=field.hints.get("metavar", "CHOICE" if get_origin(kind) is Literal else metavar),
         help=f"{text}.",
         shell_complete=completer(field),
     )

@@ -1,4 +1,4 @@
-"""What an attack would catch, with no roll and no change."""
+"""`petard attack --preview`, which lists what an attack would catch and changes nothing."""
 
 import click
 from msgspec import to_builtins
@@ -17,19 +17,23 @@ from petard.scene.visibility import is_secret, known_as
 
 
 def preview_option() -> click.Option:
+    """Return the --preview option."""
     return click.Option(
-        ["--preview", "previewing"], is_flag=True, help="List what it catches, and roll nothing."
+        ["--preview", "previewing"],
+        is_flag=True,
+        help="List what it would catch, and roll nothing.",
     )
 
 
 def preview(scene: Scene, action: Attack, as_json: bool) -> None:
+    """Print each target that an attack would catch, and what shields it."""
     land = action.resolve_targets(scene)
     scene = land.ready(scene)
     name, attack, reach, outline = land.name, land.attack, land.reach, land.outline
     if as_json:
-        targets = [_described(scene, target) for target in reach.targets]
-        ground = {"outline": outline, "holes": land.holes}
-        return echo_json({"attack": name, "targets": targets, "zones": reach.zones, **ground})
+        targets = [_target_json(scene, target) for target in reach.targets]
+        area = {"outline": outline, "holes": land.holes}
+        return echo_json({"attack": name, "targets": targets, "zones": reach.zones, **area})
     where = f", going off in {listed(reach.zones)}" if reach.zones else ""
     heading = f"{spoken(name)}{f' ({attack.area})' if attack.area else ''}{where}, would catch"
     if not reach.targets:
@@ -40,7 +44,7 @@ def preview(scene: Scene, action: Attack, as_json: bool) -> None:
     return None
 
 
-def _described(scene: Scene, target: Target) -> dict[str, object]:
+def _target_json(scene: Scene, target: Target) -> dict[str, object]:
     structure = scene.structures.get(target.name)
     return {
         "name": target.name,
@@ -50,7 +54,7 @@ def _described(scene: Scene, target: Target) -> dict[str, object]:
         "save": target.save,
         "critical": target.critical,
         "spilled": target.spilled,
-        "onward": [_described(scene, each) for each in target.onward],
+        "onward": [_target_json(scene, each) for each in target.onward],
     }
 
 
@@ -65,11 +69,10 @@ def _row(scene: Scene, target: Target, attack: attacks.Attack) -> tuple[list[str
         for shield in way_to(scene, target)
         if shield.name != target.name
     ]
-    only = "only by what passes " if target.spilled and attack.spreads else "behind "
-    notes = [f"{only}{', then '.join(shields)}"] if shields else []
-    notes += [
-        f"may go on to {listed([t.name for t in target.onward], 'or' if structure else 'and')}"
-    ] * bool(target.onward)
+    prefix = "only by what passes " if target.spilled and attack.spreads else "behind "
+    notes = [f"{prefix}{', then '.join(shields)}"] if shields else []
+    if onward := [each.name for each in target.onward]:
+        notes.append(f"may go on to {listed(onward, 'or' if structure else 'and')}")
     if other := known_as(scene, target.name):
         notes.append(f"{other} to the players")
     if attack.save and not (structure or target.save) and makes_saves(creature):
@@ -78,5 +81,5 @@ def _row(scene: Scene, target: Target, attack: attacks.Attack) -> tuple[list[str
         )
     secret = is_secret(scene, target.name)
     marks = {"has Cover": target.cover, str(target.save): target.save, "crit": target.critical}
-    notes += [note for note, holds in (marks | {"GM only": secret}).items() if holds]
+    notes += [note for note, applies in (marks | {"GM only": secret}).items() if applies]
     return [target.name, what, "; ".join(notes)], "secret" if secret else "plain"

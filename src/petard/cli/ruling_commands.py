@@ -21,6 +21,7 @@ def command_for(name: str) -> Command:
 
     def run(as_json: bool, **values: Any) -> None:
         ruling, rules = read(kind, typed_values(kind, values)), read_rules(values)
+        # The ruling runs again after each prompt, and must roll the same dice each time.
         values["seed"] = Cup(values["seed"]).seed
 
         def play(dice: str, **others: Any) -> Ruled:
@@ -42,6 +43,7 @@ def command_for(name: str) -> Command:
 
 
 def rules_options() -> list[click.Parameter]:
+    """Return the options that change the rules' settings for one command."""
     return [
         click.Option(
             ["--rules", "rules_file"],
@@ -52,7 +54,7 @@ def rules_options() -> list[click.Parameter]:
             ["--set", "settings"],
             multiple=True,
             metavar="KEY=VALUE",
-            help="Change a setting, as resistance.rating=original.",
+            help="Change a setting, such as resistance.rating=original.",
         ),
     ]
 

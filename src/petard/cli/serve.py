@@ -1,33 +1,28 @@
-"""Starting the web table."""
+"""`petard serve`, which starts the web table."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from petard.cli.command_wording import CommandWording
 from petard.cli.output import echo
-from petard.cli.parameters import command, table_argument
+from petard.cli.parameters import NumberOption, command, table_argument
+from petard.demo import DEFAULT, FILES, Demo
 from petard.parsing.refusals import Refused
 
-if TYPE_CHECKING:
-    from petard.demo import Demo
-
-USUAL_PORT = 8642
+DEFAULT_PORT = 8642
 
 
 @command(
     table_argument(required=False),
-    click.Option(["--demo"], is_flag=True, help="Open a bundled scene."),
-    click.Option(
-        ["--scene"], type=click.Choice(["siege", "tower"]), help="Which one (default: siege)."
-    ),
-    click.Option(
-        ["--port"],
-        type=click.IntRange(0, 65535),
-        default=USUAL_PORT,
-        metavar="N",
-        help=f"Listen on this port (default: {USUAL_PORT}; 0 takes any free one).",
+    click.Option(["--demo"], is_flag=True, help=f"Open the bundled {DEFAULT}."),
+    click.Option(["--scene"], type=click.Choice(list(FILES)), help="Open this bundled scene."),
+    NumberOption(
+        "--port",
+        0,
+        65535,
+        default=DEFAULT_PORT,
+        help=f"Listen on this port (default: {DEFAULT_PORT}; 0 takes any free one).",
     ),
     click.Option(["--lan"], is_flag=True, help="Let phones and TVs on your network connect."),
     click.Option(["--no-browser"], is_flag=True, help="Do not open a browser."),
@@ -42,7 +37,7 @@ USUAL_PORT = 8642
 def serve(
     file: Path | None,
     demo: bool,
-    scene: "Demo | None",
+    scene: Demo | None,
     port: int,
     lan: bool,
     no_browser: bool,
@@ -55,7 +50,7 @@ def serve(
 
     Example: game.petard --lan
     """
-    scene = scene or ("siege" if demo else None)
+    scene = scene or (DEFAULT if demo else None)
     if file and scene:
         raise Refused("give a FILE or --demo, not both.")
     from petard.web.launch import Server

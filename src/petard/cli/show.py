@@ -1,4 +1,4 @@
-"""Showing the present state."""
+"""`petard show`, which prints a table's present state."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -44,17 +44,18 @@ Row = tuple[list[str], Tone]
 
 MOST_STRUCTURES = 40
 MOST_ZONES = 100
+"""Past these counts, undamaged structures and quiet zones are counted instead of listed."""
 
 
 @command(
     table_argument(),
     click.Argument(["names"], nargs=-1),
-    click.Option(["--player"], is_flag=True, help="Only what the characters could see."),
-    click.Option(["--all", "everything"], is_flag=True, help="List all of a big map."),
+    click.Option(["--player"], is_flag=True, help="Show only what the characters could see."),
+    click.Option(["--all", "everything"], is_flag=True, help="On a big map, list everything."),
     json_option(),
 )
 def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_json: bool) -> None:
-    """Show the table as it stands, or every key of the things named.
+    """Show the table as it is now, or all the details of the things that you name.
 
     Example: game.petard --player
     """
@@ -63,13 +64,13 @@ def show(file: Path, names: tuple[str, ...], player: bool, everything: bool, as_
     with Table(file) as table:
         scene = table.scene
     if names:
-        return _named(scene, names, as_json)
+        return _show_named(scene, names, as_json)
     if as_json:
         return echo_json(to_builtins(players_view(scene)) if player else gm_view(scene))
-    return _for_players(scene) if player else _for_the_gm(scene, everything)
+    return _show_players(scene) if player else _show_gm(scene, everything)
 
 
-def _for_the_gm(scene: Scene, everything: bool) -> None:
+def _show_gm(scene: Scene, everything: bool) -> None:
     structures, relations = scene.structures, Relations(scene)
     harmed = [
         name
@@ -86,20 +87,22 @@ def _for_the_gm(scene: Scene, everything: bool) -> None:
     names = structures if everything or len(structures) <= MOST_STRUCTURES else harmed
     all_zones = everything or len(scene.zones) <= MOST_ZONES
     listed_zones = scene.zones if all_zones else _eventful_zones(scene, weakened)
-    _heading(scene.title, scene.round, scene.rules.collapse.minute)
+    _show_heading(scene.title, scene.round, scene.rules.collapse.minute)
     structure_counts, zone_counts, creature_counts = (
         Counter(map(attrgetter("storey"), scene.things(kind).values())) for kind in TARGETS
     )
     for storey in _by_storey({*structure_counts, *zone_counts, *creature_counts}):
         here = [name for name in names if structures[name].storey == storey]
-        echo_rows("Structures", [_structure(n, structure_card(scene, n, relations)) for n in here])
+        echo_rows(
+            "Structures", [_structure_row(n, structure_card(scene, n, relations)) for n in here]
+        )
         _left_out(structure_counts[storey], len(here), "undamaged structure")
         zones = [name for name in listed_zones if scene.zones[name].storey == storey]
         cards = {name: zone_card(scene, name, relations, name in weakened) for name in zones}
-        echo_rows("Zones", [_zone(*each) for each in cards.items()])
+        echo_rows("Zones", [_zone_row(*each) for each in cards.items()])
         _left_out(zone_counts[storey], len(zones), "quiet, empty zone")
         creatures = [name for name, each in scene.creatures.items() if each.storey == storey]
-        _creatures({name: creature_card(scene, name, relations) for name in creatures})
+        _show_creatures({name: creature_card(scene, name, relations) for name in creatures})
     if any(zone.collapse.points or zone.collapse.failed for zone in scene.zones.values()):
         echo(STAND_INS, "quiet")
     attacks = [[name, *astuple(attack_card(scene, name))] for name in scene.attacks]
@@ -133,7 +136,7 @@ def _left_out(total: int, shown: int, noun: str) -> None:
 
 
 def _by_storey(storeys: Collection[int]) -> Iterator[int]:
-    """Yield some storeys from the top down, each under a heading if there are several."""
+    """Yield the storeys from the top down. If there are several, print a heading for each."""
     for storey in sorted(storeys, reverse=True):
         if len(storeys) > 1:
             echo("")
@@ -141,24 +144,25 @@ def _by_storey(storeys: Collection[int]) -> Iterator[int]:
         yield storey
 
 
-def _for_players(scene: Scene) -> None:
+def _show_players(scene: Scene) -> None:
     views = {storey: players_view(scene, storey) for storey in reached_storeys(scene) or [0]}
-    _heading(public_title(scene), scene.round, scene.rules.collapse.minute)
+    _show_heading(public_title(scene), scene.round, scene.rules.collapse.minute)
     for storey in _by_storey(views):
         view = views[storey]
-        # What is on no map is listed once, on the lowest storey that they know.
-        stays = storey == min(views)
-        _players_storey(
+        # A structure that is not on the map is listed once, on the lowest known storey.
+        is_lowest = storey == min(views)
+        _show_players_storey(
             replace(
                 view,
-                structures={n: s for n, s in view.structures.items() if s.line or stays},
-                zones=_on(view.zones, storey, views),
-                creatures=_on(view.creatures, storey, views),
+                structures={n: s for n, s in view.structures.items() if s.line or is_lowest},
+                zones=_on_storey(view.zones, storey, views),
+                creatures=_on_storey(view.creatures, storey, views),
             )
         )
 
 
-def _on(things: dict[str, Seen], storey: int, known: Collection[int]) -> dict[str, Seen]:
+def _on_storey(things: dict[str, Seen], storey: int, known: Collection[int]) -> dict[str, Seen]:
+    """Return the things on a storey. Those on an unknown storey go on the lowest known one."""
     return {
         name: each
         for name, each in things.items()
@@ -166,23 +170,23 @@ def _on(things: dict[str, Seen], storey: int, known: Collection[int]) -> dict[st
     }
 
 
-def _players_storey(view: PlayersView) -> None:
+def _show_players_storey(view: PlayersView) -> None:
     cards = {
         n: StructureCard("roof" if s.roof else s.kind, s.stage, s.burning, s.open)
         for n, s in view.structures.items()
     }
-    echo_rows("Structures", [_structure(*each) for each in cards.items()])
+    echo_rows("Structures", [_structure_row(*each) for each in cards.items()])
     states = {name: _joined(zone.states) or "steady" for name, zone in view.zones.items()}
     echo_rows("Zones", [([n, s], "plain" if s == "steady" else "grave") for n, s in states.items()])
-    _creatures({name: seen.card() for name, seen in view.creatures.items()})
+    _show_creatures({name: seen.card() for name, seen in view.creatures.items()})
 
 
-def _heading(title: str, round: int, minute: int) -> None:
+def _show_heading(title: str, round: int, minute: int) -> None:
     elapsed = f" ({spoken_time(round, minute)})" if round >= minute else ""
     echo(f"{title or 'Table'}, round {round}{elapsed}", "heading")
 
 
-def _named(scene: Scene, words: Iterable[str], as_json: bool) -> None:
+def _show_named(scene: Scene, words: Iterable[str], as_json: bool) -> None:
     relations = Relations(scene)
     kinds = {name: kind for word in words for kind, name in find_things(scene, word)}
     found = {name: all_keys(scene, kind, name, relations) for name, kind in kinds.items()}
@@ -202,7 +206,7 @@ def _joined(parts: Iterable[object]) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
-def _structure(name: str, card: StructureCard) -> Row:
+def _structure_row(name: str, card: StructureCard) -> Row:
     gauge = card.sheet and card.sheet.gauge
     pips = "●" * gauge.value + "○" * (gauge.whole - gauge.value) if gauge and gauge.counted else ""
     notes: list[object] = [
@@ -214,16 +218,15 @@ def _structure(name: str, card: StructureCard) -> Row:
     notes += [card.explodes and f"explodes as {card.explodes}"]
     summary = card.sheet.summary if card.sheet else ""
     tones: dict[str, Tone] = {"undamaged": "plain", "battered": "harm"}
-    return [name, card.kind, summary, pips, card.stage, _joined(notes)], tones.get(
-        card.stage, "grave"
-    )
+    cells = [name, card.kind, summary, pips, card.stage, _joined(notes)]
+    return cells, tones.get(card.stage, "grave")
 
 
 def _carries(riders: tuple[str, ...]) -> str:
     return f"carries {listed(riders)}" if riders else ""
 
 
-def _zone(name: str, card: ZoneCard) -> Row:
+def _zone_row(name: str, card: ZoneCard) -> Row:
     zone = card.collapse
     build = f"{zone.weight}, {zone.supports}" if card.kind == "indoor" else card.kind
     if card.bearing.rests_on:
@@ -242,13 +245,12 @@ def _zone(name: str, card: ZoneCard) -> Row:
     notes = _joined(
         [*troubles, *secrets, zone.airless and "no air", not card.revealed and "unrevealed"]
     )
-    return [name, build, state, notes], "grave" if zone.degree or zone.failed or any(
-        troubles
-    ) else "plain"
+    in_danger = zone.degree or zone.failed or any(troubles)
+    return [name, build, state, notes], "grave" if in_danger else "plain"
 
 
-def _creatures(cards: dict[str, CreatureCard]) -> None:
-    echo_rows("Creatures", [_creature(*each) for each in cards.items()])
+def _show_creatures(cards: dict[str, CreatureCard]) -> None:
+    echo_rows("Creatures", [_creature_row(*each) for each in cards.items()])
     tracks = [
         [name, *(f"{t.label} {t.filled + t.spent}/{t.size}" for t in card.sheet.tracks)]
         for name, card in cards.items()
@@ -257,7 +259,7 @@ def _creatures(cards: dict[str, CreatureCard]) -> None:
     echo_rows("Tracks (Stress and spent Resistance)", [(cells, "plain") for cells in tracks])
 
 
-def _creature(name: str, card: CreatureCard) -> Row:
+def _creature_row(name: str, card: CreatureCard) -> Row:
     sheet = card.sheet or Sheet("" if card.health == "down" else card.health)
     armor = [*(layer.figure for layer in sheet.armor), dict(sheet.stats).get(ARMOR_RANGE)]
     place = [

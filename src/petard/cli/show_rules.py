@@ -1,4 +1,4 @@
-"""Showing the settings and tables in force."""
+"""`petard rules`, which lists the rules' settings and tables."""
 
 from pathlib import Path
 
@@ -22,15 +22,12 @@ _SOURCES = {
 _TONES: dict[str, Tone] = {"ours": "harm", "scene": "owed"}
 
 
-@command(
-    table_argument(required=False),
-    json_option(),
-)
+@command(table_argument(required=False), json_option())
 def rules(file: Path | None, as_json: bool) -> None:
-    """Show the settings and tables in force, and which numbers are Petard's own.
+    """Show the rules' settings and tables, and which numbers are Petard's own.
 
-    FILE is a table or a scene file. Change them there under [rules.NAME], or with
-    petard set FILE rules KEY=VALUE.
+    FILE is a table or a scene file. To change a setting, put it under [rules.NAME] in the scene
+    file, or run: petard set FILE rules KEY=VALUE
 
     Example: game.petard
     """
@@ -39,8 +36,8 @@ def rules(file: Path | None, as_json: bool) -> None:
         echo_json(found)
         return
     for key, setting in found.items():
-        value = "" if isinstance(setting.value, dict) else f" = {shown(setting.value)}"
-        echo(f"{key}{'' if isinstance(setting.value, list) else value}", "heading")
+        has_rows = isinstance(setting.value, dict | list)
+        echo(key if has_rows else f"{key} = {shown(setting.value)}", "heading")
         echo(
             f"  {setting.description}. [{_SOURCES[setting.source]}]",
             _TONES.get(setting.source, "quiet"),

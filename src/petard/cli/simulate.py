@@ -1,4 +1,4 @@
-"""`petard simulate`: a whole scene, played many times."""
+"""`petard simulate`, which plays a whole scene many times."""
 
 from functools import partial
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from petard.cli.odds_output import method_options, output_options, print_answer, typed_question
-from petard.cli.parameters import command, parameters, table_argument
+from petard.cli.parameters import NumberOption, command, parameters, table_argument
 from petard.odds.scene.workers import MOST_WORKERS, cores
 from petard.scene.actions.attack import Attack
 
@@ -19,21 +19,22 @@ from petard.scene.actions.attack import Attack
     click.Option(["--every"], metavar="TIME", help='Time between hits, such as "1 minute".'),
     click.Option(["--wait"], metavar="TIME", help="Time to let pass after the last hit."),
     *method_options(exact=False),
-    click.Option(
-        ["--workers"],
-        type=click.IntRange(1, MOST_WORKERS),
-        default=cores,
-        metavar="N",
+    NumberOption(
+        "--workers",
+        1,
+        MOST_WORKERS,
+        default=cores(),
         help="Processes to use (default: one for each core).",
     ),
     *output_options(),
 )
 def simulate(file: Path, **values: Any) -> None:
-    """Repeat an attack, or let the clock run, many times over. Nothing changes.
+    """Estimate the odds of repeated attacks, or of time passing, by playing them many times.
 
-    No one moves or acts meanwhile. To let only the clock run, name no attack.
+    The table does not change, and no one moves or acts during a trial. To let only the clock
+    run, name no attack.
 
-    Example: t.petard boulder curtain-wall --hits 3 --every "1 minute" --wait "10 minutes"
+    Example: game.petard boulder curtain-wall --hits 3 --every "1 minute" --wait "10 minutes"
     """
     from petard.cli.show_rules import load_scene
     from petard.odds.scene_sweeps import REPEATING, answer_on

@@ -9,6 +9,7 @@ from petard.scene.document.building import build
 from petard.scene.scene import Scene
 
 Demo = Literal["siege", "tower"]
+DEFAULT: Demo = "siege"
 
 FILES: dict[Demo, Path] = {
     name: Path(__file__).with_name(f"{name}.toml") for name in get_args(Demo)

@@ -24,11 +24,13 @@ from petard.web.app import application
 from petard.web.server.catalog import data_folder
 from petard.web.server.site import Site
 
-LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
-_USUAL_PORTS = {"http": 80, "https": 443}
+LOOPBACK, ALL_INTERFACES = "127.0.0.1", "0.0.0.0"
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Server:
+    """A server that has its port and its links, and answers requests once `run` is called."""
+
     def __init__(
         self,
         file: Path | None = None,
@@ -42,7 +44,7 @@ class Server:
         origins = tuple(map(_origin, origins))
         addresses = lan_addresses() if lan else []
         address, self._other_addresses = next(iter(addresses), None), addresses[1:]
-        self._listener = listen(EVERYWHERE if lan else LOOPBACK, port)
+        self._listener = listen(ALL_INTERFACES if lan else LOOPBACK, port)
         self.site = Site(data_folder(), self._listener.getsockname()[1], address, origins)
         catalog = self.site.catalog
         try:
@@ -71,11 +73,12 @@ class Server:
         return lines
 
     def run(self, open_browser: bool = False) -> None:
+        """Answer requests until the user presses Ctrl+C."""
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[self.gm_link], daemon=True).start()
-        # Python's usual 5 ms lets a thread that is busy with odds delay each step of a request.
+        # By default, a thread that is busy with odds could delay each step of a request by 5 ms.
         sys.setswitchinterval(0.0005)
-        # Sweeping a large scene for cycles stalls a reply by 50 ms, and finds none.
+        # Collecting garbage in a large scene delays a reply by 50 ms, and frees nothing.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
         config = uvicorn.Config(
@@ -89,9 +92,9 @@ class Server:
             timeout_keep_alive=120,
             timeout_graceful_shutdown=3,
         )
-        # Ctrl+C ends the odds' processes too, which asyncio would remark on.
+        # Ctrl+C ends the worker processes too, and asyncio would log a warning for each.
         logging.getLogger("asyncio").setLevel(logging.ERROR)
-        # The usual event loop on Windows stops listening for good if a phone drops its
+        # The default event loop on Windows stops listening for good if a phone drops its
         # connection at the moment that it is accepted.
         runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
         with contextlib.suppress(KeyboardInterrupt), runner:
@@ -115,7 +118,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise Refused(
             f"port {port} cannot be used. Choose another with ", Key("port"), "."
         ) from None
-    # asyncio leaves this off for a socket that it is handed, which costs 40 ms a reply.
+    # asyncio does not set this on a socket made here. Without it, a reply takes 40 ms longer.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -125,7 +128,7 @@ def _check_unused(port: int) -> None:
 
     Windows and macOS would let one of each kind share it, and send the GM to the wrong one.
     """
-    for host in LOOPBACK, EVERYWHERE:
+    for host in LOOPBACK, ALL_INTERFACES:
         with socket.socket() as probe:
             # On Windows, this option would take the port from a running server.
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
@@ -133,7 +136,7 @@ def _check_unused(port: int) -> None:
 
 
 def lan_addresses() -> list[str]:
-    """Return this machine's addresses, the likeliest to be on a home network first."""
+    """Return this machine's addresses, with the one most likely to be on a home network first."""
     found = {
         each.ip
         for adapter in ifaddr.get_adapters()
@@ -152,16 +155,17 @@ def lan_addresses() -> list[str]:
 
 
 def _origin(url: str) -> str:
-    """
+    """Return a URL's origin, as a browser would send it.
+
     >>> _origin("http://Localhost:30000/game")
     'http://localhost:30000'
-    >>> _origin("https://vtt.example:443")  # A browser leaves out the usual port.
+    >>> _origin("https://vtt.example:443")  # A browser leaves out the default port.
     'https://vtt.example'
     """
     with contextlib.suppress(ValueError):
         parts = urlsplit(url.lower())
-        if parts.scheme in _USUAL_PORTS and (host := parts.hostname):
+        if parts.scheme in _DEFAULT_PORTS and (host := parts.hostname):
             host = f"[{host}]" if ":" in host else host.encode("idna").decode()
-            port = "" if parts.port in (None, _USUAL_PORTS[parts.scheme]) else f":{parts.port}"
+            port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
             return f"{parts.scheme}://{host}{port}"
     raise Refused(f"{quoted(url)} is not like http://localhost:30000.", path=(Key("origins"),))

@@ -1,4 +1,4 @@
-"""Makes odds that are being calculated pause while an action is run and the screens are drawn."""
+"""Pauses the calculation of odds while an action runs and the screens are drawn."""
 
 import asyncio
 import threading
@@ -14,10 +14,12 @@ from petard.odds.work import Progress
 T = TypeVar("T")
 
 LONGEST_PAUSE = 0.5
-"""Seconds. Odds still finish, slowly, under a stream of actions."""
+"""The longest pause in seconds, so that odds still finish while actions keep coming."""
 
 
 class Priority:
+    """Runs urgent work and background work in threads, with the urgent work first."""
+
     def __init__(self) -> None:
         self._urgent_count = 0
         self._idle = threading.Condition()
@@ -40,13 +42,17 @@ class Priority:
         return await to_thread.run_sync(run)
 
     async def run_in_background(self, request: Request, work: Callable[[Progress], T]) -> T:
-        """Return the result of work that pauses when it reports progress, and stops if unwanted."""
-        over = threading.Event()
+        """Return the result of some work, run in a thread.
+
+        Each time that it reports progress, it waits for any urgent work, and stops if the client
+        has disconnected.
+        """
+        abandoned = threading.Event()
 
         def progress(_: float) -> None:
             with self._idle:
                 self._idle.wait_for(lambda: not self._urgent_count, LONGEST_PAUSE)
-            if over.is_set():
+            if abandoned.is_set():
                 raise ClientDisconnect
 
         try:
@@ -55,17 +61,20 @@ class Priority:
             )
             return await cancel_on_disconnect(request, done)
         finally:
-            over.set()
+            abandoned.set()
 
 
 async def cancel_on_disconnect(request: Request, work: Awaitable[T]) -> T:
-    """Return the work's result, or cancel it if the caller hangs up. Read the body first."""
+    """Return the work's result, or cancel it if the client disconnects.
 
-    async def hang_up() -> None:
+    Read the request's body first, since this discards whatever the client still sends.
+    """
+
+    async def wait_for_disconnect() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    job, watch = asyncio.ensure_future(work), asyncio.ensure_future(hang_up())
+    job, watch = asyncio.ensure_future(work), asyncio.ensure_future(wait_for_disconnect())
     try:
         await asyncio.wait([job, watch], return_when=asyncio.FIRST_COMPLETED)
         if not job.done():
