@@ -84,6 +84,7 @@ class Dice(Struct, frozen=True):
         return Dice(self.chance, who, roller, self.round)
 
     def in_round(self, round: int) -> "Dice":
+        """Return the same dice, for rolls in another round."""
         return Dice(self.chance, self.who, self.roller, round)
 
     def secret(self) -> "Dice":

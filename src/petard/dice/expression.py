@@ -36,6 +36,7 @@ class Pool(Struct, frozen=True):
     successes: Collection[int] | None = None
 
     def clamp(self, face: int) -> int:
+        """Return a face raised to the pool's floor or lowered to its cap."""
         face = face if self.floor is None else max(face, self.floor)
         return face if self.cap is None else min(face, self.cap)
 

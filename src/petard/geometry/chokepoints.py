@@ -37,6 +37,7 @@ SMALLEST_CAVE = 6
 
 
 def zone_length(grid: float) -> float:
+    """Return the length in feet of the zones that a long region is split into."""
     return max(USUAL_ZONE, FEWEST_SQUARES * grid)
 
 

@@ -61,6 +61,7 @@ def length(line: Line) -> float:
 
 
 def rounded(x: float, y: float) -> Point:
+    """Return a point rounded to `DIGITS` decimal places."""
     return round(x, DIGITS) + 0.0, round(y, DIGITS) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 

@@ -18,6 +18,7 @@ class Circle(NamedTuple):
     radius: float
 
     def corners(self) -> Points:
+        """Return the corners of a polygon that approximates the circle."""
         return self.center + self.radius * _UNIT_CIRCLE
 
     def depths(self, points: Points) -> Numbers:
@@ -116,6 +117,7 @@ def covers(template: Template, centers: Points, sides: Numbers) -> Flags:
 
 
 def shape(template: Template) -> shapely.Polygon:
+    """Return a template as a Shapely polygon."""
     return shapely.Polygon(xy(template.corners()))
 
 
@@ -129,6 +131,7 @@ def fills(shape: shapely.Polygon, floor: shapely.Polygon) -> bool:
 
 
 def outline(template: Template) -> Line:
+    """Return a template as a closed line."""
     corners = [rounded(x, y) for x, y in xy(template.corners()).tolist()]
     return (*corners, corners[0])
 

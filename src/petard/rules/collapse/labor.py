@@ -43,6 +43,7 @@ def labor_goal(zone: Zone, rules: Rules = RULES) -> int:
 
 
 def labor_done(zone: Zone, rules: Rules = RULES) -> bool:
+    """Return whether a zone's labor has reached its goal."""
     return zone.labor >= labor_goal(zone, rules)
 
 

@@ -46,6 +46,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         return first
 
     def fails_by(self, now: int) -> bool:
+        """Return whether the zone is due to fail in round `now` or earlier."""
         return self.fails_in is not None and self.fails_in <= now
 
     def shakes(self, now: int) -> bool:

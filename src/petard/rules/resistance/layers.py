@@ -56,6 +56,7 @@ class Layer(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the layer that text such as "10 MSR" or "7/10 MSR" describes, or refuse it."""
         found = _RATING.fullmatch(text.strip().upper())
         if not found:
             raise Refused(
@@ -98,6 +99,7 @@ class DamageDice(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the damage that notation or a rulebook's phrase describes, or refuse it."""
         phrase, tier = _split_tier(text.strip())
         dice = damage_notation(phrase)
         term = parse(dice)

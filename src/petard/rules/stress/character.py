@@ -31,6 +31,7 @@ class Proof(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the Proof that text such as "fire 3" describes, or refuse it."""
         source, _, amount = text.rpartition(" ")
         if not (source and amount.lstrip("-").isdecimal()):
             source, amount = text, "0"
@@ -88,6 +89,7 @@ class Character(Struct, frozen=True, omit_defaults=True, tag="stress"):
         return self.state != "standing"
 
     def track(self, potential: Potential) -> Track:
+        """Return one Potential's score, Stress and spent Resistance."""
         return Track(
             self.potentials.get(potential, USUAL_SCORE),
             self.stress.get(potential, 0),

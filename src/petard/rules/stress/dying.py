@@ -37,6 +37,7 @@ class Volatility(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the dice that text such as "2d6" or "2" describes, or refuse it."""
         found = re.fullmatch(r"(\d*) ?(?:d(\d+))?", text.lower())
         if not (found and text):
             raise Refused(f"cannot read {quoted(text)} as Volatility dice. Write them like 2d4.")
