@@ -139,3 +139,16 @@ def test_a_hidden_object_does_not_get_a_walls_hit_points(action, keys):
     thing = {"kind": "object", "material": "wood", "secret": True}
     scene = do(build({"game": "dnd5e", "structures": {"thing": thing}}), action, **keys)
     assert scene.structures["thing"].strength.hp == 90
+
+
+@pytest.mark.parametrize(
+    ("action", "keys", "message"),
+    [
+        ("open", {"doors": ["keg"]}, "keg is an object, and only doors"),
+        ("set", {"names": ["keg"], "values": {"open": True}}, "an object cannot be open"),
+        ("attack", {"attack": "keg"}, "Name an attack here"),
+    ],
+)
+def test_refusals_put_an_before_a_vowel(house, action, keys, message):
+    with pytest.raises(Refused, match=message):
+        do(house, action, **keys)

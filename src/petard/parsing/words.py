@@ -140,6 +140,15 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
+def with_article(noun: str) -> str:
+    """Return a noun with "a" or "an", which is chosen by its first letter.
+
+    >>> with_article("wall"), with_article("object"), with_article("INT save")
+    ('a wall', 'an object', 'an INT save')
+    """
+    return f"an {noun}" if noun[0].lower() in "aeiou" else f"a {noun}"
+
+
 def singular(name: str) -> str:
     """Return a name with its chief word in the singular, if it looks like an English plural.
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from petard.dice import Dice, Roll
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Bonus, Name, checked, read
-from petard.parsing.words import find, quoted
+from petard.parsing.words import find, quoted, with_article
 
 ABILITIES = ("str", "dex", "con", "int", "wis", "cha")
 _IN_FULL = (
@@ -59,7 +59,7 @@ class Save(Struct, frozen=True):
 
 def roll_save(save: Save, bonus: int, dice: Dice) -> tuple[Roll, bool]:
     """Return the d20, and whether it passed. A GM may answer with the result instead."""
-    what, needed = f"a {save.ability.upper()} save", save.dc - bonus
+    what, needed = with_article(f"{save.ability.upper()} save"), save.dc - bonus
     roll = dice.roll("d20", what, verdicts=("passed", "failed"), against=needed)
     return roll, roll.verdict == "passed" if roll.verdict else roll.total >= needed
 

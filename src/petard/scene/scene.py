@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from petard.geometry.area import Line, Outline
 from petard.parsing.refusals import Refused
-from petard.parsing.words import listed, match, quoted, singular, unknown
+from petard.parsing.words import listed, match, quoted, singular, unknown, with_article
 from petard.rules.collapse import Zone as Collapse
 from petard.scene.attacks import Attack
 from petard.scene.map import Map
@@ -81,7 +81,8 @@ class Scene(Struct, frozen=True):
         wanted = listed(kinds, "or")
         for kind in KINDS:
             if kind not in kinds and match(word, self.things(kind)):
-                raise Refused(f"{quoted(word)} is one of the {kind}s. Name a {wanted} here.")
+                expected = with_article(wanted)
+                raise Refused(f"{quoted(word)} is one of the {kind}s. Name {expected} here.")
         known = [name for kind in kinds for name in self.things(kind)]
         raise unknown(word, [*known, *sorted(groups)] if "creature" in kinds else known, wanted)
 

@@ -16,7 +16,7 @@ from petard.parsing.loose import Many, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about
-from petard.parsing.words import match
+from petard.parsing.words import match, with_article
 from petard.scene.actions.base import Action, Several, Structures
 from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
@@ -216,7 +216,8 @@ class Draw(Action, frozen=True):
         if structure.roof:
             raise Refused(f"{name} is a roof, which has no line. Choose another name.")
         if structure.kind != self.kind:
-            raise Refused(f"{name} is a {structure.kind}. Draw that, or choose another name.")
+            kind = with_article(structure.kind)
+            raise Refused(f"{name} is {kind}. Draw that, or choose another name.")
         return replace(structure, secret=structure.secret or self.secret)
 
     def _preset_object(self, scene: Scene) -> tuple[str | None, Structure | None]:
@@ -346,9 +347,8 @@ def _set_open(play: Play, words: Sequence[str], open: bool) -> None:
     for name in play.scene.names(words, "structure"):
         structure = play.scene.structures[name]
         if structure.kind not in ("door", "window"):
-            raise Refused(
-                f"{name} is a {structure.kind}, and only doors and windows open and close."
-            )
+            kind = with_article(structure.kind)
+            raise Refused(f"{name} is {kind}, and only doors and windows open and close.")
         if not structure.standing:
             raise Refused(f"nothing is left of {name} to open or close.")
         play.change("structures", name, open=open, secret=structure.secret and not open)

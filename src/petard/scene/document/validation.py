@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
-from petard.parsing.words import find, listed
+from petard.parsing.words import find, listed, with_article
 from petard.rules import collapse
 from petard.scene.attacks import Attack
 from petard.scene.kinds import base
@@ -79,7 +79,7 @@ def _structure(
     scene = play.scene
     strength = _validated(play, name, structure.strength, before and before.strength, given)
     if structure.open and structure.kind not in ("door", "window"):
-        raise Refused(f"a {structure.kind} cannot be open. Make it a door or a window.")
+        raise Refused(f"{with_article(structure.kind)} cannot be open. Make it a door or a window.")
     if structure.kind != "object":
         for key in "at", "size", "low":
             if key in given and getattr(structure, key):
