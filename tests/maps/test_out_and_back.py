@@ -15,6 +15,7 @@ from petard.formats.own_key import LEFT_BEHIND
 from petard.geometry.lines import middle
 from petard.parsing.refusals import Refused
 from petard.scene.document.building import build, to_document
+from petard.scene.document.presets import blank_scene
 from petard.scene.mapping.placing import zone_at
 from petard.table import sources
 from petard.table.exports import exported
@@ -127,7 +128,7 @@ def knock_about(table, chance, count):
 
 def spoil_the_digest(document):
     """As a tabletop does when it saves the same walls in its own way."""
-    (document.get("petard") or document["flags"]["petard"])["walls"] = "other"
+    document.get("flags", document)["petard"]["walls"] = "other"
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -314,6 +315,68 @@ def test_a_second_trip_leaves_foundrys_walls_as_they_were(house, opened):
     first = json.loads(exported(house, "a.json").files["a.json"])
     second = json.loads(exported(opened(back(house, "a.json")), "a.json").files["a.json"])
     assert second["walls"] == first["walls"]
+
+
+def through_foundry(document):
+    """Foundry keeps only the keys of its own schema, and gives each wall its defaults."""
+    document.pop("petard", None)
+    for each in document["walls"]:
+        each.setdefault("dir", 0)
+
+
+@pytest.fixture
+def lair(house):
+    """The house, with a secret of each kind that its walls do not show."""
+    east, breath = zone_at(house.scene, (55, 20)), {"damage": "9d6", "area": "10 ft radius"}
+    house.do(do.Rename(east, "lich-crypt"))
+    house.do(do.Rename(section_at(house.scene, 70, 15), "lich-mural"))
+    house.do(do.Create("attack", "lich-breath", breath))
+    for name, keys in {
+        "lich-urn": {"kind": "object", "at": "50,20", "secret": True},
+        "jar": {"kind": "object", "at": "20,20", "explodes": "lich-breath", "behind": "lich-urn"},
+        "lich-ward": {"zones": "lich-crypt"},
+    }.items():
+        house.do(do.Create("structure", name, {"hp": 5} | keys))
+    house.do(do.Set(["hall"], {"above": "lich-crypt"}))
+    return house
+
+
+def test_what_foundry_sends_to_players_has_no_secret_yet_the_file_brings_them_all_back(lair):
+    document = json.loads(exported(lair, "a.json").files["a.json"])
+    through_foundry(document)
+    assert [word for word in ("lich", "explodes", "9d6") if word in json.dumps(document)] == []
+    assert the_map(back(lair, "a.json").scene) == the_map(lair.scene)
+    assert "hidden objects" not in told(back(lair, "a.json"))
+
+
+def test_a_scene_that_has_been_through_foundry_keeps_its_damage_and_says_what_it_lost(lair):
+    source = edited(lair, "a.json", through_foundry)
+    scene = source.scene
+    assert scene.structures[section_at(scene, 10, 15)].strength.ruin == 3
+    assert (zone_at(scene, (55, 20)), scene.zones["hall"].above) == ("room-l6", ("room-l6",))
+    assert lit_floor(scene).equals(lit_floor(lair.scene))
+    assert "the walls were edited" not in told(source)
+    assert "Left out any hidden objects, what explodes" in told(source)
+
+
+@pytest.mark.parametrize("storey", [0, 1])
+def test_foundry_s_flags_tell_nothing_of_a_storey_that_the_scene_does_not_show(house, storey):
+    house.do(do.Draw("wall", ((10, 10), (40, 10), (40, 40), (10, 40), (10, 10)), storey=1))
+    document = json.loads(exported(house, "a.json", storey=storey).files["a.json"])
+    through_foundry(document)
+    scene = sources.from_bytes("a.json", encoded(document)).scene
+    assert {each.storey for each in scene.structures.values()} == {storey}
+    assert ("hall" in scene.zones) == (storey == 0)
+    whole = edited(house, "a.json", through_foundry).scene
+    assert the_map(whole) == the_map(house.scene)
+
+
+def test_foundry_s_flags_hold_a_bundled_game_s_attacks_but_not_the_gm_s_own(opened):
+    own = {"game": "dnd5e", "attacks": {"lich-breath": {"damage": "9d6"}}}
+    for game in "dnd5e", own:
+        table = opened(sources.from_bytes("a.json", encoded(foundry()), blank=blank_scene(game)))
+        attacks = edited(table, "a.json", through_foundry).scene.attacks
+        assert ("lich-breath" in attacks, "fireball" in attacks) == (False, game == "dnd5e")
 
 
 def test_the_gm_is_told_when_a_file_holds_secrets(house):

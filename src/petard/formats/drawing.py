@@ -81,6 +81,8 @@ class Carried(Struct, frozen=True, omit_defaults=True):
     """A digest of the file's walls. Reading clears it if they have changed."""
     plan: str = ""
     """A digest of the file's picture, if Petard drew all of it."""
+    public: str = ""
+    """The same as `scene` less the GM's secrets, if it has any, for a Foundry scene's flags."""
 
 
 class Drawing(Struct, frozen=True):

@@ -1,11 +1,13 @@
 """Petard's own key in an exported map: the scene file's entries, which other programs ignore.
 
 The scene is one string of JSON, since Foundry rearranges the keys of any object in its flags.
+Foundry also sends its flags to the players, so they hold no secrets. The scene with its secrets
+goes under a top-level key, which Foundry drops when it imports the file.
 """
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from itertools import compress
 from typing import Any
@@ -14,6 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from petard.formats.drawing import Carried, Drawing, Json, dig, sound
+from petard.formats.public_record import without_secrets
 from petard.geometry.area import Line
 from petard.parsing.refusals import Refused
 from petard.parsing.values import table_of
@@ -33,8 +36,11 @@ _NOT_THE_MAP = "title", "secret_title", "round", "creatures"
 _UNIVERSAL_WALLS = "line_of_sight", "objects_line_of_sight", "portals"
 
 
-def packed(scene: Scene, storey: int = 0) -> Carried:
-    """Return what a file that shows one storey carries of a scene."""
+def packed(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Carried:
+    """Return what a file that shows one storey carries of a scene.
+
+    For a Foundry scene, `in_flags` are the storeys that its flags describe.
+    """
     named = [
         key for key, field in keys_of("structure").items() if field.hints.get("names") == "attack"
     ]
@@ -54,8 +60,14 @@ def packed(scene: Scene, storey: int = 0) -> Carried:
     rest = to_document(
         replace(scene, structures={}, lines={}, creatures={}, attacks=attacks, preset=preset)
     )
-    text = msgspec.json.encode(_for_the_map(rest) | {"structures": structures}).decode()
-    return Carried(text, map_of(scene, storey).grid, storey=storey)
+    record = _for_the_map(rest) | {"structures": structures}
+    public = without_secrets(record, scene, in_flags) if in_flags else record
+    carried = Carried(_text(record), map_of(scene, storey).grid, storey=storey)
+    return carried if public == record else replace(carried, public=_text(public))
+
+
+def _text(record: Document) -> str:
+    return msgspec.json.encode(record).decode()
 
 
 def unpacked(carried: Carried) -> Document:
@@ -81,11 +93,15 @@ def _travelling(entry: object) -> Json:
 def put(document: Json, carried: Carried | None) -> None:
     """Put the key into a finished map, in place of any that it came with."""
     holder = document
+    document.pop(KEY, None)
     if not _is_universal(document):
         holder = sound(document.get("flags"), Json) or {}
         if carried or KEY in holder:
             document["flags"] = holder
     holder.pop(KEY, None)
+    if carried and carried.public:
+        document[KEY] = carried.scene
+        carried = replace(carried, scene=carried.public, public="")
     if carried:
         holder[KEY] = msgspec.to_builtins(replace(carried, walls=_walls(document)))
 
@@ -96,6 +112,8 @@ def found_in(document: Json) -> Carried | None:
     if raw is None:
         return None
     carried = sound(raw, Carried) or Carried("")
+    if isinstance(whole := document.get(KEY), str) and carried.scene:
+        carried = replace(carried, scene=whole, public=carried.scene)
     return carried if carried.walls == _walls(document) else replace(carried, walls="")
 
 

@@ -23,6 +23,11 @@ from petard.scene.preset import without_source
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, storeys_of, with_map
 
+_NOT_KEPT_BY_FOUNDRY = (
+    "any hidden objects, what explodes, and your names for dark rooms, which a scene that has "
+    "been through Foundry no longer holds"
+)
+
 
 def restore(
     play: Play, drawing: Drawing, options: MapOptions, others: Mapping[int, tuple[Scene, Drawing]]
@@ -55,6 +60,8 @@ def restore(
     told = [f"that the walls were edited after Petard wrote the file: {listed(changes)}"]
     if drawing.picture and own_key.digest(drawing.picture) == carried.plan:
         drawing = replace(drawing, picture=None)  # Drawn afresh, it follows repairs and secrets.
+    if drawing.format == "Foundry" and not (carried.walls or carried.public):
+        drawing = replace(drawing, left_out=(*drawing.left_out, _NOT_KEPT_BY_FOUNDRY))
     return restored, replace(drawing, guessed=tuple(told if changes else ()))
 
 

@@ -79,19 +79,25 @@ def _one(
     gm: bool = False,
     fog: bool = True,
     key: bool = True,
+    others: Sequence[int] = (),
 ) -> Export:
-    """Return the files for one storey, with Petard's own `key` where the format takes one."""
+    """Return the files for one storey, with Petard's own `key` where the format takes one.
+
+    `others` are the storeys that will be added to the same Foundry scene.
+    """
     suffix = PurePath(name).suffix.lower()
     if suffix == ".png" and fog and not gm and not sees_picture(on_storey(scene, storey)):
         scene = with_map(scene, storey, replace(map_of(scene, storey), picture=None))
     scene, drawing = for_export(kept, scene, suffix, storey)
-    carried = own_key.packed(scene, storey) if key and suffix != ".png" else None
+    in_flags = (storey, *others) if suffix == ".json" else ()
+    carried = own_key.packed(scene, storey, in_flags) if key and suffix != ".png" else None
     return map_files.export(board_of(on_storey(scene, storey)), drawing, name, gm, fog, carried)
 
 
 def _foundry(scene: Scene, kept: Files, name: str, storeys: Sequence[int]) -> Export:
     """Write the ground, revise each storey that came in the same file, and add the rest."""
-    files, first = dict(_one(scene, kept, name, 0).files), scene.mapped().original
+    files = dict(_one(scene, kept, name, 0, others=storeys[1:]).files)
+    first = scene.mapped().original
     document: Json = json.loads(files[name])
     carried = own_key.found_in(document)
     assert carried

@@ -14,12 +14,14 @@ from petard.scene.things import ZoneKind
 
 _STEMS = {"indoor": "room", "outdoor": "outside", "solid": "rock"}
 _PREFIX = re.compile(r"^(storey-\d+-|cellar-(\d+-)?)?")
-_GENERATED = re.compile(rf"{_PREFIX.pattern}({'|'.join(_STEMS.values())})-[a-z]*-?\d+(-\d+)?")
+_ZONE = rf"({'|'.join(_STEMS.values())})-[a-z]*-?"
+_SECTION = "(wall|door|window|slit|pillar|object|tree|boulder|rail|ledge|ridge)-"
+_GENERATED = re.compile(rf"{_PREFIX.pattern}({_ZONE}|{_SECTION})\d+(-\d+)?")
 
 
-def is_generated(zone: str) -> bool:
-    """Return whether a zone's name is one that `Namer` gives, and so not the GM's choice."""
-    return bool(_GENERATED.fullmatch(zone))
+def is_generated(name: str) -> bool:
+    """Return whether Petard gave a zone or a section its name, and not the GM."""
+    return bool(_GENERATED.fullmatch(name))
 
 
 class Namer:
