@@ -12,6 +12,7 @@ from petard.formats.export import export
 from petard.formats.importing import import_map
 from petard.geometry.lines import area, box, middle, width
 from petard.render.from_scene import board_of
+from petard.scene.document.building import build, to_document
 from petard.scene.mapping.doubts import doubts
 from petard.scene.mapping.placing import zone_at
 from tests.maps.builders import HOUSE, caverns, encoded, foundry, jagged, ring, uvtt, wall, warren
@@ -266,6 +267,18 @@ def test_a_setting_loses_no_play():
     assert after.zones["room-l6"].collapse == scene.zones["room-l6"].collapse
     assert (after.structures, after.creatures) == (scene.structures, scene.creatures)
     assert zone(do(scene, "setting", setting="underground"), 5, 5).kind != "solid"
+
+
+def test_a_setting_leaves_the_kinds_that_the_gm_chose_even_after_an_export():
+    scene = do(imported(), "set", names="room-f6", values={"kind": "outdoor"})
+    scene = do(scene, "set", names="outside-a1", values={"kind": "outdoor"})
+    for each in scene, build(to_document(scene)):
+        assert kinds(do(each, "setting", setting="underground")) == {"outdoor": 2, "indoor": 1}
+        assert kinds(do(each, "setting", setting="open country")) == {"outdoor": 3}
+    guessed = build(to_document(imported()))
+    assert kinds(do(guessed, "setting", setting="underground")) == {"indoor": 2, "solid": 1}
+    scene = do(scene, "set", names="room-f6", values={"keep_kind": False})
+    assert zone(do(scene, "setting", setting="buildings"), 20, 20).kind == "indoor"
 
 
 def test_going_underground_darkens_and_parts_what_was_open():

@@ -330,3 +330,26 @@ def test_the_commands(tmp_path, monkeypatch):
 def test_options_for_the_whole_table_are_refused_with_a_storey():
     with pytest.raises(Refused, match="whole table"):
         sources.from_bytes("a", encoded(uvtt()), MapOptions(collapse=False), as_storey=1)
+
+
+@HOW
+@pytest.mark.parametrize(
+    ("grid", "factor"),
+    [(actions.Grid(scale=10), 2), (actions.Grid(pixels=25, offset=(5, 5), storey=1), 1.6)],
+    ids=["scale", "pixels"],
+)
+def test_a_corrected_grid_holds_for_every_storey_and_travels(opened, how, grid, factor):
+    table = opened(sources.from_bytes("house.json", encoded(stacked(how)), picture=png()))
+    table.set_picture(png(640, 400), storey=1)
+    table.do(actions.Create("creature", "bat", {"hp": 9, "at": "20,20", "storey": 1}))
+    before, scene = table.scene, table.do(grid).scene
+    maps = [map_of(scene, storey) for storey in storeys_of(scene)]
+    assert {(each.size, each.lattice) for each in maps} == {
+        ((80 * factor, 50 * factor), scene.map.lattice)
+    }
+    assert place(scene, "bat") == (place(before, "bat")[0], 1, (20 * factor, 20 * factor))
+    assert footings(scene) == footings(before)
+    walls = json.loads(exported(table, "a.json").files["a.json"])["walls"]
+    assert len(walls) == len(stacked(how)["walls"])
+    assert the_map(back(table, "a.json").scene) == the_map(scene)
+    assert table.undo().scene == before

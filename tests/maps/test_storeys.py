@@ -239,3 +239,39 @@ def test_floors_drawn_side_by_side_fall_into_each_other():
     assert scene.zones["room-l6"].collapse.failed
     assert (zone, storey) == ("room-f6", 0)
     assert 10 < x < 40
+
+
+@pytest.mark.parametrize("wall", ["upper", "outer-1"])
+def test_removing_an_outer_wall_takes_away_no_floor_and_no_ceiling(wall):
+    scene = inn()
+    assert set(scene.structures["outer-1"].zones) == {"hall", "outside-a1"}
+    after = do(scene, "remove", names=wall)
+    assert (after.zones, after.creatures) == (scene.zones, scene.creatures)
+    assert do(after, "drop", zone="hall", whole=True).creatures["guard"].zone == "hall"
+
+
+def test_removing_the_wall_of_a_fallen_room_leaves_its_neighbor_standing():
+    scene = do(do(inn(), "drop", zone="kitchen", whole=True), "remove", names="inner")
+    assert [scene.zones[name].collapse.failed for name in ("hall", "kitchen")] == [False, True]
+    assert scene.creatures["ilse"].zone == "hall"
+
+
+def test_a_room_s_fire_goes_on_when_the_room_is_merged_into_another():
+    scene = do(inn(), "set", names="kitchen", values={"burning": True})
+    scene = do(scene, "remove", names="inner")
+    assert scene.zones[scene.creatures["ilse"].zone].burning
+
+
+@pytest.mark.parametrize("area", [None, "5 ft radius", "60 ft line"])
+@pytest.mark.parametrize("source", [{"by": "imp"}, {"origin": "55,25"}], ids=["by", "from"])
+def test_a_wall_that_forms_a_ring_can_be_named_as_a_target(area, source):
+    scene = with_creatures(
+        inn(), imp={"at": [55, 25], "storey": 1}, bat={"at": [25, 25], "storey": 1}
+    )
+    after = do(scene, "attack", faces=[10], attack="upper", demolition=20, area=area, **source)
+    assert after.structures["upper"].strength.ruin == 1
+
+
+def test_floors_that_are_drawn_side_by_side_stay_two_when_the_wall_between_them_is_removed():
+    scene = do(imported(), "set", names="room-l6", values={"above": "room-f6"})
+    assert do(scene, "remove", names="door-1").zones == scene.zones

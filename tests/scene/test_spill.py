@@ -200,3 +200,15 @@ def test_options_that_matter_pass_without_remark():
     assert "no effect" not in Game().do(attack).text
     assert "no effect" not in Game().do(Heal(["ilse"], "5", "wit")).text
     assert "The Potential has no effect" in Game().do(Heal(["pilot"], "5", "wit")).text
+
+
+def test_left_over_ruin_is_not_said_to_pass_to_something_with_hit_points():
+    game = Game("""
+        [structures]
+        pane = { material = "glass" }
+        keg = { kind = "object", hp = 50, behind = "pane" }
+        screen = { material = "cloth", behind = "pane" }
+    """)
+    game.do(Attack("pane", demolition=60, damage="5", area="5 ft radius"), dice="10")
+    assert "Pane 0 → 7, razed; 6 pass to the screen." in game.text
+    assert "Keg: 5 damage. Hit points 50 → 45." in game.text

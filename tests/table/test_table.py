@@ -243,3 +243,12 @@ def test_a_scene_s_dicts_print_compare_and_copy_as_plain_ones(table):
         '{"nerve": 2}',
     )
     assert type(stress.copy()) is type(stress | {}) is dict
+
+
+def test_a_revision_is_stale_in_another_process_after_an_undo_and_a_different_action(table):
+    table.do(Next())
+    seen = table.revision
+    table.undo()
+    table.do(Next("2"))
+    with Table(table.path) as other, pytest.raises(Stale):
+        other.do(Next(), revision=seen)

@@ -79,6 +79,12 @@ def without(line: Line, gaps: Collection[Line], slack: float) -> list[Line]:
     return [piece for piece in left if len(piece) > 1 and length(piece) > slack]
 
 
+def nearest_point(line: Line, point: Point) -> Point:
+    """Return the point on a line that is nearest to another."""
+    x, y = shapely.shortest_line(shapely.LineString(line), shapely.Point(point)).coords[0]
+    return x, y
+
+
 def label_point(outline: Outline) -> Point:
     """Return a point well inside a zone: its centroid, or else the farthest from its walls."""
     face = shapely.make_valid(polygons([outline])[0], method="structure", keep_collapsed=False)

@@ -113,6 +113,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
     cut_off_secret: Annotated[bool, about("The players cannot tell that it is cut off")] = False
     doubt: Annotated[Text, about("Why its kind may be a wrong guess, until you set that")] = ""
     terrain: Annotated[Terrain, about("Outdoors only. A chasm has no floor")] = "ground"
+    keep_kind: Annotated[bool, about("You chose its kind, so it is not guessed again")] = False
 
     @property
     def deck(self) -> bool:

@@ -15,7 +15,7 @@ from petard.scene import attacks, things
 from petard.scene.actions.base import Action
 from petard.scene.document.validation import validated_attack
 from petard.scene.play import Play
-from petard.scene.resolution.aiming import Aimed, aim, position
+from petard.scene.resolution.aiming import Aimed, aim, aim_point, position
 from petard.scene.resolution.harmless import if_harmless
 from petard.scene.resolution.idle_options import idle_options, shields_passed_by
 from petard.scene.resolution.landing import Land
@@ -116,9 +116,11 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         scene = roofs.scene
         if self.inside and not attack.area:
             raise Refused("only an area goes off in a zone. Leave out ", Key("inside"), ".")
-        at = self.at or (position(scene, named(scene, words[0])[0][0][1]) if words else None)
+        source, at = position(scene, by) if by else self.origin, self.at
+        if words and not at:
+            at = aim_point(scene, named(scene, words[0])[0][0][1], source)
         if not at and attack.area and attack.area.shape == "emanation":
-            at = position(scene, by) if by else self.origin
+            at = source
         if not at:
             raise Refused("say where to aim: give ", Key("at", "X,Y"), ", or name a target.")
         inside = self.inside and scene.name(self.inside, "zone")

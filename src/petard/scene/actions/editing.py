@@ -259,6 +259,7 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     was, now = (building.flat(values_of(each)) for each in (before, play.scene.things(kind)[name]))
     # Hidden timing that results from a change has its own secret event, so it is left out here.
     shown = [key for key in was | now if key not in HIDDEN_TIMING or key in entry]
+    shown = [key for key in shown if key != "keep_kind" or key in entry]
     pairs = {key: (was.get(key), now.get(key)) for key in shown}
     changes = {key: pair for key, pair in pairs.items() if pair[0] != pair[1] and any(pair)}
     play.events.insert(told, Overruled(name, changes))

@@ -296,9 +296,10 @@ class Join(Action, frozen=True):
 
 
 class Setting(Action, frozen=True):
-    """Say what kind of place the whole map is, and have every zone's kind guessed again.
+    """Say what kind of place the whole map is, and have the zones' kinds guessed again.
 
     "open country" has no roofs, "buildings" stand in the open, and "underground" has no sky.
+    A kind that you set yourself stays.
 
     Example: buildings
     """

@@ -242,6 +242,8 @@ def _entry(thing: Any) -> Entry:
     if isinstance(thing, Zone) and thing.collapse.degree:
         # Without these keys, a clock that has stopped would start again when it is read back.
         entry.setdefault("next_check", written(None))
+    if isinstance(thing, Zone) and "kind" in entry:
+        entry.setdefault("keep_kind", False)  # Or a guess would be read back as the GM's choice.
     if isinstance(thing, Zone) and thing.collapse.failed:
         entry.setdefault("air_ends", written(None))
     return entry

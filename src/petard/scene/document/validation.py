@@ -33,8 +33,9 @@ def validate(play: Play, kind: Kind, name: str, before: Any, given: Collection[s
             thing = _structure(play, name, thing, before, given)
         case Zone():
             thing = _zone(play, name, thing, before, given)
-            if "doubt" not in given and ("kind" in given or "indoor" in given):
-                thing = replace(thing, doubt="")
+            if "kind" in given or "indoor" in given:
+                settled = {"doubt": "", "keep_kind": True}
+                thing = replace(thing, **{k: v for k, v in settled.items() if k not in given})
         case Creature():
             thing = _creature(play, name, thing, before, given)
     play.edit(f"{kind}s")[name] = thing

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
     """Give a storey's zones the kind that a setting implies, and return better names for some.
 
-    Rooms that are too long are parted. A zone that has fallen stays a room, and one with a
-    creature in it never becomes rock.
+    Rooms that are too long are parted. A zone keeps a kind that the GM chose, one that has fallen
+    stays a room, and one with a creature in it never becomes rock.
     """
     from petard.geometry.ground_by_evidence import Hints
     from petard.geometry.zone_layout import lay_out_zones
@@ -48,7 +48,7 @@ def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
     new_name, names = Namer(whole, storey=storey), {}
     for name, (kind, doubt) in _guesses(scene, layout).items():
         zone = scene.zones[name]
-        if zone.collapse.failed or (kind == "solid" and name in inhabited):
+        if zone.keep_kind or zone.collapse.failed or (kind == "solid" and name in inhabited):
             continue
         play.put("zones", name, _as(zone, kind, doubt, name in seen))
         if kind != zone.kind and is_generated(name):
@@ -96,7 +96,7 @@ def _new_dividers(scene: Scene, lines: list[Line]) -> list[Line]:
 
     map = scene.mapped()
     beside = sides([Stroke(line) for line in (*lines, *map.dividers)], scene.outlines, map.grid)
-    whole = {name for name, zone in scene.zones.items() if zone.collapse.failed}
+    whole = {name for name, zone in scene.zones.items() if zone.collapse.failed or zone.keep_kind}
     for zones in beside[len(lines) :]:
         if all(scene.zones[zone].kind == "indoor" for zone in zones):
             whole.update(zones)

@@ -44,6 +44,7 @@ def merged(zones: Sequence[Zone], map: Map) -> Zone:
         first,
         collapse=replace(worst, **settings, points=points, fails_in=min(due, default=None)),
         revealed=all(zone.revealed for zone in zones),
+        burning=first.burning or (first.kind == "indoor" and any(each.burning for each in zones)),
         notes=together([zone.notes for zone in zones]),
     )
 
@@ -54,10 +55,12 @@ def overlaid(old: Zone, new: Zone, keys: Collection[str]) -> Zone:
     settings = _settings(old.collapse) | {
         key: value for key, value in _settings(new.collapse).items() if key in keys
     }
+    kind_from = new if "kind" in keys or "indoor" in keys else old
     return replace(
         new,
         collapse=replace(old.collapse if played else new.collapse, **settings),
-        kind=new.kind if "kind" in keys or "indoor" in keys else old.kind,
+        kind=kind_from.kind,
+        keep_kind=kind_from.keep_kind,
         revealed=new.revealed if "revealed" in keys else old.revealed,
         notes=together([old.notes, new.notes]),
     )

@@ -110,7 +110,7 @@ def _find(
     written: Collection[str],
     cut_from: Mapping[str, str] | None,
 ) -> None:
-    _keep_the_rock(play, before)
+    _leave_dividers(play, before)
     scene = play.scene
     found = survey(play, before, [claim.at for claim in claims.values()])
     zones = _named(scene, found, claims, storey)
@@ -142,20 +142,44 @@ def _find(
     _follow_links(play, changed)
 
 
-def _keep_the_rock(play: Play, before: Scene) -> None:
-    """Leave a divider where a wall is gone that parted a zone from a mass of rock."""
+def _leave_dividers(play: Play, before: Scene) -> None:
+    """Put a divider in place of each removed wall whose zones are too unlike to become one."""
     scene = play.scene
     if len(scene.lines) >= len(before.lines) or not scene.map:
         return
-    lines = []
-    for name in (name for name in before.lines if name not in scene.lines):
-        zones = [zone for zone in before.structures[name].zones if zone in scene.outlines]
-        rock = [area(scene.outlines[z]) for z in zones if scene.zones[z].kind == "solid"]
-        floor = [area(scene.outlines[z]) for z in zones if scene.zones[z].kind != "solid"]
-        if rock and floor and max(rock) > min(*floor, MASS_OF_ROCK * scene.map.grid**2):
-            lines.append(before.lines[name])
+    bearing = {lower for zone in scene.zones.values() for lower in zone.above}
+    lines = [
+        line
+        for name, line in before.lines.items()
+        if name not in scene.lines and before.structures[name].along(line).parts_zones
+        if _stay_apart(scene, before.structures[name].zones, bearing)
+    ]
     if lines:
         play.set(map=replace(scene.map, dividers=(*scene.map.dividers, *lines)))
+
+
+def _stay_apart(scene: Scene, names: Iterable[str], bearing: Collection[str]) -> bool:
+    """Return whether merging some zones would lose a mass of rock, rubble, a floor or a ceiling.
+
+    `bearing` holds the zones that others rest on.
+    """
+    zones = {name: scene.zones[name] for name in names if name in scene.outlines}
+    rock = [area(scene.outlines[name]) for name, zone in zones.items() if zone.kind == "solid"]
+    spaces = {name: zone for name, zone in zones.items() if zone.kind != "solid"}
+    if rock and spaces:
+        smallest = min(area(scene.outlines[name]) for name in spaces)
+        if max(rock) > min(smallest, MASS_OF_ROCK * scene.mapped().grid ** 2):
+            return True
+
+    def footing(zone: Zone) -> object:
+        # Only the GM rests a zone on another of its own storey, for floors drawn side by side.
+        beside = frozenset(each for each in zone.above if scene.zones[each].storey == zone.storey)
+        return zone.collapse.failed, zone.floored, beside
+
+    if len(set(map(footing, spaces.values()))) > 1:
+        return True
+    stacked = any(zone.above or name in bearing for name, zone in spaces.items())
+    return stacked and len({zone.kind for zone in spaces.values()}) > 1
 
 
 def _named(
@@ -180,7 +204,8 @@ def _named(
             zone = built_as_usual(replace(_fresh(storey), kind=_kind(region, storey)), scene.map)
         # Walls drawn around a piece of open country make a room.
         if name is None and any(_open_country(scene, found.regions, heirs, each) for each in old):
-            zone = built_as_usual(replace(zone, kind=_kind(region, storey)), scene.map)
+            zone = replace(zone, kind=_kind(region, storey), keep_kind=False)
+            zone = built_as_usual(zone, scene.map)
         zones[name or new_name.zone(zone.kind, region.outline, scene.map.grid)] = zone
     return zones
 

@@ -296,6 +296,19 @@ def position(scene: Scene, name: str) -> Point:
     raise Refused(f"{name} has no place on the map to aim at or from. Give a position as X,Y.")
 
 
+def aim_point(scene: Scene, name: str, source: Point | None) -> Point:
+    """Return where to aim at a creature or a structure, from a point.
+
+    The middle of a wall that forms a ring is not on the wall, so its nearest point is taken.
+    """
+    line = scene.lines.get(name)
+    if source and line and line[0] == line[-1] and scene.structures[name].along(line).parts_zones:
+        from petard.geometry.outlines import nearest_point
+
+        return nearest_point(line, source)
+    return position(scene, name)
+
+
 def _field(scene: Scene, storey: int, passed_by: Collection[str]) -> "Battlefield":
     from petard.geometry.battlefield import Battlefield, Space
 

@@ -129,7 +129,8 @@ class _Walk:
         can_be_hit = name not in self.strengths and not strength.immunity(self.attack)
         if can_be_hit and (hit := strength.hit(impact)):
             self.strengths[name], self.told[name] = hit
-            if (front := force.shield) and front in self.strengths and hit[0] != strength:
+            took_ruin = strength.takes_check and hit[0] != strength
+            if took_ruin and (front := force.shield) and front in self.strengths:
                 self.told[front] = self.strengths[front].passed_on(self.told[front], name)
         after = strength.let_through(impact, self.told[name] if name in self.strengths else None)
         self.passed[name] = force, after

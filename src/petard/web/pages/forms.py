@@ -37,7 +37,7 @@ _SELDOM = {
     *("knocked_down", "pinned", "buried", "spill", "technique", "ignore_cover", "at"),
     *("dex", "str", "saves", "withstood", "bane", "armor_range", "notes"),
     *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number", "doubt", "ac"),
-    "cut_off_secret",
+    *("cut_off_secret", "keep_kind"),
 }
 _NOT_WHEN_NEW = {
     "withstood",
@@ -52,6 +52,7 @@ _NOT_WHEN_NEW = {
     "cut_off_secret",
     "number",
     "doubt",
+    "keep_kind",
 }
 
 _NEVER_ITSELF = "values.above", "values.cut_off", "values.aboard"
