@@ -298,8 +298,9 @@ def test_a_dark_room_is_secret_even_with_no_party(new):
     assert aloud(table.do(Next("1 minute"))) == ["Round 12 (1 minute later)"]
 
 
-def test_a_new_table_s_summary_marks_its_secrets(petard):
-    told = petard(["new", "t", "--from", str(CASES / "ambush.toml")]).splitlines()
+@pytest.mark.parametrize("source", ["ambush.toml", "concealed-tokens.json"])
+def test_a_new_table_s_summary_marks_its_secrets(petard, source):
+    told = petard(["new", "t", "--from", str(CASES / source)]).splitlines()
     assert [line for line in told if "(GM only)" not in line] == ["New table"]
 
 

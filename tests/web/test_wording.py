@@ -177,7 +177,7 @@ def test_an_import_s_saved_summary_is_worded_for_whoever_reads_it(served, tmp_pa
     lines = served.api.get(f"{table.path}/log").json()[0]["lines"]
     assert lines[-1] == {
         "text": 'Left out the picture, which Foundry keeps apart: give it with "picture".',
-        "tone": "harm",
+        "tone": "secret",
     }
     cell = Stroke(((15, 25), (25, 25), (25, 35), (15, 35), (15, 25)), "wall")
     sealed = served.table(file=("inn.json", encoded(uvtt([*HOUSE, cell]))))

@@ -23,7 +23,7 @@ def without_secrets(record: Document, scene: Scene, storeys: Collection[int]) ->
     names for things that the players have not seen.
     """
     names = _public_names(scene, storeys)
-    public = record | {"attacks": {}}
+    public: Document = record | {"attacks": {}}
     for kind in "structures", "zones":
         entries = record[kind].items()
         public[kind] = {names[n]: _public_entry(entry, names) for n, entry in entries if n in names}

@@ -155,7 +155,7 @@ def _map(
         kept = f"The players are not told the map's name, {quoted(scene.title)}."
         lines.append(Line(f"{kept} A title that you set is shown to them.", "secret"))
     lines += (Line.of(Message("Guessed ", each, "."), "secret") for each in guessed)
-    lines += (Line.of(Message("Left out ", each, "."), "harm") for each in left_out)
+    lines += (Line.of(Message("Left out ", each, "."), "secret") for each in left_out)
     return _with_files(imported, file, lines)
 
 
