@@ -12,7 +12,7 @@ from petard.parsing.refusals import Refused
 from petard.render.from_scene import board_of
 from petard.scene.document.building import build, to_document
 from petard.scene.kinds.indestructible import Indestructible
-from petard.scene.mapping import surveying
+from petard.scene.mapping import changed_regions
 from tests.maps.builders import HOUSE, encoded, foundry, loosely, uvtt, wall, warren, watabou
 from tests.maps.playing import do, imported, section_at, with_creatures
 
@@ -246,7 +246,7 @@ def test_an_edit_gives_the_zones_that_a_fresh_look_at_the_whole_map_would(seed):
             scene = do(
                 scene, "draw", kind=kind, points=[(x, y), (x + 23, y + chance.randint(4, 21))]
             )
-        drawn = surveying.strokes(scene, scene.lines).values()
+        drawn = changed_regions.strokes(scene, scene.lines).values()
         afresh = regions(drawn, size, 5, scene.map.dividers)
         assert sorted(map(area, scene.outlines.values())) == pytest.approx(
             sorted(area(each.outline) for each in afresh), abs=0.1

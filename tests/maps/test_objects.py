@@ -9,7 +9,7 @@ from petard.parsing.values import read
 from petard.scene.attacks import Attack
 from petard.scene.document.building import build
 from petard.scene.resolution.aiming import aim
-from petard.views.keys import all_keys
+from petard.views.gm import all_keys
 from tests.maps.playing import do, imported, section_at, with_creatures
 
 WEST, EAST = "room-f6", "room-l6"

@@ -10,7 +10,7 @@ from petard.geometry.arrays import polygons
 from petard.geometry.lines import area, middle
 from petard.parsing.refusals import Refused
 from petard.scene.document.building import build, to_document
-from petard.scene.mapping.bordering import on_the_map
+from petard.scene.mapping.borders import zones_on_each_side
 from petard.scene.mapping.placing import zone_at
 from tests.maps.builders import foundry, ring, uvtt, warren
 from tests.maps.playing import do, imported, with_creatures
@@ -269,7 +269,7 @@ def parts_of(before, after):
 
 
 def check_structures(before, after, parts, by_hand):
-    derived = on_the_map(after, after.lines)
+    derived = zones_on_each_side(after, after.lines)
     old, new = (to_document(scene)["structures"] for scene in (before, after))
     for name in old.keys() & new.keys():
         was, now = old[name], new[name]
@@ -324,7 +324,7 @@ def test_random_edits_keep_whatever_was_set(seed):
         except Refused:
             continue
         edits += 1
-        derived, parts = on_the_map(scene, scene.lines), parts_of(scene, after)
+        derived, parts = zones_on_each_side(scene, scene.lines), parts_of(scene, after)
         by_hand = {n for n, each in scene.structures.items() if set(each.zones) != set(derived[n])}
         check_structures(scene, after, parts, by_hand)
         check_zones(scene, after, parts)

@@ -6,7 +6,7 @@ import pytest
 
 from petard import Refused, build
 from petard.scene.mapping.placing import zone_at
-from petard.views.steps import destination
+from petard.views.player_moves import destination
 from tests.maps.builders import HOUSE, foundry, ring, wall
 from tests.maps.playing import do, imported, section_at, with_creatures
 from tests.maps.test_storeys import inn

@@ -15,7 +15,7 @@ from petard.render.from_scene import board_of
 from petard.scene.events import Drawn
 from petard.scene.mapping.placing import zone_at
 from petard.scene.visibility import public_name, sees_structure
-from petard.views.players_map import Sight
+from petard.views.players_map import SectionsInSight
 from tests.maps.builders import encoded, png, uvtt, watabou
 from tests.maps.playing import do, imported, section_at
 
@@ -76,7 +76,7 @@ def test_a_secret_object_is_in_no_picture_but_the_gms(document, kind, how):
     secret = replace(hidden.structures["hoard"], secret=True)
     hidden = replace(hidden, structures=hidden.structures | {"hoard": secret})
     assert exported_picture(hidden, drawing, *how) == exported_picture(scene, drawing, *how)
-    assert Sight(hidden).seen() == Sight(scene).seen()
+    assert SectionsInSight(hidden).seen() == SectionsInSight(scene).seen()
 
 
 @pytest.mark.parametrize("room", [(17, 17), (37, 17)])
@@ -84,7 +84,7 @@ def test_a_dungeons_secret_door_looks_like_no_door_at_all_from_either_side(room)
     secret = import_map(encoded(watabou(6, columns=[])))
     none = import_map(encoded(watabou(rects=watabou()["rects"][:2], doors=[], columns=[])))
     one, other = lit(secret.scene, room), lit(none.scene, room)
-    assert Sight(one).seen() == Sight(other).seen()
+    assert SectionsInSight(one).seen() == SectionsInSight(other).seen()
     assert board_of(one).rooms[zone_at(one, room)] == board_of(other).rooms[zone_at(other, room)]
     for how in PICTURES:
         assert exported_picture(one, secret.drawing, *how) == exported_picture(

@@ -16,7 +16,7 @@ from petard.parsing.values import read
 from petard.scene.actions import Enter
 from petard.scene.actions.quick_entry import NO_ONE
 from petard.table import Table
-from petard.views.readings import ReadLine, read_line
+from petard.views.quick_entry_lines import ReadLine, read_line
 
 _LARGEST_FILE = 1_000_000
 

@@ -36,7 +36,7 @@ from petard.views.cards import (
     structure_card,
     zone_card,
 )
-from petard.views.keys import all_keys
+from petard.views.gm import all_keys
 from petard.views.players import SeenCreature, SeenZone
 
 Seen = TypeVar("Seen", SeenZone, SeenCreature)

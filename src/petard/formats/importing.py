@@ -32,9 +32,9 @@ from petard.scene.kinds import AnyStrength
 from petard.scene.kinds.rated import Rated
 from petard.scene.map import Map
 from petard.scene.mapping import placing
-from petard.scene.mapping.darkening import open_country
+from petard.scene.mapping.added_storeys import with_storey
+from petard.scene.mapping.dark_zones import open_country
 from petard.scene.mapping.doubts import doubts
-from petard.scene.mapping.lifting import with_storey
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.objects import measured
 from petard.scene.mapping.stacking import restack

@@ -15,8 +15,8 @@ from petard.parsing.words import counted, sample
 from petard.render.board import Piece
 from petard.render.from_scene import board_of
 from petard.scene.actions.editing import replace_name
+from petard.scene.mapping.changed_regions import strokes
 from petard.scene.mapping.naming import Namer
-from petard.scene.mapping.surveying import strokes
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import Scene

@@ -15,7 +15,7 @@ from petard.narration import (  # noqa: F401 (they register)
 )
 from petard.narration.abridging import abridge
 from petard.narration.lines import Line, Tone
-from petard.narration.owed import to_decide
+from petard.narration.pending_decisions import to_decide
 from petard.narration.story import PublicNames, Span, is_public, story_of
 from petard.scene.events import (
     Event,

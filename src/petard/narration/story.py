@@ -41,7 +41,7 @@ def story_of(spans: Sequence[Span], scene: Scene) -> tuple[list[Told], list[Line
         told, names = _tell_span(span, scene, timed, start=len(story))
         story += told
         renamed |= names
-    return story, names_known(renamed)
+    return story, public_name_notes(renamed)
 
 
 def _tell_span(
@@ -115,7 +115,7 @@ def _creatures_first(event: Event, public: PublicNames, scene: Scene) -> Event:
     return replace(event, reach=replace(event.reach, targets=targets))
 
 
-def names_known(renamed: Mapping[str, str]) -> list[Line]:
+def public_name_notes(renamed: Mapping[str, str]) -> list[Line]:
     """Return the GM's notes on which of their names the players know by others."""
     pairs = [f"{spoken(public)} is your {name}" for name, public in renamed.items()]
     together = [", ".join(pairs)] if len(pairs) > FEW else pairs

@@ -3,7 +3,7 @@
 from petard.parsing.refusals import Refused
 from petard.render.board import Board, Figure, Piece, Room
 from petard.render.secret_passages import secret_passages
-from petard.scene.mapping.surveying import strokes
+from petard.scene.mapping.changed_regions import strokes
 from petard.scene.materials import looks
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_name, sees_structure, sees_zone

@@ -4,7 +4,7 @@ from petard.table import sources
 from petard.table.history import Entry
 from petard.table.news import News
 from petard.table.table import Result, Stale, Table
-from petard.views.keys import GmView, gm_view
+from petard.views.gm import GmView, gm_view
 from petard.views.players import PlayersView, players_view
 
 __all__ = [

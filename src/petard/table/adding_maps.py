@@ -10,7 +10,7 @@ from petard.parsing.refusals import Refused
 from petard.scene.actions.map_setup import AddMap, Placement
 from petard.scene.document.building import to_document
 from petard.scene.map import Map, file_name
-from petard.scene.mapping.lifting import lifted, shifted
+from petard.scene.mapping.added_storeys import moved_to_storey, shifted
 from petard.scene.scene import Scene
 from petard.scene.storeys import storeys_of
 from petard.scene.things import Zone
@@ -36,7 +36,9 @@ def check_vacant(scene: Scene, storey: int | None) -> None:
 def prepared(scene: Scene, source: Source, place: Placement) -> tuple[AddMap, Source]:
     """Return the action that adds a map, and the files to keep and the lines to tell with it."""
     storey = place.storey or 0
-    part = shifted(lifted(source.scene, source.shows, storey, scene), place.offset or (0, 0))
+    part = shifted(
+        moved_to_storey(source.scene, source.shows, storey, scene), place.offset or (0, 0)
+    )
     names = {name: file_name(name, data) for name, data in source.files.items()}
     map = replace(part.mapped(), elevation=None)
     if picture := map.picture:

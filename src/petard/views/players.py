@@ -23,8 +23,8 @@ from petard.scene.visibility import (
     sees_zone,
 )
 from petard.views.cards import CreatureCard, creature_sheet
-from petard.views.keys import all_keys
-from petard.views.players_map import SeenStructure, Sight
+from petard.views.gm import all_keys
+from petard.views.players_map import SectionsInSight, SeenStructure
 
 Floor = Literal["stone", "timber", "ground", "rock", "air", "water"]
 
@@ -129,7 +129,7 @@ class PlayersViewCache:
     """Gives the players' view of one scene after another, looking again only at what changed."""
 
     def __init__(self) -> None:
-        self._sights: dict[int, Sight] = {}
+        self._sights: dict[int, SectionsInSight] = {}
 
     def view(self, scene: Scene, storey: int | None = None) -> PlayersView:
         """Return the view. A storey that they have not reached counts as one that is not there."""
@@ -138,7 +138,7 @@ class PlayersViewCache:
             storey = party_storey(scene)
         here = on_storey(scene, storey)
         if not (storey in self._sights and self._sights[storey].follow(here)):
-            self._sights[storey] = Sight(here)
+            self._sights[storey] = SectionsInSight(here)
         map, (on_map, walls) = here.map, self._sights[storey].seen()
         named = filterfalse(here.lines.__contains__, here.structures)
         structures = {

@@ -38,7 +38,7 @@ class SeenStructure(Struct, frozen=True, omit_defaults=True):
     roof: bool = False
 
 
-class Sight:
+class SectionsInSight:
     """The sections that border a revealed zone. Damage changes how they look, but not which."""
 
     def __init__(self, scene: Scene) -> None:

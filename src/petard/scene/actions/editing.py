@@ -17,7 +17,7 @@ from petard.scene.document.presets import adopt, blank_scene
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import MapAdded, Overruled, Removed, Renamed
 from petard.scene.mapping import objects
-from petard.scene.mapping.placing import follow
+from petard.scene.mapping.placing import sync_place
 from petard.scene.mapping.stacking import restack
 from petard.scene.mapping.zoning import Claim, find_zones, rezone
 from petard.scene.play import Play
@@ -244,7 +244,7 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
             )
         validate(play, kind, name, before, entry)
         if kind == "creature":
-            follow(play, name, before, entry)
+            sync_place(play, name, before, entry)
         elif on_the_map:
             _redraw(play, scene, name, entry)
         elif stacked:

@@ -26,11 +26,11 @@ from petard.scene.document.validation import check_shields
 from petard.scene.events import Drawn, Guessed, Opened, Remade
 from petard.scene.kinds import AnyStrength
 from petard.scene.map import Map
-from petard.scene.mapping.bordering import on_the_map
-from petard.scene.mapping.guessing_again import guess_again
-from petard.scene.mapping.inheriting import together
+from petard.scene.mapping.borders import zones_on_each_side
 from petard.scene.mapping.naming import Namer
 from petard.scene.mapping.objects import USUAL_SIZE, measured
+from petard.scene.mapping.zone_kinds import guess_again
+from petard.scene.mapping.zone_merging import joined_notes
 from petard.scene.mapping.zoning import rezone
 from petard.scene.materials import made_of, unharmed, usual_material
 from petard.scene.play import Play
@@ -340,7 +340,7 @@ class Rezone(Action, frozen=True):
         for name in names:
             if name not in scene.lines or not scene.outlines:
                 raise Refused(f"the map cannot say which zones {name} borders. Set them yourself.")
-        for name, zones in on_the_map(scene, names).items():
+        for name, zones in zones_on_each_side(scene, names).items():
             overrule(play, "structure", name, {"zones": list(zones)})
 
 
@@ -377,7 +377,7 @@ def _shorten(play: Play, name: str, left: list[Line], new_name: Namer) -> list[s
 def _replace_wall(play: Play, openings: list[str], wall: str, replaced: list[str]) -> None:
     """Give new openings their wall's zones and shield, and remove the `replaced` walls."""
     like = play.scene.structures[wall]
-    notes = together(play.scene.structures[old].notes for old in replaced)
+    notes = joined_notes(play.scene.structures[old].notes for old in replaced)
     behind = None if like.behind in replaced else like.behind
     for name in openings:
         play.change("structures", name, zones=like.zones, behind=behind, notes=notes)

@@ -23,7 +23,7 @@ from petard.scene.map import (
     Square,
     fits,
 )
-from petard.scene.mapping.placing import light
+from petard.scene.mapping.placing import reveal_hero_zone
 from petard.scene.mapping.scaling import remeasured
 from petard.scene.play import Play
 from petard.scene.storeys import check_storey, map_of, storey_name, storeys_of, with_map
@@ -100,7 +100,7 @@ class AddMap(Action, frozen=True):
         building.add(play, self.scene)
         play.scene = with_map(play.scene, self.storey, self.map)
         for name in play.scene.creatures.keys() - before.creatures.keys():
-            light(play, name)
+            reveal_hero_zone(play, name)
         was, now = (
             sum(bool(z.above) for z in each.zones.values()) for each in (before, play.scene)
         )

@@ -83,7 +83,7 @@ class Move(Action, frozen=True):
             if name in old_zones or (
                 creature.aboard and creature.zone != play.before.creatures[name].zone
             ):
-                placing.light(play, name)
+                placing.reveal_hero_zone(play, name)
 
     def _movers(self, scene: Scene, names: list[str], aboard: str | None) -> list[str]:
         """Return the creatures to move. A rider whose vehicle also moves stays aboard it."""

@@ -15,7 +15,7 @@ from petard.scene.document.building import Names
 from petard.scene.document.entries import from_entry, spelled, to_entry
 from petard.scene.document.validation import check_shields
 from petard.scene.events import Added, Brought
-from petard.scene.mapping.placing import light
+from petard.scene.mapping.placing import reveal_hero_zone
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import Creature
@@ -53,7 +53,7 @@ class Bring(Action, frozen=True):
             if was := play.scene.creatures.get(name):
                 creature = self._in_place_of(was, creature)
             play.put("creatures", name, creature)
-            light(play, name)
+            reveal_hero_zone(play, name)
         check_shields(play.scene)
         for name, entry in self.attacks.items():
             attack = from_entry("attack", spelled("attack", entry))

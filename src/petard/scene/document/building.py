@@ -18,7 +18,7 @@ from petard.scene.document.presets import adopt, blank_scene, read_preset, sourc
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Added, Overruled
 from petard.scene.kinds.base import Entry
-from petard.scene.mapping.placing import light
+from petard.scene.mapping.placing import reveal_hero_zone
 from petard.scene.play import Play
 from petard.scene.resolution.vehicles import carry
 from petard.scene.rules import RULES, Rules
@@ -96,7 +96,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
     check_shields(play.scene)
     layout.finish()
     for rider in carry(play):
-        light(play, rider)
+        reveal_hero_zone(play, rider)
 
 
 def _take_the_game(play: Play, game: object, preset: object) -> None:

@@ -18,7 +18,7 @@ from petard.parsing.values import read, table_of, written
 from petard.parsing.words import find, match
 from petard.scene.kinds.base import Entry
 from petard.scene.map import SET_PICTURE, Map
-from petard.scene.mapping import bordering, objects, placing, zoning
+from petard.scene.mapping import borders, objects, placing, zoning
 from petard.scene.mapping.stacking import restack
 from petard.scene.materials import made_of
 from petard.scene.play import Play
@@ -130,7 +130,7 @@ class Layout:
         zoning.find_zones(play, self._before, storeys, claims, zoned)
         if outlined:
             lines = [name for name in scene.lines if scene.structures[name].storey in outlined]
-            bordering.border(play, self._before, lines, written=zoned)
+            borders.update_borders(play, self._before, lines, written=zoned)
         restack(play, self._before, given)
 
     def _place(self) -> None:
@@ -156,7 +156,7 @@ class Layout:
             creature = play.scene.creatures[name]
             keys = self._given["zone"].get(creature.zone or "")
             if keys is None or (creature.storey and "revealed" not in keys):
-                placing.light(play, name)
+                placing.reveal_hero_zone(play, name)
 
 
 def _read_map(raw: object, like: Map | None, scene: Scene) -> Map:

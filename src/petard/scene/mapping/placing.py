@@ -84,7 +84,7 @@ def enter(play: Play, names: Sequence[str], zone: str | None) -> None:
             play.change("creatures", name, at=None)
 
 
-def light(play: Play, name: str) -> None:
+def reveal_hero_zone(play: Play, name: str) -> None:
     """Reveal the zone that a member of the party is in."""
     creature = play.scene.creatures[name]
     zone = creature.zone
@@ -92,7 +92,7 @@ def light(play: Play, name: str) -> None:
         play.change("zones", zone, revealed=True)
 
 
-def follow(play: Play, name: str, before: Creature, given: Collection[str]) -> None:
+def sync_place(play: Play, name: str, before: Creature, given: Collection[str]) -> None:
     """Make a creature's zone and position agree, after the GM has overruled some of its keys."""
     creature = play.scene.creatures[name]
     if creature.at and ("at" in given or ("storey" in given and "zone" not in given)):
@@ -104,4 +104,4 @@ def follow(play: Play, name: str, before: Creature, given: Collection[str]) -> N
         enter(play, [name], creature.zone)
     after = play.scene.creatures[name]
     if (after.zone, after.hero, after.hidden) != (before.zone, before.hero, before.hidden):
-        light(play, name)
+        reveal_hero_zone(play, name)

@@ -11,13 +11,13 @@ from petard.geometry.area import Outline, Point
 from petard.geometry.lines import area
 from petard.parsing.refusals import Refused
 from petard.scene.events import Rezoned
-from petard.scene.mapping.bordering import Successors, border
-from petard.scene.mapping.darkening import shut_off
-from petard.scene.mapping.inheriting import built_as_usual, merged, overlaid
+from petard.scene.mapping.borders import Successors, update_borders
+from petard.scene.mapping.changed_regions import Survey, survey
+from petard.scene.mapping.dark_zones import newly_enclosed
 from petard.scene.mapping.naming import Namer, is_generated
-from petard.scene.mapping.placing import light, put
+from petard.scene.mapping.placing import put, reveal_hero_zone
 from petard.scene.mapping.stacking import restack
-from petard.scene.mapping.surveying import Survey, survey
+from petard.scene.mapping.zone_merging import merged_zone, with_map_defaults, with_written_keys
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, plan_only, plans, storeys_of, with_map
@@ -114,7 +114,9 @@ def _find(
     scene = play.scene
     found = survey(play, before, [claim.at for claim in claims.values()])
     zones = _named(scene, found, claims, storey)
-    for name in set(shut_off(scene, found, list(zones), scene.lines != before.lines)) - set(claims):
+    for name in set(newly_enclosed(scene, found, list(zones), scene.lines != before.lines)) - set(
+        claims
+    ):
         zones[name] = replace(zones[name], revealed=False)
 
     outlines: dict[str, Outline] = {}
@@ -137,7 +139,7 @@ def _find(
         for old in found.old
         if (parts := successors[old]) != [old]
     }
-    border(play, before, found.lines, changed, written, cut_from)
+    update_borders(play, before, found.lines, changed, written, cut_from)
     _move_creatures(play, scene, changed, storey)
     _follow_links(play, changed)
 
@@ -199,13 +201,13 @@ def _named(
             continue
         order = sorted(old, key=lambda each: each != name)
         if old:
-            zone = merged([scene.zones[each] for each in order], scene.map)
+            zone = merged_zone([scene.zones[each] for each in order], scene.map)
         else:
-            zone = built_as_usual(replace(_fresh(storey), kind=_kind(region, storey)), scene.map)
+            zone = with_map_defaults(replace(_fresh(storey), kind=_kind(region, storey)), scene.map)
         # Walls drawn around a piece of open country make a room.
         if name is None and any(_open_country(scene, found.regions, heirs, each) for each in old):
             zone = replace(zone, kind=_kind(region, storey), keep_kind=False)
-            zone = built_as_usual(zone, scene.map)
+            zone = with_map_defaults(zone, scene.map)
         zones[name or new_name.zone(zone.kind, region.outline, scene.map.grid)] = zone
     return zones
 
@@ -242,12 +244,12 @@ def _claimant(
     for other in replaced:
         if not is_generated(other):
             raise _same_space(other, name)
-    old = built_as_usual(_fresh(claim.storey), scene.map)
+    old = with_map_defaults(_fresh(claim.storey), scene.map)
     if replaced:
-        old = merged([scene.zones[other] for other in replaced], scene.map)
+        old = merged_zone([scene.zones[other] for other in replaced], scene.map)
     if old.kind == _kind(region, claim.storey):  # That was only a guess.
         old = replace(old, kind=Zone().kind)
-    return overlaid(old, scene.zones[name], claim.keys)
+    return with_written_keys(old, scene.zones[name], claim.keys)
 
 
 def _same_space(one: str, other: str) -> Refused:
@@ -307,7 +309,7 @@ def _move_creatures(play: Play, before: Scene, successors: Successors, storey: i
             put(play, name, creature.at)
         # The party goes on seeing where it is, unless the GM had put it in the dark.
         if not creature.zone or before.zones[creature.zone].revealed:
-            light(play, name)
+            reveal_hero_zone(play, name)
 
 
 def _follow_links(play: Play, successors: Successors) -> None:

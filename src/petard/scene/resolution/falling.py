@@ -152,7 +152,7 @@ class Fall(Step, frozen=True):
         name, creature = self.name, play.scene.creatures[self.name]
         play.change("creatures", name, plight=replace(creature.plight, pinned=False), behind=None)
         placing.enter(play, [name], zone)
-        placing.light(play, name)
+        placing.reveal_hero_zone(play, name)
 
 
 class ObjectsFall(Step, frozen=True):

@@ -32,7 +32,7 @@ from petard.scene.document.building import build
 from petard.scene.settings import settings
 from petard.table import Result, exports, gm_view, players_view
 from petard.table.sources import Source, from_bytes
-from petard.views.readings import read_line
+from petard.views.quick_entry_lines import read_line
 from petard.web.api import odds_jobs
 from petard.web.api.asking import with_players
 from petard.web.api.calls import Call, Inputs

@@ -9,7 +9,7 @@ from petard.scene.actions import ACTIONS, Attack, Enter
 from petard.scene.actions.map_setup import PictureOptions, Placement
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
-from petard.views.readings import ReadLine
+from petard.views.quick_entry_lines import ReadLine
 from petard.web.api import asking, campaigns, handlers
 from petard.web.api.calls import Endpoint
 from petard.web.api.payloads import (

@@ -7,7 +7,7 @@ from petard.parsing.values import read
 from petard.scene.actions import Enter
 from petard.scene.preset_lookup import creature_names
 from petard.scene.scene import Scene
-from petard.views.readings import read_line
+from petard.views.quick_entry_lines import read_line
 from petard.web.server.catalog import OpenTable
 from petard.web.templating import macros
 from petard.web.wording import PAGE

@@ -137,7 +137,7 @@ def _action(deed: Deed, name: str, given: dict[str, Any]) -> Action:
 def _walk(
     visitor: Visitor, scene: Scene, name: str, sheet: OwnSheet, given: dict[str, Any]
 ) -> Action:
-    from petard.views.steps import destination
+    from petard.views.player_moves import destination
 
     walk = read(Walk, given)
     if sheet.seen.aboard and not walk.get_out:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from petard.narration.owed import MOST_DECISIONS, like_decisions, text_of
+from petard.narration.pending_decisions import MOST_DECISIONS, decision_text, like_decisions
 from petard.scene.decisions import decisions
 from petard.scene.relations import Relations
 from petard.scene.scene import TARGETS, Scene
@@ -125,7 +125,7 @@ def _owed(scene: Scene) -> Layer:
     groups += like_decisions([each for each in owed if each.is_fire])
     layer = {
         f"{first.name} {first.text}": cards.decision(
-            replace(first, text=text_of([first, *others])),
+            replace(first, text=decision_text([first, *others])),
             scene.find(first.name, *TARGETS)[0][0],
             [put_out([first, *others])] if others else offers_for_decision(scene, first),
         )

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line
 from petard.geometry.lines import Ground, Setting, Stroke
+from petard.scene.mapping.changed_regions import strokes
 from petard.scene.mapping.naming import Namer, is_generated
 from petard.scene.mapping.stacking import restack
-from petard.scene.mapping.surveying import strokes
 from petard.scene.mapping.zoning import rezone
 from petard.scene.play import Play
 from petard.scene.scene import Scene

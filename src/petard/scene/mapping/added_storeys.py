@@ -12,7 +12,7 @@ from petard.scene.scene import Scene
 from petard.scene.storeys import on_storey, with_map
 
 
-def lifted(part: Scene, own: int, storey: int, onto: Scene) -> Scene:
+def moved_to_storey(part: Scene, own: int, storey: int, onto: Scene) -> Scene:
     """Return what is on a scene's `own` storey, as a `storey` with names that are free in `onto`.
 
     Off the ground all of it is dark. The result's `map` is that storey's.
@@ -56,7 +56,7 @@ def lifted(part: Scene, own: int, storey: int, onto: Scene) -> Scene:
 
 def with_storey(scene: Scene, part: Scene, storey: int) -> Scene:
     """Return a scene with the walls and zones of a map of one storey as another of its own."""
-    part = lifted(part, 0, storey, scene)
+    part = moved_to_storey(part, 0, storey, scene)
     fields = "structures", "zones", "lines", "outlines"
     joined = replace(scene, **{key: getattr(scene, key) | getattr(part, key) for key in fields})
     return with_map(joined, storey, part.mapped())

@@ -5,7 +5,7 @@ Nothing records what the GM wrote. Zones that differ from those the map gave are
 
 from collections.abc import Collection, Mapping, Sequence
 
-from petard.scene.mapping.surveying import strokes
+from petard.scene.mapping.changed_regions import strokes
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.storeys import plans
@@ -14,7 +14,7 @@ Successors = Mapping[str, Sequence[str]]
 """For each zone that was split or merged, the zones that are now in its place."""
 
 
-def on_the_map(scene: Scene, names: Collection[str]) -> dict[str, tuple[str, ...]]:
+def zones_on_each_side(scene: Scene, names: Collection[str]) -> dict[str, tuple[str, ...]]:
     """Return the zones on the sides of each of these structures, which must have lines."""
     if not (names and scene.map and scene.outlines):
         return dict.fromkeys(names, ())
@@ -28,7 +28,7 @@ def on_the_map(scene: Scene, names: Collection[str]) -> dict[str, tuple[str, ...
     return found
 
 
-def border(
+def update_borders(
     play: Play,
     before: Scene,
     near: Collection[str],
@@ -42,13 +42,13 @@ def border(
     GM's to border if that wall was.
     """
     scene, successors, cut_from = play.scene, successors or {}, cut_from or {}
-    touching = on_the_map(scene, near)
+    touching = zones_on_each_side(scene, near)
     differing = {
         name: cut_from.get(name, name)
         for name, zones in touching.items()
         if name not in written and set(zones) != set(scene.structures[name].zones)
     }
-    touched = on_the_map(before, {old for old in differing.values() if old in before.lines})
+    touched = zones_on_each_side(before, {old for old in differing.values() if old in before.lines})
     derived = {
         name
         for name, old in differing.items()

@@ -16,13 +16,13 @@ SETTINGS = "weight", "supports", "sealed", "air_minutes", "labor_goal"
 _BETWEEN_NOTES = " | "
 
 
-def built_as_usual(zone: Zone, map: Map) -> Zone:
+def with_map_defaults(zone: Zone, map: Map) -> Zone:
     """Return the zone with the weight and supports that the map gives to new rooms."""
     weight, supports = map.weight or zone.collapse.weight, map.supports or zone.collapse.supports
     return replace(zone, collapse=replace(zone.collapse, weight=weight, supports=supports))
 
 
-def merged(zones: Sequence[Zone], map: Map) -> Zone:
+def merged_zone(zones: Sequence[Zone], map: Map) -> Zone:
     """Return one zone made of several, of the first one's kind.
 
     The higher points and the earlier failure stand, and so does the first unusual value of each
@@ -34,7 +34,7 @@ def merged(zones: Sequence[Zone], map: Map) -> Zone:
     states = [zone.collapse for zone in zones] if first.kind == "indoor" else [first.collapse]
     worst = max(states, key=lambda state: (state.failed, state.points))
     due = [each.fails_in for each in states if each.fails_in is not None and not worst.failed]
-    usual = built_as_usual(Zone(), map).collapse
+    usual = with_map_defaults(Zone(), map).collapse
     settings = {
         key: next((getattr(each, key) for each in states if getattr(each, key) != value), value)
         for key, value in _settings(usual).items()
@@ -45,11 +45,11 @@ def merged(zones: Sequence[Zone], map: Map) -> Zone:
         collapse=replace(worst, **settings, points=points, fails_in=min(due, default=None)),
         revealed=all(zone.revealed for zone in zones),
         burning=first.burning or (first.kind == "indoor" and any(each.burning for each in zones)),
-        notes=together([zone.notes for zone in zones]),
+        notes=joined_notes([zone.notes for zone in zones]),
     )
 
 
-def overlaid(old: Zone, new: Zone, keys: Collection[str]) -> Zone:
+def with_written_keys(old: Zone, new: Zone, keys: Collection[str]) -> Zone:
     """Return a new zone with the old one's values for all but the `keys` that the GM wrote."""
     played = (asdict(new.collapse).keys() - SETTINGS).isdisjoint(keys)
     settings = _settings(old.collapse) | {
@@ -62,7 +62,7 @@ def overlaid(old: Zone, new: Zone, keys: Collection[str]) -> Zone:
         kind=kind_from.kind,
         keep_kind=kind_from.keep_kind,
         revealed=new.revealed if "revealed" in keys else old.revealed,
-        notes=together([old.notes, new.notes]),
+        notes=joined_notes([old.notes, new.notes]),
     )
 
 
@@ -70,7 +70,7 @@ def _settings(state: collapse.Zone) -> dict[str, Any]:
     return {key: getattr(state, key) for key in SETTINGS}
 
 
-def together(notes: Iterable[str]) -> str:
+def joined_notes(notes: Iterable[str]) -> str:
     """Return several notes as one. Parts of one thing share its notes, so repeats are dropped."""
     parts = (part for text in notes if text for part in text.split(_BETWEEN_NOTES))
     joined = _BETWEEN_NOTES.join(dict.fromkeys(parts))

@@ -2,7 +2,7 @@
 
 from petard.narration.abridging import FEW
 from petard.narration.lines import Line
-from petard.narration.story import names_known
+from petard.narration.story import public_name_notes
 from petard.parsing.words import sample, spoken
 from petard.scene.decisions import Decision
 
@@ -18,7 +18,7 @@ def to_decide(decisions: list[Decision]) -> list[Line]:
         if more := sum(len(g) for g in groups[MOST_DECISIONS:] if g[0].secret == secret):
             lines.append(Line(f"And {more} more.", "secret" if secret else "owed"))
     shown = [each for group in groups[:MOST_DECISIONS] for each in group[: MOST_ALIKE + 1]]
-    lines += names_known({each.name: each.known_as for each in shown if each.known_as})
+    lines += public_name_notes({each.name: each.known_as for each in shown if each.known_as})
     secret = all(each.secret for each in decisions)
     return [Line("To decide", "secret" if secret else "heading"), *lines] if lines else []
 
@@ -37,7 +37,7 @@ def like_decisions(decisions: list[Decision]) -> list[list[Decision]]:
     ]
 
 
-def text_of(alike: list[Decision]) -> str:
+def decision_text(alike: list[Decision]) -> str:
     """Return the words for a group of like decisions."""
     first, *others = alike
     names = sample([spoken(each.known_as or each.name) for each in others], MOST_ALIKE)
@@ -46,5 +46,5 @@ def text_of(alike: list[Decision]) -> str:
 
 def _owed(alike: list[Decision]) -> Line:
     actions = f"[{', '.join(alike[0].actions)}]"
-    text = " ".join(filter(None, [text_of(alike), alike[0].advice, actions]))
+    text = " ".join(filter(None, [decision_text(alike), alike[0].advice, actions]))
     return Line(text, "secret" if alike[0].secret else "owed")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from petard.geometry.area import Outline, Point
 from petard.geometry.lines import GAP
-from petard.scene.mapping.surveying import Survey
+from petard.scene.mapping.changed_regions import Survey
 from petard.scene.scene import Scene
 
 
@@ -32,7 +32,9 @@ def open_country(scene: Scene) -> set[str]:
     }
 
 
-def shut_off(scene: Scene, found: Survey, names: Sequence[str], walled: bool) -> Iterator[str]:
+def newly_enclosed(
+    scene: Scene, found: Survey, names: Sequence[str], walled: bool
+) -> Iterator[str]:
     """Yield the zones that an edit has made into rooms, of the `names` of the regions found.
 
     They are those cut out of a zone that keeps its whole extent. A wall right across open
