@@ -36,7 +36,7 @@ from tests.odds import oracle
 
 SMALLER = {"damage": "6d10 MSD", "layers": ["30 MSR", "20 LSR", "60 TSR"], "hits": 30}
 LARGER = {"damage": "12d12 HSD", "layers": ["100 HSR", "60 MSR", "40 LSR", "200 TSR"], "hits": 60}
-PATIENCE = 100
+TIME_LIMIT = 100
 CACHES = [
     function
     for name, module in list(sys.modules.items())
@@ -47,7 +47,7 @@ CACHES = [
 
 
 def cold(work, budget=0.4):
-    """The best time, and the answer."""
+    """Return the best time with cold caches, and the answer."""
     times, end = [], time.perf_counter() + budget
     while len(times) < 200 and (not times or time.perf_counter() < end):
         for function in (parse, *CACHES):
@@ -61,32 +61,32 @@ def cold(work, budget=0.4):
     return min(times), answer
 
 
-def race(title, ours, peers, reach=""):
-    """`peers` holds each one's time and answer."""
+def race(title, ours, peers, goal=""):
+    """Print a row that compares Petard with `peers`, which holds each peer's time and answer."""
     taken, answer = cold(ours)
     for _, theirs in peers.values():
         assert all(abs(a - b) < 1e-9 for a, b in zip(answer(), theirs(), strict=True)), title
     name = min(peers, key=lambda name: peers[name][0])
     least = peers[name][0]
     peer = f"{seconds(least)} ({name.split()[0]})"
-    row(title, seconds(taken), peer, f"{least / taken:,.1f}×", reach)
+    row(title, seconds(taken), peer, f"{least / taken:,.1f}×", goal)
 
 
 def later(function, *args):
-    """Leave the reading of an answer for after the clock has stopped."""
+    """Return a function that reads an answer, to call after the timing."""
     return lambda: function(*args)
 
 
-def shape(counts):
+def chances_of(counts):
     total = sum(counts.values())
     return [counts[outcome] / total for outcome in sorted(counts)]
 
 
-def dice(notation, by_icepool, by_dyce=None, reach=""):
-    peers = {"icepool": cold(lambda: later(shape, by_icepool()))}
+def dice(notation, by_icepool, by_dyce=None, goal=""):
+    peers = {"icepool": cold(lambda: later(chances_of, by_icepool()))}
     if by_dyce:
-        peers["dyce"] = cold(lambda: later(shape, by_dyce()))
-    race(f"`{notation}`", lambda: later(shape, odds.roll(notation).weights.of), peers, reach)
+        peers["dyce"] = cold(lambda: later(chances_of, by_dyce()))
+    race(f"`{notation}`", lambda: later(chances_of, odds.roll(notation).weights.of), peers, goal)
 
 
 def joint_icepool(program, hits):
@@ -151,13 +151,13 @@ def joint_fate(program):
     return ends.probability(1)
 
 
-def given_up(work, *args):
-    """How long the work takes, up to the end of our patience."""
+def limited_time(work, *args):
+    """Return how long the work takes, stopping it at the time limit."""
     peer = multiprocessing.get_context("fork").Process(target=work, args=args)
     start = time.perf_counter()
     peer.start()
-    peer.join(PATIENCE)
-    taken = min(PATIENCE, time.perf_counter() - start)
+    peer.join(TIME_LIMIT)
+    taken = min(TIME_LIMIT, time.perf_counter() - start)
     assert not peer.exitcode
     peer.kill()
     return taken
@@ -177,13 +177,13 @@ def timed(way, program, hits):
     return cold(lambda: later(list, WAYS[way](program(), hits)))
 
 
-def hits(title, name, values, program, reach="", skip=()):
+def hits(title, name, values, program, goal="", skip=()):
     values = dict(values)
     method = Method(values.pop("exact", False))
     ruling = read(odds.QUESTIONS[name], values)
     skip = [*skip, "dyce truncating"] if method.exact else skip
     peers = {way: timed(way, program, values["hits"]) for way in WAYS if way not in skip}
-    race(title, lambda: later(list, odds.of(ruling, method=method).by_hit), peers, reach)
+    race(title, lambda: later(list, odds.of(ruling, method=method).by_hit), peers, goal)
 
 
 def layered(count, sides, tier, *layers):
@@ -197,7 +197,7 @@ def against_peers(everything):
     dice("50d100", lambda: 50 @ d(100), lambda: 50 @ h(100), "100×")
     top = slice(-10, None)
     dice("20d10kh10", lambda: d(10).highest(20, 10), lambda: (20 @ dyce.P(10)).at(top), "20×")
-    dice("100d6kh50", lambda: d(6).highest(100, 50), reach="20×")
+    dice("100d6kh50", lambda: d(6).highest(100, 50), goal="20×")
     walls = {"structures": [30, 30], "bonus": 20, "hits": 50, "exact": True}
     title = "`demolish 30 30 --bonus 20 --hits 50`, exact"
     hits(title, "demolish", walls, lambda: oracle.demolish([30, 30], 20), "2×")
@@ -210,8 +210,8 @@ def against_peers(everything):
     if everything:
         larger = layered(12, 12, "H", (100, "H"), (60, "M"), (40, "L"), (200, "T"))
         ways = oracle.by_hit, plain_dyce, truncating_dyce
-        peer = min(given_up(way, larger(), LARGER["hits"]) for way in ways)
-        over = "over " * (peer >= PATIENCE)
+        peer = min(limited_time(way, larger(), LARGER["hits"]) for way in ways)
+        over = "over " * (peer >= TIME_LIMIT)
         row(title, seconds(taken), f"{over}{peer:.0f} s", f"{over}{peer / taken:,.0f}×", "40×")
     else:
         row(title, seconds(taken), "not run", "", "40×")

@@ -17,7 +17,7 @@ from petard.rules.common import DamageType
 from petard.rules.damage_text import DamageText
 from petard.rules.stress.character import Boxes, Character, CountdownDie, Score, Threshold
 from petard.rules.stress.tables import Marks
-from petard.scene import events as told
+from petard.scene import events as scene_events
 from petard.scene.attacks import Attack
 from petard.scene.kinds.potentials import Wounded
 from petard.scene.kinds.section import HazardLoomed, SectionHit
@@ -32,7 +32,7 @@ LONGEST_COUNTDOWN = 10_000
 CHARACTER = "the character"
 
 
-def _tissue(text: str) -> str:
+def _without_tier(text: str) -> str:
     damage = resistance.DamageDice.parse(text)
     if damage.tier != "T":
         raise Refused("give damage with no tier here. To convert it, use ", Use("penetrate"), ".")
@@ -40,16 +40,20 @@ def _tissue(text: str) -> str:
 
 
 class Ruled(Struct, frozen=True):
-    """A ruling's `answer`, by the keys that `--json` prints, and how it came about."""
+    """A ruling's `answer`, by the keys that `--json` prints, and the events that led to it."""
 
     answer: dict[str, Any]
-    events: list[told.Event]
+    events: list[scene_events.Event]
 
 
 class Ruling(Struct, frozen=True, tag_field="ruling", tag=str.lower):
+    """A subclass's docstring is its command's help."""
+
     arguments: ClassVar[tuple[str, ...]] = ()
+    """The fields that the command takes by position."""
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
+        """Roll the dice that the ruling needs, and return its result."""
         raise NotImplementedError
 
 
@@ -64,7 +68,7 @@ class Roll(Ruling, frozen=True):
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         roll = dice.roll(self.expression, "the roll")
-        return Ruled({"total": roll.total}, [told.Rolled("", roll)])
+        return Ruled({"total": roll.total}, [scene_events.Rolled("", roll)])
 
 
 class Demolish(Ruling, frozen=True):
@@ -91,14 +95,15 @@ class Demolish(Ruling, frozen=True):
         return ruin.Demolition(self.bonus, self.type, self.spill)
 
     def sections(self, rules: Rules = RULES) -> list[ruin.Section]:
+        """Return the structures as Ruin's sections, outermost first."""
         return [_section(text, rules.ruin) for text in self.structures]
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         sections = self.sections(rules)
         names = section_names(sections)
-        events: list[told.Event] = []
+        events: list[scene_events.Event] = []
         for number in range(self.hits):
-            events += _begun(number, self.hits)
+            events += _hit_heading(number, self.hits)
             hits = ruin.hits_on(sections, self.attack, dice, rules.ruin)
             harmed = [names[place] for place, hit in hits.items() if hit.after != hit.before]
             for index, (place, hit) in enumerate(hits.items()):
@@ -107,7 +112,7 @@ class Demolish(Ruling, frozen=True):
                 if hazard := ruin.hazard(hit.before, hit.after, rules.ruin):
                     events.append(HazardLoomed(names[place], hit.after.stage, hazard))
             if not hits:
-                events.append(told.Unharmed(names[-1], "gone"))
+                events.append(scene_events.Unharmed(names[-1], "gone"))
                 break
         return Ruled({"structures": [{"ruin": s.ruin, "stage": s.stage} for s in sections]}, events)
 
@@ -132,15 +137,15 @@ class Penetrate(Ruling, frozen=True):
         return Attack(damage=self.damage)
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
-        layers, names = self.layers, placed(["layer"] * len(self.layers))
-        events: list[told.Event] = []
+        layers, names = self.layers, position_names(["layer"] * len(self.layers))
+        events: list[scene_events.Event] = []
         for number in range(self.hits):
             _, rolled = roll_damage(self.attack, dice)
             hits = resistance.penetrate(layers, rolled.damage, rules.resistance)
             layers = tuple(hit.after for hit in hits)
-            events += [*_begun(number, self.hits), rolled]
+            events += [*_hit_heading(number, self.hits), rolled]
             events += [
-                told.LayerHit(name, hit)
+                scene_events.LayerHit(name, hit)
                 for name, hit in zip(names, hits, strict=True)
                 if hit.arrived.points
             ]
@@ -154,7 +159,7 @@ class Wound(Ruling, frozen=True):
     """
 
     arguments = ("damage",)
-    damage: Annotated[str, checked(_tissue), about("The base dice, or a number")]
+    damage: Annotated[str, checked(_without_tier), about("The base dice, or a number")]
     score: Annotated[Score, about("The Potential's score, which is the size of its track")]
     stress: Annotated[Boxes, about("Stress already on the track")] = 0
     spent: Annotated[Boxes, about("Resistance already spent")] = 0
@@ -171,7 +176,7 @@ class Wound(Ruling, frozen=True):
         return Attack(damage=resistance.DamageDice(self.damage), extra=self.extra)
 
     def character(self, rules: Rules = RULES) -> Character:
-        """The character, with the track in question as their Nerve."""
+        """Return the character, with the track in question as their Nerve."""
         character = Character(
             {"nerve": self.score},
             {"nerve": self.stress},
@@ -189,15 +194,15 @@ class Wound(Ruling, frozen=True):
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         character = self.character(rules)
-        events: list[told.Event] = []
+        events: list[scene_events.Event] = []
         for number in range(self.hits):
             _, rolled = roll_damage(self.attack, dice, self.crit)
             explosions = stress.critical(maxima(rolled) if self.crit else (), dice, rules.stress)
             bonus = bonus_of(explosions)
             wound = stress.wound(character, rolled.damage.points, bonus=bonus, rules=rules.stress)
             character = wound.after
-            events += [*_begun(number, self.hits), rolled]
-            events += [told.DiceExploded("", explosions)] * self.crit
+            events += [*_hit_heading(number, self.hits), rolled]
+            events += [scene_events.DiceExploded("", explosions)] * self.crit
             events.append(Wounded("", wound))
         answer = {
             "damage": wound.damage,
@@ -224,14 +229,14 @@ class Dying(Ruling, frozen=True):
     stress: Annotated[Boxes, about("Stress on that track, which Volatility must beat")] = 0
 
     def character(self) -> Character:
-        """The character, with the track in question as their Nerve."""
+        """Return the dying character, with the track in question as their Nerve."""
         character = Character({"nerve": self.score}, {"nerve": self.stress}, {"nerve": self.spent})
         character.check_tracks()
         return stress.start_countdown(character, self.die)
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
         character = self.character()
-        events: list[told.Event] = []
+        events: list[scene_events.Event] = []
         while character.countdown:
             if len(events) == LONGEST_COUNTDOWN:
                 raise Refused("with these counters the countdown never ends.")
@@ -256,18 +261,21 @@ class Collapse(Ruling, frozen=True):
     ] = None
 
     def zone(self, rules: Rules = RULES) -> collapse.Zone:
-        """The zone before its points are added."""
+        """Return the zone before its points are added."""
         return collapse.Zone(find(self.weight, rules.collapse.weights, "weight"))
 
     def dex_score(self, rules: Rules = RULES) -> int:
+        """Return the character's DEX on Collapse's own scale."""
         if self.dex is None:
             return collapse.ORDINARY_DEX
         return collapse.to_collapse_scale(self.dex, rules.collapse)
 
     def play(self, dice: Dice, rules: Rules = RULES) -> Ruled:
-        name, tables, calm = "the zone", rules.collapse, self.zone(rules)
-        zone = collapse.add_points(calm, self.points, 0, dice, tables)
-        events: list[told.Event] = [points_added(name, self.points, calm, zone, tables)]
+        name, tables, undamaged = "the zone", rules.collapse, self.zone(rules)
+        zone = collapse.add_points(undamaged, self.points, 0, dice, tables)
+        events: list[scene_events.Event] = [
+            points_added(name, self.points, undamaged, zone, tables)
+        ]
         plight, damage, now = collapse.Plight(), 0, 0
         while not zone.failed and zone.due is not None and zone.due <= (self.rounds or 10_000):
             now = zone.due
@@ -278,11 +286,11 @@ class Collapse(Ruling, frozen=True):
                 debris = collapse.fall_on(fall, "able", dex, zone.weight, turn, tables)
                 plight, damage = collapse.after_fall(plight, debris, "able"), damage + debris.damage
                 events += [
-                    told.ZoneFell(name, fall, now),
-                    told.DebrisFell(CHARACTER, debris, "able"),
+                    scene_events.ZoneFell(name, fall, now),
+                    scene_events.DebrisFell(CHARACTER, debris, "able"),
                 ]
         if not zone.failed:
-            events.append(told.StillStanding(name, self.rounds if zone.due else None))
+            events.append(scene_events.StillStanding(name, self.rounds if zone.due else None))
         answer = {
             "degree": zone.degree,
             "failed_in_round": now if zone.failed else None,
@@ -298,16 +306,21 @@ RULINGS: dict[str, type[Ruling]] = {
 }
 
 
-def _begun(number: int, hits: int) -> list[told.Event]:
-    return [told.HitBegun("", number + 1)] if hits > 1 else []
+def _hit_heading(number: int, hits: int) -> list[scene_events.Event]:
+    return [scene_events.HitBegun("", number + 1)] if hits > 1 else []
 
 
 def section_names(sections: list[ruin.Section]) -> list[str]:
-    return placed([each.material or "structure" for each in sections])
+    """Return a name for each section in a row, from its material."""
+    return position_names([each.material or "structure" for each in sections])
 
 
-def placed(nouns: list[str]) -> list[str]:
-    """Names for things in a row, outermost first."""
+def position_names(nouns: list[str]) -> list[str]:
+    """Return a distinct name for each thing in a row, outermost first.
+
+    >>> position_names(["layer", "layer"]), position_names(["oak", "brick"])
+    (['outer layer', 'inner layer'], ['oak', 'brick'])
+    """
     if len(set(nouns)) == len(nouns) and (len(nouns) == 1 or "structure" not in nouns):
         return nouns
     if len(nouns) > 3:

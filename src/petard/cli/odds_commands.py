@@ -31,7 +31,7 @@ class _Questions(click.Group):
 
 odds = _Questions(
     "odds",
-    help="""Put in front of a ruling or an attack for its chances.
+    help="""Give the chances of a ruling or an attack, without rolling.
 
     Any number may be a range such as 10..40, or 10..40:5 in steps. Any value may be several
     choices, as "rifle: 2d8 | laser: 3d10", or a .csv file of them. Two of these give a grid.
@@ -43,13 +43,11 @@ def _question(name: str) -> Command:
     kind = QUESTIONS[name]
 
     def run(**values: Any) -> None:
-        typed, usual = (
-            typed_question(kind, values),
-            read_rules({"rules_file": values.get("rules_file")}),
-        )
+        typed = typed_question(kind, values)
+        rules = read_rules({"rules_file": values.get("rules_file")})
         settings = parse_pairs(values.get("settings", ()))
         print_answer(
-            values, partial(answer, kind, typed, usual, settings=settings, settings_from="--set")
+            values, partial(answer, kind, typed, rules, settings=settings, settings_from="--set")
         )
 
     settings = [] if name == "roll" else rules_options()

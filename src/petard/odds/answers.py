@@ -13,9 +13,11 @@ from petard.odds.report.text import report
 
 
 class Answer(Struct, frozen=True, kw_only=True):
+    """The odds of one question, which can be printed, charted or saved."""
+
     certainty: Certainty
     stand_in: bool = False
-    """It rests on Collapse's tables, of which the game's own are lost."""
+    """Whether it depends on Petard's stand-ins for Collapse's lost tables."""
 
     def facts(self) -> list[str]:
         """Return the answer in a few sentences."""
@@ -51,11 +53,11 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     def data(self) -> dict[str, Any]:
         """Return the plain data that `--json` prints."""
-        values, sure = self._values(), self.certainty
+        values, certainty = self._values(), self.certainty
         values.pop("certainty", None)
-        values |= {"method": sure.method, "left_out": sure.left_out}
-        if sure.trials:
-            values |= {"trials": sure.trials, "seed": sure.seed, "margin": sure.margin}
+        values |= {"method": certainty.method, "left_out": certainty.left_out}
+        if certainty.trials:
+            values |= {key: getattr(certainty, key) for key in ("trials", "seed", "margin")}
         data: dict[str, Any] = plain(values)
         return data
 

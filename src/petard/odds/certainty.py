@@ -1,4 +1,4 @@
-"""How an answer may be found, and how far it can be trusted."""
+"""The options for computing an answer, and the answer's margin of error."""
 
 import math
 import random
@@ -20,6 +20,7 @@ A = TypeVar("A")
 
 MOST_TRIALS = 1_000_000_000
 _Z = 1.959964
+"""The standard deviations in a 95% confidence interval."""
 
 
 class Certainty(Struct, frozen=True, omit_defaults=True):
@@ -31,12 +32,12 @@ class Certainty(Struct, frozen=True, omit_defaults=True):
     seed: int | None = None
 
     def interval(self, chance: Number) -> tuple[float, float]:
-        """Return the range that holds the true chance: surely, or at 95% (Wilson) if sampled."""
+        """Return bounds on the true chance. If it was sampled, they are a 95% Wilson interval."""
         if self.trials is None:
             return float(chance), min(1.0, float(chance + self.left_out))
-        pull = _Z**2 / self.trials
-        middle = (chance + pull / 2) / (1 + pull)
-        half = math.sqrt(pull * chance * (1 - chance) + pull**2 / 4) / (1 + pull)
+        scale = _Z**2 / self.trials
+        middle = (chance + scale / 2) / (1 + scale)
+        half = math.sqrt(scale * chance * (1 - chance) + scale**2 / 4) / (1 + scale)
         return (middle - half if chance else 0.0), (middle + half if chance < 1 else 1.0)
 
     @property
@@ -57,7 +58,8 @@ class Certainty(Struct, frozen=True, omit_defaults=True):
 
 
 def _in_words(bound: float) -> str:
-    """
+    """Return a small probability as "one in" a round number.
+
     >>> _in_words(7.1e-16), _in_words(3e-8), _in_words(0.0000123), _in_words(0.02)
     ('one in a trillion', 'one in a million', 'one in 81,000', 'one in 50')
     """
@@ -79,7 +81,7 @@ def short_by(left_out: Number) -> Certainty:
     return Certainty("bounded", left_out) if left_out else Certainty("exact", left_out)
 
 
-def least_sure(certainties: Iterable[Certainty]) -> Certainty:
+def least_certain(certainties: Iterable[Certainty]) -> Certainty:
     """Return the certainty with the widest margin."""
     return max(certainties, key=lambda certainty: certainty.margin, default=Certainty("exact"))
 
@@ -95,7 +97,7 @@ def shares(weights: Weights[T], exact: bool) -> dict[T, Number]:
 
 
 class Method(Struct, frozen=True):
-    """How to find an answer. By default, the best way that a few seconds allow.
+    """How to find an answer. The default is the most exact way that takes a few seconds.
 
     `exact` gives Fractions or a refusal, and `trials` asks for sampling. `effort` scales every
     limit on work.
@@ -107,7 +109,7 @@ class Method(Struct, frozen=True):
     progress: Progress | None = None
     effort: float = 1
     shared: dict[Hashable, Any] | None = None
-    """What the other points of a sweep have worked out. They all have the same rules."""
+    """A cache that the points of a sweep share. A key must hold all that its value depends on."""
 
     def __post_init__(self) -> None:
         if self.exact and self.trials is not None:
@@ -135,7 +137,10 @@ class Method(Struct, frozen=True):
         return found
 
     def best(self, *ways: Callable[[], A], sampled: Callable[[], A]) -> A:
-        """Return the result of the first way that is not too much work. `exact` tries only one."""
+        """Return the result of the first way that is not too much work, or else of `sampled`.
+
+        With `exact`, only the first way is tried. With `trials`, none of them is.
+        """
         if self.exact:
             return ways[0]()
         for way in ways if self.trials is None else ():

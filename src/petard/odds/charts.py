@@ -40,13 +40,15 @@ _DRAWING = threading.Lock()
 
 
 class Theme(Struct, frozen=True):
-    paper: str
-    ink: str
-    faint: str
+    """The colors of a chart."""
+
+    background: str
+    text: str
+    grid: str
     lines: tuple[str, ...]
     heat: tuple[str, ...]
     gap: str = "#b9c2c9"
-    """A heat map's cell that has no value."""
+    """The color of a heat map's cell that has no value."""
 
 
 LIGHT = Theme(
@@ -104,44 +106,44 @@ def figure(answer: Reportable, theme: Theme = LIGHT, columns: int = 2) -> Figure
     else:
         _answer(chart, contents)
     note = textwrap.fill(f"{answer.certainty} {STAND_IN * answer.stand_in}", int(15 * width))
-    chart.figure.supxlabel(note, color=theme.ink, fontsize=8, alpha=0.75)
+    chart.figure.supxlabel(note, color=theme.text, fontsize=8, alpha=0.75)
     return chart.figure
 
 
 class _Chart:
     def __init__(self, theme: Theme, certainty: Certainty, width: float) -> None:
         self.theme, self.certainty, self.width = theme, certainty, width
-        self.figure = Figure((width, 4.5), facecolor=theme.paper, layout="constrained")
+        self.figure = Figure((width, 4.5), facecolor=theme.background, layout="constrained")
 
     def title(self, text: str) -> None:
-        self.figure.suptitle(self._wrapped(text), color=self.theme.ink, parse_math=False, size=11)
+        self.figure.suptitle(self._wrapped(text), color=self.theme.text, parse_math=False, size=11)
 
     def _wrapped(self, text: str) -> str:
         return textwrap.fill(_short(text, 240), int(9.5 * self.width))
 
     def panel(self, place: Any, title: str, x: str = "", y: str = "") -> Axes:
         axes = self.figure.add_subplot(place, facecolor="none", axisbelow=True)
-        ink: dict[str, Any] = {"color": self.theme.ink, "parse_math": False}
+        ink: dict[str, Any] = {"color": self.theme.text, "parse_math": False}
         axes.set_title(self._wrapped(title), loc="left", fontsize=11, fontweight="bold", **ink)
         axes.set_xlabel(x, **ink)
         axes.set_ylabel(y, **ink)
-        axes.tick_params(labelcolor=self.theme.ink, length=0, labelsize=9)
+        axes.tick_params(labelcolor=self.theme.text, length=0, labelsize=9)
         axes.spines[:].set_visible(False)
         return axes
 
     def as_chances(self, axes: Axes) -> None:
-        axes.grid(axis="y", color=self.theme.faint)
+        axes.grid(axis="y", color=self.theme.grid)
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:g}%")
 
     def curves(self, axes: Axes, curves: Sequence[Series]) -> None:
         for place, curve in enumerate(curves):
-            lap, shade = divmod(place, len(self.theme.lines))
+            cycle, shade = divmod(place, len(self.theme.lines))
             color, steps = self.theme.lines[shade], list(curve.chances)
             chances = [float(chance) for chance in curve.chances.values()]
             label = _short(curve.title.removesuffix(" by"), 40).replace("$", r"\$")
             marker = "os^Dv<"[shade] * (len(steps) <= 40)
-            style = "-:"[lap % 2]
+            style = "-:"[cycle % 2]
             # A label that starts with an underscore would be left out of the legend.
             axes.plot(steps, chances, style, color=color, marker=marker, ms=4, label=f" {label}")
             if self.certainty.trials:
@@ -151,7 +153,7 @@ class _Chart:
         axes.set_ylim(-0.02, 1.02)
         axes.xaxis.set_major_locator(_whole_ticks())
         if len(curves) > 1:
-            axes.legend(frameon=False, labelcolor=self.theme.ink, fontsize=9)
+            axes.legend(frameon=False, labelcolor=self.theme.text, fontsize=9)
 
     def bars(self, axes: Axes, series: Series) -> None:
         color, values = self.theme.lines[0], list(series.chances)
@@ -159,7 +161,7 @@ class _Chart:
         self.as_chances(axes)
         if series.kind == "cases":
             bars = axes.bar(values, chances, 0.6, color=color)
-            axes.bar_label(bars, list(map(percent, chances)), color=self.theme.ink, fontsize=9)
+            axes.bar_label(bars, list(map(percent, chances)), color=self.theme.text, fontsize=9)
             axes.margins(y=0.12)
             return
         least = max(chances) / 2000
@@ -201,7 +203,7 @@ class _Chart:
                         )
                     elif gaps:
                         place: dict[str, Any] = {"ha": "center", "va": "center", "size": 8}
-                        axes.text(x + 0.5, y + 0.5, gaps[y][x], color=self.theme.ink, **place)
+                        axes.text(x + 0.5, y + 0.5, gaps[y][x], color=self.theme.text, **place)
         return mesh
 
 
@@ -263,7 +265,7 @@ def _line(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) -> Non
     if _is_widely_spread(shown.values()):
         axes.set_yscale("log")
         _plain_log_ticks(axes.yaxis)
-    axes.grid(axis="y", color=chart.theme.faint)
+    axes.grid(axis="y", color=chart.theme.grid)
     axes.xaxis.set_major_locator(_whole_ticks())
 
 
@@ -284,7 +286,7 @@ def _grid(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) -> Non
         for label in axes.get_xticklabels():
             label.set(rotation=40, ha="right", rotation_mode="anchor")
     key = chart.figure.colorbar(mesh, format=PercentFormatter(1) if chances else None)
-    key.ax.tick_params(labelcolor=chart.theme.ink, length=0, labelsize=9)
+    key.ax.tick_params(labelcolor=chart.theme.text, length=0, labelsize=9)
     key.ax.spines[:].set_visible(False)
     if key.ax.get_yscale() == "log":
         _plain_log_ticks(key.ax.yaxis)
@@ -298,7 +300,7 @@ def _named_bars(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) 
     axes = chart.panel(111, sweep.title + more)
     lengths = np.nan_to_num(values[:MOST_THINGS])
     bars = axes.barh(np.arange(len(names)) + 0.5, lengths, 0.7, color=chart.theme.lines[0])
-    axes.bar_label(bars, texts[:MOST_THINGS], color=chart.theme.ink, fontsize=9, padding=3)
+    axes.bar_label(bars, texts[:MOST_THINGS], color=chart.theme.text, fontsize=9, padding=3)
     _label(axes.yaxis, names, MOST_THINGS)
     axes.set_xticks([])
     axes.margins(x=0.15)
@@ -306,7 +308,7 @@ def _named_bars(chart: _Chart, sweep: SweepContents, shown: dict[Point, float]) 
 
 
 def _is_widely_spread(values: Iterable[float]) -> bool:
-    """Return whether the largest would hide the differences among the rest, on an even scale."""
+    """Return whether the largest would hide the differences among the rest, on a linear scale."""
     known = [value for value in values if not math.isnan(value)]
     return bool(known) and 0 < _WIDE_SPREAD * min(known) < max(known)
 

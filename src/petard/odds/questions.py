@@ -1,4 +1,4 @@
-"""Each ruling as a question for the odds."""
+"""The questions that need no scene, and the functions that answer them."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, overload
@@ -102,12 +102,12 @@ def of(ruling: rulings.Collapse, rules: Rules = ..., method: Method = ...) -> Co
 @overload
 def of(ruling: rulings.Ruling, rules: Rules = ..., method: Method = ...) -> Answer: ...
 def of(ruling: rulings.Ruling, rules: Rules = RULES, method: Method = USUAL) -> Answer:
-    """Return the odds of any ruling, which may be written loosely."""
+    """Return the odds of any ruling. Its values may be text, as a user would type them."""
     return odds_of(read(type(ruling), ruling), rules, method)
 
 
 def odds_of(ruling: rulings.Ruling, rules: Rules, method: Method) -> Answer:
-    """Return the odds of a ruling that has been through `read`."""
+    """Return the odds of a ruling whose values `read` has already checked."""
     engine = next(engine for kind, engine in _ENGINES.items() if isinstance(ruling, kind))
     return engine(ruling, rules, method)
 

@@ -1,4 +1,4 @@
-"""An attack on a scene as it was typed, with any ranges and choices in it."""
+"""The odds of an attack on a scene, from typed values that may hold ranges and choices."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -8,7 +8,7 @@ from petard.odds.answers import Answer
 from petard.odds.attacks import attack_odds
 from petard.odds.certainty import USUAL, Method
 from petard.odds.simulation import simulate
-from petard.odds.sweeps import Sweep, answer_or_sweep, swept
+from petard.odds.sweeps import Sweep, answer_or_sweep, require_sweep
 from petard.parsing.messages import Key
 from petard.parsing.refusals import at
 from petard.parsing.values import Name, fields, keyed, read
@@ -16,6 +16,7 @@ from petard.scene.actions.attack import Attack
 from petard.scene.scene import Scene
 
 REPEATING = "hits", "every", "wait"
+"""The keys that turn a question into a simulation."""
 
 
 def answer_on(
@@ -53,4 +54,4 @@ def sweep_on(
     **values: object,
 ) -> Sweep:
     """Return an attack's odds at each point of one or two ranges or lists of choices."""
-    return swept(answer_on(scene, values, Method(exact, trials, seed), figure, workers))
+    return require_sweep(answer_on(scene, values, Method(exact, trials, seed), figure, workers))

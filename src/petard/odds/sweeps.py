@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.odds.answers import Answer
-from petard.odds.certainty import USUAL, Certainty, Method, Number, least_sure
+from petard.odds.certainty import USUAL, Certainty, Method, Number, least_certain
 from petard.odds.choices import Choices, with_choices
 from petard.odds.questions import odds_of, question
 from petard.odds.report.contents import Axis, Point, SweepContents
@@ -25,7 +25,7 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import bare, fields, keyed, nested, read
 from petard.parsing.words import find, fold, listed, quoted, spoken
-from petard.rulings import Ruling, placed
+from petard.rulings import Ruling, position_names
 from petard.scene.rules import RULES, Rules
 from petard.scene.scene import Scene
 
@@ -54,10 +54,12 @@ class Sweep(Struct, frozen=True, dict=True):
 
     @property
     def certainty(self) -> Certainty:
-        return least_sure(answer.certainty for answer in self.answers.values())
+        """The certainty of the least certain answer."""
+        return least_certain(answer.certainty for answer in self.answers.values())
 
     @property
     def stand_in(self) -> bool:
+        """Whether any answer depends on Petard's stand-ins for Collapse's tables."""
         return any(answer.stand_in for answer in self.answers.values())
 
     @property
@@ -68,6 +70,7 @@ class Sweep(Struct, frozen=True, dict=True):
 
     @property
     def title(self) -> str:
+        """The chosen figure's description, and the axes' names."""
         return f"{spoken(self.caption(self.figure))}, by {listed(axis.name for axis in self.axes)}"
 
     @property
@@ -92,7 +95,7 @@ class Sweep(Struct, frozen=True, dict=True):
         if not isinstance(next(iter(self.answers.values())), SceneOdds):
             return list(self.figures)[:5]
         own = [name for name in self.figures if name.startswith(f"{TARGET} ")]
-        # Where a thing is untouched it has no figure, which means 0 for all but this one.
+        # An untouched thing has no figures. That counts as 0, which would be wrong for "degree 0".
         known = {
             name: [n or 0 for n in each.values()]
             for name, each in self.figures.items()
@@ -100,7 +103,7 @@ class Sweep(Struct, frozen=True, dict=True):
             if name in own or not own
         }
         varied = sorted(known, key=lambda name: min(known[name]) - max(known[name]))
-        # Whether the target falls is the chief question, unless nothing ever fells it.
+        # Whether the target falls comes first, unless it never does.
         chief = [name for name in known if name in own and name.endswith((" down", " breached"))]
         # Things that fare alike, such as a crew, need only one column between them.
         unlike: dict[object, str] = {}
@@ -224,11 +227,11 @@ def sweep(
     """
     method = Method(exact, trials, seed)
     base, settings = (rules, None) if isinstance(rules, Rules) else (RULES, rules)
-    return swept(answer(question(name), values, base, method, figure, settings))
+    return require_sweep(answer(question(name), values, base, method, figure, settings))
 
 
-def swept(found: Answer | Sweep) -> Sweep:
-    """Return a sweep, and refuse a single answer."""
+def require_sweep(found: Answer | Sweep) -> Sweep:
+    """Return the answer if it is a sweep, and otherwise refuse it."""
     if not isinstance(found, Sweep):
         raise Refused('give a range to sweep over, such as range(10, 41), or choices, as "a | b".')
     return found
@@ -332,15 +335,16 @@ def answer_or_sweep(
 
 
 def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
+    """Yield an axis for each range and each list of choices in the values."""
     for name, value in values.items():
         if name in _POSITIONS and isinstance(value, str) and "," in value:
             x, y = value.split(",", 1)
             yield from _axes(kind, {f"{_POSITIONS[name]}x": x, f"{_POSITIONS[name]}y": y})
             continue
         items = value if isinstance(value, list | tuple) else [value]
-        choices = bare(fields(kind)[name].type) if name in fields(kind) else None
-        few = get_args(choices) if get_origin(choices) is Literal else None
-        labels = placed([name.removesuffix("s")] * len(items))
+        field = bare(fields(kind)[name].type) if name in fields(kind) else None
+        allowed = get_args(field) if get_origin(field) is Literal else None
+        labels = position_names([name.removesuffix("s")] * len(items))
         for place, item in enumerate(items):
             ranges = [item] if isinstance(item, range) else []
             ranges += map(_range, _RANGE.finditer(item)) if isinstance(item, str) else ()
@@ -349,9 +353,11 @@ def _axes(kind: type[Struct], values: Mapping[str, object]) -> Iterator[Axis]:
                 what = TARGET if item.targets else labels[place] if items is value else name
                 yield Axis(what, list(item.values))
             for nth, steps in enumerate(ranges, 1):
-                numbers = [n for n in few if isinstance(n, int) and n in steps] if few else steps
+                numbers = (
+                    [n for n in allowed if type(n) is int and n in steps] if allowed else steps
+                )
                 if not numbers:
-                    raise Refused("that range holds no value that it can take.", path=(Key(name),))
+                    raise Refused("no number in that range is allowed here.", path=(Key(name),))
                 yield Axis(f"{label} {nth}" if len(ranges) > 1 else label, numbers)
 
 

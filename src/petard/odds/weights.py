@@ -6,14 +6,14 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from petard.odds.work import Work, within
+from petard.odds.work import Work, check_size
 
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
 V = TypeVar("V", bound=Hashable)
 
 NEGLIGIBLE = 1e-14
-"""Where dice that explode without end are cut off."""
+"""The probability at which dice that explode without end are cut off."""
 
 MOST_OUTCOMES = 1_000_000
 
@@ -26,6 +26,7 @@ class Weights(Struct, Generic[T], frozen=True):
 
     @property
     def missing(self) -> int:
+        """The weight of the outcomes that were left out."""
         return self.total - sum(self.of.values())
 
     def map(self, function: Callable[[T], U]) -> "Weights[U]":
@@ -46,9 +47,11 @@ class Weights(Struct, Generic[T], frozen=True):
 
     def then(self, follow: Callable[[T], "Weights[U]"]) -> "Weights[U]":
         """Return the outcomes of a second event, whose weights depend on this one's outcome."""
-        return mixture(zip(self.of.values(), map(follow, self.of), strict=True)).shrunk(self.total)
+        return mixture(zip(self.of.values(), map(follow, self.of), strict=True)).divided_by(
+            self.total
+        )
 
-    def shrunk(self, times: int) -> "Weights[T]":
+    def divided_by(self, times: int) -> "Weights[T]":
         """Return the weights with every probability divided by `times`."""
         return Weights(self.of, self.total * times)
 
@@ -89,7 +92,7 @@ def paired(
         for other, times in others:
             both = join(one, other)
             merged[both] = merged.get(both, 0) + weight * times
-        within(len(merged), MOST_OUTCOMES)
+        check_size(len(merged), MOST_OUTCOMES)
     return Weights(merged, left.total * right.total)
 
 

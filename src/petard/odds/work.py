@@ -10,14 +10,14 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 
 Progress = Callable[[float], None]
-"""Told the share done, from 0 to 1, many times a second. It may raise to stop the work."""
+"""A callback for the fraction done, called many times a second. It may raise to stop the work."""
 
 SECOND = 1e6
 _BETWEEN_REPORTS = 0.02 * SECOND
 
 
 class TooLarge(Refused):
-    """More work than one way of answering may take."""
+    """Raised when a way of answering would take more work than its budget."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -36,7 +36,7 @@ class Work:
         self._next_report = self.left - _BETWEEN_REPORTS
 
     def spend(self, cost: float, to_come: float = 0) -> None:
-        """Pay for work before doing it. Give up now if what is `to_come` would be too much."""
+        """Deduct work before doing it. Raise `TooLarge` if less than `to_come` would be left."""
         self.left -= cost
         if self.left < to_come:
             raise TooLarge
@@ -45,7 +45,7 @@ class Work:
             self.progress(1 - self.left / self.limit)
 
 
-def within(size: float, most: float) -> None:
+def check_size(size: float, most: float) -> None:
     """Raise `TooLarge` if `size` is over `most`."""
     if size > most:
         raise TooLarge

@@ -1,4 +1,4 @@
-"""Two more ways to answer a rule's rolls: with every result in turn, and quickly at random."""
+"""Sources of rolls for the odds: every result in turn, or quick random results."""
 
 import random
 from collections.abc import Callable, Hashable
@@ -10,7 +10,7 @@ from petard.odds.weights import NEGLIGIBLE, T, Weights, mixture
 from petard.odds.work import Work
 
 Forks = tuple[list[tuple[Roll, int]], int]
-"""The results of a roll with their weights, and the weight of all."""
+"""The results of a roll with their weights, and the total weight."""
 
 
 class _Negligible(Exception):
@@ -25,7 +25,7 @@ class Branches:
     """
 
     def __init__(self, work: Work, reads: Callable[[Ask, Roll], Hashable] | None = None) -> None:
-        """If the rule `reads` only part of a roll, one roll stands for all that read alike."""
+        """`reads` gives the part of a roll that the rule uses. Rolls that share it are merged."""
         self.work, self.reads = work, reads
         self._forks: dict[Hashable, Forks] = {}
         self._path: list[tuple[Ask, Forks, int, int]] = []
@@ -33,7 +33,7 @@ class Branches:
         self._depth = 0
 
     def walk(self, play: Callable[[Dice], T], cost: float = 5) -> Weights[T]:
-        """Every result of `play`, which must be pure and take about `cost` microseconds."""
+        """Return the weight of each result of `play`, a pure function of about `cost` µs."""
         self._path, self._taken = [], []
         path, taken = self._path, self._taken
         found: dict[int, dict[T, int]] = {}
@@ -57,6 +57,7 @@ class Branches:
             taken[-1] += 1
 
     def answer(self, ask: Ask) -> Roll:
+        """Return this roll's result on the branch that is being played."""
         depth = self._depth
         if depth == len(self._path):
             weight, total = self._weight()
@@ -101,4 +102,5 @@ class RandomFaces:
         self._throw = thrower(random.Random(seed))
 
     def answer(self, ask: Ask) -> Roll:
+        """Return a random result for a roll."""
         return roll_with(ask.dice, self._throw)

@@ -1,4 +1,4 @@
-"""What an attack's dice can bring, as its rules read them."""
+"""The odds of an attack's d20 and of its damage."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache, reduce
@@ -31,6 +31,7 @@ def merged_faces(effects: Iterable[Sequence[Hashable]]) -> dict[int, int]:
 
 
 def weighed(faces: dict[int, int]) -> Weights[int]:
+    """Return the weights of a d20 whose rolls have been merged by `merged_faces`."""
     return D20.map(faces.__getitem__)
 
 
@@ -48,7 +49,8 @@ def damages(
     return found.map(lambda dealt: replace(dealt, mix=mix))
 
 
-def one_damage(attack: Attack, critical: bool, rules: stress.Rules, dice: Dice) -> Dealt:
+def sample_damage(attack: Attack, critical: bool, rules: stress.Rules, dice: Dice) -> Dealt:
+    """Return one roll of an attack's damage, with bonus Stress if its dice are `critical`."""
     dealt, sizes = _rolled(attack, critical, dice)
     return replace(dealt, bonus=bonus_of(stress.critical(sizes, dice, rules))) if sizes else dealt
 
@@ -77,9 +79,9 @@ def _critical(attack: Attack, rules: stress.Rules, work: Work) -> Weights[Dealt]
     def bonus(sizes: tuple[int, ...]) -> Weights[int]:
         if len(sizes) > 1:
             both = added(bonus(sizes[:-1]), bonus(sizes[-1:]), work)
-            # Where the rerolls have no end it is bounded anyway, and many dice make long weights.
+            # Endless rerolls are already cut off, so rounding many dice's weights costs nothing.
             return rounded_down(both) if len(sizes) > 3 and both.missing else both
-        # A reroll is a maximum or it is not.
+        # All that matters of a reroll is whether it shows its maximum.
         rerolls = Branches(work, lambda ask, roll: ask.dice == f"d{roll.total}")
         return rerolls.walk(lambda dice: bonus_of(stress.critical(sizes, dice, rules)))
 
@@ -89,7 +91,7 @@ def _critical(attack: Attack, rules: stress.Rules, work: Work) -> Weights[Dealt]
         return bonus(sizes).map(lambda stress: Dealt(dealt.damage, dealt.mix, stress))
 
     rolls = Branches(work).walk(lambda dice: _rolled(attack, True, dice), cost=10)
-    # In order of length, so that each is one die more than one already worked out.
+    # Filling the cache with the fewest dice first keeps the recursion shallow.
     for sizes in sorted({sizes for _, sizes in rolls.of}, key=len):
         bonus(sizes)
     return rolls.then(with_bonus)

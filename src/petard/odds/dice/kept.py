@@ -5,16 +5,16 @@ from collections.abc import Callable
 from itertools import accumulate, repeat
 from operator import add, mul, sub
 
-from petard.odds.dice.sums import MOST_BITS, from_list, pay_for_list, unpacked
+from petard.odds.dice.sums import MOST_BITS, from_list, spend_on_list, unpacked
 from petard.odds.weights import Weights, product_cost
-from petard.odds.work import Work, within
+from petard.odds.work import Work, check_size
 
 Hand = list[tuple[Weights[int], int]]
-"""So many of each kind of die."""
+"""Each kind of die, with how many of it there are."""
 
 
 def kept(hand: Hand, places: range, worth: Callable[[int], int], work: Work) -> Weights[int]:
-    """The worth of the dice at these places, counted from the lowest."""
+    """Return the weights of the sum of the dice at these places, counted from the lowest."""
     hand = [(die, count) for die, count in hand if count]
     dice = sum(count for _, count in hand)
     if len(hand) == 1 and places and (places.start == 0 or places.stop == dice):
@@ -23,14 +23,18 @@ def kept(hand: Hand, places: range, worth: Callable[[int], int], work: Work) -> 
         if worths == sorted(worths):
             best = _highest(die.map(lambda face: sign * worth(face)), dice, len(places), work)
             return best if sign == 1 else best.map(int.__neg__)
-    return _dealt(hand, places, worth, work)
+    return _face_by_face(hand, places, worth, work)
 
 
 def _highest(die: Weights[int], count: int, keep: int, work: Work) -> Weights[int]:
-    """Split by the lowest face kept: the dice above it are a plain sum, and the rest equal it."""
+    """Return the weights of the sum of the highest `keep` dice.
+
+    There is a case for each lowest face kept. The dice above it are a plain sum, and the other
+    kept dice equal it.
+    """
     lowest, highest = min(die.of), max(die.of)
     length, bits = keep * (highest - lowest) + 1, count * math.log2(die.total)
-    pay_for_list(length, bits, len(die.of) * (keep / 2 + 1), work)
+    spend_on_list(length, bits, len(die.of) * (keep / 2 + 1), work)
     work.spend(len(die.of) * keep * (3 + product_cost(bits, bits / 2)))
     weight_of = die.of.get
     changes = [
@@ -54,7 +58,10 @@ def _highest(die: Weights[int], count: int, keep: int, work: Work) -> Weights[in
 
 
 def _ways_to_tie(dropped: int, keep: int, below: int, tied: int) -> list[int]:
-    """Ways for `dropped` + 1, + 2, … dice to be at or under a face, at most `dropped` under it."""
+    """Return the ways for `dropped` + 1, + 2, … + `keep` dice to be at or under a face.
+
+    At most `dropped` of them may be under it. `below` and `tied` are one die's weights.
+    """
     ways, too_many, found = (below + tied) ** dropped, below ** (dropped + 1), []
     for more in range(1, keep + 1):
         ways = ways * (below + tied) - too_many
@@ -64,7 +71,7 @@ def _ways_to_tie(dropped: int, keep: int, below: int, tied: int) -> list[int]:
 
 
 def _with_die(sums: list[int], first: int, steps: list[tuple[int, int]]) -> list[int]:
-    """Add a die, given as its first weight and where that changes, by one running total."""
+    """Return the sums with one more die, given as its first weight and the changes to that."""
     result = (sums if first == 1 else [first * n for n in sums]) + [0] * (steps[-1][0] - 1)
     for offset, change in steps:
         there = result[offset : offset + len(sums)]
@@ -76,8 +83,13 @@ def _with_die(sums: list[int], first: int, steps: list[tuple[int, int]]) -> list
     return list(accumulate(result))
 
 
-def _dealt(hand: Hand, places: range, worth: Callable[[int], int], work: Work) -> Weights[int]:
-    """Deal out the faces in order. Each sum so far is packed as the digits of a whole number."""
+def _face_by_face(
+    hand: Hand, places: range, worth: Callable[[int], int], work: Work
+) -> Weights[int]:
+    """Return the weights for any hand and places, by choosing how many dice show each face.
+
+    The weights of the sums so far are packed into one integer.
+    """
     dice = sum(count for _, count in hand)
     faces = sorted((face, kind) for kind, (die, _) in enumerate(hand) for face in die.of)
     start, stop = places.start, places.start + len(places)
@@ -87,7 +99,7 @@ def _dealt(hand: Hand, places: range, worth: Callable[[int], int], work: Work) -
     least = min(worths)
     bits = sum(count * math.log2(die.total) for die, count in hand)
     length = len(places) * (max(worths) - least) + 1
-    pay_for_list(length, bits, 5, work)
+    spend_on_list(length, bits, 5, work)
     total = math.prod(die.total**count for die, count in hand)
     width = total.bit_length() // 8 + 1
     each = 1 + product_cost(4 * width * length, 60 + bits / 6)
@@ -96,7 +108,7 @@ def _dealt(hand: Hand, places: range, worth: Callable[[int], int], work: Work) -
     for (face, kind), value in zip(faces, worths, strict=False):
         weight, shift = hand[kind][0].of[face], 8 * width * (value - least)
         unseen[kind] -= weight
-        within(len(waiting) * length * bits, MOST_BITS)
+        check_size(len(waiting) * length * bits, MOST_BITS)
         work.spend(each * sum(left[kind] + 1 for left in waiting))
         ahead: dict[tuple[int, ...], int] = {}
         for left, sums in waiting.items():

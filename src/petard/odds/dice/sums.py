@@ -11,50 +11,59 @@ from petard.odds.weights import (
     pairing_cost,
     product_cost,
 )
-from petard.odds.work import Work, within
+from petard.odds.work import Work, check_size
 
 MOST_BITS = 2**30
-_GRAIN = 10**22
+_ROUGH_TOTAL = 10**22
+"""Rough weights are rounded down to this denominator."""
 
 
 def from_list(lowest: int, weights: list[int], total: int) -> Weights[int]:
+    """Return the weights of consecutive values, starting at `lowest`."""
     return Weights({value: weight for value, weight in enumerate(weights, lowest) if weight}, total)
 
 
-def as_list(die: Weights[int]) -> list[int]:
+def _as_list(die: Weights[int]) -> list[int]:
     weight = die.of.get
     return [weight(value, 0) for value in range(min(die.of), max(die.of) + 1)]
 
 
-def span(die: Weights[int]) -> int:
+def _span(die: Weights[int]) -> int:
     return max(die.of) - min(die.of) + 1
 
 
-def pay_for_list(length: int, bits: float, passes: float, work: Work) -> None:
-    """Pay for going over a list of whole numbers so many times."""
-    within(length, MOST_OUTCOMES)
-    within(length * bits, MOST_BITS)
+def spend_on_list(length: int, bits: float, passes: float, work: Work) -> None:
+    """Deduct the work of some passes over a list of integers, each of about `bits` bits."""
+    check_size(length, MOST_OUTCOMES)
+    check_size(length * bits, MOST_BITS)
     work.spend(length * passes * (0.06 + bits / 12_000))
 
 
 def added(left: Weights[int], right: Weights[int], work: Work) -> Weights[int]:
-    """The sum of two, exactly: long ones are multiplied as the digits of two whole numbers."""
+    """Return the exact weights of the sum of two independent rolls.
+
+    Long lists of weights are packed into two integers, whose product holds the sum's weights.
+    """
     if not left.of or not right.of:
         return Weights({}, 1)
     total = left.total * right.total
+    if len(right.of) == 1:
+        ((shift, times),) = right.of.items()
+        work.spend(pairing_cost(left, right))
+        return Weights({value + shift: weight * times for value, weight in left.of.items()}, total)
     width = total.bit_length() // 8 + 1
-    length = span(left) + span(right) - 1
-    packed_cost = 5 + length + product_cost(8 * width * span(left), 8 * width * span(right))
+    length = _span(left) + _span(right) - 1
+    packed_cost = 5 + length + product_cost(8 * width * _span(left), 8 * width * _span(right))
     if pairing_cost(left, right) < packed_cost:
         return paired(left, right, operator.add, work)
-    pay_for_list(length, 8 * width, 1, work)
+    spend_on_list(length, 8 * width, 1, work)
     work.spend(packed_cost)
     product = _packed(left, width) * _packed(right, width)
     return from_list(min(left.of) + min(right.of), unpacked(product, width), total)
 
 
 def repeated(die: Weights[int], count: int, work: Work) -> Weights[int]:
-    """The sum of `count` like dice, exactly.
+    """Return the exact weights of the sum of `count` identical dice.
 
     If P is the die's polynomial, A = Pⁿ has P·A′ = n·P′·A, which gives each weight from those
     before it.
@@ -63,16 +72,16 @@ def repeated(die: Weights[int], count: int, work: Work) -> Weights[int]:
         return die if count else certain(0)
     if not die.of:
         return die
-    sides, lowest = span(die), min(die.of)
+    sides, lowest = _span(die), min(die.of)
     length, bits = count * (sides - 1) + 1, count * die.total.bit_length()
     if sides == len(die.of) and set(die.of.values()) == {1}:
-        pay_for_list(length, bits, 5, work)
+        spend_on_list(length, bits, 5, work)
         weights = _fair(count, sides)
         totals = range(count * lowest, count * lowest + length)
         return Weights(dict(zip(totals, weights, strict=True)), die.total**count)
     if count == 2:
         return added(die, die, work)
-    pay_for_list(length, bits, 3 * len(die.of) * (1 + die.total.bit_length() / 200), work)
+    spend_on_list(length, bits, 3 * len(die.of) * (1 + die.total.bit_length() / 200), work)
     others = sorted((value - lowest, weight) for value, weight in die.of.items())[1:]
     weights = [0] * (sides - 1) + [die.of[lowest] ** count]
     for k in range(1, length):
@@ -82,7 +91,7 @@ def repeated(die: Weights[int], count: int, work: Work) -> Weights[int]:
 
 
 def _fair(count: int, sides: int) -> list[int]:
-    """For a fair die the recurrence has three terms, and half of the sum mirrors the rest."""
+    """Return the weights for fair dice. They are symmetric, and their recurrence has 3 terms."""
     length = count * (sides - 1) + 1
     weights = [0] * sides + [1]
     last, near, far = 1, 1 - sides * (count + 1), length - 1 + sides
@@ -96,36 +105,40 @@ def _fair(count: int, sides: int) -> list[int]:
 
 
 def _packed(die: Weights[int], width: int) -> int:
-    digits = b"".join([weight.to_bytes(width, "little") for weight in as_list(die)])
+    digits = b"".join([weight.to_bytes(width, "little") for weight in _as_list(die)])
     return int.from_bytes(digits, "little")
 
 
 def unpacked(number: int, width: int) -> list[int]:
+    """Return the weights that are packed into an integer, `width` bytes each, lowest first."""
     digits = number.to_bytes(number.bit_length() // 8 + 1, "little")
     return [int.from_bytes(digits[i : i + width], "little") for i in range(0, len(digits), width)]
 
 
 def rounded_down(die: Weights[int]) -> Weights[int]:
-    """Short weights. What rounding loses is left out, so the bound on the error stays true."""
-    if die.total <= _GRAIN:
+    """Return shorter weights. What rounding loses counts as left out, so the bound stays true."""
+    if die.total <= _ROUGH_TOTAL:
         return die
-    short = ((value, weight * _GRAIN // die.total) for value, weight in die.of.items())
-    return Weights({value: weight for value, weight in short if weight}, _GRAIN)
+    short = ((value, weight * _ROUGH_TOTAL // die.total) for value, weight in die.of.items())
+    return Weights({value: weight for value, weight in short if weight}, _ROUGH_TOTAL)
 
 
 def roughly_added(left: Weights[int], right: Weights[int], work: Work) -> Weights[int]:
-    """The sum of two, within a bound. Decimal multiplies millions of digits far faster than int."""
+    """Return the weights of the sum of two independent rolls, rounded down.
+
+    They are packed into Decimals, which multiply millions of digits far faster than ints do.
+    """
     left, right = rounded_down(left), rounded_down(right)
     if not left.of or not right.of:
         return Weights({}, 1)
-    length = span(left) + span(right) - 1
+    length = _span(left) + _span(right) - 1
     if pairing_cost(left, right) < 5 * length:
         return rounded_down(paired(left, right, operator.add, work))
-    pay_for_list(length, 150, 60, work)
+    spend_on_list(length, 150, 60, work)
     total = left.total * right.total
     width = len(str(total))
     one, other = (
-        Decimal("".join([str(weight).zfill(width) for weight in as_list(die)]))
+        Decimal("".join([str(weight).zfill(width) for weight in _as_list(die)]))
         for die in (left, right)
     )
     digits = str(Context(MAX_PREC, Emax=MAX_EMAX).multiply(one, other)).zfill(length * width)
@@ -134,6 +147,7 @@ def roughly_added(left: Weights[int], right: Weights[int], work: Work) -> Weight
 
 
 def roughly_repeated(die: Weights[int], count: int, work: Work) -> Weights[int]:
+    """Return the weights of the sum of `count` identical dice, rounded down."""
     if count < 2:
         return repeated(die, count, work)
     half = roughly_repeated(die, count // 2, work)

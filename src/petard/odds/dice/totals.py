@@ -10,12 +10,13 @@ from petard.odds.weights import NEGLIGIBLE, Weights, certain, mixture, paired
 from petard.odds.work import Work
 
 Worth = Callable[[int], int]
+"""What a face adds to the total: its number, or 1 if it is a success."""
 Faces = tuple[int, tuple[int, ...]]
 """A total, and the size of each kept die that shows its maximum."""
 
 
 def totals(term: Term, work: Work, rough: bool = False) -> Weights[int]:
-    """Exact weights, or `rough` ones that are short and leave out what is negligible."""
+    """Return the weight of each total. `rough` weights are rounded down, which is faster."""
     if isinstance(term, int):
         return certain(term)
     if isinstance(term, Pool):
@@ -32,7 +33,7 @@ def totals(term: Term, work: Work, rough: bool = False) -> Weights[int]:
 
 
 def with_maxima(term: Term, work: Work) -> Weights[Faces]:
-    """Totals together with `Roll.maxima`, which is all that critical dice need of the faces."""
+    """Return the weight of each total with its `Roll.maxima`, which critical dice need."""
     if isinstance(term, int):
         return certain((term, ()))
     if isinstance(term, Pool):
@@ -73,18 +74,18 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
         clamped = _clamped(pool, die)
         return clamped if worth is int else clamped.map(worth)
 
-    def run_on(count: int) -> Weights[int]:
-        """Fair dice that explode without end: `count` that stop, and any number that did not."""
-        stops, goes = map(valued, _split(pool, _fair(pool)))
+    def exploding(count: int) -> Weights[int]:
+        """Return the sum of exploding dice: `count` faces that stop, and any that explode."""
+        stops, explodes = map(valued, _split(pool, _fair(pool)))
         runs, parts = certain(0), []
-        for blasts in range(_depth(pool, count, work) + 1):
-            parts.append((math.comb(blasts + count - 1, blasts), runs))
-            runs = sums.added(runs, goes, work)
-            sums.pay_for_list(len(runs.of) * blasts // 8 + 1, runs.total.bit_length(), 1, work)
+        for explosions in range(_depth(pool, count, work) + 1):
+            parts.append((math.comb(explosions + count - 1, explosions), runs))
+            runs = sums.added(runs, explodes, work)
+            sums.spend_on_list(len(runs.of) * explosions // 8 + 1, runs.total.bit_length(), 1, work)
         return sums.added(sums.repeated(stops, count, work), mixture(parts), work)
 
-    def roughly_run_on() -> Weights[int]:
-        """One such die. Each pass doubles the number of explosions that are allowed for."""
+    def roughly_exploding() -> Weights[int]:
+        """Return one exploding die, roughly. Each pass doubles the explosions allowed for."""
         die, runs = map(valued, _split(pool, _fair(pool)))
         for doubling in range(_depth(pool, pool.count, work).bit_length()):
             runs = sums.roughly_added(runs, runs, work) if doubling else runs
@@ -93,60 +94,64 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
 
     repeated = sums.roughly_repeated if rough else sums.repeated
     if not pool.explode:
-        return repeated(valued(_first(pool)), pool.count, work)
+        return repeated(valued(_rerolled(pool)), pool.count, work)
     if not (pool.reroll or pool.explode_once or rough):
-        return run_on(pool.count)
-    stops, goes = map(valued, _split(pool, _first(pool)))
-    further = valued(_fair(pool)) if pool.explode_once else roughly_run_on() if rough else run_on(1)
+        return exploding(pool.count)
+    stops, explodes = map(valued, _split(pool, _rerolled(pool)))
+    further = (
+        valued(_fair(pool)) if pool.explode_once else roughly_exploding() if rough else exploding(1)
+    )
     add = sums.roughly_added if rough else sums.added
-    return repeated(mixture([(1, stops), (1, add(goes, further, work))]), pool.count, work)
+    return repeated(mixture([(1, stops), (1, add(explodes, further, work))]), pool.count, work)
 
 
 def _hands(pool: Pool, work: Work) -> Iterator[tuple[int, Hand]]:
-    """The sets of dice that explosions can leave on the table, and the ways to get each."""
-    count, first, fair = pool.count, _first(pool), _fair(pool)
+    """Yield each set of dice that explosions can leave, after the number of ways to get it."""
+    count, first, fair = pool.count, _rerolled(pool), _fair(pool)
     if not pool.explode:
         yield 1, [(_clamped(pool, first), count)]
         return
-    stops, goes = (_clamped(pool, die) for die in _split(pool, fair))
+    stops, explodes = (_clamped(pool, die) for die in _split(pool, fair))
     if not (pool.reroll or pool.explode_once):
-        for blasts in range(_depth(pool, count, work) + 1):
-            yield math.comb(blasts + count - 1, blasts), [(stops, count), (goes, blasts)]
+        for explosions in range(_depth(pool, count, work) + 1):
+            orders = math.comb(explosions + count - 1, explosions)
+            yield orders, [(stops, count), (explodes, explosions)]
         return
-    first_stops, first_goes = (_clamped(pool, die) for die in _split(pool, first))
-    for went in range(count + 1):
-        if (went and not first_goes.of) or (went < count and not first_stops.of):
+    first_stops, first_explodes = (_clamped(pool, die) for die in _split(pool, first))
+    for exploded in range(count + 1):
+        if (exploded and not first_explodes.of) or (exploded < count and not first_stops.of):
             continue
-        ways, hand = math.comb(count, went), [(first_stops, count - went), (first_goes, went)]
-        if pool.explode_once or not went:
-            yield ways, [*hand, (_clamped(pool, fair), went)]
+        ways = math.comb(count, exploded)
+        hand = [(first_stops, count - exploded), (first_explodes, exploded)]
+        if pool.explode_once or not exploded:
+            yield ways, [*hand, (_clamped(pool, fair), exploded)]
             continue
-        for blasts in range(_depth(pool, went, work) + 1):
-            orders = math.comb(blasts + went - 1, blasts)
-            yield ways * orders, [*hand, (stops, went), (goes, blasts)]
+        for explosions in range(_depth(pool, exploded, work) + 1):
+            orders = math.comb(explosions + exploded - 1, explosions)
+            yield ways * orders, [*hand, (stops, exploded), (explodes, explosions)]
 
 
 def _depth(pool: Pool, count: int, work: Work) -> int:
-    """How many explosions `count` dice need, for more of them to be negligible."""
+    """Return the number of explosions of `count` dice beyond which the chance is negligible."""
     if pool.explode_once:
         return 0
     chance = len(pool.explode) / len(pool.faces)
-    blasts, log_next = 0, count * math.log1p(-chance) + math.log(count * chance)
+    explosions, log_next = 0, count * math.log1p(-chance) + math.log(count * chance)
     while True:
         work.spend(1)
         # Later terms shrink by at least this ratio, so a geometric series bounds them.
-        ratio = chance * (count + blasts + 1) / (blasts + 2)
+        ratio = chance * (count + explosions + 1) / (explosions + 2)
         if ratio < 1 and log_next - math.log1p(-ratio) < math.log(NEGLIGIBLE):
-            return blasts
-        blasts, log_next = blasts + 1, log_next + math.log(ratio)
+            return explosions
+        explosions, log_next = explosions + 1, log_next + math.log(ratio)
 
 
 def _fair(pool: Pool) -> Weights[int]:
     return Weights(dict.fromkeys(pool.faces, 1), len(pool.faces))
 
 
-def _first(pool: Pool) -> Weights[int]:
-    """One of the pool's own dice, after its rerolls. Dice from explosions get none."""
+def _rerolled(pool: Pool) -> Weights[int]:
+    """Return one of the pool's dice, after rerolls. Dice from explosions are not rerolled."""
     sides, again = len(pool.faces), len(pool.reroll)
     if not again:
         return _fair(pool)
@@ -157,7 +162,7 @@ def _first(pool: Pool) -> Weights[int]:
 
 
 def _split(pool: Pool, die: Weights[int]) -> tuple[Weights[int], Weights[int]]:
-    """The faces that stop, and those that explode."""
+    """Return the faces that stop, and the faces that explode."""
     return die.only(lambda face: face not in pool.explode), die.only(pool.explode.__contains__)
 
 

@@ -1,6 +1,6 @@
 """Hit after hit on one target, as a Markov chain.
 
-A `stages.Process` describes it, and `solver.solve` gives its `findings` by the first engine that
-can cope: `graph` (plain Python), `matrix` (NumPy, within a bound), or `sampling`. The last two read
-the rules through `rule_cache`.
+A `stages.Process` describes the chain. `solver.solve` returns its `Findings`, from the first engine
+that stays within its budget: `graph` (plain Python), `matrix` (NumPy, within a bound), or
+`sampling`. The last two read the rules through `rule_cache`.
 """

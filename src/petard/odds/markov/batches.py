@@ -22,7 +22,7 @@ class Batch:
     """Trials in progress. Those in the same state are kept as one state with a count.
 
     One multinomial draw then rolls the dice for all of them, which is the same as rolling for
-    each. Once the trials have scattered, each rolls for itself.
+    each. Once the trials have scattered over many states, each rolls for itself.
     """
 
     def __init__(
@@ -65,8 +65,8 @@ class Batch:
 
     def remove_done(self) -> int:
         """Remove the trials that are done, and return how many there were."""
-        gone, standing = self.done(), ~self._finished()
-        self.parts, self.counts = [part[standing] for part in self.parts], self.counts[standing]
+        gone, not_done = self.done(), ~self._finished()
+        self.parts, self.counts = [part[not_done] for part in self.parts], self.counts[not_done]
         return gone
 
     def ends(self) -> list[dict[Hashable, int]]:

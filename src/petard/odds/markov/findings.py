@@ -28,13 +28,14 @@ class Findings(Struct):
 
     @property
     def has_counts(self) -> bool:
+        """Whether the mean and the median number of hits are both settled."""
         return self.never or (self.mean is not None and self.median is not None)
 
-    def fill_counts(self, curve: Sequence[float], nearly: float = 0) -> None:
-        """Set the median if the curve passes a half, and the mean if it ends `nearly` at 1."""
+    def fill_counts(self, curve: Sequence[float], tolerance: float = 0) -> None:
+        """Set the median if the curve passes a half, and the mean if it ends close enough to 1."""
         if self.median is None:
             self.median = median(curve)
-        if self.mean is None and curve and curve[-1] >= 1 - nearly:
+        if self.mean is None and curve and curve[-1] >= 1 - tolerance:
             self.mean = 1 + sum(1 - chance / curve[-1] for chance in curve)
 
     def extend_curve(self, curve: Sequence[float]) -> None:

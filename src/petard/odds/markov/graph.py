@@ -9,11 +9,12 @@ from typing import Any
 from petard.odds.certainty import Number
 from petard.odds.markov.stages import RULE_COST, Numbering, Stage, numbered_stages
 from petard.odds.weights import Weights
-from petard.odds.work import Work, within
+from petard.odds.work import Work, check_size
 
 _MOST_BYTES = 400_000_000
 _BITS = 24
 _PART = 2**_BITS - 1
+# `solve_to_end` keeps these columns beside the states: blows taken, no end, and then each end.
 _TIME, _STUCK, _ENDS = -1, -2, -3
 
 _Arriving = list[tuple[int, int, Any]]
@@ -65,7 +66,7 @@ class Graph:
         return row
 
     def _arriving(self, place: int, code: int) -> tuple[_Arriving, dict[int, tuple[int, int]]]:
-        """Find the blows that reach stage `place`, and its moves. `code` ends with its state."""
+        """Return the blows that reach stage `place`, and its moves. `code` ends in its state."""
         outer, state = code >> _BITS, code & _PART
         arriving = self._outer[place].get(outer)
         if arriving is None:
@@ -80,7 +81,7 @@ class Graph:
         unknown = {blow: None for _, blow, _ in arriving if blow not in moves}
         self.work.spend(1.5 + (0.25 + place / 100) * len(arriving) + RULE_COST * len(unknown))
         self._bytes += (100 + 4 * place) * len(arriving) + 150 * len(unknown)
-        within(self._bytes, _MOST_BYTES)
+        check_size(self._bytes, _MOST_BYTES)
         if unknown:
             moves.update(zip(unknown, self.stages[place].moves(state, unknown), strict=True))
         return arriving, moves
@@ -109,10 +110,11 @@ class Graph:
                     ahead[after] += mass * weight
 
     def share(self, weight: Any) -> Number:
+        """Return a weight as a probability."""
         return Fraction(weight, self.total) if self.exact else min(1.0, float(weight))
 
     def done(self, wanted: Callable[[Any], bool] | None = None) -> Number:
-        """Return the chance of being done by now, in a `wanted` way if that is given."""
+        """Return the chance of being done by now, counting only `wanted` ends if it is given."""
         states = self._done if wanted is None else [s for s in self._done if wanted(self.last(s))]
         return self.share(sum(map(self.now.__getitem__, states)))
 
@@ -161,8 +163,8 @@ class Graph:
         """Return the chance of each `end`, and the mean number of blows, if blows never stop.
 
         This is state elimination: each state's moves are rewritten to skip the states after it,
-        until the first state's lead straight to the ends.
-        The mean is None if it may go on for ever.
+        until the first state's moves lead straight to the ends. The mean is None if the blows
+        might never finish it.
         """
         order, ends = self._postorder(), Numbering()
         solved: list[tuple[dict[int, Any], Any]] = []
@@ -207,7 +209,7 @@ class Graph:
         return {key: weight // common for key, weight in row.items()}, out // common
 
     def _postorder(self) -> list[int]:
-        """List every reachable state, each after those it leads to unless they form a loop."""
+        """Return every reachable state, each after the states it leads to, except in a loop."""
         order, seen, stack = [], {0}, [(0, iter(self.row(0)))]
         while stack:
             for after, _ in stack[-1][1]:

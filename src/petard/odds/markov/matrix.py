@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from petard.odds.markov.rule_cache import Floats, Ints, RuleCache, distinct, distinct_states
-from petard.odds.work import Work, within
+from petard.odds.work import Work, check_size
 
 _MOST_MOVES = 4_000_000
 _MOST_STATES = 12_000_000
@@ -30,13 +30,13 @@ class Matrix:
         self.mass = np.ones((1, 1))
         self.finished: dict[Hashable, float] = {}
         self.dropped = 0.0
-        self._steady = False
+        self._unchanging = False
 
     def done(self) -> float:
         """Return the chance of being done by now."""
         return min(1.0, sum(self.finished.values()))
 
-    def standing(self) -> float:
+    def not_done(self) -> float:
         """Return the chance of not being done, less what was dropped."""
         return float(self.mass.sum())
 
@@ -50,32 +50,32 @@ class Matrix:
 
     def step(self, may_drop: float) -> None:
         """Land one more blow, dropping unlikely states worth at most `may_drop` in all."""
-        if self._steady or not self.mass.size:
+        if self._unchanging or not self.mass.size:
             self.mass *= self.blows.sum()
             return
         size = len(self.mass) * len(self.blows)
-        within(size * max(1, len(self.outer) / 3), _MOST_MOVES)
+        check_size(size * max(1, len(self.outer) / 3), _MOST_MOVES)
         self.work.spend(150 + (30 + size * 0.01) * (1 + len(self.outer)))
         parts, blows = [], np.arange(len(self.blows))[None, :]
         for cache, row in zip(self.outer, self.rows, strict=True):
             after, blows = cache.lookup(row[:, None], blows)
             parts.append(after.ravel())
         arriving, effect = distinct(blows.ravel(), len(self.last.stage.blows))
-        within(len(arriving) * len(self.columns), _MOST_MOVES)
+        check_size(len(arriving) * len(self.columns), _MOST_MOVES)
         targets = self.last.lookup(self.columns[None, :], arriving[:, None], passing=False)[0]
         columns, targets = distinct(targets, len(self.last.states))
-        # Most blows leave the last stage in one state, whatever it was in. Those are all alike,
-        # and need only the sum of a row.
-        levels = (targets == targets[:, :1]).all(1)
-        effect = np.where(levels, -1 - targets[:, 0], np.arange(len(arriving))).take(effect)
+        # Most blows leave the last stage in one state, whatever state it was in. Such a blow needs
+        # only the sum of a row, and its effect is coded as -1 minus that state's column.
+        one_target = (targets == targets[:, :1]).all(1)
+        effect = np.where(one_target, -1 - targets[:, 0], np.arange(len(arriving))).take(effect)
 
-        # Neighbouring totals mostly do the same, so each run of them is one move.
-        fresh = np.zeros(size, bool)
+        # Neighboring totals mostly have the same effect, so each run of them is one move.
+        starts_run = np.zeros(size, bool)
         for part in (*parts, effect):
-            fresh[1:] |= part[1:] != part[:-1]
-        fresh[:: len(self.blows)] = True
-        moves = np.flatnonzero(fresh)
-        self._steady = len(moves) == 1 and all(
+            starts_run[1:] |= part[1:] != part[:-1]
+        starts_run[:: len(self.blows)] = True
+        moves = np.flatnonzero(starts_run)
+        self._unchanging = len(moves) == 1 and all(
             np.array_equal(after, before)
             for after, before in zip(
                 [*(part[:1] for part in parts), columns], [*self.rows, self.columns], strict=True
@@ -89,10 +89,10 @@ class Matrix:
 
         self.rows, row = distinct_states([part[moves] for part in parts], self.outer, len(moves))
         effect, height = effect[moves], int(row.max(initial=-1)) + 1
-        within(height * len(columns), _MOST_STATES)
-        ahead, place, level = np.zeros(height * len(columns)), row * len(columns), effect < 0
-        np.add.at(ahead, place[level] - 1 - effect[level], moved[level])
-        others = np.flatnonzero(~level)
+        check_size(height * len(columns), _MOST_STATES)
+        ahead, place, summed = np.zeros(height * len(columns)), row * len(columns), effect < 0
+        np.add.at(ahead, place[summed] - 1 - effect[summed], moved[summed])
+        others = np.flatnonzero(~summed)
         self.work.spend(0.06 * len(moves) + 0.005 * (len(others) * len(self.columns) + ahead.size))
         batch = _FITS_IN_CACHE // len(self.columns) + 1
         for start in range(0, len(others), batch):
@@ -116,7 +116,7 @@ class Matrix:
         self.rows, self.mass = [row[wanted] for row in self.rows], mass.take(wanted, 0)
 
     def _worth_keeping(self, chances: Floats, may_drop: float) -> Ints:
-        """Index all but the least likely chances, dropping at most `may_drop` in all."""
+        """Return the indexes of the chances to keep. The rest add up to at most `may_drop`."""
         small = np.sort(chances[chances <= may_drop])
         lost = int(np.searchsorted(small.cumsum(), may_drop, "right"))
         least = small[lost] if lost < len(small) else np.nextafter(may_drop, 1)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from petard.odds.markov.graph import Graph
 from petard.odds.markov.stages import RULE_COST, NumberedStage, Stage, numbered_stages
 from petard.odds.weights import Weights
-from petard.odds.work import Work, within
+from petard.odds.work import Work, check_size
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -55,7 +55,7 @@ class RuleCache:
             height if states <= height else states * 3 // 2,
             width if blows <= width else blows * 3 // 2,
         )
-        within(math.prod(shape), self.most_cells)
+        check_size(math.prod(shape), self.most_cells)
         self.work.spend(0.005 * math.prod(shape))
         after, passed = np.full(shape, -1, np.intp), np.empty(shape, np.intp)
         after[:height, :width], passed[:height, :width] = self._after, self._passed
@@ -74,6 +74,7 @@ class RuleCache:
 
 
 def rule_caches(stages: Sequence[Stage], blows: Weights[Any], work: Work) -> list[RuleCache]:
+    """Return an empty cache for each stage."""
     return [
         RuleCache(stage, work, _MOST_CELLS / len(stages))
         for stage in numbered_stages(stages, blows)
@@ -81,6 +82,7 @@ def rule_caches(stages: Sequence[Stage], blows: Weights[Any], work: Work) -> lis
 
 
 def chances_of(blows: Weights[Any]) -> Floats:
+    """Return each blow's probability, in order."""
     return np.array([weight / blows.total for weight in blows.of.values()])
 
 
@@ -124,8 +126,8 @@ def median_by_squaring(graph: Graph) -> int | None:
         if len(powers) > 26:
             return None
         powers.append(powers[-1] @ powers[-1])
-    standing, blows = np.eye(1, size)[0], 0
+    not_done, blows = np.eye(1, size)[0], 0
     for power, matrix in reversed(list(enumerate(powers))):
-        if (ahead := standing @ matrix).sum() > 0.5:
-            standing, blows = ahead, blows + 2**power
+        if (ahead := not_done @ matrix).sum() > 0.5:
+            not_done, blows = ahead, blows + 2**power
     return blows + 1

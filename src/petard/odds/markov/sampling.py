@@ -74,18 +74,18 @@ def one_by_one(process: Process, hits: int, method: Method) -> Findings:
     for trial in range(trials):
         if method.progress:
             method.progress(trial / trials)
-        states, standing = [stage.start for stage in process.stages], True
+        states, not_done = [stage.start for stage in process.stages], True
         for hit in count(1):
             blow = process.sample(dice)
             for place, stage in enumerate(process.stages):
                 states[place], blow = stage.rule(states[place], blow)
-            if standing and process.done(states[-1]):
-                standing = False
+            if not_done and process.done(states[-1]):
+                not_done = False
                 fell[hit - 1] += 1
             if hit == hits:
                 for counts, state in zip(ends, states, strict=True):
                     counts[state] += 1
-            if hit >= (longest if standing else hits):
+            if hit >= (longest if not_done else hits):
                 break
     return _findings(list(accumulate(fell)), hits, ends, trials, seed)
 

@@ -1,4 +1,4 @@
-"""Choosing the best engine that a question's size allows."""
+"""Chooses the most exact engine that a question's size allows."""
 
 import contextlib
 import math
@@ -11,7 +11,7 @@ from petard.odds.markov.findings import HALF, MOST_SHOWN, NEARLY_SURE, Findings
 from petard.odds.markov.graph import Graph
 from petard.odds.markov.stages import Process
 from petard.odds.weights import Weights
-from petard.odds.work import SECOND, TooLarge, within
+from petard.odds.work import SECOND, TooLarge, check_size
 
 if TYPE_CHECKING:
     from petard.odds.markov.matrix import Matrix
@@ -24,7 +24,7 @@ _SMALL = 40_000
 
 
 def solve(process: Process, hits: int, method: Method) -> Findings:
-    """Return the findings for some hits, from the most exact engine that can cope."""
+    """Return the findings for some hits, from the most exact engine that is within budget."""
     try:
         blows = process.blows(method.work(1.5))
     except TooLarge:
@@ -62,7 +62,7 @@ class _Solver:
 
     def by_graph(self) -> Findings:
         exact = self.method.exact
-        within(self.moves, math.inf if exact else _SMALL)
+        check_size(self.moves, math.inf if exact else _SMALL)
         graph, by_hit = self.graph(4 if exact else 0.3, exact), []
         for to_come in reversed(range(self.hits)):
             graph.step(to_come)
@@ -77,12 +77,13 @@ class _Solver:
                 graph.switch_to_floats(self.method.work(0.5))
                 self.count_by_graph(found, graph, curve)
             elif not found.has_counts:
-                rough = self.by_matrix(seconds=3)
-                found.later, found.mean = rough.later, rough.mean
-                found.median = found.median or rough.median
+                bounded = self.by_matrix(seconds=3)
+                found.later, found.mean = bounded.later, bounded.mean
+                found.median = found.median or bounded.median
         return found
 
     def count_by_graph(self, found: Findings, graph: Graph, curve: list[float]) -> None:
+        """Fill in the mean and median, going on past the hits that were asked about."""
         ends, found.mean = graph.solve_to_end()
         found.never = not ends and not self.blows.missing
         while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
@@ -147,24 +148,25 @@ class _Solver:
 
 
 def _count_by_matrix(found: Findings, matrix: "Matrix", curve: list[float]) -> None:
-    # Where there is no sign of an end, sampling gets there sooner.
-    patience = len(curve) + 300
+    """Fill in the mean and median, going on past the hits that were asked about."""
+    # If the chance stays under 1% for this many hits, sampling finds them sooner.
+    longest = len(curve) + 300
     with contextlib.suppress(TooLarge):
-        while matrix.standing() > 1e-8 and len(curve) < patience * (100 if curve[-1] > 0.01 else 1):
+        while matrix.not_done() > 1e-8 and len(curve) < longest * (100 if curve[-1] > 0.01 else 1):
             matrix.step(1e-10)
             curve.append(matrix.done())
     found.extend_curve(curve)
-    found.fill_counts(curve, 1 if matrix.standing() <= 1e-8 < curve[-1] else 0)
+    found.fill_counts(curve, 1 if matrix.not_done() <= 1e-8 < curve[-1] else 0)
 
 
 def _likely(blows: Weights[Any], may_drop: float) -> Weights[Any]:
-    """Drop the very unlikely totals of many dice, which would only fill the caches."""
+    """Return the blows without the very unlikely ones, which would only fill the caches."""
     least = blows.total // math.ceil(len(blows.of) / may_drop)
     return Weights({blow: n for blow, n in blows.of.items() if n > least}, blows.total)
 
 
 def _chance_left_out(blows: Weights[Any], hits: int, exact: bool) -> Number:
-    """The chance that some blow was one of those left out."""
+    """Return the chance that some blow was one of those left out."""
     if not blows.missing:
         return 0
     if exact:

@@ -1,7 +1,8 @@
 """A target as stages that a blow passes through, so that a rule is called once for each case.
 
-A stage is one layer, one section or one track. It has few states, where the whole target has
-their product, so its rule's answers fit in a table.
+A stage is one layer, one section or one track. A blow is whatever arrives at a stage: a d20 roll,
+damage or Stress. The whole target has many states, but each stage has few, so the results of its
+rule fit in a table.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -27,18 +28,18 @@ class Stage(Struct, frozen=True):
 
 
 class Process(Struct, frozen=True, kw_only=True):
-    """The same blow, rolled again and again, until the last stage is `done`, which is final."""
+    """One attack, repeated until the last stage is `done`. A stage that is done stays done."""
 
     stages: Sequence[Stage]
     done: Callable[[Any], bool]
     blows: Callable[[Work], Weights[Any]]
     sample: Callable[[Dice], Hashable]
-    """One blow at random, for when there are too many to list."""
+    """Rolls one blow, for when there are too many to list."""
     sample_cost: float
 
 
 class Numbering(dict[Hashable, int]):
-    """Gives each new value the next number."""
+    """A dict that gives each new key the next number. `seen` lists the keys in that order."""
 
     def __init__(self, first: Iterable[Hashable] = ()) -> None:
         self.seen: list[Any] = list(first)
@@ -68,7 +69,7 @@ class NumberedStage:
 
 
 def numbered_stages(stages: Sequence[Stage], blows: Weights[Any]) -> list[NumberedStage]:
-    """Return the stages, each fed by the last. Blows are numbered in the order of `blows`."""
+    """Return the stages, each fed by the one before. Blows are numbered in the order of `blows`."""
     arriving, joined = Numbering(blows.of), []
     for place, stage in enumerate(stages, 1):
         joined.append(NumberedStage(stage, arriving, last=place == len(stages)))

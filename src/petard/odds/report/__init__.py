@@ -1,1 +1,1 @@
-"""Answers as text and CSV. It reads only `contents`, and knows no particular kind of answer."""
+"""Answers as text and CSV, made from their `contents` with no knowledge of their kind."""

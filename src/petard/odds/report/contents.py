@@ -34,11 +34,12 @@ class Axis(Struct, frozen=True):
 
     @property
     def named(self) -> bool:
+        """Whether its values are the names of choices, rather than numbers."""
         return isinstance(self.values[0], str)
 
 
 class AnswerContents(Struct, frozen=True):
-    """The first fact serves as a title. Only the odds of a whole scene have `tables`."""
+    """What one answer shows. The first fact is its title, and only a scene's has `tables`."""
 
     facts: list[str]
     series: list[Series]

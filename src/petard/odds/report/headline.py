@@ -6,7 +6,8 @@ from petard.odds.certainty import Number
 from petard.odds.report.contents import Axis, Point
 from petard.parsing.words import listed
 
-_STRUCK = "target", "structure", "layer"
+_DEFENDERS = "target", "structure", "layer"
+"""The axes that a headline puts after "against"."""
 
 
 def headline(
@@ -23,9 +24,9 @@ def headline(
             str(value) if axis.named else f"{axis.name} {value}"
             for axis, value in zip(axes, point, strict=True)
         ]
-        struck = [axis.named and axis.name.endswith(_STRUCK) for axis in axes]
-        if sorted(struck) == [False, True]:
-            return " against ".join(parts[::-1] if struck[0] else parts)
+        defends = [axis.named and axis.name.endswith(_DEFENDERS) for axis in axes]
+        if sorted(defends) == [False, True]:
+            return " against ".join(parts[::-1] if defends[0] else parts)
         return listed(parts)
 
     def extreme(label: str, value: float) -> str:
@@ -33,7 +34,7 @@ def headline(
         more = f" (and {len(others):,} more)" * bool(others)
         return f"{label}: {texts[first]}, for {place(first)}{more}."
 
-    # Rounded, so that sums of floats that miss each other by a hair still tie.
+    # Rounded, so that values that differ only by floating-point error still tie.
     known = {point: round(float(n), 12) for point, n in values.items() if n is not None}
     found = []
     if len(set(known.values())) == 1 and len(known) == len(values):
@@ -43,11 +44,11 @@ def headline(
         ends = {"Fewest hits": low, "Most": high} if are_hits else {"Highest": high, "Lowest": low}
         found += [extreme(*end) for end in list(ends.items())[: 1 + (low < high)]]
     if are_chances and len(axes) == 1 and not axes[0].named and len(known) == len(values):
-        even = [chance >= 0.5 for chance in known.values()]
-        turns = [n for n in range(1, len(even)) if even[n] != even[n - 1]]
-        if len(turns) == 1:
-            side = "at least" if even[-1] else "under"
-            found.append(f"From {place(list(known)[turns[0]])} on it is {side} 50%.")
+        likely = [chance >= 0.5 for chance in known.values()]
+        crossings = [n for n in range(1, len(likely)) if likely[n] != likely[n - 1]]
+        if len(crossings) == 1:
+            side = "at least" if likely[-1] else "under"
+            found.append(f"From {place(list(known)[crossings[0]])} on it is {side} 50%.")
     missing = [texts[point] for point in values if point not in known]
     found += [
         f"{text.capitalize()} in {missing.count(text):,} of {len(values):,} cases."

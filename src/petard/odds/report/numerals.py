@@ -35,7 +35,7 @@ def percent(chance: Number) -> str:
     >>> [percent(chance) for chance in (0, 1e-9, 0.00012, 3 / 64, 0.99996, 1)]
     ['0%', '<0.01%', '0.01%', '4.7%', '>99.9%', '100%']
     """
-    # Sums of floats miss 1 by a hair.
+    # A sum of floats can fall just short of 1.
     if not chance or chance == 1 or (isinstance(chance, float) and chance > 1 - 1e-15):
         return f"{round(100 * chance)}%"
     if chance < 0.01:

@@ -20,8 +20,8 @@ MOST_SCENE_CURVES = 3
 
 _WIDTH = 36
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_FAINT = 0.00005
-_ALL_BUT = 1 - _FAINT
+_NEARLY_ZERO = 0.00005
+_NEARLY_ONE = 1 - _NEARLY_ZERO
 
 
 def report(answer: Reportable) -> str:
@@ -84,44 +84,44 @@ def _series(series: Series, most: int) -> Iterator[Line]:
         yield from _columns(
             [[key, fraction(p), percent(p), _bar(p)] for key, p in chances.items()], "<>><"
         )
-    elif sure := [value for value, chance in chances.items() if float(chance) > 1 - _FAINT]:
+    elif sure := [value for value, chance in chances.items() if float(chance) > _NEARLY_ONE]:
         yield f"{series.title}: {series.over} {sure[0]} ({percent(chances[sure[0]])})", "heading"
     else:
         bins = _bins(series, most)
         tallest = max(chance for _, chance in bins)
         above = list(accumulate(float(chance) for _, chance in reversed(bins)))
-        or_more = [1.0, *(min(chance, _ALL_BUT) for chance in reversed(above[:-1]))]
+        or_more = [1.0, *(min(chance, _NEARLY_ONE) for chance in reversed(above[:-1]))]
         rows = [
             [label, fraction(chance), percent(chance), percent(more), _bar(chance / tallest)]
             for (label, chance), more in zip(bins, or_more, strict=True)
         ]
         yield series.title, "heading"
         yield from _columns(
-            [[series.over, "", "chance", "or more", ""], *rows], ">>>><", headed=True
+            [[series.over, "", "chance", "or more", ""], *rows], ">>>><", has_header=True
         )
 
 
 def _steps(curve: Series) -> list[tuple[int, Number]]:
-    """Thin a long curve: drop its flat ends, and take even steps through the rest."""
+    """Return a curve's points. A long one loses its flat ends, and is shown in even steps."""
     points = list(curve.chances.items())
     if len(points) <= MOST_BARS // 2:
         return points
     top = float(points[-1][1])
-    first = next((n for n, (_, chance) in enumerate(points) if float(chance) > _FAINT), 0)
-    last = next(n for n, (_, chance) in enumerate(points) if float(chance) >= top - _FAINT)
+    first = next((n for n, (_, chance) in enumerate(points) if float(chance) > _NEARLY_ZERO), 0)
+    last = next(n for n, (_, chance) in enumerate(points) if float(chance) >= top - _NEARLY_ZERO)
     rising = points[max(0, min(first - 1, last)) : last + 1]
     shown = rising[:: math.ceil(len(rising) / (MOST_BARS // 2))]
     return shown if shown[-1] == points[-1] else [*shown, points[-1]]
 
 
 def _bins(spread: Series, most: int) -> list[tuple[str, Number]]:
-    """Group values into at most `most` bars. Very unlikely tails join the bars at the ends."""
+    """Return at most `most` labelled bars. Very unlikely tails join the bars at the ends."""
     values, chances = list(spread.chances), list(spread.chances.values())
     if len(values) <= most:
         return list(zip(map(str, values), chances, strict=True))
     under = list(accumulate(map(float, chances)))
-    first = next(n for n, chance in enumerate(under) if chance > _FAINT)
-    last = next(n for n, chance in enumerate(under) if chance >= under[-1] - _FAINT)
+    first = next(n for n, chance in enumerate(under) if chance > _NEARLY_ZERO)
+    last = next(n for n, chance in enumerate(under) if chance >= under[-1] - _NEARLY_ZERO)
     low, reach = values[first], values[last] - values[first]
     width = 1 if last - first < most else reach // most + 1
     bins: dict[int, list[int]] = {}
@@ -141,13 +141,15 @@ def _bar(share: Number) -> str:
     return "█" * whole + _EIGHTHS[eighths]
 
 
-def _columns(rows: Sequence[Sequence[str]], sides: str, headed: bool = False) -> Iterator[Line]:
+def _columns(
+    rows: Sequence[Sequence[str]], alignments: str, has_header: bool = False
+) -> Iterator[Line]:
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for place, row in enumerate(rows):
-        laid = zip(row, sides, widths, strict=True)
+        laid = zip(row, alignments, widths, strict=True)
         cells = (f"{cell:{side}{width}}" for cell, side, width in laid if width)
-        yield f"  {'  '.join(cells)}".rstrip(), "quiet" if headed and not place else "plain"
+        yield f"  {'  '.join(cells)}".rstrip(), "quiet" if has_header and not place else "plain"
 
 
 def _tables(tables: Tables, certainty: Certainty) -> Iterator[Line]:
@@ -161,7 +163,7 @@ def _tables(tables: Tables, certainty: Certainty) -> Iterator[Line]:
         rows = [[name, *map(cell, chances.values())] for name, chances in table.items()]
         yield "", "plain"
         yield f"{kind.title()}s", "heading"
-        yield from _columns([["", *outcomes], *rows], "<" + ">" * len(outcomes), headed=True)
+        yield from _columns([["", *outcomes], *rows], "<" + ">" * len(outcomes), has_header=True)
 
 
 def _sweep(sweep: SweepContents) -> Iterator[Line]:
@@ -172,7 +174,7 @@ def _sweep(sweep: SweepContents) -> Iterator[Line]:
         (cells,) = sweep.cells.values()
         head = [f"{down.name} \\ {across[0].name}", *map(str, across[0].values)]
         rows = [[str(y), *(cells[y, x] for x in across[0].values)] for y in down.values]
-        yield from _columns([head, *rows], side + ">" * (len(head) - 1), headed=True)
+        yield from _columns([head, *rows], side + ">" * (len(head) - 1), has_header=True)
         return
     lengths = {point: abs(float(value or 0)) for point, value in sweep.values.items()}
     longest = 1.0 if sweep.are_chances else max(lengths.values()) or 1.0
@@ -181,4 +183,4 @@ def _sweep(sweep: SweepContents) -> Iterator[Line]:
         for point, length in lengths.items()
     ]
     head = [down.name, *(name.replace("_", " ") for name in sweep.cells), ""]
-    yield from _columns([head, *rows], side + ">" * (len(head) - 2) + "<", headed=True)
+    yield from _columns([head, *rows], side + ">" * (len(head) - 2) + "<", has_header=True)

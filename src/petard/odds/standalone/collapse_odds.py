@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from petard import rulings
 from petard.dice import Dice
 from petard.odds.answers import Answer
-from petard.odds.certainty import Certainty, Method, Number, least_sure, share, shares, short_by
+from petard.odds.certainty import Certainty, Method, Number, least_certain, share, shares, short_by
 from petard.odds.dice.branches import Branches, RandomFaces
 from petard.odds.dice.sums import repeated
 from petard.odds.dice.trials import sampled
@@ -34,7 +34,7 @@ Rounds = Annotated[int, Meta(ge=1, le=10_000)]
 class Collapse(rulings.Collapse, frozen=True):
     """When a zone fails, and whether a character gets out first.
 
-    For one who is buried, also whether they escape, and whether digging beats the air.
+    It also gives a buried character's chances of escaping, and of rescue before the air ends.
 
     Example: --points 30 --weight heavy --rounds 8 --sealed
     """
@@ -43,7 +43,7 @@ class Collapse(rulings.Collapse, frozen=True):
         Rounds | None, about("Rounds the character needs to leave, else they stay")
     ] = None
     strength: Annotated[Stat | None, about("The character's STR; 6 is ordinary", flag="str")] = None
-    sealed: Annotated[bool, about("Air is limited once it falls")] = False
+    sealed: Annotated[bool, about("Air is limited once the zone falls")] = False
     air: Annotated[
         Annotated[int, Meta(ge=1, le=100_000)] | None, about("Minutes of air, if you decide it")
     ] = None
@@ -139,7 +139,7 @@ def collapse_odds(ruling: rulings.Collapse, rules: Rules, method: Method) -> Col
 
 def _collapse_odds(asked: Collapse, rules: Rules, method: Method) -> CollapseOdds:
     tables, exact = rules.collapse, method.exact
-    calm = replace(asked.zone(rules), sealed=asked.sealed, air_minutes=asked.air)
+    undamaged = replace(asked.zone(rules), sealed=asked.sealed, air_minutes=asked.air)
     strength = _strength(asked.strength, tables)
     evacuation = Evacuation(
         asked.zone(rules), asked.points, asked.rounds, asked.dex_score(rules), strength, tables
@@ -160,7 +160,7 @@ def _collapse_odds(asked: Collapse, rules: Rules, method: Method) -> CollapseOdd
     seeded = replace(method, seed=certainty.seed or method.seed)
     buried = replace(asked, points=0, rounds=None)
     rescue, sure = method.once(
-        ("rescue", buried), lambda: _rescue(buried, calm, strength, tables, seeded)
+        ("rescue", buried), lambda: _rescue(buried, undamaged, strength, tables, seeded)
     )
     fails = dict(sorted((r, n) for r, n in failures.of.items() if r is not None))
     shown = asked.rounds or min(max(fails, default=1), 10_000)
@@ -186,8 +186,8 @@ def _collapse_odds(asked: Collapse, rules: Rules, method: Method) -> CollapseOdd
         chance(lambda fate: not fate.struck and not fate.buried),
         rescue,
         stand_in=tables.degrees == collapse.RULES.degrees
-        or tables.weights[calm.weight] == collapse.RULES.weights.get(calm.weight),
-        certainty=least_sure([certainty, sure]),
+        or tables.weights[undamaged.weight] == collapse.RULES.weights.get(undamaged.weight),
+        certainty=least_certain([certainty, sure]),
     )
 
 
@@ -196,7 +196,7 @@ def _strength(given: int | None, rules: collapse.Rules) -> int:
 
 
 def _rescue(
-    asked: Collapse, calm: collapse.Zone, strength: int, rules: collapse.Rules, method: Method
+    asked: Collapse, undamaged: collapse.Zone, strength: int, rules: collapse.Rules, method: Method
 ) -> tuple[Rescue, Certainty]:
     branches, digger = Branches(method.work(2)), _strength(asked.digger_str, rules)
     die = collapse.best_die(digger)
@@ -206,8 +206,8 @@ def _rescue(
         # The rule refuses once they are free or out of tries.
         with contextlib.suppress(Refused):
             while True:
-                collapse.check_escape(plight, calm.weight, rules)
-                plight = collapse.escape(plight, strength, calm.weight, dice, rules)[0]
+                collapse.check_escape(plight, undamaged.weight, rules)
+                plight = collapse.escape(plight, strength, undamaged.weight, dice, rules)[0]
         return not plight.buried
 
     def score(dice: Dice) -> int:
@@ -221,7 +221,7 @@ def _rescue(
 
     rubble = collapse.fail(asked.zone(Rules(collapse=rules)), 0, Dice(RandomFaces(0)), rules)
     interval = collapse.add_labor(rubble, 0, 0, rules).labor_due
-    air = branches.walk(lambda dice: collapse.air_supply(calm, dice, rules))
+    air = branches.walk(lambda dice: collapse.air_supply(undamaged, dice, rules))
     # The first roll is made at once, and air that ends as a roll is due has run out.
     rolls = air.map(lambda rounds: None if rounds is None else -(-rounds // interval))
     process = Process(
@@ -246,4 +246,4 @@ def _rescue(
     missing = share(air.missing, air.total, method.exact) + share(
         alone.missing, alone.total, method.exact
     )
-    return rescue, least_sure([found.certainty, short_by(missing + found.certainty.left_out)])
+    return rescue, least_certain([found.certainty, short_by(missing + found.certainty.left_out)])

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from petard import rulings
 from petard.odds.answers import Answer
 from petard.odds.certainty import Method, Number, shares
-from petard.odds.dice.damage import damages, merged_faces, one_damage, weighed
+from petard.odds.dice.damage import damages, merged_faces, sample_damage, weighed
 from petard.odds.dice.trials import cost_of
 from petard.odds.markov.findings import Findings
 from petard.odds.markov.solver import solve
@@ -25,7 +25,7 @@ K = TypeVar("K")
 
 
 class HitOdds(Answer, frozen=True):
-    """`by_hit[n]` is the chance that it has happened by hit n + 1, and `later` carries that on.
+    """`by_hit[n]` is the chance that it has happened by hit n + 1, and `later` continues that list.
 
     `mean` and `median` count the hits it takes, however many were asked about. They are None if
     it `never` happens, or is too far off to find. If they could only be estimated, that was from
@@ -78,6 +78,8 @@ class HitOdds(Answer, frozen=True):
 
 
 class DemolishOdds(HitOdds, frozen=True):
+    """The odds of razing the innermost structure."""
+
     goal = "razed"
     names: list[str]
     ruin: list[dict[int, Number]]
@@ -91,6 +93,8 @@ class DemolishOdds(HitOdds, frozen=True):
 
 
 class PenetrateOdds(HitOdds, frozen=True):
+    """The odds of destroying the innermost layer."""
+
     goal = "destroyed"
     names: list[str]
     left: list[dict[int, Number]]
@@ -104,7 +108,10 @@ class PenetrateOdds(HitOdds, frozen=True):
 
 
 class WoundOdds(HitOdds, frozen=True):
-    """`stress_dealt` and `fallout` are of the first hit; the rest is the state after them all."""
+    """The odds of incapacitating a character.
+
+    `stress_dealt` and `fallout` describe the first hit, and the rest the state after all the hits.
+    """
 
     goal = "incapacitated"
     stress_dealt: dict[int, Number]
@@ -138,7 +145,9 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
     materials = {section.made_of(tables) for section in sections}
     faces = merged_faces(ruin.ruin_by_face(attack, material) for material in materials)
 
-    def meet(section: ruin.Section, blow: int | ruin.LeftOver | None) -> tuple[Hashable, Hashable]:
+    def hit_stage(
+        section: ruin.Section, blow: int | ruin.LeftOver | None
+    ) -> tuple[Hashable, Hashable]:
         if blow is None or section.razed:
             return section, blow
         hit = ruin.hit(section, attack, blow, tables)
@@ -146,7 +155,7 @@ def demolish_odds(ruling: rulings.Demolish, rules: Rules, method: Method) -> Dem
 
     process = Process(
         # Sections fall one after another, so their states add rather than multiply.
-        stages=[Stage(section, meet) for section in sections],
+        stages=[Stage(section, hit_stage) for section in sections],
         done=lambda section: section.razed,
         blows=lambda _: weighed(faces),
         sample=lambda dice: ruin.d20_for(dice, tables)(),
@@ -163,20 +172,20 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
     """Return the odds of destroying the innermost layer, hit by hit."""
     tables, attack = rules.resistance, ruling.attack
 
-    def meet(layer: resistance.Layer, arrived: resistance.Damage) -> tuple[Hashable, Hashable]:
+    def hit_stage(layer: resistance.Layer, arrived: resistance.Damage) -> tuple[Hashable, Hashable]:
         hit = resistance.hit(layer, arrived, tables)
         return hit.after, hit.passed
 
     process = Process(
-        stages=[Stage(layer, meet, layer.left + 1) for layer in ruling.layers],
+        stages=[Stage(layer, hit_stage, layer.left + 1) for layer in ruling.layers],
         done=lambda layer: not layer.left,
         blows=lambda work: damages(attack, False, rules.stress, work).map(lambda each: each.damage),
-        sample=lambda dice: one_damage(attack, False, rules.stress, dice).damage,
+        sample=lambda dice: sample_damage(attack, False, rules.stress, dice).damage,
         sample_cost=4 + cost_of(ruling.damage.dice),
     )
     found = solve(process, ruling.hits, method)
     ends = [_grouped(lambda layer: layer.left, chances) for chances in found.ends]
-    names = rulings.placed(["layer"] * len(ends))
+    names = rulings.position_names(["layer"] * len(ends))
     return PenetrateOdds(*_counts(found), names, ends, certainty=found.certainty)
 
 
@@ -207,7 +216,7 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
         ],
         done=lambda marked: marked.state != "standing",
         blows=lambda work: damages(*damage, work).map(dealt),
-        sample=lambda dice: dealt(one_damage(*damage, dice)),
+        sample=lambda dice: dealt(sample_damage(*damage, dice)),
         sample_cost=(2 + cost_of(ruling.damage, ruling.extra)) * (4 if ruling.crit else 1),
     )
     found = solve(process, ruling.hits, method)
@@ -227,7 +236,7 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
 
 
 class _MarksState(Struct, frozen=True):
-    """The part of a character that Marks change. The whole holds dicts, so cannot be a key."""
+    """The part of a character that Marks change. A `Character` holds dicts, so is unhashable."""
 
     marks: int
     state: stress.State
@@ -245,7 +254,7 @@ def _counts(
 
 
 def _grouped(key: Callable[[Any], K | None], chances: Mapping[Any, Number]) -> dict[K, Number]:
-    """Sum the chances of the states that share a key, in order of key. None is left out."""
+    """Return the total chance of each key, in order of key. A key of None is left out."""
     merged: dict[Any, Number] = {}
     for state, chance in chances.items():
         if (value := key(state)) is not None:

@@ -31,9 +31,10 @@ class Fate(Struct, frozen=True):
 
 
 class Runner(Struct, frozen=True, cache_hash=True):
-    """The character's state. `plight.next_try` counts from this round, so that states merge."""
+    """The character's state. `plight.next_try` counts from this round, so equal states merge."""
 
     to_go: int | None
+    """The rounds that they still need to leave, or None if they stay."""
     plight: collapse.Plight = collapse.Plight()
     fate: Fate = Fate()
 
@@ -47,7 +48,9 @@ class Runner(Struct, frozen=True, cache_hash=True):
 
 
 class Evacuation(Struct, frozen=True):
-    calm: collapse.Zone
+    """A zone that takes `points`, and a character in it who needs `rounds` to leave."""
+
+    undamaged: collapse.Zone
     points: int
     rounds: int | None
     dex: int
@@ -55,10 +58,12 @@ class Evacuation(Struct, frozen=True):
     rules: collapse.Rules
 
     def begin(self, dice: Dice) -> collapse.Zone:
-        return collapse.add_points(self.calm, self.points, 0, dice, self.rules)
+        """Return the zone just after it takes its points."""
+        return collapse.add_points(self.undamaged, self.points, 0, dice, self.rules)
 
     def debris(self, fall: collapse.Fall, dice: Dice) -> collapse.Debris:
-        return collapse.fall_on(fall, "able", self.dex, self.calm.weight, dice, self.rules)
+        """Return what a fall of debris does to the character."""
+        return collapse.fall_on(fall, "able", self.dex, self.undamaged.weight, dice, self.rules)
 
     def take_turn(self, runner: Runner, dice: Dice) -> Runner:
         """Return the character after a turn spent moving toward the exit, or getting free."""
@@ -136,27 +141,29 @@ class Evacuation(Struct, frozen=True):
                 moved = {fall: turns.after(runners, fall) for fall in {t[1] for t in ticks.of}}
                 for fall, (going, gone) in moved.items():
                     these = {after: n for (after, fell), n in ticks.of.items() if fell == fall}
-                    ended.append((standing * sum(these.values()), gone.shrunk(ticks.total)))
+                    ended.append((standing * sum(these.values()), gone.divided_by(ticks.total)))
                     for after, ways in these.items() if going.of else ():
-                        ahead.setdefault(after, []).append((ways, going.shrunk(ticks.total)))
+                        ahead.setdefault(after, []).append((ways, going.divided_by(ticks.total)))
             inside = {zone: mixture(parts) for zone, parts in ahead.items()}
             if standing == failures.of.get(None):
                 for zone in [zone for zone in inside if zone.due is None]:
                     ended.append((standing, inside.pop(zone).map(turns.fate)))
             ended = [(1, mixture(ended))]
-        return failures, mixture(ended).shrunk(failures.total)
+        return failures, mixture(ended).divided_by(failures.total)
 
 
 class _Turns:
-    """Caches what a round does to each `Runner`, which it knows by number."""
+    """Caches what a round does to each `Runner`. Runners are numbered, to make quick keys."""
 
     def __init__(self, evacuation: Evacuation, branches: Branches, fails: bool) -> None:
         self.evacuation, self.branches, self.fails = evacuation, branches, fails
         self.runners = Numbering()
-        self._out: set[int] = set()
+        self._settled: set[int] = set()
         self._examples: dict[collapse.Plight, collapse.Debris] = {}
-        self._kinds: dict[Fate, int] = {}
-        self._kind = cache(lambda runner: self._kinds.setdefault(self.fate(runner), runner))
+        self._first_by_fate: dict[Fate, int] = {}
+        self._representative = cache(
+            lambda runner: self._first_by_fate.setdefault(self.fate(runner), runner)
+        )
         self._falls = cache(self._effects)
         self._turns = {fall: cache(partial(self._turn, fall)) for fall in (None, *_FALLS)}
 
@@ -169,12 +176,12 @@ class _Turns:
     ) -> tuple[Weights[int], Weights[Fate]]:
         """Return the states still at risk after a round, and the fates of the rest."""
         moved = runners.then(self._turns[fall])
-        gone = {runner: moved.of.pop(runner) for runner in self._out & moved.of.keys()}
+        gone = {runner: moved.of.pop(runner) for runner in self._settled & moved.of.keys()}
         return moved, Weights(gone, moved.total).map(self.fate)
 
     def merge_by_fate(self, runners: Weights[int]) -> Weights[int]:
         """Merge states with the same fate, for when distance from the exit no longer matters."""
-        return runners.map(self._kind)
+        return runners.map(self._representative)
 
     def last(self, runners: Weights[int], fall: collapse.Fall | None) -> Weights[Fate]:
         """Return the fates after the round in which the zone fails."""
@@ -193,7 +200,7 @@ class _Turns:
 
     def _number(self, runner: Runner) -> int:
         if not runner.at_risk(self.fails):
-            self._out.add(self.runners[runner])
+            self._settled.add(self.runners[runner])
         return self.runners[runner]
 
     def _effects(self, fall: collapse.Fall) -> Weights[collapse.Plight]:
@@ -203,7 +210,7 @@ class _Turns:
             self._examples[plight] = debris
             return plight
 
-        # Only the save decides a fate, so one total of damage stands for them all.
+        # Only the save decides a fate, so all the totals of damage are merged.
         saves = Branches(self.branches.work, lambda ask, roll: bool(ask.verdicts) and roll.total)
         return saves.walk(effect).reduced()
 

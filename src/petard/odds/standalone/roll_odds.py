@@ -35,14 +35,16 @@ class RollOdds(Answer, frozen=True, dict=True):
     exact: bool = False
     least: int | None = None
     most: int | None = None
-    """With `least`, the totals that were asked about."""
+    """`least` and `most` bound the totals whose chance was asked for."""
 
     @cached_property
     def totals(self) -> list[int]:
+        """Every possible total, lowest first."""
         return sorted(self.weights.of)
 
     @cached_property
     def distribution(self) -> dict[int, Number]:
+        """The chance of each total."""
         return {total: self._share(self.weights.of[total]) for total in self.totals}
 
     @cached_property
@@ -110,7 +112,7 @@ class RollOdds(Answer, frozen=True, dict=True):
             }
 
     def size(self) -> float:
-        # JSON has three tables of it, and a fraction is written in full.
+        # The JSON has three numbers for each total, and a fraction is written in full.
         bits = self.weights.total.bit_length()
         return len(self.weights.of) * (3 + bits / (100 if self.exact else 1000))
 
