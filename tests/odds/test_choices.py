@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from petard import build, odds
+from petard.actions import Attack
 
 ARMORY = """
 [attacks]
@@ -70,6 +71,24 @@ def test_spreadsheets_laid_out_in_different_ways_agree(weapons, armors):
 def test_a_house_rule_may_be_swept_in_the_library(rules):
     found = odds.sweep("penetrate", damage="10 LSD", layers=["9 LSR", "12 TSR"], rules=rules)
     assert found.shown() == {("current",): 3, ("original",): 6}
+
+
+def test_each_point_of_a_sweep_follows_its_own_house_rules():
+    key, lengths = "collapse.degrees.3.fails_after", ["2", "50"]
+    question = {"points": 30, "rounds": 1, "exact": True}
+    found = odds.sweep("collapse", rules={key: " | ".join(lengths)}, **question)
+    alone = [odds.ask("collapse", rules={key: each}, **question) for each in lengths]
+    assert list(found.answers.values()) == alone
+    assert [each.median for each in alone] == [3, 51]
+
+
+def test_a_crew_that_fares_alike_shares_one_curve():
+    crew = {"hp": 5, "count": 6, "aboard": "tank"}
+    scene = build({"creatures": {"tank": {"hp": 12}, "crew": crew}})
+    shell = Attack(targets=["tank"], damage="4", area="5 ft radius")
+    text = str(odds.simulate(scene, shell, hits=3, workers=1))
+    assert "tank: down by hit\n" in text
+    assert "crew-1: down by hit (the same for 5 more)\n" in text
 
 
 def test_a_crew_that_fares_alike_leaves_room_for_its_tank():

@@ -141,7 +141,7 @@ def test_the_library_sweeps_python_ranges():
         ("odds demolish 1..99 --bonus 1..99", "limit is 2,500"),
         ("odds demolish 30 --bonus 1..9:0", "step of 0"),
         ("odds demolish 30 --bonus 1..9 --figure maen", 'Did you mean "mean"'),
-        ("odds dying --score 6 --die 1..3", "no value"),
+        ("odds dying --score 6 --die 1..3", "no number in that range"),
     ],
 )
 def test_bad_input_is_refused_with_the_reason(line, reason):
@@ -194,7 +194,7 @@ def test_a_sweep_too_long_to_hold_is_refused():
 
 
 def test_a_huge_range_in_place_of_a_word_is_refused(table):
-    assert "holds no value" in run(f"odds attack {table} ram ada --technique 1..99999999999", 2)
+    assert "no number" in run(f"odds attack {table} ram ada --technique 1..99999999999", 2)
 
 
 def test_a_sweep_over_the_map_shows_harm_by_x_and_y():

@@ -109,7 +109,7 @@ class Method(Struct, frozen=True):
     progress: Progress | None = None
     effort: float = 1
     shared: dict[Hashable, Any] | None = None
-    """A cache that the points of a sweep share. A key must hold all that its value depends on."""
+    """A cache that is shared by the points of a sweep that have the same rules."""
 
     def __post_init__(self) -> None:
         if self.exact and self.trials is not None:

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import nullcontext
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
@@ -258,7 +258,14 @@ def answer(
             changed = nested({key: point[key] for key in changes})
             in_force = read(Rules, changed, rules) if changed else rules
         typed = {key: value for key, value in point.items() if key not in changes}
-        return partial(odds_of, read(kind, typed), in_force)
+        ruling: Ruling = read(kind, typed)
+
+        def solve(method: Method) -> Answer:
+            # Only the points that have the same rules may share their work.
+            shared: dict[Hashable, Any] = method.once(repr(changed), dict)
+            return odds_of(ruling, in_force, replace(method, shared=shared))
+
+        return solve
 
     values = keyed(raw, fields(kind))
     found = answer_or_sweep(kind, values | changes, prepare, method, figure)

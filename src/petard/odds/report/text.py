@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from petard.odds.certainty import Certainty, Number
 from petard.odds.report.contents import STAND_IN, Reportable, Series, SweepContents, Tables
 from petard.odds.report.numerals import fraction, percent, plain, stated
@@ -44,6 +46,7 @@ def lines(answer: Reportable) -> Iterator[Line]:
         most = MOST_BARS if len(series) == 1 else MOST_END_BARS
         if contents.tables is not None:
             yield from _tables(contents.tables, answer.certainty)
+            series = _merge_alike(series)
             series, most = series if len(series) <= MOST_SCENE_CURVES else [], MOST_BARS
         for each in series:
             yield "", "plain"
@@ -70,6 +73,17 @@ def _cell(value: Any) -> Any:
         # A spreadsheet would run a name that starts like a formula.
         return "'" * value.startswith(("=", "+", "-", "@")) + printable(value)
     return plain(value)
+
+
+def _merge_alike(curves: list[Series]) -> list[Series]:
+    """Return the curves, with one for all the things that fare alike, such as a crew."""
+    groups: dict[tuple[Number, ...], list[Series]] = {}
+    for curve in curves:
+        groups.setdefault(tuple(curve.chances.values()), []).append(curve)
+    return [
+        replace(first, over=f"{first.over} (the same for {len(rest):,} more)") if rest else first
+        for first, *rest in groups.values()
+    ]
 
 
 def _series(series: Series, most: int) -> Iterator[Line]:
