@@ -157,8 +157,8 @@ class Rename(Action, frozen=True):
 class Remove(Action, frozen=True):
     """Take things off the table.
 
-    Whatever was behind a removed structure is left behind the next one out. On a map, the zones
-    that a removed wall separated become one.
+    Whatever was behind a removed structure ends up behind that structure's own shield. On a map,
+    the zones that a removed wall separated become one.
 
     Example: stable
     """

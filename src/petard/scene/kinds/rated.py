@@ -23,7 +23,7 @@ _TIER_LOOKS: dict[resistance.Tier, Look] = {"T": "cloth", "L": "wood", "M": "sto
 @final
 class Rated(Struct, Strength, frozen=True, tag="resistance"):
     resistance: Annotated[Layer, about('Such as "10 MSR", or "7/10 MSR" if worn')]
-    look: Annotated[Look | None, about("How it is drawn, else by its tier")] = None
+    look: Annotated[Look | None, about("How it is drawn; by default its tier decides")] = None
 
     label: ClassVar[str] = "Resistance"
     chosen_by: ClassVar[tuple[str, ...]] = ("resistance",)
