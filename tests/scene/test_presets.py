@@ -254,3 +254,11 @@ def test_a_structure_is_drawn_as_what_it_is_made_of(game, keys, drawn):
     wall = build({"game": game, "structures": {"it": keys}}).structures["it"]
     assert look(wall) == drawn
     assert look(replace(wall, strength=wall.strength.damaged_to("battered"))) == drawn
+
+
+def test_a_name_that_only_resembles_a_ready_creature_gets_the_usual_body():
+    names = "tank", "tank crew", "tankers"
+    scene = build({"game": "resistance", "creatures": {name: {} for name in names}})
+    assert [each.body.hp for each in scene.creatures.values()] == [60, 20, 20]
+    with pytest.raises(Refused, match='Did you mean "tank"'):
+        build({"game": "resistance", "creatures": {"tannk": {}}})

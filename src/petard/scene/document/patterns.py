@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from petard.parsing.messages import Key
 from petard.parsing.refusals import at
 from petard.parsing.values import Name, fields, read, written
-from petard.parsing.words import match
+from petard.parsing.words import match, nearest
 from petard.scene import preset_lookup
 from petard.scene.document.entries import from_entry, kinds_of, spelled, values_of
 from petard.scene.kinds.base import Entry
@@ -94,7 +94,8 @@ def _creature(scene: Scene, name: str, entry: Entry) -> Entry:
     if preset_lookup.match_creature(scene, name):
         return with_like(scene, entry | {"like": name})
     known, usual = preset_lookup.creature_names(scene), scene.preset.new_creature
-    if preset_lookup.near_names(name, known) or (known and not usual):
+    # With a usual body to give, only a likely typo is refused, and "tank crew" is not one.
+    if known and (not usual or nearest(name, known, cutoff=0.85)):
         preset_lookup.find_creature(scene, name)
     return _over("creature", usual, entry)
 
