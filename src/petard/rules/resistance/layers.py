@@ -152,7 +152,7 @@ def wear(rating: int, damage: int) -> int:
 
     Damage of at least half the rating wears 1, and greater damage 1 for each whole multiple.
     """
-    return 0 if 2 * damage < rating else max(1, damage // rating)
+    return 0 if 2 * damage < rating else damage // rating or 1
 
 
 def hit(layer: Layer, damage: Damage, rules: Rules = RULES) -> Hit:
@@ -165,8 +165,10 @@ def hit(layer: Layer, damage: Damage, rules: Rules = RULES) -> Hit:
     else:
         against = layer.left if rules.rating == "current" else layer.rating
         lost = wear(against, converted.points)
-    after = Layer(layer.tier, layer.rating, max(0, layer.left - lost))
-    passed = Damage(max(0, converted.points - against), layer.tier)
+    # The odds call this thousands of times, and comparisons are faster than max().
+    left, excess = layer.left - lost, converted.points - against
+    after = Layer(layer.tier, layer.rating, left if left > 0 else 0) if lost else layer
+    passed = Damage(excess if excess > 0 else 0, layer.tier)
     return Hit(layer, after, damage, converted, against, passed)
 
 
