@@ -186,3 +186,14 @@ def test_one_fire_arrow_brings_down_the_tower_and_the_bridge(petard):
     assert shown["zones"]["cellar"]["burning"]
     places = {name: shown["creatures"][name]["zone"] for name in ("ilse", "osk", "watchman")}
     assert places == {"ilse": "east-road", "osk": "river", "watchman": "cellar"}
+
+
+def test_show_lists_only_the_zones_of_a_big_map_where_something_is_happening(petard):
+    rooms = "".join(f"[zones.room-{n}]\n" for n in range(101))
+    Path("big.toml").write_text(f'{rooms}[creatures.orc]\nhp = 5\nzone = "room-7"\n')
+    petard("new big.petard --from big.toml")
+    petard("set big.petard room-9 points=3")
+    shown = petard("show big.petard")
+    assert re.findall(r"(?m)^  room-\d+", shown) == ["  room-7", "  room-9"]
+    assert "99 quiet, empty zones are listed with --all." in shown
+    assert len(re.findall(r"(?m)^  room-\d+", petard("show big.petard --all"))) == 101

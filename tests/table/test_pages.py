@@ -1,6 +1,7 @@
 """A scene with more things than fit in a page is saved, changed and read back in order."""
 
 import gc
+import pickle
 import sqlite3
 from contextlib import closing
 from random import Random
@@ -8,9 +9,10 @@ from random import Random
 import msgspec.inspect
 import pytest
 
-from petard import Table, build
-from petard.actions import Create, Remove, Rename, Set
+from petard import Table, build, export, read
+from petard.actions import Attack, Create, Draw, Remove, Rename, Set
 from petard.scene.things import Structure, Zone
+from petard.table import decoding, gm_view, players_view, state
 from petard.table.rows import PAGE_SIZE
 
 
@@ -71,3 +73,42 @@ def test_reading_leaves_the_garbage_collector_as_it_was(walls, switch):
 @pytest.mark.parametrize("kind", [Structure, Zone])
 def test_what_is_read_without_freezing_holds_no_dict(kind):
     assert "DictType" not in repr(msgspec.inspect.type_info(kind))
+
+
+@pytest.fixture
+def posts(tmp_path):
+    """A hall with three pages of short walls in it."""
+    structures = {
+        f"post-{n}": {"material": "brick", "line": [[5 + 5 * n, 10], [5 + 5 * n, 15]]}
+        for n in range(2 * PAGE_SIZE + 1)
+    }
+    scene = build({"map": {"width": 1400, "height": 50}, "structures": structures})
+    Table.new(tmp_path / "posts.petard", scene, seed=1).close()
+    return tmp_path / "posts.petard"
+
+
+def test_a_big_map_s_geometry_is_decoded_only_where_it_is_read(posts, monkeypatch):
+    decoded, values_in = [], decoding.values_in
+    monkeypatch.setattr(state, "MOST_PAGES_AT_ONCE", 2)
+    monkeypatch.setattr(decoding, "values_in", lambda p: decoded.append(p.number) or values_in(p))
+    with Table(posts) as table:
+        lines = table.do(Set(["post-130"], {"notes": "loose"})).scene.lines
+    assert (lines["post-130"], lines.get("post-999")) == (((655, 10), (655, 15)), None)
+    assert (len(lines), "post-0" in lines, decoded) == (257, True, [1])
+
+
+def test_a_game_goes_the_same_however_its_geometry_is_decoded(posts, monkeypatch):
+    blast = {"demolition": 40, "area": "20 ft radius", "at": "640,20"}
+    actions = [read(Attack, blast), read(Draw, {"kind": "wall", "points": ["0,30", "50,30"]})]
+    actions += [Rename("post-3", "stump"), Remove(["post-200"])]
+
+    def played(most_pages):
+        monkeypatch.setattr(state, "MOST_PAGES_AT_ONCE", most_pages)
+        with Table(posts) as start, start.copy(posts.with_name(f"{most_pages}")) as table:
+            scenes = [table.do(each).scene and table.scene for each in actions]
+            export(table, exported := posts.with_name(f"{most_pages}.toml"))
+            scenes += [table.undo().scene for _ in actions]
+        views = [(gm_view(each), players_view(each), repr(each.lines)) for each in scenes]
+        return scenes, pickle.loads(pickle.dumps(scenes)), views, exported.read_text()
+
+    assert played(0) == played(1000)

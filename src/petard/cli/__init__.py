@@ -107,7 +107,7 @@ def main() -> None:
     """Run the `petard` command, and exit."""
     # A big map is many small objects with no cycles, so garbage collection only wastes time,
     # both while the command runs and when it exits.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(1_000_000, 20, 100)
     atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""Finding what is at a place, in a time that does not grow with the map."""
+"""Finding quickly which sections and zones are at a place."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
@@ -8,7 +8,17 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Points, Segments, Shapes, linestrings, polygons, ranges
+from petard.geometry.arrays import (
+    Indices,
+    Numbers,
+    Points,
+    Segments,
+    Shapes,
+    linestrings,
+    polygons,
+    ranges,
+    xy,
+)
 from petard.geometry.templates import CORNERS, Convex, shares
 
 NEAR_A_ZONE = 1.0
@@ -28,8 +38,21 @@ class Index:
         self.zone_at = lru_cache(1000)(self._zone_at)
 
     @cached_property
-    def _walls(self) -> tuple[Segments, shapely.STRtree]:
-        return Segments.of(self.lines.values()), shapely.STRtree(linestrings(self.lines.values()))
+    def _segments(self) -> Segments:
+        return Segments.of(self.lines.values())
+
+    @cached_property
+    def _bounds(self) -> tuple[Indices, Indices, Numbers]:
+        """Each section's first segment, its count of them, and its left, top, right and bottom."""
+        a, b, owner = self._segments
+        starts = np.flatnonzero(np.diff(owner, prepend=-1))
+        low = np.minimum.reduceat(np.minimum(xy(a), xy(b)), starts)
+        high = np.maximum.reduceat(np.maximum(xy(a), xy(b)), starts)
+        return starts, np.diff(starts, append=len(owner)), np.hstack([low, high]).T.copy()
+
+    @cached_property
+    def _wall_tree(self) -> shapely.STRtree:
+        return shapely.STRtree(linestrings(self.lines.values()))
 
     @cached_property
     def _floors(self) -> tuple[Shapes, shapely.STRtree]:
@@ -53,13 +76,12 @@ class Index:
 
     def near(self, points: Points, reach: float = 0) -> Segments:
         """All the segments of each section whose bounds come near the box around some points."""
-        segments, tree = self._walls
+        # Checking every section's bounds is quick, and a command would wait for a tree of them.
+        starts, counts, (left, top, right, bottom) = self._bounds
         x, y = points.real, points.imag
-        box = shapely.box(x.min() - reach, y.min() - reach, x.max() + reach, y.max() + reach)
-        owners = np.sort(tree.query(box))
-        starts = segments.owner.searchsorted(owners)
-        counts = segments.owner.searchsorted(owners, "right") - starts
-        return segments.only(ranges(starts, counts)[1])
+        found = np.flatnonzero((left <= x.max() + reach) & (right >= x.min() - reach))
+        found = found[(top[found] <= y.max() + reach) & (bottom[found] >= y.min() - reach)]
+        return self._segments.only(ranges(starts[found], counts[found])[1])
 
     def lines_near(self, one: Point, other: Point, reach: float) -> list[str]:
         """The sections that come near the box between two corners."""
@@ -68,13 +90,8 @@ class Index:
 
     def touching(self, name: str, reach: float) -> list[str]:
         """Return the other sections that come within some feet of one."""
-        segments, tree = self._walls
-        found = tree.query(shapely.LineString(self.lines[name]), "dwithin", reach)
-        return [
-            self.names[n]
-            for n in sorted(set(segments.owner[found].tolist()))
-            if self.names[n] != name
-        ]
+        found = self._wall_tree.query(shapely.LineString(self.lines[name]), "dwithin", reach)
+        return [self.names[number] for number in np.sort(found) if self.names[number] != name]
 
     def zones_in(self, one: Point, other: Point) -> list[str]:
         """The zones that lie wholly in the box between two corners."""

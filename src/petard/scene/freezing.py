@@ -1,7 +1,7 @@
 """Making the dicts inside a scene as unchangeable as the structs around them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import compress
+from itertools import compress, repeat
 from operator import is_not
 from typing import Any, NoReturn, TypeVar
 
@@ -43,7 +43,8 @@ def frozen(value: T, earlier: T | None = None) -> T:
 def _frozen(value: Any, earlier: Any = None) -> Any:
     if type(value) is dict:
         result = FrozenDict(value)
-        keys = list(replaced_keys(earlier, value) if type(earlier) is FrozenDict else value)
+        known = isinstance(earlier, Mapping) and _is_frozen(earlier)
+        keys = list(replaced_keys(earlier, value) if known else value)
         if not _is_frozen(tuple(map(value.__getitem__, keys))):
             dict.update(result, {key: _frozen(value[key]) for key in keys})
         return result
@@ -62,7 +63,7 @@ def _frozen(value: Any, earlier: Any = None) -> Any:
 def replaced_keys(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
     """Return the keys of `now` that are new, or whose value is not the same object as it was."""
     same_keys = list(was) == list(now)  # Then the values line up, and need no looking up.
-    old = was.values() if same_keys else (was.get(key, _ABSENT) for key in now)
+    old = was.values() if same_keys else map(was.get, now, repeat(_ABSENT))
     return compress(now, map(is_not, old, now.values()))
 
 

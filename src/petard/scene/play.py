@@ -73,7 +73,7 @@ class Play:
     def edit(self, field: str) -> dict[str, Any]:
         """One of the scene's dicts, to change in place. It is copied once, when first asked for."""
         if field not in self._copied:
-            self.set(**{field: dict(getattr(self.scene, field))})
+            self.set(**{field: getattr(self.scene, field).copy()})
             self._copied.add(field)
         things: dict[str, Any] = getattr(self.scene, field)
         return things

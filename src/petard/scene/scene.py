@@ -1,6 +1,6 @@
 """Everything on the table at one moment."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -35,8 +35,8 @@ class Scene(Struct, frozen=True):
     structures: dict[str, Structure] = {}
     zones: dict[str, Zone] = {}
     creatures: dict[str, Creature] = {}
-    lines: dict[str, Line] = {}
-    outlines: dict[str, Outline] = {}
+    lines: Mapping[str, Line] = {}
+    outlines: Mapping[str, Outline] = {}
     secret_title: bool = False
     """The title is a map's own name, which may give away what is in it."""
     storeys: dict[int, Map] = {}

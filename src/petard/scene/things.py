@@ -44,7 +44,7 @@ def _side(word: str) -> str:
 StructureKind = Literal["wall", "door", "window", "support", "object"]
 
 
-class Structure(Struct, frozen=True, omit_defaults=True):
+class Structure(Struct, frozen=True, omit_defaults=True, gc=False):
     strength: AnyStrength
     kind: Annotated[StructureKind, about("What it is")] = "wall"
     zones: Annotated[tuple[Name, ...], about("The zones it borders", names="zone")] = ()

@@ -9,6 +9,8 @@ from typing import NamedTuple, Self
 import msgspec
 from msgspec import Raw, Struct
 
+DAMAGED = "this table is damaged or cut short. Restore it from a copy."
+
 PAGE_SIZE = 128
 """A row's place, divided by this, is the number of its page. It is part of the saved format."""
 

@@ -1,27 +1,22 @@
 """A scene as rows, one for each thing, so that an action saves only what it changed."""
 
-import gc
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
-from typing import Any, get_args
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import msgspec
 from msgspec.structs import asdict
 
 from petard.parsing.refusals import Refused
-from petard.parsing.values import fields
 from petard.scene.freezing import FrozenDict, frozen, replaced_keys
 from petard.scene.scene import Scene
+from petard.table.decoding import BY_NAME, FIELDS, LazyRows, collector_paused, decoder, values_in
 from petard.table.rows import PAGE_SIZE, Change, Page, Pages, Rows, add_pages
 
-_FIELDS = fields(Scene)
-_BY_NAME = {name for name, field in _FIELDS.items() if get_args(field.type)[:1] == (str,)}
-"""The fields with a row for each thing. Any other field is one row, whose name is empty."""
-_SHAPES = {"structures": "lines", "zones": "outlines"}
-_NO_DICTS = {*_SHAPES, *_SHAPES.values()}
-"""The fields that grow with the map. Their values hold no dicts, so they need no freezing."""
+MOST_PAGES_AT_ONCE = 32
+"""Geometry with more pages than this is decoded as it is needed. Most actions need little of it."""
+
+_GEOMETRY = {"structures": "lines", "zones": "outlines"}
 
 
 class State:
@@ -30,59 +25,66 @@ class State:
     def __init__(self) -> None:
         self._scene = Scene()
         self.pages: Pages = {}
-        self._names: dict[tuple[str, int], list[str]] = {}
-        """The names in each page."""
+        self._names: dict[bytes, list[str]] = {}
+        """Each page's names, by their JSON. Things and their geometry often share one list."""
 
     def read(self, pages: Pages) -> Scene:
         """Return the scene that a table's pages hold, decoding only the pages that have changed."""
-        if not pages.keys() <= _FIELDS.keys():
+        if not pages.keys() <= FIELDS.keys():
             raise sqlite3.DatabaseError("a page is of no field of a scene")
-        values, names, restacked = asdict(self._scene), dict(self._names), set[str]()
-        with _collector_paused():
-            for field in _FIELDS:
-                if (own := pages.get(field, {})) != self.pages.get(field, {}):
-                    rows, moved = self._decode(field, own, names)
+        values = asdict(self._scene)
+        with collector_paused():
+            names: dict[bytes, list[str]] = {}
+            for page in (page for own in pages.values() for page in own.values()):
+                if page.names not in names:
+                    names[page.names] = self._names.get(page.names) or page.decoded_names()
+            for field in self._stale_fields(pages):
+                own = list(pages.get(field, {}).values())
+                if field in _GEOMETRY.values() and len(own) > MOST_PAGES_AT_ONCE:
+                    values[field] = LazyRows(own, names)
+                else:
+                    rows = self._decode(field, own, names)
                     values[field] = (
-                        rows if field in _BY_NAME else rows.get("", _FIELDS[field].default)
+                        rows if field in BY_NAME else rows.get("", FIELDS[field].default)
                     )
-                    restacked |= {_SHAPES[field]} if moved else set()
-        for shapes in restacked:  # The storeys' plans are cached by the identity of these dicts.
-            values[shapes] = FrozenDict(values[shapes])
+        for things, geometry in _GEOMETRY.items():
+            # The storeys' plans are cached by the identity of the geometry.
+            if _changed_storey(getattr(self._scene, things), values[things]):
+                values[geometry] = FrozenDict(values[geometry].items())
         self._scene, self.pages, self._names = frozen(Scene(**values)), pages, names
         return self._scene
 
-    def _decode(
-        self, field: str, pages: dict[int, Page], names: dict[tuple[str, int], list[str]]
-    ) -> tuple[FrozenDict, bool]:
-        """Return a field's rows, and whether a thing has changed storey. This updates `names`."""
-        old_pages, rows, moved = self.pages.get(field, {}), FrozenDict(), False
+    def _stale_fields(self, pages: Pages) -> list[str]:
+        return [field for field in FIELDS if pages.get(field) != self.pages.get(field)]
+
+    def _decode(self, field: str, pages: list[Page], names: dict[bytes, list[str]]) -> FrozenDict:
+        """Return a field's rows, with the old object for each value that has not changed."""
+        old_pages, rows = self.pages.get(field, {}), FrozenDict()
         known = _rows(self._scene, field) if old_pages else {}
-        for number, page in pages.items():
-            if page == old_pages.get(number):
-                own = names[field, number]
+        for page in pages:
+            own = names[page.names]
+            if page == old_pages.get(page.number):
                 values: Iterable[Any] = map(known.__getitem__, own)
+            elif known:
+                pairs = zip(map(known.get, own), values_in(page), strict=True)
+                values = (old if old == new else new for old, new in pairs)
             else:
-                own = names[field, number] = page.decoded_names()
-                choices = _decoder(field).decode(page.choices)
-                choices = choices if field in _NO_DICTS else list(map(frozen, choices))
-                values = map(choices.__getitem__, page.decoded_picks())
-                if known:
-                    pairs = list(zip(map(known.get, own), values, strict=True))
-                    values = [old if old == new else new for old, new in pairs]
-                    moved |= field in _SHAPES and any(a and a.storey != b.storey for a, b in pairs)
+                values = values_in(page)
             dict.update(rows, zip(own, values, strict=True))
-        return rows, moved
+        return rows
 
     def changes_to(self, after: Scene) -> list[Change]:
         """Return the changes that turn the scene as last read into another."""
         return [
             change
-            for field in _FIELDS
+            for field in FIELDS
             if getattr(self._scene, field) is not getattr(after, field)
             for change in self._changes(field, _rows(self._scene, field), _rows(after, field))
         ]
 
-    def _changes(self, field: str, was: dict[str, Any], now: dict[str, Any]) -> Iterator[Change]:
+    def _changes(
+        self, field: str, was: Mapping[str, Any], now: Mapping[str, Any]
+    ) -> Iterator[Change]:
         changed = [n for n in replaced_keys(was, now) if n not in was or was[n] != now[n]]
         added = [name for name in changed if name not in was]
         some_gone = len(was) + len(added) > len(now)
@@ -104,8 +106,8 @@ class State:
     def _saved(self, field: str, names: set[str]) -> Rows:
         """Return the rows of each page that has any of these names."""
         rows: Rows = {}
-        for number, page in self.pages.get(field, {}).items() if names else ():
-            if not names.isdisjoint(self._names[field, number]):
+        for page in self.pages.get(field, {}).values() if names else ():
+            if not names.isdisjoint(self._names[page.names]):
                 rows |= page.rows()
         return rows
 
@@ -118,7 +120,7 @@ class State:
 
         It is not done if things were added, removed or reordered, since the pages set the order.
         """
-        for field in _BY_NAME:
+        for field in BY_NAME:
             was, now = getattr(self._scene, field), getattr(scene, field)
             if was is not now and list(was) != list(now):
                 return False
@@ -128,7 +130,7 @@ class State:
 
 def write_whole(db: sqlite3.Connection, scene: Scene) -> None:
     """Save a scene in a table that has no rows yet."""
-    add_pages(db, [page for field in _FIELDS for page in _paged(scene, field)])
+    add_pages(db, [page for field in FIELDS for page in _paged(scene, field)])
 
 
 def _paged(scene: Scene, field: str) -> Iterator[Page]:
@@ -138,7 +140,7 @@ def _paged(scene: Scene, field: str) -> Iterator[Page]:
         part = slice(start, start + PAGE_SIZE)
         page = Page.of(field, number, names[part], range(len(rows))[part], texts[part])
         try:
-            _decoder(field).decode(page.choices)
+            decoder(field).decode(page.choices)
         except msgspec.ValidationError:
             for name in names[part]:
                 _encoded(field, name, rows[name])  # This refuses, and names the thing at fault.
@@ -147,27 +149,21 @@ def _paged(scene: Scene, field: str) -> Iterator[Page]:
 
 def with_defaults(field: str, value: object) -> Any:
     """Return a field's saved value with the defaults that it lacks."""
-    return msgspec.to_builtins(_decoder(field).decode(msgspec.json.encode([value]))[0])
+    return msgspec.to_builtins(decoder(field).decode(msgspec.json.encode([value]))[0])
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A scene has no cycles, and looking for them would double the time to read a big one."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _changed_storey(was: Mapping[str, Any], now: Mapping[str, Any]) -> bool:
+    """Return whether any thing is on another storey than it was."""
+    replaced = replaced_keys(was, now) if was and was is not now else ()
+    return any(name in was and was[name].storey != now[name].storey for name in replaced)
 
 
-def _rows(scene: Scene, field: str) -> dict[str, Any]:
+def _rows(scene: Scene, field: str) -> Mapping[str, Any]:
     value = getattr(scene, field)
-    return value if field in _BY_NAME else {"": value}
+    return value if field in BY_NAME else {"": value}
 
 
-def _renamed(was: dict[str, Any], now: dict[str, Any]) -> dict[str, str]:
+def _renamed(was: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, str]:
     """Return the old name of each row that took another's place, if no other row moved."""
     pairs = {new: old for old, new in zip(was, now, strict=False) if old != new}
     return {} if any(new in was or old in now for new, old in pairs.items()) else pairs
@@ -177,18 +173,10 @@ def _encoded(field: str, name: str, value: Any) -> str:
     """Return a row's JSON, or refuse a value that could not be read back."""
     text = msgspec.json.encode(value)
     try:
-        _decoder(field).decode(b"[%b]" % text)
+        decoder(field).decode(b"[%b]" % text)
     except msgspec.ValidationError as error:
         key = str(error).rpartition(".")[2].strip("`[].")
         raise Refused(
             f"that would take {name or field}'s {key} past its limit. Use smaller numbers."
         ) from None
     return text.decode()
-
-
-@cache
-def _decoder(field: str) -> msgspec.json.Decoder[list[Any]]:
-    """Return the decoder of a list of a field's rows."""
-    kind = _FIELDS[field].type
-    row: Any = get_args(kind)[1] if field in _BY_NAME else kind
-    return msgspec.json.Decoder(list[row])

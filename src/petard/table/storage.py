@@ -42,7 +42,6 @@ CREATE TABLE meta (seed TEXT NOT NULL, draws INTEGER NOT NULL, checksum INTEGER 
 
 _MAKE_ONE = Advice("new-table", " Make one with `Table.new`.")
 NOT_A_TABLE = Message("this is not a Petard table.", _MAKE_ONE)
-DAMAGED = "this table is damaged or cut short. Restore it from a copy."
 _UNCHANGED = "Nothing was changed."
 _TROUBLES = {
     sqlite3.SQLITE_NOTADB: NOT_A_TABLE,
@@ -139,7 +138,7 @@ class Storage:
                     f"a newer Petard saved this, in format {version}. Upgrade to open it."
                 )
             if self._file.stat().st_size < pages * page:
-                raise Refused(DAMAGED)
+                raise Refused(rows.DAMAGED)
         return version
 
     def _migrate(self, db: sqlite3.Connection) -> None:
@@ -265,4 +264,4 @@ def _explained(path: Path) -> Iterator[None]:
         raise
     except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        raise Refused(_TROUBLES.get(code, DAMAGED), path=(str(path),)) from error
+        raise Refused(_TROUBLES.get(code, rows.DAMAGED), path=(str(path),)) from error

@@ -74,7 +74,7 @@ def enter(play: Play, names: Sequence[str], zone: str | None) -> None:
     scene, storey = play.scene, play.scene.zones[zone].storey if zone else 0
     for name in names if zone or scene.outlines else ():
         play.change("creatures", name, storey=storey)
-    if zone in scene.outlines:
+    if zone and zone in scene.outlines:
         places = {name: scene.creatures[name].at for name in names}
         absent = [n for n, at in places.items() if not (at and zone_at(scene, at, storey) == zone)]
         spread(play, absent, zone)

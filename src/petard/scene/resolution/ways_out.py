@@ -109,11 +109,13 @@ def _in_sight(scene: Scene) -> Iterator[str]:
             heroes[each.zone].append(each.at)
     if not heroes:
         return
+    occupied = set(heroes)
     dark = {
         name for name, zone in scene.zones.items() if not zone.revealed and zone.kind != "solid"
     }
     for name, structure in scene.structures.items() if dark else ():
-        zones = structure.zones
+        if occupied.isdisjoint(zones := structure.zones):
+            continue
         if len(zones) > 1 and not dark.isdisjoint(zones) and _is_hole(scene, structure):
             spot = middle(scene.lines[name]) if name in scene.lines else None
             places = (at for zone in zones for at in heroes.get(zone, ()))
