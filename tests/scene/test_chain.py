@@ -221,7 +221,7 @@ def test_a_miff_is_critical_for_that_defender_and_only_if_damage_arrives(game):
 def test_a_single_attack_on_a_group_takes_the_next_one_standing(game):
     game.do(Attack("shot", ["goblin"])).do(Attack("shot", ["goblin"]))
     assert [game.conditions(f"goblin-{n}") for n in (1, 2, 3)] == [["down"], ["down"], []]
-    assert "with 13 to spare" in game.text
+    assert "with 13 damage left over" in game.text
 
 
 def test_an_attack_can_be_improvised_without_a_name(game):

@@ -33,9 +33,9 @@ STAND_INS = "(Collapse's tables are Petard's stand-ins, unless the scene has its
 
 class Narration(NamedTuple):
     lines: list[Line]
-    """As it is read aloud, with a long story abridged."""
+    """The lines to read aloud, abridged if they are many."""
     full: list[Line]
-    """With all of its arithmetic."""
+    """The lines with all of their arithmetic."""
 
 
 def narrate(events: Iterable[Event], public: PublicNames | None = None) -> list[Line]:
@@ -49,7 +49,7 @@ def narrate(events: Iterable[Event], public: PublicNames | None = None) -> list[
 
 
 def narration(spans: Sequence[Span], scene: Scene) -> Narration:
-    """Return both tellings of an action's events. `scene` is as the action left it."""
+    """Return an action's lines, abridged and in full. `scene` is as the action left it."""
     story, notes = story_of(spans, scene)
     full = [line for each in story for line in each.lines]
     return Narration(abridge(story) + notes if len(full) > 1 else full + notes, full + notes)

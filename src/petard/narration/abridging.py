@@ -1,4 +1,4 @@
-"""A long story made short enough to read aloud.
+"""Shortens a long story, so that it can be read aloud.
 
 It is cut into passages, each of which starts with a cause. The first level of detail at which the
 whole fits is used. The public lines and the secret ones are abridged apart, so that neither the
@@ -21,10 +21,10 @@ from petard.narration.outcomes import SPARED, Figure, Outcome
 from petard.parsing.words import spoken
 
 Role = Literal["cause", "barrier", "creature", "structure", "zone"]
-"""In the order in which they are told. A barrier is a structure that fell in front of someone."""
+"""Roles are told in this order. A barrier is a structure that gave way in front of a target."""
 
 SHORT = 16
-"""The most lines that are left in the order of their rolls, and that secrets should come to."""
+"""A story of up to this many lines is not reordered. The secret lines are cut down to it too."""
 FEW = 2
 """More like lines than this, with no arithmetic in them, always become one."""
 
@@ -33,6 +33,7 @@ class Told(Struct, frozen=True):
     """One event, with its lines in full and its outcomes. One with no role is never abridged."""
 
     place: int
+    """Its index among the action's events."""
     subject: Subject
     lines: Sequence[Line]
     role: Role | None = None
@@ -44,9 +45,12 @@ class Told(Struct, frozen=True):
 
 
 class _Detail(NamedTuple):
+    """One level of detail."""
+
     most: float
-    """The most lines that the story may come to, beside those that are never abridged."""
+    """The most lines that the story may have, not counting those that are never abridged."""
     passages: Literal["round", "cause", "kind of cause", "one"]
+    """What starts a new passage. With "one", nothing does."""
     working: dict[Role, float]
     """The most lines of arithmetic that each role keeps in a passage."""
 
@@ -94,7 +98,7 @@ def _part(told: Told, secret: bool) -> Told:
 
 
 def _fitted(story: Sequence[Told], most: float, level: int) -> tuple[int, list[tuple[int, Line]]]:
-    """Return the first level, from this one on, at which a story fits, and its placed lines."""
+    """Return the first level from `level` on at which a story fits, and its lines with places."""
     detail, lines = _LEVELS[level], []
     room = min(most, detail.most) + sum(len(each.lines) for each in story if not each.role)
     if not level and sum(len(each.lines) for each in story) > room:
@@ -183,7 +187,7 @@ def _is_news(events: list[Told]) -> bool:
 
 
 def _wording(events: list[Told]) -> tuple[str, ...]:
-    """Return a subject's lines less its name, which are equal for those that fare just alike."""
+    """Return a subject's lines without its name, so that like results can be compared."""
     name = spoken(events[0].subject.name)
     return tuple(line.text.replace(name, "") for told in events for line in told.lines)
 

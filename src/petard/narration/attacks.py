@@ -1,4 +1,4 @@
-"""Telling an attack's rolls, and what it does to layers of Resistance."""
+"""Narrates an attack's rolls, and what it does to layers of Resistance."""
 
 from petard.narration.lines import Line, Lines, before_figures, change, tell, the
 from petard.parsing.words import listed, sample, spoken
@@ -9,8 +9,8 @@ from petard.scene.resolution.landing import AttackLanded
 
 MOST_NAMED = 8
 _NO_EFFECT = {
-    "crit": "The Crit has no effect: only dice that hit a body with Potentials can be critical, "
-    "or in D&D the dice of a whole attack.",
+    "crit": "The Crit has no effect: it needs dice that hit a body with Potentials. "
+    "In D&D it must be given for the whole attack.",
     "potential": "The Potential has no effect: no one here has Potentials.",
     "stress": "The Stress has no effect: no one here has Potentials.",
     "volatility": "The Volatility dice have no effect: the result was given.",
@@ -133,8 +133,8 @@ def _(event: events.LayerRepaired) -> Lines:
 def _wear(hit: resistance.Hit) -> str:
     times, lost = hit.converted.points // hit.against, hit.before.left - hit.after.left
     if not lost:
-        return "under half, so no wear"
-    return f"{f'{times} × the rating' if times else 'half or more'}, so {lost} lost"
+        return "under half the rating, so no wear"
+    return f"{f'{times} × the rating' if times else 'at least half the rating'}, so {lost} lost"
 
 
 def _layer(name: str, armor: bool) -> str:

@@ -1,6 +1,16 @@
-"""Telling what happens to creatures."""
+"""Narrates what happens to creatures."""
 
-from petard.narration.lines import Line, Lines, after_traits, change, moves, signed, tell, whose
+from petard.narration.lines import (
+    Line,
+    Lines,
+    after_traits,
+    capital,
+    change,
+    moves,
+    signed,
+    tell,
+    whose,
+)
 from petard.parsing.words import counted, spoken
 from petard.rules import stress
 from petard.rules.stress.harm import DAMAGE_PER_STRESS
@@ -14,7 +24,7 @@ from petard.scene.saves import share_of
 @tell.register
 def _(event: events.DiceExploded) -> Lines:
     if not event.explosions:
-        yield Line("Critical, but no d4 to d12 of the base dice shows its maximum.", "quiet")
+        yield Line("It is critical, but no base die (d4 to d12) shows its highest face.", "quiet")
     for explosion in event.explosions:
         rerolls = ", ".join(f"d{sides} ({face})" for sides, face in explosion.rerolls)
         die = f"d{explosion.sides} shows {explosion.sides}"
@@ -73,7 +83,7 @@ def _(event: events.ArmorRangeMet) -> Lines:
 @tell.register
 def _(event: HitPointsLost) -> Lines:
     down = ", down" * (not event.after)
-    overkill = f", with {event.overkill} to spare" if event.overkill else ""
+    overkill = f", with {event.overkill} damage left over" if event.overkill else ""
     yield Line(
         f"{whose(event.name)}{after_traits(event.parts)}. "
         f"Hit points {moves(event.before, event.after)}{down}{overkill}.",
@@ -86,7 +96,7 @@ def _(event: Injured) -> Lines:
     injury = event.injury
     total = f"{injury.after - injury.before} damage, {injury.before} → {injury.after} in all"
     if not injury.degrees:
-        result = "nothing new"
+        result = "no new degree"
     elif injury.roll:
         result = f"{counted(injury.degrees, 'injury degree')}; {injury.roll}, {injury.type}"
     else:
@@ -118,7 +128,7 @@ def _(event: Wounded) -> Lines:
     if wound.guard.proof and wound.guard.bane:
         shift = " (Proof and Bane cancel)"
     elif strain.plain != strain.fallout:
-        shift = f" ({strain.plain}, but for {'Proof' if wound.guard.proof else 'Bane'})"
+        shift = f" ({strain.plain} without {'Proof' if wound.guard.proof else 'Bane'})"
     yield Line(
         f"{text} with {strain.before.free} free: {strain.excess} over{whole}, "
         f"{strain.fallout} Fallout{shift}, {counted(strain.marks, 'Mark')}. "
@@ -135,7 +145,7 @@ def _(event: events.Healed) -> Lines:
     healing = f"{event.roll} healing" if event.roll else "a long rest"
     if event.roll and event.measure.endswith("Stress"):
         healing += f" ÷ {DAMAGE_PER_STRESS}, rounded up, is {stress.to_stress(event.roll.total)}"
-    measure = event.measure[0].upper() + event.measure[1:]
+    measure = capital(event.measure)
     yield Line(
         f"{whose(event.name)}{healing}. {measure} {moves(event.before, event.after)}.", "good"
     )
@@ -146,8 +156,8 @@ def _(event: CharacterChanged) -> Lines:
     name, before, after = spoken(event.name), event.before, event.after
     match event.by:
         case "marks":
-            tone = after.marks > before.marks
-            yield Line(f"{name}: {_marks(before, after)}.", "harm" if tone else "good")
+            worse = after.marks > before.marks
+            yield Line(f"{name}: {_marks(before, after)}.", "harm" if worse else "good")
         case "rest":
             yield Line(
                 f"{name} takes a long rest. Every track clears; {_marks(before, after)}.", "good"

@@ -1,4 +1,4 @@
-"""Telling falls, fires, explosions, and who is cut off."""
+"""Narrates falls, fires, explosions, and who is cut off."""
 
 from petard.narration.lines import Line, Lines, capital, tell, the, whose
 from petard.parsing.words import listed, spoken
@@ -88,7 +88,7 @@ def _(event: events.WayChanged) -> Lines:
 def _(event: events.RubbleOverruled) -> Lines:
     rubble = listed(map(the, event.rubble))
     yield Line(
-        f"That overrules the rubble of {rubble}, which is in {spoken(event.name)}'s way.", "owed"
+        f"That overrules the rubble of {rubble}, which blocks {spoken(event.name)}'s way.", "owed"
     )
 
 

@@ -1,4 +1,4 @@
-"""Telling the GM's own changes."""
+"""Narrates the GM's own changes."""
 
 from petard.narration.labels import in_words
 from petard.narration.lines import Line, Lines, tell, the
@@ -8,7 +8,7 @@ from petard.scene import events
 _STATES = {"hidden", "secret", "revealed", "open", "burning", "sealed", "flammable", "low"}
 _STATES |= {"knocked_down", "pinned", "buried", "airless"}
 _FROM_ZERO = "stress.", "spent.", "saves.", "injuries."
-"""The tables that leave out their zeros."""
+"""Keys that start with one of these are absent when their value is 0."""
 
 
 @tell.register
@@ -63,7 +63,7 @@ def _changed(key: str, old: object, new: object) -> str:
 
 
 def shown(value: object) -> str:
-    """A value as it would be typed.
+    """Return a value as it would be typed.
 
     >>> shown({"might": 4, "proof": ["fire"], "open": True})
     'might 4, proof fire, open true'

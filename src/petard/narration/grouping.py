@@ -1,4 +1,4 @@
-"""Like outcomes as one sentence."""
+"""Joins like outcomes into one sentence."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -38,11 +38,11 @@ class Fact(NamedTuple):
 
 
 _Fate = list[Fact]
-"""All that one sentence says of one subject."""
+"""The facts about one subject that share a sentence."""
 
 
 def like_outcomes(facts: Sequence[Fact], in_turn: bool, more: bool) -> Iterator[tuple[int, Line]]:
-    """Yield a line for each set of subjects that fare alike, gravest first, with its first place.
+    """Yield a place and a line for each set of subjects with the same outcomes, gravest first.
 
     With `in_turn` each fact gets a sentence to itself, and otherwise a subject's are joined.
     `more` is whether others of their kind have just been told of.
@@ -53,7 +53,7 @@ def like_outcomes(facts: Sequence[Fact], in_turn: bool, more: bool) -> Iterator[
     exact: dict[tuple[frozenset[str], str], list[_Fate]] = {}
     for fate in fates.values():
         exact.setdefault((frozenset(_words(fate)), _figures(fate)), []).append(fate)
-    # In a crowd, those who fare like no one else are likeliest to be the ones that matter.
+    # In a crowd, the rarest results keep their figures, since they are likeliest to matter.
     most = MOST_FIGURES if facts and facts[0].subject.noun == "creature" else MOST_FIGURES // 2
     precise = sorted((key for key in exact if key[1]), key=lambda key: len(exact[key]))[:most]
     groups: dict[tuple[frozenset[str], str], list[_Fate]] = {}
@@ -101,7 +101,7 @@ def _named(subjects: Sequence[Subject], grave: bool, more: bool) -> str:
     noun = "section" if nouns <= {"wall", "door", "window"} else "structure"
     noun = min(nouns) if len(nouns) == 1 and nouns != {"wall"} else noun
     people = noun == "creature"
-    # A name such as "the gate" tells the table something, and one such as "wall 12" seldom does.
+    # A name such as "the gate" means something to listeners, but "wall 12" seldom does.
     parts = {each.name: name_parts(each.name) or ("", 0, "") for each in subjects}
     names = [spoken(name) if people else the(name) for name in sorted(parts, key=parts.__getitem__)]
     stems = {stem for stem, _, _ in parts.values()}
@@ -119,7 +119,8 @@ def _number(count: int) -> str:
 
 
 def _joined(said: Sequence[str], plural: bool) -> str:
-    """
+    """Return several outcomes as one predicate.
+
     >>> _joined(["falls 10 ft", "is buried", "is down"], plural=True)
     'fall 10 ft and are buried and down'
     """

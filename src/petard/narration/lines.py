@@ -46,11 +46,13 @@ Lines = Iterator[Line]
 
 @singledispatch
 def tell(event: Event) -> Lines:
+    """Yield the lines that narrate an event, with all of its arithmetic."""
     raise NotImplementedError(type(event))
 
 
 def the(name: str) -> str:
-    """
+    """Return a name as it is said in the middle of a sentence.
+
     >>> the("curtain-wall"), the("wall-12"), the("Old Keep")
     ('the curtain wall', 'wall 12', 'Old Keep')
     """
@@ -61,19 +63,22 @@ def the(name: str) -> str:
 
 
 def capital(text: str) -> str:
+    """Return text with its first letter in upper case."""
     return text[:1].upper() + text[1:]
 
 
 def whose(name: str) -> str:
-    """The start of a line about a creature. A ruling with no scene has no one to name."""
+    """Return the start of a line, such as "Ilse: ". A ruling with no scene names no one."""
     return f"{spoken(name)}: " if name else ""
 
 
 def signed(number: int) -> str:
+    """Return a number as a term of a sum, such as "+ 3"."""
     return f"+ {number}" if number >= 0 else f"− {-number}"
 
 
 def change(before: object, after: object) -> str:
+    """Return "3 → 5", or "stays at 3" if nothing changed."""
     return f"stays at {before}" if before == after else f"{before} → {after}"
 
 
@@ -87,7 +92,7 @@ def before_figures(name: str) -> str:
 
 
 def after_traits(parts: Sequence[Resisted]) -> str:
-    """Return the working from some damage to what it deals, type by type.
+    """Return the arithmetic of resistances and vulnerabilities, type by type.
 
     >>> after_traits([Resisted(None, 5, None, 5), Resisted("fire", 7, "immune", 0)])
     '5 + 7 fire (immune, so 0) = 5 damage'
@@ -105,4 +110,5 @@ def after_traits(parts: Sequence[Resisted]) -> str:
 
 
 def moves(before: int, after: int) -> str:
+    """Return "3 → 5", or "still 3" if nothing changed. It follows a plural, such as Marks."""
     return f"still {before}" if before == after else f"{before} → {after}"

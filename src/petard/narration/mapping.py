@@ -1,4 +1,4 @@
-"""Telling changes to the map."""
+"""Narrates changes to the map."""
 
 from petard.narration.lines import Line, Lines, tell, the
 from petard.parsing.messages import Advice, Key, Message
@@ -25,7 +25,8 @@ def _(event: events.Opened) -> Lines:
 def _(event: events.Remade) -> Lines:
     count = counted(len(event.structures), "section")
     material = f"Durability {event.name}" if event.name.isdecimal() else event.name
-    yield Line(f"{count} now {material}: {sample(event.structures, 12)}.")
+    verb = "is" if len(event.structures) == 1 else "are"
+    yield Line(f"{count} {verb} now {material}: {sample(event.structures, 12)}.")
 
 
 @tell.register
@@ -46,7 +47,7 @@ def _(event: events.Rezoned) -> Lines:
     if len(event.sources) > 1:
         yield Line(f"{spoken(event.name)} now takes in {others}.")
     else:
-        yield Line(f"{spoken(event.name)} is new{', parted from ' if others else ''}{others}.")
+        yield Line(f"{spoken(event.name)} is new{', split from ' if others else ''}{others}.")
 
 
 @tell.register

@@ -1,4 +1,4 @@
-"""Telling what happens to structures with hit points."""
+"""Narrates what happens to structures with hit points."""
 
 from petard.narration.lines import Line, Lines, Tone, after_traits, moves, tell, the, whose
 from petard.parsing.words import spoken

@@ -1,6 +1,6 @@
-"""What each event comes to without its arithmetic, in words that can serve many things at once.
+"""The short form of each event: its result with no arithmetic, in words that can be shared.
 
-An event that is not registered here is always told as it is, and in its place.
+An event that is not registered here is never abridged or moved.
 """
 
 from collections.abc import Iterable, Iterator
@@ -22,16 +22,18 @@ from petard.scene.kinds.potentials import Wounded
 from petard.scene.kinds.section import HazardLoomed, SectionChanged, SectionHit
 
 CAUSES = events.Exploded | events.ZoneFell | events.RoomFireChanged
-"""The events that others follow from, and that so begin a passage."""
+"""The events that cause others. Each begins a passage."""
 WITH_CAUSES = events.DamageRolled | events.DiceExploded | events.PhaseEnded
 """The events that are told beside their cause, whatever they name."""
 SPARED = "spared"
-"""The topic of an outcome that is told only if nothing else befell its subject."""
+"""The topic of an outcome that is told only if nothing else happened to its subject."""
 STATE = "state"
-"""The topic of how a subject ends up, which closes its sentence."""
+"""The topic of a subject's final state, which comes last in its sentence."""
 
 
 class Figure(NamedTuple):
+    """A number that changed, such as hit points."""
+
     label: str
     before: int
     after: int
@@ -45,14 +47,14 @@ class Outcome(Struct, frozen=True):
 
     topic: str
     said: str = ""
-    """It starts with a verb in the singular. With none, the topic is only dropped."""
+    """Words that start with a singular verb. If empty, it only cancels the topic's last outcome."""
     tone: Tone = "harm"
     figure: Figure | str | None = None
-    """Its particulars, which are left out of a sentence about a crowd."""
+    """Its numbers, which are left out of a sentence about a crowd."""
     bare: bool = False
-    """The event's own line says no more than this."""
+    """Whether the event's full line says no more than this."""
     was_down: bool | None = None
-    """For harm to a body, whether that was down already, and so is worth one line at most."""
+    """For harm to a creature, whether it was down already. If so, it gets one line at most."""
 
 
 Outcomes = Iterator[Outcome]
@@ -60,7 +62,7 @@ Outcomes = Iterator[Outcome]
 
 @singledispatch
 def outcomes(event: Event) -> Outcomes:
-    """Yield what an event comes to."""
+    """Yield an event's results, with no arithmetic."""
     raise NotImplementedError(type(event))
 
 
@@ -71,6 +73,7 @@ def set_alight(story: Iterable[Event]) -> set[str]:
 
 
 def can_be_abridged(event: Event) -> bool:
+    """Return whether an event has a short form."""
     return outcomes.dispatch(type(event)) is not outcomes.registry[object]
 
 
@@ -88,7 +91,7 @@ def _(
     | events.RubbleLanded
     | events.FootingLost,
 ) -> Outcomes:
-    yield from ()  # These are only working.
+    yield from ()  # These are arithmetic, with no result of their own.
 
 
 @outcomes.register

@@ -1,4 +1,4 @@
-"""Telling what is waiting to be decided."""
+"""Lists what is waiting to be decided."""
 
 from petard.narration.abridging import FEW
 from petard.narration.lines import Line

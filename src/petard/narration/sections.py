@@ -1,4 +1,4 @@
-"""Telling what happens to structures that follow Ruin."""
+"""Narrates what happens to structures that follow Ruin."""
 
 from petard.narration.lines import Line, Lines, Tone, before_figures, change, signed, tell, the
 from petard.parsing.words import listed, spoken

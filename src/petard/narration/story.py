@@ -1,4 +1,4 @@
-"""Each event in its own words, with who may hear them and its part in the whole."""
+"""Narrates each event, decides whether the players may hear it, and readies it for abridging."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice, takewhile
@@ -105,7 +105,7 @@ def _begins(event: Event) -> str | None:
 
 
 def _creatures_first(event: Event, public: PublicNames, scene: Scene) -> Event:
-    """A heading that cannot name all of an attack's targets names the creatures."""
+    """Return an attack with its creatures first, if its heading cannot name every target."""
     if not isinstance(event, AttackLanded):
         return event
     targets = event.reach.targets
@@ -142,7 +142,7 @@ def _secrets(events: list[Event], public: PublicNames) -> list[bool]:
     secrets, out_of_sight = list(map(is_secret, events)), False
     for place, event in enumerate(events):
         if isinstance(event, PhaseEnded):
-            # It is only told when something burns, and what the fires do comes next.
+            # The fires' effects come next. If all of those are secret, so is the phase's end.
             _, fires = next(groupby(islice(events, place + 1, None), type), (None, ()))
             secrets[place] = all(map(is_secret, fires))
         elif isinstance(event, AttackLanded) and place:
@@ -155,7 +155,7 @@ def _secrets(events: list[Event], public: PublicNames) -> list[bool]:
 
 
 def _for_players(event: Event, public: PublicNames, others: Mapping[str, str]) -> Event:
-    """Return the event with only public names in it. `others` are those that are not the GM's."""
+    """Return the event with public names. `others` maps the GM's names to any that differ."""
     if isinstance(event, AttackLanded):
         reach = event.reach
         targets = [
@@ -177,7 +177,7 @@ def _for_players(event: Event, public: PublicNames, others: Mapping[str, str]) -
 
 
 def _checks_first(events: list[Event]) -> list[Event]:
-    """Tell the Demolition checks before the damage, as the dice were rolled."""
+    """Return the events with the Demolition checks before the damage, as they were rolled."""
     if not events or not isinstance(events[0], AttackLanded):
         return events
     rolls = list(takewhile(lambda each: isinstance(each, DamageRolled | DiceExploded), events[1:]))
@@ -186,7 +186,7 @@ def _checks_first(events: list[Event]) -> list[Event]:
 
 
 def _said_once(events: list[Event], secrets: list[bool]) -> Iterator[Event]:
-    """A blast makes the same check against many sections. Its working is told for the first."""
+    """Yield the events, with a check that repeats for many sections left only on the first."""
     last: dict[bool, object] = {}  # A secret line must not change the public one after it.
     for event, secret in zip(events, secrets, strict=True):
         if isinstance(event, SectionHit) and event.hit.check and not event.hit.immune:

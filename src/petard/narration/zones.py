@@ -1,4 +1,4 @@
-"""Telling collapses, rescues and the passing of time."""
+"""Narrates collapses, rescues and the passing of time."""
 
 from petard.narration.lines import Line, Lines, capital, change, tell, the, whose
 from petard.parsing.words import counted, listed, sample, spoken
@@ -20,7 +20,7 @@ def _(event: events.SupportsHit) -> Lines:
     blow = event.blow
     low, high = blow.armor_range
     resisted = f", and {blow.effective} after resistance" * (blow.effective != blow.through)
-    share = {0: "under a quarter", 1: "a quarter", 2: "half", 3: "half"}.get(
+    share = {0: "under a quarter of", 1: "a quarter of", 2: "half of", 3: "half of"}.get(
         4 * blow.effective // blow.critical, f"{blow.effective // blow.critical} ×"
     )
     doubled = ", doubled for filling the zone" * bool(blow.zone_wide and event.roll)
@@ -164,9 +164,11 @@ def _(event: events.LaborPooled) -> Lines:
     before, after = event.before, event.after
     work = f"Round {event.round}: {event.labor} labor on {the(event.name)}"
     if not after.failed:
-        stops = " Its clock has stopped." * (before.due is not None and after.due is None)
+        stops = " It has stopped shaking." * (before.due is not None and after.due is None)
         points = f"Collapse points {before.points} → {after.points}, degree {after.degree}"
-        yield Line(f"{work}. {points}, with {after.labor} labor in hand.{stops}", "good")
+        yield Line(
+            f"{work}. {points}, with {after.labor} labor toward the next point.{stops}", "good"
+        )
         return
     done = after.labor >= event.goal
     freed = f" No longer buried: {listed(map(spoken, event.freed))}." if event.freed else ""

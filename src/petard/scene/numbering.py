@@ -15,9 +15,9 @@ from petard.scene.visibility import called, name_parts, sees_creature, sees_zone
 
 
 def new_numbers(before: Scene, after: Scene, old_names: Mapping[str, str]) -> dict[str, int | None]:
-    """Return the creatures whose `number` must change now that the scene has, with the new one.
+    """Return the new `number` of each creature whose number must change between two scenes.
 
-    `old_names` maps what has just been renamed to its name `before`.
+    `old_names` maps each creature that has just been renamed to its name `before`.
     """
     if _same_in_sight(before, after):
         return {}
@@ -33,7 +33,7 @@ def new_numbers(before: Scene, after: Scene, old_names: Mapping[str, str]) -> di
 
 
 def _same_in_sight(before: Scene, after: Scene) -> bool:
-    """Return whether no number can have changed, which is so after most actions."""
+    """Return whether the same creatures are in sight under the same names, as is usual."""
 
     def lit(scene: Scene) -> list[str | None]:
         return [zone for zone in (*scene.zones, None) if sees_zone(scene, zone)]
@@ -51,16 +51,16 @@ def _same_in_sight(before: Scene, after: Scene) -> bool:
 
 
 def _family(name: str, creature: Creature) -> str:
-    """Return what is the same in all the public names that only a number tells apart."""
+    """Return a creature's public name without its number, which its like share."""
     return fold(creature.alias or name).rstrip("0123456789-#()")
 
 
 def _numbered(
     before: Scene, after: Scene, family: list[str], old_names: Mapping[str, str]
 ) -> Iterator[tuple[str, int | None]]:
-    """Yield each member's number. One who stays in sight keeps it, whoever comes or goes."""
+    """Yield each creature of a family with its number. A number never changes while in sight."""
     seen = {name for name in family if sees_creature(after, name)}
-    # Each claim is a number that a creature has or wants. The earlier list takes precedence.
+    # These pair a creature with the number that it has or wants. `staying` has first choice.
     staying: list[tuple[str, int | None]] = []
     others: list[tuple[str, int | None]] = []
     waiting = []
@@ -72,7 +72,7 @@ def _numbered(
         if was and kept and called(old, was.alias, 0) != called(name, now.alias, 0):
             number, kept = None, False
         if name not in seen:
-            # One who only walks out of sight may come back, while the rest are still in view.
+            # A creature that walks out of sight keeps its number while others are still in view.
             walked = was and not now.hidden and (was.zone != now.zone or not was_seen)
             if number is None or (kept and not (seen and walked)):
                 yield name, None
@@ -112,7 +112,7 @@ def _own_number(name: str, creature: Creature) -> int | None:
 
 
 def _keeps_own_name(name: str, creature: Creature, whole: bool) -> bool:
-    """Return whether a name tells nothing, given whether its `whole` family is in sight."""
+    """Return whether the GM's name gives nothing away. `whole` says if all its like are seen."""
     if creature.alias:
         return False
     parts = name_parts(name)

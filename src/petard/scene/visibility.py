@@ -1,4 +1,4 @@
-"""What the players may know. Their view, log and pictures, and the "GM only" marks, all ask here.
+"""Decides what the players may know, for their view, log and pictures and the "GM only" marks.
 
 A thing has one name for the GM, and a public name for as long as the players can see it.
 """
@@ -39,7 +39,7 @@ _NUMBERED = re.compile(r"(.*\D)(\d{1,6})(\)?)")
 def sees_zone(scene: Scene, name: str | None) -> bool:
     """Return whether a zone is revealed. None stands for anywhere that is in no zone.
 
-    That is in plain sight unless the zones are drawn on a map, where it means "not yet placed".
+    A thing in no zone is in sight, unless the zones are drawn on a map: it is then not yet placed.
     """
     return scene.zones[name].revealed if name else not scene.outlines
 
@@ -47,7 +47,7 @@ def sees_zone(scene: Scene, name: str | None) -> bool:
 def reached_storeys(scene: Scene) -> list[int]:
     """Return the storeys of a map that the players know of, lowest first.
 
-    They are those with a revealed zone or one of the party, or failing that the ground.
+    A storey counts if it has a revealed zone or one of the party. If none does, the ground counts.
     """
     if len(storeys := storeys_of(scene)) < 2:
         return storeys
@@ -84,9 +84,9 @@ def sees_creature(scene: Scene, name: str) -> bool:
 
 
 def sees_structure(scene: Scene, name: str) -> bool:
-    """Return whether a structure is in sight. On a map, a secret door is, and passes for wall.
+    """Return whether a structure is in sight. On a map, a secret door is seen as wall.
 
-    There its place decides, since the GM may have it hold up zones that it does not touch.
+    On a map its position decides, since the GM may have it hold up zones that it does not touch.
     """
     structure, line = scene.structures[name], scene.lines.get(name)
     if structure.secret and not (line and structure.along(line).parts_zones):
@@ -97,7 +97,7 @@ def sees_structure(scene: Scene, name: str) -> bool:
     if not (line and scene.outlines):
         return lit or not structure.zones
     if not lit and len(structure.zones) > 1:
-        return False  # Most of a dark map, which is not worth a look.
+        return False  # This spares the geometry for most sections of a dark map.
     for zone in adjacent_zones(scene, name):
         if scene.zones[zone].revealed:
             return True
@@ -134,7 +134,7 @@ def public_title(scene: Scene) -> str:
 def public_names(before: Scene, after: Scene, events: Iterable[Event]) -> dict[str, str | None]:
     """Return the public name of each thing that an action's events mention, or None if secret.
 
-    What the action hid or renamed is secret, and what it removed is as it was just before.
+    An old name is secret. A thing that the action removed is judged by the scene `before`.
     """
     names: dict[str, str | None] = {}
     for event in events:

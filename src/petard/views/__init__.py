@@ -1,1 +1,1 @@
-"""What the GM and the players are shown of a scene."""
+"""What the GM and the players are shown of a scene, as typed values."""

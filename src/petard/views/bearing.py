@@ -13,21 +13,23 @@ MOST_NAMED = 6
 
 
 class Bearing(Struct, frozen=True):
+    """How one zone is held up, and the zones that rest on it."""
+
     held_up_by: tuple[str, ...] = ()
     """The walls and pillars that bear it, or did until they gave way."""
     support_left: float | None = None
     """The share of its load that is still borne, or None if it cannot collapse."""
     given_way: tuple[str, ...] = ()
-    """Those of its walls and pillars that no longer bear all of their part."""
+    """Its walls and pillars that are breached or razed."""
     rests_on: Mapping[str, float] = {}
     """The share of it that lies on each zone below."""
     bears: tuple[str, ...] = ()
     unlisted: int = 0
-    """The walls that a room with no map is taken to have, beyond those of the scene."""
+    """How many more walls a room with no map is assumed to have than the scene lists."""
 
 
 def bearing_of(scene: Scene, name: str, relations: Relations, walls: bool = True) -> Bearing:
-    """Return how a zone is held up now. Without `walls`, it tells only of the zones around it."""
+    """Return how a zone is held up now. Without `walls`, only the other zones are filled in."""
     below = {lower: float(share) for lower, share in relations.shares(name).items()}
     above = tuple(relations.resting_on(name))
     if not (walls and scene.can_collapse(name)):

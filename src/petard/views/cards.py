@@ -1,4 +1,4 @@
-"""Each thing as the terminal and the pages show it. Neither asks which rules it follows."""
+"""A card for each thing, so that the terminal and the pages need not ask what rules it follows."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -58,7 +58,7 @@ class ZoneCard(Struct, frozen=True):
     roof: str | None
     """Its roof, once something has struck that."""
     minute: int
-    """The rounds in a minute, for telling its times."""
+    """The number of rounds in a minute, for showing its times."""
 
 
 class CreatureCard(Struct, frozen=True):
@@ -107,6 +107,7 @@ def card_of(
 
 
 def attack_card(scene: Scene, name: str, by: str | None = None) -> AttackCard:
+    """Return the card for one of the scene's attacks, or for one that a creature can make."""
     attack = scene.attacks_of(by)[name] if by else scene.attacks[name]
     source = source_of(scene, name) if attack is scene.attacks.get(name) else None
     dice = " + ".join(str(part) for part in (attack.damage, attack.extra) if part)
@@ -123,6 +124,7 @@ def attack_card(scene: Scene, name: str, by: str | None = None) -> AttackCard:
 
 
 def structure_card(scene: Scene, name: str, relations: Relations) -> StructureCard:
+    """Return the GM's card for a structure."""
     each, rules = scene.structures[name], scene.rules
     source = strength_source(scene, each) if scene.preset.materials else None
     return StructureCard(
@@ -138,6 +140,7 @@ def structure_card(scene: Scene, name: str, relations: Relations) -> StructureCa
 
 
 def zone_card(scene: Scene, name: str, relations: Relations, walls: bool = True) -> ZoneCard:
+    """Return the GM's card for a zone. Without `walls`, its support is not measured."""
     zone, rules = scene.zones[name], scene.rules.collapse
     return ZoneCard(
         zone.kind,
@@ -155,6 +158,7 @@ def zone_card(scene: Scene, name: str, relations: Relations, walls: bool = True)
 
 
 def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard:
+    """Return the GM's card for a creature."""
     each, rules = scene.creatures[name], scene.rules
     stats = f"DEX {each.dex_score(rules.collapse)} · STR {each.str_score(rules.collapse)}"
     if rules.collapse.scores == "d20":
@@ -180,7 +184,7 @@ def creature_card(scene: Scene, name: str, relations: Relations) -> CreatureCard
 
 
 def creature_sheet(creature: Creature, rules: Rules) -> Sheet:
-    """Return its body's sheet, with its armor and its weariness."""
+    """Return the sheet of a creature's body, with its armor, fatigue and exhaustion added."""
     sheet, plight, notes = creature.body.sheet(rules), creature.plight, []
     if creature.armor_range:
         notes.append((ARMOR_RANGE, "–".join(map(str, creature.armor_range))))

@@ -1,4 +1,4 @@
-"""The GM's view as data: every key of every thing, and what the rules make of them."""
+"""The GM's view as data: every key of every thing, and the values that follow from them."""
 
 from typing import TypedDict
 

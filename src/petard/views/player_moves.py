@@ -1,6 +1,6 @@
-"""Where a player may move their own token.
+"""Works out where a player may move their own token.
 
-It is worked out from the players' view, so a move that is blocked tells of nothing out of sight.
+Only the players' view is used, so a blocked move gives away nothing that is out of sight.
 """
 
 from collections.abc import Callable
@@ -38,36 +38,36 @@ def destination(
     start = well_inside(creature.at, own.outline) if own and own.outline else creature.at
     lattice = Lattice(map.grid, map.grid_type, map.grid_offset)
 
-    def reached(footing: WalkableArea, point: Point) -> Point | None:
+    def reached(area: WalkableArea, point: Point) -> Point | None:
         cell = lattice.snap(point, creature.size)
-        place = cell if footing.holds(cell) and footing.is_clear(point, cell) else point
-        return place if footing.reaches(start, place) else None
+        place = cell if area.holds(cell) and area.is_clear(point, cell) else point
+        return place if area.reaches(start, place) else None
 
     def zone_of(point: Point) -> str | None:
         return zone_at(scene, point, creature.storey) if scene.outlines else None
 
-    footing = _footing(scene, view, name)
-    if footing.holds(to):
-        place = reached(footing, to)
-        if place and ((zone := zone_of(place)) is None or _bears(scene, zone, name)):
+    area = _walkable(scene, view, name)
+    if area.holds(to):
+        place = reached(area, to)
+        if place and ((zone := zone_of(place)) is None or _can_walk_in(scene, zone, name)):
             return place
-    elif (inside := footing.way_off(start, to, map.grid / 4)) and (zone := zone_of(inside)):
+    elif (inside := area.way_off(start, to, map.grid / 4)) and (zone := zone_of(inside)):
         entered = replace(scene.zones[zone], revealed=True)
         lit = replace(scene, zones=scene.zones | {zone: entered})
-        footing = _footing(lit, players_view(lit, creature.storey), name)
+        area = _walkable(lit, players_view(lit, creature.storey), name)
         for point in to, inside:
-            if (place := reached(footing, point)) and zone_of(place) == zone:
+            if (place := reached(area, point)) and zone_of(place) == zone:
                 return place
     raise Refused(NO_WAY)
 
 
-def _footing(scene: Scene, view: PlayersView, name: str) -> WalkableArea:
+def _walkable(scene: Scene, view: PlayersView, name: str) -> WalkableArea:
     map, at = view.map, scene.creatures[name].at
     assert map
     assert at
     rooms = {zone: each.outline for zone, each in view.zones.items() if each.outline}
-    floors = [outline for zone, outline in rooms.items() if _bears(scene, zone, name)]
-    pits = [outline for zone, outline in rooms.items() if not _bears(scene, zone, name)]
+    floors = [outline for zone, outline in rooms.items() if _can_walk_in(scene, zone, name)]
+    pits = [outline for zone, outline in rooms.items() if not _can_walk_in(scene, zone, name)]
     if not scene.outlines:
         floors = [(((0, 0), (map.width, 0), (map.width, map.height), (0, map.height), (0, 0)),)]
     walls, openings = [line for lines in map.walls.values() for line in lines], list[Line]()
@@ -82,7 +82,7 @@ def _blocks(seen: SeenStructure) -> bool:
     return seen.stage in ("undamaged", "battered") and not (seen.open or seen.low)
 
 
-def _bears(scene: Scene, zone: str, name: str) -> bool:
+def _can_walk_in(scene: Scene, zone: str, name: str) -> bool:
     """Return whether a creature can walk in a zone. One who is on the rubble can climb off it."""
     own = scene.zones[zone]
     gone = is_rubble(scene, zone) or (own.collapse.failed and bool(own.above))

@@ -42,7 +42,7 @@ class SeenZone(Struct, frozen=True, omit_defaults=True):
 
     @property
     def states(self) -> list[str]:
-        """The words for whatever is wrong with it."""
+        """The words for its states, such as shaking or on fire."""
         held = {
             "fallen": self.failed,
             "shaking": self.shaking and not self.failed,
@@ -53,7 +53,7 @@ class SeenZone(Struct, frozen=True, omit_defaults=True):
 
 
 class SeenCreature(Struct, frozen=True, omit_defaults=True):
-    """Words for anyone. The party also has its sheet, and from `armor` on its numbers by key."""
+    """A creature in sight. Only the party has a `sheet`, and the fields from `armor` onward."""
 
     party: bool
     health: Health
@@ -110,12 +110,12 @@ class PlayersView(Struct, frozen=True):
     map: SeenMap | None
     storey: int = 0
     storeys: tuple[int, ...] = ()
-    """Those that the players have reached, lowest first."""
+    """The storeys that the players have reached, lowest first."""
     rounds_per_minute: int = RULES.collapse.minute
 
 
 WHOLE_ROOF = SeenStructure("wall", "undamaged", False, False, roof=True)
-"""Every room has one. To list those that have been struck would tell where blows have landed."""
+"""An undamaged roof. These are not listed, or the list would show where attacks have landed."""
 
 _NUMBERS = SeenCreature.__struct_fields__[SeenCreature.__struct_fields__.index("armor") :]
 
@@ -132,7 +132,7 @@ class PlayersViewCache:
         self._sights: dict[int, SectionsInSight] = {}
 
     def view(self, scene: Scene, storey: int | None = None) -> PlayersView:
-        """Return the view. A storey that they have not reached counts as one that is not there."""
+        """Return the view. For a storey that they have not reached, the party's own is shown."""
         reached = reached_storeys(scene)
         if storey is None or storey not in reached:
             storey = party_storey(scene)
@@ -185,6 +185,7 @@ def seen_label(scene: Scene, name: str) -> str | None:
 
 
 def seen_zone(scene: Scene, name: str) -> SeenZone | None:
+    """Return how a zone looks to the players, or None if it is not revealed."""
     zone = scene.zones.get(name)
     if zone is None or not sees_zone(scene, name):
         return None
@@ -220,6 +221,7 @@ def _seen_vehicle(scene: Scene, rider: Creature) -> str | None:
 
 
 def seen_creature(scene: Scene, name: str) -> SeenCreature | None:
+    """Return how a creature looks to the players, or None if they cannot see it."""
     creature = scene.creatures.get(name)
     if creature is None or not sees_creature(scene, name):
         return None

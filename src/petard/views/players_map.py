@@ -65,14 +65,14 @@ class SectionsInSight:
         self._runs = {each: _runs(tuple(built[each])) for each in sorted(built)}
 
     def follow(self, scene: Scene) -> bool:
-        """Move on to a later scene, unless what is built or revealed has changed."""
+        """Update to a later scene and return True, unless its layout or lit zones differ."""
         was = self._scene
         before, after = was.structures, scene.structures
         layout = list(before), was.lines, was.outlines, self._lit
         if layout != (list(after), scene.lines, scene.outlines, _lit(scene)):
             return False
         names = list(compress(after, map(is_not, before.values(), after.values())))
-        if any(_build(before[name]) != _build(after[name]) for name in names):
+        if any(_construction(before[name]) != _construction(after[name]) for name in names):
             return False
         self._scene = scene
         for name in names:
@@ -80,7 +80,7 @@ class SectionsInSight:
         return True
 
     def seen(self) -> tuple[dict[str, SeenStructure], dict[Look, list[Line]]]:
-        """Whatever is more than plain wall, named for its place, and then the plain wall."""
+        """Return the doors, objects and damaged walls, named by position, and the plain wall."""
         things = dict(self._fittings.values())
         marked: dict[SeenStructure, list[Line]] = defaultdict(list)
         for name in sorted(self._marked, key=self._walls.__getitem__):
@@ -110,12 +110,12 @@ def _lit(scene: Scene) -> set[str]:
     return {name for name in scene.zones if sees_zone(scene, name)}
 
 
-def _build(structure: Structure) -> object:
+def _construction(structure: Structure) -> object:
     return structure.kind, structure.secret, structure.low, structure.zones, look(structure)
 
 
 def _in_sight(scene: Scene, name: str, lit: set[str]) -> list[Line]:
-    """A wall that passes several rooms must not be seen running on into a dark one."""
+    """Return the parts of a wall that are beside revealed zones, and not in a dark one."""
     zones, line = scene.structures[name].zones, scene.lines[name]
     if len(zones) < 3 or lit.issuperset(zones):
         return [line]
@@ -141,7 +141,8 @@ def _runs(lines: tuple[Line, ...]) -> "Runs":
 
 @lru_cache(65_536)
 def place(kind: str, line: Line) -> str:
-    """
+    """Return the players' name for a structure on the map.
+
     >>> place("door", ((40, 30), (40, 35)))
     'door at 40,32.5'
     """

@@ -20,24 +20,25 @@ class ReadLine(Struct, frozen=True):
     number: int
     line: str
     names: list[str] = []
-    """Whom it adds. A heading adds no one."""
+    """The creatures that the line adds. A heading adds none."""
     party: bool = False
     figures: str = ""
     place: str | None = None
-    """What to call them in order to move them onto the map, if they have no place yet."""
+    """The name by which to move them onto the map, if they have no position yet."""
     error: str | None = None
     span: tuple[int, int] = (0, 0)
     """The characters of the line that the error is about."""
 
     @property
     def who(self) -> str:
+        """The creatures in words, such as "Goblin 1 to 6"."""
         if len(self.names) < 2:
             return spoken("".join(self.names))
         return f"{spoken(self.names[0])} to {self.names[-1].rpartition('-')[2]}"
 
 
 def read_line(reading: LinePreview, rules: Rules, wording: Wording) -> ReadLine:
-    """Return a reading in one front end's words."""
+    """Return how a line was read, in one front end's words."""
     if not reading.creatures:
         error = reading.fault.worded(wording) if reading.fault else None
         return ReadLine(reading.number, reading.line, error=error, span=reading.span)

@@ -1,4 +1,4 @@
-"""Making a map that was read by itself into one storey of another."""
+"""Turns a map that was read by itself into one storey of another."""
 
 from msgspec.structs import replace
 
@@ -13,28 +13,32 @@ from petard.scene.storeys import on_storey, with_map
 
 
 def moved_to_storey(part: Scene, own: int, storey: int, onto: Scene) -> Scene:
-    """Return what is on a scene's `own` storey, as a `storey` with names that are free in `onto`.
+    """Return what is on storey `own` of a scene, moved to `storey` and renamed to fit in `onto`.
 
-    Off the ground all of it is dark. The result's `map` is that storey's.
+    On any storey but the ground, every zone is dark. The result's `map` is that storey's.
     """
     part, new_name = on_storey(part, own), Namer(onto, storey=storey)
     drawn = [*part.outlines, *part.lines]
     names = {name: new_name.moved(name) for name in drawn}
     names |= {name: new_name.free(name) for name in part.creatures}
 
-    def each(old: tuple[str, ...]) -> tuple[str, ...]:
+    def renamed(old: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(names[name] for name in old if name in names)
 
     structures = {
         names[name]: replace(
-            it, storey=storey, zones=each(it.zones), behind=names.get(it.behind or "")
+            it, storey=storey, zones=renamed(it.zones), behind=names.get(it.behind or "")
         )
         for name in part.lines
         for it in [part.structures[name]]
     }
     zones = {
         names[name]: replace(
-            it, storey=storey, above=each(it.above), cut_off=(), revealed=it.revealed and not storey
+            it,
+            storey=storey,
+            above=renamed(it.above),
+            cut_off=(),
+            revealed=it.revealed and not storey,
         )
         for name in part.outlines
         for it in [part.zones[name]]
@@ -55,7 +59,7 @@ def moved_to_storey(part: Scene, own: int, storey: int, onto: Scene) -> Scene:
 
 
 def with_storey(scene: Scene, part: Scene, storey: int) -> Scene:
-    """Return a scene with the walls and zones of a map of one storey as another of its own."""
+    """Return `scene` with the walls and zones of the one-storey `part` added as `storey`."""
     part = moved_to_storey(part, 0, storey, scene)
     fields = "structures", "zones", "lines", "outlines"
     joined = replace(scene, **{key: getattr(scene, key) | getattr(part, key) for key in fields})

@@ -1,6 +1,6 @@
-"""Which zones each structure borders: the map says, unless the GM has said otherwise.
+"""Works out which zones each structure borders, from the map, unless the GM has set them.
 
-Nothing records what the GM wrote. Zones that differ from those the map gave are the GM's.
+Nothing records what the GM set. Zones count as the GM's choice if they differ from the map's.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -36,10 +36,11 @@ def update_borders(
     written: Collection[str] = (),
     cut_from: Mapping[str, str] | None = None,
 ) -> None:
-    """Bring the structures' zones up to date after an edit that reached those `near` it.
+    """Bring the structures' zones up to date after an edit.
 
-    The GM has just `written` the zones of some. A new one that was `cut_from` a wall is the
-    GM's to border if that wall was.
+    `near` holds the structures that the edit may affect, and `written` those whose zones the GM
+    has just set. `cut_from` maps each new section to the wall that it was cut from: if the GM had
+    set that wall's zones, the new section keeps them.
     """
     scene, successors, cut_from = play.scene, successors or {}, cut_from or {}
     touching = zones_on_each_side(scene, near)
@@ -56,7 +57,7 @@ def update_borders(
     }
     for name in derived:
         play.change("structures", name, zones=touching[name])
-    # What the GM has just written needs mending only where it names a zone that is gone.
+    # Zones that the GM has just set are changed only if they no longer exist.
     gone = {old: new for old, new in successors.items() if old not in scene.zones}
     for name, structure in list(scene.structures.items()) if successors else ():
         changed = gone if name in written else successors

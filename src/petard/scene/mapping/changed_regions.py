@@ -1,4 +1,4 @@
-"""Finding a map's regions after an edit, looking no farther than the edit can reach."""
+"""Finds a map's regions after an edit, looking no farther than the edit can reach."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 
 
 class Survey(NamedTuple):
+    """The regions that an edit has made, and the zones that they replace."""
+
     regions: list["Region"]
     sources: list[dict[str, float]]
-    """For each region, the old zones that it takes in and their square feet, most first."""
+    """For each region, the square feet that it shares with each old zone, largest first."""
     old: Mapping[str, Outline]
     """The zones that the regions take the place of."""
     lines: Collection[str]
@@ -57,7 +59,7 @@ def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
     edited = [each.line for each in strokes_edited if each.parts_zones]
     edited += set(scene.map.dividers) ^ set(before.map.dividers if before.map else ())
     if scene.outlines and not (edited or claims):
-        return Survey([], [], {}, drawn)  # A pillar or an object parts nothing.
+        return Survey([], [], {}, drawn)  # A pillar or an object changes no zone.
 
     known, reach = index(before.lines, before.outlines), 2 * GAP * scene.map.grid
     beside = known.zones_beside(edited, reach) if edited and before.outlines else []
@@ -66,9 +68,8 @@ def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
     touched = {*beside, *map(Index({}, old).zone_at, claims if old else ())}
 
     result = Survey([], [], {name: each for name, each in old.items() if name in touched}, lines)
-    for region, shares in zip(
-        found, overlapped_zones([each.outline for each in found], old), strict=True
-    ):
+    overlaps = overlapped_zones([each.outline for each in found], old)
+    for region, shares in zip(found, overlaps, strict=True):
         sources = _innermost(region.outline, shares, old)
         if not sources or next(iter(sources)) in touched:
             result.regions.append(region)
@@ -79,7 +80,7 @@ def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
 def _innermost(
     region: Outline, shares: dict[str, float], old: Mapping[str, Outline]
 ) -> dict[str, float]:
-    """Zones drawn by hand may nest, and then a region that lies in both is the inner one's."""
+    """Return a region's shares less any outer zone, since zones drawn by hand may nest."""
     if len(shares) < 2:
         return shares
     whole = 0.9 * area(region)
@@ -90,7 +91,7 @@ def _innermost(
 def _around_the_edit(
     scene: Scene, before: Scene, drawn: list[str], edited: list[Line], beside: list[str]
 ) -> _Found | None:
-    """The regions in the box that holds the zones beside the edit, if they fill the same floor."""
+    """Return the regions in a box round the edit, or None if the whole map must be searched."""
     from petard.geometry.index import index
     from petard.geometry.zones import regions
 
@@ -141,7 +142,7 @@ def _unwalled(
     old: Mapping[str, Outline],
     names: Iterable[str],
 ) -> list[Line]:
-    """The edges of the old zones that changed along which no line runs, or ran until now."""
+    """Return the edges of the changed zones that have no wall or divider, and had none before."""
     from petard.geometry.zones import unwalled
 
     assert scene.map

@@ -1,4 +1,4 @@
-"""Which zones start dark. Any that may be a room does, whatever kind it is guessed to be."""
+"""Decides which zones start dark: any that may be a room, whatever kind it is guessed to be."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -35,10 +35,10 @@ def open_country(scene: Scene) -> set[str]:
 def newly_enclosed(
     scene: Scene, found: Survey, names: Sequence[str], walled: bool
 ) -> Iterator[str]:
-    """Yield the zones that an edit has made into rooms, of the `names` of the regions found.
+    """Yield the zones that an edit has made into rooms. `names` are those of the regions found.
 
-    They are those cut out of a zone that keeps its whole extent. A wall right across open
-    country may be the front of a building on either side, so both sides count.
+    A new room is a part cut out of a zone that keeps its width and height. If the edit was a wall
+    (`walled`) right across open country, either side may be a building, so both sides count.
     """
     parts: dict[str, list[int]] = defaultdict(list)
     for number, sources in enumerate(found.sources):

@@ -1,4 +1,4 @@
-"""The guesses about a map that the GM should check."""
+"""Lists the guesses about a map that the GM should check."""
 
 from typing import NamedTuple
 

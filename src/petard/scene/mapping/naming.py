@@ -1,4 +1,4 @@
-"""Short names for the sections and zones that a map brings."""
+"""Generates short names for a map's sections and zones."""
 
 import re
 from collections import Counter
@@ -44,10 +44,11 @@ class Namer:
                 return name
 
     def section(self, kind: str) -> str:
+        """Return the next free name for a kind of structure, such as wall-3."""
         return self(self._prefix + ("pillar" if kind == "support" else kind))
 
     def zone(self, kind: ZoneKind, outline: Outline, grid: float) -> str:
-        """A name such as room-f6, from a square's column and row.
+        """Return a name such as room-f6, from a square's column and row.
 
         Players see it, and a count would tell them of rooms that they have not found.
         """

@@ -1,4 +1,4 @@
-"""Objects on the map: `at` and `size` move an object's line, and then describe it."""
+"""Keeps an object's line on the map in step with its `at` and `size`."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Creatures on the map: a position decides the zone, and the party lights the rooms it enters."""
+"""Places creatures. A position decides the zone, and the party reveals the zones it enters."""
 
 from collections.abc import Collection, Sequence
 from itertools import groupby
@@ -12,6 +12,7 @@ from petard.scene.things import Creature
 
 
 def zone_at(scene: Scene, point: Point, storey: int = 0) -> str | None:
+    """Return the zone at a point on a storey, if there is one."""
     return index_of(scene, storey).zone_at(point)
 
 
@@ -23,7 +24,7 @@ def check_place(scene: Scene, point: Point, storey: int) -> None:
 
 
 def put(play: Play, name: str, at: Point) -> None:
-    """Stand a creature at a point on its storey. Where no zone is drawn, the GM's word holds."""
+    """Stand a creature at a point on its storey. Where no zone is drawn, it keeps its own."""
     scene, zone = play.scene, play.scene.creatures[name].zone
     drawn = zone_at(scene, at, scene.creatures[name].storey) if scene.outlines else None
     play.change("creatures", name, at=at, zone=drawn or (None if zone in scene.outlines else zone))
@@ -33,13 +34,13 @@ def spread(play: Play, names: Sequence[str], where: Point | str, clearance: floa
     """Stand creatures of one storey side by side, around a point or in the middle of a zone."""
     from petard.geometry.standing_room import free_places
 
-    def sort(name: str) -> tuple[bool, float]:
+    def visible_and_large_first(name: str) -> tuple[bool, float]:
         return play.scene.creatures[name].hidden, -play.scene.creatures[name].size
 
-    waiting = set(names)
-    for (hidden, less), alike in groupby(sorted(names, key=sort), sort):
+    waiting, in_order = set(names), sorted(names, key=visible_and_large_first)
+    for (hidden, _), alike in groupby(in_order, visible_and_large_first):
         scene, batch = play.scene, list(alike)
-        storey = scene.creatures[batch[0]].storey
+        storey, size = scene.creatures[batch[0]].storey, scene.creatures[batch[0]].size
         # Stepping around a hidden creature would show the players where it is.
         taken = [
             each.at
@@ -47,16 +48,16 @@ def spread(play: Play, names: Sequence[str], where: Point | str, clearance: floa
             if each.at and each.storey == storey and name not in waiting
             if hidden or not each.hidden
         ]
-        lattice = map_of(scene, storey).lattice if scene.map else Lattice(-less)
-        start, walls = _start(scene, where, storey, -less, lattice), index_of(scene, storey)
-        places = free_places(walls, start, -less, len(batch), taken, lattice, clearance)
+        lattice = map_of(scene, storey).lattice if scene.map else Lattice(size)
+        start, walls = _start(scene, where, storey, size, lattice), index_of(scene, storey)
+        places = free_places(walls, start, size, len(batch), taken, lattice, clearance)
         for name, at in zip(batch, places, strict=True):
             put(play, name, at)
         waiting -= set(batch)
 
 
 def _start(scene: Scene, where: Point | str, storey: int, size: float, lattice: Lattice) -> Point:
-    """Return the cell at a zone's middle, or else a point, which on hexes is taken to its hex."""
+    """Return where to start: the cell at a zone's middle, or a point (on hexes, its hex)."""
     from petard.geometry.outlines import label_point
 
     if isinstance(where, str):
@@ -85,7 +86,7 @@ def enter(play: Play, names: Sequence[str], zone: str | None) -> None:
 
 
 def reveal_hero_zone(play: Play, name: str) -> None:
-    """Reveal the zone that a member of the party is in."""
+    """Reveal a creature's zone, if it is one of the party and is not hidden."""
     creature = play.scene.creatures[name]
     zone = creature.zone
     if zone and creature.hero and not creature.hidden and not play.scene.zones[zone].revealed:

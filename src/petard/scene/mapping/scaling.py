@@ -1,4 +1,4 @@
-"""Measuring a map again: all that is on it grows or moves together, and nothing else changes."""
+"""Scales and shifts everything on a map together."""
 
 from msgspec.structs import replace
 

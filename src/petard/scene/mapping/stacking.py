@@ -1,6 +1,6 @@
-"""Which zones rest on which, and how far above them: the map says, unless the GM has.
+"""Works out from the map which zones rest on which, and how far above them.
 
-As with the zones that a wall borders, a value that differs from the map's is the GM's.
+A value that differs from the map's counts as the GM's choice, and is kept.
 """
 
 from collections.abc import Collection, Mapping
@@ -30,7 +30,7 @@ class Footing(NamedTuple):
 
 
 def footings(scene: Scene) -> dict[str, Footing]:
-    """Return what the map says of each zone that rests on others."""
+    """Return the `above` and `height` that the map gives each zone that rests on others."""
     found: dict[str, Footing] = {}
     storeys = [storey for storey, plan in plans(scene).items() if plan.outlines]
     for number, storey in enumerate(storeys[1:]):
@@ -51,7 +51,7 @@ def footings(scene: Scene) -> dict[str, Footing]:
 def restack(
     play: Play, before: Scene, written: Mapping[str, Collection[str]] | None = None
 ) -> None:
-    """Bring `above` and `height` up to date, but for the keys that the GM has just `written`."""
+    """Bring `above` and `height` up to date, except for keys that the GM has just `written`."""
     scene, written = play.snapshot(), written or {}
     if len(plans(scene)) < 2:
         return
@@ -87,7 +87,7 @@ def rise(scene: Scene, lower: int, upper: int) -> float:
 def _bearing(
     scene: Scene, name: str, under: Mapping[str, tuple[float, float]], stacked: Collection[str]
 ) -> tuple[str, ...]:
-    """Return those of the zones `under` one that bear it."""
+    """Return the zones that bear one, chosen from the zones `under` it."""
     zone, zones = scene.zones[name], scene.zones
     rooms = {
         lower: share
@@ -115,7 +115,7 @@ def _at_the_edge(outline: Outline, map: Map) -> bool:
 
 
 def _check_upright(scene: Scene) -> None:
-    """With every link leading down or level, no edit of the walls can make a circle of them."""
+    """Refuse a zone that rests on a higher storey, so that no edit can make a circle of links."""
     for name in scene.outlines:
         for lower in scene.zones[name].above:
             if lower in scene.outlines and scene.zones[lower].storey > scene.zones[name].storey:

@@ -1,4 +1,4 @@
-"""Guessing the kinds of all a map's zones again, once the GM has said what place it is."""
+"""Guesses the kinds of a map's zones again, once the GM has said what kind of place it is."""
 
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
-    """Give a storey's zones the kind that a setting implies, and return better names for some.
+    """Give a storey's zones the kind that a setting implies, and return new names to match.
 
     Rooms that are too long are parted. A zone keeps a kind that the GM chose, one that has fallen
     stays a room, and one with a creature in it never becomes rock.
@@ -50,7 +50,7 @@ def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
         zone = scene.zones[name]
         if zone.keep_kind or zone.collapse.failed or (kind == "solid" and name in inhabited):
             continue
-        play.put("zones", name, _as(zone, kind, doubt, name in seen))
+        play.put("zones", name, _with_kind(zone, kind, doubt, name in seen))
         if kind != zone.kind and is_generated(name):
             names[name] = new_name.zone(kind, scene.outlines[name], map.grid)
     restack(play, whole)
@@ -58,18 +58,17 @@ def guess_again(play: Play, setting: Setting, storey: int) -> dict[str, str]:
 
 
 def _keep_outdoors(play: Play, before: Scene) -> None:
-    """Leave the parts of an outdoor zone outdoor, so that each is hidden as it gains a roof."""
+    """Keep the new parts of an outdoor zone outdoor, so that each is hidden if it gains a roof."""
     from petard.geometry.zones import overlapped_zones
 
     parts = {name: each for name, each in play.scene.outlines.items() if name not in before.zones}
-    for name, found in zip(
-        parts, overlapped_zones(list(parts.values()), before.outlines), strict=True
-    ):
+    overlaps = overlapped_zones(list(parts.values()), before.outlines)
+    for name, found in zip(parts, overlaps, strict=True):
         if found and before.zones[next(iter(found))].kind == "outdoor":
             play.change("zones", name, kind="outdoor")
 
 
-def _as(zone: Zone, kind: Ground, doubt: str, party_there: bool) -> Zone:
+def _with_kind(zone: Zone, kind: Ground, doubt: str, party_there: bool) -> Zone:
     if kind == zone.kind:  # A doubt that the GM has settled is not brought up again.
         return replace(zone, doubt=zone.doubt and doubt)
     # The outdoors may have been shown only because it was the outdoors.
@@ -91,7 +90,7 @@ def _guesses(scene: Scene, layout: "Layout") -> dict[str, "Guess"]:
 
 
 def _new_dividers(scene: Scene, lines: list[Line]) -> list[Line]:
-    """Return the lines that would part a zone, unless it has fallen or is a parted room already."""
+    """Return the lines that would split a zone, unless it is fallen, the GM's or already split."""
     from petard.geometry.zones import sides
 
     map = scene.mapped()

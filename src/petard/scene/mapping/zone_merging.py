@@ -1,4 +1,4 @@
-"""What a zone keeps of the zones that it replaces."""
+"""Decides what a zone keeps of the zones that it replaces."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from petard.scene.map import Map
 from petard.scene.things import Zone
 
 SETTINGS = "weight", "supports", "sealed", "air_minutes", "labor_goal"
-"""What the GM says of how a zone falls. Play keeps the rest: its points, clock and labor."""
+"""The collapse keys that the GM sets. The others (points, clock and labor) change in play."""
 _BETWEEN_NOTES = " | "
 
 
@@ -25,8 +25,8 @@ def with_map_defaults(zone: Zone, map: Map) -> Zone:
 def merged_zone(zones: Sequence[Zone], map: Map) -> Zone:
     """Return one zone made of several, of the first one's kind.
 
-    The higher points and the earlier failure stand, and so does the first unusual value of each
-    setting. Notes are put together.
+    It has the highest points, the earliest failure, and the first value of each setting that is
+    not the default. Notes are joined.
     """
     first = zones[0]
     if len(zones) == 1:

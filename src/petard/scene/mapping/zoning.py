@@ -1,4 +1,4 @@
-"""Zones that follow the walls, and keep their names and state as they split and merge."""
+"""Finds zones from the walls, and keeps their names and state as they split and merge."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     from petard.geometry.zones import Region
 
 MASS_OF_ROCK = 16
-"""Squares. A smaller solid zone joins the room beside it when the wall between is removed."""
+"""In squares. A smaller solid zone joins the room beside it when their wall is removed."""
 
 
 class Claim(NamedTuple):
-    """A zone that says where it is by a point, and the keys that the GM wrote for it."""
+    """A zone that the GM has located by a point inside it, and the keys that they wrote for it."""
 
     at: Point
     storey: int
@@ -46,7 +46,7 @@ def rezone(
 ) -> None:
     """Find the zones again, and what they rest on, now that the walls differ from those `before`.
 
-    `written` and `cut_from` are as for `border`.
+    `written` and `cut_from` are as for `update_borders`.
     """
     find_zones(play, before, _edited(play.snapshot(), before), {}, written, cut_from)
     restack(play, before)
@@ -83,12 +83,12 @@ def find_zones(
         return  # The GM keeps this scene's zones by name alone.
     for storey in storeys:
         own = {name: each for name, each in claims.items() if each.storey == storey}
-        with _only(play, storey):
-            _find(play, plan_only(before, storey), storey, own, written, cut_from)
+        with _one_storey(play, storey):
+            _find_on_storey(play, plan_only(before, storey), storey, own, written, cut_from)
 
 
 @contextmanager
-def _only(play: Play, storey: int) -> Iterator[None]:
+def _one_storey(play: Play, storey: int) -> Iterator[None]:
     """Take the other storeys' geometry out of the scene for a while."""
     whole = play.snapshot()
     play.scene = part = plan_only(whole, storey)
@@ -102,7 +102,7 @@ def _only(play: Play, storey: int) -> Iterator[None]:
         play.scene = with_map(play.scene, storey, found.map)
 
 
-def _find(
+def _find_on_storey(
     play: Play,
     before: Scene,
     storey: int,
@@ -114,9 +114,8 @@ def _find(
     scene = play.scene
     found = survey(play, before, [claim.at for claim in claims.values()])
     zones = _named(scene, found, claims, storey)
-    for name in set(newly_enclosed(scene, found, list(zones), scene.lines != before.lines)) - set(
-        claims
-    ):
+    enclosed = newly_enclosed(scene, found, list(zones), walled=scene.lines != before.lines)
+    for name in set(enclosed) - set(claims):
         zones[name] = replace(zones[name], revealed=False)
 
     outlines: dict[str, Outline] = {}
@@ -239,7 +238,7 @@ def _claimed(found: Sequence["Region"], claims: Mapping[str, Claim]) -> dict[int
 def _claimant(
     scene: Scene, name: str, claim: Claim, region: "Region", replaced: Sequence[str]
 ) -> Zone:
-    """Return a claimed zone, which keeps what the GM said of any zone that it replaces."""
+    """Return a claimed zone, which keeps what the GM had set on any zone that it replaces."""
     assert scene.map
     for other in replaced:
         if not is_generated(other):
