@@ -105,6 +105,34 @@ def test_an_unclear_area_is_refused(text, message):
         Area.parse(text)
 
 
+@pytest.mark.parametrize(
+    "reading",
+    [
+        lambda: read(int, "2.000"),
+        lambda: read(int, "2 000"),
+        lambda: read(Layer, "2.000 LSR"),
+        lambda: Area.parse("2.000 ft line"),
+        lambda: rounds_in("2.000 rounds"),
+    ],
+)
+def test_a_point_that_may_mark_thousands_is_refused(reading):
+    with pytest.raises(Refused, match="thousands"):
+        reading()
+
+
+def test_dice_in_a_duration_are_not_taken_for_days():
+    assert rounds_in("1d6h") == rounds_in("1d 6h") == 30 * 720
+    for text in "1d6 rounds", "2d4 minutes", "d6 hours":
+        with pytest.raises(Refused, match="Roll them first"):
+            rounds_in(text)
+
+
+@pytest.mark.parametrize("game", ["dnd5e", "sunder", "resistance", "lur-asko"])
+def test_one_potential_gives_a_creature_its_body_in_any_game(game):
+    scene = build({"game": game, "creatures": {"wren": {"nerve": 3}}})
+    assert scene.creatures["wren"].body.potentials["nerve"] == 3
+
+
 def crowd(size):
     counts = [1000] * (size // 1000) + [1] * (size % 1000)
     return build({"creatures": {f"g{n}": {"hp": 1, "count": c} for n, c in enumerate(counts)}})

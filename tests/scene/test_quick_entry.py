@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from petard import Dice, Refused, Table, build
@@ -80,6 +80,25 @@ def group(name, count):
         ),
         ("Ilse 34 hp AC 16 (chain mail)", ["Ilse"], {"armor_range": None, "notes": "chain mail"}),
         ("Tam con 5 wgt 7 chainmail", ["Tam"], {"con": 5, "wgt": 7, "armor_range": [16, 28]}),
+        ("Ogre 1, 200 hp", ["ogre-1"], {"hp": 200}),
+        ("Ogre 1 59 hp", ["ogre-1"], {"hp": 59}),
+        ("Ilse AC 16 120 hp", ["Ilse"], {"hp": 120, "ac": 16}),
+        ("Goblin * 6", group("goblin", 6), {"hp": 7}),
+        ("Ilse 34 hp AC 11 (hide armor)", ["Ilse"], {"ac": 11, "notes": "hide armor"}),
+        ('Ilse 34 hp armor="5 LSR" 3 MSR', ["Ilse"], {"armor": ["5 LSR", "3 MSR"]}),
+        ("Ilse 34 hp saves=con=1 DEX +2", ["Ilse"], {"saves": {"con": 1, "dex": 2}}),
+        ("Ilse party hp 34", ["Ilse"], {"side": "party"}),
+        *(
+            (f"Ilse 34 hp {types}", ["Ilse"], {"resists": ["fire", "cold"], "notes": ""})
+            for types in [
+                *("resists fire cold", "resists: fire; cold", "resists fire, and cold damage"),
+                *("resists=fire resists cold", "fire resistance, cold-resistant"),
+            ]
+        ),
+        *(
+            (line, ["ogre"], {"hidden": True, "hp": 30})
+            for line in ["Ogre hidden hp 30", "Hidden ogre 30 hp", "a hidden Ogre 30 hp."]
+        ),
         ("Wren nerve 3 heart 6", ["Wren"], {"potentials": {"nerve": 3, "heart": 6}}),
         *(
             (f"{name} 34 hp", [name], ILSE)
@@ -107,6 +126,19 @@ def test_a_line(line, names, values):
         ("6 goblns", "goblns", 'called "goblns". Did you mean "goblin"?'),
         ("2 ogers", "ogers", 'Did you mean "ogre"?'),
         ("Ilse 1.000 hp", "1.000 hp", "may be thousands"),
+        ("Ogre 1 200 hp", "1 200", "one number or two"),
+        ("Ogre 12\u202f000 hp", "12\u202f000", "one number or two"),
+        ("Ogre 34,0 hp", "34,0", "one number or two"),
+        ("twenty goblins 7 hp", "twenty goblins", "count in digits"),
+        ("a dozen goblins 7 hp", "dozen goblins", "count in digits"),
+        ("6. goblins", "goblins", "how many"),
+        ("Goblins 6", "Goblins 6", "how many"),
+        ("Hidden Ogre 30 hp", "Hidden ", "after the name"),
+        ("Ogre 30 hp invisible", "invisible", 'Did you mean "hidden"?'),
+        ("Ogre 30 hp not immune to fire", "not", "does not apply"),
+        ("Ogre 30 hp size 3 m", "size 3 m", "in feet"),
+        ("Ogre 30 hp in the cellar", "in the cellar", 'unknown zone "cellar"'),
+        ("Class,HP,AC", "Class,HP,AC", "must be Name"),
         ("Ilse 34 ph", "34 ph", 'Did you mean "hp"?'),
         ("**Ilse** 34 hp hiden", "hiden", 'Did you mean "hidden"?'),
         ("Ilse 34 hp 5 LSD", "5 LSD", 'Did you mean "LSR"?'),
@@ -138,12 +170,45 @@ def test_a_line_that_cannot_be_read_is_marked_and_nothing_is_added(line, marked,
         "Name\tClass\tHP\tAC\r\nIlse\tBard\t20/34\t14\r\n\t\t\t\r\nBran\t\t28\t\r\n",
         "sep=,\n,Name,Class,HP,AC\n,Ilse,Bard,20/34,14\n,Bran,,28,N/A\n,Total,,62,14",
         'Name,Class,HP,AC\n"Ilse","Bard","20/34","14"\nBran,,28',
+        "Name;Class;HP (max);HP (current);A.C.\nIlse;Bard;34;20,0;14\nBran;;;28 hp;",
+        "Our group,,,\nWho,,Figures,\nName,Class,HP,AC\nIlse,Bard,20/34,14\nBran,,28,",
         "AC;Character;Hit Points;Class\n14;Ilse;20/34;Bard\n-;Bran;28;",
         "| Name | Class | HP | AC |\n|-|-|-:|-:|\n| Ilse | Bard | 20/34 | 14 |\n| Bran | | 28 | |",
     ],
 )
 def test_rows_pasted_from_a_sheet(rows):
     assert entered(rows) == entered("Ilse 20/34 hp AC 14 (Class Bard)\nBran 28 hp")
+
+
+def test_a_cell_is_read_apart_from_its_neighbors():
+    rows = 'Party,,\nName,HP,Notes,Level 1 slots\nIlse,"1 200","says ""hi"", 5 hp",2'
+    expected = {"hp": 1200, "side": "party", "notes": 'says "hi", 5 hp, Level 1 slots 2'}
+    assert entered(rows)["Ilse"].items() >= expected.items()
+    for row, said in ("Ilse,12-Mar,", "one whole number"), ('Ilse,9,"first line', "runs on"):
+        with pytest.raises(Refused, match=said):
+            entered(f"Name,HP,Notes\n{row}")
+
+
+@given(
+    name=st.sampled_from(["Ilse", "Unit 7", "Old Tam"]),
+    hp=st.sampled_from([7, 34, 120, 1200, 25_000]),
+    thousands=st.sampled_from(["", ",", ".", " ", "\u00a0", "'"]),
+    form=st.sampled_from(["{} hp", "HP {}", "hp={}", "({} hit points)"]),
+    others=st.permutations(["AC 16", "hidden", "DEX +2", "resists fire", "hp"]),
+    gaps=st.lists(st.sampled_from([" ", ", ", ",", "; ", "\t", " - "]), min_size=5, max_size=5),
+)
+@settings(max_examples=300)
+def test_a_line_is_read_as_it_was_meant_or_refused(name, hp, thousands, form, others, gaps):
+    figures = [form.format(f"{hp:,}".replace(",", thousands)) if f == "hp" else f for f in others]
+    line = name + "".join(gap + figure for gap, figure in zip(gaps, figures, strict=True))
+    # Nothing tells this from one number with a comma in it.
+    assume(not line.startswith("Unit 7,120"))
+    try:
+        creatures = entered(line)
+    except Refused:
+        return
+    meant = {"hp": hp, "ac": 16, "hidden": True, "saves": {"dex": 2}, "resists": ["fire"]}
+    assert {n: {key: each[key] for key in meant} for n, each in creatures.items()} == {name: meant}
 
 
 def test_who_is_the_party():
@@ -189,6 +254,10 @@ def test_each_game_supplies_what_it_can():
 def test_any_text_is_read_or_marked(pieces):
     for reading in Enter(" ".join(pieces).replace("  ", "")).previews(DND):
         assert 0 <= reading.span[0] <= reading.span[1] <= len(reading.line)
+
+
+def test_a_line_is_not_read_again_for_each_word_that_may_start_a_zone():
+    assert list(entered("Tin " + "in " * 50 + "Black 9 hp")) == ["Tin " + "in " * 50 + "Black"]
 
 
 def test_the_numbering_goes_on():

@@ -214,7 +214,9 @@ class _Parser:
         leeway = 0.25 if self.text[self.position].isspace() else 0
         term = self.bracket()
         middle = sum(bounds(term)) / 2
-        if not pools(term) or not abs(middle - average) <= max(0.5, leeway * abs(middle)):
+        if not pools(term) or not abs(middle - min(average, LARGEST_TOTAL)) <= max(
+            0.5, leeway * abs(middle)
+        ):
             raise Refused(
                 f"{average} is not the average of those dice. Leave it out, put + after it to "
                 f"add, or to multiply write {average} * (...)."

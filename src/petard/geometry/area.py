@@ -142,6 +142,8 @@ def _shape(named: set[Shape], dimension: str) -> Shape | None:
 
 def _feet(number: str, unit: str) -> float:
     scale = next((feet for name, feet in _FEET_PER_UNIT.items() if re.fullmatch(name, unit)), 1)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", number):
+        raise Refused(f"the point in {number} may mark thousands, or a fraction. Leave it out.")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
         if scale == FEET_PER_METER:
             raise Refused(

@@ -32,6 +32,8 @@ Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
 
 _YES_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 _PAIR_GAP = re.compile(r"\s*,\s*|\s+to\s+|(?<=\d)\s*[-–—]\s*(?=\d)|\s+")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+")
+"""A number with its thousands set apart. `float` would take "2.000" for 2."""
 
 
 def about(description: str, **hints: Any) -> Meta:
@@ -140,13 +142,15 @@ def nested(values: dict[str, Any]) -> dict[str, Any]:
     {'stress': {'nerve': 2, 'wit': 1}}
     """
     table: dict[str, Any] = {}
-    for key, value in values.items():
+    # Whole tables come first, so that a dotted key adds to one and neither is lost.
+    for key in sorted(values, key=lambda key: key.count(".")):
         *path, last = key.split(".", 5)
         inner = table
         for part in path:
-            inner[part] = dict(inner[part]) if isinstance(inner.get(part), dict) else {}
+            with at(Key(part)):
+                inner[part] = dict(table_of(inner.get(part, {})))
             inner = inner[part]
-        inner[last] = value
+        inner[last] = values[key]
     return table
 
 
@@ -277,6 +281,8 @@ def _number(raw: Any) -> float:
 def _whole(raw: Any) -> int:
     if type(raw) is int and raw.bit_length() < 1000:
         return raw
+    if isinstance(raw, str) and _GROUPED.fullmatch(raw.strip()):
+        raise Refused(f"write {quoted(raw)} with digits alone, and nothing between the thousands.")
     number = _number(raw)
     if not number.is_integer():
         raise Refused(f"expected a whole number, not {quoted(raw)}.")

@@ -106,7 +106,7 @@ def _labelled(phrase: str) -> str:
     if any(map(labels, clauses)):
         # "1d8 plus 2 fire" must not become 1d8 + 2[fire], all of which is fire.
         clauses[:-1] = [each if labels(each) else f"{each}[{_UNTYPED}]" for each in clauses[:-1]]
-    return f"{' + '.join(clauses)} {sign}{note}".strip()
+    return tidy(f"{' + '.join(clauses)} {sign}{note}")
 
 
 def _label(found: re.Match[str]) -> str:

@@ -47,6 +47,12 @@ def rounds_in(text: str, now: int = 0, rules: Rules = RULES) -> int:
 @lru_cache(maxsize=1024)
 def _rounds_in(text: str, now: int, phase: int, seconds: int) -> int:
     rest, total = " ".join(text.lower().split()), Fraction()
+    if re.search(r"(?<![a-z])d\d+\b", rest):
+        raise Refused(f"{quoted(text)} has dice in it. Roll them first, and give the result.")
+    if re.search(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)", rest):
+        raise Refused(
+            f"the point in {quoted(text)} may mark thousands, or a fraction. Leave it out."
+        )
     while rest:
         part = _PART.match(rest)
         if not part or not (part[2] or (part[1] and not total and part.end() == len(rest))):

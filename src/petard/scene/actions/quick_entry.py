@@ -10,7 +10,7 @@ from petard.dice import Dice
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import about, nested
-from petard.parsing.words import match, quoted, singular
+from petard.parsing.words import fold, match, quoted, singular
 from petard.scene import preset_lookup
 from petard.scene.actions.base import Action
 from petard.scene.actions.editing import add_creatures
@@ -21,7 +21,7 @@ from petard.scene.scene import Scene
 from petard.scene.things import PARTY, Creature
 
 if TYPE_CHECKING:
-    from petard.scene.document.roster import Jotted, Misread
+    from petard.scene.document.creature_line import CreatureLine, UnreadableLine
 
 NO_ONE = 'there is no one in it to add. Write lines like "Ilse 34 hp".'
 
@@ -81,18 +81,20 @@ class Enter(Action, frozen=True):
                 previews.append(LinePreview(number, line, {n: scene.creatures[n] for n in names}))
         return previews
 
-    def _parsed_lines(self, scene: Scene) -> "Iterator[tuple[int, str, Jotted | Misread | None]]":
-        from petard.scene.document.roster import Misread, Roster, lines_in
+    def _parsed_lines(self, scene: Scene) -> "Iterator[tuple[int, str, CreatureLine | UnreadableLine | None]]":
+        from petard.scene.document.creature_line import UnreadableLine
+        from petard.scene.document.roster import Roster, lines_in
 
-        roster = Roster(scene.zones)
-        for number, line in enumerate(lines_in(self.lines), 1):
+        lines = lines_in(self.lines)
+        roster = Roster(scene.zones, lines)
+        for number, line in enumerate(lines, 1):
             try:
                 if line.strip():
                     yield number, line, roster.read(line)
-            except Misread as fault:
+            except UnreadableLine as fault:
                 yield number, line, fault
 
-    def _add(self, play: Play, parsed: "Jotted") -> list[str]:
+    def _add(self, play: Play, parsed: "CreatureLine") -> list[str]:
         scene, name, keys = play.scene, parsed.name, nested(parsed.keys)
         for kind in kinds_of("creature"):
             keys = kind.expanded(keys, None)
@@ -102,6 +104,8 @@ class Enter(Action, frozen=True):
         like = None if own else preset_lookup.match_creature(scene, name)
         if not (like or parsed.has_body or "like" in keys):
             _check_needs_no_figures(scene, name)
+        if like and "count" not in keys:
+            _check_is_singular(name, like)
         if like or "count" in keys:
             name = _group_name(name, like, plural=keys.get("count") != 1)
         elif side is None and self.party == "named" and not keys.keys() & {"like", "hidden"}:
@@ -125,6 +129,13 @@ def _check_needs_no_figures(scene: Scene, name: str) -> None:
     if not scene.game:
         raise Refused('give its figures, such as "7 hp", or give the table a game that has them.')
     filled_in(scene, "creature", name, {})
+
+
+def _check_is_singular(name: str, like: preset_lookup.PresetEntry) -> None:
+    """Refuse the plural of one of the game's creatures, on a line that has no count."""
+    stem = re.sub(r"[ #-]*\d+$", "", name)
+    if fold(singular(stem)) == fold(like.name) != fold(stem):
+        raise Refused(f'say how many there are, as in "6 {stem}".')
 
 
 def _is_file_path(place: str | Key) -> bool:

@@ -50,6 +50,12 @@ def keys_of(kind: Kind) -> dict[str, Field]:
     return keys
 
 
+def rule_keys(kind: Kind, entry: Entry) -> set[str]:
+    """Return the keys of an entry that say which rules it follows."""
+    choosing = (key for form in kinds_of(kind) for key in (*form.chosen_by, *form.shorthands))
+    return entry.keys() & choosing
+
+
 def spelled(kind: Kind, raw: object, *others: str) -> Entry:
     """An entry with its keys in their proper spelling. `others` are keys for the caller."""
     shorthands = [key for each in kinds_of(kind) for key in each.shorthands] + ["indoor"] * (
@@ -109,12 +115,13 @@ def _part(field: Field, entry: Entry, over: Any) -> Any:
     """Take one part's keys out of the entry, and return the part that they make."""
     forms = _forms(field)
     form: Any = _chosen(forms, entry, over) if len(forms) > 1 else forms[0]
-    values = {key: entry.pop(key) for key in _keys(form) if key in entry}
+    values = {key: entry.pop(key) for key in keys_in_form(form) if key in entry}
     was: Any = over if isinstance(over, form) else None
     return read(form, form.expanded(values, was) if issubclass(form, base.Kind) else values, was)
 
 
-def _keys(form: Any) -> list[str]:
+def keys_in_form(form: Any) -> list[str]:
+    """Return every key that one kind of body or strength takes, its shorthands included."""
     return [*fields(form), *getattr(form, "shorthands", ())]
 
 
@@ -132,7 +139,7 @@ def _chosen(kinds: tuple[Any, ...], entry: Entry, over: Any) -> Any:
             f"it needs one of {listed([key for kind in kinds for key in kind.chosen_by], 'or')}."
         )
     for kind in [type(over)] * (over is not None) + [*asking.values()]:
-        if asking.keys() <= set(_keys(kind)):
+        if asking.keys() <= set(keys_in_form(kind)):
             return kind
     raise Refused(f"{listed(asking)} belong to different rules. Keep one.")
 

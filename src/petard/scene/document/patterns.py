@@ -6,10 +6,17 @@ from msgspec.structs import replace
 
 from petard.parsing.messages import Key
 from petard.parsing.refusals import at
-from petard.parsing.values import Name, fields, read, written
 from petard.parsing.words import match, nearest
+from petard.parsing.values import Name, read, written
 from petard.scene import preset_lookup
-from petard.scene.document.entries import from_entry, kinds_of, spelled, values_of
+from petard.scene.document.entries import (
+    from_entry,
+    keys_in_form,
+    kinds_of,
+    rule_keys,
+    spelled,
+    values_of,
+)
 from petard.scene.kinds.base import Entry
 from petard.scene.materials import game_figures, made_of, usual_material, with_max_hp
 from petard.scene.scene import Kind, Scene
@@ -51,7 +58,7 @@ def with_like(scene: Scene, entry: Entry) -> Entry:
 
 def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
     """Return a structure's entry with the game's figures, if it gives only a material."""
-    if _choosing("structure", entry) != {"material"}:
+    if rule_keys("structure", entry) != {"material"}:
         return entry
     with at(Key("material")):
         word = read(Name | None, entry["material"])
@@ -89,7 +96,7 @@ def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:
 
 
 def _creature(scene: Scene, name: str, entry: Entry) -> Entry:
-    if "like" in entry or not scene.game or _choosing("creature", entry):
+    if "like" in entry or not scene.game or rule_keys("creature", entry):
         return with_like(scene, entry)
     if preset_lookup.match_creature(scene, name):
         return with_like(scene, entry | {"like": name})
@@ -106,12 +113,12 @@ def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
         like = preset_lookup.find_structure(scene, word) if word else None
     if not (like or scene.game):
         return entry
-    bare = not _choosing("structure", entry)
+    bare = not rule_keys("structure", entry)
     if like := like or (preset_lookup.match_structure(scene, name) if bare else None):
         entry = _over("structure", like.keys, entry)
     with at(Key("kind")):
         kind = read(StructureKind, entry.get("kind", "wall"))
-    if not _choosing("structure", entry):
+    if not rule_keys("structure", entry):
         entry = entry | {"material": usual_material(scene, kind)}
     return with_material(scene, entry, kind)
 
@@ -119,8 +126,8 @@ def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
 def _over(kind: Kind, pattern: Entry, entry: Entry) -> Entry:
     """Return an entry laid over a pattern, whose body or strength gives way to another kind."""
     pattern = spelled(kind, pattern)
-    if _choosing(kind, entry) & _foreign(kind, pattern):
-        parts = {key for form in kinds_of(kind) for key in fields(form)}
+    if rule_keys(kind, entry) & _foreign(kind, pattern):
+        parts = {key for form in kinds_of(kind) for key in keys_in_form(form)}
         pattern = {key: value for key, value in pattern.items() if key not in parts}
     if "max_hp" in entry and "hp" in pattern:
         pattern["hp"] = entry["max_hp"]
@@ -137,13 +144,8 @@ def _merged(under: Any, over: Any) -> Any:
     return under | {key: _merged(under.get(key), value) for key, value in spelling.items()}
 
 
-def _choosing(kind: Kind, entry: Entry) -> set[str]:
-    """Return an entry's keys that say which rules it follows."""
-    return {key for form in kinds_of(kind) for key in form.chosen_by if key in entry}
-
-
 def _foreign(kind: Kind, entry: Entry) -> set[str]:
     """Return the keys that belong only to other rules than an entry's."""
-    forms, chosen = kinds_of(kind), _choosing(kind, entry)
-    own = next((form for form in forms if chosen <= fields(form).keys()), forms[0])
-    return {key for form in forms for key in fields(form)} - fields(own).keys()
+    forms, chosen = kinds_of(kind), rule_keys(kind, entry)
+    own = next((form for form in forms if chosen <= set(keys_in_form(form))), forms[0])
+    return {key for form in forms for key in keys_in_form(form)} - set(keys_in_form(own))
