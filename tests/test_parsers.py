@@ -120,6 +120,12 @@ def test_a_point_that_may_mark_thousands_is_refused(reading):
         reading()
 
 
+@pytest.mark.parametrize("text", [f"{'9' * 400} (1d6)", f"5 (1d6 + {'9' * 400})"])
+def test_a_stat_block_too_large_for_a_float_is_refused(text):
+    with pytest.raises(Refused):
+        read(DamageDice, text)
+
+
 def test_dice_in_a_duration_are_not_taken_for_days():
     assert rounds_in("1d6h") == rounds_in("1d 6h") == 30 * 720
     for text in "1d6 rounds", "2d4 minutes", "d6 hours":

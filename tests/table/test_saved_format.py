@@ -229,6 +229,18 @@ def test_an_old_copy_put_in_an_open_table_s_place_is_migrated(table, file):
     test_it_opens_whole(table)
 
 
+@pytest.mark.parametrize(
+    "damage",
+    ["DELETE FROM meta", "DELETE FROM state", "UPDATE state SET value = 0 WHERE field = 'zones'"],
+)
+def test_a_damaged_one_is_refused_and_left_as_it_is(file, damage):
+    sql(file, damage)
+    before = file.read_bytes()
+    with pytest.raises(Refused, match="damaged"):
+        Table(file)
+    assert file.read_bytes() == before
+
+
 def test_damage_is_neither_hidden_nor_spread_by_a_migration(file, tmp_path):
     other = shutil.copy(file, tmp_path / "other.petard")
     sql(other, "UPDATE state SET value = '309' WHERE field = 'round'")

@@ -80,7 +80,7 @@ def bounds(term: Term) -> tuple[float, float]:
     """Return limits on a term's lowest and highest totals. Exploding dice give infinity."""
     low, high = _bounds(term)
     far = math.isqrt(_ENDLESS)
-    return -math.inf if low < -far else low, math.inf if high > far else high
+    return -math.inf if low < -far else min(low, far), math.inf if high > far else max(high, -far)
 
 
 def _bounds(term: Term) -> tuple[int, int]:

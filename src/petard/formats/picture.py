@@ -7,6 +7,7 @@ never more than two copies of it, and of a lossy WebP barely more than one.
 import io
 import re
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import ceil, floor
@@ -34,6 +35,8 @@ Image.MAX_IMAGE_PIXELS = LONGEST_SIDE**2
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = LARGEST_FILE // 3
 # The C library keeps smaller blocks for itself once they are freed, in each of a server's threads.
 Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
+# A flaw in a picture's metadata is of no concern to a GM.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},

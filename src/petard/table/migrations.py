@@ -125,9 +125,13 @@ def migrate(db: sqlite3.Connection, saved_in: int) -> None:
     """Run every step since the format that a table was `saved_in`, in the caller's transaction."""
     if saved_in < 2:
         _put_the_rows_in_pages(db)
-    table = OldTable(db)
-    for format, steps in STEPS.items():
-        for step in steps if format > saved_in else ():
-            step(table)
-    table.save()
+    try:
+        table = OldTable(db)
+        for format, steps in STEPS.items():
+            for step in steps if format > saved_in else ():
+                step(table)
+        table.save()
+    except (LookupError, TypeError, AttributeError, json.JSONDecodeError) as error:
+        # The steps read plain JSON, so damage shows as a value of the wrong shape.
+        raise sqlite3.DatabaseError("a row is not as its format wrote it") from error
     db.execute(f"PRAGMA user_version = {max(STEPS)}")

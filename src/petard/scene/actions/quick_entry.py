@@ -81,7 +81,9 @@ class Enter(Action, frozen=True):
                 previews.append(LinePreview(number, line, {n: scene.creatures[n] for n in names}))
         return previews
 
-    def _parsed_lines(self, scene: Scene) -> "Iterator[tuple[int, str, CreatureLine | UnreadableLine | None]]":
+    def _parsed_lines(
+        self, scene: Scene
+    ) -> "Iterator[tuple[int, str, CreatureLine | UnreadableLine | None]]":
         from petard.scene.document.creature_line import UnreadableLine
         from petard.scene.document.roster import Roster, lines_in
 
