@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from petard.parsing.messages import Key
 from petard.parsing.refusals import at
-from petard.parsing.words import match, nearest
 from petard.parsing.values import Name, read, written
+from petard.parsing.words import match, nearest
 from petard.scene import preset_lookup
 from petard.scene.document.entries import (
     from_entry,
