@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.maps.builders import png
 from tests.web.clicking import button, click_at, fill
+from tests.web.network import Delayed
 from tests.web.serving import on_screen
 
 
@@ -68,6 +69,7 @@ def test_an_outline_and_its_material_wait_while_another_tool_is_used(field, visi
     pick(gm, "door", (20, 10), (25, 10))
     expect(gm.locator("#map g.door")).to_have_count(1)
     gm.keyboard.press("Escape")
+    expect(gm.locator("[data-tool].unfinished")).to_have_count(1)
     assert corners(gm, "#unfinished") == 3
     pick(gm, "wall", (10, 30), (10, 10))
     expect(gm.locator("[data-layer=zones] > *")).to_have_count(2)
@@ -105,12 +107,15 @@ def test_undo_takes_back_a_point_and_leaves_the_table_alone(field, visit, earlie
     expect(gm.locator("[data-layer=sections] > *")).to_have_count(earlier)
 
 
-def test_one_click_places_an_object(field, visit):
+def test_each_click_places_an_object_even_while_the_first_is_on_its_way(field, visit):
     gm = visit(field.gm_link)
+    first = Delayed(gm, "/actions/draw")
     pick(gm, "object", (21, 21))
+    first.wait()
     fill(gm, "#tool", Size="10", Material="granite")
     gm.mouse.dblclick(*on_screen(gm, 41, 29))
     click_at(gm, 61, 29)
+    first.deliver()
     expect(gm.locator("#map g.object")).to_have_count(3)
     placed = list(field.view()["structures"].values())
     assert [(each["at"], each["size"]) for each in placed] == [

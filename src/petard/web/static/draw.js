@@ -30,6 +30,7 @@ class Draw extends Tool {
   takenBack = [];
   capturesPointer = true;
   sending = Promise.resolve();
+  clicks = Promise.resolve();
 
   get inHand() {
     return this.screen.mode === this;
@@ -79,7 +80,9 @@ class Draw extends Tool {
     this.hover(at, event);
     const point = this.at;
     // A click that comes while a line is on its way must not be taken for part of that line.
-    this.sending.then(() => {
+    // Each also waits for the clicks before it, which may have sent another line.
+    this.clicks = this.clicks.then(async () => {
+      await this.sending;
       const underWay = this.points.length && this.points.length < POINTS[this.tool];
       if (event.detail !== 2 || underWay) this.add(point, true);
     });
