@@ -328,3 +328,12 @@ def test_a_corrected_map_comes_back_from_its_export_with_its_grid_and_damage(new
     corners = [(each.map.lattice, each.lines["wall-1"][0]) for each in (scene, back)]
     was, now = (np.subtract(at, lattice.snap(at)) for lattice, at in corners)
     assert now == pytest.approx(was, abs=0.1)
+
+
+def test_another_scale_changes_no_wall_of_a_foundry_scene_though_a_rail_ends_at_one(tmp_path):
+    document = foundry()
+    document["walls"].append({"c": [300, 200, 300, 560], "move": 20, "sight": 0})
+    with Table.new(tmp_path / "t.petard", sources.from_bytes("a.json", encoded(document))) as table:
+        table.do(Grid(scale=10))
+        written = json.loads(exports.exported(table, "a.json").files["a.json"])
+    assert written["walls"] == document["walls"]

@@ -132,7 +132,8 @@ def _read_otherwise(
     release 0.1.0 read all of those as walls. The file's own lines then serve for them.
     """
     built = [each for each in new if each.kind in ("wall", "window", "support")]
-    objects = [each for each in gone if each.kind == "object"]
+    # An object is not gone if it is only cut into other pieces, as after a change of scale.
+    objects = _less([each for each in gone if each.kind == "object"], new, GAP * drawing.grid)
     if not (built and (objects or drawing.frame)):
         return gone, []
     lines = [*(each.line for each in objects), *drawing.frame]
