@@ -36,6 +36,17 @@ def need(program, name):
         (pytest.fail if required else pytest.skip)(f"this test needs {name} on PATH")
 
 
+def once_closed(change, *arguments):
+    """Move or delete a served file. Windows refuses at the moments when the server has it open."""
+    deadline = time.monotonic() + 20
+    while True:
+        try:
+            return change(*arguments)
+        except PermissionError:
+            assert time.monotonic() < deadline, "the server holds the file open"
+            time.sleep(0.02)
+
+
 def token_in(link):
     return parse_qs(urlsplit(link).query)["token"][0]
 

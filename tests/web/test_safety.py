@@ -1,5 +1,6 @@
 """Links, hosts, origins and limits."""
 
+import os
 import socket
 import stat
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from petard.web import launch
 from petard.web.app import LARGEST_BODY, application
 from petard.web.server.site import Site
 from tests.playing import EXAMPLES
-from tests.web.serving import Served, token_in, watching
+from tests.web.serving import Served, once_closed, token_in, watching
 
 
 def routes(table, tmp_path):
@@ -106,8 +107,6 @@ def test_links_outlive_a_restart_until_they_are_renewed(tmp_path):
     with Served(tmp_path / "home", file) as served:
         links = served.gm_link, served.players_link
         assert token_in(links[0]) != token_in(links[1])
-        modes = {stat.S_IMODE(key.stat().st_mode) for key in (tmp_path / "home/links").iterdir()}
-        assert modes == {0o600}
         served.stop()
         served.start()
         assert (served.gm_link, served.players_link) == links
@@ -123,11 +122,17 @@ def test_links_outlive_a_restart_until_they_are_renewed(tmp_path):
         assert served.client(token).get("/api/tables").status_code == 200
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_only_their_owner_can_read_the_links_files(served, siege):
+    modes = {stat.S_IMODE(key.stat().st_mode) for key in (served.home / "links").iterdir()}
+    assert modes == {0o600}
+
+
 def test_a_players_link_does_not_open_a_new_table_of_the_same_name(served):
     old = served.table({"title": "Twice"})
     with old.players() as player, watching(player) as events:
         next(events)
-        old.file.unlink()
+        once_closed(old.file.unlink)
         assert list(events) == []
         Table.new(old.file, EXAMPLES).close()
         assert old.view()["title"] != "Twice"

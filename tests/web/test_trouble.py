@@ -5,12 +5,13 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 from petard import Table
 from tests.playing import EXAMPLES
-from tests.web.serving import watching
+from tests.web.serving import once_closed, watching
 
 
 def test_the_server_and_several_commands_lose_none_of_each_other_s_actions(siege):
@@ -31,12 +32,16 @@ def cut_short(file):
 def test_a_read_only_table_refuses_until_it_is_writable_again(siege):
     siege.do("next")
     siege.file.chmod(0o444)
-    if os.access(siege.file, os.W_OK):
+    with suppress(PermissionError), siege.file.open("r+b"):
         pytest.skip("this user can write to any file")
     assert "read-only" in siege.post("/actions/next").json()["error"]
     assert siege.view()["round"] == 1
     siege.file.chmod(0o644)
     assert siege.do("next")["round"] == 2
+
+
+def swap(new, file):
+    once_closed(os.replace, new, file)
 
 
 def other_table(file):
@@ -49,7 +54,7 @@ def other_table(file):
     [
         (cut_short, 422, "damaged or cut short"),
         (lambda file: file.write_bytes(b""), 422, "not a Petard table"),
-        (lambda file: file.unlink(), 404, "no table called"),
+        (lambda file: once_closed(file.unlink), 404, "no table called"),
     ],
     ids=["cut short", "emptied", "deleted"],
 )
@@ -69,7 +74,7 @@ def test_a_ruined_file_is_reported_and_a_copy_brings_it_back(served, siege, mish
         assert player.get("view").json()["view"]["round"] == 2
 
 
-@pytest.mark.parametrize("put", [shutil.copyfile, shutil.move])
+@pytest.mark.parametrize("put", [shutil.copyfile, swap])
 def test_another_table_put_in_its_place_is_the_gm_s_alone(siege, put):
     with siege.players() as player, watching(player) as events:
         next(events)
@@ -79,7 +84,7 @@ def test_another_table_put_in_its_place_is_the_gm_s_alone(siege, put):
     assert "ilse" in siege.view()["creatures"]
 
 
-@pytest.mark.parametrize("put", [shutil.copyfile, shutil.move])
+@pytest.mark.parametrize("put", [shutil.copyfile, swap])
 def test_a_copy_that_went_another_way_is_taken_as_it_is(siege, petard, put):
     shutil.copyfile(siege.file, "copy.petard")
     petard(["next", "copy.petard", "5 rounds"])
@@ -89,7 +94,7 @@ def test_a_copy_that_went_another_way_is_taken_as_it_is(siege, petard, put):
     assert siege.do("next")["round"] == 6
 
 
-@pytest.mark.parametrize("put", [shutil.copyfile, shutil.move])
+@pytest.mark.parametrize("put", [shutil.copyfile, swap])
 def test_a_revision_of_the_file_that_was_replaced_is_stale(siege, petard, put):
     shutil.copyfile(siege.file, "copy.petard")
     petard(["next", "copy.petard", "5 rounds"])
