@@ -3,6 +3,7 @@
 import os
 import socket
 import sqlite3
+import struct
 import subprocess
 import sys
 from pathlib import Path, PureWindowsPath
@@ -18,6 +19,7 @@ from petard.table.sources import Source
 from petard.web import launch
 from petard.web.server.site import Site
 from tests.playing import EXAMPLES
+from tests.web.serving import Served
 
 only_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows does this")
 
@@ -127,6 +129,15 @@ def test_a_port_can_be_used_again_as_soon_as_its_server_stops():
             assert client.recv(1) == b""
     with launch.listen(*address) as again:
         assert again.getsockname() == address
+
+
+def test_the_server_outlives_connections_that_drop_as_they_are_made(tmp_path):
+    reset_on_close = struct.pack("hh" if sys.platform == "win32" else "ii", 1, 0)
+    with Served(tmp_path) as served:
+        for _ in range(20):
+            with socket.create_connection((launch.LOOPBACK, served.port)) as phone:
+                phone.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset_on_close)
+        assert served.api.get("/api/tables").status_code == 200
 
 
 def test_the_home_network_comes_before_those_of_virtual_machines(monkeypatch):
