@@ -186,4 +186,6 @@ def _inflated(data: object) -> bytes:
 
 
 def packed(value: object) -> bytes:
-    return zlib.compress(msgspec.json.encode(value))
+    # With the default settings, setting zlib up takes longer than compressing a usual entry.
+    compressor = zlib.compressobj(level=3, wbits=13, memLevel=5)
+    return compressor.compress(msgspec.json.encode(value)) + compressor.flush()

@@ -27,11 +27,17 @@ class State:
         self.pages: Pages = {}
         self._names: dict[bytes, list[str]] = {}
         """Each page's names, by their JSON. Things and their geometry often share one list."""
+        self._earlier: tuple[Pages, Scene] | None = None
+        """The pages and the scene before the last action, which an undo need not decode."""
 
     def read(self, pages: Pages) -> Scene:
         """Return the scene that a table's pages hold, decoding only the pages that have changed."""
         if not pages.keys() <= FIELDS.keys():
             raise sqlite3.DatabaseError("a page is of no field of a scene")
+        earlier, self._earlier = self._earlier, None
+        if earlier and earlier[0] == pages:
+            self.pages, self._scene = earlier
+            return self._scene
         values = asdict(self._scene)
         with collector_paused():
             names: dict[bytes, list[str]] = {}
@@ -124,6 +130,7 @@ class State:
             was, now = getattr(self._scene, field), getattr(scene, field)
             if was is not now and list(was) != list(now):
                 return False
+        self._earlier = self.pages, self._scene
         self._scene, self.pages = scene, pages
         return True
 

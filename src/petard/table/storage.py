@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 import threading
 import weakref
 import zlib
@@ -164,10 +165,12 @@ class Storage:
     def _last_change(self) -> tuple[int, ...]:
         """Return the file's identity, size and times, or refuse if there is no such file."""
         with at(self.path), file_errors():
-            if not self._file.is_file():
-                missing = Message("there is no such table.", _MAKE_ONE)
-                raise Refused(NOT_A_TABLE if self._file.exists() else missing)
-            found = self._file.stat()
+            try:
+                found = self._file.stat()
+            except (FileNotFoundError, NotADirectoryError):
+                raise Refused("there is no such table.", _MAKE_ONE) from None
+            if not stat.S_ISREG(found.st_mode):
+                raise Refused(NOT_A_TABLE)
         return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
