@@ -6,6 +6,9 @@ compare imports with another release, name its `petard` command in PETARD_BASELI
 
 import csv
 import os
+import shlex
+import shutil
+import sys
 from collections import Counter
 from itertools import count
 from pathlib import Path
@@ -21,7 +24,7 @@ from petard.formats.options import MapOptions
 from petard.geometry.lines import area, middle
 from petard.geometry.outlines import label_point
 from petard.parsing.values import read
-from petard.scene.actions import Attack
+from petard.scene.actions import Attack, Create, Set
 from petard.table import Table
 from petard.table.sources import from_bytes
 from tests.maps.builders import HOUSE, SIZE, caverns, encoded, loosely, uvtt, warren
@@ -176,25 +179,82 @@ def aiming(folder):
         )
 
 
-def commands(folder):
-    boulder = "--bonus", "30", "--damage", "3d10", "--area", BOULDER["area"]
-    lines = {
-        "attack": ("attack", *boulder, "--at", "285,295", "--from", "275,295"),
-        "undo": ("undo",),
-        "show": ("show",),
-        "move": ("move", "orc-1", "315,315"),
-        "draw": ("draw", "wall", "355,345", "355,365"),
-        "remove": ("remove", "wall-900"),
-        "export .dd2vtt": ("export", folder / "out.dd2vtt", "--force"),
-        "export .png": ("export", folder / "out.png", "--force"),
-    }
-    heading("Whole command", *lines)
+BLOW = "--bonus 30 --damage 3d10"
+BLAST = f"{BLOW} --area '30 ft diameter' --at 285,295 --from 275,295"
+SCRIPT = """
+import sys
+from petard import Table, read
+from petard.actions import Attack, Create, Set
+with Table(sys.argv[1]) as table:
+    print(table.do(read(Attack, {"targets": ["wall-901"], "demolition": 30}), seed=1))
+"""
+COMMANDS = {
+    "move": "move TABLE orc-1 280,280",
+    "attack, by name": f"attack TABLE wall-900 {BLOW} --seed 1",
+    "attack, by area": f"attack TABLE {BLAST} --seed 1",
+    "undo": "undo TABLE",
+    "redo": "redo TABLE",
+    "odds attack": f"odds attack TABLE {BLAST}",
+    "next": "next TABLE --seed 1",
+    "show": "show TABLE",
+    "show --player": "show TABLE --player",
+    "log": "log TABLE",
+    "set": "set TABLE orc-1 hp=7",
+    "create": "create TABLE creature goblin hp=5 at=300,300",
+    "open": "open TABLE door-3",
+    "close": "close TABLE door-3",
+    "draw": "draw TABLE wall 355,345 355,365",
+    "remove a wall": "remove TABLE wall-902",
+}
+
+
+def big_tables(folder):
+    """Return a small and a large table as imported, and both with a hero and a fallen room."""
+    fresh, in_play = [], []
     for across in ROOMS_ACROSS:
-        path, source = folder / f"played-{across}", from_bytes("a.uvtt", as_file(*warren(across)))
+        source = from_bytes("a.uvtt", as_file(*warren(across)))
         scene = with_creatures(source.scene, **{"orc-1": {"at": [275, 275]}})
-        Table.new(path, replace(source, scene=scene)).close()
-        times = [process(PETARD, name, path, *rest, repeat=1) for name, *rest in lines.values()]
-        row(f"{len(scene.lines):,} sections", *map(seconds, times))
+        with Table.new(folder / f"fresh-{across}", replace(source, scene=scene)) as table:
+            fresh.append(table.path)
+            with table.copy(folder / f"in-play-{across}") as copy:
+                copy.do(Create("creature", "wren", {"hp": 30, "side": "party", "at": "115,115"}))
+                copy.do(Set(["room-x96"], {"failed": True}), seed=1)
+                in_play.append(copy.path)
+    return fresh, in_play
+
+
+def command_times(tables, folder):
+    """Return each command's best time on each table. The tables take turns, to share the noise."""
+    lines = {label: [PETARD, *shlex.split(line)] for label, line in COMMANDS.items()}
+    lines["a script that attacks"] = [sys.executable, "-c", SCRIPT, "TABLE"]
+    turns = {label: [] for label in lines}
+    for _ in range(3):
+        copies = [shutil.copy(table, folder / f"copy-{n}") for n, table in enumerate(tables)]
+        for label, words in lines.items():
+            filled = ([copy if word == "TABLE" else word for word in words] for copy in copies)
+            turns[label].append([process(*each, repeat=1) for each in filled])
+    return {label: [*map(min, zip(*times, strict=True))] for label, times in turns.items()}
+
+
+def commands(folder):
+    def compared(small, large):
+        return seconds(small), seconds(large), f"{large / small:.2f}"
+
+    fresh, in_play = big_tables(folder)
+    sizes = [f"{len(Table(path).scene.lines):,} sections" for path in fresh]
+    heading("Whole command", *sizes, "Ratio", "Ratio with a hero and a fallen room")
+    for label, times in command_times([*fresh, *in_play], folder).items():
+        row(label, *compared(*times[:2]), compared(*times[2:])[-1])
+    for name in "out.dd2vtt", "out.png":
+        times = [process(PETARD, "export", t, folder / name, "--force", repeat=1) for t in fresh]
+        row(f"export {name}", *compared(*times), "")
+
+    heading("In a running program", *sizes, "Ratio")
+    attack = read(Attack, {"targets": ["wall-900"], "demolition": 30})
+    row("open a table", *compared(*(best(lambda t=t: Table(t).scene) for t in fresh)))
+    with Table(fresh[0]) as small, Table(fresh[1]) as large:
+        times = [best(lambda t=t: (t.do(attack, seed=1), t.undo())) for t in (small, large)]
+    row("attack and undo", *compared(*times))
 
 
 def degrees_after_breaches(scene, chance):
