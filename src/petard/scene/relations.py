@@ -128,7 +128,8 @@ class Relations:
         """The zones that meet on a map with no wall between them."""
         scene = self._scene
         found: list[tuple[str, ...]] = []
-        for storey, plan in plans(scene).items() if scene.map else ():
+        divided = scene.map and any(map.dividers for map in (scene.map, *scene.storeys.values()))
+        for storey, plan in plans(scene).items() if divided else ():
             if (map := map_of(scene, storey)).dividers:
                 from petard.geometry.zones import sides
 
@@ -139,6 +140,11 @@ class Relations:
     def order(self) -> dict[str, int]:
         """Each zone's and structure's place in the scene."""
         return _numbered((*self._scene.zones, *self._scene.structures))
+
+    @cached_property
+    def zone_order(self) -> dict[str, int]:
+        """Each zone's place in the scene. On a big map this is far cheaper than `order`."""
+        return _numbered(tuple(self._scene.zones))
 
     @cached_property
     def _borders(self) -> dict[str, list[str]]:
@@ -184,7 +190,7 @@ class Relations:
 
 
 # These two go through the whole scene, and are the same from one attack to the next.
-@lru_cache(4)
+@lru_cache(8)
 def _numbered(names: tuple[str, ...]) -> dict[str, int]:
     return dict(zip(names, range(len(names)), strict=True))
 

@@ -239,7 +239,8 @@ def geometry_of(scene: Scene, name: str, kind: Kind) -> Entry:
         return zones | {"line": written(line), "at": None, "size": None}
     if kind == "zone" and name in scene.outlines:
         outer, *holes = ([*map(list, ring)] for ring in scene.outlines[name])
-        zone, keys = scene.zones[name], {"outline": outer} | ({"holes": holes} if holes else {})
+        zone = scene.zones[name]
+        keys: Entry = {"outline": outer} | ({"holes": holes} if holes else {})
         if len(storeys_of(scene)) > 1:
             keys |= {"above": list(zone.above), "height": zone.height, "revealed": zone.revealed}
         return keys

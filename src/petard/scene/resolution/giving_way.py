@@ -37,7 +37,9 @@ class GiveWay(Step, frozen=True):
         areas = {zone: _roll_blow(play, zone, blow) for zone, blow in blows.items()}
         zones = [*lost.keys() | {zone for zone, area in areas.items() if area}]
         steps = []
-        for zone in sorted(zones, key=play.relations.order.__getitem__) if zones[1:] else zones:
+        for zone in (
+            sorted(zones, key=play.relations.zone_order.__getitem__) if zones[1:] else zones
+        ):
             support = play.relations.support(zone) if zone in lost else NO_SUPPORT
             strain = strain_on(scene, zone, support, lost.get(zone, collapse.Loss()), self.blast)
             points, working = _worked_out(

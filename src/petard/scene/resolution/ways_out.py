@@ -157,7 +157,7 @@ def _pockets(play: Play) -> Iterator[tuple[list[str], tuple[str, ...]]]:
         size = dungeon_size.get(pocket[0], 0)
         larger_part = FEWEST_FOR_A_DUNGEON <= size < 2 * len(pocket)
         if beyond and beyond <= rubble and not larger_part:
-            yield pocket, tuple(sorted(beyond, key=play.relations.order.__getitem__))
+            yield pocket, tuple(sorted(beyond, key=play.relations.zone_order.__getitem__))
 
 
 def _connected(
@@ -193,23 +193,30 @@ def _ways(play: Play) -> Mapping[str, list[str]]:
         or (_is_hole(scene, each) and (name in scene.lines or not any(map(rubble, each.zones))))
     ]
     passages += [(name, OUTSIDE) for name in _unlisted_doors(play, passages)]
-    for name, zone in scene.zones.items():
-        # A bridge has ends, and any other floor has stairs.
-        passages += [
-            (name, OUTSIDE if zone.deck and scene.zones[n].kind == "outdoor" else n)
-            for n in zone.above
-            if not _floorless(play, name)
-        ]
+    # A bridge has ends, and any other floor has stairs.
+    passages += [
+        (name, OUTSIDE if zone.deck and scene.zones[lower].kind == "outdoor" else lower)
+        for name, zone in scene.zones.items()
+        for lower in zone.above
+        if not _floorless(play, name)
+    ]
+    no_footing = {name for name, zone in scene.zones.items() if not zone.floored}
     for zones in (*passages, *play.relations.open_sides):
-        walkable = [zone for zone in zones if zone == OUTSIDE or scene.zones[zone].floored]
+        walkable = (
+            zones if no_footing.isdisjoint(zones) else [z for z in zones if z not in no_footing]
+        )
         for start in walkable:
-            ways[start] += [end for end in walkable if end != start]
+            for end in walkable:
+                if end != start:
+                    ways[start].append(end)
     return ways
 
 
 def _unlisted_doors(play: Play, passages: list[tuple[str, ...]]) -> list[str]:
     """Return the ground floor of each building that has no map, and lists no way in or out."""
     zones, relations = play.scene.zones, play.relations
+    if not relations.bearing:
+        return []
     listed = {*play.scene.outlines, *(zone for each in passages for zone in each)} - {OUTSIDE}
     listed = relations.stack(listed)
     return [
