@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from petard.demo import TOWER
-from tests.maps.builders import encoded, png, ring, uvtt
+from tests.maps.builders import encoded, png, ring, uvtt, warren
 from tests.web.clicking import aim, button, click_at, drag, fill, latest, menu, submit
 from tests.web.serving import act, on_screen
 
@@ -301,3 +301,14 @@ def test_the_gm_digs_someone_out_by_their_name(inn):
     inn.do("set", names=["ilse"], values={"buried": True})
     inn.do("dig", zone="ilse", points=50)
     assert not inn.view()["creatures"]["ilse"]["buried"]
+
+
+def test_the_labels_of_many_burning_rooms_do_not_cover_each_other(served, visit):
+    table = served.table(file=("town.dd2vtt", encoded(uvtt(*warren(24)))))
+    rooms = [name for name, zone in table.view()["zones"].items() if zone["kind"] == "indoor"]
+    table.do("ignite", structures=rooms[:24])
+    gm = visit(table.gm_link)
+    labels = gm.locator("[data-layer=labels] > :not(.calm)")
+    expect(labels).to_have_count(24)
+    expect(labels.and_(gm.locator(".covered")).first).to_be_attached()
+    expect(labels.and_(gm.locator(":not(.covered)")).first).to_be_attached()

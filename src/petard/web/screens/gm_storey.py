@@ -107,7 +107,7 @@ class GmStorey:
 
         def card_stamp(name: str) -> object:
             return (
-                _troubled(scene, name) and scene.round,
+                _has_countdown(scene, name) and scene.round,
                 [(each, scene.structures[each]) for each in relations.border(name)],
                 relations.resting_on(name),
                 relations.shares(name),
@@ -175,6 +175,12 @@ def _troubled(scene: Scene, name: str) -> bool:
     zone = scene.zones[name]
     strained = zone.collapse.points and scene.can_collapse(name)
     return bool(strained or zone.collapse.failed or zone.burning or zone.cut_off)
+
+
+def _has_countdown(scene: Scene, name: str) -> bool:
+    """Return whether a zone looks different from round to round, even if nothing happens to it."""
+    state = scene.zones[name].collapse
+    return any((state.next_check, state.fails_in, state.air_ends, state.quiet_in))
 
 
 def _has_card(scene: Scene, name: str) -> bool:

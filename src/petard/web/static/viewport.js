@@ -1,6 +1,6 @@
 // Pan and zoom by mouse, trackpad, touch and keys. Inside the map, one pixel is one foot.
 
-import { partLabels, watchLabels } from "./labels.js";
+import { arrangeLabels, watchLabels } from "./labels.js";
 import { $, $$ } from "./net.js";
 
 const SLOP = 5;
@@ -131,7 +131,7 @@ export class Viewport {
     for (const each of $$("[data-steady]")) each.setAttribute("patternTransform", `scale(${1 / this.scale})`);
     this.root.classList.toggle("far", this.scale * this.grid < 16);
     this.root.classList.toggle("near", this.scale * this.grid > 45);
-    partLabels();
+    arrangeLabels();
     this.user().zoomed?.();
   }
 
