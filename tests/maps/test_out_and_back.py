@@ -19,7 +19,7 @@ from petard.scene.document.presets import blank_scene
 from petard.scene.mapping.placing import zone_at
 from petard.table import sources
 from petard.table.exports import exported
-from petard.table.pictures import for_export
+from petard.table.stored_files import for_export
 from tests.maps.builders import HOUSE, encoded, foundry, loosely, png, uvtt, wall, watabou, zipped
 from tests.maps.playing import section_at
 from tests.maps.test_real_maps import MAPS

@@ -28,7 +28,7 @@ def add_map_or_party(table: Table, values: dict[str, Any]) -> Result | None:
             if options or picture:
                 raise Refused("those options are for a map, and this is a table. Leave them out.")
             return table.bring_party(other)
-    if path.is_file() and sources.is_map(path.name, data := sources.contents(path)):
+    if path.is_file() and sources.is_map(path.name, data := sources.read_file(path)):
         return table.add_map(data, picture=picture, name=str(path), **options)
     if (options or picture) and path.exists():
         with at(path):

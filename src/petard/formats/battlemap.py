@@ -57,7 +57,7 @@ def _read_with_key(document: Json, data: bytes, reading: Reading) -> Drawing:
         drawing = replace(drawing, others=carried.others if as_written.stack else ())
     except Refused:  # That storey may be gone since.
         drawing = _read_json(document, data, reading)
-    return own_key.given_to(drawing, carried)
+    return own_key.with_key(drawing, carried)
 
 
 def _read_json(document: Json, data: bytes, reading: Reading) -> Drawing:

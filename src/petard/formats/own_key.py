@@ -36,7 +36,7 @@ _NOT_THE_MAP = "title", "secret_title", "round", "creatures"
 _UNIVERSAL_WALLS = "line_of_sight", "objects_line_of_sight", "portals"
 
 
-def packed(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Carried:
+def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Carried:
     """Return what a file that shows one storey carries of a scene.
 
     For a Foundry scene, `in_flags` are the storeys that its flags describe.
@@ -70,7 +70,7 @@ def _text(record: Document) -> str:
     return msgspec.json.encode(record).decode()
 
 
-def unpacked(carried: Carried) -> Document:
+def document_in(carried: Carried) -> Document:
     """Return the scene file's document in a key, less whatever does not belong there."""
     try:
         return _for_the_map(table_of(msgspec.json.decode(carried.scene)))
@@ -122,7 +122,7 @@ def with_curtains(carried: Carried, lines: Iterable[Line], grid: float) -> Carri
     return replace(carried, curtains=tuple(_known_by(line, grid) for line in lines))
 
 
-def given_to(drawing: Drawing, carried: Carried) -> Drawing:
+def with_key(drawing: Drawing, carried: Carried) -> Drawing:
     """Return a drawing with its key, and with the walls that are really curtains set apart."""
     drawing, marked = replace(drawing, carried=carried), set(carried.curtains)
     if not marked:

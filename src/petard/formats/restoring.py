@@ -69,7 +69,7 @@ def _carried_scene(carried: Carried, drawing: Drawing) -> Scene:
     """Return the scene in a key, at the scale that the file was read at."""
     if carried.height != drawing.height and None not in (carried.height, drawing.height):
         raise Refused("it is of another storey.")
-    scene = building.build(own_key.unpacked(carried))
+    scene = building.build(own_key.document_in(carried))
     if not scene.map or (scene.lines and not scene.zones):
         raise Refused("it holds no map.")
     shown = map_of(scene, carried.storey)

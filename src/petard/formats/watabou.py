@@ -22,7 +22,7 @@ from petard.formats.drawing import (
     sound,
 )
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import plain
+from petard.geometry.arrays import as_lines
 from petard.geometry.lines import SQUARE, Stroke
 from petard.parsing.refusals import Refused
 
@@ -86,7 +86,7 @@ def read(document: Json, reading: Reading) -> Drawing:
 
     floors = _floor(rects)
     rock = shapely.get_parts(shapely.box(left, top, left + columns, top + rows).difference(floors))
-    strokes = [Stroke(feet(ring)) for ring in plain(floors.boundary)]
+    strokes = [Stroke(feet(ring)) for ring in as_lines(floors.boundary)]
     dividers = []
     for door in doors:
         if door.type in DOORS:

@@ -10,7 +10,7 @@ import shapely
 from petard.geometry import templates
 from petard.geometry.area import Area, Line, Point
 from petard.geometry.area_attacks import place_area, structures_hit
-from petard.geometry.arrays import Points, Segments, cross, plain
+from petard.geometry.arrays import Points, Segments, as_lines, cross
 from petard.geometry.battlefield import Battlefield, Catch, Caught, Space
 from petard.geometry.cover import shielded_structures
 from petard.geometry.lines import DIGITS
@@ -91,7 +91,7 @@ def _rings(ground: shapely.Polygon) -> list[Line]:
     large = np.asarray(shapely.area(shapely.polygons(rings))) >= SMALLEST_HOLE
     large[:1] = True
     rings = shapely.simplify(rings[large], CLEAR / 2, preserve_topology=False)
-    return plain(shapely.transform(rings, lambda points: points.round(DIGITS)))
+    return as_lines(shapely.transform(rings, lambda points: points.round(DIGITS)))
 
 
 def _contact_points(

@@ -83,7 +83,7 @@ def cross(u: Points | complex, v: Points | complex) -> Numbers:
     return np.asarray(u.real * v.imag - u.imag * v.real)
 
 
-def from_the_edge(points: Points, size: Point) -> Numbers:
+def distance_inside(points: Points, size: Point) -> Numbers:
     """Return how many feet inside a map of some size each point lies."""
     return np.asarray(np.minimum(xy(points), np.array(size) - xy(points)).min(axis=-1))
 
@@ -118,7 +118,7 @@ def polygons(outlines: Collection[Outline]) -> Shapes:
     return np.asarray(shapely.polygons(rings, indices=owner), object)
 
 
-def plain(shapes: Shapes | shapely.Geometry) -> list[Line]:
+def as_lines(shapes: Shapes | shapely.Geometry) -> list[Line]:
     """The lines or rings among some shapes, as plain values."""
     parts = shapely.get_parts(shapes)
     parts = parts[(shapely.get_dimensions(parts) == 1) & ~shapely.is_empty(parts)]
@@ -127,7 +127,7 @@ def plain(shapes: Shapes | shapely.Geometry) -> list[Line]:
     return [tuple(points[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def around(a: Points, b: Points, reach: float = 0) -> Shapes:
+def boxes_around(a: Points, b: Points, reach: float = 0) -> Shapes:
     """The boxes that reach so far beyond each pair of points."""
     low, high = np.minimum(xy(a), xy(b)) - reach, np.maximum(xy(a), xy(b)) + reach
     return np.asarray(shapely.box(*low.T, *high.T))

@@ -17,9 +17,9 @@ from petard.geometry.arrays import (
     Numbers,
     Points,
     Shapes,
+    as_lines,
     coordinates,
     line_merged,
-    plain,
     xy,
 )
 from petard.geometry.lines import DIGITS, GAP, SQUARE, rounded
@@ -81,7 +81,7 @@ def straight_cuts(face: shapely.Polygon, grid: float) -> list[Line]:
         count = min(MOST_ACROSS, round(abs(along) / zone_length(grid)))
         for start in (corner + along * part / count for part in range(1, count)):
             cuts.append(xy(np.array([start - across / 100, start + across * 1.01])))
-    inside = plain(shapely.intersection(shapely.linestrings(cuts), face)) if cuts else []
+    inside = as_lines(shapely.intersection(shapely.linestrings(cuts), face)) if cuts else []
     return [(rounded(*line[0]), rounded(*line[-1])) for line in inside]
 
 

@@ -11,9 +11,9 @@ from petard.geometry.arrays import (
     Indices,
     Points,
     Segments,
-    around,
+    boxes_around,
     coordinates,
-    from_the_edge,
+    distance_inside,
     line_merged,
     linestrings,
     neighbors,
@@ -52,7 +52,7 @@ def doorways(
     ends = np.append(segments.a, segments.b)
     _, first, uses = np.unique(ends, return_index=True, return_counts=True)
     loose = first[(uses == 1) & (np.tile(segments.owner, 2)[first] < len(walls))]
-    loose = loose[from_the_edge(ends[loose], size) > GAP * grid]
+    loose = loose[distance_inside(ends[loose], size) > GAP * grid]
     if not len(loose):
         return []
     tree = shapely.STRtree(segments.shapes())
@@ -62,7 +62,7 @@ def doorways(
     outward /= abs(outward)
 
     # A wall that ended at the picture's frame is extended to the map's edge.
-    at_the_edge = from_the_edge(tips, size) <= NEAR_THE_EDGE * grid
+    at_the_edge = distance_inside(tips, size) <= NEAR_THE_EDGE * grid
     edge = Segments.of([map_edge(size)])
     found = [
         Doorway(_line(tip, min(edge.nearest(tip), key=lambda spot: abs(spot - tip))), False)
@@ -98,7 +98,7 @@ def _wide_mouths(tips: Points, walls: Sequence[Line]) -> Segments:
 def _pairs(tips: Points, outward: Points, grid: float) -> tuple[Indices, Indices]:
     """Return the pairs of ends that could be a doorway's two sides, narrowest first."""
     spots = np.asarray(shapely.points(xy(tips)))
-    one, other = neighbors(shapely.STRtree(spots), around(tips, tips, WIDEST_GATE * grid))
+    one, other = neighbors(shapely.STRtree(spots), boxes_around(tips, tips, WIDEST_GATE * grid))
     one, other = one[one < other], other[one < other]
     gap = tips[other] - tips[one]
     squares = abs(gap) / grid
@@ -121,7 +121,7 @@ def _ahead(
 ) -> Segments:
     """Return the gap from each end to the nearest line that it points at, if one is near."""
     reach = WIDEST_DOORWAY * grid
-    tip, segment = neighbors(tree, around(tips, tips + outward * reach, grid / 2))
+    tip, segment = neighbors(tree, boxes_around(tips, tips + outward * reach, grid / 2))
     gap = segments.only(segment).nearest(tips[tip]) - tips[tip]
     fits = np.flatnonzero(((gap / outward[tip]).real > AHEAD * abs(gap)) & (abs(gap) <= reach))
     fits = fits[np.argsort(abs(gap[fits]), kind="stable")]

@@ -15,7 +15,7 @@ from petard.geometry.arrays import (
     Numbers,
     Shapes,
     coordinates,
-    from_the_edge,
+    distance_inside,
     linestrings,
     ranges,
     xy,
@@ -56,7 +56,7 @@ class FloorPlan:
         self._rough = rough
         self._gaps = np.array([length(line) for line in dividers])
         ends = np.array([complex(*line[-1]) for line in dividers], np.complex128)
-        self._gaps[from_the_edge(ends, size) <= 0] = 0  # A gap at the map's edge is no entrance.
+        self._gaps[distance_inside(ends, size) <= 0] = 0  # A gap at the map's edge is no entrance.
         self.area, self.outline = shapely.area(self.faces), shapely.length(self.faces)
         self.edge = bare_edge(self.faces, self._walls, size)
         """The feet of each face's outline that are map edge with no wall."""
@@ -172,7 +172,7 @@ class FloorPlan:
         points = coordinates(ring)
         steps = np.diff(points)
         turns = np.angle(np.roll(steps, -1) * steps.conj(), deg=True)
-        return float(turns[from_the_edge(points[1:], self.size) > GAP * self.grid].sum())
+        return float(turns[distance_inside(points[1:], self.size) > GAP * self.grid].sum())
 
     def intricacy(self, faces: Flags) -> float:
         """Return the ratio of some faces' wall length to that of the walls' convex hulls."""

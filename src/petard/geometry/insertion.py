@@ -9,7 +9,7 @@ import shapely.ops
 from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Segments, linestrings, plain
+from petard.geometry.arrays import Segments, as_lines, linestrings
 from petard.geometry.index import index
 from petard.geometry.lines import GAP, WELD, Stroke, cut, length, rounded
 from petard.geometry.outlines import merged, without
@@ -80,7 +80,7 @@ def _wall_along(opening: Line, walls: Segments, reach: float, grid: float) -> Li
     if not len(alongside.a):
         return None
     ends, chord = np.asarray(shapely.points(opening)), shapely.LineString(opening)
-    runs = linestrings(merged(plain(alongside.shapes())))
+    runs = linestrings(merged(as_lines(alongside.shapes())))
     misses = shapely.distance(runs[:, None], ends).max(axis=1)
     run = runs[misses.argmin()]
     stretch = shapely.ops.substring(run, *shapely.line_locate_point(run, ends))

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Segments, around, coordinates, linestrings, neighbors, xy
+from petard.geometry.arrays import Segments, boxes_around, coordinates, linestrings, neighbors, xy
 from petard.geometry.lines import GAP, WELD, Stroke, length, rounded, width
 from petard.geometry.weld import WALL, chained
 
@@ -103,7 +103,7 @@ def _ends_met(lines: Sequence[Line], walls: Segments, grid: float) -> list[list[
         return []
     tips = np.array([complex(*line[end]) for line in lines for end in (0, -1)])
     outward = tips - np.array([complex(*line[end]) for line in lines for end in (1, -2)])
-    tip, wall = neighbors(shapely.STRtree(walls.shapes()), around(tips, tips, GAP * grid))
+    tip, wall = neighbors(shapely.STRtree(walls.shapes()), boxes_around(tips, tips, GAP * grid))
     near = walls.only(wall)
     touching = abs(near.nearest(tips[tip]) - tips[tip]) <= GAP * grid
     turn = (near.b - near.a) / outward[tip]

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from msgspec.structs import replace
 
-from petard.geometry.arrays import Flags, Points, Segments, around, neighbors, xy
+from petard.geometry.arrays import Flags, Points, Segments, boxes_around, neighbors, xy
 from petard.geometry.lines import DIGITS, GAP, Stroke
 from petard.geometry.weld import representatives
 
@@ -33,7 +33,7 @@ def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
         _alone(ends) & (abs(inward) > 2 * gap) & ~np.isin(kinds, ("support", "object"))
     )
     loose = loose[np.argsort(ends[loose])]
-    points, boxes = ends[loose], around(ends[loose], ends[loose], gap / 2)
+    points, boxes = ends[loose], boxes_around(ends[loose], ends[loose], gap / 2)
     one, other = neighbors(shapely.STRtree(boxes), boxes)
     # Lines that start out parallel are the two faces of a thick wall.
     turn = inward[loose[one]] / inward[loose[other]]
@@ -60,6 +60,6 @@ def _alone(ends: Points) -> Flags:
 
 def _on_another_line(ends: Points, segments: Segments) -> Flags:
     slack = 10.0**-DIGITS
-    end, segment = neighbors(shapely.STRtree(segments.shapes()), around(ends, ends, slack))
+    end, segment = neighbors(shapely.STRtree(segments.shapes()), boxes_around(ends, ends, slack))
     touches = abs(segments.only(segment).nearest(ends[end]) - ends[end]) <= slack
     return np.bincount(end[touches], minlength=len(ends)) > 1

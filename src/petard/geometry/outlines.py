@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Segments, linestrings, plain, polygons
+from petard.geometry.arrays import Segments, as_lines, linestrings, polygons
 from petard.geometry.lines import cut, length, rounded, straightened
 
 
@@ -20,7 +20,7 @@ def merged(lines: Collection[Line]) -> list[Line]:
     if not lines:
         return []
     joined = shapely.line_merge(shapely.multilinestrings(linestrings(lines)))
-    return sorted(map(straightened, plain(joined)))
+    return sorted(map(straightened, as_lines(joined)))
 
 
 class Runs:
@@ -91,7 +91,7 @@ def label_point(outline: Outline) -> Point:
     if face.area < 1e-6:
         return outline[0][0]
     center = face.centroid
-    [(deepest, wall)] = plain(shapely.maximum_inscribed_circle(face, face.area**0.5 / 50))
+    [(deepest, wall)] = as_lines(shapely.maximum_inscribed_circle(face, face.area**0.5 / 50))
     depth = shapely.Point(deepest).distance(shapely.Point(wall))
     if face.contains(center) and face.boundary.distance(center) > 0.8 * depth:
         return rounded(center.x, center.y)
@@ -105,7 +105,7 @@ def clipped(outline: Outline, size: Point) -> Outline | None:
     inside = shapely.make_valid(polygons([outline])[0]).intersection(shapely.box(0, 0, *size))
     if not inside.area:
         return None
-    return tuple(plain(shapely.get_rings(max(shapely.get_parts(inside), key=shapely.area))))
+    return tuple(as_lines(shapely.get_rings(max(shapely.get_parts(inside), key=shapely.area))))
 
 
 def share_over(upper: Outline, lower: Outline) -> float:

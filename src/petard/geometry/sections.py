@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import (
     Segments,
+    as_lines,
     coordinates,
-    from_the_edge,
+    distance_inside,
     line_merged,
     linestrings,
-    plain,
     xy,
 )
 from petard.geometry.lines import (
@@ -129,7 +129,7 @@ def _objects(lines: Sequence[Line], size: Point, grid: float) -> Iterator[Line]:
     widths, feet = np.maximum(right - left, bottom - top), shapely.length(joined)
     starts, ends = (coordinates(shapely.get_point(joined, end)) for end in (0, -1))
     # An outline counts as closed with a side missing, or more if the map's edge cuts it.
-    cut_off = np.maximum(from_the_edge(starts, size), from_the_edge(ends, size)) < grid / 2
+    cut_off = np.maximum(distance_inside(starts, size), distance_inside(ends, size)) < grid / 2
     closed = abs(starts - ends) < feet * np.where(cut_off, 0.85, 0.45)
     hulls = shapely.convex_hull(joined)
     rings = closed & (widths <= WIDEST_OBJECT * grid) & (shapely.area(hulls) > 0.01)
@@ -137,10 +137,10 @@ def _objects(lines: Sequence[Line], size: Point, grid: float) -> Iterator[Line]:
     hulls = shapely.simplify(hulls[rings], widths[rings] / 50)
     cropped = ~shapely.covers(whole, hulls)
     hulls[cropped] = shapely.intersection(hulls[cropped], whole)
-    for ring in plain(shapely.get_exterior_ring(hulls[shapely.area(hulls) > 0.01])):
+    for ring in as_lines(shapely.get_exterior_ring(hulls[shapely.area(hulls) > 0.01])):
         yield straightened(tuple(rounded(*point) for point in ring))
     rest = shapely.simplify(joined[~rings], WELD * grid / 2)
-    for line in plain(shapely.clip_by_rect(rest, -1e-6, -1e-6, size[0] + 1e-6, size[1] + 1e-6)):
+    for line in as_lines(shapely.clip_by_rect(rest, -1e-6, -1e-6, size[0] + 1e-6, size[1] + 1e-6)):
         if length(line) > GAP * grid:
             yield from cut_wall(straightened(tuple(rounded(*point) for point in line)))
 
@@ -207,7 +207,7 @@ def support(lines: Sequence[Line]) -> Stroke:
     hull = shapely.MultiLineString(lines).convex_hull
     if hull.area < 0.01:
         hull = hull.buffer(0.1, cap_style="square")
-    [ring] = plain(hull.boundary)
+    [ring] = as_lines(hull.boundary)
     return Stroke(straightened(tuple(rounded(*point) for point in ring)), "support")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Segments, linestrings, plain, polygons, xy
+from petard.geometry.arrays import Segments, as_lines, linestrings, polygons, xy
 from petard.geometry.floor_plan import NARROWEST_WAY
 from petard.geometry.index import NEAR_A_ZONE
 from petard.geometry.paths import Paths, sealed
@@ -88,7 +88,7 @@ class WalkableArea:
     def _route(self, start: Point, end: Point, fenced: shapely.Geometry) -> list[Point] | None:
         """Return the points of the shortest path that crosses no wall or edge of `fenced`."""
         origin, goal = complex(*start), complex(*end)
-        edges = plain(shapely.boundary(fenced)) if not shapely.is_empty(fenced) else []
+        edges = as_lines(shapely.boundary(fenced)) if not shapely.is_empty(fenced) else []
         walls = self._walls.plus(Segments.of(edges))
         drawn = walls.plus(self._openings)
         for detour in DETOURS:

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Indices, Points, Segments, around, cross, neighbors, xy
+from petard.geometry.arrays import Indices, Points, Segments, boxes_around, cross, neighbors, xy
 from petard.geometry.lines import DIGITS, length
 
 WALL = 2**31
@@ -68,7 +68,7 @@ def _welded(segments: Segments, weld: float) -> Segments:
     tree = shapely.STRtree(segments.shapes())
     points = np.concatenate([segments.a, segments.b, _crossings(segments, tree)])
     points, number, uses = np.unique(points.round(DIGITS), return_inverse=True, return_counts=True)
-    boxes = around(points, points, weld)
+    boxes = boxes_around(points, points, weld)
 
     point, segment = neighbors(tree, boxes)
     beside = segments.only(segment)
@@ -163,7 +163,7 @@ def _bridges(found: Sequence[Run], gap: float) -> Iterator[Run]:
     ends = list(loose)
     tips = np.array([complex(*end) for end in ends])
     segments = Segments.of([run.line for run in found])
-    tip, segment = neighbors(shapely.STRtree(segments.shapes()), around(tips, tips, gap))
+    tip, segment = neighbors(shapely.STRtree(segments.shapes()), boxes_around(tips, tips, gap))
     near = segments.only(segment)
     spots = near.nearest(tips[tip]).round(DIGITS)
     apart = abs(spots - tips[tip])

@@ -10,7 +10,7 @@ import shapely
 
 from petard.geometry import chokepoints
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Shapes, coordinates, from_the_edge
+from petard.geometry.arrays import Shapes, coordinates, distance_inside
 from petard.geometry.doorways import Doorway, doorways
 from petard.geometry.floor_plan import FloorPlan
 from petard.geometry.ground_by_evidence import CAVE_MOUTH, THICKEST_WALL, Guess, Hints, guesses
@@ -174,7 +174,7 @@ class _Splitter:
                 chokepoints.mouths(face, walls, self._rock, plan.size, plan.grid) if caves else []
             )
             for part in self._cut(face, walls, mouths):
-                is_cave = mouths and from_the_edge(coordinates(part), plan.size).min() > 0
+                is_cave = mouths and distance_inside(coordinates(part), plan.size).min() > 0
                 own = Guess("indoor", CAVE_MOUTH) if is_cave else guess
                 rooms = self._rooms_of(part, walls) if own.ground == "indoor" else [part]
                 found += [(room, own) for room in rooms]

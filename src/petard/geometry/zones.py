@@ -15,10 +15,10 @@ from petard.geometry.arrays import (
     Points,
     Segments,
     Shapes,
-    around,
+    as_lines,
+    boxes_around,
     linestrings,
     neighbors,
-    plain,
     polygons,
     ranges,
     xy,
@@ -113,7 +113,9 @@ def unwalled(
     shapely.prepare(rings)
     beside = shapely.buffer(known[shapely.dwithin(rings, known, gap)], 0.7 * gap, quad_segs=2)
     bare = shapely.line_merge(rings.difference(shapely.union_all(beside)))
-    return [tuple(rounded(*point) for point in line) for line in plain(bare) if length(line) > gap]
+    return [
+        tuple(rounded(*point) for point in line) for line in as_lines(bare) if length(line) > gap
+    ]
 
 
 def outlines(faces: Shapes) -> list[Outline]:
@@ -121,7 +123,7 @@ def outlines(faces: Shapes) -> list[Outline]:
     rings, face = shapely.get_rings(faces, return_index=True)
     found: list[list[Line]] = [[] for _ in faces]
     tidy = shapely.transform(rings, lambda points: points.round(DIGITS) + 0.0)
-    for number, ring in zip(face.tolist(), map(straightened, plain(tidy)), strict=True):
+    for number, ring in zip(face.tolist(), map(straightened, as_lines(tidy)), strict=True):
         if len(ring) > 3 or not found[number]:
             found[number].append(ring)
     return [(outer, *sorted(holes)) for outer, *holes in found]
@@ -131,7 +133,7 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
     """Return the polygons that lines enclose, after adding a short tie across each small gap."""
     last = np.append(segments.owner[1:] != segments.owner[:-1], True)
     ends = np.unique(np.concatenate([segments.a[np.roll(last, 1)], segments.b[last]]))
-    end, segment = neighbors(shapely.STRtree(segments.shapes()), around(ends, ends, gap))
+    end, segment = neighbors(shapely.STRtree(segments.shapes()), boxes_around(ends, ends, gap))
     near = segments.only(segment)
     reach = near.nearest(ends[end]) - ends[end]
     joined = (near.a == ends[end]) | (near.b == ends[end])
@@ -186,7 +188,7 @@ def _passing(segments: Segments, others: Segments, grid: float) -> Flags:
     found = np.zeros(len(segments.a), np.bool_)
     long = np.flatnonzero(abs(segments.b - segments.a) > grid)
     if len(others.a) and len(long):
-        tree = shapely.STRtree(around(others.a, others.b, GAP * grid))
+        tree = shapely.STRtree(boxes_around(others.a, others.b, GAP * grid))
         found[long[tree.query(segments.only(long).shapes())[0]]] = True
     return found
 

@@ -21,7 +21,7 @@ from petard.scene.mapping.stacking import rise
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, on_storey, storey_name, storey_word, storeys_of, with_map
 from petard.scene.visibility import reached_storeys, sees_picture
-from petard.table.pictures import Files, for_export
+from petard.table.stored_files import Files, for_export
 
 _PICTURE_KEYS = "img", "background", "levels"
 
@@ -90,7 +90,7 @@ def _one(
         scene = with_map(scene, storey, replace(map_of(scene, storey), picture=None))
     scene, drawing = for_export(kept, scene, suffix, storey)
     in_flags = (storey, *others) if suffix == ".json" else ()
-    carried = own_key.packed(scene, storey, in_flags) if key and suffix != ".png" else None
+    carried = own_key.key_for(scene, storey, in_flags) if key and suffix != ".png" else None
     return map_files.export(board_of(on_storey(scene, storey)), drawing, name, gm, fog, carried)
 
 

@@ -63,7 +63,7 @@ def load(
 
     `game` is a preset's name or file. It goes before a scene file's own.
     """
-    data, image = contents(Path(path)), contents(Path(picture)) if picture else None
+    data, image = read_file(Path(path)), read_file(Path(picture)) if picture else None
     return from_bytes(str(path), data, options, image, seed, blank_for(game), Path(path).parent)
 
 
@@ -121,7 +121,7 @@ def from_bytes(
     return Source(scene, lines=narrate(play.events, public_names(scene, scene, play.events)))
 
 
-def contents(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     """Return a file's bytes, unless it is past the limit."""
     with at(path), file_errors(), memory_errors(), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size

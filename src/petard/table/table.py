@@ -33,7 +33,7 @@ from petard.table import history, rows, state
 from petard.table.history import Entry, Head
 from petard.table.news import News, SavedNews, news_of, worded
 from petard.table.recording import entry_for, retelling
-from petard.table.sources import Source, blank_for, contents, from_bytes, load
+from petard.table.sources import Source, blank_for, from_bytes, load, read_file
 from petard.table.storage import Storage, check_free, creating
 
 
@@ -151,7 +151,7 @@ class Table:
         with self._storage.transaction() as db:
             return self._show(db), self.scene
 
-    def follow(self, earlier: Head | None = None) -> Head | None:
+    def log_end(self, earlier: Head | None = None) -> Head | None:
         """Return a mark of where the log now ends, or None if it has not grown from `earlier`.
 
         None means that the file has been replaced by another table, or by a copy of this one
@@ -228,12 +228,12 @@ class Table:
 
         `image` is a path or a file's bytes, and the `options` are those of `PictureOptions`.
         """
-        from petard.table.pictures import described
+        from petard.table.stored_files import map_picture
 
         new, files = None, {}
         if image is not None:
             data = _bytes(image)
-            new = described(data)
+            new = map_picture(data)
             files = {new.file: data}
         action = Picture(new, read(PictureOptions, options))
         return self.do(action, revision=revision, request=request, files=files)
@@ -381,7 +381,7 @@ class Table:
             return Result(entry, [], self.scene)
         # A copy that was put in the file's place may have reached the same number another way.
         if revision is not None and (
-            revision != history.head(db).revision or not self.follow(self._shown)
+            revision != history.head(db).revision or not self.log_end(self._shown)
         ):
             raise Stale("the table has changed since you last saw it. Look again, then retry.")
         return None
@@ -397,7 +397,7 @@ class Table:
 
 
 def _bytes(file: str | os.PathLike[str] | bytes) -> bytes:
-    return file if isinstance(file, bytes) else contents(Path(file))
+    return file if isinstance(file, bytes) else read_file(Path(file))
 
 
 def _table_seed(db: sqlite3.Connection) -> str:

@@ -80,7 +80,7 @@ class OpenTable:
     def __init__(self, id: str, table: Table, priority: Priority, switches: Path) -> None:
         self.id, self.table = id, table
         self.used = time.monotonic()
-        self._log_end, self._lock = table.follow(), threading.Lock()
+        self._log_end, self._lock = table.log_end(), threading.Lock()
         self.url = f"/tables/{quote(id, safe='')}/"
         # The seat is the id in the players' link. A later table at the same path gets another.
         made = self.table.log(last=1, before=2)[0]
@@ -99,7 +99,7 @@ class OpenTable:
         """Whether the file still holds all that the screens have shown."""
         with self._lock:
             try:
-                self._log_end = self._log_end and self.table.follow(self._log_end)
+                self._log_end = self._log_end and self.table.log_end(self._log_end)
             except Refused:
                 self._log_end = None
             return self._log_end is not None

@@ -18,7 +18,7 @@ Files = Callable[[str], bytes | None]
 """Gives a table's files by name."""
 
 
-def described(data: bytes) -> MapPicture:
+def map_picture(data: bytes) -> MapPicture:
     """Return a picture's size, and a name to keep it under that no other picture has."""
     check_size(len(data))
     size = picture.size(data)
