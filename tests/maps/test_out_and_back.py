@@ -11,7 +11,7 @@ import shapely
 
 from petard import MapOptions, Table
 from petard import actions as do
-from petard.formats.own_key import LEFT_BEHIND
+from petard.formats.own_key import NOT_EXPORTED
 from petard.geometry.lines import middle
 from petard.parsing.refusals import Refused
 from petard.scene.document.building import build, to_document
@@ -76,7 +76,7 @@ def edited(table, name, edit):
 def the_map(scene):
     document = to_document(scene)
     things = {
-        name: {key: value for key, value in entry.items() if key not in LEFT_BEHIND}
+        name: {key: value for key, value in entry.items() if key not in NOT_EXPORTED}
         for kind in ("structures", "zones")
         for name, entry in document.get(kind, {}).items()
     }
@@ -171,7 +171,7 @@ def test_timers_notes_and_creatures_stay_out_but_the_clock_starts_again(house, n
     house.do(do.Set(["hall"], {"notes": "the vampire sleeps", "points": 30}))
     house.do(do.Create("creature", "assassin", {"hp": 9, "zone": "hall"}))
     file = exported(house, name).files[name]
-    assert [word for word in ("vampire", "assassin", *LEFT_BEHIND) if word.encode() in file] == []
+    assert [word for word in ("vampire", "assassin", *NOT_EXPORTED) if word.encode() in file] == []
     hall = back(house, name).scene.zones["hall"].collapse
     assert hall.points == 30
     assert hall.next_check is not None

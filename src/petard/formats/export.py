@@ -1,4 +1,4 @@
-"""A map as it now stands, as the files that a virtual tabletop or a group can use."""
+"""Exporting a map in its present state, for a virtual tabletop or as a picture."""
 
 from pathlib import PurePath
 
@@ -27,14 +27,14 @@ def export(
 ) -> Export:
     """Return the files for a name, by its extension. `drawing` is the map as it was first read.
 
-    A map for a virtual tabletop holds what is `carried`, and a picture never does.
+    `carried` is Petard's own key, which goes into a virtual tabletop's file but never a picture.
     """
     suffix = PurePath(name).suffix.lower()
     if suffix == ".png":
         return (
             _gm_picture(board, drawing, name) if gm else _players_picture(board, drawing, name, fog)
         )
-    board = _marked(board.without_hidden_objects(), drawing)
+    board = _with_new_pieces(board.without_hidden_objects(), drawing)
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, drawing, whole_squares=not fits)
@@ -46,17 +46,17 @@ def export(
 
 
 def background(board: Board, drawing: Drawing | None, name: str) -> tuple[Board, str, bytes]:
-    """Return a board as a virtual tabletop is to have it, with its picture's name and bytes."""
-    board = _marked(board.without_hidden_objects(), drawing)
+    """Return the board to give a virtual tabletop, and the name and bytes of its picture."""
+    board = _with_new_pieces(board.without_hidden_objects(), drawing)
     image = _redrawn(board, drawing)
-    return board, _beside(name, image), image
+    return board, _picture_name(name, image), image
 
 
-def _beside(name: str, image: bytes) -> str:
+def _picture_name(name: str, image: bytes) -> str:
     return f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
 
 
-def _marked(board: Board, drawing: Drawing | None) -> Board:
+def _with_new_pieces(board: Board, drawing: Drawing | None) -> Board:
     return with_new_pieces_marked(drawing, board) if drawing and drawing.picture else board
 
 
@@ -75,7 +75,7 @@ def _painted(
 
 
 def _redrawn(board: Board, drawing: Drawing | None, whole_squares: bool = False) -> bytes:
-    """The picture with its damage. One that needs no change is given back byte for byte."""
+    """Return the picture with its damage drawn. An unchanged one is returned byte for byte."""
     board = board.without_secrets().as_a_background()
     if not (drawing and (original := drawing.picture)):
         return picture.encode(_painted(board, None), "WEBP")
@@ -93,7 +93,7 @@ def _redrawn(board: Board, drawing: Drawing | None, whole_squares: bool = False)
 
 
 def _gm_picture(board: Board, drawing: Drawing | None, name: str) -> Export:
-    image = _painted(_marked(board, drawing), drawing)
+    image = _painted(_with_new_pieces(board, drawing), drawing)
     canvas = Canvas(image, board.size, board.grid)
     legible = labels.names(canvas, board)
     labels.tokens(canvas, board)
@@ -107,7 +107,7 @@ def _gm_picture(board: Board, drawing: Drawing | None, name: str) -> Export:
 
 def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool) -> Export:
     seen = board.for_the_players()
-    image = _painted(_marked(seen if fog else board.without_secrets(), drawing), drawing)
+    image = _painted(_with_new_pieces(seen if fog else board.without_secrets(), drawing), drawing)
     canvas = Canvas(image, board.size, board.grid)
     lit = [room.outline for room in seen.rooms.values() if room.revealed]
     if fog and len(lit) < len(seen.rooms):
@@ -128,14 +128,14 @@ def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool
 def _foundry(board: Board, drawing: Drawing | None, name: str, carried: Carried | None) -> Export:
     original = drawing.picture if drawing else None
     redrawn = original and (board.differs_from_picture or (drawing and drawing.repainted))
-    a_plan = not original and drawing and drawing.carried and drawing.carried.plan
-    if drawing and drawing.format == "Foundry" and not (redrawn or a_plan):
+    drawn_as_plan = not original and drawing and drawing.carried and drawing.carried.plan
+    if drawing and drawing.format == "Foundry" and not (redrawn or drawn_as_plan):
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
         return Export(
             {name: foundry.write(board, drawing, carried)}, (note,) if board.damaged else ()
         )
     image = _redrawn(board, drawing)
-    beside = _beside(name, image)
+    beside = _picture_name(name, image)
     note = f"Put {beside} in Foundry's Data folder, or choose it as the scene's background."
     carried = _with_plan(carried, None if original else image)
     scene = foundry.write(board, drawing, carried, image, beside)

@@ -29,15 +29,15 @@ from petard.scene.storeys import map_of
 from petard.scene.visibility import HIDDEN_TIMING
 
 KEY = "petard"
-LEFT_BEHIND = frozenset({*HIDDEN_TIMING, "labor_due", "burns_out", "notes"})
-"""Timers and notes. Every other key of a structure or a zone travels."""
+NOT_EXPORTED = frozenset({*HIDDEN_TIMING, "labor_due", "burns_out", "notes"})
+"""Timers and notes. Every other key of a structure or a zone is exported."""
 
 _NOT_THE_MAP = "title", "secret_title", "round", "creatures"
 _UNIVERSAL_WALLS = "line_of_sight", "objects_line_of_sight", "portals"
 
 
 def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Carried:
-    """Return what a file that shows one storey carries of a scene.
+    """Return the key that records a scene in the exported file of one storey.
 
     For a Foundry scene, `in_flags` are the storeys that its flags describe.
     """
@@ -45,7 +45,7 @@ def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Ca
         key for key, field in keys_of("structure").items() if field.hints.get("names") == "attack"
     ]
     entry_of = cache(
-        lambda structure: _travelling(spelled_out(scene, structure, to_entry(structure)))
+        lambda structure: _exported_keys(spelled_out(scene, structure, to_entry(structure)))
     )
     structures = {}
     for name, each in scene.structures.items():
@@ -60,7 +60,7 @@ def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Ca
     rest = to_document(
         replace(scene, structures={}, lines={}, creatures={}, attacks=attacks, preset=preset)
     )
-    record = _for_the_map(rest) | {"structures": structures}
+    record = _map_part(rest) | {"structures": structures}
     public = without_secrets(record, scene, in_flags) if in_flags else record
     carried = Carried(_text(record), map_of(scene, storey).grid, storey=storey)
     return carried if public == record else replace(carried, public=_text(public))
@@ -71,23 +71,25 @@ def _text(record: Document) -> str:
 
 
 def document_in(carried: Carried) -> Document:
-    """Return the scene file's document in a key, less whatever does not belong there."""
+    """Return the scene file's document in a key, without any part that is not of the map."""
     try:
-        return _for_the_map(table_of(msgspec.json.decode(carried.scene)))
+        return _map_part(table_of(msgspec.json.decode(carried.scene)))
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise Refused("it is damaged, or from a later release.") from None
 
 
-def _for_the_map(document: Mapping[str, Any]) -> Document:
+def _map_part(document: Mapping[str, Any]) -> Document:
     things = {
-        kind: {name: _travelling(entry) for name, entry in table_of(document.get(kind, {})).items()}
+        kind: {
+            name: _exported_keys(entry) for name, entry in table_of(document.get(kind, {})).items()
+        }
         for kind in ("attacks", "structures", "zones")
     }
     return {part: each for part, each in document.items() if not match(part, _NOT_THE_MAP)} | things
 
 
-def _travelling(entry: object) -> Json:
-    return {key: value for key, value in table_of(entry).items() if key not in LEFT_BEHIND}
+def _exported_keys(entry: object) -> Json:
+    return {key: value for key, value in table_of(entry).items() if key not in NOT_EXPORTED}
 
 
 def put(document: Json, carried: Carried | None) -> None:
@@ -107,7 +109,7 @@ def put(document: Json, carried: Carried | None) -> None:
 
 
 def found_in(document: Json) -> Carried | None:
-    """Return a map's key, if it has one. One that cannot be read carries no scene."""
+    """Return a map's key, if it has one. A key that cannot be read has an empty scene."""
     raw = document.get(KEY) if _is_universal(document) else dig(document, "flags", KEY)
     if raw is None:
         return None
@@ -118,8 +120,8 @@ def found_in(document: Json) -> Carried | None:
 
 
 def with_curtains(carried: Carried, lines: Iterable[Line], grid: float) -> Carried:
-    """Return a key that knows some lines for curtains, in a format that has only walls."""
-    return replace(carried, curtains=tuple(_known_by(line, grid) for line in lines))
+    """Return the key with some lines marked as curtains, for a format that has only walls."""
+    return replace(carried, curtains=tuple(_line_digest(line, grid) for line in lines))
 
 
 def with_key(drawing: Drawing, carried: Carried) -> Drawing:
@@ -127,7 +129,7 @@ def with_key(drawing: Drawing, carried: Carried) -> Drawing:
     drawing, marked = replace(drawing, carried=carried), set(carried.curtains)
     if not marked:
         return drawing
-    solid = [_known_by(each.line, drawing.grid) not in marked for each in drawing.strokes]
+    solid = [_line_digest(each.line, drawing.grid) not in marked for each in drawing.strokes]
     return replace(
         drawing,
         strokes=tuple(compress(drawing.strokes, solid)),
@@ -136,12 +138,12 @@ def with_key(drawing: Drawing, carried: Carried) -> Drawing:
     )
 
 
-def _known_by(line: Line, grid: float) -> str:
+def _line_digest(line: Line, grid: float) -> str:
     return digest(" ".join(f"{at / grid:z.6f}" for point in line for at in point).encode())
 
 
 def digest(data: bytes) -> str:
-    """Return a short text that tells one file from another."""
+    """Return a short hash of some bytes."""
     return hashlib.sha256(data).hexdigest()[:16]
 
 

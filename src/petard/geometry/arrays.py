@@ -30,6 +30,7 @@ class Segments(NamedTuple):
 
     @classmethod
     def of(cls, lines: Collection[Line]) -> Self:
+        """Return the segments of some lines, leaving out any of zero length."""
         return cls._between(*_flattened(lines))
 
     @classmethod
@@ -50,22 +51,27 @@ class Segments(NamedTuple):
         )
 
     def only(self, which: Indices | Flags) -> "Segments":
+        """Return the segments that some indexes or flags select."""
         return Segments(self.a[which], self.b[which], self.owner[which])
 
     def of_line(self, number: int) -> "Segments":
+        """Return the segments of one line."""
         return self.only(self.owner == number)
 
     def shapes(self) -> Shapes:
+        """Return each segment as a Shapely line."""
         return np.asarray(shapely.linestrings(np.stack([xy(self.a), xy(self.b)], axis=1)))
 
     def share(self, points: Points | complex) -> Numbers:
-        """How far along each segment its point falls: 0 at `a`, 1 at `b`."""
+        """Return how far along each segment its point falls: 0 at `a`, 1 at `b`."""
         return ((points - self.a) / (self.b - self.a)).real
 
     def nearest(self, points: Points | complex) -> Points:
+        """Return the point on each segment that is nearest to its given point."""
         return self.at(self.share(points).clip(0, 1))
 
     def at(self, share: Numbers | float) -> Points:
+        """Return the point that is a share of the way along each segment."""
         return self.a + (self.b - self.a) * share
 
 
@@ -76,10 +82,12 @@ def _flattened(lines: Collection[Line]) -> tuple[Points, Indices]:
 
 
 def xy(points: Points) -> Numbers:
+    """Return points as an array of x and y."""
     return np.stack([points.real, points.imag], axis=-1)
 
 
 def cross(u: Points | complex, v: Points | complex) -> Numbers:
+    """Return the cross product of each pair of vectors."""
     return np.asarray(u.real * v.imag - u.imag * v.real)
 
 
@@ -94,12 +102,13 @@ def coordinates(shapes: Shapes | shapely.Geometry) -> Points:
 
 
 def ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
-    """Every number of several ranges, beside the number of the range that it is from."""
+    """Return two arrays: the index of the range, and the number, for each number in some ranges."""
     which = np.repeat(np.arange(len(counts)), counts)
     return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]
 
 
 def linestrings(lines: Collection[Line]) -> Shapes:
+    """Return some lines as Shapely lines."""
     points, owner = _flattened(lines)
     return np.asarray(shapely.linestrings(xy(points), indices=owner), object)
 
@@ -110,6 +119,7 @@ def line_merged(lines: Shapes) -> Shapes:
 
 
 def polygons(outlines: Collection[Outline]) -> Shapes:
+    """Return some outlines as Shapely polygons."""
     if not outlines:
         return np.empty(0, object)
     points, ring = _flattened(list(chain.from_iterable(outlines)))
@@ -119,7 +129,7 @@ def polygons(outlines: Collection[Outline]) -> Shapes:
 
 
 def as_lines(shapes: Shapes | shapely.Geometry) -> list[Line]:
-    """The lines or rings among some shapes, as plain values."""
+    """Return the lines and rings among some shapes, as tuples of points."""
     parts = shapely.get_parts(shapes)
     parts = parts[(shapely.get_dimensions(parts) == 1) & ~shapely.is_empty(parts)]
     points = list(map(tuple, shapely.get_coordinates(parts).tolist()))
@@ -128,13 +138,13 @@ def as_lines(shapes: Shapes | shapely.Geometry) -> list[Line]:
 
 
 def boxes_around(a: Points, b: Points, reach: float = 0) -> Shapes:
-    """The boxes that reach so far beyond each pair of points."""
+    """Return the box around each pair of points, widened by `reach`."""
     low, high = np.minimum(xy(a), xy(b)) - reach, np.maximum(xy(a), xy(b)) + reach
     return np.asarray(shapely.box(*low.T, *high.T))
 
 
 def neighbors(tree: shapely.STRtree, boxes: Shapes) -> tuple[Indices, Indices]:
-    """Which boxes meet the bounds of which shapes. A tangle is refused before it fills memory."""
+    """Return the index pairs of boxes and shapes whose bounds meet. Too many pairs are refused."""
     found, count = [np.empty((2, 0), np.intp)], 0
     step = max(1, MOST_NEIGHBORS // max(1, len(tree)))
     for start in range(0, len(boxes), step):

@@ -22,7 +22,7 @@ from petard.geometry.arrays import (
 from petard.geometry.templates import CORNERS, Convex, shares
 
 NEAR_A_ZONE = 1.0
-"""Feet. A point in a sliver between zones belongs to the nearest."""
+"""A point in a sliver between zones belongs to the nearest zone within this many feet."""
 
 Overlaps = dict[str, dict[str, tuple[float, float]]]
 
@@ -72,10 +72,11 @@ class Index:
 
     @cached_property
     def floors(self) -> Mapping[str, shapely.Polygon]:
+        """Each zone's polygon, by name."""
         return dict(zip(self._zones, self._floors[0], strict=True))
 
     def near(self, points: Points, reach: float = 0) -> Segments:
-        """All the segments of each section whose bounds come near the box around some points."""
+        """Return every segment of each section whose bounds are near the box around some points."""
         # Checking every section's bounds is quick, and a command would wait for a tree of them.
         starts, counts, (left, top, right, bottom) = self._bounds
         x, y = points.real, points.imag
@@ -84,7 +85,7 @@ class Index:
         return self._segments.only(ranges(starts[found], counts[found])[1])
 
     def lines_near(self, one: Point, other: Point, reach: float) -> list[str]:
-        """The sections that come near the box between two corners."""
+        """Return the sections whose bounds come near the box between two corners."""
         near = self.near(np.array([complex(*one), complex(*other)]), reach)
         return [self.names[number] for number in np.unique(near.owner)]
 
@@ -94,18 +95,19 @@ class Index:
         return [self.names[number] for number in np.sort(found) if self.names[number] != name]
 
     def zones_in(self, one: Point, other: Point) -> list[str]:
-        """The zones that lie wholly in the box between two corners."""
+        """Return the zones that lie wholly in the box between two corners."""
         found = self._floors[1].query(shapely.box(*one, *other), "covers")
         return [self._zones[number] for number in np.sort(found)]
 
     def zones_beside(self, lines: Collection[Line], reach: float) -> list[str]:
+        """Return the zones that come within some feet of any of these lines."""
         found = self._floors[1].query(linestrings(lines), "dwithin", reach)[1]
         return [self._zones[number] for number in np.unique(found)]
 
     def over(self, lower: "Index") -> Overlaps:
-        """Return the zones of another storey that lie under each of these.
+        """Return, for each of these zones, the zones of a lower storey that lie under it.
 
-        Each comes with the share of the upper zone that is over it, and its own share under that.
+        Each comes with the overlap as a share of the upper zone, and as a share of the lower.
         """
         if lower not in self._over:
             tops, bottoms = (shapely.make_valid(each._floors[0]) for each in (self, lower))
@@ -122,7 +124,7 @@ class Index:
         return self._over[lower]
 
     def within(self, one: Point, other: Point) -> list[str]:
-        """The sections with more than half their length in the box between two corners."""
+        """Return the sections with more than half their length in the box between two corners."""
         (left, right), (top, bottom) = map(sorted, zip(one, other, strict=True))
         corners = np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom])
         box = Convex(corners + CORNERS / 50)
@@ -134,7 +136,7 @@ _recent: tuple[Index, ...] = ()
 
 
 def index(lines: Mapping[str, Line], outlines: Mapping[str, Outline]) -> Index:
-    """The index of these very objects, built once. They must not be changed afterwards."""
+    """Return the index of these two mappings, cached by identity. They must not change later."""
     global _recent
     for known in _recent:
         if known.lines is lines and known.outlines is outlines:

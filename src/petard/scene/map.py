@@ -18,7 +18,7 @@ LONGEST_PICTURE = 20_000
 FIRST_PICTURE = "picture"
 """The name under which a table keeps the picture that it was made with."""
 FIRST_FILE = "original"
-"""The same for the map's own file."""
+"""The name under which a table keeps the map file that it was made from."""
 SET_PICTURE = Advice("set-picture", "`Table.set_picture`")
 
 Side = Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LONGEST_SIDE)]
@@ -38,7 +38,7 @@ class MapPicture(Struct, frozen=True, omit_defaults=True):
     crop: Box | None = None
     """The part that covers the map, if not the whole. It may reach beyond the picture."""
     shown: bool = True
-    """Whether the players get it. They have a drawn plan until it is known to be in line."""
+    """Whether players see it. They get a drawn plan until it is known to line up."""
     wall_shown: float = 1
     """How much of a wall's usual thickness shows round a lit room.
 
@@ -62,13 +62,13 @@ class MapFile(Struct, frozen=True, omit_defaults=True):
     picture: str | None = None
     """The picture that it was read with."""
     height: float | None = None
-    """Which storey of a Foundry scene, in the scene's own units."""
+    """The elevation of the storey that was read from a Foundry scene, in the scene's units."""
     corner: Point = (0, 0)
     """Where its top left corner lies, as shares of the map's width and height."""
 
 
 def file_name(stem: str, data: bytes) -> str:
-    """Return a name for a table to keep a file under, which no other file has."""
+    """Return a unique name for a table to store a file under."""
     import hashlib
 
     return f"{stem}-{hashlib.sha256(data).hexdigest()[:16]}"
@@ -77,11 +77,13 @@ def file_name(stem: str, data: bytes) -> str:
 def fits(pixels: Point, size: Point, square: float) -> bool:
     """Return whether a picture has a map's shape, to within a quarter of a square or a pixel."""
     per_pixel = max(size) / max(pixels)
-    slips = (abs(side - count * per_pixel) for count, side in zip(pixels, size, strict=True))
-    return max(slips) <= max(square / 4, per_pixel)
+    errors = (abs(side - count * per_pixel) for count, side in zip(pixels, size, strict=True))
+    return max(errors) <= max(square / 4, per_pixel)
 
 
 class Map(Struct, frozen=True, omit_defaults=True):
+    """The size, grid and picture of one storey, and the defaults for what is drawn on it."""
+
     width: Annotated[Side, about("In feet")]
     height: Annotated[Side, about("In feet")]
     grid: Annotated[Square, about("Feet to a square")] = SQUARE
@@ -108,7 +110,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
         return replace(self.without_files(), dividers=(), elevation=None)
 
     def without_files(self) -> "Map":
-        """Return the map without what names the files of a table."""
+        """Return the map without its references to a table's stored files."""
         return replace(self, picture=None, original=None)
 
     @property
@@ -125,7 +127,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
 
     @property
     def stretches_picture(self) -> bool:
-        """Whether the picture is out of shape, in order to cover the map."""
+        """Whether the picture has to be stretched out of shape to cover the map."""
         left, top, right, bottom = self._box
         return not fits((right - left, bottom - top), self.size, self.grid)
 
@@ -140,7 +142,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
         return left + x * (right - left) / self.width, top + y * (bottom - top) / self.height
 
     def picture_from(self, corner: Point) -> MapPicture | None:
-        """Return its picture as that lies on a map whose top left corner is at this point."""
+        """Return the picture, cropped for a map whose top left corner is at this point."""
         left, top = self.pixel_at(corner)
         image = self.picture
         return image and replace(image, crop=(round(left), round(top), *image.box[2:]))
@@ -156,6 +158,7 @@ class Map(Struct, frozen=True, omit_defaults=True):
         return self.material if kind in ("wall", "support") else None
 
     def check_holds(self, point: Point) -> None:
+        """Refuse a point that is off the map."""
         if not (0 <= point[0] <= self.width and 0 <= point[1] <= self.height):
             raise Refused(
                 f"{point[0]:g},{point[1]:g} is off the map, which is {self.width:g} by "

@@ -17,12 +17,12 @@ from petard.scene.things import PARTY, Creature, Structure, Zone
 
 Kind = Literal["attack", "structure", "zone", "creature"]
 TARGETS: tuple[Kind, ...] = ("structure", "zone", "creature")
-"""These share one set of names, so that a name alone says what is meant."""
+"""These kinds share one set of names, so that a name alone identifies a target."""
 KINDS: tuple[Kind, ...] = ("attack", *TARGETS)
 
 
 class Scene(Struct, frozen=True):
-    """A value: actions make a new scene and leave the old one as it was.
+    """An immutable value: an action makes a new scene and leaves the old one as it was.
 
     Geometry is kept apart from the things it belongs to, so that damage never rewrites it.
     """
@@ -38,9 +38,9 @@ class Scene(Struct, frozen=True):
     lines: Mapping[str, Line] = {}
     outlines: Mapping[str, Outline] = {}
     secret_title: bool = False
-    """The title is a map's own name, which may give away what is in it."""
+    """Whether the title is still a map's own name, which may give away what is in it."""
     storeys: dict[int, Map] = {}
-    """The maps of the storeys above and below the ground, whose own is `map`."""
+    """The maps of the storeys above and below the ground. The ground's is `map`."""
     preset: Preset = NO_PRESET
 
     @property
@@ -49,22 +49,23 @@ class Scene(Struct, frozen=True):
         return self.preset.name or None
 
     def things(self, kind: Kind) -> dict[str, Any]:
+        """Return the things of one kind, by name."""
         things: dict[str, Any] = getattr(self, f"{kind}s")
         return things
 
     def name(self, word: str, kind: Kind) -> str:
-        """The proper name of one thing, however it was spelled."""
+        """Return the proper name of one thing, however it was spelled. A group is refused."""
         found = self.find(word, kind)
         if len(found) > 1:
             raise Refused(f"{quoted(word)} is a group. Name one, such as {found[0][1]}.")
         return found[0][1]
 
     def names(self, words: Collection[str], kind: Kind) -> list[str]:
-        """The proper names of things and of groups' members, each once."""
+        """Return the proper names of some things and of some groups' members, each once."""
         return list(dict.fromkeys(name for word in words for _, name in self.find(word, kind)))
 
     def find(self, word: str, *kinds: Kind) -> list[tuple[Kind, str]]:
-        """What a word names: one thing, or every member of a group or of the "party"."""
+        """Return the kind and name of what a word names: a thing, a group or the "party"."""
         for kind in kinds:
             if word in self.things(kind):
                 return [(kind, word)]
@@ -104,15 +105,19 @@ class Scene(Struct, frozen=True):
         return name in self.creatures or name in self.structures or name in self.zones
 
     def can_collapse(self, zone: str) -> bool:
+        """Return whether the Collapse rules apply to a zone."""
         return self.rules.collapse.enabled and (
             (own := self.zones[zone]).kind == "indoor" or own.deck
         )
 
     def takes_points(self, zone: str) -> bool:
+        """Return whether a zone can collapse and has not yet failed."""
         return self.can_collapse(zone) and not self.zones[zone].collapse.failed
 
     def occupants(self, zone: str) -> list[str]:
+        """Return the creatures that are present in a zone."""
         return [n for n, each in self.creatures.items() if each.zone == zone and each.present]
 
     def collapse_around(self, creature: Creature) -> Collapse:
+        """Return the collapse state of a creature's zone, or a quiet one if it is in no zone."""
         return self.zones[creature.zone].collapse if creature.zone else Collapse()

@@ -61,7 +61,7 @@ class Structure(Struct, frozen=True, omit_defaults=True, gc=False):
     storey: OnStorey = 0
 
     def along(self, line: Line) -> Stroke:
-        """Return it as it is drawn. A support whose line is not closed is a bearing wall."""
+        """Return its stroke along a line. A support whose line is not closed is a bearing wall."""
         kind = "wall" if self.kind == "support" and line[0] != line[-1] else self.kind
         return Stroke(line, kind, self.open, self.secret, False, self.low, self.blocks_from)
 
@@ -78,6 +78,7 @@ class Structure(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def standing(self) -> bool:
+        """Whether any of it is left."""
         return self.strength.times_given_way < 2
 
     @property
@@ -111,7 +112,9 @@ class Zone(Struct, frozen=True, omit_defaults=True):
         tuple[Name, ...], about("The rubble that blocks its every way out", names="zone")
     ] = ()
     cut_off_secret: Annotated[bool, about("The players cannot tell that it is cut off")] = False
-    doubt: Annotated[Text, about("Why its kind may be a wrong guess, until you set that")] = ""
+    doubt: Annotated[Text, about("Why its kind may be a wrong guess; setting kind clears this")] = (
+        ""
+    )
     terrain: Annotated[Terrain, about("Outdoors only. A chasm has no floor")] = "ground"
     keep_kind: Annotated[bool, about("You chose its kind, so it is not guessed again")] = False
 
@@ -148,7 +151,7 @@ ConditionName = Annotated[str, Meta(min_length=1, max_length=60), checked(_condi
 
 
 class Status(Struct, frozen=True, omit_defaults=True):
-    """What the GM has put on a creature, beside the states that the rules keep."""
+    """The conditions that the GM has put on a creature, apart from those the rules track."""
 
     conditions: Annotated[
         tuple[ConditionName, ...],
@@ -201,6 +204,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 
     @property
     def hero(self) -> bool:
+        """Whether it is in the party."""
         return self.side == PARTY
 
     @property
@@ -213,22 +217,24 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 
     @property
     def present(self) -> bool:
+        """Whether it is still in the scene, alive or dead."""
         return self.state != "away"
 
     @property
     def victim(self) -> collapse.Victim:
+        """How the Collapse rules treat it."""
         if self.body.vehicle:
             return "vehicle"
         return "able" if self.state == "standing" else "helpless"
 
     @property
     def hindered(self) -> bool:
-        """In no state to help anyone."""
+        """Whether it is unable to help anyone."""
         return self.victim != "able" or self.plight.pinned or self.plight.buried
 
     @property
     def kept_from_rest(self) -> Literal["dead", "dying", "buried", "pinned"] | None:
-        """What keeps it from a long rest. No rubble holds one who has left the scene."""
+        """Why it cannot take a long rest, if it cannot. Rubble does not hold one who is away."""
         state = self.state
         if state == "dead" or state == "dying":
             return state
@@ -238,6 +244,7 @@ class Creature(Struct, frozen=True, omit_defaults=True):
 
     @property
     def conditions(self) -> list[Name]:
+        """The states that the rules track, followed by the GM's own conditions."""
         held = {
             self.state: self.state != "standing",
             "knocked down": self.plight.knocked_down,
@@ -247,11 +254,13 @@ class Creature(Struct, frozen=True, omit_defaults=True):
         return [*(each for each, holds in held.items() if holds), *self.status.conditions]
 
     def dex_score(self, rules: collapse.Rules) -> int:
+        """Return its DEX on Collapse's scale."""
         if self.dex is not None:
             return collapse.to_collapse_scale(self.dex, rules)
         return self.body.collapse_score("dex") or collapse.ORDINARY_DEX
 
     def str_score(self, rules: collapse.Rules) -> int:
+        """Return its STR on Collapse's scale."""
         if self.str is not None:
             return collapse.to_collapse_scale(self.str, rules)
         return self.body.collapse_score("str") or collapse.ORDINARY_STR

@@ -1,4 +1,4 @@
-"""A map file as another storey of a table."""
+"""Adding a map file to a table as another storey."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ from petard.table.sources import Source
 
 
 def check_vacant(scene: Scene, storey: int | None) -> None:
-    """Refuse a storey that a map cannot be added as."""
+    """Refuse to add a map at a storey that is taken, or before the ground has a map."""
     taken = storeys_of(scene)
     if storey and not taken:
         raise Refused("the table has no map yet. Add the ground's first, with no storey.")
@@ -33,8 +33,8 @@ def check_vacant(scene: Scene, storey: int | None) -> None:
         )
 
 
-def prepared(scene: Scene, source: Source, place: Placement) -> tuple[AddMap, Source]:
-    """Return the action that adds a map, and the files to keep and the lines to tell with it."""
+def add_map_action(scene: Scene, source: Source, place: Placement) -> tuple[AddMap, Source]:
+    """Return the action that adds a map, and a source with its files and its notes for the log."""
     storey = place.storey or 0
     part = shifted(
         moved_to_storey(source.scene, source.shows, storey, scene), place.offset or (0, 0)
@@ -50,15 +50,15 @@ def prepared(scene: Scene, source: Source, place: Placement) -> tuple[AddMap, So
     if storey:
         document["storeys"] = {str(storey): document.pop("map")}
     for zone in document.get("zones", {}).values():
-        for key in "above", "height":  # The table's map is to say what it rests on.
+        for key in "above", "height":  # These are worked out again from the table's storeys.
             if zone.get(key) in ([], Zone().height):
                 del zone[key]
     files = {names[name]: data for name, data in source.files.items()}
-    lines = [*source.lines, *_misfit(scene, map, place)]
+    lines = [*source.lines, *_size_warning(scene, map, place)]
     return AddMap(storey, document, map), Source(part, files, lines)
 
 
-def _misfit(scene: Scene, map: Map, place: Placement) -> Iterator[Line]:
+def _size_warning(scene: Scene, map: Map, place: Placement) -> Iterator[Line]:
     if scene.map and map.size != scene.map.size and not place.offset:
         sizes = "It is {:g} × {:g} ft, and the ground {:g} × {:g} ft".format(
             *map.size, *scene.map.size

@@ -52,7 +52,7 @@ def collector_paused() -> Iterator[None]:
 
 
 class LazyRows(Mapping[str, Any]):
-    """A field's rows, which decodes each page when a value in it is first read.
+    """A read-only mapping of a field's rows. It decodes a page when a value in it is first read.
 
     It compares, hashes, prints and pickles as the equal `FrozenDict` does.
     """

@@ -20,6 +20,8 @@ from petard.table.table import Table
 
 
 class Written(NamedTuple):
+    """The files that an export wrote, and any notes for the GM."""
+
     paths: list[Path]
     notes: tuple[str, ...]
 
@@ -34,14 +36,17 @@ def export(
     player: bool = False,
     storey: int | None = None,
 ) -> Written:
-    """Write the format that the extension names. A Foundry scene may have a picture beside it."""
+    """Write the format that the extension names, and return what was written.
+
+    A Foundry scene may have a picture beside it. The options are those of `exported`.
+    """
     out = Path(out)
-    _check_free(table, out, overwrite)
+    _check_writable(table, out, overwrite)
     with at(out):
         files, notes = exported(table, out.name, gm=gm, fog=fog, player=player, storey=storey)
     paths = [out.with_name(name) for name in files]
     for path in paths:
-        _check_free(table, path, overwrite)
+        _check_writable(table, path, overwrite)
     _write(dict(zip(paths, files.values(), strict=True)))
     return Written(paths, notes)
 
@@ -55,10 +60,10 @@ def exported(
     player: bool = False,
     storey: int | None = None,
 ) -> Export:
-    """Return the same files as bytes.
+    """Return the files that `export` would write, as bytes.
 
-    A .png is the players', with `fog` over dark zones, unless `gm`. A .md is the GM's log, unless
-    `player`. A map has every storey, or just the one `storey`.
+    A .png is the players' picture, with `fog` over dark zones, or with `gm` it is the GM's.
+    A .md is the GM's log, or with `player` the players'. `storey` picks one storey of a map.
     """
     scene, suffix = table.scene, PurePath(name).suffix.lower()
     if gm and player:
@@ -81,7 +86,7 @@ def exported(
             (f"Round {round}", [line for news in seen for line in news.lines])
             for round, seen in groupby(table.news(), lambda news: news.round)
         ]
-        # Not the file's name, which is often the map's.
+        # The table's file name is not used, since it is often the map's secret name.
         return Export({name: log.dump(public_title(scene) or "Players' log", rounds).encode()})
     if suffix == ".toml":
         return Export({name: scene_file.dump(scene).encode()})
@@ -96,7 +101,7 @@ def exported(
 
 
 def _write(files: dict[Path, bytes]) -> None:
-    """Draft every file before replacing any, so that a failure leaves all as it was."""
+    """Write drafts of all the files before replacing any, so that a failure changes none."""
     with ExitStack() as stack:
         drafts = {}
         for path, data in files.items():
@@ -116,7 +121,7 @@ def _write(files: dict[Path, bytes]) -> None:
                 draft.replace(target)
 
 
-def _check_free(table: Table, path: Path, overwrite: bool) -> None:
+def _check_writable(table: Table, path: Path, overwrite: bool) -> None:
     with at(path), file_errors():
         if path.exists() and path.samefile(table.path):
             raise Refused("that is the table's own file. Choose another name.")

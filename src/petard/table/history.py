@@ -1,4 +1,4 @@
-"""The log. An entry keeps what happened as it was told, so opening a table replays nothing."""
+"""The log. Each entry stores its narration and changes, so opening a table replays nothing."""
 
 import sqlite3
 import zlib
@@ -24,6 +24,8 @@ Status = Literal["done", "undone", "dropped", "noted"]
 
 
 class Entry(Struct, frozen=True):
+    """One entry of the GM's log."""
+
     summary: str
     round: int
     lines: list[Line]
@@ -36,19 +38,20 @@ class Entry(Struct, frozen=True):
     full: list[Line] = []
     """The lines with all of their arithmetic, if `lines` are abridged."""
     by: str | None = None
-    """The character whose player did it. With none, the GM did."""
+    """The character whose player took the action, or None for the GM."""
     rolled_by: tuple[str, ...] = ()
-    """The characters whose players made their own rolls in it."""
+    """The characters whose players made their own rolls."""
 
     @property
     def credit(self) -> str:
-        """The words for which players had a hand in it, if any did."""
+        """Which players took part, as in "by Ilse’s player", or an empty string."""
         players = [f"{spoken(name)}’s" for name in ([self.by] if self.by else self.rolled_by)]
         whose = f"{listed(players)} {'players' if players[1:] else 'player'}"
         return f"{'by' if self.by else 'rolled by'} {whose}" if players else ""
 
     @property
     def heading(self) -> str:
+        """The entry's first line in the log, with its number."""
         undone = " (undone)" if self.status in ("undone", "dropped") else ""
         credit = f", {self.credit}" if self.credit else ""
         return f"{self.number}. {self.summary}{credit}{undone}"
@@ -77,11 +80,19 @@ def append(
     news: SavedNews | None = None,
     request: str | None = None,
 ) -> Entry:
+    """Add an entry to the log, and return it with its number and time."""
     if entry.status == "done":
         db.execute("UPDATE entries SET status = 'dropped' WHERE status = 'undone'")
     now = datetime.now(UTC).isoformat(timespec="seconds")
     entry = replace(entry, number=head(db).revision + 1, time=now)
-    row = (entry.number, entry.status, request, as_text(news), packed(entry), packed(changes))
+    row = (
+        entry.number,
+        entry.status,
+        request,
+        news_json(news),
+        compressed(entry),
+        compressed(changes),
+    )
     db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, random())", row)
     return entry
 
@@ -92,18 +103,19 @@ def head(db: sqlite3.Connection) -> Head:
     return Head(*row or (0, 0))
 
 
-def holds(db: sqlite3.Connection, earlier: Head) -> bool:
-    """Return whether this is the log that once had that head. A log only ever grows."""
+def contains(db: sqlite3.Connection, earlier: Head) -> bool:
+    """Return whether the log has the entry that was once its head. A log only ever grows."""
     query = "SELECT 1 FROM entries WHERE number = ? AND stamp = ?"
     return db.execute(query, earlier).fetchone() is not None
 
 
 def latest(db: sqlite3.Connection, count: int | None, before: int | None = None) -> list[Entry]:
+    """Return the last `count` entries before a number, oldest first. None sets no limit."""
     clause = "number < ? ORDER BY number DESC LIMIT ?"
     return _select(db, clause, before or 2**62, -1 if count is None else count)[::-1]
 
 
-def has_said(db: sqlite3.Connection, text: str) -> bool:
+def contains_text(db: sqlite3.Connection, text: str) -> bool:
     """Return whether any entry has this text, reading no further than the first that does."""
     wanted = msgspec.json.encode(text)
     with closing(db.execute("SELECT told FROM entries ORDER BY number")) as rows:
@@ -111,6 +123,7 @@ def has_said(db: sqlite3.Connection, text: str) -> bool:
 
 
 def next_to(db: sqlite3.Connection, step: Literal["undo", "redo"]) -> Entry | None:
+    """Return the entry that an undo or a redo would act on, if there is one."""
     if step == "undo":
         found = _select(db, "status = 'done' ORDER BY number DESC LIMIT 1")
     else:
@@ -118,27 +131,28 @@ def next_to(db: sqlite3.Connection, step: Literal["undo", "redo"]) -> Entry | No
     return found[0] if found else None
 
 
-def answer_to(db: sqlite3.Connection, request: str) -> Entry | None:
+def for_request(db: sqlite3.Connection, request: str) -> Entry | None:
+    """Return the entry that was saved under a caller's `request`, if there is one."""
     return next(iter(_select(db, "request = ?", request)), None)
 
 
-def mark(db: sqlite3.Connection, entry: Entry, status: Status) -> list[Change]:
-    """Mark an entry done or undone, and give the changes that it made."""
+def set_status(db: sqlite3.Connection, entry: Entry, status: Status) -> list[Change]:
+    """Mark an entry as done or undone, and return the changes that it made."""
     db.execute("UPDATE entries SET status = ? WHERE number = ?", (status, entry.number))
     row = db.execute("SELECT changes FROM entries WHERE number = ?", (entry.number,)).fetchone()
-    return unpacked(row and row[0], list[Change])
+    return decompressed(row and row[0], list[Change])
 
 
-def forget_play(db: sqlite3.Connection) -> list[list[Change]]:
-    """Drop all but the first entry, and return the changes of those that stood, newest first."""
+def drop_all_but_first(db: sqlite3.Connection) -> list[list[Change]]:
+    """Drop every entry but the first. Return the changes of the done entries, newest first."""
     query = "SELECT changes FROM entries WHERE status = 'done' ORDER BY number DESC"
-    changes = [unpacked(data, list[Change]) for (data,) in db.execute(query)]
+    changes = [decompressed(data, list[Change]) for (data,) in db.execute(query)]
     db.execute("DELETE FROM entries WHERE number > 1")
     return changes
 
 
 def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
-    """Yield the news of the actions that stand, newest first, reading no more than is taken."""
+    """Yield the news of each action that is not undone, newest first, reading it lazily."""
     query = (
         "SELECT news FROM entries INDEXED BY entries_with_news "
         "WHERE news IS NOT NULL AND status = 'done' ORDER BY number DESC"
@@ -149,9 +163,9 @@ def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
 
 
 def name_changes(db: sqlite3.Connection, revision: int) -> dict[int, SavedNews]:
-    """Return the news of the standing actions that renamed, removed or added to the party.
+    """Return the news of each action that renamed or removed anything, or added to the party.
 
-    It is by entry number, newest first.
+    The keys are entry numbers, newest first. Undone actions are left out.
     """
     query = (
         "SELECT number, news FROM entries INDEXED BY entries_with_news "
@@ -163,19 +177,20 @@ def name_changes(db: sqlite3.Connection, revision: int) -> dict[int, SavedNews]:
     return {number: msgspec.json.decode(text, type=SavedNews) for number, text in rows}
 
 
-def as_text(news: object) -> str | None:
+def news_json(news: object) -> str | None:
     """Return an entry's news as it is saved."""
     return msgspec.json.encode(news).decode() if news else None
 
 
 def _select(db: sqlite3.Connection, clause: str, *values: object) -> list[Entry]:
     return [
-        replace(unpacked(told, Entry), status=status)
+        replace(decompressed(told, Entry), status=status)
         for status, told in db.execute(f"SELECT status, told FROM entries WHERE {clause}", values)
     ]
 
 
-def unpacked(data: object, kind: type[T]) -> T:
+def decompressed(data: object, kind: type[T]) -> T:
+    """Return the value in a column of compressed JSON."""
     return msgspec.json.decode(_inflated(data), type=kind)
 
 
@@ -185,7 +200,8 @@ def _inflated(data: object) -> bytes:
     return zlib.decompress(data)
 
 
-def packed(value: object) -> bytes:
+def compressed(value: object) -> bytes:
+    """Return a value as compressed JSON."""
     # With the default settings, setting zlib up takes longer than compressing a usual entry.
     compressor = zlib.compressobj(level=3, wbits=13, memLevel=5)
     return compressor.compress(msgspec.json.encode(value)) + compressor.flush()

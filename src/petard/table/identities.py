@@ -1,4 +1,4 @@
-"""Who each member of the party is, whatever they have been called."""
+"""A lasting identity for each member of the party, which survives renaming."""
 
 import threading
 from collections import Counter
@@ -10,7 +10,7 @@ from petard.table.table import Table
 
 
 class Identities:
-    """Follows a table, and reads its log again only when a name may have changed hands."""
+    """The identities of a table's party. It reads the log again only if they may have changed."""
 
     def __init__(self, table: Table) -> None:
         self._table, self._lock = table, threading.Lock()
@@ -37,15 +37,18 @@ def identities(names: Iterable[str], changes: Mapping[int, SavedNews]) -> dict[s
     >>> identities(["ilse", "otto"], {4: SavedNews(0, renamed={"odo": "otto"}), 3: came, 2: left})
     {'ilse 0 0': 'ilse', 'odo 1 3': 'otto'}
     """
-    first, forerunners = {name: name for name in names}, Counter[str]()
-    joined = dict.fromkeys(first, 0)
+    first_names, earlier_holders = {name: name for name in names}, Counter[str]()
+    joined = dict.fromkeys(first_names, 0)
     for number, change in changes.items():
         was = {new: old for old, new in change.renamed.items()}
-        for name, then in first.items():
-            if then in change.removed or then in change.renamed:
-                forerunners[name] += 1
-            elif then in was and not forerunners[name]:
-                first[name] = was[then]
-            elif then in change.joined and not forerunners[name]:
+        for name, old_name in first_names.items():
+            if old_name in change.removed or old_name in change.renamed:
+                earlier_holders[name] += 1
+            elif old_name in was and not earlier_holders[name]:
+                first_names[name] = was[old_name]
+            elif old_name in change.joined and not earlier_holders[name]:
                 joined[name] = number
-    return {f"{then} {forerunners[name]} {joined[name]}": name for name, then in first.items()}
+    return {
+        f"{old_name} {earlier_holders[name]} {joined[name]}": name
+        for name, old_name in first_names.items()
+    }

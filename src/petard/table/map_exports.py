@@ -26,8 +26,8 @@ from petard.table.stored_files import Files, for_export
 _PICTURE_KEYS = "img", "background", "levels"
 
 
-def export(scene: Scene, kept: Files, name: str, gm: bool, fog: bool, only: int | None) -> Export:
-    """Return the files for every storey, or for `only` one. The players get those they reached."""
+def export(scene: Scene, stored: Files, name: str, gm: bool, fog: bool, only: int | None) -> Export:
+    """Return the files for every storey, or `only` one. Players get only storeys they reached."""
     if not scene.map:
         raise Refused("this scene has no map. Export it as a .toml scene or a .md log.")
     suffix = PurePath(name).suffix.lower()
@@ -42,9 +42,9 @@ def export(scene: Scene, kept: Files, name: str, gm: bool, fog: bool, only: int 
     storeys = sorted(storeys if only is None else [only], key=lambda each: (each != 0, each))
     with in_memory():
         if suffix == ".json" and len(storeys) > 1:
-            files, notes = _foundry(scene, kept, name, storeys)
+            files, notes = _foundry(scene, stored, name, storeys)
         else:
-            files, notes = _a_file_for_each(scene, kept, name, storeys, gm, fog)
+            files, notes = _a_file_for_each(scene, stored, name, storeys, gm, fog)
     if left_out:
         names = listed([f"storey {each}" for each in left_out], "or")
         notes += (f"The players have not reached {names}, so they get no picture of it.",)
@@ -54,10 +54,10 @@ def export(scene: Scene, kept: Files, name: str, gm: bool, fog: bool, only: int 
 
 
 def _a_file_for_each(
-    scene: Scene, kept: Files, name: str, storeys: Sequence[int], gm: bool, fog: bool
+    scene: Scene, stored: Files, name: str, storeys: Sequence[int], gm: bool, fog: bool
 ) -> Export:
     names = {storey: _name_for(name, storey) for storey in storeys} | {storeys[0]: name}
-    each = [_one(scene, kept, own, storey, gm, fog) for storey, own in names.items()]
+    each = [_one_storey(scene, stored, own, storey, gm, fog) for storey, own in names.items()]
     notes = tuple(note for export in each for note in export.notes)
     if len(names) > 1:
         which = listed([f"{own} ({storey_name(storey)})" for storey, own in names.items()])
@@ -71,9 +71,9 @@ def _name_for(name: str, storey: int) -> str:
     return f"{path.stem}-{storey_word(storey)}{path.suffix}"
 
 
-def _one(
+def _one_storey(
     scene: Scene,
-    kept: Files,
+    stored: Files,
     name: str,
     storey: int,
     gm: bool = False,
@@ -88,31 +88,31 @@ def _one(
     suffix = PurePath(name).suffix.lower()
     if suffix == ".png" and fog and not gm and not sees_picture(on_storey(scene, storey)):
         scene = with_map(scene, storey, replace(map_of(scene, storey), picture=None))
-    scene, drawing = for_export(kept, scene, suffix, storey)
+    scene, drawing = for_export(stored, scene, suffix, storey)
     in_flags = (storey, *others) if suffix == ".json" else ()
     carried = own_key.key_for(scene, storey, in_flags) if key and suffix != ".png" else None
     return map_files.export(board_of(on_storey(scene, storey)), drawing, name, gm, fog, carried)
 
 
-def _foundry(scene: Scene, kept: Files, name: str, storeys: Sequence[int]) -> Export:
+def _foundry(scene: Scene, stored: Files, name: str, storeys: Sequence[int]) -> Export:
     """Write the ground, revise each storey that came in the same file, and add the rest."""
-    files = dict(_one(scene, kept, name, 0, others=storeys[1:]).files)
+    files = dict(_one_storey(scene, stored, name, 0, others=storeys[1:]).files)
     first = scene.mapped().original
     document: Json = json.loads(files[name])
     carried = own_key.found_in(document)
     assert carried
-    held, new = {0: carried.height}, {}
+    in_the_file, new = {0: carried.height}, {}
     for storey in storeys[1:]:
         own, own_name = map_of(scene, storey).original, _name_for(name, storey)
         if first and own and own.file == first.file and None not in (own.height, first.height):
-            held[storey] = own.height
-            document = _revised(document, scene, kept, storey, own_name, files)
+            in_the_file[storey] = own.height
+            document = _revised(document, scene, stored, storey, own_name, files)
         else:
-            new[storey] = _level(scene, kept, storey, own_name, files)
-    if new and len(Storeys(document, carried.height).others()) >= len(held):
+            new[storey] = _level(scene, stored, storey, own_name, files)
+    if new and len(Storeys(document, carried.height).others()) >= len(in_the_file):
         # The scene has storeys that are not on the table, and no room among them for new ones.
-        return _a_file_for_each(scene, kept, name, storeys, gm=False, fog=True)
-    heights = add_levels(document, scene.mapped().grid, held, new) if new else held
+        return _a_file_for_each(scene, stored, name, storeys, gm=False, fog=True)
+    heights = add_levels(document, scene.mapped().grid, in_the_file, new) if new else in_the_file
     others = tuple((storey, height or 0) for storey, height in heights.items() if storey)
     own_key.put(document, replace(carried, height=heights[0], others=others))
     files[name] = json.dumps(document, indent=2).encode()
@@ -127,15 +127,15 @@ def _foundry(scene: Scene, kept: Files, name: str, storeys: Sequence[int]) -> Ex
 
 
 def _revised(
-    document: Json, scene: Scene, kept: Files, storey: int, name: str, files: dict[str, bytes]
+    document: Json, scene: Scene, stored: Files, storey: int, name: str, files: dict[str, bytes]
 ) -> Json:
     """Return a Foundry scene with one more of its storeys brought up to date."""
     original = map_of(scene, storey).original
 
-    def so_far(file: str) -> bytes | None:
-        return json.dumps(document).encode() if original and file == original.file else kept(file)
+    def with_revisions(file: str) -> bytes | None:
+        return json.dumps(document).encode() if original and file == original.file else stored(file)
 
-    written = dict(_one(scene, so_far, name, storey, key=False).files)
+    written = dict(_one_storey(scene, with_revisions, name, storey, key=False).files)
     revised: Json = json.loads(written.pop(name))
     files |= written
     if not (isinstance(levels := document.get("levels"), list) and len(levels) > 1):
@@ -145,10 +145,10 @@ def _revised(
     return revised
 
 
-def _level(scene: Scene, kept: Files, storey: int, name: str, files: dict[str, bytes]) -> Level:
+def _level(scene: Scene, stored: Files, storey: int, name: str, files: dict[str, bytes]) -> Level:
     """Return a storey as a level, whose picture must cover just what the ground's does."""
     size, map = scene.mapped().size, map_of(scene, storey)
-    scene, drawing = for_export(kept, scene, ".json", storey)
+    scene, drawing = for_export(stored, scene, ".json", storey)
     if drawing and drawing.picture and map.size != size:
         left, top, right, bottom = (round(at) for p in ((0, 0), size) for at in map.pixel_at(p))
         drawing = replace(drawing, crop=(left, top, right, bottom))

@@ -34,7 +34,7 @@ def _put_the_rows_in_pages(db: sqlite3.Connection) -> None:
 
 def _stamp_the_entries(table: OldTable) -> None:
     table.db.execute("ALTER TABLE entries ADD COLUMN stamp INTEGER NOT NULL DEFAULT 0")
-    # These are not random, so that every copy of one old table gets the same.
+    # These are not random, so that every copy of one old table gets the same stamps.
     (seed,) = table.db.execute("SELECT seed FROM meta").fetchone()
     stamp = zlib.crc32(seed.encode())
     query = "SELECT number, CAST(told AS BLOB) FROM entries ORDER BY number"
@@ -88,9 +88,9 @@ def _name_the_file_on_the_map(table: OldTable) -> None:
 
 
 def _keep_the_frame_of_a_foundry_scene(table: OldTable) -> None:
-    """Hexes and padding were measured another way. An export must put walls back the same way."""
+    """Release 0.1.0 measured hexes and padding differently, and exports must use its measure."""
     row = table.db.execute("SELECT data FROM files WHERE name = 'original'").fetchone()
-    with suppress(ValueError, TypeError, KeyError, AttributeError):  # It is no Foundry scene.
+    with suppress(ValueError, TypeError, KeyError, AttributeError):  # Not a Foundry scene.
         scene, map = json.loads(row[0]), json.loads(table.state["map", ""].after or "")
         grid, shift = scene["grid"], scene.get("background") or {}
         pixels = float(grid.get("size", 100) if isinstance(grid, dict) else grid)

@@ -1,7 +1,7 @@
 """The players' log: what changed from one players' view to the next.
 
-It is saved with the GM's names, and worded when it is read. So it follows a change of name,
-and says nothing of what is now out of sight.
+It is saved with the GM's names, and the public names are filled in when it is read. It therefore
+follows a renaming, and leaves out anything that is now out of sight.
 """
 
 from collections.abc import Iterable, Iterator
@@ -28,10 +28,10 @@ from petard.views.players import (
 E = TypeVar("E", bound=Event)
 
 Topic = Literal["blast", "structure", "debris", "zone", "fall", "test", "creature"]
-"""In the order in which a few lines are told."""
+"""What a line is about, in the order that lines are listed."""
 
 FEW_LINES = 3
-"""With more than this, people come first, the party before the rest, as a screen may cut it off."""
+"""Longer news may be cut off on a screen, so it lists the party first, then other creatures."""
 
 _OPENS, _CLOSES = "{} opens.", "{} closes."
 
@@ -52,7 +52,7 @@ class Sighting(Struct, frozen=True, array_like=True):
 
 
 class SavedNews(Struct, frozen=True, omit_defaults=True):
-    """What the players saw of one action, and what became of the names that it did away with."""
+    """What the players saw of one action, and the names that it changed or removed."""
 
     round: int
     sightings: list[Sighting] = []
@@ -144,7 +144,7 @@ def _is_hero(scene: Scene, name: str) -> bool:
 
 
 def worded(saved: Iterable[SavedNews], scene: Scene) -> Iterator[News]:
-    """Yield the log as the players may now read it. It goes in and comes out newest first."""
+    """Yield the log as the players may now read it. Both it and `saved` are newest first."""
     labels: dict[str, str | None] = {}
 
     def label(name: str) -> str | None:

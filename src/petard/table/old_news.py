@@ -1,4 +1,4 @@
-"""Format 1 kept the players' log as finished lines. This finds out what each one was about."""
+"""Format 1 kept the players' log as finished lines. This finds the subject of each line."""
 
 import re
 from collections.abc import Iterator
@@ -25,10 +25,12 @@ class _Rows:
         self._texts = {key: row.after for key, row in table.state.items()}
 
     def move(self, entry: OldEntry, forward: bool) -> None:
+        """Apply an entry's changes, or undo them."""
         for change in entry.changes:
             self._texts[change.field, change.name] = change.after if forward else change.before
 
     def get(self, field: str, name: str) -> Any:
+        """Return a row's value, or None if there is no such row."""
         text = self._texts.get((field, name))
         return text and _decoded(text)
 

@@ -18,6 +18,8 @@ _UNREADABLE = sqlite3.DatabaseError, zlib.error, msgspec.DecodeError
 
 
 class OldEntry(Struct):
+    """The parts of a log entry that a migration may change."""
+
     number: int
     status: history.Status
     changes: list[Change]
@@ -25,9 +27,9 @@ class OldEntry(Struct):
 
 
 class OldTable:
-    """The rows of the scene, and each entry's changes and news. What an entry told is left alone.
+    """The rows of the scene, and each entry's changes and news. An entry's `told` is not changed.
 
-    An entry that is damaged is left as it is, so that it costs no more than it did before.
+    A damaged entry is left as it is, so that the rest of the table can still be migrated.
     """
 
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -38,7 +40,7 @@ class OldTable:
         query = "SELECT number, status, changes, news FROM entries ORDER BY number"
         for number, status, changes, news in db.execute(query).fetchall():
             try:
-                changes = history.unpacked(changes, list[Change])
+                changes = history.decompressed(changes, list[Change])
                 news = news and msgspec.json.decode(news)
             except _UNREADABLE:
                 db.execute("UPDATE entries SET news = NULL WHERE number = ?", (number,))
@@ -49,7 +51,7 @@ class OldTable:
         """Return an entry's action, events and lines, or nothing if they are damaged."""
         row = self.db.execute("SELECT told FROM entries WHERE number = ?", (number,)).fetchone()
         try:
-            return history.unpacked(row and row[0], Json)
+            return history.decompressed(row and row[0], Json)
         except _UNREADABLE:
             return {}
 
@@ -72,8 +74,8 @@ class OldTable:
             entry.changes = list(map(rewritten, entry.changes))
 
     def save(self) -> None:
-        """Write it all back, and check that the scene can now be read."""
-        # The rules are saved in full, so settings that are new get today's defaults for good.
+        """Write the rows and entries back, and check that the scene can now be read."""
+        # The rules are saved in full, so each new setting is saved with today's default.
         for rules in self.values("rules"):
             rules |= state.with_defaults("rules", rules)
         self.db.execute("DELETE FROM state")
@@ -82,7 +84,7 @@ class OldTable:
         self.db.executemany(
             "UPDATE entries SET changes = ?, news = ? WHERE number = ?",
             (
-                (history.packed(each.changes), history.as_text(each.news), each.number)
+                (history.compressed(each.changes), history.news_json(each.news), each.number)
                 for each in self.entries
             ),
         )

@@ -11,24 +11,29 @@ from petard.parsing.values import written
 from petard.parsing.words import fold, match, sample, singular, spoken
 from petard.scene.actions import Action, Enter, Next
 from petard.scene.events import TimePassed
+from petard.scene.freezing import replaced_keys
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.visibility import public_name, public_names, sees_creature
 from petard.table.history import Entry
 
 
-def entry_for(action: Action, cup: Cup, play: Play, has_said: Callable[[str], bool]) -> Entry:
-    """Return the entry that tells of an action that has finished.
+def entry_for(action: Action, cup: Cup, play: Play, logged: Callable[[str], bool]) -> Entry:
+    """Return the log entry for an action that has finished.
 
-    `has_said` is whether the log has a line already, for a note that is given once.
+    `logged` returns whether the log already has a line, so that a note is given only once.
     """
     spans = [(events, public_names(play.before, seen, events)) for events, seen in play.spans()]
     public = {name: to for _, names in spans for name, to in names.items()}
-    notes = [line for line in stand_in_note(spans) if not has_said(line.text)]
+    notes = [line for line in stand_in_note(spans) if not logged(line.text)]
     lines, full = (each + notes for each in narration(spans, play.scene))
-    # Work that begins by waiting for its hour is not named after the wait.
-    waited = any(isinstance(each, TimePassed) for each in play.events[:1])
-    if not lines or lines[0].tone != "heading" or (waited and not isinstance(action, Next)):
+    # Digging or shoring may begin by passing time, but its heading must name the action.
+    began_with_a_wait = any(isinstance(each, TimePassed) for each in play.events[:1])
+    if (
+        not lines
+        or lines[0].tone != "heading"
+        or (began_with_a_wait and not isinstance(action, Next))
+    ):
         title = type(action).__name__
         aloud = any(line.tone != "secret" for line in lines)
         names = sample(_subjects(action, play, public), 4) if aloud or all(public.values()) else ""
@@ -46,40 +51,40 @@ def entry_for(action: Action, cup: Cup, play: Play, has_said: Callable[[str], bo
 
 
 def _subjects(action: Action, play: Play, public: Mapping[str, str | None]) -> list[str]:
-    """Return what an action was about, less its secrets, for a heading like "Heal: Ilse"."""
+    """Return the public names of an action's subjects, for a heading like "Heal: Ilse"."""
     if isinstance(action, Enter):
         return []  # Its lines hold figures, and perhaps hidden creatures.
     first = getattr(action, "name", None) or getattr(action, action.arguments[0])
     words = [first] if isinstance(first, str) else list(first) if isinstance(first, tuple) else []
-    told: dict[str, str | None] = {}
+    known_as: dict[str, str | None] = {}
     for scene in play.before, play.scene:
         groups = {group for each in scene.creatures.values() if (group := each.group)}
         words = [
             word if match(word, groups) else match(singular(word), groups) or word for word in words
         ]
         groups = {group for group in groups if match(group, words)}
-        told |= dict.fromkeys(map(fold, groups))
-        told |= {
+        known_as |= dict.fromkeys(map(fold, groups))
+        known_as |= {
             fold(each.group): each.group
             for name, each in (scene.creatures.items() if groups else ())
             if each.group in groups and sees_creature(scene, name) and not each.alias
         }
         # A word may name something that the action passed over, and so never mentioned.
-        told |= {fold(word): public_name(scene, word) for word in words if scene.has(word)}
-    told |= {fold(name): to for name, to in public.items()}
-    return [spoken(name) for word in words if (name := told.get(fold(word), word))]
+        known_as |= {fold(word): public_name(scene, word) for word in words if scene.has(word)}
+    known_as |= {fold(name): to for name, to in public.items()}
+    return [spoken(name) for word in words if (name := known_as.get(fold(word), word))]
 
 
 def retelling(step: str, target: Entry, before: Scene, after: Scene) -> list[Line]:
-    """Return the lines of an undo or a redo, whose heading names nothing that it has hidden."""
+    """Return the lines of an undo or a redo. Its heading names nothing that it makes secret."""
     heading, summary = f"{step.title()} {target.number}", target.summary
     if step == "redo":
         retold = [line for line in target.lines if line.tone != "heading"]
         return [Line(f"{heading}: {summary}", "heading"), *retold]
-    changed = [n for n, each in after.structures.items() if each is not before.structures.get(n)]
+    structures = replaced_keys(before.structures, after.structures)
     hidden = [
         public
-        for name in (*after.creatures, *after.zones, *changed)
+        for name in (*after.creatures, *replaced_keys(before.zones, after.zones), *structures)
         if (public := public_name(before, name)) and public != public_name(after, name)
     ]
     # Only the stem is looked for, since a heading may name a whole group.

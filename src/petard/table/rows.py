@@ -50,6 +50,7 @@ class Change(Struct, frozen=True, array_like=True):
     after: str | None
 
     def reversed(self) -> "Change":
+        """Return the change that undoes this one."""
         return Change(self.field, self.name, self.place, self.after, self.before)
 
 
@@ -82,12 +83,15 @@ class Page(NamedTuple):
         return cls(field, number, names_json, places_json, picks, b"[%b]" % b",".join(indexes))
 
     def decoded_names(self) -> list[str]:
+        """Return the rows' names."""
         return _decode_names(self.names)
 
     def decoded_picks(self) -> list[int]:
+        """Return each row's index into `choices`."""
         return _decode_numbers(self.picks)
 
     def rows(self) -> Rows:
+        """Return the place and the JSON of each row, by name."""
         choices = list(map(bytes, _decode_raw(self.choices)))
         texts = map(choices.__getitem__, self.decoded_picks())
         rows = zip(_decode_numbers(self.places), texts, strict=True)

@@ -49,7 +49,7 @@ class Source(Struct, frozen=True):
     files: dict[str, bytes] = {}
     lines: list[Line] = []
     shows: int = 0
-    """The storey that the file is a map of, though it may carry a record of others."""
+    """The storey that the file draws. Petard's own key in it may describe others too."""
 
 
 def load(
@@ -59,9 +59,9 @@ def load(
     seed: int | None = None,
     game: object = None,
 ) -> Source:
-    """Read a scene file or a map. `picture` is for a map that does not hold its own.
+    """Return the source in a scene file or a map. `picture` is for a map that has none.
 
-    `game` is a preset's name or file. It goes before a scene file's own.
+    `game` is a preset's name or file. It overrides a scene file's own game.
     """
     data, image = read_file(Path(path)), read_file(Path(picture)) if picture else None
     return from_bytes(str(path), data, options, image, seed, blank_for(game), Path(path).parent)
@@ -87,10 +87,10 @@ def from_bytes(
     folder: Path | None = None,
     as_storey: int | None = None,
 ) -> Source:
-    """The same for an upload. The name is for messages and a title, and is never opened.
+    """Return the source in a file's bytes. `name` is for messages and a title, and is not opened.
 
     A `blank` scene gives the game. A scene file may name a preset file only if it has a `folder`.
-    A map that is read `as_storey` of a table gives just one of its own.
+    With `as_storey`, only one storey of a map is read, to become that storey of a table.
     """
     with at(name), memory_errors():
         if picture == b"":
@@ -122,7 +122,7 @@ def from_bytes(
 
 
 def read_file(path: Path) -> bytes:
-    """Return a file's bytes, unless it is past the limit."""
+    """Return a file's bytes, or refuse a file that is too large."""
     with at(path), file_errors(), memory_errors(), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         check_size(size)
@@ -130,7 +130,7 @@ def read_file(path: Path) -> bytes:
 
 
 def is_map(name: str, data: bytes) -> bool:
-    """Return False only for what may be a scene file, so that those load no map readers."""
+    """Return whether a file is a map and not a scene file, without importing the map readers."""
     if not file_types.is_text(data) or _JSON.match(data):
         return True
     if name.lower().endswith(".toml"):
@@ -149,7 +149,7 @@ def _map(
     imported = import_map(file.data, options, file.picture, title, blank, as_storey)
     scene, drawing, found, guessed, left_out, _ = imported
     width, height = (f"{side:,.0f}" for side in drawing.size)
-    # What was found and guessed counts secret doors, dark rooms and unseen creatures.
+    # These lines are secret, since they count secret doors, dark rooms and unseen creatures.
     lines = [Line(f"Found {listed(found)} ({drawing.format}, {width} × {height} ft).", "secret")]
     if scene.secret_title and as_storey is None:
         kept = f"The players are not told the map's name, {quoted(scene.title)}."
@@ -164,7 +164,7 @@ def _with_files(imported: "Imported", file: "Contents", lines: list[Line]) -> So
     from petard.formats.picture import size
 
     scene, first = imported.scene, imported.drawing
-    shows, bare = next(iter(imported.heights)), []
+    shows, without_picture = next(iter(imported.heights)), []
     kept = {FIRST_PICTURE: first.picture, FIRST_FILE: first.original}
     files = {name: data for name, data in kept.items() if data}
     for storey, height in imported.heights.items():
@@ -176,28 +176,28 @@ def _with_files(imported: "Imported", file: "Contents", lines: list[Line]) -> So
             shown = fits(pixels, first.size, map.grid)
             picture = MapPicture(name, *pixels, shown=shown)
             if storey != shows and map.size != first.size:  # It covers the whole scene.
-                ways = zip(pixels, map.size, first.size, strict=True)
-                right, bottom = (round(count * own / whole) for count, own, whole in ways)
+                axes = zip(pixels, map.size, first.size, strict=True)
+                right, bottom = (round(count * own / whole) for count, own, whole in axes)
                 picture = replace(picture, crop=(0, 0, right, bottom))
             if not shown and PICTURE_WITHHELD not in lines:
                 lines.append(PICTURE_WITHHELD)
             map = replace(map, picture=picture)
         elif first.picture:
-            bare.append(storey)
+            without_picture.append(storey)
         if first.original and (storey == shows or map.size == first.size):
             read_with = FIRST_PICTURE if first.picture else None
             map = replace(map, original=MapFile(FIRST_FILE, read_with, height))
         scene = with_map(scene, storey, map)
     for data in file.other_files if first.carried else ():
-        scene = _with_its_picture(scene, data, files)
-    if bare:
+        scene = _with_storey_picture(scene, data, files)
+    if without_picture:
         others = "The other storeys are drawn as plans. Give each its picture with "
         lines.append(Line.of(Message(others, SET_PICTURE, " and ", Key("storey"), "."), "secret"))
     return Source(scene, files, lines, shows)
 
 
-def _with_its_picture(scene: Scene, data: bytes, files: dict[str, bytes]) -> Scene:
-    """Give a storey the picture in the file that Petard wrote for it, unless Petard drew that."""
+def _with_storey_picture(scene: Scene, data: bytes, files: dict[str, bytes]) -> Scene:
+    """Return the scene with the picture from one storey's exported file, unless it is a plan."""
     from petard.formats import battlemap, own_key
     from petard.formats.picture import size
 

@@ -33,7 +33,7 @@ class State:
     def read(self, pages: Pages) -> Scene:
         """Return the scene that a table's pages hold, decoding only the pages that have changed."""
         if not pages.keys() <= FIELDS.keys():
-            raise sqlite3.DatabaseError("a page is of no field of a scene")
+            raise sqlite3.DatabaseError("a page has an unknown field")
         earlier, self._earlier = self._earlier, None
         if earlier and earlier[0] == pages:
             self.pages, self._scene = earlier

@@ -20,7 +20,7 @@ from petard.table import rows
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(TABLE_MARK)
-PATIENCE = 30
+SECONDS_TO_WAIT = 30
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -44,12 +44,12 @@ CREATE TABLE meta (seed TEXT NOT NULL, draws INTEGER NOT NULL, checksum INTEGER 
 _MAKE_ONE = Advice("new-table", " Make one with `Table.new`.")
 NOT_A_TABLE = Message("this is not a Petard table.", _MAKE_ONE)
 _UNCHANGED = "Nothing was changed."
-_TROUBLES = {
+_MESSAGES = {
     sqlite3.SQLITE_NOTADB: NOT_A_TABLE,
     sqlite3.SQLITE_FULL: f"the disk is full. Free some space. {_UNCHANGED}",
     sqlite3.SQLITE_READONLY: f"the table or its folder is read-only. {_UNCHANGED}",
     sqlite3.SQLITE_CANTOPEN: f"cannot open it or write beside it; check permissions. {_UNCHANGED}",
-    sqlite3.SQLITE_BUSY: f"another program has held it for {PATIENCE} seconds. {_UNCHANGED}",
+    sqlite3.SQLITE_BUSY: f"another program has held it for {SECONDS_TO_WAIT} seconds. {_UNCHANGED}",
     sqlite3.SQLITE_IOERR: f"the disk refused to read or write, and may be full. {_UNCHANGED}",
 }
 
@@ -57,8 +57,8 @@ _TROUBLES = {
 class Storage:
     """A table's file, shared by threads. A rollback journal keeps it to one file at rest.
 
-    A connection is used again only while nothing else has touched the file. Otherwise it would go
-    on using one that had been replaced, or answer from its cache after a copy was written over it.
+    A connection is reused only if nothing else has touched the file. Otherwise it could keep using
+    a file that had been replaced, or answer from its cache after a copy was written over the file.
     """
 
     def __init__(self, path: Path) -> None:
@@ -67,13 +67,15 @@ class Storage:
         self._file = path.absolute()
         self._db: sqlite3.Connection | None = None
         self._copy: tuple[object, sqlite3.Connection] | None = None
+        """The state of a read-only file in an old format, and its migrated copy in memory."""
         self._idle: dict[object, sqlite3.Connection] = {}
-        """The last connection, by the state that it left the file in."""
+        """The last connection, if it is still open, keyed by the state it left the file in."""
         weakref.finalize(self, _close_all, self._idle)
         with self.transaction():
             pass
 
     def close(self) -> None:
+        """Close every connection. The next transaction opens a new one."""
         with self.lock:
             _close_all(self._idle)
             if self._copy:
@@ -82,7 +84,8 @@ class Storage:
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with self.lock, _explained(self.path):
+        """Yield a connection in a transaction. A nested call joins the one in progress."""
+        with self.lock, _errors_as_refusals(self.path):
             if self._db:
                 yield self._db
                 return
@@ -95,7 +98,7 @@ class Storage:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        found = self._last_change()
+        found = self._file_state()
         db = self._idle.pop(found, None)
         _close_all(self._idle)
         with ExitStack() as cleanup:
@@ -103,7 +106,7 @@ class Storage:
             yield db
             # On Windows, no one could move or replace a file that was held open.
             with suppress(Refused):
-                if os.name != "nt" and (left := self._last_change())[0] == found[0]:
+                if os.name != "nt" and (left := self._file_state())[0] == found[0]:
                     db.execute("PRAGMA shrink_memory")  # File times may be too coarse to trust.
                     self._idle[left] = db
                     cleanup.pop_all()
@@ -114,7 +117,7 @@ class Storage:
         db.execute(begin)
         if self._format(db) < FORMAT:
             db.rollback()
-            if not write and self._copy and self._copy[0] == self._last_change():
+            if not write and self._copy and self._copy[0] == self._file_state():
                 return self._copy[1]
             try:
                 self._migrate(db)
@@ -155,14 +158,14 @@ class Storage:
     def _migrated_copy(self, db: sqlite3.Connection) -> sqlite3.Connection:
         """Return a connection to a copy in memory, for reading a file that cannot be migrated."""
         self.close()
-        changed = self._last_change()
+        changed = self._file_state()
         copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         db.backup(copy)
         self._migrate(copy)
         self._copy = changed, copy
         return copy
 
-    def _last_change(self) -> tuple[int, ...]:
+    def _file_state(self) -> tuple[int, ...]:
         """Return the file's identity, size and times, or refuse if there is no such file."""
         with at(self.path), file_errors():
             try:
@@ -183,14 +186,14 @@ def _close_all(connections: dict[object, sqlite3.Connection]) -> None:
 def creating(path: Path, like: sqlite3.Connection | None = None) -> Iterator[sqlite3.Connection]:
     """Fill a new table under another name, so that it appears whole or not at all.
 
-    It starts empty, or as a copy of the one that it is `like`.
+    It starts empty, or as a copy of the table that `like` is connected to.
     """
     check_free(path)
     draft = draft_beside(path)
     try:
         with at(path), file_errors():
             draft.touch(exist_ok=False)
-        with _explained(path):
+        with _errors_as_refusals(path):
             db = _connect(draft)
             try:
                 if like:
@@ -208,7 +211,7 @@ def creating(path: Path, like: sqlite3.Connection | None = None) -> Iterator[sql
 
 @contextmanager
 def copying(path: Path, data: bytes) -> Iterator[Path]:
-    """Write a table's bytes under another name to be checked, and then give them their own."""
+    """Yield a draft file of a table's bytes for checking, and then move it to `path`."""
     draft = draft_beside(path)
     try:
         with at(path), file_errors(), draft.open("xb") as file:
@@ -222,7 +225,7 @@ def copying(path: Path, data: bytes) -> Iterator[Path]:
 
 
 def draft_beside(path: Path) -> Path:
-    """A hidden name on the same disk, so that the finished file can take its place at once."""
+    """Return a hidden path in the same folder, from which a file can be moved atomically."""
     return path.with_name(f".{os.urandom(6).hex()}.petard-draft")
 
 
@@ -236,6 +239,7 @@ def holds_table(path: Path) -> bool:
 
 
 def check_free(path: Path) -> None:
+    """Refuse a path that already exists."""
     if os.path.lexists(path):
         with at(path):
             raise Refused("it already exists, and is never overwritten. Choose another name.")
@@ -245,7 +249,7 @@ def _publish(draft: Path, path: Path) -> None:
     try:
         path.hardlink_to(draft)
     except OSError:
-        # Either someone else got there first, or this disk (FAT, say) has no links.
+        # Either another program has taken the name, or this disk has no links, as with FAT.
         check_free(path)
         with at(path), file_errors():
             draft.rename(path)
@@ -255,16 +259,16 @@ def _connect(path: Path) -> sqlite3.Connection:
     # The slashes are quoted too, or SQLite would refuse the host in a network share's path.
     uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=rw"
     return sqlite3.connect(
-        uri, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+        uri, timeout=SECONDS_TO_WAIT, uri=True, isolation_level=None, check_same_thread=False
     )
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _errors_as_refusals(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.ProgrammingError:
         raise
     except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        raise Refused(_TROUBLES.get(code, rows.DAMAGED), path=(str(path),)) from error
+        raise Refused(_MESSAGES.get(code, rows.DAMAGED), path=(str(path),)) from error

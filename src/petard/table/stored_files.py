@@ -1,4 +1,4 @@
-"""A table's pictures, and its map as the files that it came from, for exports to build on."""
+"""The pictures and original map files that a table stores, which exports build on."""
 
 from collections.abc import Callable
 from math import isclose
@@ -15,11 +15,11 @@ from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, with_map
 
 Files = Callable[[str], bytes | None]
-"""Gives a table's files by name."""
+"""Returns the file that a table stores under a name."""
 
 
 def map_picture(data: bytes) -> MapPicture:
-    """Return a picture's size, and a name to keep it under that no other picture has."""
+    """Return the `MapPicture` for an image, with its size and a unique name to store it under."""
     check_size(len(data))
     size = picture.size(data)
     return MapPicture(file_name(FIRST_PICTURE, data), *size)
@@ -28,9 +28,9 @@ def map_picture(data: bytes) -> MapPicture:
 def for_export(
     files: Files, scene: Scene, suffix: str, storey: int = 0
 ) -> tuple[Scene, Drawing | None]:
-    """Return a scene as a format can hold it, and a storey's file with the picture it has now."""
+    """Return the scene fitted to a format, and a storey's original with its present picture."""
     map = map_of(scene, storey)
-    drawing = _first_read(files, map)
+    drawing = _original_drawing(files, map)
     # Universal VTT has only a square grid, which starts at the picture's corner.
     corner_to_corner = suffix.endswith("vtt") and map.grid_type == "squares"
     x, y = (-at % map.grid if corner_to_corner else 0 for at in map.grid_offset)
@@ -39,7 +39,7 @@ def for_export(
     regridded = x or y or (drawing and drawing.lattice != map.lattice)
     # Only a Foundry scene can be given another grid. Any other file is written anew.
     if drawing and regridded and (drawing.format, suffix) != ("Foundry", ".json"):
-        drawing = _without_its_file(drawing, map_of(scene, storey), (x, y))
+        drawing = _detached(drawing, map_of(scene, storey), (x, y))
     map = map_of(scene, storey)
     data = files(map.picture.file) if map.picture else None
     if not (map.picture and data):
@@ -50,8 +50,8 @@ def for_export(
     return scene, replace(drawing, picture=data, crop=map.picture.crop, repainted=repainted)
 
 
-def _first_read(files: Files, map: Map) -> Drawing | None:
-    """Return the map's own file, measured so that it covers the map as that now is."""
+def _original_drawing(files: Files, map: Map) -> Drawing | None:
+    """Return the drawing in the map's original file, scaled to the map's present size."""
     own = map.original
     if not (own and (data := files(own.file))):
         return None
@@ -61,7 +61,7 @@ def _first_read(files: Files, map: Map) -> Drawing | None:
     if not isclose(drawing.size[0], map.width - x, rel_tol=1e-4):
         scale = map.grid * (map.width - x) / drawing.size[0]
         drawing = battlemap.read(data, replace(reading, scale=scale))
-    return _without_its_file(drawing, map, (x, y)) if x or y else drawing
+    return _detached(drawing, map, (x, y)) if x or y else drawing
 
 
 def _with_margin(scene: Scene, margin: Point) -> Scene:
@@ -73,8 +73,8 @@ def _with_margin(scene: Scene, margin: Point) -> Scene:
     return wider
 
 
-def _without_its_file(drawing: Drawing, map: Map, shift: Point) -> Drawing:
-    """Return what a file showed, moved with the map, with nothing left for a writer to revise."""
+def _detached(drawing: Drawing, map: Map, shift: Point) -> Drawing:
+    """Return a drawing shifted with the map, and without its file, so that it is written anew."""
 
     def moved(line: Line) -> Line:
         return tuple((x + shift[0], y + shift[1]) for x, y in line)

@@ -1,4 +1,4 @@
-"""A scene in play. Every action goes through here: check, run, save, and only then tell."""
+"""A scene in play. Each action is checked, run and saved here before its result is returned."""
 
 import os
 import sqlite3
@@ -50,11 +50,12 @@ class Result(Struct, frozen=True):
 
     @property
     def decisions(self) -> list[Decision]:
+        """Everything that is waiting to be decided after the action."""
         return decisions(self.scene)
 
     @property
     def lines(self) -> list[Line]:
-        """The narration, and what is to decide. A fire is listed only as it is lit."""
+        """The narration, and then the pending decisions. Only newly lit fires are listed."""
         lit = set_alight(self.events)
         owed = [d for d in decisions(self.scene, bool(lit)) if d.name in lit or not d.is_fire]
         return self.entry.lines + to_decide(owed)
@@ -74,10 +75,11 @@ class Table:
         self.path = Path(path)
         self._storage = Storage(self.path)
         self._state = state.State()
-        self._read: tuple[Head, Scene] | None = None
-        self._shown: Head | None = None
+        self._cached: tuple[Head, Scene] | None = None
+        self._handed_out: Head | None = None
         """The last revision that a caller was given, which they may hand back to `do`."""
-        self._said: set[str] = set()
+        self._noted: set[str] = set()
+        """The once-only notes that the log is known to contain."""
 
     @classmethod
     def new(
@@ -106,7 +108,7 @@ class Table:
         for storey in (0, *scene.storeys) if scene.map else ():
             map = map_of(scene, storey)
             if any(each and each.file not in source.files for each in (map.picture, map.original)):
-                scene = with_map(scene, storey, map.without_files())  # They were another table's.
+                scene = with_map(scene, storey, map.without_files())  # Another table has them.
         summary = f"New table: {title}" if (title := public_title(scene)) else "New table"
         entry = Entry(summary, scene.round, [Line(summary, "heading"), *source.lines])
         with creating(Path(path)) as db:
@@ -117,10 +119,10 @@ class Table:
         return cls(path)
 
     def close(self) -> None:
-        """Let go of all that is held in memory. The file is read afresh if it is used again."""
+        """Release the file and the cached scene. If the table is used again, it is read again."""
         with self._storage.lock:
             self._storage.close()
-            self._state, self._read = state.State(), None
+            self._state, self._cached = state.State(), None
 
     def paused(self) -> AbstractContextManager[object]:
         """Return a context in which no other thread is using the file, so that it can be moved."""
@@ -134,31 +136,32 @@ class Table:
 
     @property
     def scene(self) -> Scene:
+        """The scene as it is now saved."""
         with self._storage.transaction() as db:
             head = history.head(db)
-            if self._read is None or self._read[0] != head:
-                self._read = head, self._state.read(rows.read_pages(db))
-            return self._read[1]
+            if self._cached is None or self._cached[0] != head:
+                self._cached = head, self._state.read(rows.read_pages(db))
+            return self._cached[1]
 
     @property
     def revision(self) -> int:
         """The number of the last entry. It rises with every action, undo and redo."""
         with self._storage.transaction() as db:
-            return self._show(db)
+            return self._hand_out_revision(db)
 
     def snapshot(self) -> tuple[int, Scene]:
-        """The revision, and the scene as of that revision."""
+        """Return the revision, and the scene as of that revision."""
         with self._storage.transaction() as db:
-            return self._show(db), self.scene
+            return self._hand_out_revision(db), self.scene
 
     def log_end(self, earlier: Head | None = None) -> Head | None:
-        """Return a mark of where the log now ends, or None if it has not grown from `earlier`.
+        """Return the log's last entry number and stamp, or None if the log lacks `earlier`.
 
         None means that the file has been replaced by another table, or by a copy of this one
-        that went another way. The table itself reads whatever is now in its place.
+        with a different history. The table itself reads whichever file is now at its path.
         """
         with self._storage.transaction() as db:
-            return history.head(db) if earlier is None or history.holds(db, earlier) else None
+            return history.head(db) if earlier is None or history.contains(db, earlier) else None
 
     def do(
         self,
@@ -171,7 +174,7 @@ class Table:
         revision: int | None = None,
         request: str | None = None,
         files: Mapping[str, bytes] | None = None,
-        notes: Iterable[Line] = (),
+        notes: Collection[Line] = (),
         players: Collection[str] = (),
         by: str | None = None,
         rolled_by: tuple[str, ...] = (),
@@ -184,12 +187,12 @@ class Table:
         `files` are kept with the table from then on, under names that the action refers to,
         and `notes` are told after its own lines.
         The characters in `players` are asked for their own rolls, by raising `PlayersAsked`.
-        `by` and `rolled_by` go into the entry, to say which players had a hand in it.
+        `by` and `rolled_by` go into the entry, to say which players took part.
         """
         action = read(type(action), action)
         with self._storage.lock:
             with self._storage.transaction(write=True) as db:
-                if done := self._already(db, request, revision):
+                if done := self._check_call(db, request, revision):
                     return done
                 before = self.scene
                 own_seed = f"{_table_seed(db)}/{type(action).__name__}"
@@ -202,18 +205,18 @@ class Table:
                 pages = rows.apply(db, self._state.pages, changes)
                 db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", (files or {}).items())
                 news = news_of(play, changes)
-                entry = entry_for(action, cup, play, partial(self._has_said, db))
+                entry = entry_for(action, cup, play, partial(self._log_contains, db))
                 for lines in filter(None, (entry.lines, entry.full)):
                     lines.extend(notes)
                 entry = replace(entry, by=by, rolled_by=rolled_by)
                 entry = history.append(db, entry, changes, news, request)
-                # Waiting draws no new seed, so an hour at once equals an hour round by round.
+                # Waiting keeps the seed, so an hour at once equals an hour round by round.
                 if not isinstance(action, Next):
-                    _draw(db)
+                    _advance_seed(db)
                 head = history.head(db)
-            self._shown = head
+            self._handed_out = head
             if self._state.adopt(play.scene, pages):
-                self._read = head, play.scene
+                self._cached = head, play.scene
         return Result(entry, play.events, play.scene)
 
     def set_picture(
@@ -255,21 +258,21 @@ class Table:
         `offset` is where its top left corner lies on the ground's map, in feet. The `options` are
         those of `MapOptions`. For bytes, `name` is the name of their file.
         """
-        from petard.table.adding_maps import check_vacant, prepared
+        from petard.table.adding_maps import add_map_action, check_vacant
 
         place = read(Placement, {"storey": storey, "offset": offset})
         with self._storage.transaction() as db:
-            if done := self._already(db, request, revision):
+            if done := self._check_call(db, request, revision):
                 return done
         check_vacant(self.scene, place.storey)
         name, image = (
             name if isinstance(map, bytes) else str(map),
             _bytes(picture) if picture else None,
         )
-        scene, data, how = self.scene, _bytes(map), read(MapOptions, options)
+        scene, data, map_options = self.scene, _bytes(map), read(MapOptions, options)
         game = Scene(rules=scene.rules, preset=scene.preset, attacks=scene.attacks)
-        source = from_bytes(name, data, how, image, blank=game, as_storey=place.storey or 0)
-        action, source = prepared(scene, source, place)
+        source = from_bytes(name, data, map_options, image, blank=game, as_storey=place.storey or 0)
+        action, source = add_map_action(scene, source, place)
         return self.do(
             action, revision=revision, request=request, files=source.files, notes=source.lines
         )
@@ -281,9 +284,9 @@ class Table:
         revision: int | None = None,
         request: str | None = None,
     ) -> Result:
-        """Bring another table's party, as they now are, and return what was done.
+        """Bring in another table's party as it is now, and return the result.
 
-        They take the places of any older copies of them. The other table is only read.
+        Each character replaces any older copy in this table. The other table is only read.
         """
         from petard.scene.actions.party import bring_action
         from petard.table.party_attacks import attacks_to_bring
@@ -299,33 +302,35 @@ class Table:
         return self.do(bring_action(theirs, attacks, scene), revision=revision, request=request)
 
     def copy(self, path: str | os.PathLike[str], *, as_it_began: bool = False) -> Self:
-        """Return a copy in a new file: as it stands, log and all, or as it began, with new dice."""
+        """Return a copy in a new file, with its log. `as_it_began` copies the start, reseeded."""
         check_free(Path(path))
         with self._storage.transaction() as db, creating(Path(path), like=db) as copy:
             if as_it_began:
-                undone = (c.reversed() for changes in history.forget_play(copy) for c in changes)
+                undone = (
+                    c.reversed() for changes in history.drop_all_but_first(copy) for c in changes
+                )
                 rows.apply(copy, rows.read_pages(copy), undone)
                 copy.execute("UPDATE meta SET seed = ?, draws = 0", (str(Cup(None).seed),))
         return type(self)(path)
 
     def undo(self, *, revision: int | None = None, request: str | None = None) -> Result:
-        """Take back the last action that stands, hidden timing and all."""
-        return self._step("undo", revision, request)
+        """Take back the last action that is not yet undone, and return the result."""
+        return self._undo_or_redo("undo", revision, request)
 
     def redo(self, *, revision: int | None = None, request: str | None = None) -> Result:
-        """Put back what was last undone, with the same dice."""
-        return self._step("redo", revision, request)
+        """Restore the last action undone, with the same dice, and return the result."""
+        return self._undo_or_redo("redo", revision, request)
 
     def next_to(self, step: Literal["undo", "redo"]) -> Entry | None:
-        """The entry that an undo or a redo would act on."""
+        """Return the entry that an undo or a redo would act on, if there is one."""
         with self._storage.transaction() as db:
             return history.next_to(db, step)
 
     def log(self, last: int | None = None, before: int | None = None) -> list[Entry]:
-        """Entries, oldest first: all of them, or the `last` so many `before` a number."""
+        """Return the entries, oldest first: all of them, or the `last` few `before` a number."""
         with self._storage.transaction() as db:
             if before is None:
-                self._show(db)
+                self._hand_out_revision(db)
             return history.latest(db, last, before)
 
     def news(self, last: int | None = None) -> list[News]:
@@ -339,61 +344,62 @@ class Table:
             return history.name_changes(db, revision)
 
     def already_done(self, request: str) -> Result | None:
-        """Return the result of the call that had this name, if there was one."""
+        """Return the result of the call that had this `request`, if there was one."""
         with self._storage.transaction() as db:
-            return self._already(db, request, None)
+            return self._check_call(db, request, None)
 
     def file(self, name: str) -> bytes | None:
-        """A file that is kept with the table: a map's "original", or a `MapPicture.file`."""
+        """Return a file that the table stores: a map's "original", or a `MapPicture.file`."""
         with self._storage.transaction() as db:
             row = db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
-    def _step(
+    def _undo_or_redo(
         self, step: Literal["undo", "redo"], revision: int | None, request: str | None
     ) -> Result:
         with self._storage.lock:
             with self._storage.transaction(write=True) as db:
-                if done := self._already(db, request, revision):
+                if done := self._check_call(db, request, revision):
                     return done
                 target = history.next_to(db, step)
                 if target is None:
                     raise Refused(f"there is nothing to {step}.", path=(str(self.path),))
                 before = self.scene
-                changes = history.mark(db, target, "undone" if step == "undo" else "done")
+                changes = history.set_status(db, target, "undone" if step == "undo" else "done")
                 changes = [c.reversed() for c in changes] if step == "undo" else changes
                 pages = rows.apply(db, self._state.pages, changes)
-                _draw(db)
-                self._read = None
+                _advance_seed(db)
+                self._cached = None
                 scene = self._state.read(pages)
                 lines = retelling(step, target, before, scene)
                 full = retelling(step, target.in_full(), before, scene) if target.full else lines
                 entry = Entry(lines[0].text, scene.round, lines, full=[] if full == lines else full)
                 entry = history.append(db, entry, [], request=request)
                 head = history.head(db)
-            self._shown, self._read = head, (head, scene)
+            self._handed_out, self._cached = head, (head, scene)
         return Result(entry, [], scene)
 
-    def _already(
+    def _check_call(
         self, db: sqlite3.Connection, request: str | None, revision: int | None
     ) -> Result | None:
-        if request and (entry := history.answer_to(db, request)):
+        """Return the earlier result of a repeated request, or refuse a stale revision."""
+        if request and (entry := history.for_request(db, request)):
             return Result(entry, [], self.scene)
-        # A copy that was put in the file's place may have reached the same number another way.
+        # A copy that replaced the file may have the same revision but different entries.
         if revision is not None and (
-            revision != history.head(db).revision or not self.log_end(self._shown)
+            revision != history.head(db).revision or not self.log_end(self._handed_out)
         ):
             raise Stale("the table has changed since you last saw it. Look again, then retry.")
         return None
 
-    def _has_said(self, db: sqlite3.Connection, text: str) -> bool:
-        if text not in self._said and history.has_said(db, text):
-            self._said.add(text)
-        return text in self._said
+    def _log_contains(self, db: sqlite3.Connection, text: str) -> bool:
+        if text not in self._noted and history.contains_text(db, text):
+            self._noted.add(text)
+        return text in self._noted
 
-    def _show(self, db: sqlite3.Connection) -> int:
-        self._shown = history.head(db)
-        return self._shown.revision
+    def _hand_out_revision(self, db: sqlite3.Connection) -> int:
+        self._handed_out = history.head(db)
+        return self._handed_out.revision
 
 
 def _bytes(file: str | os.PathLike[str] | bytes) -> bytes:
@@ -404,5 +410,5 @@ def _table_seed(db: sqlite3.Connection) -> str:
     return "{}/{}".format(*db.execute("SELECT seed, draws FROM meta").fetchone())
 
 
-def _draw(db: sqlite3.Connection) -> None:
+def _advance_seed(db: sqlite3.Connection) -> None:
     db.execute("UPDATE meta SET draws = draws + 1")

@@ -1,4 +1,4 @@
-"""A small picture of a table, to tell it from others. It shows secrets, so it is the GM's alone."""
+"""A small picture for the list of tables. It shows secrets, so only the GM may see it."""
 
 from math import ceil, sqrt
 
@@ -52,6 +52,6 @@ def _tokens(scene: Scene) -> Image.Image:
     for place, name in enumerate(names):
         center = step * (place % columns + 1), top + step * (place // columns)
         draw.circle(center, 0.42 * step, _PARTY if scene.creatures[name].hero else _OTHERS)
-        if name[0].isascii():  # The built-in font has little else.
+        if name[0].isascii():  # The built-in font has few other letters.
             draw.text(center, name[0].upper(), DARK, anchor="mm", font_size=step / 2)
     return image
