@@ -107,7 +107,7 @@ def test_a_player_gets_free_stands_spends_and_chooses_a_scar(served, visit):
     button(ilse, "Pull free").tap()
     ilse.fill("#own-try input", "20")
     button(ilse, "Enter").tap()
-    expect(ilse.locator(".deeds")).to_contain_text("can try again in round 12")
+    expect(ilse.locator(".own-actions")).to_contain_text("can try again in round 12")
     table.do("next", duration="1 minute")
     button(ilse, "Pull free").tap()
     ilse.fill("#own-try input", "1")

@@ -17,8 +17,14 @@ from tests.web.serving import Served, once_closed, token_in, watching
 
 def routes(table, tmp_path):
     """Every route that is not a static file, aimed at a table."""
-    seat = urlsplit(table.players_link).path.split("/")[2]
-    parts = {"table": table.id, "seat": seat, "action": "next", "name": "a.toml", "part": "share"}
+    link_id = urlsplit(table.players_link).path.split("/")[2]
+    parts = {
+        "table": table.id,
+        "holder": link_id,
+        "action": "next",
+        "name": "a.toml",
+        "part": "share",
+    }
     parts |= {"question": "roll", "ruling": "roll"}
     for route in application(Site(tmp_path, 0)).routes:
         if not route.path.startswith("/static"):

@@ -64,7 +64,7 @@ def test_neither_deleting_nor_restoring_overwrites(tmp_path):
     assert catalog.delete("siege") == "siege-2"
     Table.new(path)
     assert catalog.restore("siege").id == "siege-2"
-    assert (catalog.bin / "siege-2.petard").read_bytes() == b"not a table"
+    assert (catalog.trash / "siege-2.petard").read_bytes() == b"not a table"
     assert not Table(path).scene.creatures
 
 
@@ -108,21 +108,25 @@ def test_the_last_party_is_that_last_played_and_not_last_renamed(tmp_path):
         assert list(new.view()["creatures"]) == ["bo"]
 
 
-def test_an_idle_table_is_let_go_and_opens_again_unnoticed(tmp_path):
+def test_an_idle_table_is_closed_and_opens_again_unnoticed(tmp_path):
     catalog = Site(tmp_path, 0).catalog
     opened = catalog.demo("siege")
     shutil.copy(opened.table.path, tmp_path / "backup")
-    revision, seat, held = opened.table.do(Next()).entry.number, opened.seat, weakref.ref(opened)
+    revision, link_id, held = (
+        opened.table.do(Next()).entry.number,
+        opened.link_id,
+        weakref.ref(opened),
+    )
     del opened
-    assert (catalog.let_go(), catalog.let_go(idle=0)) == ([], ["siege"])
+    assert (catalog.close_idle(), catalog.close_idle(idle=0)) == ([], ["siege"])
     gc.collect()
     assert held() is None
     opened = catalog.open("siege")
-    assert opened.seat == seat
+    assert opened.link_id == link_id
     assert opened.table.undo(revision=revision).scene.round == 0
 
     # It still knows a file that has reached the same revision another way.
-    catalog.let_go(idle=0)
+    catalog.close_idle(idle=0)
     with Table(tmp_path / "backup") as other:
         other.do(Next()), other.do(Next())
     shutil.copy(tmp_path / "backup", opened.table.path)
@@ -135,9 +139,9 @@ def test_a_table_that_is_watched_is_kept(tmp_path, audience):
     async def watch():
         stream = await getattr(catalog.demo("siege"), audience).stream(lambda: True)
         await anext(stream.body_iterator)
-        assert catalog.let_go(idle=0) == []
+        assert catalog.close_idle(idle=0) == []
         await stream.body_iterator.aclose()
-        assert catalog.let_go(idle=0) == ["siege"]
+        assert catalog.close_idle(idle=0) == ["siege"]
 
     catalog = Site(tmp_path, 0).catalog
     with ThreadPoolExecutor() as pool:  # The browser's driver may have this thread's loop.

@@ -1,4 +1,4 @@
-"""The application: its routes, the guard in front of them, and what each failure looks like."""
+"""The application: its routes, its access checks, and the response to each kind of error."""
 
 import asyncio
 import gc
@@ -28,7 +28,7 @@ from petard.web.api.payloads import NeededRoll
 from petard.web.api.routes import ENDPOINTS
 from petard.web.pages import gm_pages, odds_pages, personal_pages, players_pages
 from petard.web.screens.tiles import ground
-from petard.web.server.catalog import IDLE
+from petard.web.server.catalog import IDLE_SECONDS
 from petard.web.server.guard import Guard
 from petard.web.server.replies import ForPlayer, NotFound, error_response
 from petard.web.server.site import Site, site_of
@@ -36,13 +36,13 @@ from petard.web.server.subprocesses import running_workers
 from petard.web.wording import PAGE, wording_for
 
 LARGEST_BODY = 25_000_000
-"""Bytes, for anything but a map."""
+"""The limit in bytes on any request but a map's upload."""
 _MEDIA_TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".css": "text/css; charset=utf-8",
     ".svg": "image/svg+xml",
 }
-"""The system's own list cannot be trusted: Windows often calls a script plain text."""
+"""These replace the system's own list, because Windows often calls a script plain text."""
 
 
 class _Static(StaticFiles):
@@ -55,7 +55,8 @@ class _Static(StaticFiles):
 
 
 def application(site: Site) -> Starlette:
-    macros = Middleware(
+    """Return the web application for a site."""
+    cors = Middleware(
         CORSMiddleware,
         allow_origins=site.origins,
         allow_methods=["GET", "POST"],
@@ -69,12 +70,12 @@ def application(site: Site) -> Starlette:
             *personal_pages.ROUTES,
             *(endpoint.route() for endpoint in ENDPOINTS),
             Route("/api/openapi.json", description),
-            Route("/static/ground/{surface}.webp", _ground),
+            Route("/static/ground/{surface}.webp", _ground_texture),
             Mount("/static", _Static(packages=[("petard.web", "static")])),
         ],
-        middleware=[*[macros] * bool(site.origins), Middleware(Guard)],
+        middleware=[cors, Middleware(Guard)] if site.origins else [Middleware(Guard)],
         exception_handlers=dict.fromkeys(
-            (Refused, RollNeeded, HTTPException, ClientDisconnect), _failure
+            (Refused, RollNeeded, HTTPException, ClientDisconnect), _error_response
         ),
         max_body_size=LARGEST_BODY,
         lifespan=_lifespan,
@@ -87,30 +88,30 @@ def application(site: Site) -> Starlette:
 async def _lifespan(app: Starlette) -> AsyncIterator[None]:
     """Keep worker processes, and free idle tables, for as long as the server runs."""
 
-    async def again_and_again() -> None:
+    async def close_idle_tables() -> None:
         while True:
-            await asyncio.sleep(IDLE / 5)
-            if await to_thread.run_sync(app.state.site.catalog.let_go):
+            await asyncio.sleep(IDLE_SECONDS / 5)
+            if await to_thread.run_sync(app.state.site.catalog.close_idle):
                 gc.collect()  # A table's screens refer to each other, and collections are rare.
 
-    task = asyncio.create_task(again_and_again())
+    task = asyncio.create_task(close_idle_tables())
     with running_workers() as app.state.workers:
         yield
     task.cancel()
 
 
-def _ground(request: Request) -> Response:
+def _ground_texture(request: Request) -> Response:
     picture = ground(request.path_params["surface"])
     return Response(picture, headers={"Cache-Control": "max-age=86400"}, media_type="image/webp")
 
 
-async def _failure(request: Request, error: Exception) -> Response:
+async def _error_response(request: Request, error: Exception) -> Response:
     match error:
         case RollNeeded():
-            more: dict[str, object] = {"roll": NeededRoll.of(error)}
+            details: dict[str, object] = {"roll": NeededRoll.of(error)}
             if isinstance(error, AskedMidway):
-                more["answers"] = error.answers
-            return error_response(request, 428, f"roll {error}, and send it in answers.", **more)
+                details["answers"] = error.answers
+            return error_response(request, 428, f"roll {error}, and send it in answers.", **details)
         case HTTPException():
             response = error_response(
                 request, error.status_code, f"{error.detail.lower().rstrip('.')}."
@@ -120,23 +121,23 @@ async def _failure(request: Request, error: Exception) -> Response:
         case ClientDisconnect():
             return Response(status_code=204)
     assert isinstance(error, Refused)
-    return _refused(request, error)
+    return _refusal_response(request, error)
 
 
-def _refused(request: Request, refusal: Refused) -> Response:
+def _refusal_response(request: Request, refusal: Refused) -> Response:
     status = 409 if isinstance(refusal, Stale) else 404 if isinstance(refusal, NotFound) else 422
     if request.scope["path"].startswith("/play/") and not isinstance(refusal, ForPlayer):
         # A refusal may name the file, or anything in it.
         return error_response(request, status, "this table cannot be shown now. Ask your GM.")
-    # Whoever asked knows which table they mean, and a bot may repeat this to its channel.
+    # The file's path is left out, because a bot may repeat the message in a public channel.
     if file := site_of(request).catalog.paths().get(request.path_params.get("table", "")):
         refusal.path = tuple(place for place in refusal.path if place != str(file))
     wording = wording_for(request)
-    more: dict[str, object] = {"fields": refusal.fields} if refusal.fields else {}
+    details: dict[str, object] = {"fields": refusal.fields} if refusal.fields else {}
     if isinstance(refusal, NeedsChoice):
-        more["choices"] = refusal.choices
+        details["choices"] = refusal.choices
     if wording is PAGE and refusal.field:
         # A form that has the faulty field's input puts its label in place of the path.
         inside = takewhile(lambda place: isinstance(place, str), reversed(refusal.path))
-        more["reason"] = Refused(refusal.message, path=tuple(inside)[::-1]).worded(PAGE)
-    return error_response(request, status, refusal.worded(wording), **more)
+        details["reason"] = Refused(refusal.message, path=tuple(inside)[::-1]).worded(PAGE)
+    return error_response(request, status, refusal.worded(wording), **details)

@@ -1,4 +1,4 @@
-"""Templates. Everything that goes into one is escaped, so names stay text."""
+"""Renders the Jinja templates. Every value is escaped, so that users' names stay text."""
 
 from functools import cache
 from typing import Any
@@ -46,12 +46,15 @@ _TEMPLATES.globals |= {
 
 @cache
 def macros(name: str) -> Any:
+    """Return a template as a module, whose attributes are its macros."""
     return _TEMPLATES.get_template(f"{name}.html").module
 
 
 def html(template: str, /, **values: object) -> str:
+    """Return a template rendered with some values."""
     return _TEMPLATES.get_template(f"{template}.html").render(values)
 
 
 def page(template: str, /, **values: object) -> Response:
+    """Return a response that holds a rendered template."""
     return HTMLResponse(html(template, **values))

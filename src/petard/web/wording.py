@@ -10,7 +10,7 @@ from petard.narration.labels import label
 from petard.parsing.messages import Key, Use, Wording
 from petard.parsing.words import spoken
 
-# Keys that have no input in the form where a page shows the message.
+# Where to find the keys that have no input in the form that shows the message.
 _ELSEWHERE = {
     "picture": "the map's file, by dropping the two together",
     "tokens": "“Tokens”, under Options for a map,",
@@ -21,7 +21,7 @@ _BUTTONS = {"set": "Overrule"}
 
 
 def help_of(kind: type[Struct]) -> list[str]:
-    """Return the paragraphs of a command's help, less any sentence that names an option."""
+    """Return the paragraphs of a command's help, without any sentence that names an option."""
     text = inspect.cleandoc(kind.__doc__ or "").partition("Example:")[0]
     paragraphs = (" ".join(each.split()).split(". ") for each in text.split("\n\n"))
     kept = (". ".join(one for one in each if "--" not in one) for each in paragraphs)
@@ -29,6 +29,8 @@ def help_of(kind: type[Struct]) -> list[str]:
 
 
 class ApiWording(Wording):
+    """Names fields and actions by their JSON keys."""
+
     advice = {
         "new-table": "",
         "enable-collapse": 'Set "collapse.enabled" to true for "rules"',
@@ -49,6 +51,8 @@ class ApiWording(Wording):
 
 
 class PageWording(Wording):
+    """Names fields and actions by their labels and buttons."""
+
     advice = {
         "new-table": "",
         "see-zones": " (click one to see or change it)",

@@ -38,7 +38,7 @@ async def with_players(
     """Return the result of `do`, once the players have made those of its rolls that are theirs."""
     phones, run = opened.phones, site_of(request).priority.run_urgent
     while True:
-        holders = await run(phones.rollers)
+        holders = await run(phones.holders_to_ask)
         theirs = (each for key, each in phones.rolled.items() if key in answers)
         credited = tuple(dict.fromkeys(each.ask.who for each in theirs))
         try:
@@ -88,7 +88,7 @@ async def roll_for(call: Call) -> Response:
     if not questions:
         raise HTTPException(409, "that roll is not being waited for")
     for each in questions:
-        each.settle(given.answer, by_player=False)
+        each.resolve(given.answer, by_player=False)
     opened.refresh_soon()
     return _waiting(opened)
 
@@ -106,7 +106,7 @@ async def show_switches(call: Call) -> Response:
 
 async def set_switches(call: Call) -> Response:
     opened, given = await open_table_of(call.request), (await call.inputs()).given(Switches)
-    opened.phones.switch(read(Switches, given, opened.phones.switches))
+    opened.phones.set_switches(read(Switches, given, opened.phones.switches))
     opened.refresh_soon()
     return json_response(opened.phones.switches)
 
@@ -125,7 +125,7 @@ async def renew_link(call: Call) -> Response:
     site, opened = site_of(call.request), await open_table_of(call.request)
     word = (await call.inputs()).read(Character).character
     holder = await to_thread.run_sync(opened.phones.holder_of, word)
-    site.tokens.renew(holder, opened.table.path, opened.seat)
+    site.tokens.renew(holder, opened.table.path, opened.link_id)
     opened.phones.forget(holder)
     opened.players.disconnect(holder)
     return await show_links(call)

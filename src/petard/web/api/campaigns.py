@@ -57,7 +57,7 @@ async def bring_party(call: Call) -> Response:
         if files:
             with _saved(files["file"].data) as path:
                 return opened.table.bring_party(path, **retry)
-        if not (id or (others := catalog.parties(but=opened.id))):
+        if not (id or (others := catalog.parties(exclude=opened.id))):
             raise Refused("no other table has a party.")
         return opened.table.bring_party(catalog.path(id or others[0].id), **retry)
 

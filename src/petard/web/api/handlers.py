@@ -288,7 +288,7 @@ def _one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
 
 async def renew_players_link(call: Call) -> Response:
     site, opened = site_of(call.request), await open_table_of(call.request)
-    site.tokens.renew(opened.seat, opened.table.path)
+    site.tokens.renew(opened.link_id, opened.table.path)
     opened.players.disconnect("")
     return json_response(links_of(site, opened))
 

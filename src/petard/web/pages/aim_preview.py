@@ -22,8 +22,10 @@ from petard.scene.scene import Scene
 from petard.web.templating import macros
 
 EFFORTS = {"quick": 0.05, "full": 0.07, "fine": 0.6}
-"""The share of the usual effort that odds get while the pointer moves, once it stops, and after
-that if they were only sampled."""
+"""The share of the usual effort that the odds get at each stage of a preview.
+
+It is "quick" while the pointer moves and "full" once it stops. "fine" follows if that was sampled.
+"""
 
 
 class AimPreview(Struct, frozen=True):
@@ -36,13 +38,14 @@ class AimPreview(Struct, frozen=True):
     rough: bool = False
     """The odds were sampled, and a `fine` preview would narrow them."""
     targets: tuple[str, ...] = ()
-    """The attack's targets, with the marks of those who are caught."""
+    """The attack's targets, each with its marks if it is caught."""
 
 
 def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress) -> AimPreview:
     """Return the panel and the map overlay for an aim. A "quick" one has no creatures' odds.
 
-    `given` is an attack, and perhaps `marks` by creature. Those of anyone not caught are left out.
+    `given` holds an attack's keys, and may hold `marks` by creature. The marks of a creature that
+    is not caught are ignored.
     """
     marks = read(dict[str, tuple[Mark, ...]], given.get("marks", {}))
     action = read(Attack, {key: value for key, value in given.items() if key != "marks"})
@@ -102,7 +105,7 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
 
 
 def _markable(scene: Scene, reach: Reach) -> list[str]:
-    """Return who can be marked. Those whom a shot reaches only through a wall cannot be named."""
+    """Return the creatures that can be marked. One that is reached only through a wall cannot."""
     return [
         each.name
         for each in with_onward(reach.targets)

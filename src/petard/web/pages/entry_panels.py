@@ -1,4 +1,4 @@
-"""Quick entry's box, and how it has read each line."""
+"""The quick entry dialog, and its preview of each line."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,11 +17,11 @@ _EXAMPLES = {
     "con": ("Tam con 5 wgt 7 chainmail", "6 guards gambeson"),
     "hp": ("Ilse 34 hp", "3 marines 20 hp 5 LSR"),
 }
-"""Lines to show in the empty box, by a key of the game's usual creature."""
+"""Example lines for the empty box, by a key that the game's default creature has."""
 
 
 def box(opened: OpenTable, _: Mapping[str, Any]) -> str:
-    """Return the dialog. Until there is a party, those with names of their own are taken for it."""
+    """Return the dialog. On a table with no party, named creatures join it by default."""
     scene = opened.table.scene
     has_party = any(each.hero for each in scene.creatures.values())
     return str(macros("entry").box(_examples(scene), "none" if has_party else "named"))
@@ -29,10 +29,8 @@ def box(opened: OpenTable, _: Mapping[str, Any]) -> str:
 
 def readings(opened: OpenTable, given: Mapping[str, Any]) -> str:
     """Return a row for each line, with any fault marked."""
-    scene, action = (
-        opened.table.scene,
-        read(Enter, {key: given.get(key) for key in ("lines", "party")}),
-    )
+    scene = opened.table.scene
+    action = read(Enter, {key: given.get(key) for key in ("lines", "party")})
     lines = [
         (read_line(each, scene.rules, PAGE), each.creatures) for each in action.previews(scene)
     ]

@@ -27,9 +27,18 @@ Widget = Literal[
     "text", "number", "check", "choice", "names", "ticks", "points", "pairs", "rows", "file"
 ]
 
-_CLOSED = "zone", "creature", "helper", "structure", "weight", "supports", "vehicle", "object"
-"""Kinds of name that can only be one of those known."""
-_SELDOM = {
+_FIXED_CHOICES = (
+    "zone",
+    "creature",
+    "helper",
+    "structure",
+    "weight",
+    "supports",
+    "vehicle",
+    "object",
+)
+"""The kinds of name for which only an existing name is valid, so a form offers a list."""
+_ADVANCED_KEYS = {
     *("stress", "spent", "state", "scars_owed", "injuries", "token", "group", "size", "behind"),
     *("next_try", "escapes_failed", "fatigue", "exhaustion", "max_hp", "injury_factor", "drive"),
     *("labor", "labor_due", "labor_goal", "first_check", "quiet_in", "air_ends", "airless"),
@@ -39,6 +48,7 @@ _SELDOM = {
     *("burns_out", "cut_off", "roof", "low", "blocks_from", "storey", "number", "doubt", "ac"),
     *("cut_off_secret", "keep_kind"),
 }
+"""The keys that a form keeps folded under "More"."""
 _NOT_WHEN_NEW = {
     "withstood",
     "conditions",
@@ -54,12 +64,13 @@ _NOT_WHEN_NEW = {
     "doubt",
     "keep_kind",
 }
-
-_NEVER_ITSELF = "values.above", "values.cut_off", "values.aboard"
+"""The keys that the form for a new thing leaves out."""
+_NO_SELF_REFERENCE = "values.above", "values.cut_off", "values.aboard"
+"""The inputs that must not offer the thing's own name."""
 
 
 class Control(Struct, frozen=True):
-    """An input. The page sends it only if it is changed, unless it is wanted `always`."""
+    """One input of a form. The page sends it only if it was changed, or if `always` is set."""
 
     name: str
     label: str
@@ -70,7 +81,7 @@ class Control(Struct, frozen=True):
     required: bool = False
     always: bool = False
     group: str = ""
-    seldom: bool = False
+    advanced: bool = False
     clearable: bool = False
 
 
@@ -100,7 +111,7 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
         widget, words = "choice", [str(each) for each in get_args(kind) or ("true", "false")]
     elif field.name == "side":
         widget, words = "choice", list(dict.fromkeys([PARTY, field.default, str(value)]))
-    elif kind is str and _is_closed(field):
+    elif kind is str and _has_fixed_choices(field):
         widget = "choice" if 0 < len(words) <= MOST_SUGGESTIONS else widget
     elif get_origin(kind) is dict and get_args(kind)[1] is Any:
         widget = "file" if field.hints.get("document") else "pairs"
@@ -108,7 +119,9 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
         if get_origin(get_args(kind)[0]) is tuple:
             widget = "points"
         elif 0 < len(words) <= MOST_CHIPS:
-            widget = "ticks" if prefix and _is_closed(field) else "text" if prefix else "names"
+            widget = (
+                "ticks" if prefix and _has_fixed_choices(field) else "text" if prefix else "names"
+            )
     return Control(
         prefix + field.name,
         label(field.name),
@@ -117,29 +130,34 @@ def control(field: Field, scene: Scene, value: object = None, prefix: str = "") 
         value if widget in ("check", "ticks") else input_text(value),
         words[:MOST_SUGGESTIONS],
         field.required,
-        seldom=bool(prefix) and field.name in _SELDOM,
+        advanced=bool(prefix) and field.name in _ADVANCED_KEYS,
         clearable=field.default is None,
     )
 
 
-def _is_closed(field: Field) -> bool:
-    """Where to move "to" may be a position, and the attack that is made may be improvised."""
-    return field.name == "explodes" or (field.hints.get("names") in _CLOSED and field.name != "to")
+def _has_fixed_choices(field: Field) -> bool:
+    """Return whether only an existing name is valid. A move's "to" may also be a position."""
+    return field.name == "explodes" or (
+        field.hints.get("names") in _FIXED_CHOICES and field.name != "to"
+    )
 
 
-def controls(kind: type[Struct], scene: Scene, but: Collection[str] = ()) -> list[Control]:
+def controls(kind: type[Struct], scene: Scene, exclude: Collection[str] = ()) -> list[Control]:
     """Return the inputs for a struct's fields, its positional arguments first."""
     known = fields(kind)
     names = dict.fromkeys([*getattr(kind, "arguments", ()), *known])
-    return [control(known[name], scene) for name in names if name not in but]
+    return [control(known[name], scene) for name in names if name not in exclude]
 
 
 def overrule_controls(scene: Scene, kind: Kind, name: str) -> list[Control]:
     """Return an input for every key that a thing has, filled with its value."""
     thing = scene.things(kind)[name]
     values, known = values_of(thing), _keys(thing)
-    controls = (each for key in known for each in _key(known[key], scene, values[key]))
-    controls = (_without(each, name) if each.name in _NEVER_ITSELF else each for each in controls)
+    controls = (each for key in known for each in _key_controls(known[key], scene, values[key]))
+    controls = (
+        _without_option(each, name) if each.name in _NO_SELF_REFERENCE else each
+        for each in controls
+    )
     return game_first(scene, kind, controls)
 
 
@@ -150,13 +168,13 @@ def game_first(scene: Scene, kind: Kind, controls: Iterable[Control]) -> list[Co
     for each in controls:
         key = each.name.removeprefix("values.").partition(".")[0]
         if key in own:
-            own[key].append(replace(each, help=examples[key], seldom=False))
+            own[key].append(replace(each, help=examples[key], advanced=False))
         elif key != "like" or scene.preset.bestiary or scene.preset.creatures:
-            rest.append(replace(each, seldom=True) if examples and kind == "attack" else each)
+            rest.append(replace(each, advanced=True) if examples and kind == "attack" else each)
     return [*chain(*own.values()), *rest]
 
 
-def _without(control: Control, name: str) -> Control:
+def _without_option(control: Control, name: str) -> Control:
     return replace(control, options=[each for each in control.options if each != name])
 
 
@@ -166,11 +184,11 @@ def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]],
     first = next(iter(key for key in scene.preset.fields.get(kind, ()) if key != "like"), "")
     for form in sorted(kinds_of(kind), key=lambda form: first not in fields(form)):
         own = [field for key, field in fields(form).items() if key not in _NOT_WHEN_NEW]
-        telling = [f"values.{key}" for key in form.chosen_by]
+        identifying = [f"values.{key}" for key in form.chosen_by]
         bodies[form.label] = [
-            replace(each, always=each.name in telling)
+            replace(each, always=each.name in identifying)
             for field in own
-            for each in _key(field, scene, None)
+            for each in _key_controls(field, scene, None)
         ]
         if first in fields(form):  # The game can supply the figures, from a name or a material.
             bodies[form.label] = [replace(each, required=False) for each in bodies[form.label]]
@@ -178,8 +196,8 @@ def create_controls(scene: Scene, kind: Kind) -> tuple[dict[str, list[Control]],
         known = {key: field for key, field in known.items() if key not in fields(form)}
     shared = [field for key, field in known.items() if kind == "attack" or key not in _NOT_WHEN_NEW]
     shared = [f for f in shared if scene.zones or f.hints.get("names") != "zone"]
-    count = [Control("values.count", "How many", "Alike, as a group", "number", 1)]
-    controls = [each for field in shared for each in _key(field, scene, None)]
+    count = [Control("values.count", "How many", "More than one makes a group", "number", 1)]
+    controls = [each for field in shared for each in _key_controls(field, scene, None)]
     return bodies, count * (kind == "creature") + game_first(scene, kind, controls)
 
 
@@ -191,7 +209,7 @@ def usual_body(scene: Scene, kind: Kind) -> str | None:
 
 
 def _keys(thing: Struct) -> dict[str, Field]:
-    """The keys of the rules that this thing follows. Two sets of rules may share a key's name."""
+    """Return the keys of the rules that a thing follows. Two rule sets may share a key's name."""
     known: dict[str, Field] = {}
     present = values_of(thing)
     for name, field in fields(type(thing)).items():
@@ -203,7 +221,7 @@ def _fields_of(value: Struct) -> dict[str, Field]:
     return fields(type(value))
 
 
-def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
+def _key_controls(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
     whole, kind = control(field, scene, value, "values."), bare(field.type)
     if get_origin(kind) is dict and get_args(kind)[0] == stress.Potential:
         usual = stress.Character().track("nerve").score if field.name == "potentials" else 0
@@ -220,7 +238,13 @@ def _key(field: Field, scene: Scene, value: Any) -> Iterator[Control]:
     for key, number in parts.items():
         name, group = f"{whole.name}.{key}", whole.label
         yield Control(
-            name, _part_label(field, key), "", "number", number, group=group, seldom=whole.seldom
+            name,
+            _part_label(field, key),
+            "",
+            "number",
+            number,
+            group=group,
+            advanced=whole.advanced,
         )
 
 
@@ -264,7 +288,7 @@ def _rows(
 
 
 def _values(table: Any) -> dict[str, Any]:
-    """A row's cells, the usual ones included."""
+    """Return a table's rows or a row's cells, including any that have their default value."""
     return (
         {key: getattr(table, key) for key in fields(type(table))}
         if isinstance(table, Struct)

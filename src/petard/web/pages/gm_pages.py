@@ -23,6 +23,7 @@ from petard.web.templating import html, macros, page
 
 
 def start(request: Request) -> Response:
+    """Return the start page."""
     catalog = site_of(request).catalog
     tables = catalog.listing()
     return page(
@@ -31,29 +32,32 @@ def start(request: Request) -> Response:
         has_demo=any(each.id == "siege" for each in tables),
         deleted=catalog.listing(deleted=True),
         folder=catalog.folder,
-        bin=catalog.bin,
-        options=forms.controls(MapOptions, Scene(), but=["pick"]),
+        trash=catalog.trash,
+        options=forms.controls(MapOptions, Scene(), exclude=["pick"]),
         games=GAMES,
         largest=LARGEST_FILE,
     )
 
 
 async def screen(request: Request) -> Response:
+    """Return the GM's page for a table. Its contents arrive through `events`."""
     opened = await open_table_of(request)
     await to_thread.run_sync(site_of(request).admit_waiting_players, opened)
-    # The seat tells the browser this import from an earlier one that had the same name.
+    # The link id lets the browser tell this import from an earlier one that had the same name.
     imported = await to_thread.run_sync(opened.table.file, "original")
-    return page("gm", id=opened.id, imported=opened.seat if imported else "")
+    return page("gm", id=opened.id, imported=opened.link_id if imported else "")
 
 
 async def events(request: Request) -> Response:
+    """Return the stream that keeps the GM's page up to date."""
     opened = await open_table_of(request)
-    # After a restart, a page that was already open asks for nothing but this.
+    # After a restart, this is the only request that an open page makes.
     await to_thread.run_sync(site_of(request).admit_waiting_players, opened)
     return await opened.gm.stream(still_allowed(request))
 
 
 async def tile(request: Request) -> Response:
+    """Return one tile of a map's picture."""
     opened = await open_table_of(request)
 
     def cut() -> bytes:
@@ -68,6 +72,7 @@ async def tile(request: Request) -> Response:
 
 
 async def preview(request: Request) -> Response:
+    """Return what an aim would catch, with its odds."""
     opened, given = await open_table_of(request), await body_of(request)
     stage = next((each for each in aim_preview.EFFORTS if each in request.query_params), "full")
     return await site_of(request).priority.run_in_background(

@@ -39,8 +39,8 @@ def _thing(scene: Scene, given: Given) -> tuple[Kind, str]:
     return kind, scene.name(read(str, given.get("name")), kind)
 
 
-def _spelling(scene: Scene, kind: Kind, name: str) -> str:
-    """Name a thing for actions that take any kind. An attack that shares its name gets a prefix."""
+def _unambiguous_name(scene: Scene, kind: Kind, name: str) -> str:
+    """Return a thing's name, with a prefix if it is an attack that shares its name."""
     return name if find_things(scene, name)[0] == (kind, name) else f"attack:{name}"
 
 
@@ -59,7 +59,7 @@ def _inspect(opened: OpenTable, given: Given) -> str:
         scene=scene,
         kind=kind,
         name=name,
-        word=_spelling(scene, kind, name),
+        word=_unambiguous_name(scene, kind, name),
         view=card_of(scene, kind, name),
         offers=offers(scene, kind, name),
         own_attacks={
@@ -75,8 +75,8 @@ def _aim(opened: OpenTable, given: Given) -> str:
     name = find(read(str, given["attack"]), known, "attack") if given.get("attack") else None
     keys = values_of(known[name]) if name else {}
     changes = [forms.control(f, scene, keys.get(key)) for key, f in fields(attacks.Attack).items()]
-    hand = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
-    hand["by"] = replace(hand["by"], value=by or "", always=True)
+    aiming = {key: forms.control(fields(Attack)[key], scene) for key in aim_preview.AIMING_FIELDS}
+    aiming["by"] = replace(aiming["by"], value=by or "", always=True)
     changes = forms.game_first(scene, "attack", changes)
     traits = [each for each in changes if each.name in TRAITS]
     # In Sunder the Potential is chosen for most hits, so it must not be among the folded options.
@@ -84,7 +84,7 @@ def _aim(opened: OpenTable, given: Given) -> str:
     potential = [each for each in changes if each.name == "potential" and name and has_potentials]
     changes = [each for each in changes if each not in traits + potential]
     view = name and attack_card(scene, name, by)
-    return str(macros("aim").panel(scene, name, view, changes, traits, potential, hand))
+    return str(macros("aim").panel(scene, name, view, changes, traits, potential, aiming))
 
 
 def _tool(opened: OpenTable, given: Given) -> str:
@@ -101,7 +101,7 @@ def _action(opened: OpenTable, given: Given) -> str:
     if kind is Enter:
         return entry_panels.box(opened, given)
     fixed = read(dict[str, Any], given.get("with", {}))
-    controls = forms.controls(kind, opened.table.scene, but=fixed)
+    controls = forms.controls(kind, opened.table.scene, exclude=fixed)
     subject = forms.input_text(next(iter(fixed.values()), ""))
     return str(macros("dialogs").action(kind.__name__, subject, help_of(kind), fixed, controls))
 
@@ -110,7 +110,9 @@ def _overrule(opened: OpenTable, given: Given) -> str:
     scene = opened.table.scene
     kind, name = _thing(scene, given)
     controls = forms.overrule_controls(scene, kind, name)
-    return str(macros("dialogs").overrule(kind, name, _spelling(scene, kind, name), controls))
+    return str(
+        macros("dialogs").overrule(kind, name, _unambiguous_name(scene, kind, name), controls)
+    )
 
 
 def _create(opened: OpenTable, given: Given) -> str:

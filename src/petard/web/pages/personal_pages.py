@@ -1,4 +1,4 @@
-"""What a personal link can do: its own character's few actions, and its own rolls."""
+"""The routes by which a personal link takes its character's actions and makes its rolls."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +22,14 @@ from petard.scene.scene import Scene
 from petard.scene.things import Position
 from petard.table import Result, Stale
 from petard.web.pages.players_pages import Visitor, visitor_of
-from petard.web.screens.own_sheet import DEEDS, NOT_NOW, Deed, OwnSheet, own_sheet, told_to_player
+from petard.web.screens.own_sheet import (
+    NOT_NOW,
+    PLAYER_ACTIONS,
+    OwnSheet,
+    PlayerAction,
+    own_sheet,
+    told_to_player,
+)
 from petard.web.server.phones import answer_to
 from petard.web.server.replies import ForPlayer, body_of, for_player, json_response
 from petard.web.server.site import site_of
@@ -33,7 +40,7 @@ TRIES = 20
 
 
 class Attempt(Struct, frozen=True):
-    """What goes beside an action's own keys."""
+    """The keys that a request may have besides the action's own."""
 
     request: Name | None = None
     answer: Text = ""
@@ -52,17 +59,18 @@ class Answer(Struct, frozen=True):
 async def _player(request: Request) -> tuple[Visitor, dict[str, Any]]:
     visitor = await to_thread.run_sync(visitor_of, request)
     if not visitor.holder:
-        raise HTTPException(403, "this link only watches. Ask your GM for your own")
+        raise HTTPException(403, "this link is only for watching. Ask your GM for your own")
     with for_player():
         return visitor, await body_of(request)
 
 
 async def act(request: Request) -> Response:
+    """Run a player's action, and return any roll that they made in it."""
     visitor, body = await _player(request)
     opened, key = visitor.opened, request.path_params["action"]
-    if key not in DEEDS:
+    if key not in PLAYER_ACTIONS:
         raise HTTPException(403, "only your GM can do that")
-    async with opened.phones.turn:
+    async with opened.phones.action_lock:
         if opened.phones.questions:
             raise ForPlayer("wait until the rolls are in.")
         try:
@@ -75,29 +83,29 @@ async def act(request: Request) -> Response:
             )
     opened.refresh_soon()
     saves = [each.save for each in result.events if isinstance(each, TriedToFree | TriedToEscape)]
-    rolls = [_told(save.roll) | {"passed": save.passed} for save in saves]
+    rolls = [_roll_summary(save.roll) | {"passed": save.passed} for save in saves]
     return json_response(rolls[0] if rolls else {})
 
 
 def _act(visitor: Visitor, key: str, body: dict[str, Any]) -> Result:
-    # To be told that the table had just changed would tell them of a secret change too.
+    # A stale revision is retried, because reporting it would reveal that something secret changed.
     for _ in range(TRIES):
         with suppress(Stale):
-            return _try(visitor, key, body)
+            return _act_once(visitor, key, body)
     raise ForPlayer(NOT_NOW)
 
 
-def _try(visitor: Visitor, key: str, body: dict[str, Any]) -> Result:
-    opened, deed = visitor.opened, DEEDS[key]
+def _act_once(visitor: Visitor, key: str, body: dict[str, Any]) -> Result:
+    opened, allowed = visitor.opened, PLAYER_ACTIONS[key]
     table, switches = opened.table, opened.phones.switches
     with for_player():
-        given = keyed(body, [*deed.keys, *fields(Attempt)])
-        beside = {name: given.pop(name) for name in fields(Attempt) if name in given}
-        attempt = read(Attempt, beside)
-    once = attempt.request and f"{visitor.holder}/{attempt.request}"
-    if once and (done := table.already_done(once)):
+        given = keyed(body, [*allowed.keys, *fields(Attempt)])
+        extra = {name: given.pop(name) for name in fields(Attempt) if name in given}
+        attempt = read(Attempt, extra)
+    request_id = attempt.request and f"{visitor.holder}/{attempt.request}"
+    if request_id and (done := table.already_done(request_id)):
         return done
-    if not getattr(switches, deed.switch):
+    if not getattr(switches, allowed.switch):
         raise HTTPException(403, "your GM has switched that off")
     revision, scene, names = opened.phones.snapshot()
     name = names.get(visitor.holder, "")
@@ -106,18 +114,18 @@ def _try(visitor: Visitor, key: str, body: dict[str, Any]) -> Result:
         raise ForPlayer(NOT_NOW)
     with for_player():
         action = _walk(visitor, scene, name, sheet, given) if key == "move" else None
-        action = action or _action(deed, name, given)
+        action = action or _action(allowed, name, given)
     asked = [name] if switches.rolls and switches.faces else []
-    do = partial(table.do, action, revision=revision, request=once, players=asked, by=name)
+    do = partial(table.do, action, revision=revision, request=request_id, players=asked, by=name)
     try:
-        return _rolled(do, attempt.answer if "answer" in beside else None)
+        return _run_with_answer(do, attempt.answer if "answer" in extra else None)
     except (Stale, ForPlayer):
         raise
     except Refused as refusal:
         raise ForPlayer(told_to_player(refusal, scene, name)) from None
 
 
-def _rolled(do: Callable[..., Result], answer: str | None) -> Result:
+def _run_with_answer(do: Callable[..., Result], answer: str | None) -> Result:
     try:
         return do()
     except PlayersAsked as asked:
@@ -128,10 +136,10 @@ def _rolled(do: Callable[..., Result], answer: str | None) -> Result:
     return do(answers=answers)
 
 
-def _action(deed: Deed, name: str, given: dict[str, Any]) -> Action:
-    subject = deed.kind.arguments[0]
+def _action(allowed: PlayerAction, name: str, given: dict[str, Any]) -> Action:
+    subject = allowed.kind.arguments[0]
     own = {subject: [name] if subject == "creatures" else name}
-    return read(deed.kind, given | deed.fixed | own)
+    return read(allowed.kind, given | allowed.fixed | own)
 
 
 def _walk(
@@ -147,6 +155,7 @@ def _walk(
 
 
 async def roll(request: Request) -> Response:
+    """Take a player's answer to the roll that they were asked for, and return the roll."""
     visitor, body = await _player(request)
     phones = visitor.opened.phones
     with for_player():
@@ -155,16 +164,16 @@ async def roll(request: Request) -> Response:
             raise HTTPException(409, "that roll is not being waited for")
         if given.answer.strip() and not phones.switches.faces:
             raise HTTPException(403, "your GM has switched real dice off")
-        rolled = question.settle(given.answer, by_player=True)
+        rolled = question.resolve(given.answer, by_player=True)
     visitor.opened.refresh_soon()
-    return json_response(_told(rolled))
+    return json_response(_roll_summary(rolled))
 
 
-def _told(roll: Roll) -> dict[str, object]:
+def _roll_summary(roll: Roll) -> dict[str, object]:
     return {"total": roll.total, "faces": [face for each in roll.throws for face in each.rolled]}
 
 
 ROUTES = [
-    Route("/play/{seat}/actions/{action}", act, methods=["POST"], max_body_size=LARGEST_BODY),
-    Route("/play/{seat}/roll", roll, methods=["POST"], max_body_size=LARGEST_BODY),
+    Route("/play/{holder}/actions/{action}", act, methods=["POST"], max_body_size=LARGEST_BODY),
+    Route("/play/{holder}/roll", roll, methods=["POST"], max_body_size=LARGEST_BODY),
 ]

@@ -31,7 +31,7 @@ def review(scene: Scene, storey: int) -> str:
         for name, reason in doubtful[:MOST_LISTED]
     ]
     visited = {each.zone for each in scene.creatures.values() if each.hero}
-    in_the_open = [
+    seen_as_outdoors = [
         name
         for name in outlines
         if zones[name].kind == "outdoor" and zones[name].revealed and name not in visited
@@ -44,5 +44,5 @@ def review(scene: Scene, storey: int) -> str:
         setting=map.setting,
         doubtful=len(doubtful),
         listed=listed,
-        in_the_open=in_the_open,
+        seen_as_outdoors=seen_as_outdoors,
     )

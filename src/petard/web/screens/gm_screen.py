@@ -1,4 +1,4 @@
-"""The live parts of the GM's screen: the map, the cards, what is owed, and the log."""
+"""The live parts of the GM's screen: the map, the cards, what to decide, and the log."""
 
 from msgspec.structs import replace
 
@@ -20,8 +20,8 @@ LOG_SHOWN = 40
 
 
 class GmScreen:
-    def __init__(self, table: Table, seat: str) -> None:
-        self._table, self._seat = table, seat
+    def __init__(self, table: Table, link_id: str) -> None:
+        self._table, self._link_id = table, link_id
         self._revision = 0
         self._storeys: dict[int, GmStorey] = {}
         self._all_attacks = LayerCache()
@@ -31,6 +31,7 @@ class GmScreen:
         self._log = PieceCache[str]()
 
     def draw(self) -> Screen:
+        """Return the screen for the table as it is now, redrawing only what has changed."""
         revision, scene = self._table.snapshot()
         if revision != self._revision:
             relations = Relations(scene)
@@ -39,7 +40,7 @@ class GmScreen:
                 **self._map(scene, relations),
                 **self._creatures(scene, relations),
                 **self._all_attacks(list(scene.attacks.items()), lambda: _attacks(scene)),
-                "owed": _owed(scene),
+                "owed": _decisions(scene),
             }
             self._revision = revision
         return self._screen
@@ -47,7 +48,7 @@ class GmScreen:
     def _history(self, revision: int, scene: Scene) -> Screen:
         count = min(LOG_SHOWN, max(0, revision - self._revision))
         new = self._table.log(count, revision + 1)
-        # An undo or a redo changes the standing of an earlier entry.
+        # An undo or a redo changes the status of an earlier entry.
         if not new or any(entry.status == "noted" for entry in new):
             self._entries, new = [], self._table.log(LOG_SHOWN, revision + 1)
         self._entries = [*self._entries, *new][-LOG_SHOWN:]
@@ -71,7 +72,7 @@ class GmScreen:
 
     def _map(self, scene: Scene, relations: Relations) -> Screen:
         self._storeys = {
-            storey: self._storeys.get(storey) or GmStorey(storey, self._seat)
+            storey: self._storeys.get(storey) or GmStorey(storey, self._link_id)
             for storey in storeys_of(scene) or [0]
         }
         drawn = {n: dict(each.draw(scene, relations)) for n, each in self._storeys.items()}
@@ -79,7 +80,10 @@ class GmScreen:
             layer: {key: card for each in drawn.values() for key, card in each.pop(layer).items()}
             for layer in CARD_LAYERS
         }
-        return {**cards, **map_layers.storeyed(drawn, party_storey(scene), _news_by_storey(scene))}
+        return {
+            **cards,
+            **map_layers.merge_storeys(drawn, party_storey(scene), _storey_marks(scene)),
+        }
 
     def _creatures(self, scene: Scene, relations: Relations) -> Screen:
         creatures, cards = scene.creatures, macros("cards")
@@ -88,9 +92,9 @@ class GmScreen:
             view = creature_card(scene, name, relations)
             return cards.creature(name, view, gm=True), cards.creature_row(name, view)
 
-        setting = scene.rules, bool(scene.zones)
+        shared_inputs = scene.rules, bool(scene.zones)
         stamps = {
-            name: (each, known_as(scene, name), relations.riders.get(name), setting)
+            name: (each, known_as(scene, name), relations.riders.get(name), shared_inputs)
             for name, each in creatures.items()
         }
         drawn = self._drawn_creatures(stamps, card_and_row)
@@ -102,7 +106,7 @@ class GmScreen:
         }
 
 
-def _news_by_storey(scene: Scene) -> dict[str, set[int]]:
+def _storey_marks(scene: Scene) -> dict[str, set[int]]:
     heroes = (each for each in scene.creatures.values() if each.hero and each.at and each.present)
     return {
         "party": {each.storey for each in heroes},
@@ -118,7 +122,7 @@ def _attacks(scene: Scene) -> Screen:
     return {"attacks": buttons}
 
 
-def _owed(scene: Scene) -> Layer:
+def _decisions(scene: Scene) -> Layer:
     owed, cards = decisions(scene), macros("cards")
     # Each creature needs buttons of its own, but one button serves for many fires.
     groups = [[each] for each in owed if not each.is_fire]

@@ -21,7 +21,7 @@ from petard.web.screens.updates import Layer, LayerCache, PieceCache, Screen
 from petard.web.templating import macros
 
 MOST_CARDS = 40
-"""A map with more zones or sections than this has cards only for those that are in trouble."""
+"""A map with more zones or sections than this has cards only for damaged or burning ones."""
 CARD_LAYERS = "structure-cards", "zone-cards", "zone-rows"
 """The layers that are not on the map, and so hold every storey's pieces together."""
 
@@ -42,14 +42,15 @@ class _Structure(NamedTuple):
 
 
 class GmStorey:
-    """Whatever is drawn on no storey is counted with the ground's."""
+    """Draws one storey. Things that are not on the map are listed with the ground storey."""
 
-    def __init__(self, storey: int, seat: str) -> None:
-        self._storey, self._seat = storey, seat
+    def __init__(self, storey: int, link_id: str) -> None:
+        self._storey, self._link_id = storey, link_id
         self._all_ground = LayerCache()
-        self._setting: object = None
+        self._cache_inputs: object = None
 
     def draw(self, scene: Scene, relations: Relations) -> Screen:
+        """Return the storey's layers."""
         map = scene.map and map_of(scene, self._storey)
         self._clear_outdated_caches(scene, map)
         built = scene.structures, scene.lines, relations.riders
@@ -61,13 +62,13 @@ class GmStorey:
         }
 
     def _clear_outdated_caches(self, scene: Scene, map: Map | None) -> None:
-        """What was drawn holds for as long as the rules and the map's measures do."""
+        """Empty the caches if the rules, or the map's size or style, have changed."""
         crowded = [len(things) > MOST_CARDS for things in (scene.lines, scene.outlines)]
         style = Style(map.grid if map else SQUARE, traced=bool(map and map.picture))
-        setting = scene.rules, map and map.size, style, crowded
-        if setting != self._setting:
-            self._setting, self._style = setting, style
-            self._masonry = map_layers.Masonry(self._style)
+        inputs = scene.rules, map and map.size, style, crowded
+        if inputs != self._cache_inputs:
+            self._cache_inputs, self._style = inputs, style
+            self._wall_layers = map_layers.WallLayers(self._style)
             self._drawn_structures = PieceCache[_Structure]()
             self._drawn_zones = PieceCache[_Zone]()
             self._drawn_tokens = PieceCache[str]()
@@ -78,7 +79,7 @@ class GmStorey:
             return {}
         return {
             "frame": map_layers.frame(map.size, map.lattice, self._style),
-            "tiles": map_layers.tiles(tiles.whole(map), f"?of={self._seat}"),
+            "tiles": map_layers.tiles(tiles.whole(map), f"?of={self._link_id}"),
             "dividers": {"all": macros("map").dividers(svg.lines_data(map.dividers))},
         }
 
@@ -94,7 +95,7 @@ class GmStorey:
             stamps, lambda name: _structure(scene, name, relations, self._style)
         )
         return {
-            **self._masonry({wall for each in drawn.values() for wall in each.walls}),
+            **self._wall_layers({wall for each in drawn.values() for wall in each.walls}),
             "sections": {name: each.section for name, each in drawn.items() if each.section},
             "structure-cards": {name: each.card for name, each in drawn.items() if each.card},
         }
@@ -156,9 +157,9 @@ class GmStorey:
 
 def _structure(scene: Scene, name: str, relations: Relations, style: Style) -> _Structure:
     structure, line = scene.structures[name], scene.lines.get(name)
-    troubled = structure.stage != "undamaged" or structure.burning
-    carded = troubled or not line or len(scene.lines) <= MOST_CARDS or name in relations.riders
-    view = structure_card(scene, name, relations) if carded else None
+    affected = structure.stage != "undamaged" or structure.burning
+    has_card = affected or not line or len(scene.lines) <= MOST_CARDS or name in relations.riders
+    view = structure_card(scene, name, relations) if has_card else None
     card = macros("cards").structure(name, view) if view else ""
     if not (line and scene.map):
         return _Structure(card)
@@ -171,7 +172,7 @@ def _structure(scene: Scene, name: str, relations: Relations, style: Style) -> _
     return _Structure(card, section, map_layers.walls_of(piece, style.grid))
 
 
-def _troubled(scene: Scene, name: str) -> bool:
+def _is_affected(scene: Scene, name: str) -> bool:
     zone = scene.zones[name]
     strained = zone.collapse.points and scene.can_collapse(name)
     return bool(strained or zone.collapse.failed or zone.burning or zone.cut_off)
@@ -184,29 +185,31 @@ def _has_countdown(scene: Scene, name: str) -> bool:
 
 
 def _has_card(scene: Scene, name: str) -> bool:
-    return len(scene.outlines) <= MOST_CARDS or name not in scene.outlines or _troubled(scene, name)
+    return (
+        len(scene.outlines) <= MOST_CARDS or name not in scene.outlines or _is_affected(scene, name)
+    )
 
 
 def _zone(
     scene: Scene, name: str, relations: Relations, style: Style, tokens: tuple[Point, ...]
 ) -> _Zone:
     zone, outline = scene.zones[name], scene.outlines.get(name)
-    cards, pen, troubled = macros("cards"), macros("map"), _troubled(scene, name)
+    cards, map_macros, affected = macros("cards"), macros("map"), _is_affected(scene, name)
     view = zone_card(scene, name, relations) if _has_card(scene, name) else None
     card = cards.zone(name, view, scene.round) if view else ""
-    row = cards.zone_row(name, view, scene.round) if troubled else ""
+    row = cards.zone_row(name, view, scene.round) if affected else ""
     if not (outline and scene.map):
         return _Zone(card, row if scene.map else "")
     room, grid = room_of(scene, name), style.grid
     shaking = scene.takes_points(name) and zone.collapse.shakes(scene.round)
-    state = "fallen" if room.failed else "shaking" if shaking else "strained" if troubled else ""
-    news = cards.zone_state(view, scene.round) if troubled else ""
+    state = "fallen" if room.failed else "shaking" if shaking else "strained" if affected else ""
+    status = cards.zone_state(view, scene.round) if affected else ""
     place = map_layers.label_place(outline, grid, tokens)
     return _Zone(
         card,
         row,
         map_layers.floor(room, map_of(scene, zone.storey).size, style),
-        pen.zone(svg.lines_data(outline), state, room, name, zone),
+        map_macros.zone(svg.lines_data(outline), state, room, name, zone),
         map_layers.fire(room, style),
-        pen.label(name, *place, grid, state, news, zone) if not room.open_air else "",
+        map_macros.label(name, *place, grid, state, status, zone) if not room.open_air else "",
     )

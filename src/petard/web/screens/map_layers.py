@@ -24,9 +24,9 @@ from petard.web.screens.updates import Layer, Screen
 from petard.web.templating import macros
 
 BLOCK = 16
-"""Squares. Walls are drawn a block at a time, so an edit sends and repaints one block."""
+"""Walls are drawn in blocks of this many squares a side, so that an edit resends one block."""
 RUBBLE_REPEATS = 4
-"""Squares. A fallen room is filled with a pattern, as its own stones would be too many to send."""
+"""The rubble pattern's side in squares. A fallen room's own stones would be too many to send."""
 
 _NEARBY = sorted(product(range(-4, 5), repeat=2), key=lambda step: hypot(1.3 * step[0], step[1]))
 _CSS_COLORS = {
@@ -43,7 +43,7 @@ _CSS_COLORS = {
 
 @lru_cache(64)
 def frame(size: Point, lattice: Lattice, style: Style) -> Layer:
-    """Return the map's measures, its values for map.css, and the patterns sized by its grid."""
+    """Return the map's size, its values for map.css, and the patterns sized by its grid."""
     side = RUBBLE_REPEATS * style.grid
     roof = damage_shapes.fallen_roof((box((side / 2, side / 2), side),), False, style, margin=0)
     css = {name: svg.color(paint) for name, paint in _CSS_COLORS.items()}
@@ -57,11 +57,12 @@ def frame(size: Point, lattice: Lattice, style: Style) -> Layer:
 
 
 def cells(lattice: Lattice) -> str:
-    """Return the path of one repeat of a grid, with the lines that reach into it from next door."""
+    """Return the path of one repeat of a grid, with the lines that reach in from its neighbors."""
     return svg.lines_data(Lattice(lattice.size, lattice.type).lines(lattice.repeat))
 
 
 def tiles(shown: Mapping[str, Tile], query: str = "") -> Layer:
+    """Return the layer that shows some tiles of a picture."""
     return {name: macros("map").tile(f"tiles/{name}{query}", tile) for name, tile in shown.items()}
 
 
@@ -92,12 +93,12 @@ def _fire(outline: Outline, style: Style) -> str:
     return str(macros("map").group(svg.draw(damage_shapes.room_fire(outline, style), style.grid)))
 
 
-def storeyed(
+def merge_storeys(
     drawn: Mapping[int, Screen], usual: int, marks: Mapping[str, Collection[int]]
 ) -> Screen:
     """Return every storey's layers, and the buttons that switch between them.
 
-    The ground's layers keep their names, and another's are named as "walls@1" is. A page shows
+    The ground's layers keep their names. The others get a suffix, as in "walls@1". A page shows
     the `usual` storey until another is chosen. `marks` has the storeys that get each mark.
     """
     buttons = {
@@ -115,7 +116,7 @@ def storeyed(
 
 
 class Wall(Struct, frozen=True, eq=False):
-    """A line of plain wall. Thousands are compared after each action, so it is done by identity."""
+    """A line of plain wall. They compare by identity, since each action compares thousands."""
 
     block: str
     look: Look
@@ -124,17 +125,18 @@ class Wall(Struct, frozen=True, eq=False):
 
 @lru_cache(100_000)
 def wall(line: Line, look: Look, grid: float) -> Wall:
+    """Return the one `Wall` for a line, so that equal walls are the same object."""
     (x, y), side = line[0], BLOCK * grid
     return Wall(f"{x // side:g}-{y // side:g}-{look}", look, line)
 
 
 def walls_of(piece: Piece, grid: float) -> tuple[Wall, ...]:
-    """Return the parts of a piece that `Masonry` draws."""
+    """Return the parts of a piece that `WallLayers` draws."""
     return tuple(wall(line, piece.look, grid) for line in structure_shapes.wall_lines(piece, grid))
 
 
-class Masonry:
-    """The two layers of plain wall, of which only the blocks that change are drawn again."""
+class WallLayers:
+    """Draws the two layers of plain wall, redrawing only the blocks that change."""
 
     def __init__(self, style: Style) -> None:
         self.style = style
@@ -148,7 +150,7 @@ class Masonry:
         for each in changed:
             self._blocks[each.block] ^= {each}
         for block, look in {(each.block, each.look) for each in changed}:
-            # In order, so that what is sent does not depend on how it came about.
+            # They are sorted, so that what is sent does not reveal the order of earlier edits.
             lines = sorted({each.line for each in self._blocks[block]})
             edges = svg.draw(structure_shapes.wall_edges(lines, style), style.grid)
             faces = svg.draw(structure_shapes.wall_faces(lines, look, style), style.grid)
@@ -170,7 +172,7 @@ def section(
 ) -> str:
     """Return a door, window or support, or what has happened to a wall.
 
-    Only the GM's has a `name`, by which it is clicked, `wear` for its badge, and the `structure`.
+    Only the GM's screen passes `name` (to click it by), `wear` (for its badge) and `structure`.
     """
     line, shapes = piece.stroke.line, _piece(piece, style)
     if not shapes:
@@ -184,14 +186,14 @@ def section(
 
 @lru_cache(256)
 def _piece(piece: Piece, style: Style) -> str:
-    """Both screens ask for the same rubble, one just after the other."""
+    """Return a piece as SVG. It is cached because both screens draw the same rubble."""
     shapes = chain(structure_shapes.fitting(piece, style), damage_shapes.damage(piece, style))
     return svg.draw(shapes, style.grid)
 
 
 @lru_cache(20_000)
 def label_place(outline: Outline, grid: float, tokens: tuple[Point, ...]) -> tuple[Point, float]:
-    """Where a zone's name goes, as clear of the tokens as it can be, and how wide the zone is."""
+    """Return where a zone's name goes, as clear of the tokens as can be, and the zone's width."""
     xs, (x, y) = [x for x, _ in outline[0]], label_point(outline)
 
     def in_the_way(at: Point) -> int:

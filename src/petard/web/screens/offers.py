@@ -1,4 +1,4 @@
-"""What the rules allow a thing now. An action is offered if a trial run of it is not refused."""
+"""The action buttons for a thing. An action is offered if a trial run of it is not refused."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -28,9 +28,9 @@ class Offer(NamedTuple):
     label: str
     trial: do.Action
     asks: bool = False
-    """It opens a form, which keeps only the trial's first argument."""
+    """Whether the button opens a form, which keeps only the trial's first argument."""
     needs_no_trial: bool = False
-    """It needs no trial."""
+    """Whether it is always offered, because its values are only placeholders."""
 
     @property
     def action(self) -> str:
@@ -44,28 +44,28 @@ class Offer(NamedTuple):
 
 
 def offers(scene: Scene, kind: Kind, name: str) -> list[Offer]:
-    """Return the actions that the rules allow a thing now."""
+    """Return the actions that the rules allow on a thing now."""
     return [offer for offer in _candidates(scene, kind, name) if _allowed(scene, offer)]
 
 
 def offers_for_decision(scene: Scene, decision: Decision) -> list[Offer]:
-    """Return the allowed actions that would settle a decision, or else the GM's ways round it."""
+    """Return the allowed actions that would settle a decision, or else ways to overrule it."""
     kind = scene.find(decision.name, *TARGETS)[0][0]
     candidates = (
         each for each in _candidates(scene, kind, decision.name) if each.action in decision.actions
     )
     allowed = [offer for offer in candidates if _allowed(scene, offer)]
-    return allowed or list(_ways_round(scene, decision))
+    return allowed or list(_overrules(scene, decision))
 
 
-def _ways_round(scene: Scene, decision: Decision) -> Iterator[Offer]:
-    creature, it = scene.creatures.get(decision.name), (decision.name,)
+def _overrules(scene: Scene, decision: Decision) -> Iterator[Offer]:
+    creature, names = scene.creatures.get(decision.name), (decision.name,)
     if creature and "free" in decision.actions:
         if creature.victim == "able" and (wait := creature.plight.next_try - scene.round) > 0:
             yield Offer(f"Wait until round {creature.plight.next_try}", do.Next(str(wait)))
-        yield Offer("Rule them free", do.Set(it, {"pinned": False}))
+        yield Offer("Rule them free", do.Set(names, {"pinned": False}))
     elif creature and "dig" in decision.actions and creature.plight.buried:
-        yield Offer("Rule them dug out", do.Set(it, {"buried": False, "escapes_failed": 0}))
+        yield Offer("Rule them dug out", do.Set(names, {"buried": False, "escapes_failed": 0}))
 
 
 def put_out(fires: list[Decision]) -> Offer:
@@ -90,34 +90,34 @@ def _candidates(scene: Scene, kind: Kind, name: str) -> Iterator[Offer]:
 
 
 def _structure(scene: Scene, name: str) -> Iterator[Offer]:
-    structure, it = scene.structures[name], (name,)
-    yield Offer("Close", do.Close(it)) if structure.open else Offer("Open", do.Open(it))
+    structure, names = scene.structures[name], (name,)
+    yield Offer("Close", do.Close(names)) if structure.open else Offer("Open", do.Open(names))
     if structure.standing:
-        yield Offer("Add Ruin", do.Ruin(it, 1), asks=True)
-    yield Offer("Repair", do.Repair(it), asks=True)
+        yield Offer("Add Ruin", do.Ruin(names, 1), asks=True)
+    yield Offer("Repair", do.Repair(names), asks=True)
     if structure.burning:
-        yield Offer("Put it out", do.Extinguish(it))
+        yield Offer("Put it out", do.Extinguish(names))
     else:
-        yield Offer("Set alight", do.Ignite(it))
+        yield Offer("Set alight", do.Ignite(names))
     if structure.kind == "object" and structure.standing:
         yield Offer("Move", do.Move(name), asks=True, needs_no_trial=True)
     if structure.secret:
-        yield Offer("Reveal", do.Reveal(it))
+        yield Offer("Reveal", do.Reveal(names))
     elif structure.kind == "door":
-        yield Offer("Make secret", do.Hide(it))
+        yield Offer("Make secret", do.Hide(names))
 
 
 def _zone(scene: Scene, name: str) -> Iterator[Offer]:
-    it = (name,)
+    names = (name,)
     if scene.zones[name].revealed:
-        yield Offer("Hide from players", do.Hide(it))
+        yield Offer("Hide from players", do.Hide(names))
     else:
-        yield Offer("Reveal to players", do.Reveal(it))
-    yield Offer("Put it out", do.Extinguish(it))
+        yield Offer("Reveal to players", do.Reveal(names))
+    yield Offer("Put it out", do.Extinguish(names))
     if not scene.zones[name].burning:
-        yield Offer("Set on fire", do.Ignite(it))
+        yield Offer("Set on fire", do.Ignite(names))
     yield from _digging_through(scene, name)
-    yield Offer("Shake", do.Shake(it, "1"), asks=True)
+    yield Offer("Shake", do.Shake(names, "1"), asks=True)
     yield Offer("Drop debris", do.Drop(name))
     whole = "Bring it down" if scene.zones[name].deck else "Bring its roof down"
     yield Offer(whole, do.Drop(name, whole=True))
@@ -144,7 +144,7 @@ def _other_storeys(scene: Scene, name: str) -> Iterator[Offer]:
 
 
 def _vehicles_near(scene: Scene, name: str) -> list[str]:
-    """Return what a creature might well get aboard. The Move form takes anything else."""
+    """Return the nearest vehicles that a creature could board. The Move form takes any other."""
     creature, ridden = scene.creatures[name], Relations(scene).riders
     places = {
         other: each.at
@@ -168,10 +168,10 @@ def _vehicles_near(scene: Scene, name: str) -> list[str]:
 
 
 def _creature(scene: Scene, name: str) -> Iterator[Offer]:
-    creature, it = scene.creatures[name], (name,)
+    creature, names = scene.creatures[name], (name,)
     yield Offer("Test", do.Test(name))
     yield Offer("Test with options", do.Test(name), asks=True)
-    yield Offer("Stand up", do.Stand(it))
+    yield Offer("Stand up", do.Stand(names))
     yield Offer("Pull free", do.Free(name))
     if creature.plight.pinned and creature.zone:
         near = (each for each in scene.occupants(creature.zone) if each != name)
@@ -180,7 +180,7 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
         yield from islice(
             (candidate for candidate in candidates if _allowed(scene, candidate)), MOST_ALLIES
         )
-    yield Offer("Try to escape", do.Escape(it))
+    yield Offer("Try to escape", do.Escape(names))
     if creature.plight.buried and creature.zone:
         yield Offer("Dig out", do.Dig(creature.zone, points=0), asks=True)
     if creature.zone:
@@ -190,8 +190,8 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
     yield from _other_storeys(scene, name)
     for vehicle in _vehicles_near(scene, name):
         yield Offer(f"Get aboard {the(vehicle)}", do.Move(name, aboard=vehicle))
-    yield Offer("Heal", do.Heal(it, "1"), asks=True)
-    yield Offer("Repair armor", do.Repair(it), asks=True)
+    yield Offer("Heal", do.Heal(names, "1"), asks=True)
+    yield Offer("Repair armor", do.Repair(names), asks=True)
     owed = [action for _, actions in creature.body.owed(creature.hero) for action in actions]
     if creature.body.has_potentials:
         if "scar" in owed:
@@ -205,15 +205,15 @@ def _creature(scene: Scene, name: str) -> Iterator[Offer]:
         yield Offer("Spend Resistance", do.Spend(name, "nerve"), asks=True, needs_no_trial=True)
         yield Offer("Start a countdown", do.Countdown(name), asks=True)
     if creature.body.has_potentials or creature.plight.fatigue or creature.plight.exhaustion:
-        yield Offer("Long rest", do.Rest(it))
-    yield Offer("Mark down", do.Down(it))
+        yield Offer("Long rest", do.Rest(names))
+    yield Offer("Mark down", do.Down(names))
     if creature.state == "down" or "down" in owed:
-        yield Offer("Fights on", do.Down(it, fights_on=True))
-    yield Offer("Add a Condition", do.Condition(it, "any"), asks=True, needs_no_trial=True)
+        yield Offer("Fights on", do.Down(names, fights_on=True))
+    yield Offer("Add a Condition", do.Condition(names, "any"), asks=True, needs_no_trial=True)
     for condition in creature.status.conditions:
-        yield Offer(f"No longer {condition}", do.Condition(it, condition, remove=True))
+        yield Offer(f"No longer {condition}", do.Condition(names, condition, remove=True))
     if creature.state == "down":
-        yield Offer("Dead", do.Set(it, {"state": "dead"}))
+        yield Offer("Dead", do.Set(names, {"state": "dead"}))
     if scene.zones or scene.structures:
         yield Offer("Move", do.Move(name), asks=True, needs_no_trial=True)
-    yield Offer("Reveal", do.Reveal(it)) if creature.hidden else Offer("Hide", do.Hide(it))
+    yield Offer("Reveal", do.Reveal(names)) if creature.hidden else Offer("Hide", do.Hide(names))

@@ -31,25 +31,25 @@ class Switches(Struct, frozen=True):
     scar: Annotated[bool, about("Choose their Scar")] = True
 
 
-class Deed(NamedTuple):
+class PlayerAction(NamedTuple):
     """One of the GM's actions, as a player may take it."""
 
     kind: type[do.Action]
     label: str
     switch: str
     keys: tuple[str, ...] = ()
-    """Those that the player gives. The first argument is always their own character."""
+    """The keys that the player gives. The first argument is always their own character."""
     fixed: dict[str, object] = {}
 
 
-DEEDS = {
-    "stand": Deed(do.Stand, "Stand up", "stand"),
-    "free": Deed(do.Free, "Pull free", "free"),
+PLAYER_ACTIONS = {
+    "stand": PlayerAction(do.Stand, "Stand up", "stand"),
+    "free": PlayerAction(do.Free, "Pull free", "free"),
     # The clock is the GM's, so a player's try does not move it.
-    "escape": Deed(do.Escape, "Try to escape", "free", fixed={"wait": False}),
-    "scar": Deed(do.Scar, "Choose your Scar", "scar", ("lost", "gained", "reason")),
-    "spend": Deed(do.Spend, "Spend Resistance", "spend", ("potential", "amount")),
-    "move": Deed(do.Move, "Move", "move", ("to", "get_out")),
+    "escape": PlayerAction(do.Escape, "Try to escape", "free", fixed={"wait": False}),
+    "scar": PlayerAction(do.Scar, "Choose your Scar", "scar", ("lost", "gained", "reason")),
+    "spend": PlayerAction(do.Spend, "Spend Resistance", "spend", ("potential", "amount")),
+    "move": PlayerAction(do.Move, "Move", "move", ("to", "get_out")),
 }
 
 
@@ -60,7 +60,7 @@ class OwnSheet(Struct, frozen=True):
     seen: SeenCreature
     may: tuple[str, ...]
     hint: str
-    """Why they cannot try to get free, if they need to."""
+    """Why a pinned or buried character cannot try to get free now."""
 
 
 def own_sheet(table: Table, scene: Scene, name: str, switches: Switches) -> OwnSheet | None:
@@ -72,7 +72,7 @@ def own_sheet(table: Table, scene: Scene, name: str, switches: Switches) -> OwnS
     way_out = "escape" if plight.buried else "free"
     trial = do.Escape((name,), wait=False) if plight.buried else do.Free(name)
     stuck = plight.buried or plight.pinned
-    hint = (_refusal(scene, name, trial) or _still_digging(table, scene, name)) if stuck else ""
+    hint = (_refusal(scene, name, trial) or _escape_wait(table, scene, name)) if stuck else ""
     owed = [action for _, actions in creature.body.owed(True) for action in actions]
     able = {
         "stand": plight.knocked_down and not _refusal(scene, name, do.Stand((name,))),
@@ -81,26 +81,32 @@ def own_sheet(table: Table, scene: Scene, name: str, switches: Switches) -> OwnS
         "spend": creature.body.has_potentials and creature.state != "dead",
         "move": scene.map and creature.at and not creature.hindered,
     }
-    may = [key for key, deed in DEEDS.items() if able.get(key) and getattr(switches, deed.switch)]
+    may = [
+        key
+        for key, action in PLAYER_ACTIONS.items()
+        if able.get(key) and getattr(switches, action.switch)
+    ]
     return OwnSheet(public, seen, tuple(may), hint if switches.free else "")
 
 
 def told_to_player(refusal: Refused, scene: Scene, name: str) -> str:
-    """Return a refusal that is about their own character, by its public name. No other is told."""
+    """Return a refusal's text if it is about the player's own character, and else `NOT_NOW`."""
     text, prefix = str(refusal), f"{name} "
     public = public_name(scene, name)
     return f"{public} {text.removeprefix(prefix)}" if text.startswith(prefix) else NOT_NOW
 
 
 def layers(sheet: OwnSheet | None) -> Screen:
-    """Return the layers that show it."""
-    pen = macros("own")
+    """Return the layers that show a player's own sheet and buttons."""
+    templates = macros("own")
     if sheet is None:
-        return {"own-card": {"card": pen.unseen()}}
-    buttons = {key: pen.deed(key, DEEDS[key]) for key in sheet.may if key != "move"}
+        return {"own-card": {"card": templates.unseen()}}
+    buttons = {
+        key: templates.action_button(key, PLAYER_ACTIONS[key]) for key in sheet.may if key != "move"
+    }
     return {
-        "own-card": {"card": pen.card(sheet)},
-        "own-deeds": ({"hint": pen.hint(sheet.hint)} if sheet.hint else {}) | buttons,
+        "own-card": {"card": templates.card(sheet)},
+        "own-actions": ({"hint": templates.hint(sheet.hint)} if sheet.hint else {}) | buttons,
     }
 
 
@@ -112,20 +118,20 @@ def _refusal(scene: Scene, name: str, trial: do.Action) -> str:
     return ""
 
 
-def _still_digging(table: Table, scene: Scene, name: str) -> str:
-    """Return why they must wait, if the minute of their last try at escaping has yet to pass."""
+def _escape_wait(table: Table, scene: Scene, name: str) -> str:
+    """Return why a character must wait, if their last try at escaping was under a minute ago."""
     plight, before = scene.creatures[name].plight, None
     while plight.buried and plight.escapes_failed and (entries := table.log(20, before)):
         for entry in reversed(entries):
             if (done := entry.round + scene.rules.collapse.minute) <= scene.round:
                 return ""
-            if entry.status == "done" and _tried_off_the_clock(entry, name):
+            if entry.status == "done" and _is_players_escape(entry, name):
                 return f"a try takes a minute. The next is in round {done}."
         before = entries[0].number
     return ""
 
 
-def _tried_off_the_clock(entry: Entry, name: str) -> bool:
+def _is_players_escape(entry: Entry, name: str) -> bool:
     action = entry.action or {}
     was_a_try = action.get("action") == "escape" and not action.get("wait", True)
     return was_a_try and any(event.get("name") == name for event in entry.events)

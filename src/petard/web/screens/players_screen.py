@@ -1,4 +1,4 @@
-"""The players' screen. It is drawn from their view and their news, and can reach nothing else."""
+"""The players' screen. It is drawn only from their view and their log, so it holds no secrets."""
 
 import hashlib
 import threading
@@ -30,12 +30,13 @@ _GROUNDS: dict[Floor | None, Ground] = {"ground": "outdoor", "water": "outdoor",
 class PlayersScreen:
     def __init__(self, table: Table) -> None:
         self._table, self._views = table, PlayersViewCache()
-        self._painters: dict[int, _Painter] = {}
+        self._storeys: dict[int, _PlayersStorey] = {}
         self._cards = PieceCache[str]()
         self._drawn: tuple[int, Screen] | None = None
         self._lock = threading.Lock()
 
     def draw(self) -> Screen:
+        """Return the screen for the table as it is now, redrawing only what has changed."""
         with self._lock:
             revision, scene = self._table.snapshot()
             if self._drawn is None or self._drawn[0] != revision:
@@ -47,14 +48,14 @@ class PlayersScreen:
             return self._drawn[1]
 
     def view(self, scene: Scene, storey: int | None = None) -> PlayersView:
-        """Return their view of a storey, with the help of what has been worked out to draw it."""
+        """Return the players' view of a storey, using the screen's cache."""
         with self._lock:
             return self._views.view(scene, storey)
 
     def tile(self, name: str) -> Tile | None:
-        """A tile of the screen as it is now. One that an undo has darkened again is gone."""
+        """Return a tile that the screen now shows, or None. An undo can take a tile away."""
         self.draw()
-        found = (painter.tiles.get(name) for painter in self._painters.values())
+        found = (drawer.tiles.get(name) for drawer in self._storeys.values())
         return next(filter(None, found), None)
 
     def _board(self, view: PlayersView) -> Screen:
@@ -85,19 +86,19 @@ class PlayersScreen:
         }
 
     def _map(self, scene: Scene, usual: PlayersView) -> Screen:
-        """Return the layers of each storey that they have reached."""
-        self._painters = {n: self._painters.get(n) or _Painter() for n in usual.storeys}
+        """Return the layers of each storey that the players have reached."""
+        self._storeys = {n: self._storeys.get(n) or _PlayersStorey() for n in usual.storeys}
         drawn, party = {}, set()
-        for storey, painter in self._painters.items():
+        for storey, drawer in self._storeys.items():
             view = usual if storey == usual.storey else self._views.view(scene, storey)
             here = plan_only(scene, storey)
-            drawn[storey] = painter.layers(view, here.map if sees_picture(here) else None)
+            drawn[storey] = drawer.layers(view, here.map if sees_picture(here) else None)
             party |= {storey for each in view.creatures.values() if each.party and each.at}
         fires = {zone.storey for zone in usual.zones.values() if zone.burning}
-        return map_layers.storeyed(drawn, usual.storey, {"party": party, "fire": fires})
+        return map_layers.merge_storeys(drawn, usual.storey, {"party": party, "fire": fires})
 
 
-class _Painter:
+class _PlayersStorey:
     """Draws one storey."""
 
     def __init__(self) -> None:
@@ -106,30 +107,30 @@ class _Painter:
         self._tokens = PieceCache[str]()
         self._zones = PieceCache[tuple[str, str, str, str]]()
         self._sections = PieceCache[tuple[str, tuple[map_layers.Wall, ...]]]()
-        self._masonry, self._walls = map_layers.Masonry(Style(SQUARE)), LayerCache()
+        self._wall_layers, self._walls = map_layers.WallLayers(Style(SQUARE)), LayerCache()
 
     def layers(self, view: PlayersView, pictured: Map | None) -> Screen:
-        """Return its layers. `pictured` is the map to cut tiles by, if they get its picture."""
+        """Return the storey's layers. `pictured` is its map, if players may see the picture."""
         map = view.map
         assert map
         size, style = (map.width, map.height), Style(map.grid, traced=bool(pictured))
-        if self._masonry.style != style:
-            self._masonry = map_layers.Masonry(style)
-        measures = size, style
+        if self._wall_layers.style != style:
+            self._wall_layers = map_layers.WallLayers(style)
+        scale = size, style
         lit = [zone.outline for zone in view.zones.values() if zone.outline]
         if self._lit != (pictured, lit):
             self._lit, self.tiles = (pictured, lit), masked(pictured, lit) if pictured else {}
         tokens = map_layers.tokens_by_zone((each.zone, each.at) for each in view.creatures.values())
         zones = self._zones(
             {
-                name: (zone, measures, tokens.get(name))
+                name: (zone, scale, tokens.get(name))
                 for name, zone in view.zones.items()
                 if zone.outline
             },
             lambda name: _zone(name, view.zones[name], map, style, tokens.get(name, ())),
         )
         sections = self._sections(
-            {name: (each, measures) for name, each in view.structures.items() if each.line},
+            {name: (each, scale) for name, each in view.structures.items() if each.line},
             lambda name: _section(view.structures[name], style),
         )
         walls = (
@@ -147,12 +148,12 @@ class _Painter:
                 layer: {name: each[part] for name, each in zones.items() if each[part]}
                 for part, layer in enumerate(("floors", "zones", "fires", "labels"))
             },
-            **self._walls((map, damaged, style), lambda: self._masonry({*walls, *damaged})),
+            **self._walls((map, damaged, style), lambda: self._wall_layers({*walls, *damaged})),
             "sections": {name: section for name, (section, _) in sections.items()},
-            "tokens": self._placed(view.creatures),
+            "tokens": self._token_layer(view.creatures),
         }
 
-    def _placed(self, creatures: dict[str, SeenCreature]) -> Layer:
+    def _token_layer(self, creatures: dict[str, SeenCreature]) -> Layer:
         placed = arrange_tokens(
             {
                 name: TokenSpot(each.at, each.size, bool(each.aboard))
@@ -170,7 +171,7 @@ def _zone(
     name: str, zone: SeenZone, map: SeenMap, style: Style, tokens: tuple[Point, ...]
 ) -> tuple[str, str, str, str]:
     assert zone.outline
-    pen, shape = macros("map"), svg.lines_data(zone.outline)
+    map_macros, shape = macros("map"), svg.lines_data(zone.outline)
     room = Room(
         zone.outline,
         _GROUNDS.get(zone.floor, "indoor"),
@@ -185,10 +186,10 @@ def _zone(
     state = "fallen" if zone.failed else "shaking" if zone.shaking else news and "strained"
     return (
         map_layers.floor(room, (map.width, map.height), style),
-        pen.zone(shape, state, room),
+        map_macros.zone(shape, state, room),
         map_layers.fire(room, style),
         state
-        and pen.label(
+        and map_macros.label(
             name, *map_layers.label_place(zone.outline, map.grid, tokens), map.grid, state, news
         ),
     )
@@ -202,7 +203,7 @@ def _section(seen: SeenStructure, style: Style) -> tuple[str, tuple[map_layers.W
 
 
 def _news(news: list[News]) -> Layer:
-    """The latest first. Keys come from the words, as an entry's number would tell secrets."""
+    """Return the log, latest first. Keys are hashes, as entry numbers would reveal secret ones."""
     told: Counter[str] = Counter()
     items = []
     for each in news:

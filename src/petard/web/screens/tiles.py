@@ -23,13 +23,13 @@ from petard.scene.map import Box, Map
 SIDE = 640
 LONGEST_SIDE = 6400
 OVERLAP = 2
-"""Pixels. Without them a hairline shows between tiles."""
+"""Tiles overlap by this many pixels, or a hairline would show between them."""
 
 _DECODING = threading.Lock()
 
 
 class Tile(NamedTuple):
-    """Some pixels of a picture, as it is held at a smaller `size`, and where they lie in feet."""
+    """A box of `pixels` in a picture that is reduced to `size`, and its place on the map."""
 
     file: str
     size: tuple[int, int]
@@ -39,13 +39,13 @@ class Tile(NamedTuple):
     width: float
     height: float
     grid: float
-    """The square that the thickness of walls round lit rooms is measured by."""
+    """The size of a square, which sets how much wall shows round a lit room."""
     lit: tuple[Outline, ...] | None = None
     """The rooms that show in it, or None for the GM, who sees it all."""
 
 
 class Tiles:
-    """Cuts tiles from a table's pictures, which `read` gives by name."""
+    """Cuts tiles from a table's pictures, which `read` returns by name."""
 
     def __init__(self, read: Callable[[str], bytes | None]) -> None:
         self.read = read
@@ -128,7 +128,7 @@ SURFACES: tuple[Surface, ...] = get_args(Surface)
 
 
 def ground(name: str) -> bytes:
-    """The floor of a map that has no picture."""
+    """Return a floor texture as WebP, for a map that has no picture."""
     return _ground(read(Surface, name))
 
 

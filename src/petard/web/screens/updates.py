@@ -6,7 +6,7 @@ from operator import ne
 from typing import Any, Generic, TypeVar
 
 Layer = Mapping[str, str]
-"""Elements by key, in order."""
+"""Pieces of HTML by key, in the order in which they are shown."""
 Screen = Mapping[str, Layer]
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ class PieceCache(Generic[T]):
     def __call__(self, stamps: Mapping[str, object], draw: Callable[[str], T]) -> dict[str, T]:
         was, drawn = self._stamps, self._drawn
         if list(was) == list(stamps):
-            # The usual case, in which thousands of things are compared without a step of Python.
+            # This is the usual case. `map` compares thousands of stamps with no Python loop.
             changed = compress(stamps, map(ne, was.values(), stamps.values()))
             self._drawn = drawn | {name: draw(name) for name in changed}
         else:

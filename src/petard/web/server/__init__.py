@@ -1,1 +1,1 @@
-"""What every route stands on: access checks, the open tables, live feeds and background work."""
+"""What all the routes share: access checks, the open tables, live feeds and background work."""

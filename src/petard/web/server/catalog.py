@@ -34,19 +34,20 @@ from petard.web.server.priority import Priority
 from petard.web.server.replies import NotFound
 from petard.web.wording import PAGE
 
-IDLE = 300
-"""Seconds after which a table that no one watches or asks for is let go."""
+IDLE_SECONDS = 300
+"""A table is closed once no page has watched it and no request has used it for this long."""
 
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {
     port + digit for port in ("com", "lpt") for digit in "0123456789¹²³"
 }
 """Windows allows no file to have one of these names, whatever its extension."""
 
-_DRAWING = threading.Lock()
-"""A page asks for every picture at once, and a large one takes much memory to decode."""
+_THUMBNAIL_LOCK = threading.Lock()
+"""Thumbnails are drawn one at a time, because a large picture takes much memory to decode."""
 
 
 def data_folder() -> Path:
+    """Return the folder that holds the user's tables and links."""
     home = os.environ.get("PETARD_HOME")
     return Path(home).resolve() if home else platformdirs.user_data_path("petard").resolve()
 
@@ -64,6 +65,8 @@ _FIRST_STEPS = {
 
 
 class Listing(Struct, frozen=True):
+    """One table in the list of tables. `trouble` says why it cannot be opened, if it cannot."""
+
     id: str
     title: str
     played: datetime
@@ -75,28 +78,28 @@ class Listing(Struct, frozen=True):
 
 
 class OpenTable:
-    """A table that is open, with the screens of those who are watching it."""
+    """A table that is open, with its live screens."""
 
     def __init__(self, id: str, table: Table, priority: Priority, switches: Path) -> None:
         self.id, self.table = id, table
         self.used = time.monotonic()
         self._log_end, self._lock = table.log_end(), threading.Lock()
         self.url = f"/tables/{quote(id, safe='')}/"
-        # The seat is the id in the players' link. A later table at the same path gets another.
+        # This is the id in the players' link. A later table at the same path gets a different one.
         made = self.table.log(last=1, before=2)[0]
-        self.seat = _digest(f"{table.path.as_uri()} {made.time} {made.summary}", 12)
+        self.link_id = _digest(f"{table.path.as_uri()} {made.time} {made.summary}", 12)
         self.tiles = Tiles(self.table.file)
-        self.phones = phones = Phones(self.table, self.seat, switches)
-        gm, players = GmScreen(self.table, self.seat), PlayersScreen(self.table)
+        self.phones = phones = Phones(self.table, self.link_id, switches)
+        gm, players = GmScreen(self.table, self.link_id), PlayersScreen(self.table)
         self.players_screen = players
-        self.gm = Feed(self._checked(lambda: {**gm.draw(), **phones.gm_layers()}), priority)
+        self.gm = Feed(self._if_same_table(lambda: {**gm.draw(), **phones.gm_layers()}), priority)
         self.players = Feed(
-            self._checked(lambda: {**players.draw(), **phones.own_layers()}), priority
+            self._if_same_table(lambda: {**players.draw(), **phones.own_layers()}), priority
         )
 
     @property
     def is_same_table(self) -> bool:
-        """Whether the file still holds all that the screens have shown."""
+        """Whether the file still has every log entry that the screens have shown."""
         with self._lock:
             try:
                 self._log_end = self._log_end and self.table.log_end(self._log_end)
@@ -112,9 +115,9 @@ class OpenTable:
         self.gm.refresh_soon()
         self.players.refresh_soon()
 
-    def _checked(self, draw: Callable[[], Screen]) -> Callable[[], Screen]:
+    def _if_same_table(self, draw: Callable[[], Screen]) -> Callable[[], Screen]:
         def drawn() -> Screen:
-            # Asked again afterwards, in case the file changed while it was being drawn.
+            # The check is repeated, in case the file was replaced while the screen was being drawn.
             if self.is_same_table and (screen := draw()) and self.is_same_table:
                 return screen
             raise NotFound("the table's file has been moved or replaced.")
@@ -123,12 +126,14 @@ class OpenTable:
 
 
 class TableCatalog:
+    """Finds, opens, creates and deletes tables by their ids."""
+
     def __init__(self, folder: Path, priority: Priority) -> None:
         self.folder, self._priority = folder, priority
         self._outside_files: dict[str, Path] = {}
-        self.bin = folder / "deleted"
+        self.trash = folder / "deleted"
         self._open: dict[str, OpenTable] = {}
-        # A Table knows which revisions it gave out, so it outlives its screens. Closed, it is tiny.
+        # A closed Table is kept, because it is tiny and remembers which revisions it gave out.
         self._tables: dict[Path, Table] = {}
         self._lock = threading.Lock()
 
@@ -137,7 +142,7 @@ class TableCatalog:
         return {path.stem: path for path in self.folder.glob("*.petard")} | self._outside_files
 
     def add(self, file: Path) -> OpenTable:
-        """Open a table outside the folder. Its id tells it from other files of that name."""
+        """Open a table's file and return it. Outside the folder, its id ends in a hash."""
         Table(file).close()
         path = file.resolve()
         if path.parent == self.folder and path.suffix == ".petard":
@@ -170,8 +175,8 @@ class TableCatalog:
             )
         raise NotFound(f"there is no table called {quoted(id)}.")
 
-    def let_go(self, idle: float = IDLE) -> list[str]:
-        """Free the tables that no one has used for some seconds, and return their ids."""
+    def close_idle(self, idle: float = IDLE_SECONDS) -> list[str]:
+        """Close the tables that no one has used for `idle` seconds, and return their ids."""
         now, freed = time.monotonic(), []
         with self._lock:
             for id, opened in list(self._open.items()):
@@ -189,7 +194,7 @@ class TableCatalog:
         return self._save(id, lambda path: table.copy(path, as_it_began=as_it_began).close())
 
     def delete(self, id: str) -> str:
-        """Move a table's file to the bin, where it stays, and return its id there."""
+        """Move a table's file to the folder of deleted tables, and return its id there."""
         with self._lock:
             path = self.path(id)
             if id in self._outside_files:
@@ -197,13 +202,13 @@ class TableCatalog:
             kept = _unused(id, self._deleted())
             opened = self._open.pop(id, None)
             with opened.table.paused() if opened else nullcontext():
-                _move(path, self.bin / f"{kept}.petard")
+                _move(path, self.trash / f"{kept}.petard")
         if opened:
             opened.close()
         return kept
 
     def restore(self, id: str) -> OpenTable:
-        """Return a deleted table, back in the folder. Under its old id, its old links work."""
+        """Move a deleted table back and return it. Its links work if its old id is still free."""
         with self._lock:
             if not (path := self._deleted().get(id)):
                 raise NotFound(f"there is no deleted table called {quoted(id)}.")
@@ -216,16 +221,16 @@ class TableCatalog:
         path = self.path(id)
         with at(path), file_errors():
             found = path.stat()
-        with _DRAWING:
+        with _THUMBNAIL_LOCK:
             return _picture(path, found.st_ino, found.st_mtime_ns)
 
     def _deleted(self) -> dict[str, Path]:
-        return {path.stem: path for path in self.bin.glob("*.petard")}
+        return {path.stem: path for path in self.trash.glob("*.petard")}
 
-    def by_seat(self, seat: str, uri: str) -> OpenTable | None:
+    def by_link_id(self, link_id: str, uri: str) -> OpenTable | None:
         """Return the table that a players' link opens, or None if this server does not have it."""
         found = (self.open(id) for id, path in self.paths().items() if path.as_uri() == uri)
-        return next((opened for opened in found if opened.seat == seat), None)
+        return next((opened for opened in found if opened.link_id == link_id), None)
 
     def create(self, source: Source, name: str = "") -> OpenTable:
         """Save a new table in the folder under an unused name, and return it."""
@@ -269,9 +274,9 @@ class TableCatalog:
                     listed.append(_listing(id, path, path.stat().st_mtime_ns))
         return sorted(listed, key=lambda each: each.played, reverse=True)
 
-    def parties(self, but: str) -> list[Listing]:
+    def parties(self, exclude: str) -> list[Listing]:
         """Return the other tables that have a party, the most recently played first."""
-        return [each for each in self.listing() if each.party and each.id != but]
+        return [each for each in self.listing() if each.party and each.id != exclude]
 
 
 def _unused(stem: str, ids: Iterable[str]) -> str:
@@ -281,7 +286,7 @@ def _unused(stem: str, ids: Iterable[str]) -> str:
 
 
 def _move(path: Path, to: Path) -> None:
-    """Move a table, and any journal that a crash has left, without which it may be damaged."""
+    """Move a table together with any journal that a crash has left, which it needs to recover."""
     with at(path), file_errors():
         to.parent.mkdir(exist_ok=True)
         path.rename(to)
@@ -303,9 +308,9 @@ def _listing(id: str, path: Path, changed: int) -> Listing:
             scene, log = table.scene, table.log(5)
     except Refused as refusal:
         return Listing(id, id, played, trouble=PAGE.text(refusal.message))
-    # Were a new title to count, an old table's party would be offered as the last.
+    # Renaming does not count as play, or an old table's party would be offered as the latest.
     last = next((each for each in reversed(log) if not _only_renames(each)), log[0])
-    # A migration changes the file, and is no play. An entry's time is in whole seconds.
+    # Nor does a migration, though it changes the file. An entry's time is in whole seconds.
     played = min(played, datetime.fromisoformat(last.time).astimezone() + timedelta(seconds=1))
     party = tuple(name for name, each in scene.creatures.items() if each.hero)
     return Listing(
@@ -322,7 +327,8 @@ def _digest(text: str, length: int) -> str:
 
 
 def _slug(title: str) -> str:
-    """
+    """Return a title as a file name.
+
     >>> _slug("The Siege of Heron Ford!"), _slug("../..")
     ('the-siege-of-heron-ford', 'table')
     """

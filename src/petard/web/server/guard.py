@@ -1,4 +1,4 @@
-"""Checks every request's host, origin and token. Only /static/ and /play/ are not the GM's."""
+"""Checks every request's host, origin and token. All but /static/ and /play/ is the GM's."""
 
 import ipaddress
 import socket
@@ -24,13 +24,13 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_NO_KEY = {
-    True: "this needs the GM's link, which petard serve prints when it starts.",
-    False: "ask your GM for the players' link. It is under Share on their screen.",
-}
+_NEEDS_GM_LINK = "this needs the GM's link, which petard serve prints when it starts."
+_NEEDS_PLAYERS_LINK = "ask your GM for the players' link. It is under Share on their screen."
 
 
 class Guard:
+    """Middleware that refuses requests which are not allowed, and adds the security headers."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
@@ -56,7 +56,7 @@ def still_allowed(request: Request) -> Callable[[], bool]:
 def set_token_cookie(request: Request, response: Response, holder: str, token: str) -> Response:
     """Return the response with the token in a cookie."""
     response.set_cookie(
-        _cookie(request, holder),
+        _cookie_name(request, holder),
         token,
         max_age=A_YEAR,
         path="/" if holder == GM else f"/play/{holder}/",
@@ -69,7 +69,7 @@ def set_token_cookie(request: Request, response: Response, holder: str, token: s
 def _intercept(request: Request) -> Response | None:
     """Return a refusal or a redirect to send instead, or None to let the request through."""
     site, headers = site_of(request), request.headers
-    if not _is_ours(headers.get("host", ""), bool(site.lan)):
+    if not _is_own_host(headers.get("host", ""), bool(site.lan)):
         return error_response(
             request, 400, "this server does not go by that name. Use the printed link."
         )
@@ -86,24 +86,23 @@ def _intercept(request: Request) -> Response | None:
         clean = RedirectResponse(request.url.remove_query_params("token"), 303)
         return set_token_cookie(request, clean, holder, offered)
     if _is_valid(request, holder, _token(request, holder)):
-        return None if holder == GM else _too_fast(request, holder)
-    refusal = error_response(request, 401, _NO_KEY[holder == GM])
+        return None if holder == GM else _rate_refusal(request, holder)
+    refusal = error_response(request, 401, _NEEDS_GM_LINK if holder == GM else _NEEDS_PLAYERS_LINK)
     refusal.headers["WWW-Authenticate"] = "Bearer"
     return refusal
 
 
-def _too_fast(request: Request, holder: str) -> Response | None:
+def _rate_refusal(request: Request, holder: str) -> Response | None:
     """Return a refusal if a players' link is over its rate. A map's many tiles are not counted."""
     site = site_of(request)
     if request.method == "POST":
-        # Rolls are counted apart, since the whole table is waiting for them.
-        allowed = site.acting.allows((holder, request.scope["path"] == f"/play/{holder}/roll"))
+        # Rolls are counted separately, since the whole table is waiting for them.
+        allowed = site.post_limit.allows((holder, request.scope["path"] == f"/play/{holder}/roll"))
     else:
         # Many devices share the table's own link.
-        caller = holder, request.client and request.client.host
-        allowed = request.scope["path"].startswith(f"/play/{holder}/tiles/") or site.reading.allows(
-            caller
-        )
+        device = holder, request.client and request.client.host
+        is_tile = request.scope["path"].startswith(f"/play/{holder}/tiles/")
+        allowed = is_tile or site.get_limit.allows(device)
     if allowed:
         return None
     refusal = error_response(request, 429, "that was too fast. Wait a moment.")
@@ -112,16 +111,16 @@ def _too_fast(request: Request, holder: str) -> Response | None:
 
 
 def _holder(request: Request) -> str:
-    """Name whose token the path needs: the GM's, a table's players', or one character's."""
-    _, first, seat, *_ = f"{request.scope['path']}//".split("/")
-    return GM if first != "play" else "" if seat == GM else seat
+    """Return whose token the path needs: the GM's, a table's players', or one character's."""
+    _, first, link_id, *_ = f"{request.scope['path']}//".split("/")
+    return GM if first != "play" else "" if link_id == GM else link_id
 
 
 def _token(request: Request, holder: str) -> str:
     if "authorization" in request.headers:
         scheme, _, token = request.headers["authorization"].partition(" ")
         return token.strip() if scheme.lower() == "bearer" else ""
-    return request.cookies.get(_cookie(request, holder), "")
+    return request.cookies.get(_cookie_name(request, holder), "")
 
 
 def _is_valid(request: Request, holder: str, token: str) -> bool:
@@ -129,15 +128,17 @@ def _is_valid(request: Request, holder: str, token: str) -> bool:
     return key is not None and key.matches(token)
 
 
-def _cookie(request: Request, holder: str) -> str:
+def _cookie_name(request: Request, holder: str) -> str:
     # Browsers share cookies between the ports of one host.
     return f"petard-{'gm' if holder == GM else 'players'}-{site_of(request).port}"
 
 
-def _is_ours(host: str, lan: bool) -> bool:
-    """Check the Host header. Another site can point its own name here, but not an address.
+def _is_own_host(host: str, lan: bool) -> bool:
+    """Return whether a Host header names this server.
 
-    >>> _is_ours("localhost:8642", False), _is_ours("example.com", True)
+    Another site can point its own domain name here, but it cannot do that with an IP address.
+
+    >>> _is_own_host("localhost:8642", False), _is_own_host("example.com", True)
     (True, False)
     """
     try:

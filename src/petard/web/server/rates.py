@@ -11,14 +11,14 @@ class RateLimit:
         self, burst: int, per_second: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._burst, self._gap, self._clock = burst, 1 / per_second, clock
-        self._rested: dict[Hashable, float] = {}
+        self._refilled_at: dict[Hashable, float] = {}
         """The time at which each caller will have their whole burst back."""
 
     def allows(self, caller: Hashable) -> bool:
         """Return whether a call may go ahead, and count it if so."""
         now = self._clock()
-        rested = max(now, self._rested.get(caller, now))
-        if rested - now > (self._burst - 1) * self._gap:
+        refilled_at = max(now, self._refilled_at.get(caller, now))
+        if refilled_at - now > (self._burst - 1) * self._gap:
             return False
-        self._rested[caller] = rested + self._gap
+        self._refilled_at[caller] = refilled_at + self._gap
         return True

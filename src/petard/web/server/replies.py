@@ -1,4 +1,4 @@
-"""Reading requests and making responses."""
+"""Reads requests and makes responses."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ class ForPlayer(Refused):
 
 @contextmanager
 def for_player() -> Iterator[None]:
-    """Let a player read any refusal raised inside, which must come of their own input alone."""
+    """Let a player read any refusal raised inside, which must depend only on their own input."""
     try:
         yield
     except Refused as refusal:
@@ -42,15 +42,16 @@ async def body_of(request: Request) -> dict[str, Any]:
 
 
 def json_response(value: object, status: int = 200) -> Response:
+    """Return a response that holds a value as JSON."""
     return Response(encoded(value), status, media_type="application/json")
 
 
-def error_response(request: Request, status: int, message: str, **more: object) -> Response:
+def error_response(request: Request, status: int, message: str, **details: object) -> Response:
     """Return an error as a page for someone who followed a link, or as JSON for a program."""
     if "text/html" in request.headers.get("accept", ""):
         return HTMLResponse(html("trouble", message=message, status=status), status)
     # Unlike msgspec, this can escape a lone surrogate in text that the message repeats.
-    body = json.dumps({"error": message, **msgspec.to_builtins(more)})
+    body = json.dumps({"error": message, **msgspec.to_builtins(details)})
     return Response(body, status, media_type="application/json")
 
 
@@ -63,8 +64,9 @@ def find_or_404(word: str, known: Mapping[str, T], what: str) -> T:
 
 
 def tile_response(image: bytes) -> Response:
-    kept = {"Cache-Control": "private, max-age=604800, immutable"}
-    return Response(image, headers=kept, media_type="image/webp")
+    """Return a tile that the browser may cache, since its name changes when its contents do."""
+    headers = {"Cache-Control": "private, max-age=604800, immutable"}
+    return Response(image, headers=headers, media_type="image/webp")
 
 
 def encoded(value: object) -> bytes:

@@ -20,11 +20,12 @@ class Site:
         self.priority = Priority()
         self.tokens = TokenStore(folder / "links")
         self.catalog = TableCatalog(folder / "tables", self.priority)
-        self.reading, self.acting = RateLimit(120, per_second=10), RateLimit(20, per_second=4)
+        self.get_limit, self.post_limit = RateLimit(120, per_second=10), RateLimit(20, per_second=4)
         """How fast each players' link may call."""
         self._lobby = ""
 
     def gm_link(self, opened: OpenTable | None = None) -> str:
+        """Return the GM's link to a table, or to the start page."""
         path = opened.url if opened else "/"
         return f"http://127.0.0.1:{self.port}{path}?token={self.tokens.token(GM)}"
 
@@ -33,33 +34,35 @@ class Site:
         if opened is None:
             self._lobby = self.tokens.free_lobby()
         path = (
-            self._players_path(opened.seat, opened.table.path)
+            self._players_path(opened.link_id, opened.table.path)
             if opened
             else self._players_path(self._lobby)
         )
-        return self._for_players(path)
+        return self._players_url(path)
 
     def personal_link(self, opened: OpenTable, holder: str) -> str:
         """Return the link for one character's player."""
-        return self._for_players(self._players_path(holder, opened.table.path, opened.seat))
+        return self._players_url(self._players_path(holder, opened.table.path, opened.link_id))
 
     def admit_waiting_players(self, opened: OpenTable) -> None:
         """Send anyone who has the waiting link on to this table."""
         self.tokens.redirect_lobby(
-            self._lobby, lambda: self._players_path(opened.seat, opened.table.path)
+            self._lobby, lambda: self._players_path(opened.link_id, opened.table.path)
         )
 
-    def _players_path(self, holder: str, table: Path | None = None, seat: str = "") -> str:
-        return f"/play/{holder}/?token={self.tokens.token(holder, table, seat)}"
+    def _players_path(self, holder: str, table: Path | None = None, table_link_id: str = "") -> str:
+        return f"/play/{holder}/?token={self.tokens.token(holder, table, table_link_id)}"
 
-    def _for_players(self, path: str) -> str:
+    def _players_url(self, path: str) -> str:
         return f"http://{self.lan or '127.0.0.1'}:{self.port}{path}"
 
 
 def site_of(request: HTTPConnection) -> Site:
+    """Return the site that a request came to."""
     site: Site = request.app.state.site
     return site
 
 
 async def open_table_of(request: Request) -> OpenTable:
+    """Return the table that a request's path names."""
     return await to_thread.run_sync(site_of(request).catalog.open, request.path_params["table"])

@@ -1,4 +1,4 @@
-"""The tokens in the GM's and the players' links. They are in files, to outlive a restart."""
+"""The tokens in the GM's and the players' links. They are saved, so they survive a restart."""
 
 import os
 import re
@@ -28,15 +28,16 @@ class Credential(Struct, frozen=True):
     """For the players, the file of the one table that it opens."""
     onward: str = ""
     """For a lobby, the link that it leads to once the GM has opened a table."""
-    seat: str = ""
-    """For a personal link, the seat of its table."""
+    table_link_id: str = ""
+    """For a personal link, the id in its table's shared link."""
 
     def matches(self, token: str) -> bool:
+        """Return whether a token is the right one, comparing in constant time."""
         return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
 
 
 class TokenStore:
-    """One file for each holder: the GM, a lobby, a character, or a table's players (a seat)."""
+    """Keeps a file for each link's holder: the GM, a lobby, a character or a table's players."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -51,19 +52,21 @@ class TokenStore:
         except (OSError, ValueError):
             return None
 
-    def token(self, holder: str, table: Path | None = None, seat: str = "") -> str:
+    def token(self, holder: str, table: Path | None = None, table_link_id: str = "") -> str:
         """Return a holder's token, making one if there is none."""
         key = self.find(holder)
-        return key.token if key else self.renew(holder, table, seat)
+        return key.token if key else self.renew(holder, table, table_link_id)
 
-    def renew(self, holder: str, table: Path | None = None, seat: str = "") -> str:
+    def renew(self, holder: str, table: Path | None = None, table_link_id: str = "") -> str:
         """Replace a holder's token, and return the new one."""
-        key = Credential(secrets.token_urlsafe(18), table.as_uri() if table else "", seat=seat)
+        key = Credential(
+            secrets.token_urlsafe(18), table.as_uri() if table else "", table_link_id=table_link_id
+        )
         self._save(holder, key)
         return key.token
 
     def free_lobby(self) -> str:
-        """Return a holder for players who have no table yet. A lobby only ever leads to one."""
+        """Return a holder for players who have no table yet. It will lead to one table only."""
         lobbies = (f"{LOBBY}{number}" for number in count(1))
         return next(each for each in lobbies if not ((key := self.find(each)) and key.onward))
 
@@ -74,15 +77,16 @@ class TokenStore:
 
     def _save(self, holder: str, key: Credential) -> None:
         with at(self.folder), file_errors():
-            write_whole(self.folder / holder, msgspec.json.encode(key))
+            write_atomically(self.folder / holder, msgspec.json.encode(key))
 
     def forget_all(self) -> None:
+        """End every link."""
         with at(self.folder), file_errors():
             for path in self.folder.glob("*"):
                 path.unlink()
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file in one step, with one that only its owner can read."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=path.parent)

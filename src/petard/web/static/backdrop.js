@@ -5,7 +5,7 @@ import { submitting } from "./forms.js";
 import { $, $$ } from "./net.js";
 import { storeys } from "./storeys.js";
 
-const whatShows = () => `${$("#clock").dataset.revision} ${storeys.shown}`;
+const revisionAndStorey = () => `${$("#clock").dataset.revision} ${storeys.shown}`;
 
 export class Backdrop {
   part = ["backdrop", {}];
@@ -19,7 +19,7 @@ export class Backdrop {
   opened() {
     const form = (this.form = $("#backdrop"));
     this.map = JSON.parse(form.dataset.map);
-    this.filledFrom = whatShows();
+    this.filledFrom = revisionAndStorey();
     if (this.movesPicture && form.moves) form.moves.value = "picture";
     form.oninput = ({ target }) => (target.name === "moves" ? this.choose() : this.preview());
     form.onsubmit = (event) => (event.preventDefault(), this.enter());
@@ -33,7 +33,7 @@ export class Backdrop {
 
   // An undo, another screen or another storey may have changed what the form was filled from.
   updated() {
-    if (this.form && this.filledFrom !== whatShows()) this.screen.fill(this);
+    if (this.form && this.filledFrom !== revisionAndStorey()) this.screen.fill(this);
   }
 
   choose() {

@@ -1,4 +1,4 @@
-// The pointer's other jobs on the map: selecting, dragging tokens, placing and painting.
+// The modes for selecting and dragging, stacking zones, placing things and painting materials.
 
 import { act } from "./actions.js";
 import { valuesOf } from "./forms.js";
@@ -7,7 +7,7 @@ import { inSquare } from "./snapping.js";
 import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
-// Returns a line and its points as SVG. Their dark casing shows them on a light picture too.
+// Returns a line and its points as SVG. A dark edge keeps them visible on a light picture.
 export function outline(points, closed = false) {
   if (!points.length) return "";
   const line = `d="M${points.join("L")}${closed ? "Z" : ""}"`;
@@ -26,7 +26,7 @@ function shift(node, across, down) {
   else node.setAttribute("transform", `translate(${across} ${down})`);
 }
 
-// The usual mode, with one thing or none open in the panel.
+// The default mode, with one thing or none open in the panel.
 export class Select {
   constructor(screen, thing) {
     this.screen = screen;
@@ -62,11 +62,11 @@ export class Select {
   }
 }
 
-// Waits for a click on a zone, on the map or its card, and rests another on it or lifts it off.
+// Waits for a click on a zone, on the map or its card, and makes the named zone rest on it, or stop resting on it.
 export class Stack {
   constructor(screen, name, below) {
     const thing = { kind: "zone", name };
-    const advice = "Click the zone that it rests on. To lift it off one, click that.";
+    const advice = "Click the zone that it rests on. Clicking a zone that it already rests on lifts it off.";
     this.screen = screen;
     this.thing = thing;
     this.below = below;
@@ -121,7 +121,7 @@ export class Place {
   }
 }
 
-// What each tool's form last held, which it holds again when the tool is next picked up.
+// Each tool's last form values, which are restored when the tool is next chosen.
 const forms = new Map();
 
 export class Tool {

@@ -6,6 +6,7 @@ import { $, call, post, toast } from "./net.js";
 import { placeNew } from "./placing.js";
 import { storeys } from "./storeys.js";
 
+// Resolves to the HTML of a panel or a dialog.
 export const part = async (name, given) => (await post(`parts/${name}`, { ...storeys.here, ...given })).text();
 
 export async function openDialog(name, given) {
@@ -59,6 +60,6 @@ export async function renew(url, whose) {
 export async function copy() {
   const link = $(".share input");
   link.select();
-  // The clipboard is closed to a page that came over a home network, but the link is selected.
+  // A page served over plain HTTP on a home network has no clipboard, so the link is also selected.
   await navigator.clipboard?.writeText(link.value).then(() => toast("Copied.", "plain"));
 }

@@ -10,7 +10,7 @@ import { distance } from "./viewport.js";
 
 const POINTS = { wall: Infinity, door: 2, window: 2, divider: 2, support: 1, object: 1 };
 
-// Each tool is made once, so that its outline waits for it while another is in hand.
+// Each tool is made once, so that it keeps its unfinished outline while another tool is active.
 const tools = new Map();
 
 export function drawingTool(screen, tool) {
@@ -18,31 +18,31 @@ export function drawingTool(screen, tool) {
   return tools.get(tool);
 }
 
-// Draws one structure that is waiting off the map, and is then put down.
+// Returns a tool that draws one existing structure onto the map, and then closes.
 export function drawingOf(screen, name, kind) {
   const advice = { wall: "each corner, and the last one twice", support: "where it stands" }[kind] ?? "its two ends";
   return Object.assign(new Draw(screen, kind), { name, part: null, advice: `Draw ${name}: click ${advice}.` });
 }
 
 class Draw extends Tool {
-  name = ""; // Of the structure that is being put on the map, if it exists already.
+  name = ""; // The structure that is being put on the map, if it exists already.
   points = [];
-  takenBack = [];
+  undonePoints = [];
   capturesPointer = true;
   sending = Promise.resolve();
   clicks = Promise.resolve();
 
-  get inHand() {
+  get isActive() {
     return this.screen.mode === this;
   }
 
-  // What Undo and Redo would do to the outline. While they have any, they leave the table alone.
+  // What Undo and Redo would do to the outline. While there is a point to undo or redo, they leave the table alone.
   get steps() {
-    return { undo: this.points.length && "the last point", redo: this.takenBack.length && "the last point" };
+    return { undo: this.points.length && "the last point", redo: this.undonePoints.length && "the last point" };
   }
 
   get waiting() {
-    return [...tools.values()].filter((each) => !each.inHand && each.points.length);
+    return [...tools.values()].filter((each) => !each.isActive && each.points.length);
   }
 
   opened() {
@@ -56,24 +56,24 @@ class Draw extends Tool {
 
   hover(at, event) {
     const { viewport } = this.screen;
-    this.gridded =
+    this.gridPoint =
       this.tool === "object"
         ? inSquare(viewport, at, +this.values.size || 0, event)
         : onGrid(viewport, at, viewport.grid / 2, 0, event);
     if (POINTS[this.tool] > 1) {
       this.lines ??= drawnLines();
-      // Of its own outline only the corners attract the pen, so that it can turn back beside it.
+      // The pen snaps only to the corners of its own outline, so that a wall can double back beside itself.
       const unfinished = [...this.waiting.map((each) => each.points), ...this.points.map((point) => [point])];
-      this.caught = onLines(viewport, at, this.gridded, this.lines.concat(unfinished), event);
+      this.snapped = onLines(viewport, at, this.gridPoint, this.lines.concat(unfinished), event);
     }
-    this.at = this.caught ?? this.gridded;
+    this.at = this.snapped ?? this.gridPoint;
     this.showPen();
   }
 
   nudge(x, y) {
     const squares = this.tool === "object" ? 1 : 1 / 2;
-    // The keys step along the grid, or a wall that caught the pen would never let it go.
-    this.hover(this.screen.viewport.stepped(this.gridded, x * squares, y * squares));
+    // The keys step from the grid point, or the pen could never leave a wall that it had snapped to.
+    this.hover(this.screen.viewport.stepped(this.gridPoint, x * squares, y * squares));
   }
 
   tap(at, _, event) {
@@ -98,13 +98,13 @@ class Draw extends Tool {
     const again = this.points.length && !distance(point, this.points.at(-1));
     if (again) return (clicked && this.points.length < 2) || this.finish();
     this.points.push(point);
-    this.takenBack = [];
+    this.undonePoints = [];
     this.show();
     const ring = this.points.length > 3 && !distance(point, this.points[0]);
     if (ring || this.points.length === POINTS[this.tool]) this.finish();
   }
 
-  // The outline stays until the table has taken it, so a refusal loses nothing.
+  // The outline is kept until the server accepts it, so a refusal loses nothing.
   finish() {
     if (this.busy || !this.points.length) return;
     this.busy = true;
@@ -112,11 +112,11 @@ class Draw extends Tool {
     this.sending = drawn
       .then(
         () => {
-          [this.points, this.takenBack] = [[], []];
-          this.explain();
+          [this.points, this.undonePoints] = [[], []];
+          this.showRefusal();
           if (this.name) this.screen.leave(this);
         },
-        (refusal) => this.explain(refusal),
+        (refusal) => this.showRefusal(refusal),
       )
       .finally(() => {
         this.busy = false;
@@ -124,19 +124,19 @@ class Draw extends Tool {
       });
   }
 
-  explain(refusal) {
-    const form = this.inHand && $("#tool");
+  showRefusal(refusal) {
+    const form = this.isActive && $("#tool");
     if (!form) return refusal && toast(refusal.message);
     $(".error", form).textContent = markFaults(form, refusal);
     if (refusal) $(".error", form).scrollIntoView({ block: "nearest" });
   }
 
   undo() {
-    return this.move(this.points, this.takenBack);
+    return this.move(this.points, this.undonePoints);
   }
 
   redo() {
-    return this.move(this.takenBack, this.points);
+    return this.move(this.undonePoints, this.points);
   }
 
   back() {
@@ -146,7 +146,7 @@ class Draw extends Tool {
   move(from, to) {
     if (this.busy || !from.length) return false;
     to.push(from.pop());
-    this.explain();
+    this.showRefusal();
     this.show();
     return true;
   }
@@ -154,23 +154,23 @@ class Draw extends Tool {
   close() {
     super.close();
     this.at = null;
-    this.gridded = null;
+    this.gridPoint = null;
     this.lines = null;
-    // By then the next mode is in hand, and this outline is among those that wait.
+    // This waits until the next mode is active, so that the outline is drawn as unfinished.
     queueMicrotask(() => this.show());
   }
 
   showPen() {
     const next = this.at && this.points.length < POINTS[this.tool] ? [this.at] : [];
-    const ring = next.length && this.caught ? `<circle class="caught-by" cx="${this.at[0]}" cy="${this.at[1]}"/>` : "";
+    const ring = next.length && this.snapped ? `<circle class="caught-by" cx="${this.at[0]}" cy="${this.at[1]}"/>` : "";
     $("#sketch").innerHTML = outline([...this.points, ...next]) + ring;
   }
 
   show() {
     $("#unfinished").innerHTML = this.waiting.map((each) => outline(each.points)).join("");
     $(`[data-tool=${this.tool}]`).classList.toggle("unfinished", this.points.length > 0);
-    this.screen.showSteps();
-    if (!this.inHand) return;
+    this.screen.showUndoRedo();
+    if (!this.isActive) return;
     this.showPen();
     const finish = $("#tool .buttons");
     if (finish) finish.hidden = this.points.length < Math.min(2, POINTS[this.tool]);

@@ -4,7 +4,7 @@
 
 import { $, $$ } from "./net.js";
 
-export const calm = matchMedia("(prefers-reduced-motion: reduce)");
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 const MOST_BLASTS = 6;
 const MOST_ROOMS = 3;
@@ -18,9 +18,9 @@ const harm = (node) => Number(node?.dataset.harm ?? 0);
 const between = (least, most) => least + Math.random() * (most - least);
 const tremor = (px, beats) => Array.from({ length: beats + 1 }, (_, n) => `${(-1) ** n * px * (1 - n / beats)}px ${(n % 3) - 1}px`);
 
-// Takes each layer's swaps, as { old, node }, by the layer's name.
+// Shows a hit on each piece that got worse. `swaps` has each layer's replaced pieces, as { old, node }.
 export function showHits(swaps) {
-  // The players' walls are cut into new pieces by an undo, or by a room coming into sight.
+  // An undo or a newly revealed room also replaces the players' wall pieces, and neither is a hit.
   const undone = swaps.news && !swaps.news.some(({ node }) => !node.previousElementSibling);
   if (undone) return;
   const revealed = swaps.zones.some(({ old }) => !old);
@@ -32,21 +32,21 @@ export function showHits(swaps) {
   if (struck.length || rooms.length || cards.length) requestAnimationFrame(() => setTimeout(play, 0, struck, rooms, cards));
 }
 
-let ending;
+let endTimer;
 
-// All go at once, since each removal makes the browser sort the map into layers again.
+// All effects are removed at once, since each removal makes the browser rebuild the map's layers.
 function end() {
-  clearTimeout(ending);
+  clearTimeout(endTimer);
   $(".effects").replaceChildren();
 }
 
-// Whoever acts again has seen enough.
+// A click or a key ends the effects early.
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, end);
 
 function play(struck, rooms, cards) {
   end();
-  ending = setTimeout(end, LASTS_MS);
-  const still = calm.matches || $("[data-layer=sections]").childElementCount + $("[data-layer=zones]").childElementCount > MOST_PIECES;
+  endTimer = setTimeout(end, LASTS_MS);
+  const still = reducedMotion.matches || $("[data-layer=sections]").childElementCount + $("[data-layer=zones]").childElementCount > MOST_PIECES;
   const map = $("#map").getBoundingClientRect();
   const placed = (nodes) => nodes.map((node) => [node, boxIn(map, node)]).filter(([, box]) => box.width || box.height);
   const [blasts, quakes] = [placed(struck), still ? [] : placed(rooms)];
@@ -54,7 +54,7 @@ function play(struck, rooms, cards) {
   for (const [node, box] of quakes) quake(node, box);
   // The layer of things that can be clicked stays still.
   if (quakes.length) for (const ground of $$(".world > .ground")) ground.animate({ translate: tremor(3 / scale(), 8) }, 400);
-  for (const card of calm.matches ? [] : cards) $("header", card).animate({ translate: tremor(6, 7) }, 400);
+  for (const card of reducedMotion.matches ? [] : cards) $("header", card).animate({ translate: tremor(6, 7) }, 400);
 }
 
 const scale = () => 1 / Number($(".world").style.getPropertyValue("--dot"));
@@ -64,8 +64,8 @@ function boxIn(map, node) {
   return { x: x - map.x, y: y - map.y, width, height };
 }
 
-// Puts something on the map, centered on a point, until the hit has been shown.
-function fleeting(className, at, size, frames, timing) {
+// Adds an element to the map, centered on a point. It stays until the effects end.
+function addEffect(className, at, size, frames, timing) {
   const [x, y] = at;
   const node = Object.assign(document.createElement("i"), { className });
   node.style.cssText = `left: ${x - size / 2}px; top: ${y - size / 2}px; width: ${size}px; height: ${size}px`;
@@ -74,16 +74,16 @@ function fleeting(className, at, size, frames, timing) {
 }
 
 function ring({ x, y, width, height }) {
-  fleeting("ring", [x + width / 2, y + height / 2], Math.min(180, Math.max(34, 1.4 * Math.max(width, height))));
+  addEffect("ring", [x + width / 2, y + height / 2], Math.min(180, Math.max(34, 1.4 * Math.max(width, height))));
 }
 
 function blast({ x, y, width, height }, breaks) {
   const at = [x + width / 2, y + height / 2];
   const size = Math.min(260, Math.max(48, Math.max(width, height) * (breaks ? 2.2 : 1.9)));
-  fleeting("blast", at, size, { scale: [0.3, 1, 1.1], opacity: [1, 0.9, 0] }, { duration: 500 });
+  addEffect("blast", at, size, { scale: [0.3, 1, 1.1], opacity: [1, 0.9, 0] }, { duration: 500 });
   for (let stones = breaks ? 5 : 0; stones--; ) {
     const translate = ["0 0", `${between(-0.7, 0.7) * size}px ${between(-0.7, 0.7) * size}px`];
-    fleeting("stone", at, between(0.04, 0.09) * size, { translate, rotate: ["0deg", `${between(-400, 400)}deg`], opacity: [1, 1, 1, 0] }, { duration: between(450, 650) });
+    addEffect("stone", at, between(0.04, 0.09) * size, { translate, rotate: ["0deg", `${between(-400, 400)}deg`], opacity: [1, 1, 1, 0] }, { duration: between(450, 650) });
   }
 }
 
@@ -95,7 +95,7 @@ function quake(room, { x, y, width, height }) {
     const [across, down] = [Math.random(), Math.random()];
     if (!room.isPointInFill(new DOMPoint(own.x + across * own.width, own.y + down * own.height))) continue;
     const [at, delay] = [[x + across * width, y + down * height], between(0, 200)];
-    fleeting("stone", at, size * between(0.5, 1), { scale: [2.6, 1, 1, 1], opacity: [0, 1, 1, 0], translate: [`0 ${-3 * size}px`, "0 0", "0 0", "0 0"] }, { duration: 500, delay });
-    if (tries % 3 === 0) fleeting("dust", at, size * 6, { scale: [0.3, 1, 1.3], opacity: [0, 0.8, 0] }, { duration: 500, delay });
+    addEffect("stone", at, size * between(0.5, 1), { scale: [2.6, 1, 1, 1], opacity: [0, 1, 1, 0], translate: [`0 ${-3 * size}px`, "0 0", "0 0", "0 0"] }, { duration: 500, delay });
+    if (tries % 3 === 0) addEffect("dust", at, size * 6, { scale: [0.3, 1, 1.3], opacity: [0, 0.8, 0] }, { duration: 500, delay });
   }
 }

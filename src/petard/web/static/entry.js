@@ -7,14 +7,14 @@ import { $, $$ } from "./net.js";
 import { placeEach } from "./placing.js";
 
 const dialog = $("#dialog");
-// What the box held when it was last closed, which it holds again when it is next opened.
-const draft = `petard-lines-${document.body.dataset.table}`;
-let chosenParty, pause;
+// This key saves the box's text, which is restored when the box is next opened.
+const draftKey = `petard-lines-${document.body.dataset.table}`;
+let chosenParty, typingTimer;
 
 const valuesIn = (form) => ({ lines: form.elements.lines.value, party: form.elements.party.value });
 
 async function showReadings(form) {
-  clearTimeout(pause);
+  clearTimeout(typingTimer);
   const values = valuesIn(form);
   const html = await part("readings", values);
   if (JSON.stringify(values) === JSON.stringify(valuesIn(form))) $("#readings", form).innerHTML = html;
@@ -24,15 +24,15 @@ dialog.addEventListener("filled", () => {
   const form = $("[data-do=enter]", dialog);
   if (!form) return;
   const { lines, party } = form.elements;
-  lines.value = sessionStorage.getItem(draft) ?? "";
+  lines.value = sessionStorage.getItem(draftKey) ?? "";
   party.value = chosenParty ?? party.value;
   if (lines.value) showReadings(form);
   form.oninput = ({ target }) => {
     if (target !== lines) chosenParty = party.value;
-    sessionStorage.setItem(draft, lines.value);
+    sessionStorage.setItem(draftKey, lines.value);
     $(".error:not(li *)", form).textContent = "";
-    clearTimeout(pause);
-    pause = setTimeout(() => showReadings(form), 150);
+    clearTimeout(typingTimer);
+    typingTimer = setTimeout(() => showReadings(form), 150);
   };
   lines.onkeydown = (event) => {
     const onEmptyLast = lines.selectionStart === lines.value.length && /\S\s*\n$/.test(lines.value);
@@ -56,28 +56,28 @@ export function enterLines(form, screen) {
     await showReadings(form);
     const misread = $(".misread", form);
     if (misread) {
-      $(".error:not(li *)", form).textContent = "No one has been added. Mend or delete the marked lines.";
+      $(".error:not(li *)", form).textContent = "No one has been added. Fix or delete the marked lines.";
       return select(form.elements.lines, misread.dataset);
     }
     // The whole party has one name, and so is placed by one click.
     const toPlace = new Map($$("[data-mover]", form).map(({ dataset: { mover, label, size } }) => [mover, { name: mover, label, size: +size }]));
     if (!(await act("enter", valuesIn(form)))) return;
-    sessionStorage.removeItem(draft);
+    sessionStorage.removeItem(draftKey);
     dialog.close();
     placeEach(screen, [...toPlace.values()]);
   });
 }
 
 export async function bring(screen, table) {
-  const alone = !$("[data-kind=creature]");
+  const wasEmpty = !$("[data-kind=creature]");
   const { events } = await bringParty(table);
   dialog.close();
   const newcomers = events.some((each) => each.event === "brought" && each.unplaced);
-  // Whom they are up against is the next thing that an empty table needs.
-  placeEach(screen, newcomers ? [{ name: "party" }] : [], () => alone && openDialog("enter"));
+  // A table that had no creatures needs foes next, so quick entry opens.
+  placeEach(screen, newcomers ? [{ name: "party" }] : [], () => wasEmpty && openDialog("enter"));
 }
 
-// Offers the last party, or the box, for as long as the table has none.
+// Offers the last party and quick entry, for as long as the table has no party.
 export async function welcome() {
   const strip = $("#welcome");
   strip.hidden = Boolean($("[data-layer=party] > *"));

@@ -21,7 +21,7 @@ function commandsFor(text) {
 
 const element = (tag, values) => Object.assign(document.createElement(tag), values);
 
-// The heading that a menu item is under, or else the name of its menu or toolbar.
+// Returns the heading that a menu item is under, or else the name of its menu or toolbar.
 function placeOf(item) {
   let above = item;
   while (above && !above.matches("h3")) above = above.previousElementSibling;

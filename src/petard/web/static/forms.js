@@ -1,10 +1,10 @@
-// A form's values, as the API takes them. Only what the user changed is sent.
+// Reads a form's values as the API takes them, and shows refusals in the form. Only what the user changed is sent.
 
 import { $, $$ } from "./net.js";
 
 const pieces = (text, gap) => text.split(gap).map((each) => each.trim()).filter(Boolean);
 
-function usual(input) {
+function initialValue(input) {
   if ("usual" in input.dataset) return input.dataset.usual;
   if (input.type === "checkbox") return String(input.defaultChecked);
   return input.defaultValue;
@@ -34,7 +34,7 @@ export function valuesOf(form) {
   const values = {};
   for (const input of $$("[name]:enabled:not([data-switch])", form)) {
     const now = input.type === "checkbox" ? String(input.checked) : input.value;
-    if (now === usual(input) && !(now && "always" in input.dataset)) continue;
+    if (now === initialValue(input) && !(now && "always" in input.dataset)) continue;
     const value = READERS[input.dataset.as]?.(input) ?? input.value;
     const [, name, key] = input.name.match(/^([^.]*)(?:\.(.*))?$/);
     if (key) values[name] = { ...values[name], [key]: value };
@@ -45,7 +45,7 @@ export function valuesOf(form) {
   return values;
 }
 
-// The input for a field's dotted path, or else for the nearest table that holds the field.
+// Returns the input for a field's dotted path, or else for the nearest table that holds the field.
 function inputFor(form, field) {
   if (!field) return undefined;
   const named = (input) => [field, `values.${field}`].includes(input.name) && input.labels.length;
@@ -64,7 +64,7 @@ export function markFaults(form, { message = "", fields = [], reason = "" } = {}
   return exact ? `${inputs[0].labels[0].textContent}: ${reason}` : message;
 }
 
-// Runs a form's work once at a time, and shows a refusal in the form with all still as typed.
+// Runs a form's work unless it is already running. A refusal is shown in the form, which keeps its values.
 export async function submitting(form, work) {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";

@@ -1,4 +1,15 @@
 // The GM's screen. It is always in one mode, which owns the pointer and the panel.
+//
+// A mode is an object such as Select, Aim or Review. Besides the pointer methods that viewport.js
+// lists, it may have:
+//   part             the name and values of the panel to fetch from the server
+//   thing, button    the thing to highlight, and the selector of the button to show as pressed
+//   advice           the hint to show on the map
+//   live             true if the panel is fetched again after every change to the table
+//   capturesPointer  true if things on the map cannot be clicked
+//   opened(), updated(), close()    called when its panel arrives, the table changes, and it ends
+//   enter(), back(), undo(), redo() called for those keys
+//   pick(name)       called when a card is clicked
 
 import { act, api, dice, saw, step } from "./actions.js";
 import { Aim } from "./aim.js";
@@ -41,17 +52,17 @@ const screen = {
 
   async fill(mode, first) {
     if (!mode.part) return;
-    const turn = (mode.turn = Symbol());
+    const request = (mode.request = Symbol());
     const html = await part(...mode.part).catch((error) => {
       if (error.status) this.leave(mode);
       if (first) throw error;
     });
     await released;
-    if (mode !== this.mode || turn !== mode.turn || !html) return;
+    if (mode !== this.mode || request !== mode.request || !html) return;
     const focused = $$("button", panel).indexOf(document.activeElement);
     panel.innerHTML = html;
     $$("button", panel)[focused]?.focus({ preventScroll: true });
-    light();
+    highlightSupports();
     mode.opened?.();
   },
 
@@ -59,14 +70,14 @@ const screen = {
     const { kind, name } = node.dataset;
     const filled = this.enter(new Select(this, { kind, name }));
     const drawn = $("#map .chosen");
-    if (drawn) this.viewport.reach(drawn);
+    if (drawn) this.viewport.panTo(drawn);
     await filled;
     const storey = this.mode.thing?.name === name && $("[data-on-storey]", panel)?.dataset.onStorey;
     if (storey) storeys.show(+storey);
     if (byKey) $(".buttons button", panel)?.focus();
   },
 
-  showSteps() {
+  showUndoRedo() {
     for (const [way, key] of [["undo", "Z"], ["redo", "Shift+Z"]]) {
       const [button, what] = [$(`[data-command=${way}]`), this.mode.steps?.[way] || $("#clock")?.dataset[way]];
       button.disabled = !what;
@@ -86,11 +97,11 @@ function highlight() {
   for (const each of $$(".chosen")) each.classList.remove("chosen");
   const selector = thing && `.table [data-kind=${thing.kind}][data-name="${CSS.escape(thing.name)}"]`;
   for (const each of selector ? $$(selector) : []) each.classList.add("chosen");
-  light();
+  highlightSupports();
 }
 
-// Lights what holds up the zone in the panel, and what it holds up. The panel says which those are.
-function light() {
+// Highlights what holds up the zone in the panel, and what it holds up, as the panel lists them.
+function highlightSupports() {
   for (const each of $$(".table [data-lit]")) delete each.dataset.lit;
   for (const [role, names] of Object.entries(JSON.parse($("[data-lights]", panel)?.dataset.lights ?? "{}"))) {
     const wanted = new Set(names);
@@ -102,7 +113,7 @@ function updated(changed) {
   const clock = $("#clock").dataset;
   saw(+clock.revision, Array.isArray(changed.clock));
   storeys.chosen = storeys.shown; // The GM's map does not follow the party.
-  screen.showSteps();
+  screen.showUndoRedo();
   if (changed.frame) screen.viewport.measure();
   const latest = $(".history .entry");
   if (latest !== screen.latest) {
@@ -119,7 +130,7 @@ function updated(changed) {
   else if (screen.mode.thing || screen.mode.live) screen.fill(screen.mode);
   screen.started = true;
   welcome();
-  if (screen.mode instanceof Select) screen.hint(clock.revision === "1" ? firstStep() : "");
+  if (screen.mode instanceof Select) screen.hint(clock.revision === "1" ? firstHint() : "");
   screen.mode.updated?.();
 }
 
@@ -132,9 +143,8 @@ function announceIfUnseen(summary) {
   watcher.observe(summary);
 }
 
-function firstStep() {
-  if ($("[data-layer=attacks] > *")) return "Pick an attack below, or click anything to see it.";
-  return "";
+function firstHint() {
+  return $("[data-layer=attacks] > *") ? "Pick an attack below, or click anything to see it." : "";
 }
 
 function showDice() {
@@ -143,7 +153,7 @@ function showDice() {
   $("[popovertarget=dice]").classList.toggle("lit", Boolean(dice.asked));
 }
 
-function onTheMap(mode) {
+function enterOnMap(mode) {
   body.classList.remove("carded");
   screen.enter(mode);
   $("#map").focus();
@@ -156,8 +166,8 @@ const COMMANDS = {
   close: (button) => button.closest("dialog").close(),
   view: () => (body.classList.toggle("carded"), screen.mode.updated?.()),
   fit: () => screen.viewport.fit(),
-  backdrop: () => onTheMap(new Backdrop(screen)),
-  review: () => onTheMap(new Review(screen)),
+  backdrop: () => enterOnMap(new Backdrop(screen)),
+  review: () => enterOnMap(new Review(screen)),
   dismiss: () => $("#welcome").replaceChildren(),
   keys: () => $("#keys").showModal(),
   "zoom-in": () => screen.viewport.zoom(1.4),
@@ -177,8 +187,8 @@ const CLICKS = {
   command: (name, _, button) => COMMANDS[name](button),
   export: download,
   dice: (whose) => ((dice.asked = whose), showDice()),
-  tool: (tool) => onTheMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
-  place: (name, { kind }) => onTheMap(place(screen, { name, kind })),
+  tool: (tool) => enterOnMap(tool === "paint" ? new Paint(screen, tool) : drawingTool(screen, tool)),
+  place: (name, { kind }) => enterOnMap(place(screen, { name, kind })),
   bring: (table) => bring(screen, table),
   stack: (zone, below) => screen.enter(new Stack(screen, zone, below)),
   attack(name, { by }, button) {
@@ -196,7 +206,7 @@ const CLICKABLE = Object.keys(CLICKS).map((key) => `[data-${key}]:not(form)`).jo
 let clickedLast;
 
 // A double click counts once, except on what is meant to be clicked again and again.
-function timesMeant(node, { detail }) {
+function clicksIntended(node, { detail }) {
   const anotherCard = node.matches(".card") && clickedLast?.matches(".card") && node.dataset.name !== clickedLast.dataset.name;
   clickedLast = node;
   if (anotherCard || node.matches(".views *, [data-command=undo], [data-command=redo]")) return 1;
@@ -209,7 +219,7 @@ addEventListener("click", (event) => {
   const node = event.target.closest(CLICKABLE);
   if (!node) return;
   const key = Object.keys(CLICKS).find((each) => each in node.dataset);
-  for (let times = timesMeant(node, event); times > 0; times--) {
+  for (let times = clicksIntended(node, event); times > 0; times--) {
     node.closest("[popover]")?.hidePopover();
     node.closest("#finder")?.close();
     CLICKS[key](node.dataset[key], JSON.parse(node.dataset.with ?? "{}"), node, event);
@@ -222,14 +232,14 @@ addEventListener("submit", (event) => {
   (event.target.dataset.do === "enter" ? enterLines : submit)(event.target, screen);
 });
 
-// A picture cannot say why it failed, so the tile is asked for again to hear the refusal.
-let askedWhy = false;
+// An image's error event has no reason, so the tile is fetched again to show the server's message.
+let fetchingReason = false;
 $("[data-layer=tiles]").addEventListener(
   "error",
   async ({ target }) => {
-    if (askedWhy || !target.isConnected) return;
-    askedWhy = true;
-    await call(target.getAttribute("href")).finally(() => (askedWhy = false));
+    if (fetchingReason || !target.isConnected) return;
+    fetchingReason = true;
+    await call(target.getAttribute("href")).finally(() => (fetchingReason = false));
   },
   true,
 );

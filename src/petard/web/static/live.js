@@ -1,10 +1,10 @@
 // Applies the server's stream of changes to the page, and reconnects after a restart or sleep.
 
-import { calm, showHits } from "./effects.js";
+import { reducedMotion, showHits } from "./effects.js";
 import { $, $$, sentence } from "./net.js";
 import { storeys } from "./storeys.js";
 
-const SILENCE = 13_000;
+const SILENCE_MS = 13_000;
 
 // Returns a layer's pieces, as a map of key to HTML, after a change to them.
 function patched(pieces = new Map(), { put = [], drop = [], order }) {
@@ -28,7 +28,7 @@ class Layer {
     return storey === 0 ? this.name : `${this.name}@${storey}`;
   }
 
-  // Brings it up to date, and returns what changed in it. With no `changes`, everything may have.
+  // Brings the layer up to date, and returns what changed. With no `changes`, every piece is compared.
   update(known, changes) {
     this.swaps = [];
     const [was, source] = [this.shows, (this.shows = this.source)];
@@ -62,7 +62,7 @@ class Layer {
       const old = this.items.get(key)?.node;
       if (fresh && put.length < 100) flash(node);
       if (fresh) this.swaps.push({ old, node });
-      if (old) succeed(old, node);
+      if (old) replaceNode(old, node);
       else this.root.append(node);
       this.items.set(key, { html, node });
     });
@@ -80,16 +80,17 @@ function flash(node) {
   setTimeout(() => node.classList.remove("fresh"), 1500);
 }
 
-function succeed(old, node) {
+function replaceNode(old, node) {
   const focused = old === document.activeElement;
   old.replaceWith(node);
   if (focused) node.focus({ preventScroll: true });
-  if (old.style.translate !== node.style.translate && !calm.matches) {
+  if (old.style.translate !== node.style.translate && !reducedMotion.matches) {
     const translate = [old.style.translate, node.style.translate];
     node.animate({ translate }, { duration: 220, easing: "ease-out" });
   }
 }
 
+// Keeps the page in step with the server, and calls `updated` with the layers that each change touched.
 export function follow(updated) {
   const layers = $$("[data-layer], [data-nearby]").map((root) => new Layer(root));
   let known = new Map();
@@ -99,7 +100,7 @@ export function follow(updated) {
     const changed = {};
     const update = (layer) => (changed[layer.root.dataset.layer] = layer.update(known, changes));
     layers.filter((layer) => !layer.onMap).forEach(update);
-    storeys.settle();
+    storeys.updateShown();
     layers.filter((layer) => layer.onMap).forEach(update);
     document.body.classList.toggle("mapped", "mapped" in $("#clock").dataset);
     document.title = `${$("#clock h1").textContent} · Petard`;
@@ -107,61 +108,61 @@ export function follow(updated) {
     showHits(Object.fromEntries(layers.map((layer) => [layer.root.dataset.layer, layer.swaps])));
   }
 
-  function say(state, text = "") {
+  function showConnection(state, text = "") {
     document.body.dataset.link = state;
     $("#link-state").textContent = text;
   }
 
-  function heard() {
-    say("live");
+  function onMessage() {
+    showConnection("live");
     clearTimeout(timer);
-    timer = setTimeout(lost, SILENCE);
+    timer = setTimeout(onConnectionLost, SILENCE_MS);
   }
 
-  function hangUp() {
+  function disconnect() {
     source?.close();
     clearTimeout(timer);
   }
 
-  async function lost() {
-    hangUp();
+  async function onConnectionLost() {
+    disconnect();
     const signal = AbortSignal.timeout(2000);
     timer = setTimeout(connect, 1000);
-    if (document.body.dataset.link !== "refused") say("offline", "Offline. Trying to reconnect…");
-    // A stream cannot say why it was turned away, so ask again in a way that can.
+    if (document.body.dataset.link !== "refused") showConnection("offline", "Offline. Trying to reconnect…");
+    // An EventSource gives no reason for a failure, so an ordinary request is made to get it.
     const response = await fetch("events", { signal }).catch(() => null);
     const reason = response?.ok ? null : await response?.json().catch(() => null);
     if (response?.ok) response.body.cancel();
-    if (reason) say("refused", sentence(reason.error));
+    if (reason) showConnection("refused", sentence(reason.error));
   }
 
-  function toldAll(event) {
+  function onWholeScreen(event) {
     known = new Map(Object.entries(JSON.parse(event.data)).map(([name, pieces]) => [name, new Map(pieces)]));
-    heard();
+    onMessage();
     show();
   }
 
-  function toldChanges(event) {
+  function onChanges(event) {
     const changes = JSON.parse(event.data);
     for (const [name, change] of Object.entries(changes)) known.set(name, patched(known.get(name), change));
-    heard();
+    onMessage();
     show(changes);
   }
 
   function connect() {
-    hangUp();
+    disconnect();
     source = new EventSource("events");
-    source.addEventListener("whole", toldAll);
-    source.addEventListener("changes", toldChanges);
-    source.addEventListener("alive", heard);
-    source.addEventListener("error", lost);
-    timer = setTimeout(lost, SILENCE * 5);
+    source.addEventListener("whole", onWholeScreen);
+    source.addEventListener("changes", onChanges);
+    source.addEventListener("alive", onMessage);
+    source.addEventListener("error", onConnectionLost);
+    timer = setTimeout(onConnectionLost, SILENCE_MS * 5);
   }
 
-  // A browser has six connections to a server, so a tab that is out of sight gives up its own.
-  document.addEventListener("visibilitychange", () => (document.hidden ? hangUp() : connect()));
+  // A browser has six connections to a server, so a hidden tab closes its stream.
+  document.addEventListener("visibilitychange", () => (document.hidden ? disconnect() : connect()));
   storeys.changed = () => show({});
   addEventListener("online", connect);
-  addEventListener("offline", lost);
+  addEventListener("offline", onConnectionLost);
   connect();
 }

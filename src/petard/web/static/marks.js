@@ -6,7 +6,7 @@ import { $, $$ } from "./net.js";
 const BUTTONS = "[data-target] :is([data-save], [data-miff])";
 
 const owner = (button) => button.closest("[data-target]").dataset.target;
-// The buttons are redrawn with every preview, so this says which one is which.
+// The buttons are redrawn with every preview, so this key identifies one across redraws.
 const keyOf = (button) => (button?.matches(BUTTONS) ? `${button.dataset.save ?? "miff"} ${owner(button)}` : null);
 
 export class Marks {
@@ -17,7 +17,7 @@ export class Marks {
     return this.#byName.size > 0;
   }
 
-  // What a preview's request must add for them.
+  // The marks, as a preview's request takes them.
   get values() {
     const words = ([name, { save, miff }]) => [name, [save, miff && "crit"].filter(Boolean)];
     return this.any ? { marks: Object.fromEntries([...this.#byName].map(words)) } : {};
@@ -27,7 +27,7 @@ export class Marks {
     this.#byName.clear();
   }
 
-  // Returns whether the thing clicked was a mark's button. A click on a lit Miff never makes one.
+  // Returns whether the thing clicked was a mark's button.
   press(button) {
     if (!keyOf(button)) return false;
     const change = "save" in button.dataset ? { save: button.dataset.save } : { miff: button.ariaPressed !== "true" };
@@ -40,7 +40,7 @@ export class Marks {
     return this.#pressedLast !== null && keyOf(button) === this.#pressedLast;
   }
 
-  // Lights the buttons at once, without waiting for a preview.
+  // Updates the buttons at once, without waiting for a preview.
   draw(form) {
     const critical = $("[name=crit]", form).checked;
     for (const button of $$(BUTTONS, form)) {

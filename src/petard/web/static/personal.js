@@ -7,9 +7,9 @@ import { Walk } from "./walk.js";
 
 const [asked, ownTry] = [$("#asked"), $("#own-try")];
 
-const send = (deed, values) => once((request) => post(`actions/${deed}`, { ...values, request }));
+const send = (action, values) => once((request) => post(`actions/${action}`, { ...values, request }));
 
-let fading;
+let hideTimer;
 
 function showRoll({ total, faces, passed }) {
   if (total === undefined) return;
@@ -19,23 +19,23 @@ function showRoll({ total, faces, passed }) {
   $("span", note).textContent = verdict ?? (faces.length > 1 ? `You rolled ${faces.join(" and ")}` : "You rolled");
   note.togglePopover(false);
   note.togglePopover(true);
-  clearTimeout(fading);
-  fading = setTimeout(() => note.togglePopover(false), 5000);
+  clearTimeout(hideTimer);
+  hideTimer = setTimeout(() => note.togglePopover(false), 5000);
 }
 
-async function begin(deed) {
-  const dialog = $(`#form-${deed}`);
+async function begin(action) {
+  const dialog = $(`#form-${action}`);
   if (dialog) {
     $("form", dialog).reset();
     $(".error", dialog).textContent = "";
     return dialog.showModal();
   }
   try {
-    showRoll(await send(deed));
+    showRoll(await send(action));
   } catch (error) {
     if (!error.roll) throw error;
     ownTry.innerHTML = error.roll.form;
-    ownTry.dataset.trying = deed;
+    ownTry.dataset.trying = action;
     ownTry.showModal();
   }
 }
@@ -53,8 +53,8 @@ addEventListener("click", (event) => {
   const button = event.target.closest("button");
   // A double tap counts once.
   if (!button || (event.detail === 2 && !button.dataset.pane)) return;
-  const { deed, command, pane } = button.dataset;
-  if (deed) begin(deed);
+  const { action, command, pane } = button.dataset;
+  if (action) begin(action);
   if (pane) $(`#${pane}`).scrollIntoView({ inline: "start" });
   if (command === "close") button.closest("dialog").close();
   if (command === "roll") answerRoll(button.form, "");
@@ -63,14 +63,14 @@ addEventListener("click", (event) => {
 addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
-  if (!form.dataset.deed) return answerRoll(form, $$("input", form).map((die) => die.value).join(" "));
+  if (!form.dataset.action) return answerRoll(form, $$("input", form).map((die) => die.value).join(" "));
   submitting(form, async () => {
-    await send(form.dataset.deed, valuesOf(form));
+    await send(form.dataset.action, valuesOf(form));
     form.closest("dialog").close();
   });
 });
 
-// The GM is waiting, so only an answer puts this away.
+// The GM is waiting, so this dialog reopens until the roll is answered.
 asked.addEventListener("close", () => asked.firstChild && !asked.open && asked.showModal());
 
 addEventListener("redrawn", ({ detail: changed }) => {

@@ -1,4 +1,4 @@
-// Putting on the map what has been added. It exists already, so giving up loses nothing.
+// Places newly added things on the map. They exist already, so cancelling loses nothing.
 
 import { act } from "./actions.js";
 import { Place } from "./build.js";
@@ -29,7 +29,7 @@ export function placeEach(screen, things, then) {
   screen.enter(place(screen, { ...first, unplaced: true }, () => placeEach(screen, rest, then)));
 }
 
-// Asks where to put what a form has just made, unless the form said.
+// Asks where to put what a form has just made, unless the form gave a place.
 export function placeNew(screen, form, entry) {
   const { kind, name, values = {} } = form;
   const placed = values.at || values.roof || (kind === "creature" && (values.zone || values.aboard));

@@ -1,4 +1,4 @@
-// The players' screen only watches. Its map keeps what they can see in view.
+// The players' screen, which is read-only. Its map is fitted to the rooms that they can see.
 
 import { refit } from "./fitting.js";
 import { follow } from "./live.js";
@@ -25,11 +25,12 @@ addEventListener("keydown", (event) => {
 const watchesOnly = document.body.matches(".players");
 if (watchesOnly) addEventListener("resize", refit);
 
-let partys;
+let partyStorey;
 follow((changed) => {
-  // A look at another storey lasts until the party changes storey.
-  const moved = partys !== (partys = storeys.partys);
-  if (moved && storeys.chosen !== null) storeys.follow();
+  // A viewer's choice of storey lasts until the party changes storey.
+  const moved = partyStorey !== storeys.partyStorey;
+  partyStorey = storeys.partyStorey;
+  if (moved && storeys.chosen !== null) storeys.followParty();
   if (changed.frame || changed.zones) viewport.measure();
   $("#map").classList.toggle("dark", !$("[data-layer=zones]").firstChild);
   dispatchEvent(new CustomEvent("redrawn", { detail: changed }));

@@ -6,21 +6,21 @@ import { $, $$, toast } from "./net.js";
 const NEXT = { indoor: "outdoor", outdoor: "solid", solid: "indoor" };
 
 const { body } = document;
-// Only a table that was made from a map's file has this.
-const memory = body.dataset.imported && `petard-review-${body.dataset.imported}`;
+// This key records whether the review has been left. Only an imported map has one.
+const storageKey = body.dataset.imported && `petard-review-${body.dataset.imported}`;
 
 const shapeOf = (name) => $(`[data-layer=zones] > [data-name="${CSS.escape(name)}"]`);
 
-// Whether the screen opens with the review, as it does on a new import until that is first left.
+// Returns whether the screen should open with the review. It does on a new import, until the GM leaves it.
 export function reviewIsDue(revision) {
-  if (memory && revision === 1 && !localStorage.getItem(memory)) localStorage.setItem(memory, "due");
-  return Boolean(memory) && localStorage.getItem(memory) === "due";
+  if (storageKey && revision === 1 && !localStorage.getItem(storageKey)) localStorage.setItem(storageKey, "due");
+  return Boolean(storageKey) && localStorage.getItem(storageKey) === "due";
 }
 
 export class Review {
   part = ["review", {}];
   live = true;
-  // What each zone is about to be, so that a quick second click goes on from the first.
+  // The kind last sent for each zone, so that a quick second click moves on to the next kind.
   sent = new Map();
 
   constructor(screen) {
@@ -55,7 +55,7 @@ export class Review {
 
   visit(name) {
     this.current = name;
-    this.screen.viewport.approach(shapeOf(name).getBBox());
+    this.screen.viewport.zoomTo(shapeOf(name).getBBox());
   }
 
   tap(_, target) {
@@ -73,19 +73,19 @@ export class Review {
   }
 
   async change(name, kind) {
-    // The players may have been shown it only because it was taken for the outdoors.
-    const hides = kind !== "outdoor" && JSON.parse($("#review").dataset.inTheOpen).includes(name);
+    // A zone that was revealed only because it was guessed to be outdoors is hidden again.
+    const hides = kind !== "outdoor" && JSON.parse($("#review").dataset.seenAsOutdoors).includes(name);
     const values = hides ? { kind, revealed: false } : { kind };
     const sent = { kind, revision: Infinity };
     this.sent.set(name, sent);
     const entry = await act("set", { names: [name], values }).finally(() => (sent.revision = 0));
     sent.revision = entry?.number;
-    if (hides) toast("It is now hidden from the players.", "plain");
+    if (hides) toast("That zone is now hidden from the players.", "plain");
   }
 
   close() {
     body.classList.remove("reviewing");
     $("#overlay").replaceChildren();
-    if (memory) localStorage.setItem(memory, "done");
+    if (storageKey) localStorage.setItem(storageKey, "done");
   }
 }

@@ -1,14 +1,13 @@
-// Where a click on the map is taken to be: on the grid, or on a line that is already drawn.
+// Snaps a click on the map to the grid, or to a line that is already drawn.
 
 import { $$ } from "./net.js";
 import { distance } from "./viewport.js";
 
-// In pixels of the screen.
-const REACH = { mouse: 12, touch: 22 };
+const SNAP_PX = { mouse: 12, touch: 22 };
 
 const rounded = (at) => at.map((feet) => +feet.toFixed(3));
 
-// The nearest of some places that repeat from the grid's corner, unless Shift is held.
+// Returns the nearest of some places that repeat across the grid, or `at` itself if Shift is held.
 function nearestRepeat(viewport, at, places, repeat, event) {
   const [sides, { offset }] = [[viewport.width, viewport.height], viewport.lattice];
   const along = (start, axis) => start + Math.round((at[axis] - start) / repeat[axis]) * repeat[axis];
@@ -21,26 +20,26 @@ export function onGrid(viewport, at, step, offset, event) {
   return nearestRepeat(viewport, at, [[offset, offset]], [step, step], event);
 }
 
-// Where something of that size stands, so that it fills whole squares or is centered on a hex.
+// Returns where something of that size stands, so that it fills whole squares or is centered on a hex.
 export function inSquare(viewport, at, size, event) {
   const { type, centers, repeat } = viewport.lattice;
   if (type !== "squares") return nearestRepeat(viewport, at, centers, repeat, event);
   return onGrid(viewport, at, viewport.grid, Math.max(size, viewport.grid) / 2, event);
 }
 
-// The lines of the walls, doors, windows, supports and dividers on the map.
+// Returns the lines of the walls, doors, windows, supports and dividers on the map.
 export function drawnLines() {
   const paths = $$("[data-layer=sections] .hit:not(.object > *), [data-layer=dividers] path");
   const lines = paths.flatMap((path) => path.getAttribute("d").split("M").slice(1));
   return lines.map((line) => line.split("L").map((point) => point.split(" ").map(parseFloat)));
 }
 
-// The place on one of the lines that a click means, if it comes near any. A line's end or corner
-// is preferred, and so is a place where the line meets `gridded`, the nearest point of the grid.
-export function onLines(viewport, at, gridded, lines, event) {
+// Returns the place on a line that a click snaps to, if any line is near. A line's end or corner
+// is preferred, and so is a place where the line meets `gridPoint`, the nearest point of the grid.
+export function onLines(viewport, at, gridPoint, lines, event) {
   if (event?.shiftKey) return undefined;
-  // From afar a few pixels span a room, and the grid must stay within reach between its walls.
-  const reach = Math.min((REACH[event?.pointerType] ?? REACH.mouse) / viewport.scale, viewport.grid * 0.6);
+  // When zoomed out, a few pixels span a room, so the distance is capped to keep the grid usable.
+  const reach = Math.min((SNAP_PX[event?.pointerType] ?? SNAP_PX.mouse) / viewport.scale, viewport.grid * 0.6);
   const [corners, crossings, spots] = [[], [], []];
   for (const line of lines) {
     for (let n = 0; n < line.length; n++) {
@@ -50,10 +49,10 @@ export function onLines(viewport, at, gridded, lines, event) {
       if (distance(spot, at) > reach) continue;
       spots.push(spot);
       if (distance(from, at) <= reach) corners.push(from);
-      if (distance(nearestOn(from, to, gridded), gridded) < viewport.grid / 500) crossings.push(gridded);
+      if (distance(nearestOn(from, to, gridPoint), gridPoint) < viewport.grid / 500) crossings.push(gridPoint);
     }
   }
-  // A grid point that all but meets a corner would leave a sliver of wall between them.
+  // A grid point that nearly meets a corner would leave a sliver of wall between them.
   const apart = crossings.filter((each) => corners.every((corner) => distance(corner, each) > viewport.grid / 5));
   const choices = corners.length || apart.length ? [...corners, ...apart] : spots;
   const [best] = choices.sort((one, other) => distance(one, at) - distance(other, at));

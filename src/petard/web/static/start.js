@@ -20,7 +20,7 @@ async function open(making) {
   }
 }
 
-// Sends a file, and asks for whatever the server finds that it lacks.
+// Sends a file, and asks the user for a scene or a grid size if the server needs one.
 async function send(file, picture, more = {}) {
   /** @type {Record<string, any>} */
   const values = { ...valuesOf($("#options")), ...(!hasItsGame(file) && chosenGame()), ...more };
@@ -46,7 +46,7 @@ function askForScene(names, then) {
   $("#pick").showModal();
 }
 
-function take(files) {
+function openFiles(files) {
   if (!files.length) return;
   const [maps, pictures] = [files.filter((each) => !isPicture(each)), files.filter(isPicture)];
   const largest = +$("#files").dataset.largest;
@@ -93,7 +93,7 @@ $("#options").onsubmit = (event) => event.preventDefault();
 $("#files").onchange = ({ target }) => {
   const files = [...target.files];
   target.value = "";
-  take(files);
+  openFiles(files);
 };
 for (const button of $$("[data-close]")) button.onclick = () => button.closest("dialog").close();
 
@@ -101,7 +101,7 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   addEventListener(type, (event) => {
     event.preventDefault();
     $(".drop").classList.toggle("over", type === "dragover");
-    if (type === "drop") take([...event.dataTransfer.files]);
+    if (type === "drop") openFiles([...event.dataTransfer.files]);
   });
 }
 addEventListener("pageshow", () => (main.ariaBusy = null));

@@ -1,4 +1,4 @@
-// The storey on show. The server sends every storey, and the page holds one at a time.
+// Which storey is shown. The server sends every storey, and the page holds one at a time.
 
 import { $, $$ } from "./net.js";
 
@@ -7,7 +7,7 @@ const number = (button) => +button.dataset.storey;
 
 export const storeys = {
   shown: 0,
-  chosen: null, // With none chosen, the party's is shown.
+  chosen: null, // If this is null, the party's storey is shown.
   expected: null,
   changed() {},
 
@@ -15,26 +15,26 @@ export const storeys = {
     return buttons().length > 1;
   },
 
-  // What an action that takes a point on the map must add to it.
+  // The values to add to any action that takes a point on the map.
   get here() {
     return buttons().length ? { storey: this.shown } : {};
   },
 
-  // The storey so many steps above the one on show, if there is one.
+  // Returns the storey that is `steps` above the one shown, if there is one.
   beside(steps) {
     const all = buttons().map(number);
     return steps ? all[all.indexOf(this.shown) - steps] : this.shown;
   },
 
-  get partys() {
+  get partyStorey() {
     return +($("[data-layer=storeys] > [data-usual]")?.dataset.storey ?? 0);
   },
 
-  // Settles which storey is on show, now that the buttons or the choice have changed.
-  settle() {
+  // Works out which storey to show, after the buttons or the choice have changed.
+  updateShown() {
     if (buttons().map(number).includes(this.expected)) [this.chosen, this.expected] = [this.expected, null];
     if (!buttons().map(number).includes(this.chosen)) this.chosen = null;
-    this.shown = this.chosen ?? this.partys;
+    this.shown = this.chosen ?? this.partyStorey;
     for (const button of buttons()) button.ariaPressed = number(button) === this.shown;
   },
 
@@ -50,7 +50,7 @@ export const storeys = {
     this.changed();
   },
 
-  follow() {
+  followParty() {
     this.chosen = null;
     this.changed();
   },

@@ -10,7 +10,7 @@ async function refresh() {
   $("#tables").replaceWith($("#tables", page));
 }
 
-// Opens a dialog, whose answer `values` turns into the call's body.
+// Opens a dialog. On submit, `values` is given the pressed button and returns the request's body.
 function ask(verb, id, values) {
   const dialog = $(`#${verb}`);
   $(".error", dialog).textContent = "";
@@ -35,7 +35,7 @@ const VERBS = {
 
   copy: ({ dataset: { id } }) => ask("copy", id, (button) => ({ as_it_began: button.value })),
 
-  // The row stays where it is, so that a slip is one click from being undone.
+  // The row stays where it is, so that a mistake is one click from being undone.
   async delete(row) {
     row.dataset.id = (await (await send(row.dataset.id, "delete")).json()).id;
     const undo = Object.assign(document.createElement("button"), { className: "small", textContent: "Undo" });
@@ -49,7 +49,7 @@ const VERBS = {
   async restore(row) {
     await send(row.dataset.id, "restore");
     await refresh();
-    toast("It is back.", "plain");
+    toast("The table is restored.", "plain");
   },
 };
 
