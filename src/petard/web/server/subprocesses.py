@@ -12,6 +12,7 @@ from anyio import to_process
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from starlette.requests import Request
 
+from petard.parsing.refusals import Refused
 from petard.web.server.priority import cancel_on_disconnect
 
 T = TypeVar("T")
@@ -35,9 +36,12 @@ class Workers:
         return asyncio.wrap_future(self._portal.start_task_soon(self._run, work))
 
     async def _run(self, work: Callable[[], T]) -> T:
-        return await to_process.run_sync(
-            _at_low_priority, work, cancellable=True, limiter=self._limiter
-        )
+        try:
+            return await to_process.run_sync(
+                _at_low_priority, work, cancellable=True, limiter=self._limiter
+            )
+        except KeyboardInterrupt:  # Ctrl+C reaches the worker too, which passes it on.
+            raise Refused("the server was stopped before the answer was ready.") from None
 
 
 @contextmanager
@@ -45,6 +49,7 @@ def running_workers() -> Iterator[Workers]:
     """Yield the workers for a server, and stop them afterwards."""
     with start_blocking_portal() as portal:
         yield Workers(portal)
+        portal.call(portal.stop, True)  # Otherwise it would wait for unfinished work.
 
 
 async def run_in_subprocess(request: Request, work: Callable[[], T]) -> T:
