@@ -11,6 +11,7 @@ from petard.formats import scene as scene_file
 from petard.geometry.area import Area
 from petard.rules.resistance import DamageDice, Layer
 from petard.rules.stress import Proof
+from petard.scene.document import building
 from petard.scene.duration import rounds_in
 from tests.playing import EXAMPLES
 
@@ -147,6 +148,21 @@ def crowd(size):
 def shielded(depth):
     walls = {f"w{n}": {"durability": 5, "behind": f"w{n - 1}"} for n in range(1, depth + 1)}
     return build({"structures": {"w0": {"durability": 5}, **walls}})
+
+
+def test_many_groups_are_numbered_apart_and_on_from_what_is_there():
+    creatures = {"rat-4": {"hp": 1}, "Rat": {"hp": 1, "count": 2}, "bat": {"hp": 1, "count": 2}}
+    assert list(build({"creatures": creatures}).creatures) == [
+        *("rat-4", "Rat-5", "Rat-6", "bat-1", "bat-2")
+    ]
+
+
+def test_one_file_cannot_cut_walls_without_end(monkeypatch):
+    monkeypatch.setattr(building, "MOST_CUT_SECTIONS", 6)
+    walls = {n: {"hp": 1, "sections": True, "line": [[0, y], [30, y]]} for y, n in enumerate("ab")}
+    assert len(build({"structures": walls}).structures) == 6
+    with pytest.raises(Refused, match="at most 6 sections"):
+        build({"structures": walls | {"c": walls["a"]}})
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from petard.parsing.refusals import Refused
 
 LARGEST_YAML = 30_000_000
 DEEPEST_YAML = 100
+MOST_YAML_VALUES = 2_000_000
+"""Keys and values, each of which takes the parser about 500 bytes. A wall has about 27."""
 
 _CUT_OFF = "the file is cut off. Export or download it again."
 _SPACE = re.compile(r"\s*")
@@ -83,11 +85,16 @@ def in_yaml(data: bytes) -> list[Any]:
 
 
 def _check_shape(events: Iterator[Any]) -> None:
-    """Refuse nesting that would overflow the parser, and aliases that would fill the memory."""
+    """Refuse a file that would overflow the parser's stack or fill the memory."""
     import yaml
 
     size, sizes, starts = 0, dict[str, int](), list[tuple[str, int]]()
-    for event in events:
+    for count, event in enumerate(events):
+        if count > MOST_YAML_VALUES:
+            raise Refused(
+                f"its YAML holds over {MOST_YAML_VALUES:,} keys and values. "
+                "In Foundry, export just the scene, as JSON."
+            )
         if isinstance(event, yaml.AliasEvent):
             size += sizes.get(event.anchor or "", 0)
         elif isinstance(event, yaml.ScalarEvent):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from petard import games
@@ -95,9 +96,14 @@ def _unknown(scene: Scene, word: str, known: Collection[str], what: str) -> Refu
 def _known_name(word: str, known: Collection[str]) -> str | None:
     if not known:
         return None
-    names = {fold(other): name for other, name in _OTHER_NAMES.items() if name in known}
-    names |= {fold("-".join(_words(name))): name for name in reversed(list(known))}
+    names = _by_spelling(tuple(known))
     return next((names[fold(form)] for form in _forms(word) if fold(form) in names), None)
+
+
+@lru_cache(maxsize=8)
+def _by_spelling(known: tuple[str, ...]) -> dict[str, str]:
+    names = {fold(other): name for other, name in _OTHER_NAMES.items() if name in known}
+    return names | {fold("-".join(_words(name))): name for name in reversed(known)}
 
 
 def _words(name: str) -> list[str]:

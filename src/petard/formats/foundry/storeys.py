@@ -15,6 +15,8 @@ from petard.parsing.words import sample
 Span = tuple[float, float]
 ANY_HEIGHT = -inf, inf
 MOST_STOREYS = 30
+MOST_SPANS = 2000
+"""How many different pairs of a bottom and a top the walls and levels can have."""
 HEADROOM = 1.2
 """Squares. Walls that are lower than this, or start this close to a floor, make no storey."""
 _FLAGS = ("wall-height", "bottom", "top"), ("wallHeight", "wallHeightBottom", "wallHeightTop")
@@ -28,9 +30,9 @@ class Storeys:
             for level in (levels if isinstance(levels, list) else ())
         }
         # A level that is left open at the top ends where the next begins.
-        starts = sorted({_floor(span) for _, span in self._levels.values()})
+        starts = [*sorted({_floor(span) for _, span in self._levels.values()}), inf]
         for id, (level, span) in self._levels.items():
-            ceiling = min(starts[bisect(starts, _floor(span)) :], default=inf)
+            ceiling = starts[bisect(starts, _floor(span))]
             self._levels[id] = (
                 level,
                 span if span == ANY_HEIGHT else (span[0], min(span[1], ceiling)),
@@ -46,6 +48,8 @@ class Storeys:
         elif self._spans and self._uses[ANY_HEIGHT] and not self._at(0):
             # Walls with no heights stand on the ground, though none may say so.
             self._spans.add((0, min((low for low, _ in self._spans if low > 0), default=inf)))
+        if len(self._spans) > MOST_SPANS:
+            raise Refused(f"its walls and levels stand at over {MOST_SPANS:,} different heights.")
         self._floors = sorted({_floor(span) for span in self._spans})
         square = _number(dig(scene, "grid", "distance") or scene.get("gridDistance"), 5)
         self._headroom = HEADROOM * square

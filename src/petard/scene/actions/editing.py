@@ -196,12 +196,13 @@ def add_creatures(play: Play, name: str, entry: dict[str, Any], another: bool = 
         and not play.scene.creatures[existing].hero
         and not name[-1].isdigit()
     ):
-        group, number = building.next_in_group(play.scene, existing)
-        building.Names(play.scene).claim("creature", first := f"{group}-{number}")
+        taken = building.Names(play.scene)
+        group, number = taken.next_in_group(existing)
+        taken.claim("creature", first := f"{group}-{number}")
         replace_name(play, "creature", existing, first)
         play.change("creatures", first, group=group)
         play.tell(Renamed(existing, first))
-    group, number = building.next_in_group(play.scene, name)
+    group, number = building.Names(play.scene).next_in_group(name)
     if not several and any(each.group == group for each in play.scene.creatures.values()):
         name, entry = f"{group}-{number}", entry | {"group": group}
     before = set(play.scene.creatures)

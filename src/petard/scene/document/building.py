@@ -1,7 +1,8 @@
 """A whole scene as plain data, in the shape of the scene file."""
 
+from collections import Counter
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -40,6 +41,8 @@ _PARTS = (
     *(f"{kind}s" for kind in KINDS),
 )
 MOST_CREATURES = 10_000
+MOST_CUT_SECTIONS = 100_000
+"""How many sections one file's walls can be cut into."""
 Count = Annotated[int, Meta(ge=1, le=1000)]
 
 
@@ -80,10 +83,13 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
     for kind in KINDS:
         with at(f"{kind}s"):
             entries = table_of(parts.get(f"{kind}s", {}))
+        # Every name is claimed before any thing is read, so that too many are refused quickly.
+        expanded = []
         for word, raw in entries.items():
-            place = f"{kind}s.{str(word)[:60]}"
+            with at(place := f"{kind}s.{str(word)[:60]}"):
+                expanded.append((place, _members(play.scene, kind, read(Name, word), raw, taken)))
+        for place, members in expanded:
             with at(place):
-                members = _members(play.scene, kind, read(Name, word), raw, taken)
                 for name, entry in members:
                     layout.take(kind, name, entry, counted=len(members) > 1)
                     play.edit(f"{kind}s")[name] = from_entry(kind, entry)
@@ -183,7 +189,8 @@ class Names:
     """The names in use. Two names clash if someone typing one could mean the other."""
 
     def __init__(self, scene: Scene, but: str | None = None) -> None:
-        self.creatures = len(scene.creatures)
+        self.creatures, self.cut_sections = len(scene.creatures), 0
+        self._scene = scene
         self._existing = {
             kind: Spellings(things) for kind in KINDS if (things := scene.things(kind))
         }
@@ -200,9 +207,35 @@ class Names:
         if key in self._used:
             raise Refused(f"the name {quoted(name)} is taken by one of the {self._used[key]}s.")
         self._used[key] = kind
-        self.creatures += kind == "creature"
+        if kind == "creature":
+            self.creatures += 1
+            _note_number(self._last_numbers, name)
         if self.creatures > MOST_CREATURES:
             raise Refused(f"a scene can hold at most {MOST_CREATURES:,} creatures.")
+
+    def next_in_group(self, word: str) -> tuple[str, int]:
+        """Return a group's name as the scene spells it, and the number of its next member."""
+        group = self._groups.get(fold(word), word)
+        return group, self._last_numbers[fold(group)] + 1
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        groups = (each.group for each in self._scene.creatures.values())
+        return {fold(group): group for group in groups if group}
+
+    @cached_property
+    def _last_numbers(self) -> Counter[str]:
+        """The highest number that ends a creature's name, by the folded rest of the name."""
+        numbers = Counter[str]()
+        for name in self._scene.creatures:
+            _note_number(numbers, name)
+        return numbers
+
+
+def _note_number(last_numbers: Counter[str], name: str) -> None:
+    stem, number, end = name_parts(name) or ("", 0, "")
+    if number and not end:
+        last_numbers[fold(stem)] = max(number, last_numbers[fold(stem)])
 
 
 def _members(
@@ -213,6 +246,9 @@ def _members(
     entry = filled_in(scene, kind, name, entry)
     if kind == "structure":
         pieces = cut_up(name, entry)
+        taken.cut_sections += len(pieces) if name not in pieces else 0
+        if taken.cut_sections > MOST_CUT_SECTIONS:
+            raise Refused(f"one file's walls can be cut into at most {MOST_CUT_SECTIONS:,} sections.")
         for piece in pieces:
             taken.claim(kind, piece)
         return list(pieces.items())
@@ -222,19 +258,11 @@ def _members(
     if count == 1:
         return [(name, entry)]
     taken.creatures -= 1
-    name, first = next_in_group(scene, name)
+    name, first = taken.next_in_group(name)
     names = [f"{name}-{first + number}" for number in range(count)]
     for member in names:
         taken.claim(kind, member)
     return [(member, entry | {"group": name}) for member in names]
-
-
-def next_in_group(scene: Scene, word: str) -> tuple[str, int]:
-    """Return a group's name as the scene spells it, and the number of its next member."""
-    group = match(word, {each.group for each in scene.creatures.values() if each.group}) or word
-    parts = filter(None, map(name_parts, scene.creatures))
-    taken = (number for stem, number, end in parts if not end and fold(stem) == fold(group))
-    return group, max(taken, default=0) + 1
 
 
 def _entry(thing: Any) -> Entry:
