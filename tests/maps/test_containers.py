@@ -5,13 +5,14 @@ import io
 import json
 import zipfile
 from pathlib import Path
+from random import Random
 
 import pytest
 import yaml
 
 from petard import Refused, Table
 from petard.actions import Ruin
-from petard.formats import archive
+from petard.formats import archive, documents
 from petard.formats import scene as scene_file
 from petard.formats.options import MapOptions, NeedsChoice
 from petard.table import exports, sources
@@ -25,8 +26,8 @@ def load(name, data, **options):
     return sources.from_bytes(name, data, MapOptions(**options))
 
 
-def pack(*documents):
-    return b"\n".join(map(encoded, documents)) + b"\n"
+def pack(*lines):
+    return b"\n".join(map(encoded, lines)) + b"\n"
 
 
 def choices(name, data, **options):
@@ -193,3 +194,33 @@ LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(
 def test_a_container_with_no_sound_map_says_why(name, data, message):
     with pytest.raises(Refused, match=message):
         load(name, data)
+
+
+def test_a_file_that_would_fill_the_memory_or_take_minutes_is_refused(monkeypatch):
+    levels = [{"_id": n, "elevation": {"bottom": n, "top": n + 1}} for n in range(2001)]
+    with pytest.raises(Refused, match="over 2,000 different heights"):
+        load("a.json", encoded(foundry(levels=levels)))
+    monkeypatch.setattr(documents, "MOST_YAML_VALUES", 100)
+    with pytest.raises(Refused, match="over 100 keys and values"):
+        load("a.yml", yaml.safe_dump(HALL, encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.db", pack(HALL, {"name": "Goblin"})),
+        ("a.yml", yaml.safe_dump({"scenes": [HALL]}, encoding="utf-8")),
+        ("a.zip", zipped({"a.db": pack(HALL), "maps/house.webp": png(format="WEBP")})),
+    ],
+    ids=["pack", "adventure", "zip"],
+)
+def test_a_container_with_bytes_changed_is_read_or_refused(name, data):
+    chance, outcomes = Random(1), set()
+    for _ in range(60):
+        spoiled = bytearray(data)
+        spoiled[chance.randrange(len(data))] = chance.choice(b"\0\xff1a &*!:-[{\n")
+        try:
+            outcomes.add(load(name, bytes(spoiled)).scene.mapped().grid > 0)
+        except Refused:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}

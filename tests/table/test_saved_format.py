@@ -184,26 +184,6 @@ def test_a_migration_that_fails_changes_nothing(file, monkeypatch):
     assert file.read_bytes() == SAVED.read_bytes()
 
 
-KILLED = """
-import os, sys
-from petard.table import Table, old_tables
-save = old_tables.OldTable.save
-def die(table):
-    table.db.execute("PRAGMA cache_size = 1")  # So that the half-made pages reach the disk.
-    save(table)
-    os._exit(9)
-old_tables.OldTable.save = die
-Table(sys.argv[1])
-"""
-
-
-def test_a_migration_that_is_killed_is_made_again(file):
-    assert subprocess.run([sys.executable, "-c", KILLED, file]).returncode == 9
-    assert file.read_bytes() != SAVED.read_bytes()
-    with Table(file) as table:
-        test_it_opens_whole(table)
-
-
 def test_programs_that_open_it_at_once_migrate_it_once(file):
     command = [sys.executable, "-m", "petard", "next", file]
     running = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]

@@ -248,7 +248,9 @@ def _members(
         pieces = cut_up(name, entry)
         taken.cut_sections += len(pieces) if name not in pieces else 0
         if taken.cut_sections > MOST_CUT_SECTIONS:
-            raise Refused(f"one file's walls can be cut into at most {MOST_CUT_SECTIONS:,} sections.")
+            raise Refused(
+                f"one file's walls can be cut into at most {MOST_CUT_SECTIONS:,} sections."
+            )
         for piece in pieces:
             taken.claim(kind, piece)
         return list(pieces.items())
