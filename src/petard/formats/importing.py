@@ -28,6 +28,7 @@ from petard.parsing.words import counted, find, fold, listed, printable, sample
 from petard.rules import collapse
 from petard.scene.document import building
 from petard.scene.document.layout import checked_map
+from petard.scene.freezing import FrozenDict
 from petard.scene.kinds import AnyStrength
 from petard.scene.kinds.rated import Rated
 from petard.scene.map import Map
@@ -230,7 +231,8 @@ def _scene(
             measured(structure, each.line) if identity.kind == "object" else structure
         )
         lines[name] = each.line
-    outlines = dict(zip(zones, layout.outlines, strict=True))
+    # Plain dicts would be searched, point by point, for other dicts to freeze.
+    lines, outlines = FrozenDict(lines), FrozenDict(zip(zones, layout.outlines, strict=True))
     return Scene(map=map, structures=structures, zones=zones, lines=lines, outlines=outlines)
 
 

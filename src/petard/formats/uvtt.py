@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct, to_builtins
 
 from petard.formats import picture
@@ -133,11 +134,19 @@ def read(document: Json, reading: Reading) -> Drawing:
         lighting=_lighting(document),
         lights=tuple(_lights(file.lights or [], frame)),
         picture=image,
-        original=json.dumps({**document, "image": ""}, separators=(",", ":")).encode(),
+        original=_without_picture(document),
         guessed=tuple(guessed),
         left_out=tuple(left_out),
     )
     return unframed(drawing)
+
+
+def _without_picture(document: Json) -> bytes:
+    rest = {**document, "image": ""}
+    try:
+        return msgspec.json.encode(rest)
+    except UnicodeError:  # Such as half an emoji, which only `json` can escape.
+        return json.dumps(rest).encode()
 
 
 def _unbroken(entry: object) -> Iterator[list[_Point]]:

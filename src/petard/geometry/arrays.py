@@ -1,6 +1,7 @@
 """Many lines at once. Points are complex numbers, so that the vector algebra stays short."""
 
 from collections.abc import Collection
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from petard.geometry.area import Line, Outline, Point
+from petard.geometry.lines import FREE_STANDING, Stroke
 from petard.parsing.refusals import Refused
 
 Points = NDArray[np.complex128]
@@ -75,6 +77,28 @@ class Segments(NamedTuple):
         return self.a + (self.b - self.a) * share
 
 
+class Linework:
+    """Some strokes as arrays, made once because reading the points of a big map is slow."""
+
+    def __init__(self, strokes: Collection[Stroke]) -> None:
+        self.strokes = strokes = list(strokes)
+        self._points, self._owner = _flattened([each.line for each in strokes])
+        self.segments = Segments._between(self._points, self._owner)
+        self.kinds = np.array([each.kind for each in strokes], "U7")
+        self.parts_zones: Flags = ~np.isin(self.kinds, FREE_STANDING)
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        """A Shapely line for each stroke."""
+        return np.asarray(shapely.linestrings(xy(self._points), indices=self._owner), object)
+
+    def segments_of(self, which: Flags, more: Collection[Line] = ()) -> Segments:
+        """Return the segments of some strokes and then of `more` lines, numbered afresh."""
+        own, added = self.segments.only(which[self.segments.owner]), Segments.of(more)
+        own = own._replace(owner=(which.cumsum() - 1)[own.owner])
+        return own.plus(added._replace(owner=added.owner + which.sum()))
+
+
 def _flattened(lines: Collection[Line]) -> tuple[Points, Indices]:
     numbers = np.fromiter(chain.from_iterable(chain.from_iterable(lines)), np.float64)
     counts = np.fromiter(map(len, lines), np.intp)
@@ -132,15 +156,15 @@ def as_lines(shapes: Shapes | shapely.Geometry) -> list[Line]:
     """Return the lines and rings among some shapes, as tuples of points."""
     parts = shapely.get_parts(shapes)
     parts = parts[(shapely.get_dimensions(parts) == 1) & ~shapely.is_empty(parts)]
-    points = list(map(tuple, shapely.get_coordinates(parts).tolist()))
+    points = list(zip(*shapely.get_coordinates(parts).T.tolist(), strict=True))
     ends = shapely.get_num_coordinates(parts).cumsum().tolist()
     return [tuple(points[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
 
 def boxes_around(a: Points, b: Points, reach: float = 0) -> Shapes:
-    """Return the box around each pair of points, widened by `reach`."""
+    """Return the box around each pair of points, widened by `reach`, for a query by bounds."""
     low, high = np.minimum(xy(a), xy(b)) - reach, np.maximum(xy(a), xy(b)) + reach
-    return np.asarray(shapely.box(*low.T, *high.T))
+    return np.asarray(shapely.linestrings(np.stack([low, high], axis=1)))  # A diagonal is cheaper.
 
 
 def neighbors(tree: shapely.STRtree, boxes: Shapes) -> tuple[Indices, Indices]:

@@ -9,13 +9,14 @@ import shapely
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import (
     Indices,
+    Linework,
     Points,
     Segments,
+    Shapes,
     boxes_around,
     coordinates,
     distance_inside,
     line_merged,
-    linestrings,
     neighbors,
     xy,
 )
@@ -41,14 +42,17 @@ class Doorway(NamedTuple):
 
 
 def doorways(
-    walls: Sequence[Line], dividers: Sequence[Line], size: Point, grid: float
+    sections: Linework, dividers: Sequence[Line], size: Point, grid: float
 ) -> list[Doorway]:
     """Return the lines that would close the gaps at the loose ends of some sections.
 
-    >>> doorways([((0, 9), (20, 9)), ((25, 9), (50, 9))], [], (50, 50), 5)
+    >>> from petard.geometry.lines import Stroke
+    >>> walls = Linework([Stroke(((0, 9), (20, 9))), Stroke(((25, 9), (50, 9)))])
+    >>> doorways(walls, [], (50, 50), 5)
     [Doorway(line=((20.0, 9.0), (25.0, 9.0)), framed=True)]
     """
-    segments = Segments.of([*walls, *dividers, map_edge(size)])
+    walls = sections.shapes[sections.parts_zones]
+    segments = sections.segments_of(sections.parts_zones, [*dividers, map_edge(size)])
     ends = np.append(segments.a, segments.b)
     _, first, uses = np.unique(ends, return_index=True, return_counts=True)
     loose = first[(uses == 1) & (np.tile(segments.owner, 2)[first] < len(walls))]
@@ -87,9 +91,9 @@ def doorways(
     return found + [Doorway(_line(a, b), True) for a, b in zip(gaps.a, gaps.b, strict=True)]
 
 
-def _wide_mouths(tips: Points, walls: Sequence[Line]) -> Segments:
+def _wide_mouths(tips: Points, walls: Shapes) -> Segments:
     """Return the gaps between the ends of each wall that goes nearly all the way round."""
-    runs = line_merged(linestrings(walls))
+    runs = line_merged(walls)
     a, b = (coordinates(shapely.get_point(runs, end)) for end in (0, -1))
     fits = np.isin(a, tips) & np.isin(b, tips) & (abs(a - b) < WIDEST_SHARE * shapely.length(runs))
     return Segments(a, b, np.arange(len(runs))).only(fits)

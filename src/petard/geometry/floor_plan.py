@@ -12,11 +12,11 @@ from petard.geometry.area import Line, Point
 from petard.geometry.arrays import (
     Flags,
     Indices,
+    Linework,
     Numbers,
     Shapes,
     coordinates,
     distance_inside,
-    linestrings,
     ranges,
     xy,
 )
@@ -37,22 +37,22 @@ class FloorPlan:
 
     def __init__(
         self,
-        sections: Sequence[Stroke],
+        sections: Linework,
         rough: Flags,
         dividers: Sequence[Line],
         size: Point,
         grid: float,
     ) -> None:
-        self.sections, self.size, self.grid = sections, size, grid
+        self.sections, self.size, self.grid = sections.strokes, size, grid
         self.faces, self._walls = faces_of(sections, size, grid, dividers)
         self.sides = Sides(sections, self.faces, grid, dividers)
         self.across_dividers = Sides(
-            [Stroke(line) for line in dividers], self.faces, grid, ()
+            Linework([Stroke(line) for line in dividers]), self.faces, grid, ()
         ).across()
         """The faces on the two sides of each divider, or -1."""
         self._across = self.sides.across()
         self._feet = self.sides.feet()
-        self._kinds = np.array([each.kind for each in sections], str)
+        self._kinds, self._shapes = sections.kinds, sections.shapes
         self._rough = rough
         self._gaps = np.array([length(line) for line in dividers])
         ends = np.array([complex(*line[-1]) for line in dividers], np.complex128)
@@ -139,8 +139,7 @@ class FloorPlan:
         order, firsts = self._by_first_side
         starts, ends = firsts.searchsorted(faces), firsts.searchsorted(faces, "right")
         beside = order[ranges(starts, ends - starts)[1]]
-        inside = beside[np.isin(self._across[beside, 1], faces)]
-        return linestrings([self.sections[number].line for number in inside.tolist()])
+        return self._shapes[beside[np.isin(self._across[beside, 1], faces)]]
 
     @cached_property
     def _by_first_side(self) -> tuple[Indices, Indices]:

@@ -17,6 +17,8 @@ Setting = Literal["open country", "buildings", "underground"]
 Lighting = Literal["daylight", "unlit", "dark"]
 """"unlit" means that a map has no daylight, and "dark" that its author darkened it."""
 
+FREE_STANDING = "support", "object"
+"""The kinds that part no zones."""
 SQUARE = 5.0
 """The default size of a grid square, in feet."""
 GAP = 0.2
@@ -48,7 +50,7 @@ class Stroke(Struct, frozen=True):
 
     @property
     def parts_zones(self) -> bool:
-        return self.kind not in ("support", "object")
+        return self.kind not in FREE_STANDING
 
     @property
     def filled(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from msgspec.structs import replace
 
-from petard.geometry.arrays import Flags, Points, Segments, boxes_around, neighbors, xy
+from petard.geometry.arrays import Flags, Points, Segments, boxes_around, neighbors
 from petard.geometry.lines import DIGITS, GAP, Stroke
 from petard.geometry.weld import representatives
 
@@ -43,12 +43,11 @@ def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
 
     moving = np.flatnonzero(target != np.arange(len(loose)))
     moving = moving[~_on_another_line(points[moving], segments)] if len(moving) else moving
-    for end, (x, y) in zip(
-        loose[moving].tolist(), xy(points[target[moving]]).tolist(), strict=True
-    ):
-        at_the_end, place = divmod(end, len(owners))
-        stroke = found[number := owners[place]]
-        line = (*stroke.line[:-1], (x, y)) if at_the_end else ((x, y), *stroke.line[1:])
+    numbers = owners.tolist()
+    for end, to in zip(loose[moving].tolist(), points[target[moving]].tolist(), strict=True):
+        at_the_end, place = divmod(end, len(numbers))
+        stroke, point = found[number := numbers[place]], (to.real, to.imag)
+        line = (*stroke.line[:-1], point) if at_the_end else (point, *stroke.line[1:])
         found[number] = replace(stroke, line=line)
     return found
 

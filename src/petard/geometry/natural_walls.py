@@ -1,12 +1,9 @@
 """Tells natural rock from masonry by the shape of a wall's line."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import shapely
 
-from petard.geometry.arrays import Flags, Indices, Numbers, Segments, line_merged, linestrings
-from petard.geometry.lines import Stroke
+from petard.geometry.arrays import Flags, Indices, Linework, Numbers, Points, Segments, line_merged
 
 SMOOTHING = 0.06
 """In squares. Smaller wobbles come from drawing by hand, and are ignored."""
@@ -18,17 +15,17 @@ LONG_AND_LEVEL = 2.0
 """In squares. A straight stretch this long that follows the grid was built."""
 
 
-def natural_sections(sections: Sequence[Stroke], grid: float) -> Flags:
+def natural_sections(sections: Linework, grid: float) -> Flags:
     """Return whether each section is natural rock, whose line turns both left and right.
 
     A built wall turns by multiples of 45 degrees, or keeps turning one way, as round a tower.
     """
-    found = np.zeros(len(sections), np.bool_)
-    numbers = np.flatnonzero([each.kind in ("wall", "object") for each in sections])
-    lines = [sections[number].line for number in numbers.tolist()]
-    if not lines:
-        return found
-    runs = line_merged(linestrings(lines))
+    found = np.zeros(len(sections.kinds), np.bool_)
+    judged = np.isin(sections.kinds, ("wall", "object"))
+    own = sections.segments_of(judged)
+    if (_is_level(own.b - own.a) & (abs(own.b - own.a) > 2 * SMOOTHING * grid)).all():
+        return found  # Every wall follows the grid, and still would after smoothing.
+    runs = line_merged(sections.shapes[judged])
     runs = runs[shapely.get_num_coordinates(runs) > 4]
     drawn = Segments.of_shapes(runs)
     steps = Segments.of_shapes(shapely.simplify(runs, SMOOTHING * grid, preserve_topology=False))
@@ -38,9 +35,8 @@ def natural_sections(sections: Sequence[Stroke], grid: float) -> Flags:
     starts = np.isin(drawn.a, steps.a[_wandering(steps, grid)])
     kept = np.flatnonzero(np.isin(drawn.a, steps.a) | (np.diff(drawn.owner, prepend=-1) != 0))
     natural = drawn.only(starts[kept].repeat(np.diff(kept, append=len(starts))))
-    own = Segments.of(lines)
     feet = abs(own.b - own.a) * np.where(np.isin(own.a + own.b, natural.a + natural.b), 1, -1)
-    found[numbers] = np.bincount(own.owner, feet, len(lines)) > 0
+    found[judged] = np.bincount(own.owner, feet, judged.sum()) > 0
     return found
 
 
@@ -53,7 +49,7 @@ def _wandering(steps: Segments, grid: float) -> Flags:
     place = np.arange(len(way))
     first = np.maximum(place - NEARBY + 1, steps.owner.searchsorted(steps.owner))
     last = np.minimum(place + NEARBY + 1, steps.owner.searchsorted(steps.owner, "right"))
-    level = np.minimum(abs(way.real), abs(way.imag)) < 0.02 * abs(way)
+    level = _is_level(way)
     turns_back = corner & np.roll(corner, 1) & (turns * np.roll(turns, 1) < 0)
     left, right, reversals, corners, slanting = (
         _count_in_ranges(each, first, last)
@@ -63,6 +59,10 @@ def _wandering(steps: Segments, grid: float) -> Flags:
     wandering &= reversals > (corners > 4)
     built = level & (abs(way) >= LONG_AND_LEVEL * grid)
     return np.asarray(wandering & (slanting > 0.6 * (last - first)) & ~built)
+
+
+def _is_level(ways: Points) -> Flags:
+    return np.asarray(np.minimum(abs(ways.real), abs(ways.imag)) < 0.02 * abs(ways))
 
 
 def _count_in_ranges(flags: Flags, first: Indices, last: Indices) -> Numbers:

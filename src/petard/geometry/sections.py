@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, starmap
 from math import ceil, dist
+from operator import sub, truediv
 from typing import NamedTuple
 
 import numpy as np
@@ -81,11 +82,12 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
         owners = np.array([_owner(n, stroke, len(strokes)) for n, stroke in enumerate(strokes)])
         owned = segments._replace(owner=owners[segments.owner])
         one_way = _OneWay(segments.only(owned.owner == ONE_WAY), strokes)
-        for cluster in _clusters(runs(owned, WELD * grid, GAP * grid)):
-            if _is_pillar(cluster, size, grid):
-                found.append(support([run.line for run in cluster]))
-                continue
-            for run in cluster:
+        welded = runs(owned, WELD * grid, GAP * grid)
+        pillars = [each for each in _small_clusters(welded, grid) if _is_pillar(each, size, grid)]
+        found += (support([run.line for run in cluster]) for cluster in pillars)
+        taken = set(map(id, chain(*pillars)))
+        for run in welded:
+            if id(run) not in taken:
                 pieces = _cut_up(run, strokes)
                 found += map(one_way, pieces) if run.owner == ONE_WAY else pieces
     return Sections(sorted(found, key=lambda section: middle(section.line)[::-1]), outside)
@@ -166,34 +168,37 @@ def _clipped(segments: Segments, size: Point, slack: float) -> Segments:
     return Segments(moved.at(enters[keep]), moved.at(leaves[keep]), moved.owner)
 
 
-def _clusters(found: list[Run]) -> Iterator[list[Run]]:
-    """Yield the groups of runs that touch one another."""
+def _small_clusters(found: list[Run], grid: float) -> Iterator[list[Run]]:
+    """Yield the groups of short walls that touch one another and nothing else."""
     at: dict[Point, list[Run]] = defaultdict(list)
+    others: set[Point] = set()
     for run in found:
-        for point in _joints(run):
-            at[point].append(run)
+        line, owner = run
+        if owner < WALL:
+            others.update(line)
+        elif dist(line[0], line[-1]) > 1.5 * WIDEST_SUPPORT * grid:  # More than the diagonal.
+            others.update((line[0], line[-1]))
+        else:
+            at[line[0]].append(run)
+            at[line[-1]].append(run)
     while at:
         cluster: dict[int, Run] = {}
-        waiting = at.popitem()[1]
+        point, waiting = at.popitem()
+        alone = point not in others
         for run in waiting:
             if id(run) not in cluster:
                 cluster[id(run)] = run
-                for point in _joints(run):
+                for point in run.line[0], run.line[-1]:
                     waiting += at.pop(point, ())
-        yield list(cluster.values())
-
-
-def _joints(run: Run) -> Line:
-    return (run.line[0], run.line[-1]) if run.owner >= WALL else run.line
+                    alone = alone and point not in others
+        if alone:
+            yield list(cluster.values())
 
 
 def _is_pillar(cluster: list[Run], size: Point, grid: float) -> bool:
     """Return whether a cluster is a small, free-standing box, ring or cross."""
     lines = [run.line for run in cluster]
-    if (
-        any(run.owner < WALL for run in cluster)
-        or width(tuple(chain(*lines))) > WIDEST_SUPPORT * grid
-    ):
+    if width(tuple(chain(*lines))) > WIDEST_SUPPORT * grid:
         return False
     if any(x in (0, size[0]) or y in (0, size[1]) for line in lines for x, y in line):
         return False
@@ -214,6 +219,8 @@ def support(lines: Sequence[Line]) -> Stroke:
 def _cut_up(run: Run, strokes: Sequence[Stroke]) -> list[Stroke]:
     line = straightened(run.line)
     if run.owner >= WALL:
+        if len(line) == 2 and dist(*line) <= LONGEST_WALL:
+            return [Stroke(line)]
         return [Stroke(min(piece, piece[::-1])) for piece in cut_wall(line)]
     stroke = strokes[run.owner % len(strokes)]
     pieces = _evenly(line, LONGEST_WINDOW) if stroke.kind == "window" else [line]
@@ -230,11 +237,12 @@ def _legs(line: Line) -> Iterator[Line]:
     start = 0
     if len(line) > 2:
         walked = [0.0, *accumulate(map(dist, line, line[1:]))]
-        for corner in range(1, len(line) - 1):
-            before, here, after = (complex(*point) for point in line[corner - 1 : corner + 2])
-            turn = (after - here) / (here - before)
-            room = min(walked[corner] - walked[start], walked[-1] - walked[corner])
-            if (turn.real < 0.75 * abs(turn) or turn.imag == 0) and room >= SHORTEST_LEG:
+        points = list(starmap(complex, line))
+        steps = list(map(sub, points[1:], points))
+        for corner, turn in enumerate(map(truediv, steps[1:], steps), 1):
+            if (turn.real < 0.75 * abs(turn) or turn.imag == 0) and (
+                min(walked[corner] - walked[start], walked[-1] - walked[corner]) >= SHORTEST_LEG
+            ):
                 yield line[start : corner + 1]
                 start = corner
     yield line[start:]

@@ -39,7 +39,7 @@ def runs(segments: Segments, weld: float, gap: float) -> list[Run]:
         return fewer == 1 and more > 2 and run.owner >= WALL and length(run.line) <= gap
 
     kept = [run for run in found if not overshoots(run)]
-    bridges = list(_bridges(kept, gap))
+    bridges = list(_bridges(kept, degrees if len(kept) == len(found) else _degrees(kept), gap))
     if not bridges and len(kept) == len(found):
         return found
     return chained(_welded(_segments(kept + bridges), weld))
@@ -154,9 +154,8 @@ def chained(segments: Segments) -> list[Run]:
     return found
 
 
-def _bridges(found: Sequence[Run], gap: float) -> Iterator[Run]:
+def _bridges(found: Sequence[Run], degrees: dict[Point, int], gap: float) -> Iterator[Run]:
     """Yield short runs that join each loose end to another, or else to the nearest line."""
-    degrees = _degrees(found)
     loose = {end: run for run in found for end in (run.line[0], run.line[-1]) if degrees[end] == 1}
     if not loose:
         return

@@ -10,7 +10,7 @@ import shapely
 
 from petard.geometry import chokepoints
 from petard.geometry.area import Line, Outline, Point
-from petard.geometry.arrays import Shapes, coordinates, distance_inside
+from petard.geometry.arrays import Linework, Shapes, coordinates, distance_inside
 from petard.geometry.doorways import Doorway, doorways
 from petard.geometry.floor_plan import FloorPlan
 from petard.geometry.ground_by_evidence import CAVE_MOUTH, THICKEST_WALL, Guess, Hints, guesses
@@ -35,22 +35,22 @@ class Layout(NamedTuple):
 
 def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: Hints) -> Layout:
     """Return the zones of a map, with a guess at the kind of each."""
-    natural = np.zeros(len(sections), np.bool_) if hints.solid else natural_sections(sections, grid)
-    walls = [each.line for each in sections if each.parts_zones]
+    lines = Linework(sections)
+    natural = np.zeros(len(sections), np.bool_) if hints.solid else natural_sections(lines, grid)
     given = list(hints.dividers)
-    gaps = doorways(walls, given, size, grid)
+    gaps = doorways(lines, given, size, grid)
     closed = {frozenset(gap.line) for gap in gaps}
     curtains = (tuple(rounded(*point) for point in line) for line in hints.curtains)
     gaps += (Doorway(line, True) for line in curtains if frozenset(line) not in closed)
     dividers = given + [gap.line for gap in gaps]
-    plan = FloorPlan(sections, natural, dividers, size, grid)
+    plan = FloorPlan(lines, natural, dividers, size, grid)
     # A gap with no room for a zone behind it is only a niche, such as a hearth.
     niches = (plan.across_dividers[len(given) :].min(axis=1, initial=0) < 0) & np.array(
         [gap.framed for gap in gaps], np.bool_
     )
     if niches.any():
         gaps = list(compress(gaps, ~niches))
-        plan = FloorPlan(sections, natural, given + [gap.line for gap in gaps], size, grid)
+        plan = FloorPlan(lines, natural, given + [gap.line for gap in gaps], size, grid)
     guessed = guesses(plan, hints)
 
     pairs = plan.across_dividers[len(given) :].tolist()

@@ -1,6 +1,7 @@
 """Finds the regions that walls and the map's edge enclose, and the regions beside each section."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from petard.geometry.arrays import (
     TANGLED,
     Flags,
     Indices,
+    Linework,
     Numbers,
     Points,
     Segments,
@@ -43,8 +45,6 @@ MOST_TIES = 3
 """The most ties (see `_faces`) from one line's end. More would make too many crossings."""
 MOST_CROWDED = 10_000
 """A map is refused if more ends than this each need over `MOST_TIES` ties."""
-FEW_FACES = 100
-"""With up to this many faces, testing each one is quicker than building a tree."""
 
 
 class Region(NamedTuple):
@@ -57,21 +57,21 @@ def regions(
     sections: Collection[Stroke], size: Point, grid: float, dividers: Sequence[Line] = ()
 ) -> list[Region]:
     """Return every region of a map, in reading order. Dividers split regions, as walls do."""
-    faces, walls = faces_of(sections, size, grid, dividers)
+    faces, walls = faces_of(Linework(sections), size, grid, dividers)
     return list(map(Region, outlines(faces), grounds(faces, sections, dividers, walls, size, grid)))
 
 
 def faces_of(
-    sections: Collection[Stroke], size: Point, grid: float, dividers: Sequence[Line]
+    sections: Linework, size: Point, grid: float, dividers: Sequence[Line]
 ) -> tuple[Shapes, Shapes]:
     """Return the regions as polygons, and the sections between them as linestrings."""
-    walls = [section.line for section in sections if section.parts_zones]
-    (width, height), lines = size, [*walls, *dividers, map_edge(size)]
-    shapes = linestrings(lines)
-    faces = _faces(Segments.of(lines), shapes, GAP * grid)
-    on_the_map = shapely.covers(shapely.box(-1, -1, width + 1, height + 1), faces)
+    walls, others = sections.shapes[sections.parts_zones], [*dividers, map_edge(size)]
+    segments = sections.segments_of(sections.parts_zones, others)
+    faces = _faces(segments, np.append(walls, linestrings(others)), GAP * grid)
+    corners = shapely.bounds(faces)
+    on_the_map = ((corners >= -1) & (corners <= np.tile(size, 2) + 1)).all(axis=1)
     faces = faces[_large_enough(faces, grid) & on_the_map]
-    return faces[reading_order(faces)], shapes[: len(walls)]
+    return faces[reading_order(faces)], walls
 
 
 def _large_enough(faces: Shapes, grid: float) -> Flags:
@@ -162,14 +162,27 @@ def _faces(segments: Segments, lines: Shapes, gap: float) -> Shapes:
 def containing_faces(faces: Shapes, points: Points) -> tuple[Indices, Indices]:
     """Return the indices of each point and face such that the point is inside the face."""
     shapely.prepare(faces)
-    if len(faces) <= FEW_FACES or not len(points):
-        left, top, right, bottom = shapely.bounds(faces if len(points) else faces[:0]).T[..., None]
-        x, y = points.real, points.imag
-        face, point = np.nonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
-    else:
-        face, point = shapely.STRtree(np.asarray(shapely.points(xy(points)))).query(faces)
+    face, point = _in_boxes(shapely.bounds(faces if len(points) else faces[:0]), points)
     inside = shapely.contains_xy(faces[face], points.real[point], points.imag[point])
     return point[inside], face[inside]
+
+
+def _in_boxes(boxes: Numbers, points: Points) -> tuple[Indices, Indices]:
+    """Return the indices of each box and point such that the point is in the box.
+
+    The points are sorted into rows, which is several times quicker than an `STRtree` of them.
+    """
+    left, top, right, bottom = boxes.T
+    height = 1 + bottom.max(initial=0) / (1 + len(points) ** 0.5)
+    keys = points.imag // height + 1j * points.real  # Complex numbers sort by their real part.
+    order = keys.argsort()
+    first, last = ((edge // height).astype(np.intp) for edge in (top, bottom))
+    box, row = ranges(first, last - first + 1)
+    starts = keys[order].searchsorted(row + 1j * left[box])
+    strip, place = ranges(starts, keys[order].searchsorted(row + 1j * right[box], "right") - starts)
+    box, point = box[strip], order[place]
+    inside = (points.imag[point] >= top[box]) & (points.imag[point] <= bottom[box])
+    return box[inside], point[inside]
 
 
 def _nearest_faces(faces: Shapes, points: Points, reach: float) -> tuple[Indices, Indices]:
@@ -198,35 +211,35 @@ class Sides:
 
     def __init__(
         self,
-        sections: Collection[Stroke],
+        sections: Linework,
         faces: Shapes,
         grid: float,
         dividers: Sequence[Line] | None = None,
     ) -> None:
         """Give `dividers` if only they can meet a section midway. That saves probes."""
-        self._grid, self._free = grid, np.array([not s.parts_zones for s in sections], np.bool_)
-        self._all = Segments.of([section.line for section in sections])
-        self._centers = np.array(
-            [complex(*middle(each.line)) for each in sections if not each.parts_zones],
-            np.complex128,
+        self._grid, self._free, self._all = grid, ~sections.parts_zones, sections.segments
+        free = (sections.strokes[number] for number in np.flatnonzero(self._free).tolist())
+        self._centers = np.array([complex(*middle(each.line)) for each in free], np.complex128)
+        self._side, self._face = self._probe(
+            faces, np.ones(2 * len(self._free), np.bool_), dividers
         )
-        self._side, self._face = self._probe(faces, np.ones(len(sections), np.bool_), dividers)
         self._count = len(faces)
 
     def update_faces(self, faces: Shapes, renumbered: Indices, dividers: Sequence[Line]) -> None:
         """Switch to new faces. `renumbered` has the new number of each old face, or -1."""
-        again = np.zeros(len(self._free), np.bool_)
-        again[self._side[renumbered[self._face] < 0] // 2] = True
+        again = np.zeros(2 * len(self._free), np.bool_)
+        again[self._side[renumbered[self._face] < 0]] = True
         side, face = self._probe(faces, again, dividers)
-        kept = ~again[self._side // 2]
+        kept = ~again[self._side]
         self._side = np.append(self._side[kept], side)
         self._face, self._count = np.append(renumbered[self._face[kept]], face), len(faces)
 
     def _probe(
         self, faces: Shapes, which: Flags, dividers: Sequence[Line] | None
     ) -> tuple[Indices, Indices]:
-        """Return side numbers and the face on each. Section `n` has sides `2n` and `2n + 1`."""
-        segments, grid = self._all.only((which & ~self._free)[self._all.owner]), self._grid
+        """Return some sides' numbers and the face on each. Section `n` has `2n` and `2n + 1`."""
+        walls, free = (which[::2] | which[1::2]) & ~self._free, which[::2] & self._free
+        segments, grid = self._all.only(walls[self._all.owner]), self._grid
         step = segments.b - segments.a
         # Probe both sides about once a square where a wall may pass several rooms.
         probes = np.ceil(abs(step) / grid - 1e-6).astype(np.intp).clip(1)
@@ -238,6 +251,7 @@ class Sides:
         normal = (1j * step / abs(step))[segment]
         normal = np.concatenate([normal, -normal])
         side = np.concatenate([2 * segments.owner[segment], 2 * segments.owner[segment] + 1])
+        spots, normal, side = spots[which[side]], normal[which[side]], side[which[side]]
         probe, face = containing_faces(faces, spots + normal * 0.02)
 
         # Where that finds no face, the wall is drawn double, so probe past the sliver.
@@ -246,8 +260,8 @@ class Sides:
             faces, spots[missed] + normal[missed] * GAP * grid * 1.05
         )
 
-        thing, room = _nearest_faces(faces, self._centers[which[self._free]], grid)
-        things = 2 * np.flatnonzero(which & self._free)[thing]
+        thing, room = _nearest_faces(faces, self._centers[free[self._free]], grid)
+        things = 2 * np.flatnonzero(free)[thing]
         found = side[probe], side[missed[farther]], things
         return np.concatenate(found), np.concatenate([face, beyond, room])
 
@@ -258,11 +272,10 @@ class Sides:
 
     def each(self) -> list[tuple[int, ...]]:
         """Return the numbers of all the faces that each section borders."""
-        found: list[tuple[int, ...]] = [()] * len(self._free)
-        for pair in np.unique(self._side // 2 * self._count + self._face).tolist():
-            number, face = divmod(pair, self._count)
-            found[number] += (face,)
-        return found
+        pairs = np.unique(self._side // 2 * self._count + self._face)
+        ends = pairs.searchsorted(np.arange(len(self._free) + 1) * self._count).tolist()
+        faces = tuple((pairs % self._count).tolist())
+        return [faces[start:end] for start, end in pairwise(ends)]
 
     def across(self) -> Indices:
         """Return a row for each section with a face from either side of it, or -1 for none."""
@@ -277,7 +290,7 @@ def sides(
 ) -> list[tuple[str, ...]]:
     """Return the zones that each section borders, or that each support or object stands in."""
     names = list(zones)
-    found = Sides(sections, polygons(zones.values()), grid).each()
+    found = Sides(Linework(sections), polygons(zones.values()), grid).each()
     return [tuple(names[number] for number in numbers) for numbers in found]
 
 

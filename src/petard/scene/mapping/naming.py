@@ -1,7 +1,7 @@
 """Generates short names for a map's sections and zones."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from string import ascii_lowercase
@@ -35,12 +35,12 @@ class Namer:
         groups = {each.group for each in scene.creatures.values() if each.group}
         self._used = {*groups, *others}.union(*map(scene.things, TARGETS))
         self._given: set[str] = set()
-        self._last: Counter[str] = Counter()
+        self._last = defaultdict[str, int](int)
 
     def __call__(self, stem: str) -> str:
         while True:
-            self._last[stem] += 1
-            if self._takes(name := f"{stem}-{self._last[stem]}"):
+            self._last[stem] = number = self._last[stem] + 1
+            if self._takes(name := f"{stem}-{number}"):
                 return name
 
     def section(self, kind: str) -> str:
