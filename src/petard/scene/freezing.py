@@ -1,6 +1,6 @@
 """Making the dicts inside a scene as unchangeable as the structs around them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, repeat
 from operator import is_not
 from typing import Any, NoReturn, TypeVar
@@ -62,8 +62,11 @@ def _frozen(value: Any, earlier: Any = None) -> Any:
 
 def replaced_keys(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
     """Return the keys of `now` that are new, or whose value is not the same object as it was."""
-    same_keys = list(was) == list(now)  # Then the values line up, and need no looking up.
-    old = was.values() if same_keys else map(was.get, now, repeat(_ABSENT))
+    if list(was) == list(now):  # The values line up, and need no looking up.
+        old: Iterable[Any] = was.values()
+    else:
+        plain = was if isinstance(was, dict) else dict(was.items())  # A dict's `get` is faster.
+        old = map(plain.get, now, repeat(_ABSENT))
     return compress(now, map(is_not, old, now.values()))
 
 

@@ -5,6 +5,8 @@ Each storey has its own map, and all are measured from the same corner. The scen
 """
 
 from collections.abc import Mapping
+from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
@@ -113,10 +115,8 @@ def plans(scene: Scene) -> dict[int, Plan]:
             return known
     whole = Plan(scene.lines, scene.outlines)
     structures, zones = scene.structures, scene.zones
-    storeys = sorted(
-        {structures[name].storey for name in whole.lines}
-        | {zones[name].storey for name in whole.outlines}
-    )
+    drawn = chain(map(structures.__getitem__, whole.lines), map(zones.__getitem__, whole.outlines))
+    storeys = sorted(set(map(attrgetter("storey"), drawn)))
     if len(storeys) < 2:
         found = dict.fromkeys(storeys, whole)
     else:

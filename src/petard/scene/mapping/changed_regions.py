@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lines import GAP, Stroke, area
+from petard.scene.freezing import replaced_keys
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 
@@ -36,12 +37,11 @@ def strokes(scene: Scene, names: Iterable[str]) -> dict[str, Stroke]:
 
 def _redrawn(scene: Scene, other: Scene) -> list[str]:
     """Return the structures whose line or kind is not the same in another scene."""
-    return [
-        name
-        for name, line in scene.lines.items()
-        if other.lines.get(name) is not line
-        or other.structures[name].kind != scene.structures[name].kind
-    ]
+    found = set(replaced_keys(other.lines, scene.lines))
+    for name in replaced_keys(other.structures, scene.structures):
+        if name in other.structures and other.structures[name].kind != scene.structures[name].kind:
+            found.add(name)
+    return list(filter(found.__contains__, scene.lines)) if found else []
 
 
 def survey(play: Play, before: Scene, claims: Sequence[Point] = ()) -> Survey:
@@ -113,7 +113,7 @@ def _around_the_edit(
 
 
 def _taken_away(scene: Scene, before: Scene) -> list[Line]:
-    return [line for name, line in before.lines.items() if scene.lines.get(name) is not line]
+    return [before.lines[name] for name in replaced_keys(scene.lines, before.lines)]
 
 
 def _bounds(lines: Iterable[Line], margin: float) -> tuple[Point, Point]:
