@@ -101,7 +101,7 @@ def test_a_read_only_table_can_be_read_and_refuses_changes(table, monkeypatch):
 def test_a_copy_written_over_an_open_table_is_read_though_the_files_times_stand_still(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(Storage, "_last_change", lambda _: (1, 2, 3, 4))
+    monkeypatch.setattr(Storage, "_file_state", lambda _: (1, 2, 3, 4))
     ours = Table.new(tmp_path / "ours", build({"creatures": {"guard": {"hp": 9}}}))
     shutil.copy(ours.path, tmp_path / "theirs")
     Table(tmp_path / "theirs").do(Set(["guard"], {"hp": 2}))
