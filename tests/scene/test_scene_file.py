@@ -128,3 +128,40 @@ def test_any_value_in_any_key_is_refused_or_survives_export(data):
     except Refused:
         return
     assert build(scene_file.parse(scene_file.dump(scene).encode())) == scene
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "pair"),
+    [
+        ("creature", "hp=9", "saves={ dex = 2, con = -1 }"),
+        ("creature", "hp=9", 'resists=["fire", "cold"]'),
+        ("creature", "hp=9", "conditions=['prone', 'on fire']"),
+        ("creature", "hp=9", 'side="party"'),
+        ("creature", "hp=9", 'attacks.spit={ damage = "1d6", area = "60 ft line, 10 ft wide" }'),
+        ("creature", "hp=9", 'attacks={ bite = { damage = "1d6", type = "acid" } }'),
+        ("creature", "threshold=3", "potentials={ nerve = 3 }"),
+        ("zone", "height=5", 'above=["taproom"]'),
+        ("attack", "damage=2d6", 'save="dex 15"'),
+    ],
+)
+def test_a_value_typed_as_a_scene_file_has_it_means_the_same(petard, tmp_path, kind, body, pair):
+    inn = "[zones.taproom]\n"
+    key, value = body.split("=")
+    (tmp_path / "inn.toml").write_text(inn)
+    (tmp_path / "file.toml").write_text(f'{inn}[{kind}s.it]\n{key} = "{value}"\n{pair}')
+    petard("new file.petard --from file.toml")
+    for name in "created", "set":
+        petard(f"new {name}.petard --from inn.toml")
+    petard(["create", "created.petard", kind, "it", body, pair])
+    petard(["create", "set.petard", kind, "it", body])
+    petard(["set", "set.petard", "it", pair])
+    shown = [petard(f"show {name}.petard it") for name in ("file", "created", "set")]
+    assert shown[1:] == [shown[0]] * 2
+
+
+def test_placing_a_wall_by_its_keys_points_to_draw(petard):
+    petard("new t.petard")
+    petard("create t.petard structure pier hp=9")
+    assert "draw it again" in petard.refusal('set t.petard pier "line=0,0 5,0"')
+    advice = "at only goes with kind=object. To put anything else on the map, use draw."
+    assert advice in petard.refusal("create t.petard structure post hp=9 kind=support at=5,5")

@@ -12,7 +12,7 @@ from msgspec import Struct
 from petard.cli.command_wording import CommandWording
 from petard.cli.completers import completer
 from petard.parsing.refusals import Refused
-from petard.parsing.values import Field, bare, fields
+from petard.parsing.values import Field, bare, fields, unquoted
 from petard.parsing.words import printable, quoted
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -145,7 +145,7 @@ def parse_pairs(words: Iterable[str]) -> dict[str, str]:
         key, equals, value = word.partition("=")
         if not equals:
             raise Refused(f"expected key=value, with no spaces around =, not {quoted(word)}.")
-        pairs[key] = value
+        pairs[key] = unquoted(value)
     return pairs
 
 

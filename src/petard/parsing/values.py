@@ -34,6 +34,9 @@ _YES_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "
 _PAIR_GAP = re.compile(r"\s*,\s*|\s+to\s+|(?<=\d)\s*[-–—]\s*(?=\d)|\s+")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+")
 """A number with its thousands set apart. `float` would take "2.000" for 2."""
+_ITEM = re.compile(r'(?:"[^"]*"|\[[^][]*]|{[^{}]*}|[^,])++')
+"""The text up to the next comma that is not in quotes or brackets."""
+_IN_QUOTES = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)')\s*""")
 
 
 def about(description: str, **hints: Any) -> Meta:
@@ -112,16 +115,28 @@ def written(value: Any, over: Any = None) -> Any:
 
 
 def table_of(raw: object) -> Mapping[str, Any]:
-    """Return `raw` as a mapping. It may be typed on one line, as "might=4, nerve=3"."""
+    """Return `raw` as a mapping. It may be typed as "might=4, nerve=3", with or without braces."""
     if isinstance(raw, Struct):
         return structs.asdict(raw)
     if isinstance(raw, Mapping):
         return raw
     if isinstance(raw, str):
-        pairs = [part.split("=", 1) for part in raw.split(",") if part.strip()]
+        text = raw.strip()
+        text = text[1:-1] if text.startswith("{") and text.endswith("}") else text
+        pairs = [part.split("=", 1) for part in _ITEM.findall(text) if part.strip()]
         if all(len(pair) == 2 for pair in pairs):
-            return {key.strip(): value for key, value in pairs}
+            return {unquoted(key.strip()): unquoted(value) for key, value in pairs}
     raise Refused(f"expected keys with values, such as key = value, not {quoted(raw)}.")
+
+
+def unquoted(text: str) -> str:
+    """Return a typed value without the quotes that a scene file would put around it.
+
+    >>> unquoted('"dex 15"'), unquoted('Bran "the Axe"')
+    ('dex 15', 'Bran "the Axe"')
+    """
+    found = _IN_QUOTES.fullmatch(text)
+    return found[1] or found[2] or "" if found else text
 
 
 def keyed(raw: object, known: Collection[str]) -> dict[str, Any]:
@@ -211,8 +226,8 @@ def _tuple(parts: tuple[Any, ...], raw: Any) -> tuple[Any, ...]:
     any_length = parts[-1] is ...
     if isinstance(raw, str):
         text = raw.strip().strip("[]").strip()
-        pieces = text.split(",") if any_length else _PAIR_GAP.split(text)
-        raw = [piece for piece in pieces if piece.strip()] if fold(text) != "none" else []
+        pieces = _ITEM.findall(text) if any_length else _PAIR_GAP.split(text)
+        raw = [unquoted(piece) for piece in pieces if piece.strip()] if fold(text) != "none" else []
     items = raw if isinstance(raw, list | tuple) else [raw]
     if any_length and (separator := getattr(parts[0], "separator", None)):
         items = [piece for item in items for piece in _pieces(item, separator)]

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from petard.parsing.messages import Key
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Round, Text, about, keyed, nested, read
 from petard.parsing.words import fold, listed, match
@@ -232,6 +232,8 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     stacked = kind == "zone" and name in play.scene.outlines and _STACKING_KEYS & keys
     scene = play.snapshot() if on_the_map or stacked else play.scene
     with at(name):
+        if kind == "structure" and "line" in keys:
+            raise Refused("a line cannot be changed. Remove it, and ", Use("draw"), " it again.")
         entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
         new_body = read(bool, entry.pop("new_body", False))
         entry, over = changed_by(scene, before, entry)

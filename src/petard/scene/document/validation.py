@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from petard.parsing.messages import Key
+from petard.parsing.messages import Key, Use
 from petard.parsing.refusals import Refused, at
 from petard.parsing.words import find, listed, with_article
 from petard.rules import collapse
@@ -84,7 +84,8 @@ def _structure(
     if structure.kind != "object":
         for key in "at", "size", "low":
             if key in given and getattr(structure, key):
-                raise Refused(Key(key), " only goes with ", Key("kind", "object"), ".")
+                hint = (" To put anything else on the map, use ", Use("draw"), ".") * (key == "at")
+                raise Refused(f"{key} only goes with ", Key("values.kind", "object"), ".", *hint)
         structure = replace(structure, at=None, size=None, low=False)
         was_an_object = before and before.kind == "object"
         if was_an_object and (riders := Relations(scene).riders.get(name)):
