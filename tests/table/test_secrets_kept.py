@@ -491,6 +491,59 @@ def test_a_hidden_stowaway_changes_nothing_that_befalls_its_crate_or_its_mount(n
         assert after.creatures["imp-in-crate"].body.hp < 99
 
 
+IMP = {"hp": 99, "hidden": True}
+CRATE = {"kind": "object", "material": "pine"}
+
+
+@pytest.mark.parametrize(
+    ("place", "action", "harmed"),
+    [
+        ({"aboard": "mule"}, Attack("mule", damage="9", area="5 ft radius"), True),
+        ({"aboard": "carcass"}, Next("3"), True),
+        ({"aboard": "hearse"}, Next("3"), True),
+        ({"aboard": "wreck"}, Drop("cellar", whole=True), True),
+        ({"behind": "wall", "zone": "hall"}, Attack("wall", damage="9", demolition=1), False),
+    ],
+    ids=["caught", "on a downed mount", "beside a corpse", "in a wreck", "behind a wall"],
+)
+def test_a_hidden_creature_changes_nothing_that_the_players_see_or_hear(new, place, action, harmed):
+    def played(**more):
+        table = new(
+            {
+                "zones": {"cellar": {}, "hall": {"above": "cellar"}, "pyre": {"burning": True}},
+                "structures": {
+                    "wall": {"material": "granite", "zones": "hall"},
+                    "wreck": {**CRATE, "ruin": 7, "zones": "hall"},
+                    "hearse": {"kind": "object", "hp": 1, "zones": "pyre"},
+                },
+                "creatures": {
+                    "mule": {"hp": 500, "zone": "hall"},
+                    "carcass": {"hp": 0, "max_hp": 9, "zone": "pyre"},
+                    "corpse": {"hp": 9, "state": "dead", "aboard": "hearse"},
+                    **more,
+                },
+            }
+        )
+        return aloud(table.do(action, seed=3)), everything(table), table.scene
+
+    *alone, empty = played()
+    *shared, scene = played(imp=IMP | place)
+    assert shared == alone
+    assert scene.structures == empty.structures
+    assert (scene.creatures["imp"].body.hp < 99) == harmed
+
+
+def test_a_heading_calls_riders_what_the_players_call_them(new):
+    creatures = {
+        "wagon": {"hp": 50, "hidden": True},
+        "ilse": {"hp": 9, "side": "party", "aboard": "wagon"},
+        "mule": {"hp": 50},
+        "vampire": {"hp": 9, "alias": "coachman", "aboard": "mule"},
+    }
+    blast = Attack("blast", ["ilse", "vampire"], damage="1", area="5 ft radius")
+    assert aloud(new({"creatures": creatures}).do(blast))[0] == "Blast on Ilse and Coachman"
+
+
 def caved_in(new, **structures):
     """Return a table on which the passage has fallen, and what was read aloud of that."""
     doors = {"inner": ["cell", "passage"], "outer": ["passage"], **structures}

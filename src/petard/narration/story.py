@@ -24,6 +24,7 @@ from petard.scene.events import (
 )
 from petard.scene.kinds.section import SectionHit
 from petard.scene.resolution.landing import AttackLanded
+from petard.scene.resolution.reach import with_onward
 from petard.scene.scene import Scene
 from petard.scene.visibility import SECRET_KEYS
 
@@ -159,8 +160,8 @@ def _for_players(event: Event, public: PublicNames, others: Mapping[str, str]) -
     if isinstance(event, AttackLanded):
         reach = event.reach
         targets = [
-            replace(each, name=name)
-            for each in reach.targets
+            replace(each, name=name, onward=())
+            for each in with_onward(reach.targets)
             if (name := public.get(each.name, each.name))
         ]
         zones = tuple(zone for zone in reach.zones if public.get(zone, zone))

@@ -56,6 +56,12 @@ class HitBegun(Event, frozen=True):
 class DamageRolled(Event, frozen=True):
     rolls: tuple[tuple[DamagePart, Roll], ...]
     damage: resistance.Damage
+    unseen: tuple[str, ...] = ()
+    """All that could take the damage, if none of it is in sight."""
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        return self.name, *self.unseen
 
 
 class DiceExploded(Event, frozen=True):

@@ -156,7 +156,10 @@ class Fall(Step, frozen=True):
 
 
 class ObjectsFall(Step, frozen=True):
-    """Drop some objects from a zone whose floor has gone. The GM judges what that does to them."""
+    """Drop some objects from a zone whose floor has gone. The GM judges what that does to them.
+
+    Wrecks fall too, untold, whether or not anyone is aboard.
+    """
 
     zone: str
     names: tuple[str, ...]
@@ -165,7 +168,8 @@ class ObjectsFall(Step, frozen=True):
         for name in self.names:
             feet, zone = _drop(play, self.zone, play.scene.structures[name].at)
             objects.bring_into(play, name, zone)
-            play.tell(ObjectFell(name, feet, zone))
+            if play.scene.structures[name].standing:
+                play.tell(ObjectFell(name, feet, zone))
         # What lies on each storey is remembered for as long as `lines` is the same dict.
         play.set(lines=dict(play.scene.lines))
         play.relations = play.relations.rearranged(play.scene)
@@ -250,7 +254,6 @@ def _falls(play: Play, zone: str, goes: Callable[[Point | None], bool]) -> list[
         name
         for name in play.relations.border(zone)
         if (each := structures[name]).kind == "object" and goes(each.at)
-        if each.standing or name in play.relations.riders
     )
     steps: list[Step] = [Fall(name) for name in play.occupants(zone) if goes(creatures[name].at)]
     return [*steps, ObjectsFall(zone, objects)] if objects else steps

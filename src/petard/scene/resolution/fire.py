@@ -17,6 +17,7 @@ from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import CaughtFire, SetOff, Step
 from petard.scene.resolution.vehicles import exposed, stowaways
 from petard.scene.things import Structure, Zone
+from petard.scene.visibility import is_secret
 
 FIRE = (("fire", 1),)
 WOOD = "wood"
@@ -137,13 +138,23 @@ def can_spread(play: Play, name: str) -> bool:
 
 def in_the_flames(play: Play, room: str) -> list[str]:
     """Return those whom a room's fire still burns. Riders take only what passes their vehicle."""
-    creatures = play.scene.creatures
-    alive = (
+    scene, creatures = play.scene, play.scene.creatures
+    alive = [
         name
         for name in play.occupants(room)
         if (each := creatures[name]).state == "standing" or (each.hero and each.state != "dead")
-    )
-    return exposed(play.scene, alive)
+    ]
+    if not any(creatures[name].hidden and creatures[name].aboard for name in alive):
+        return exposed(scene, alive)
+    struck = set(exposed(scene, (name for name in alive if not creatures[name].hidden)))
+
+    def first_struck(name: str) -> str:
+        [hull] = exposed(scene, [name])
+        unnoticed = is_secret(scene, hull) or (hull in scene.structures and stowaways(play, hull))
+        # A downed mount that burned only for its hidden rider's sake would give the rider away.
+        return hull if hull in struck or unnoticed else name
+
+    return list(dict.fromkeys(map(first_struck, alive)))
 
 
 def fill_rooms(play: Play, burning: Iterable[str]) -> Sequence[Step]:

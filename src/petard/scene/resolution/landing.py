@@ -1,6 +1,6 @@
 """An attack that has landed: its rolls, then structures, creatures and zones in turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -23,6 +23,7 @@ from petard.scene.resolution.steps import Step
 from petard.scene.resolution.vehicles import stowaways
 from petard.scene.scene import Scene
 from petard.scene.things import Structure
+from petard.scene.visibility import is_secret
 
 
 class AttackLanded(Event, frozen=True):
@@ -76,7 +77,7 @@ class Land(Step, frozen=True):
             critical = takes_critical(scene, self.reach.targets)
             dealt, rolled = roll_damage(self.attack, dice, critical)
             if not self.attack.only_stress:
-                play.tell(rolled)
+                play.tell(replace(rolled, unseen=self._unseen(scene)) if play.watched else rolled)
             if critical and self.attack.damage:
                 explosions = stress.critical(maxima(rolled), dice, scene.rules.stress)
                 dealt = replace(dealt, bonus=bonus_of(explosions))
@@ -85,19 +86,21 @@ class Land(Step, frozen=True):
 
     def rolls_damage(self, scene: Scene) -> bool:
         """Return whether anything could take damage, even if a wall then stops it."""
-        if not self.attack.parts:
-            return False
+        return bool(self.attack.parts) and any(self._takers(scene))
+
+    def _takers(self, scene: Scene) -> Iterator[str]:
+        """Yield the zones, creatures and structures that could take the damage."""
         targets = self.reach.targets
-        return (
-            any(map(scene.takes_points, self.reach.zones))
-            or any(each.name in scene.creatures for each in with_onward(targets))
-            or any(
-                scene.structures[shield.name].strength.soaks
-                for target in targets
-                for way, _ in ways_from(scene, target)
-                for shield in way
-            )
-        )
+        yield from filter(scene.takes_points, self.reach.zones)
+        yield from (each.name for each in with_onward(targets) if each.name in scene.creatures)
+        for target in targets:
+            for way, _ in ways_from(scene, target):
+                yield from (each.name for each in way if scene.structures[each.name].strength.soaks)
+
+    def _unseen(self, scene: Scene) -> tuple[str, ...]:
+        """Return all that could take the damage if the players see none of it, and else nothing."""
+        secret = all(is_secret(scene, name) for name in self._takers(scene))
+        return tuple(dict.fromkeys(self._takers(scene))) if secret else ()
 
     def blast(self, scene: Scene, dealt: Dealt | None) -> Blast:
         """Return what it does to the supports of each standing indoor zone that it goes off in."""
