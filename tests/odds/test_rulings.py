@@ -157,6 +157,40 @@ def test_penetrate_ends_as_play_does():
     assert odds.ask("penetrate", exact=True, **values).left == margins(joint)
 
 
+@pytest.mark.parametrize("rating", ["current", "original"])
+@pytest.mark.parametrize("layers", [["3 MSR"], ["2/4 LSR"], ["2 HSR", "2/3 MSR"], ["0/3 LSR"]])
+def test_damage_far_beyond_the_last_layer_ends_as_play_does(layers, rating):
+    values = {"damage": "d4*d6 LSD", "layers": layers, "hits": 2}
+    values["rules"] = {"resistance": {"rating": rating}}
+    joint = played("penetrate", lambda a: tuple(layer["left"] for layer in a["layers"]), **values)
+    assert odds.ask("penetrate", exact=True, **values).left == margins(joint)
+
+
+@pytest.mark.parametrize("guard", [{}, {"proof": True}, {"bane": True}])
+@pytest.mark.parametrize("setting", [{"marks": {"minor": 2, "major": 1}}, {"marks_from": "stress"}])
+def test_stress_far_beyond_the_track_ends_as_play_does(setting, guard):
+    values = {"damage": "d12*5", "score": 4, "stress": 3, "threshold": 9, "hits": 2, **guard}
+    values["rules"] = {"stress": setting}
+    joint = played("wound", lambda a: (a["track"], a["marks"]), **values)
+    found = odds.ask("wound", exact=True, **values)
+    assert [found.track, found.marks] == margins(joint)
+
+
+def test_the_mean_allows_for_a_track_that_fills_and_clears_with_no_marks():
+    found = odds.ask("wound", damage="3d8", score=4, threshold=3, proof=True)
+    program = oracle.wound((3 @ d(8)).map(lambda damage: -(-damage // 5)), 4, 3, -1)
+    assert found.mean == pytest.approx(1 + sum(1 - by for by in oracle.by_hit(program, 400)))
+
+
+def test_a_zone_that_goes_quiet_strikes_only_until_then():
+    # Debris is checked for in rounds 1, 3 and 5, and the zone is quiet before round 7.
+    first = {"every": "2", "first_strike": 3, "strike": 1}
+    rules = {"collapse": {"quiet_after": 6, "degrees": {"1": first}}}
+    found = odds.ask("collapse", points=10, rules=rules, exact=True)
+    hit = Fraction(41, 48)
+    assert found.unscathed == (1 - hit / 2) * (1 - hit / 6) ** 2
+
+
 @pytest.mark.parametrize("setting", [{}, {"fallout_from": "hit"}, {"marks_from": "stress"}])
 def test_wound_ends_as_play_does(setting):
     values = {"damage": "d4*4", "extra": "d2", "crit": True, "score": 4, "stress": 1, "spent": 1}

@@ -1,5 +1,6 @@
 """Odds over millions of states, in floats, dropping the least likely and counting what is lost."""
 
+import math
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -10,7 +11,8 @@ from petard.odds.work import Work, check_size
 
 _MOST_MOVES = 4_000_000
 _MOST_STATES = 12_000_000
-_FITS_IN_CACHE = 32_768
+_FITS_IN_CACHE = 16_000
+"""Arrays of this many numbers are also under 128 KB, above which allocating them is slow."""
 
 
 class Matrix:
@@ -74,14 +76,14 @@ class Matrix:
         for part in (*parts, effect):
             starts_run[1:] |= part[1:] != part[:-1]
         starts_run[:: len(self.blows)] = True
-        moves = np.flatnonzero(starts_run)
+        moves = starts_run.nonzero()[0]
         self._unchanging = len(moves) == 1 and all(
             np.array_equal(after, before)
             for after, before in zip(
                 [*(part[:1] for part in parts), columns], [*self.rows, self.columns], strict=True
             )
         )
-        chance = np.add.reduceat(np.tile(self.blows, len(self.mass)), moves)
+        chance = np.add.reduceat(self.blows[None].repeat(len(self.mass), 0).ravel(), moves)
         source = moves // len(self.blows)
         moved = self.mass.sum(1)[source] * chance
         likely = self._worth_keeping(moved, may_drop / 2)
@@ -92,7 +94,7 @@ class Matrix:
         check_size(height * len(columns), _MOST_STATES)
         ahead, place, summed = np.zeros(height * len(columns)), row * len(columns), effect < 0
         np.add.at(ahead, place[summed] - 1 - effect[summed], moved[summed])
-        others = np.flatnonzero(~summed)
+        others = (~summed).nonzero()[0]
         self.work.spend(0.06 * len(moves) + 0.005 * (len(others) * len(self.columns) + ahead.size))
         batch = _FITS_IN_CACHE // len(self.columns) + 1
         for start in range(0, len(others), batch):
@@ -117,8 +119,10 @@ class Matrix:
 
     def _worth_keeping(self, chances: Floats, may_drop: float) -> Ints:
         """Return the indexes of the chances to keep. The rest add up to at most `may_drop`."""
-        small = np.sort(chances[chances <= may_drop])
-        lost = int(np.searchsorted(small.cumsum(), may_drop, "right"))
-        least = small[lost] if lost < len(small) else np.nextafter(may_drop, 1)
-        self.dropped += float(small[small < least].sum())
-        return np.flatnonzero(chances >= least)
+        small, least = chances[chances <= may_drop], math.nextafter(may_drop, 1)
+        if small.size:
+            small.sort()
+            lost = small.cumsum().searchsorted(may_drop, "right")
+            least = small[lost] if lost < len(small) else least
+            self.dropped += float(small[: small.searchsorted(least)].sum())
+        return (chances >= least).nonzero()[0]

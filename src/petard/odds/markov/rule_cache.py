@@ -93,7 +93,7 @@ def distinct(values: Ints, under: int) -> tuple[Ints, Ints]:
         return found, places.reshape(values.shape)
     seen = np.zeros(under, bool)
     seen[values] = True
-    found, places = np.flatnonzero(seen), np.empty(under, np.intp)
+    found, places = seen.nonzero()[0], np.empty(under, np.intp)
     places[found] = np.arange(len(found))
     return found, places.take(values)
 
@@ -115,8 +115,8 @@ def distinct_states(
 
 def median_by_squaring(graph: Graph) -> int | None:
     """Return a very large median number of blows, by squaring the transition matrix."""
-    size = len(graph.states)
-    done = np.array([graph.is_done(graph.last(state)) for state in range(size)])
+    size = len(graph.codes)
+    done = np.array([state in graph.finished for state in range(size)])
     powers = [np.zeros((size, size))]
     for state in np.flatnonzero(~done).tolist():
         for after, chance in graph.row(state):

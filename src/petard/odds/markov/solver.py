@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from petard.odds.certainty import Method, Number, share, short_by
@@ -42,7 +42,7 @@ class _Solver:
     def __init__(self, process: Process, blows: Weights[Any], hits: int, method: Method) -> None:
         self.process, self.blows, self.hits, self.method = process, blows, hits, method
         self.moves = math.prod(stage.size for stage in process.stages) * len(blows.of)
-        self.never = cache(self._never)
+        self._never: bool | None = None
 
     def solve(self) -> Findings:
         found = self.method.best(self.by_graph, self.by_matrix, sampled=self.by_sampling)
@@ -63,44 +63,40 @@ class _Solver:
     def by_graph(self) -> Findings:
         exact = self.method.exact
         check_size(self.moves, math.inf if exact else _SMALL)
-        graph, by_hit = self.graph(4 if exact else 0.3, exact), []
-        for to_come in reversed(range(self.hits)):
-            graph.step(to_come)
-            by_hit.append(graph.done())
+        graph = self.graph(4 if exact else 0.3, exact)
+        by_hit = [graph.step(to_come) for to_come in reversed(range(self.hits))]
         found = Findings(
             by_hit, graph.ends(), short_by(_chance_left_out(self.blows, self.hits, exact))
         )
-        curve = list(map(float, by_hit))
-        found.fill_counts(curve, TOLERANCE)
+        found.fill_counts(graph.curve, TOLERANCE)
         with contextlib.suppress(TooLarge):
             if not found.has_counts and self.moves <= _SMALL:
                 graph.switch_to_floats(self.method.work(0.5))
-                self.count_by_graph(found, graph, curve)
+                self.count_by_graph(found, graph)
             elif not found.has_counts:
                 bounded = self.by_matrix(seconds=3)
                 found.later, found.mean = bounded.later, bounded.mean
                 found.median = found.median or bounded.median
         return found
 
-    def count_by_graph(self, found: Findings, graph: Graph, curve: list[float]) -> None:
+    def count_by_graph(self, found: Findings, graph: Graph) -> None:
         """Fill in the mean and median, going on past the hits that were asked about."""
         ends, found.mean = graph.solve_to_end()
+        curve = graph.curve
         found.never = not ends and not self.blows.missing
         while ends and curve[-1] < NEARLY_SURE and len(curve) < MOST_SHOWN:
             graph.step()
-            curve.append(float(graph.done()))
         found.extend_curve(curve)
         found.fill_counts(curve)
         if found.median or sum(ends.values()) < HALF:
             return
-        if (found.mean or 0) * graph.edges > 2e6 and len(graph.states) <= 1000:
+        if (found.mean or 0) * graph.edges > 2e6 and len(graph.codes) <= 1000:
             from petard.odds.markov.rule_cache import median_by_squaring
 
             found.median = median_by_squaring(graph)
             return
         while curve[-1] < HALF:
             graph.step()
-            curve.append(float(graph.done()))
         found.fill_counts(curve)
 
     def by_matrix(self, seconds: float = 6) -> Findings:
@@ -141,10 +137,14 @@ class _Solver:
         except TooLarge:
             return sampling.one_by_one(self.process, self.hits, self.method)
 
-    def _never(self) -> bool:
-        with contextlib.suppress(TooLarge):
-            return not self.blows.missing and not self.graph(1).can_finish()
-        return False
+    def never(self) -> bool:
+        """Return whether it is proven that no run of blows can finish the target."""
+        if self._never is None:
+            try:
+                self._never = not self.blows.missing and not self.graph(1).can_finish()
+            except TooLarge:
+                self._never = False
+        return self._never
 
 
 def _count_by_matrix(found: Findings, matrix: "Matrix", curve: list[float]) -> None:

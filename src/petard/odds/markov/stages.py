@@ -6,7 +6,7 @@ rule fit in a table.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import count, repeat
+from itertools import count, pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -25,6 +25,8 @@ class Stage(Struct, frozen=True):
     rule: Callable[[Any, Any], tuple[Hashable, Hashable]]
     size: int = 1
     """About how many states it has. This only guides the choice of method."""
+    simplify: Callable[[Any], Hashable] | None = None
+    """Maps blows that do the same in every state to one blow, which spares calls to `rule`."""
 
 
 class Process(Struct, frozen=True, kw_only=True):
@@ -51,27 +53,41 @@ class Numbering(dict[Hashable, int]):
         return number
 
 
+class _Simplified(dict[Hashable, int]):
+    """A dict that gives each blow the number of its simplified form."""
+
+    def __init__(self, simplify: Callable[[Any], Hashable], numbers: Numbering) -> None:
+        self.simplify, self.numbers = simplify, numbers
+
+    def __missing__(self, blow: Hashable) -> int:
+        self[blow] = number = self.numbers[self.simplify(blow)]
+        return number
+
+
 class NumberedStage:
     """A stage whose states and blows are numbers. It starts in state 0."""
 
-    def __init__(self, stage: Stage, blows: Numbering, last: bool) -> None:
-        self.rule, self.blows, self.last = stage.rule, blows, last
+    def __init__(self, stage: Stage, blows: Numbering, passed: dict[Hashable, int] | None) -> None:
+        """`passed` numbers the blows for the next stage, if there is one."""
+        self.rule, self.blows, self.passed = stage.rule, blows, passed
         self.states = Numbering([stage.start])
-        self.passed = Numbering()
 
     def moves(self, state: int, blows: Iterable[int]) -> list[tuple[int, int]]:
         """Return, for each blow, the state after it and the blow that passes on."""
-        states, passed = self.states, self.passed
-        ruled = map(self.rule, repeat(states.seen[state]), map(self.blows.seen.__getitem__, blows))
-        if self.last:
-            return [(states[after], 0) for after, _ in ruled]
+        rule, states, passed, seen = self.rule, self.states, self.passed, self.blows.seen
+        before = states.seen[state]
+        if passed is None:
+            return [(states[rule(before, seen[blow])[0]], 0) for blow in blows]
+        ruled = [rule(before, seen[blow]) for blow in blows]
         return [(states[after], passed[onward]) for after, onward in ruled]
 
 
 def numbered_stages(stages: Sequence[Stage], blows: Weights[Any]) -> list[NumberedStage]:
     """Return the stages, each fed by the one before. Blows are numbered in the order of `blows`."""
     arriving, joined = Numbering(blows.of), []
-    for place, stage in enumerate(stages, 1):
-        joined.append(NumberedStage(stage, arriving, last=place == len(stages)))
-        arriving = joined[-1].passed
-    return joined
+    for stage, behind in pairwise(stages):
+        onward = Numbering()
+        passed = _Simplified(behind.simplify, onward) if behind.simplify else onward
+        joined.append(NumberedStage(stage, arriving, passed))
+        arriving = onward
+    return [*joined, NumberedStage(stages[-1], arriving, None)]

@@ -77,16 +77,16 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         shift = stress.shift(result, track, ruling.volatility, dice)
         return shift.after if shift else result
 
-    def decided(countdown: stress.Countdown) -> bool:
-        return stress.fate(countdown) != "dying"
+    def test(state: stress.Countdown | str, result: stress.Result) -> tuple[Hashable, None]:
+        """Return the countdown after a Test or, once it is decided, just its fate."""
+        if isinstance(state, str):
+            return state, None
+        after = stress.count_down(state, result, tables)
+        fate = stress.fate(after)
+        return after if fate == "dying" else fate, None
 
-    def saved(countdown: stress.Countdown) -> bool:
-        return stress.fate(countdown) == "stabilized"
-
-    def test(countdown: stress.Countdown, result: stress.Result) -> tuple[Hashable, None]:
-        if decided(countdown):
-            return countdown, None
-        return stress.count_down(countdown, result, tables), None
+    def decided(state: stress.Countdown | str) -> bool:
+        return isinstance(state, str)
 
     def calculate() -> DyingOdds:
         work = method.work(2)
@@ -94,19 +94,18 @@ def dying_odds(ruling: rulings.Dying, rules: Rules, method: Method) -> DyingOdds
         if ruling.volatility:
             results = results.then(lambda result: Branches(work).walk(partial(shifted, result)))
         graph = Graph([Stage(character.countdown, test)], decided, results, work, method.exact)
-        ends, mean = graph.solve_to_end(stress.fate)
+        ends, mean = graph.solve_to_end()
         by_test, stabilized = [], []
         for _ in range(MOST_SHOWN):
-            graph.step()
-            by_test.append(graph.done())
-            stabilized.append(graph.done(saved))
-            if float(by_test[-1]) >= NEARLY_SURE or not ends:
+            by_test.append(graph.step())
+            stabilized.append(graph.finished_as("stabilized"))
+            if graph.curve[-1] >= NEARLY_SURE or not ends:
                 break
         none = share(0, 1, method.exact)
         fates = ends.get("stabilized", none), ends.get("dead", none)
         exact = short_by(none)
         return DyingOdds(
-            *fates, by_test, stabilized, mean, median(by_test), not ends, certainty=exact
+            *fates, by_test, stabilized, mean, median(graph.curve), not ends, certainty=exact
         )
 
     def play(dice: Dice) -> tuple[bool, int]:

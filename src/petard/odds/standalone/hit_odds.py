@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from petard import rulings
 from petard.odds.answers import Answer
@@ -22,6 +22,9 @@ from petard.scene.resolution.damage import Dealt
 from petard.scene.rules import Rules
 
 K = TypeVar("K")
+
+_OVERKILL = 10**15
+"""More damage or Stress than any roll gives."""
 
 
 class HitOdds(Answer, frozen=True):
@@ -176,8 +179,19 @@ def penetrate_odds(ruling: rulings.Penetrate, rules: Rules, method: Method) -> P
         hit = resistance.hit(layer, arrived, tables)
         return hit.after, hit.passed
 
+    *outer, last = ruling.layers
+    overkill = resistance.Damage(_OVERKILL, last.tier)
+
+    def simplify(arrived: resistance.Damage) -> resistance.Damage:
+        # Nothing is behind the last layer, and what destroys it now will when it is more worn.
+        hit = resistance.hit(last, arrived, tables)
+        return hit.converted if hit.after.left else overkill
+
     process = Process(
-        stages=[Stage(layer, hit_stage, layer.left + 1) for layer in ruling.layers],
+        stages=[
+            *(Stage(layer, hit_stage, layer.left + 1) for layer in outer),
+            Stage(last, hit_stage, last.left + 1, simplify),
+        ],
         done=lambda layer: not layer.left,
         blows=lambda work: damages(attack, False, rules.stress, work).map(lambda each: each.damage),
         sample=lambda dice: sample_damage(attack, False, rules.stress, dice).damage,
@@ -202,16 +216,26 @@ def wound_odds(ruling: rulings.Wound, rules: Rules, method: Method) -> WoundOdds
         strain = stress.strain(track, dealt, guard, tables)
         return strain.after, (strain.marks, strain.fallout)
 
+    empty = replace(track, stress=0)
+    worst = fill(empty, _OVERKILL)
+
+    def simplify(dealt: int) -> int:
+        # Stress that does the worst to an empty track does the same to any other.
+        return _OVERKILL if fill(empty, dealt) == worst else dealt
+
     def mark(
         marked: _MarksState, taken: tuple[int, stress.Fallout | None]
     ) -> tuple[Hashable, None]:
-        before, (marks, fallout) = replace(character, **asdict(marked)), taken
+        marks, fallout = taken
+        if not marks or marked.state != "standing":
+            return marked, None
+        before = replace(character, marks=marked.marks)
         after = stress.set_marks(before, before.marks + marks, True, fallout, tables)
         return _marks_state(after), None
 
     process = Process(
         stages=[
-            Stage(track, fill, track.score + 1),
+            Stage(track, fill, track.score + 1, simplify),
             Stage(_marks_state(character), mark, ruling.threshold),
         ],
         done=lambda marked: marked.state != "standing",
