@@ -1,6 +1,5 @@
 """The odds of a collapse: when the zone fails, getting out first, and being dug out after."""
 
-import contextlib
 from collections.abc import Callable, Hashable
 from itertools import accumulate
 from typing import Annotated, Any
@@ -20,7 +19,7 @@ from petard.odds.markov.stages import Process, Stage
 from petard.odds.report.contents import STAND_IN, Series
 from petard.odds.report.numerals import number, stated
 from petard.odds.standalone.leaving import Evacuation, Fate
-from petard.odds.weights import Weights
+from petard.odds.weights import Weights, certain
 from petard.parsing.refusals import Refused
 from petard.parsing.values import about
 from petard.parsing.words import counted
@@ -201,31 +200,34 @@ def _rescue(
     branches, digger = Branches(method.work(2)), _strength(asked.digger_str, rules)
     die = collapse.best_die(digger)
 
-    def escapes(dice: Dice) -> bool:
-        plight = collapse.Plight(buried=True)
-        # The rule refuses once they are free or out of tries.
-        with contextlib.suppress(Refused):
-            while True:
-                collapse.check_escape(plight, undamaged.weight, rules)
-                plight = collapse.escape(plight, strength, undamaged.weight, dice, rules)[0]
-        return not plight.buried
+    def escapes(plight: collapse.Plight) -> Weights[bool]:
+        try:
+            collapse.check_escape(plight, undamaged.weight, rules)
+        except Refused:  # They are free, or out of tries.
+            return certain(not plight.buried)
+        tried = branches.walk(
+            lambda dice: collapse.escape(plight, strength, undamaged.weight, dice, rules)[0]
+        )
+        return tried.then(escapes)
 
     def score(dice: Dice) -> int:
         return collapse.work(collapse.Plight(), digger, die, dice)[2]
 
-    def done(zone: collapse.Zone) -> bool:
-        return collapse.labor_done(zone, rules)
-
-    def dig(zone: collapse.Zone, labor: int) -> tuple[Hashable, None]:
-        return zone if done(zone) else collapse.add_labor(zone, labor, 0, rules), None
-
     rubble = collapse.fail(asked.zone(Rules(collapse=rules)), 0, Dice(RandomFaces(0)), rules)
+    goal = collapse.labor_goal(rubble, rules)
+
+    def done(labor: int) -> bool:
+        return collapse.labor_done(collapse.add_labor(rubble, labor, 0, rules), rules)
+
+    def dig(labor: int, more: int) -> tuple[Hashable, None]:
+        return labor + more if labor + more < goal else goal, None
+
     interval = collapse.add_labor(rubble, 0, 0, rules).labor_due
     air = branches.walk(lambda dice: collapse.air_supply(undamaged, dice, rules))
     # The first roll is made at once, and air that ends as a roll is due has run out.
     rolls = air.map(lambda rounds: None if rounds is None else -(-rounds // interval))
     process = Process(
-        stages=[Stage(rubble, dig, collapse.labor_goal(rubble, rules))],
+        stages=[Stage(0, dig, goal)],
         done=done,
         blows=lambda work: repeated(Branches(work).walk(score), asked.diggers, work),
         sample=lambda dice: sum(score(dice) for _ in range(asked.diggers)),
@@ -236,7 +238,7 @@ def _rescue(
         chance * (1 if n is None else found.by_hit[min(n, len(found.by_hit)) - 1])
         for n, chance in shares(rolls, method.exact).items()
     )
-    alone = branches.walk(escapes)
+    alone = escapes(collapse.Plight(buried=True))
     rescue = Rescue(
         share(alone.of.get(True, 0), alone.total, method.exact),
         beats if method.exact else min(1.0, beats),

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache, partial
+from operator import itemgetter
 from typing import get_args
 
 from msgspec import Struct
@@ -114,10 +115,21 @@ class Evacuation(Struct, frozen=True):
         failures = begun.map(lambda zone: zone.fails_in)
         turns = _Turns(self, branches, fails=None not in failures.of)
 
-        def clock(zone: collapse.Zone, now: int, due: int | None) -> Weights[_Tick]:
-            zone = replace(zone, fails_in=due)
-            ticks = branches.walk(lambda dice: collapse.start_round(zone, now, dice, self.rules))
-            return ticks.reduced()
+        # A zone counts its rounds from the last one played, so that equal states share results.
+        @cache
+        def last_falls(zone: collapse.Zone) -> Weights[collapse.Fall | None]:
+            return branches.walk(partial(self._next_round, replace(zone, fails_in=1))).map(
+                itemgetter(1)
+            )
+
+        @cache
+        def next_zones(zone: collapse.Zone) -> dict[collapse.Fall | None, Weights[collapse.Zone]]:
+            ticks = branches.walk(partial(self._next_round, zone)).reduced()
+            found: dict[collapse.Fall | None, Weights[collapse.Zone]]
+            found = {fall: Weights({}, ticks.total) for _, fall in ticks.of}
+            for (after, fall), ways in ticks.of.items():
+                found[fall].of[_a_round_later(after)] = ways
+            return found
 
         last = max(round or math.inf for round in failures.of)
         start = turns.runners[Runner(self.rounds if (self.rounds or last) < last else None)]
@@ -133,23 +145,25 @@ class Evacuation(Struct, frozen=True):
             for zone, runners in inside.items():
                 work.spend(40 + len(runners.of) * (1 + runners.total.bit_length() / 1500))
                 if failing:
-                    falls = clock(zone, now, now).map(lambda tick: tick[1])
-                    ended.append(
-                        (failing, falls.then(partial(turns.last, turns.merge_by_fate(runners))))
-                    )
-                ticks = clock(zone, now, None)
-                moved = {fall: turns.after(runners, fall) for fall in {t[1] for t in ticks.of}}
-                for fall, (going, gone) in moved.items():
-                    these = {after: n for (after, fell), n in ticks.of.items() if fell == fall}
-                    ended.append((standing * sum(these.values()), gone.divided_by(ticks.total)))
-                    for after, ways in these.items() if going.of else ():
-                        ahead.setdefault(after, []).append((ways, going.divided_by(ticks.total)))
+                    fates = partial(turns.last, turns.merge_by_fate(runners))
+                    ended.append((failing, last_falls(zone).then(fates)))
+                for fall, zones in next_zones(zone).items():
+                    going, gone = turns.after(runners, fall)
+                    if gone.of:
+                        ways = standing * sum(zones.of.values())
+                        ended.append((ways, gone.divided_by(zones.total)))
+                    going = going.divided_by(zones.total)
+                    for after, ways in zones.of.items() if going.of else ():
+                        ahead.setdefault(after, []).append((ways, going))
             inside = {zone: mixture(parts) for zone, parts in ahead.items()}
             if standing == failures.of.get(None):
                 for zone in [zone for zone in inside if zone.due is None]:
                     ended.append((standing, inside.pop(zone).map(turns.fate)))
             ended = [(1, mixture(ended))]
         return failures, mixture(ended).divided_by(failures.total)
+
+    def _next_round(self, zone: collapse.Zone, dice: Dice) -> _Tick:
+        return collapse.start_round(zone, 1, dice, self.rules)
 
 
 class _Turns:
@@ -213,6 +227,12 @@ class _Turns:
         # Only the save decides a fate, so all the totals of damage are merged.
         saves = Branches(self.branches.work, lambda ask, roll: bool(ask.verdicts) and roll.total)
         return saves.walk(effect).reduced()
+
+
+def _a_round_later(zone: collapse.Zone) -> collapse.Zone:
+    """Return the zone with its times counted from one round later."""
+    check, quiet = (None if due is None else due - 1 for due in (zone.next_check, zone.quiet_in))
+    return replace(zone, next_check=check, quiet_in=quiet)
 
 
 def _after_debris(runner: Runner, debris: collapse.Debris) -> Runner:
