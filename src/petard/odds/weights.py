@@ -47,9 +47,8 @@ class Weights(Struct, Generic[T], frozen=True):
 
     def then(self, follow: Callable[[T], "Weights[U]"]) -> "Weights[U]":
         """Return the outcomes of a second event, whose weights depend on this one's outcome."""
-        return mixture(zip(self.of.values(), map(follow, self.of), strict=True)).divided_by(
-            self.total
-        )
+        mixed = mixture([(weight, follow(outcome)) for outcome, weight in self.of.items()])
+        return Weights(mixed.of, mixed.total * self.total)
 
     def divided_by(self, times: int) -> "Weights[T]":
         """Return the weights with every probability divided by `times`."""
@@ -58,6 +57,8 @@ class Weights(Struct, Generic[T], frozen=True):
     def reduced(self) -> "Weights[T]":
         """Return the same probabilities in lowest terms."""
         common = math.gcd(self.total, *self.of.values())
+        if common == 1:
+            return self
         return Weights({key: n // common for key, n in self.of.items()}, self.total // common)
 
 
@@ -69,6 +70,9 @@ def certain(outcome: T) -> Weights[T]:
 def mixture(parts: Iterable[tuple[int, Weights[T]]]) -> Weights[T]:
     """Return the sum of the parts' probabilities, each multiplied by the number beside it."""
     parts = list(parts)
+    if len(parts) == 1:
+        times, part = parts[0]
+        return Weights({outcome: times * n for outcome, n in part.of.items()}, part.total)
     total = math.lcm(*{part.total for _, part in parts})
     merged: dict[T, int] = {}
     for times, part in parts:
@@ -104,5 +108,7 @@ def pairing_cost(left: Weights[T], right: Weights[U]) -> float:
 
 def product_cost(bits: float, other_bits: float) -> float:
     """Return the work of multiplying two integers. Python uses Karatsuba's method on long ones."""
-    short, long = sorted((bits / 30 + 1, other_bits / 30 + 1))
-    return 0.002 * long * min(short, 6 * math.pow(short, 0.585))
+    if bits > other_bits:
+        bits, other_bits = other_bits, bits
+    short, long = bits / 30 + 1, other_bits / 30 + 1
+    return 0.002 * long * (short if short < 75 else 6 * math.pow(short, 0.585))

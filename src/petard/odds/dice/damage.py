@@ -12,6 +12,8 @@ from petard.odds.dice.totals import totals
 from petard.odds.weights import Weights, certain, paired
 from petard.odds.work import Work
 from petard.rules import stress
+from petard.rules.common import Parts
+from petard.rules.resistance import Damage
 from petard.scene.attacks import Attack
 from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage, summed, tier_of
 
@@ -42,10 +44,12 @@ def damages(
 
     Unless it is `typed`, rolls with the same total are merged, whatever their mix of types.
     """
-    found = _critical(attack, rules, work) if critical else _ordinary(attack, typed, work)
-    if typed or len(attack.types) == 1:
+    mix = None if typed and len(attack.types) > 1 else ((attack.types[0], 1),)
+    if not critical:
+        return _ordinary(attack, mix, work)
+    found = _critical(attack, rules, work)
+    if mix is None or len(attack.types) == 1:
         return found
-    mix = ((attack.types[0], 1),)
     return found.map(lambda dealt: replace(dealt, mix=mix))
 
 
@@ -55,18 +59,23 @@ def sample_damage(attack: Attack, critical: bool, rules: stress.Rules, dice: Dic
     return replace(dealt, bonus=bonus_of(stress.critical(sizes, dice, rules))) if sizes else dealt
 
 
-def _ordinary(attack: Attack, typed: bool, work: Work) -> Weights[Dealt]:
+def _ordinary(attack: Attack, mix: Parts | None, work: Work) -> Weights[Dealt]:
+    """Return the odds of damage that is not critical. If `mix` is given, every roll has it."""
     by_type: dict[str | None, Weights[int]] = {}
     for part in attack.parts:
         own = totals(parse(part.dice), work)
         by_type[part.type] = added(by_type[part.type], own, work) if part.type in by_type else own
     tier = tier_of(attack)
-    if len(by_type) > 1 and not typed:
+    if mix:
         # Each type is floored on its own, and after that only the sum matters.
-        alone = (
-            own.map(lambda n: summed([(None, n)], tier).damage.points) for own in by_type.values()
+        floored = (
+            own if min(own.of) >= 0 else own.map(lambda n: summed([(None, n)], tier).damage.points)
+            for own in by_type.values()
         )
-        by_type = {None: reduce(lambda one, other: added(one, other, work), alone)}
+        points = reduce(lambda one, other: added(one, other, work), floored)
+        work.spend(3 * len(points.of))
+        dealt = {Dealt(Damage(n, tier), mix): weight for n, weight in points.of.items()}
+        return Weights(dealt, points.total)
     rolls: Weights[tuple[int, ...]] = certain(())
     for own in by_type.values():
         rolls = paired(rolls, own, lambda others, points: (*others, points), work)

@@ -16,14 +16,27 @@ Hand = list[tuple[Weights[int], int]]
 def kept(hand: Hand, places: range, worth: Callable[[int], int], work: Work) -> Weights[int]:
     """Return the weights of the sum of the dice at these places, counted from the lowest."""
     hand = [(die, count) for die, count in hand if count]
-    dice = sum(count for _, count in hand)
-    if len(hand) == 1 and places and (places.start == 0 or places.stop == dice):
-        die, sign = hand[0][0], 1 if places.stop == dice else -1
+    if len(hand) == 1 and places and (places.start == 0 or places.stop == hand[0][1]):
+        die, dice = hand[0]
+        sign = 1 if places.stop == dice else -1
+        if len(places) == 1:
+            face = _last_in_order(die, dice, sorted(die.of)[::sign], work)
+            return face if worth is int else face.map(worth)
         worths = [worth(face) for face in sorted(die.of)]
         if worths == sorted(worths):
             best = _highest(die.map(lambda face: sign * worth(face)), dice, len(places), work)
             return best if sign == 1 else best.map(int.__neg__)
     return _face_by_face(hand, places, worth, work)
+
+
+def _last_in_order(die: Weights[int], count: int, faces: list[int], work: Work) -> Weights[int]:
+    """Return the weights of the face that comes last in `faces`, of those that the dice show."""
+    bits = count * math.log2(die.total)
+    spend_on_list(len(faces), bits, 3, work)
+    work.spend(len(faces) * product_cost(bits, bits / 2))
+    none_later = [weight**count for weight in accumulate(map(die.of.__getitem__, faces))]
+    weights = map(sub, none_later, [0, *none_later])
+    return Weights(dict(zip(faces, weights, strict=True)), die.total**count)
 
 
 def _highest(die: Weights[int], count: int, keep: int, work: Work) -> Weights[int]:

@@ -14,6 +14,8 @@ from petard.odds.weights import (
 from petard.odds.work import Work, check_size
 
 MOST_BITS = 2**30
+_FEW_PAIRS = 100
+"""Up to this many pairs of outcomes, packing them is never faster than pairing them."""
 _ROUGH_TOTAL = 10**22
 """Rough weights are rounded down to this denominator."""
 
@@ -51,9 +53,11 @@ def added(left: Weights[int], right: Weights[int], work: Work) -> Weights[int]:
         ((shift, times),) = right.of.items()
         work.spend(pairing_cost(left, right))
         return Weights({value + shift: weight * times for value, weight in left.of.items()}, total)
-    width = total.bit_length() // 8 + 1
-    length = _span(left) + _span(right) - 1
-    packed_cost = 5 + length + product_cost(8 * width * _span(left), 8 * width * _span(right))
+    if len(left.of) * len(right.of) <= _FEW_PAIRS:
+        return paired(left, right, operator.add, work)
+    width, spans = total.bit_length() // 8 + 1, (_span(left), _span(right))
+    length = sum(spans) - 1
+    packed_cost = 5 + length + product_cost(8 * width * spans[0], 8 * width * spans[1])
     if pairing_cost(left, right) < packed_cost:
         return paired(left, right, operator.add, work)
     spend_on_list(length, 8 * width, 1, work)
@@ -72,13 +76,12 @@ def repeated(die: Weights[int], count: int, work: Work) -> Weights[int]:
         return die if count else certain(0)
     if not die.of:
         return die
-    sides, lowest = _span(die), min(die.of)
+    lowest = min(die.of)
+    sides = max(die.of) - lowest + 1
     length, bits = count * (sides - 1) + 1, count * die.total.bit_length()
     if sides == len(die.of) and set(die.of.values()) == {1}:
         spend_on_list(length, bits, 5, work)
-        weights = _fair(count, sides)
-        totals = range(count * lowest, count * lowest + length)
-        return Weights(dict(zip(totals, weights, strict=True)), die.total**count)
+        return Weights(dict(enumerate(_fair(count, sides), count * lowest)), die.total**count)
     if count == 2:
         return added(die, die, work)
     spend_on_list(length, bits, 3 * len(die.of) * (1 + die.total.bit_length() / 200), work)

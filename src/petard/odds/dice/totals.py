@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from petard.dice.expression import OPERATIONS, Pool, Term
 from petard.odds.dice import sums
@@ -64,17 +65,24 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
     if not pool.count:
         return certain(0)
     work.spend(len(pool.faces) * (1 if pool.explode or pool.reroll else 0.2))
-    if pool.cuts and (pool.explode or len(pool.kept(pool.count)) < pool.count):
+    if pool.explode and pool.cuts:
         return mixture(
             (ways, kept(hand, pool.kept(sum(count for _, count in hand)), worth, work))
             for ways, hand in _hands(pool, work)
         )
+    if pool.explode:
+        return _exploding(pool, worth, work, rough)
+    if pool.cuts and len(places := pool.kept(pool.count)) < pool.count:
+        return kept([(_clamped(pool, _rerolled(pool)), pool.count)], places, worth, work)
+    repeated = sums.roughly_repeated if rough else sums.repeated
+    return repeated(_valued(pool, worth, _rerolled(pool)), pool.count, work)
 
-    def valued(die: Weights[int]) -> Weights[int]:
-        clamped = _clamped(pool, die)
-        return clamped if worth is int else clamped.map(worth)
 
-    def exploding(count: int) -> Weights[int]:
+def _exploding(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
+    """Return the weight of each total of a pool that explodes, and keeps all of its dice."""
+    valued = partial(_valued, pool, worth)
+
+    def exactly(count: int) -> Weights[int]:
         """Return the sum of exploding dice: `count` faces that stop, and any that explode."""
         stops, explodes = map(valued, _split(pool, _fair(pool)))
         runs, parts = certain(0), []
@@ -84,7 +92,7 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
             sums.spend_on_list(len(runs.of) * explosions // 8 + 1, runs.total.bit_length(), 1, work)
         return sums.added(sums.repeated(stops, count, work), mixture(parts), work)
 
-    def roughly_exploding() -> Weights[int]:
+    def roughly() -> Weights[int]:
         """Return one exploding die, roughly. Each pass doubles the explosions allowed for."""
         die, runs = map(valued, _split(pool, _fair(pool)))
         for doubling in range(_depth(pool, pool.count, work).bit_length()):
@@ -92,25 +100,18 @@ def _pool(pool: Pool, worth: Worth, work: Work, rough: bool) -> Weights[int]:
             die = mixture([(1, die), (1, sums.roughly_added(die, runs, work))])
         return die
 
-    repeated = sums.roughly_repeated if rough else sums.repeated
-    if not pool.explode:
-        return repeated(valued(_rerolled(pool)), pool.count, work)
     if not (pool.reroll or pool.explode_once or rough):
-        return exploding(pool.count)
+        return exactly(pool.count)
     stops, explodes = map(valued, _split(pool, _rerolled(pool)))
-    further = (
-        valued(_fair(pool)) if pool.explode_once else roughly_exploding() if rough else exploding(1)
-    )
+    further = valued(_fair(pool)) if pool.explode_once else roughly() if rough else exactly(1)
     add = sums.roughly_added if rough else sums.added
+    repeated = sums.roughly_repeated if rough else sums.repeated
     return repeated(mixture([(1, stops), (1, add(explodes, further, work))]), pool.count, work)
 
 
 def _hands(pool: Pool, work: Work) -> Iterator[tuple[int, Hand]]:
     """Yield each set of dice that explosions can leave, after the number of ways to get it."""
     count, first, fair = pool.count, _rerolled(pool), _fair(pool)
-    if not pool.explode:
-        yield 1, [(_clamped(pool, first), count)]
-        return
     stops, explodes = (_clamped(pool, die) for die in _split(pool, fair))
     if not (pool.reroll or pool.explode_once):
         for explosions in range(_depth(pool, count, work) + 1):
@@ -164,6 +165,12 @@ def _rerolled(pool: Pool) -> Weights[int]:
 def _split(pool: Pool, die: Weights[int]) -> tuple[Weights[int], Weights[int]]:
     """Return the faces that stop, and the faces that explode."""
     return die.only(lambda face: face not in pool.explode), die.only(pool.explode.__contains__)
+
+
+def _valued(pool: Pool, worth: Worth, die: Weights[int]) -> Weights[int]:
+    """Return what one die adds to the total."""
+    clamped = _clamped(pool, die)
+    return clamped if worth is int else clamped.map(worth)
 
 
 def _clamped(pool: Pool, die: Weights[int]) -> Weights[int]:
