@@ -271,6 +271,7 @@ def test_one_click_takes_a_creature_upstairs_and_two_move_the_whole_party(tower,
     gm.click(".roster [data-name=ilse]")
     button(gm, "Go upstairs").click()
     assert until(tower, 2, gm)["creatures"]["ilse"]["zone"] == "guardroom"
+    expect(shown(gm)).to_have_text("Storey 1")
     # The lookout does not reach over her, so there is no floor above.
     expect(gm.locator("#panel dl")).to_contain_text("Guardroom")
     expect(button(gm, "Go downstairs")).to_be_visible()

@@ -128,3 +128,12 @@ def test_a_new_table_offers_the_last_party_of_its_own_game(tmp_path, visit):
         served.table({"game": "dnd5e", "creatures": {"ilse": {"side": "party", "hp": 9}}})
         gm = visit(served.table({"game": "sunder"}).gm_link)
         expect(gm.locator("#welcome [data-bring]")).to_have_text("Bring Wren")
+
+
+def test_a_mouse_wheel_reaches_the_last_of_many_attacks(served, visit):
+    gm = visit(served.table({"game": "dnd5e"}).gm_link)
+    last = gm.locator("[data-layer=attacks] > *").last
+    expect(last).not_to_be_in_viewport()
+    gm.hover("[data-attack=fireball]")
+    gm.mouse.wheel(0, 3000)
+    expect(last).to_be_in_viewport()

@@ -127,7 +127,7 @@ def test_giving_up_on_a_roll_leaves_the_aim_held_until_escape(siege, visit):
     expect(gm.locator("#prompt")).to_be_visible()
     gm.keyboard.press("Escape")
     gm.wait_for_selector("#aim[data-state=held]")
-    expect(gm.locator("#hint")).to_have_text("Mark who saved, then roll.")
+    expect(gm.locator("#hint")).to_have_text("Roll, or first mark anyone who takes less or more.")
     gm.keyboard.press("Escape")
     expect(gm.locator("#hint")).to_have_text("Aim on the map, and click.")
     gm.keyboard.press("Escape")

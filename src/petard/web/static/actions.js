@@ -1,11 +1,11 @@
-// Changing the table: one action at a time, each counted once, with prompts for real dice.
+// Sends changes to the table one at a time, and prompts for real dice.
 
-import { $, Refusal, call, once, post, upload } from "./net.js";
+import { $, Refusal, call, post, sendOnce, upload } from "./net.js";
 import { storeys } from "./storeys.js";
 
 export const api = `/api/tables/${encodeURIComponent(document.body.dataset.table)}`;
 
-const CALLED_OFF = 410;
+const CANCELLED = 410;
 const MOST_FACES = 20;
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -20,19 +20,20 @@ export const dice = {
   },
 };
 
-export function saw(number, afresh) {
-  revision = afresh ? number : Math.max(revision, number);
+// Records the latest revision that this page has seen. After a reconnection it may be lower.
+export function noteRevision(number, replace) {
+  revision = replace ? number : Math.max(revision, number);
 }
 
 // Resolves to the log's new entry, or to nothing if the GM gives up on a roll.
-export const act = (action, values = {}) => inTurn(() => rolled(action, values));
-export const setPicture = (values) => inTurn(() => send(`${api}/picture`, { ...values, ...storeys.here }));
-export const addMap = (values) => inTurn(() => send(`${api}/storeys`, values));
-export const bringParty = (table) => inTurn(() => send(`${api}/party`, { table }));
-export const step = (way) => inTurn(() => send(`${api}/${way}`, {}));
+export const act = (action, values = {}) => enqueue(() => sendWithPrompts(action, values));
+export const setPicture = (values) => enqueue(() => send(`${api}/picture`, { ...values, ...storeys.here }));
+export const addMap = (values) => enqueue(() => send(`${api}/storeys`, values));
+export const bringParty = (table) => enqueue(() => send(`${api}/party`, { table }));
+export const step = (way) => enqueue(() => send(`${api}/${way}`, {}));
 
 /** @type {<T>(work: () => Promise<T>) => Promise<T>} */
-async function inTurn(work) {
+async function enqueue(work) {
   const done = queue.then(work);
   queue = done.catch(() => {});
   return done;
@@ -49,32 +50,32 @@ function request(url, values, retry) {
 }
 
 async function send(url, values, seen = revision) {
-  const entry = await once((name) => request(url, values, { revision: seen, request: name }));
-  saw(entry.number);
+  const entry = await sendOnce((name) => request(url, values, { revision: seen, request: name }));
+  noteRevision(entry.number);
   return entry;
 }
 
-async function rolled(action, values) {
+async function sendWithPrompts(action, values) {
   const answers = {};
   let [seen, last] = [revision, null];
   try {
     for (;;) {
-      let trouble = "";
+      let errorText = "";
       try {
         const real = dice.asked ? { ask: dice.asked, answers } : {};
         return await send(`${api}/actions/${action}`, { ...values, ...real, players: true }, seen);
       } catch (error) {
-        if (error.status === CALLED_OFF) return null;
+        if (error.status === CANCELLED) return null;
         Object.assign(answers, error.answers);
         if (!(error instanceof Refusal && (error.roll || last))) throw error;
         if (error.roll) last = error.roll;
-        else trouble = error.message;
-        if (error.status === 409) trouble = "The table has changed. Your rolls are kept: press Enter to go on.";
+        else errorText = error.message;
+        if (error.status === 409) errorText = "The table has changed. Your rolls are kept: press Enter to go on.";
       }
-      const answer = await ask(last, answers[last.key] ?? "", trouble);
+      const answer = await ask(last, answers[last.key] ?? "", errorText);
       if (answer === null) return null;
       answers[last.key] = answer;
-      if (trouble) seen = revision;
+      if (errorText) seen = revision;
     }
   } finally {
     $("#prompt").close();
@@ -83,7 +84,7 @@ async function rolled(action, values) {
 
 const facesOf = (low, high) => (high - low < MOST_FACES ? Array.from({ length: high - low + 1 }, (_, n) => `${low + n}`) : []);
 
-function ask(roll, typed, trouble) {
+function ask(roll, typed, errorText) {
   const [dialog, input] = [$("#prompt"), $("#prompt-answer")];
   const who = roll.who.replaceAll("-", " ");
   $("#prompt-who").textContent = who ? `${who} rolls` : "Roll";
@@ -96,7 +97,7 @@ function ask(roll, typed, trouble) {
   else if (roll.lone_die) $("#prompt-how").textContent = "Type what the die shows, without the bonus.";
   else if (roll.needs_faces) $("#prompt-how").textContent = "Type each face, with spaces between.";
   else $("#prompt-how").textContent = "Type the faces, with spaces between, or the total.";
-  $(".error", dialog).textContent = trouble;
+  $(".error", dialog).textContent = errorText;
   input.value = typed.replace(/^=/, "");
   if (!dialog.open) dialog.showModal();
   input.focus();

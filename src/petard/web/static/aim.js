@@ -20,33 +20,33 @@ const STATES = {
     hover: (aim, at) => (aim.at = at),
   },
 
-  // The aim follows the pointer. A mouse has shown its template already, so its click may roll.
+  // The aim follows the pointer. A mouse has already shown the template, so its click may roll at once.
   aiming: {
     hover: (aim, at) => aim.follow(at),
     nudge: (aim, at) => aim.follow(at),
     tap: (aim, spot) => aim.fix(spot, !spot.byTouch),
     enter: (aim) => aim.at && aim.fix({ at: aim.at }, true),
-    mark: (aim) => aim.become("held"),
-    back: (aim) => aim.source && aim.letGo(),
+    mark: (aim) => aim.changeState("held"),
+    back: (aim) => aim.source && aim.release(),
     refresh: (aim) => aim.previewer.full(),
   },
 
   // A spot has been clicked, and the server has yet to say what is there.
   checking: {
     tap: (aim, spot) => aim.isHeldAt(spot) || aim.fix(spot, false),
-    mark: (aim) => aim.become("held"),
-    back: (aim) => aim.letGo(aim.source),
+    mark: (aim) => aim.changeState("held"),
+    back: (aim) => aim.release(aim.source),
     refresh: (aim) => aim.previewer.full(),
   },
 
-  // The aim is fixed on the map, so that saves can be marked. A finger only ever moves it.
+  // The aim is fixed on the map, so that saves can be marked. A tap on a touch screen only moves it.
   held: {
     ready: true,
-    nudge: (aim, at) => (aim.become("aiming"), aim.follow(at)),
+    nudge: (aim, at) => (aim.changeState("aiming"), aim.follow(at)),
     tap: (aim, spot) => (aim.isHeldAt(spot) && !spot.byTouch ? aim.roll() : aim.fix(spot, false)),
     enter: (aim) => aim.roll(),
-    mark: (aim) => aim.become("held"),
-    back: (aim) => aim.letGo(aim.source),
+    mark: (aim) => aim.changeState("held"),
+    back: (aim) => aim.release(aim.source),
     refresh: (aim) => aim.previewer.full(),
   },
 
@@ -55,7 +55,7 @@ const STATES = {
     ready: true,
     pick: (aim, name) => aim.toggle(name),
     enter: (aim) => aim.values && aim.roll(),
-    mark: (aim) => aim.become("choosing"),
+    mark: (aim) => aim.changeState("choosing"),
     refresh: (aim) => aim.previewer.full(),
   },
 
@@ -85,7 +85,7 @@ export class Aim {
     this.button = !by && `.dock [data-attack="${CSS.escape(attack)}"]`;
   }
 
-  // The attack as the API takes it, less its marks, or null if nothing is aimed at yet.
+  // The attack as the API takes it, without its marks, or null if nothing is aimed at yet.
   get values() {
     /** @type {Record<string, any>} */
     const given = { ...(this.attack && { attack: this.attack }), ...valuesOf(this.form) };
@@ -93,7 +93,7 @@ export class Aim {
     return this.at && { ...given, ...(!given.by && this.source), at: this.at, ...storeys.here };
   }
 
-  // What the screen tells its mode.
+  // The methods that the screen calls on its mode.
 
   opened() {
     this.form = $("#aim");
@@ -102,7 +102,7 @@ export class Aim {
     this.form.addEventListener("keydown", (event) => this.enterOnMark(event));
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.enter()));
     if (!this.attack) recall(this.form);
-    this.startOnView();
+    this.restartOnShownView();
   }
 
   close() {
@@ -114,10 +114,10 @@ export class Aim {
     $("#overlay").replaceChildren();
   }
 
-  // The table has changed, or another storey or the cards are on show.
+  // The table has changed, or another storey or the cards are shown.
   updated() {
     this.previewer.forget();
-    if (STATES[this.state].refresh && this.view !== this.viewOnShow) this.startOnView();
+    if (STATES[this.state].refresh && this.view !== this.shownView) this.restartOnShownView();
     else this.handle("refresh");
   }
 
@@ -143,7 +143,7 @@ export class Aim {
     return this.handle("enter");
   }
 
-  // Escape lets go of the aim, and then of its source. Returns false if neither was left to undo.
+  // Escape releases the aim, and then its source. Returns false if there was neither.
   back() {
     return Boolean(this.handle("back"));
   }
@@ -166,22 +166,22 @@ export class Aim {
     return STATES[this.state][input]?.(this, value);
   }
 
-  become(state) {
+  changeState(state) {
     this.state = state;
     this.handle("refresh");
   }
 
-  get viewOnShow() {
+  get shownView() {
     return this.screen.onMap ? storeys.shown : "cards";
   }
 
   // An aim that was held on one storey must not land, unseen, on another.
-  startOnView() {
+  restartOnShownView() {
     if (this.view !== null) this.at = null;
     if (this.source?.origin) this.source = null;
-    this.view = this.viewOnShow;
+    this.view = this.shownView;
     this.drawCards();
-    this.become(this.view === "cards" ? "choosing" : "aiming");
+    this.changeState(this.view === "cards" ? "choosing" : "aiming");
   }
 
   follow(at) {
@@ -206,15 +206,15 @@ export class Aim {
       this.source = spot.token ? { by: spot.token } : { origin: spot.at };
       this.at = null;
     }
-    if (!catchesSomething(preview)) return this.become("aiming");
+    if (!catchesSomething(preview)) return this.changeState("aiming");
     this.state = "held";
     return mayRoll && !preview.creatures ? this.roll() : this.handle("refresh");
   }
 
-  letGo(source = null) {
+  release(source = null) {
     this.source = source;
     this.marks.clear();
-    this.become("aiming");
+    this.changeState("aiming");
     return true;
   }
 
@@ -233,7 +233,7 @@ export class Aim {
     this.handle("mark");
   }
 
-  // Enter rolls from the mark that was just made. On any other, it makes that mark.
+  // Enter on the mark that was just pressed rolls the attack. On any other mark, it presses that mark.
   enterOnMark(event) {
     if (event.key !== "Enter" || !this.marks.wasPressedLast(event.target)) return;
     event.preventDefault();
@@ -244,7 +244,7 @@ export class Aim {
     const [before, values] = [this.state, this.values];
     this.state = "rolling";
     try {
-      // The preview knows which of those with marks are still caught.
+      // The preview says which of the marked creatures are still caught.
       const marked = this.marks.any && (await this.previewer.current());
       if (this.state !== "rolling") return;
       if (marked?.refusal) throw marked.refusal;
@@ -281,7 +281,7 @@ export class Aim {
 
   nextStep(preview, ready) {
     if (ready && $("#save-note")) return "Roll, or first mark any saves by hand.";
-    if (ready) return preview.creatures ? "Mark who saved, then roll." : "Ready to roll.";
+    if (ready) return preview.creatures ? "Roll, or first mark anyone who takes less or more." : "Ready to roll.";
     if (this.view === "cards") return "Choose the cards that it hits.";
     return preview.needs_origin ? "Click where it comes from." : "Aim on the map, and click.";
   }

@@ -35,6 +35,13 @@ export class Select {
     this.button = "#select";
   }
 
+  // The map follows the selected thing when it changes storey.
+  opened() {
+    const storey = $("#panel [data-on-storey]")?.dataset.onStorey;
+    if (storey && this.storey && storey !== this.storey) storeys.show(+storey);
+    this.storey = storey;
+  }
+
   tap(at, target) {
     const node = target.closest("[data-name]");
     if (node) this.screen.inspect(node);

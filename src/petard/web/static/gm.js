@@ -11,7 +11,7 @@
 //   enter(), back(), undo(), redo() called for those keys
 //   pick(name)       called when a card is clicked
 
-import { act, api, dice, saw, step } from "./actions.js";
+import { act, api, dice, noteRevision, step } from "./actions.js";
 import { Aim } from "./aim.js";
 import { Backdrop } from "./backdrop.js";
 import { Paint, Select, Stack } from "./build.js";
@@ -20,7 +20,7 @@ import { drawingTool } from "./draw.js";
 import { bring, enterLines, welcome } from "./entry.js";
 import { find } from "./finder.js";
 import { follow } from "./live.js";
-import { $, $$, call, released, toast } from "./net.js";
+import { $, $$, call, buttonReleased, toast } from "./net.js";
 import { place } from "./placing.js";
 import "./phones.js";
 import { Review, reviewIsDue } from "./review.js";
@@ -57,7 +57,7 @@ const screen = {
       if (error.status) this.leave(mode);
       if (first) throw error;
     });
-    await released;
+    await buttonReleased;
     if (mode !== this.mode || request !== mode.request || !html) return;
     const focused = $$("button", panel).indexOf(document.activeElement);
     panel.innerHTML = html;
@@ -111,7 +111,7 @@ function highlightSupports() {
 
 function updated(changed) {
   const clock = $("#clock").dataset;
-  saw(+clock.revision, Array.isArray(changed.clock));
+  noteRevision(+clock.revision, Array.isArray(changed.clock));
   storeys.chosen = storeys.shown; // The GM's map does not follow the party.
   screen.showUndoRedo();
   if (changed.frame) screen.viewport.measure();
@@ -243,6 +243,9 @@ $("[data-layer=tiles]").addEventListener(
   },
   true,
 );
+
+// A mouse's wheel turns only up and down, and the row of attacks scrolls sideways.
+$(".dock").addEventListener("wheel", ({ currentTarget, deltaX, deltaY }) => deltaX || currentTarget.scrollBy(deltaY, 0), { passive: true });
 
 // A menu opens under its button.
 for (const menu of $$(".menu")) {

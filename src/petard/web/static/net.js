@@ -1,4 +1,4 @@
-// Talking to the server, and telling the user when that fails.
+// Calls the server, and tells the user when a call fails.
 
 /** @type {(selector: string, root?: ParentNode) => any} */
 export const $ = (selector, root = document) => root.querySelector(selector);
@@ -43,8 +43,9 @@ export function post(url, body = {}, options = {}) {
 
 const TRIES = 3;
 
-// Makes a call that changes the table, again if no answer comes. Its name makes it count once.
-export async function once(send) {
+// Makes a call that changes the table, and retries if no answer comes. Every try has the same request
+// id, so the server runs it only once.
+export async function sendOnce(send) {
   // randomUUID needs HTTPS, which a laptop on a home network lacks.
   const request = crypto.getRandomValues(new Uint32Array(4)).join("-");
   for (let tries = 1; ; tries++) {
@@ -64,16 +65,16 @@ export function upload(url, values) {
 }
 
 // A button that is redrawn while it is held down loses its click, so redrawing awaits this.
-export let released;
+export let buttonReleased;
 
 addEventListener("pointerdown", (event) => {
   if (event.button || !event.target.closest?.("#panel button")) return;
-  released = new Promise((resolve) => {
+  buttonReleased = new Promise((resolve) => {
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(resolve), { once: true });
   });
 });
 
-let fading;
+let hideTimer;
 
 export function toast(text, tone = "grave") {
   const note = $("#toast");
@@ -81,8 +82,8 @@ export function toast(text, tone = "grave") {
   note.className = tone;
   note.togglePopover(false);
   note.togglePopover(true);
-  clearTimeout(fading);
-  fading = setTimeout(() => note.togglePopover(false), 3000 + 50 * text.length);
+  clearTimeout(hideTimer);
+  hideTimer = setTimeout(() => note.togglePopover(false), 3000 + 50 * text.length);
 }
 
 addEventListener("unhandledrejection", (event) => {

@@ -1,13 +1,13 @@
 // A player's own screen: their sheet, the rolls that they are asked for, and their few actions.
 
 import { submitting, valuesOf } from "./forms.js";
-import { $, $$, once, post, toast } from "./net.js";
+import { $, $$, post, sendOnce, toast } from "./net.js";
 import { viewport } from "./players.js";
 import { Walk } from "./walk.js";
 
 const [asked, ownTry] = [$("#asked"), $("#own-try")];
 
-const send = (action, values) => once((request) => post(`actions/${action}`, { ...values, request }));
+const send = (action, values) => sendOnce((request) => post(`actions/${action}`, { ...values, request }));
 
 let hideTimer;
 

@@ -1,13 +1,13 @@
 // Asks the server what an aim would catch. While the pointer moves it gets quick previews, one at a
 // time; when the pointer stops it gets a full one, which adds the creatures' odds and the
-// whole chain's. If those were sampled, a finer one follows.
+// odds of the whole chain. If the odds were sampled, a more precise preview follows.
 
-import { Refusal, post, released } from "./net.js";
+import { Refusal, post, buttonReleased } from "./net.js";
 
 const STILL_MS = 110;
 
 export class Previewer {
-  // "idle"; "busy", with a quick request in flight; or "behind", if the aim has moved since it left.
+  // "idle"; "busy", with a quick request in flight; or "behind", if the aim has moved since that was sent.
   #state = "idle";
   #fullTimer;
   #fullRequest;
@@ -87,7 +87,7 @@ export class Previewer {
       preview = { refusal: error };
     }
     preview.key = JSON.stringify(values);
-    await released;
+    await buttonReleased;
     if (number > this.#lastShown) {
       this.#lastShown = number;
       this.#latest = preview;
