@@ -1,8 +1,7 @@
 """Runs slow work in other processes, where it cannot hold up play."""
 
 import asyncio
-import os
-import sys
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -14,11 +13,11 @@ from starlette.requests import Request
 
 from petard.parsing.refusals import Refused
 from petard.web.server.priority import cancel_on_disconnect
+from petard.web.server.worker import run_at_low_priority
 
 T = TypeVar("T")
 
 _MOST_AT_ONCE = 2
-_NICENESS = 10
 
 
 class Workers:
@@ -37,11 +36,12 @@ class Workers:
 
     async def _run(self, work: Callable[[], T]) -> T:
         try:
-            return await to_process.run_sync(
-                _at_low_priority, work, cancellable=True, limiter=self._limiter
+            result: T = await to_process.run_sync(
+                run_at_low_priority, pickle.dumps(work), cancellable=True, limiter=self._limiter
             )
         except KeyboardInterrupt:  # Ctrl+C reaches the worker too, which passes it on.
             raise Refused("the server was stopped before the answer was ready.") from None
+        return result
 
 
 @contextmanager
@@ -56,15 +56,3 @@ async def run_in_subprocess(request: Request, work: Callable[[], T]) -> T:
     """Return the work's result from another process, which is killed if the client disconnects."""
     workers: Workers = request.app.state.workers
     return await cancel_on_disconnect(request, workers.start(work))
-
-
-def _at_low_priority(work: Callable[[], T]) -> T:
-    if sys.platform == "win32":
-        from ctypes import windll, wintypes
-        from subprocess import BELOW_NORMAL_PRIORITY_CLASS
-
-        process = wintypes.HANDLE(windll.kernel32.GetCurrentProcess())
-        windll.kernel32.SetPriorityClass(process, BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(max(0, _NICENESS - os.nice(0)))
-    return work()
