@@ -27,7 +27,7 @@ from petard.parsing.values import read
 from petard.scene.actions import Attack, Create, Set
 from petard.table import Table
 from petard.table.sources import from_bytes
-from tests.maps.builders import HOUSE, SIZE, caverns, encoded, loosely, uvtt, warren
+from tests.maps.builders import HOUSE, SIZE, caverns, encoded, loosely, ring, uvtt, wall, warren
 from tests.maps.playing import BOULDER, do, with_creatures
 
 ROOMS_ACROSS = 32, 101  # About 4,000 and 40,000 segments.
@@ -236,6 +236,22 @@ def command_times(tables, folder):
     return {label: [*map(min, zip(*times, strict=True))] for label, times in turns.items()}
 
 
+def spreading():
+    heading("Radius that spreads, among round columns", "20 ft", "40 ft")
+    for apart in 15, 10:
+        spots = [shapely.Point(x, y) for x in range(15, 120, apart) for y in range(15, 120, apart)]
+        columns = [wall(*spot.buffer(2, quad_segs=4).exterior.coords) for spot in spots]
+        scene = import_map(as_file([ring(5, 5, 125, 125), *columns], (130, 130))).scene
+        aims = (
+            [
+                read(Attack, BOULDER | {"area": area, "at": (61, y), "spreads": True})
+                for y in (52, 59, 68)
+            ]
+            for area in ("20 ft radius", "40 ft radius")
+        )
+        row(f"{apart} ft apart", *(seconds(time_to_plan(each, scene)) for each in aims))
+
+
 def commands(folder):
     def compared(small, large):
         return seconds(small), seconds(large), f"{large / small:.2f}"
@@ -302,6 +318,7 @@ def main():
         if baseline := os.environ.get("PETARD_BASELINE"):
             against_baseline(Path(folder), baseline, maps)
         aiming(Path(folder))
+        spreading()
         commands(Path(folder))
     if maps and (maps / "survey").is_dir():
         survey(maps / "survey")

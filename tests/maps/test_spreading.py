@@ -138,6 +138,24 @@ def slow_distances(lines, origin, points):
     return np.array([min(far + leg(node, p) for far, node in reached) for p in points])
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_ground_among_round_columns_is_what_the_paths_reach(seed):
+    chance, limit = Random(seed), 25
+    columns = [
+        shapely.Point(x, y).buffer(chance.uniform(1, 4), quad_segs=chance.randint(1, 6))
+        for x in range(-25, 30, 10)
+        for y in range(-25, 30, 10)
+    ]
+    walls = Segments.of_shapes(shapely.get_exterior_ring(columns))
+    start = complex(chance.uniform(-9, 9), 0)
+    paths = Paths(start, limit, Circle(start, limit), walls)
+    points = start + np.random.default_rng(seed).uniform(-limit, limit, (3000, 2)) @ [1, 1j]
+    ground, spots = paths.ground(), shapely.points(points.real, points.imag)
+    clear = ~shapely.dwithin(ground.boundary, spots, 0.05)
+    assert (shapely.contains(ground, spots) == (paths.to(points)[0] < inf))[clear].all()
+    assert all(shapely.Polygon(hole).area > 1 for hole in ground.buffer(0.01).interiors)
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_paths_and_ground_agree_with_a_slow_method(seed):
     chance, lines, limit = Random(seed), [], 35

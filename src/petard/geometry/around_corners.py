@@ -19,6 +19,7 @@ from petard.geometry.rays import crossed, short_of_walls
 
 SMALLEST_HOLE = 0.25
 """In square feet. A smaller hole is only the sliver along a wall, and is not drawn."""
+MANY_POINTS = 200
 _BESIDE = CLEAR / 2 * np.exp(1j * (0.5 + tau * np.arange(3) / 3))
 """Three tiny offsets from a point on a wall. At least one of them lands on each side."""
 
@@ -116,8 +117,13 @@ def _reached(
     if not spots:
         return {}
     points = np.concatenate(list(spots.values()))
-    feet, bends = paths.to(points)
-    bounds = pairwise([0, *np.cumsum([len(each) for each in spots.values()]).tolist()])
+    counts, within = [len(each) for each in spots.values()], None
+    if len(points) > MANY_POINTS:
+        # The path to a pillar's near side rules out most paths to its other sides.
+        near = [each[abs(each - paths.origin).argmin()] for each in spots.values()]
+        within = paths.to(np.array(near))[0].repeat(counts) + 1e-6
+    feet, bends = paths.to(points, within)
+    bounds = pairwise([0, *np.cumsum(counts).tolist()])
     nearest = {
         name: start + int(feet[start:end].argmin())
         for name, (start, end) in zip(spots, bounds, strict=True)

@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from petard.geometry.arrays import Flags, Indices, Numbers, Points, Segments, cross, ranges, xy
+from petard.geometry.arrays import Flags, Indices, Numbers, Points, Segments, Shapes, cross, xy
+from petard.geometry.sectors import visible_rims
 from petard.geometry.templates import Template, shape
 
 CLEAR = 0.004
 """The feet between a corner and a path that goes round it."""
 _SLACK = 0.1
 """A tolerance in radians, since that clearance changes angles slightly."""
-_ARC = tau / 72
+_OVERLAP = 0.01
+"""The radians by which the ground seen from a bend overlaps that seen from the bend before."""
 _RAY_STEP = 30
 _EPSILON = 1e-9
 _MOST_PAIRS = 200_000
@@ -35,7 +37,7 @@ class Paths:
     """The shortest paths that stay inside a template, and are no longer than a limit."""
 
     def __init__(self, origin: complex, limit: float, template: Template, walls: Segments) -> None:
-        self.limit, self.template = limit, template
+        self.origin, self.limit, self.template = origin, limit, template
         self._walls = walls = _noded(walls)
         self._tree = shapely.STRtree(walls.shapes())
         corners = _corners(walls)
@@ -52,9 +54,14 @@ class Paths:
             self._feet[changed], self._before[changed] = feet[changed], before[changed]
         self._reached = np.flatnonzero(self._feet < limit)
 
-    def to(self, points: Points) -> tuple[Numbers, Indices]:
-        """Return each point's path length, infinite if out of reach, and its path's last bend."""
-        return self._last_legs(self._reached, points, np.full(len(points), np.inf))
+    def to(self, points: Points, within: Numbers | None = None) -> tuple[Numbers, Indices]:
+        """Return each point's path length, infinite if out of reach, and its path's last bend.
+
+        To save time, a path counts only if it is shorter than the point's entry in `within`.
+        """
+        within = np.full(len(points), np.inf) if within is None else within
+        feet, bends = self._last_legs(self._reached, points, within)
+        return np.where(feet < within, feet, np.inf), bends
 
     def route(self, bend: int) -> list[complex]:
         """Return the points of the path to a bend, from the origin on."""
@@ -65,48 +72,22 @@ class Paths:
 
     def ground(self) -> shapely.Polygon:
         """Return the reachable ground: what is visible from the origin and from each bend."""
-        bends = self._reached
-        at, left = self._at[bends], self.limit - self._feet[bends]
-        # A bend adds only the shadow that its corner casts.
-        heading = np.append(1, at[1:] - self._at[self._before[bends[1:]]])
-        turn = np.angle(self._inward[bends] * heading.conj())
-        sweep = (abs(turn) - self._half[bends]).clip(0) + 2 * _SLACK
-        first = np.angle(heading) + np.where(turn > 0, -_SLACK, _SLACK - sweep)
-        first[0], sweep[0] = 0, tau
-        fan, angle = self._rays(at, left, first, sweep)
-        rays = left[fan] * np.exp(1j * (first[fan] + angle))
-        rim = at[fan] + rays * self._clear_share(at[fan], at[fan] + rays)
-        starts = fan.searchsorted(np.arange(1, len(bends)))
-        rings = shapely.linearrings(
-            xy(np.insert(rim, starts, at[1:])), indices=np.insert(fan, starts, fan[starts])
-        )
-        fans = shapely.simplify(shapely.polygons(rings), CLEAR / 40, preserve_topology=False)
-        whole = shapely.union_all(shapely.make_valid(fans, method="structure"))
+        bends = self._reached[self._feet[self._reached].argsort(kind="stable")]
+        place = np.zeros(len(self._at), np.intp)
+        place[bends] = np.arange(len(bends))
+        corners = _Corners(self._at[bends], self._inward[bends], self._half[bends])
+        first, sweep, chain, order = _shadows(corners, place[self._before[bends]])
+        left = self.limit - self._feet[bends]
+        rim, sector = visible_rims(corners.at, left, first, sweep, self._walls, self._tree)
+        fans = _fans(rim, sector, corners.at, chain, order)
+        fans = shapely.simplify(fans, CLEAR / 40, preserve_topology=False)
+        invalid = ~shapely.is_valid(fans)
+        fans[invalid] = shapely.make_valid(fans[invalid], method="structure")
+        whole = shapely.union_all(fans)
         within = shapely.intersection(whole, shape(self.template))
         parts = shapely.get_parts(within)
         parts = parts[shapely.area(parts) > 0]
         return parts[shapely.area(parts).argmax()] if len(parts) else shapely.Polygon()
-
-    def _rays(
-        self, at: Points, left: Numbers, first: Numbers, sweep: Numbers
-    ) -> tuple[Indices, Numbers]:
-        """Return the fan and angle of rays around each bend's arc, and beside each wall's end."""
-        steps = np.ceil(sweep / _ARC - _EPSILON).astype(np.intp)
-        on_arc, step = ranges(np.zeros_like(steps), steps + 1)
-        fan, wall = self._tree.query(shapely.points(xy(at)), "dwithin", left)
-        walls = self._walls.only(wall)
-        local = (at[fan] - walls.a) / (walls.b - walls.a)
-        half = np.sqrt(((left[fan] / abs(walls.b - walls.a)) ** 2 - local.imag**2).clip(0))
-        ends = np.concatenate([walls.at((local.real + way * half).clip(0, 1)) for way in (-1, 1)])
-        fan = np.tile(fan, 2)
-        angle = (np.angle(ends - at[fan]) - first[fan]) % tau
-        fan, angle = np.tile(fan, 2), np.concatenate([angle - 1e-6, angle + 1e-6])
-        within = (angle > 0) & (angle < sweep[fan])
-        # Walls share ends. Packing a fan and an angle into one number lets `unique` drop repeats.
-        rays = np.unique(
-            np.append(8 * on_arc + step * (sweep / steps)[on_arc], (8 * fan + angle)[within])
-        )
-        return (rays // 8).astype(np.intp), rays % 8
 
     def _last_legs(
         self, bends: Indices, ends: Points, best: Numbers, to_corners: bool = False
@@ -152,6 +133,41 @@ class Paths:
             np.minimum.at(shares, rays.owner[line[met]], out[met])
             rays, near = rays.only(shares[rays.owner] > far), near + _RAY_STEP
         return shares
+
+
+def _shadows(bends: _Corners, before: Indices) -> tuple[Numbers, Numbers, Indices, Indices]:
+    """Return the first angle and the sweep of each bend's shadow, its chain, and its order there.
+
+    A bend adds to the ground only the shadow that its corner casts. The shadows of the corners
+    round a column lie edge to edge, and one polygon for such a chain is far quicker to merge.
+    The bends are in order of distance, starting with the origin.
+    """
+    heading = np.append(1, bends.at[1:] - bends.at[before[1:]])
+    turn = np.angle(bends.inward * heading.conj())
+    side, shadow = np.where(turn > 0, 1, -1), (abs(turn) - bends.half).clip(0)
+    onward = side * np.angle(heading * heading[before].conj())
+    along_a_wall = abs(onward - shadow[before]) * abs(heading) < 2 * CLEAR
+    linked = np.flatnonzero(along_a_wall & (side == side[before]) & (onward > 0) & (before > 0))
+    linked = np.sort(linked[np.unique(before[linked], return_index=True)[1]])
+    chain = np.arange(len(before))
+    for bend in linked.tolist():
+        chain[bend] = chain[before[bend]]
+    start, end = np.full(len(before), -_OVERLAP), shadow + _SLACK
+    start[linked], end[before[linked]] = 0, onward[linked]
+    first, sweep = np.angle(heading) + np.where(side > 0, start, -end), end - start
+    first[0], sweep[0] = 0, tau
+    return first, sweep, chain, side * np.arange(len(before))
+
+
+def _fans(rim: Points, sector: Indices, centers: Points, chain: Indices, place: Indices) -> Shapes:
+    """Return a polygon for each chain of sectors: out along their rims, and back by their centers.
+
+    `place` orders the sectors of a chain. The first sector is a whole circle, and needs no center.
+    """
+    ring = np.unique(np.append(chain[sector], chain[1:]), return_inverse=True)[1]
+    order = np.lexsort((np.append(place[sector], 2 * len(place) - place[1:]), ring))
+    rings = shapely.linearrings(xy(np.append(rim, centers[1:])[order]), indices=ring[order])
+    return np.asarray(shapely.polygons(rings))
 
 
 def sealed(walls: Segments, drawn: Segments, gap: float) -> Segments:
