@@ -223,6 +223,9 @@ def test_a_simulation_that_cannot_be_played_is_refused(options, reason):
 
 def test_a_clock_that_never_rests_is_refused_a_year():
     rules = {"collapse": {"degrees": {"3": {"fails_after": "none", "every": "999d2-1500"}}}}
-    scene = build({"rules": rules, "zones": {"mine": {"points": 30}}})
+    ghost = {"hp": 9, "immune": "bludgeoning", "zone": "mine"}
+    scene = build(
+        {"rules": rules, "zones": {"mine": {"points": 30}}, "creatures": {"ghost": ghost}}
+    )
     with pytest.raises(Refused, match="less time"):
         simulate(scene, wait="365 days")

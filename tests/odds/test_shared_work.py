@@ -1,5 +1,7 @@
 """Work that is shared must give the answers that it would have given apart."""
 
+from collections import Counter
+
 import pytest
 
 from petard import build, odds, read
@@ -7,10 +9,7 @@ from petard.actions import Attack
 from petard.dice import Dice
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
-from petard.odds.dice.branches import RandomFaces
-from petard.odds.dice.roll_tree import RollTree
-from petard.odds.simulation import simulate
-from tests.odds.test_scenes import attack, keep
+from petard.odds.dice.roll_tree import TrialRolls
 
 MIXED = {
     "ada": {"hp": 9},
@@ -34,30 +33,26 @@ def blast(*targets, **options):
     )
 
 
-@pytest.mark.parametrize(
-    ("scene", "action", "hits"),
-    [
-        (field(MIXED), blast("field", save="DEX 13"), 1),
-        (field(MIXED), blast("hero", crit=True, area=None), 2),
-        (keep(), attack("hall"), 1),
-        (keep(), attack("wall"), 3),
-    ],
-)
-def test_remembered_trials_change_no_count(scene, action, hits, monkeypatch):
-    plan = scene, action, hits, None, None, Method(trials=400, seed=3), 1
-    shared = simulate(*plan)
-    monkeypatch.setattr(RollTree, "sample", lambda _, play, chance: play(Dice(chance)))
-    assert simulate(*plan) == shared
-
-
 def test_each_way_of_rolling_is_played_once():
-    played, tree, chance = [], RollTree(), RandomFaces(1)
+    played, trees, rolls = [], {}, TrialRolls(1)
 
     def play(dice):
-        played.append([dice.roll("d4", "a").total, dice.roll("d20", "b", against=11).total >= 11])
+        passed = dice.roll("d20", "a save", against=(11,)).total >= 11
+        played.append((passed, dice.roll("d4", "damage").total))
         return played[-1]
 
-    assert len({tuple(tree.sample(play, chance)) for _ in range(500)}) == len(played) == 8
+    found = Counter(rolls.recall(trees, "key", play, Dice(rolls)) for _ in range(4000))
+    assert len(played) == 8
+    assert found == pytest.approx(dict.fromkeys(played, 500), abs=70)
+
+
+@pytest.mark.parametrize("dice", ["3d6", "4d6kh3-2", "d4!", "2d20kl1*2"])
+def test_a_trial_s_rolls_have_the_odds_of_the_dice(dice):
+    rolls, true = Dice(TrialRolls(1)), odds.roll(dice)
+    totals = [rolls.roll(dice, "").total for _ in range(4000)]
+    for least in set(totals):
+        share = sum(total >= least for total in totals) / len(totals)
+        assert share == pytest.approx(true.at_least(least), abs=0.03)
 
 
 def test_each_creature_in_a_crowd_has_the_odds_that_it_would_have_alone():

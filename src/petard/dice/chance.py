@@ -39,8 +39,8 @@ class Ask(Struct, frozen=True):
     """Whether the rule reads `Roll.maxima`, so that a total is not enough."""
     detail: bool = False
     """Whether it settles only a detail, such as a time or an injury's type, and harms no one."""
-    against: int | None = None
-    """If set, the rule only asks whether the total reaches this, so the odds need two cases."""
+    against: tuple[int, ...] = ()
+    """If given, the rule only asks which of these numbers the total reaches. They are in order."""
 
     @property
     def lone_die(self) -> range | None:
@@ -99,7 +99,7 @@ class Dice(Struct, frozen=True):
         verdicts: tuple[str, ...] = (),
         needs_faces: bool = False,
         detail: bool = False,
-        against: int | None = None,
+        against: tuple[int, ...] = (),
     ) -> Roll:
         """Return a roll of some notation. `what` is its purpose, and `Ask` describes the rest."""
         term = parse(dice)

@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Hashable
 from contextlib import closing
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from petard.dice import Ask, Dice, Roll
 from petard.odds.certainty import USUAL, Certainty, Method, Number
-from petard.odds.dice.branches import RandomFaces
-from petard.odds.dice.roll_tree import RollTree
+from petard.odds.dice.roll_tree import Trees, TrialRolls
 from petard.odds.dice.trials import cost_of, how_many
-from petard.odds.scene import outcomes
 from petard.odds.scene.aftermath import End, bound_to_fall, played_out
-from petard.odds.scene.outcomes import SceneOdds
-from petard.odds.scene.workers import apportion
+from petard.odds.scene.outcomes import SceneOdds, fate, scene_odds
+from petard.odds.scene.trial_play import TrialPlay
+from petard.odds.scene.trial_states import Finding, States
+from petard.odds.scene.workers import run_batches
 from petard.odds.weights import Weights
 from petard.odds.work import SECOND
 from petard.parsing.messages import Advice, Key
@@ -36,125 +35,111 @@ from petard.scene.scene import TARGETS, Scene
 MOST_HITS = 1000
 USUAL_TRIALS = 10_000
 
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.1
 _EVENT_COST = 15
 _LONGEST_TRIAL = 2 * SECOND
-_MOST_PLANS = 2000
+_MOST_REMEMBERED = 400_000
+"""Entries that trials may share, which take about 100 MB. Past this they start afresh."""
 
-Finding = tuple[str, str, Hashable]
-"""A thing's "fate" in one trial, the hit at which it "fell", or an `End`."""
 Tally = Counter[Finding]
 
 
-class Trial(Struct):
-    scene: Scene
-    action: Attack | None
-    hits: int
-    every: str | None
-    wait: str | None
-    plans: dict[Hashable, Land | None] = {}
-    relations: Relations | None = None
-    played: RollTree[list[Finding]] = field(default_factory=RollTree)
-    doomed: tuple[str, ...] = ()
-    """The zones that were bound to fall already. They fall in trials that leave them alone too."""
+class _Trials:
+    """Plays one script any number of times."""
 
-    def play(self, dice: Dice) -> tuple[list[Finding], int]:
-        """Play once, and return what became of everything touched, and how much happened."""
-        play, start = Play(self.scene, dice), self.scene
-        play.watched = False
-        play.relations = self.relations = self.relations or Relations(start)
-        touched: set[str] = set()
-        fallen: dict[str, int] = {}
-        happened = 0
-        with_fallout: set[str] = set()
+    def __init__(self, scene: Scene, action: Attack | None, pauses: list[int], wait: int) -> None:
+        """`pauses` has the rounds that pass before each hit, and `wait` those after the last."""
+        self.scene, self.action, self.pauses, self.wait = scene, action, pauses, wait
+        self.last_round = scene.round + sum(pauses) + wait
+        self.doomed = bound_to_fall(scene, scene.zones)
+        """These fall even in trials that leave them alone."""
+        area = action and action.resolve_targets(scene).attack.area
+        self.single_target = action is not None and not area
+        self.start = Play(scene, Dice.seeded(0))
+        self._forget()
 
-        def note(hit: int) -> None:
-            nonlocal happened
-            names = {event.name for event in play.events}
-            touched.update(names)
-            with_fallout.update([event.name for event in play.events if event.fallout])
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Send a worker only the script, since shared states are compared by identity."""
+        return _Trials, (self.scene, self.action, self.pauses, self.wait)
+
+    def batch(self, seed: str, trials: int) -> tuple[Tally, set[str]]:
+        """Return the findings of so many trials, and the names of the things that they touched."""
+        rolls, results, named = TrialRolls(seed), [], set[str]()
+        for _ in range(trials):
+            results.append(rolls.recall(self.whole_trials, None, self._findings, rolls))
+            rolls.made.clear()
+            if self.states.size + rolls.stored > _MOST_REMEMBERED:
+                named |= self.states.named
+                rolls.stored = 0
+                self._forget()
+        self.states.size += rolls.stored
+        return Tally(chain.from_iterable(results)), named | self.states.named
+
+    def play(self, rolls: TrialRolls) -> tuple[list[Finding], int]:
+        """Play once, and return what became of everything that changed, and how much happened."""
+        play, start = TrialPlay(self.states, rolls, self.last_round), self.scene
+        found: list[Finding] = []
+        razed, happened = frozenset[str](), 0
+        for hit, pause in enumerate(self.pauses, 1):
+            if pause:
+                advance(play, pause, through=True)
+            if land := self._aimed(play):
+                resolve(play, land)
+            before, razed = razed, play.structures().razed
+            if play.downed or len(razed) > len(before):
+                found += [("fell", name, hit) for name in (*play.downed, *razed - before)]
+                play.downed.clear()
             happened += len(play.events) + 1
             play.events.clear()
-            for name in names - fallen.keys() if hit and self.hits > 1 else ():
-                if _fallen(play.scene, name):
-                    fallen[name] = hit
-
-        for hit in range(1, self.hits + 1) if self.action else ():
-            if hit > 1 and self.every:
-                advance(play, rounds_in(self.every, play.scene.round, play.rules), through=True)
-                note(hit)
-            if plan := self._plan(play.scene, touched):
-                resolve(play, plan)
-                note(hit)
         if self.wait:
-            advance(play, rounds_in(self.wait, play.scene.round, play.rules), through=True)
-            note(0)
-        found: list[Finding] = [
-            ("fate", name, fate)
-            for name in touched
-            if (fate := _fate(start, play.scene, name, name in with_fallout))
-        ]
-        found += [("fell", name, hit) for name, hit in fallen.items()]
-        zones = [*(name for name in touched if name in start.zones), *self.doomed]
-        found += [(outcome, name, True) for outcome, name in played_out(play, zones)]
+            advance(play, self.wait, through=True)
+        zones = play.scene.zones
+        found += play.structures().findings
+        found += [state.finding for state in play.creatures.values()]
+        found += [("fate", n, fate(start.zones[n], zones[n], False)) for n in play.zones]
+        if play.zones or self.doomed:
+            # What falls only after the last round is no part of the list of things touched.
+            named, self.states.named = self.states.named, set()
+            ends = played_out(play, [*play.zones, *self.doomed])
+            found += [(outcome, name, True) for outcome, name in ends]
+            self.states.named = named
         return found, happened + len(play.events)
 
-    def _plan(self, scene: Scene, touched: set[str]) -> Land | None:
-        """Aiming is slow, and changes only when something gives way, goes down or falls."""
-        key = frozenset(
-            (name, now) for name in touched if (now := _aim(scene, name)) != _aim(self.scene, name)
-        )
-        if key not in self.plans:
-            if len(self.plans) > _MOST_PLANS:
-                self.plans.clear()
+    def _findings(self, rolls: TrialRolls) -> list[Finding]:
+        return self.play(rolls)[0]
+
+    def _aimed(self, play: TrialPlay) -> Land | None:
+        """Aim the attack, unless another trial has aimed it at the same state of things."""
+        key = play.aim_key()
+        if key not in self.aims:
             try:
-                self.plans[key] = self.action.resolve_targets(scene) if self.action else None
-            except Refused:
-                # Its only target has left the scene.
-                self.plans[key] = None
-        return self.plans[key]
+                land = self.action.resolve_targets(play.scene) if self.action else None
+            except Refused:  # Its only target is gone.
+                land = None
+            self.states.size += len(land.reach.targets) if land else 1
+            self.aims[key] = land
+        return self.aims[key]
 
-    def batch(self, seed: str, trials: int) -> Tally:
-        chance, tally = RandomFaces(seed), Tally()
-        for _ in range(trials):
-            tally.update(self.played.sample(lambda dice: self.play(dice)[0], chance))
-        return tally
+    def _forget(self) -> None:
+        self.states = States(self.start, self.single_target)
+        self.aims: dict[Hashable, Land | None] = {}
+        self.whole_trials: Trees = {}
 
 
-class _Pilot(RandomFaces):
-    """A first trial, to learn what one costs."""
+class _Pilot(TrialRolls):
+    """The rolls of a first trial, which is played to learn what a trial costs."""
 
     spent = 20.0
 
-    def cost(self, trial: Trial) -> float:
-        _, happened = trial.play(Dice(self))
-        return self.spent + _EVENT_COST * happened
+    def cost(self, trials: _Trials) -> float:
+        _, happened = trials.play(self)
+        return self.spent + len(self.made) + _EVENT_COST * happened
 
     def answer(self, ask: Ask) -> Roll:
         self.spent += 6 + cost_of(ask.dice)
         if self.spent > _LONGEST_TRIAL:
             raise Refused("one trial of that takes too long. Ask for fewer hits or less time.")
         return super().answer(ask)
-
-
-def _aim(scene: Scene, name: str) -> Hashable:
-    if structure := scene.structures.get(name):
-        return structure.strength.times_given_way, structure.zones
-    if creature := scene.creatures.get(name):
-        return creature.state, creature.zone
-    return name in scene.zones and scene.zones[name].collapse.failed
-
-
-def _fallen(scene: Scene, name: str) -> bool:
-    if structure := scene.structures.get(name):
-        return not structure.standing
-    return name in scene.creatures and scene.creatures[name].state != "standing"
-
-
-def _fate(before: Scene, after: Scene, name: str, fallout: bool) -> Hashable | None:
-    was = before.creatures.get(name) or before.structures.get(name) or before.zones.get(name)
-    now = after.creatures.get(name) or after.structures.get(name) or after.zones.get(name)
-    return outcomes.fate(was, now, fallout) if was and now else None
 
 
 def simulate(
@@ -166,82 +151,110 @@ def simulate(
     method: Method = USUAL,
     workers: int | None = None,
 ) -> SceneOdds:
-    """Land an attack `hits` times, `every` so often, and then `wait`. No one moves or acts.
+    """Return the odds after an attack lands `hits` times, `every` so often, and a `wait` follows.
 
-    Trials are played in batches with a seed each, so the number of workers changes nothing.
+    No one moves or acts. Trials are played in batches with a seed each, so the number of workers
+    does not change the answer.
     """
     action = action and read(Attack, action)
-    scene = action.resolve_targets(scene).ready(scene) if action else scene
-    trial = Trial(scene, action, hits, every, wait, doomed=bound_to_fall(scene, scene.zones))
-    title = _checked(trial, method)
+    land = action.resolve_targets(scene) if action else None
+    scene = land.ready(scene) if land else scene
+    _check(bool(action), hits, every, wait, method)
+    script = _Trials(scene, action, *_schedule(scene, hits if action else 0, every, wait))
     seed = method.some_seed()
-    cost = max(_Pilot(f"{seed}/pilot {n}").cost(trial) for n in range(3 if hits < 50 else 1))
+    cost = max(_Pilot(f"{seed}/pilot {n}").cost(script) for n in range(3 if hits < 50 else 1))
     trials = how_many(method, cost / 2, USUAL_TRIALS)
     size = max(1, int(_BATCH_SECONDS * SECOND / cost))
     batches = [(f"{seed}/{n}", min(size, trials - n)) for n in range(0, trials, size)]
-    tally = Tally()
-    with closing(apportion(trial.batch, batches, workers)) as tallies:
-        for done, counts in enumerate(tallies, 1):
+    tally, named = Tally(), set(script.states.named)
+    named.update(
+        name
+        for name, zone in scene.zones.items()
+        if (due := zone.collapse.due) and scene.can_collapse(name)
+        if max(due, scene.round + 1) <= script.last_round
+    )
+    with closing(run_batches(script.batch, batches, workers)) as results:
+        for done, (counts, names) in enumerate(results, 1):
             tally.update(counts)
+            named |= names
             if method.progress:
                 method.progress(done / len(batches))
-    return _summed(trial, tally, title, Certainty("sampled", 0, trials, seed))
+    title, certainty = _title(land, hits, every, wait), Certainty("sampled", 0, trials, seed)
+    return _answer(title, scene, hits, tally, named, certainty)
 
 
-def _checked(trial: Trial, method: Method) -> str:
-    """Refuse what cannot be played, and otherwise say what will be."""
+def _check(attacks: bool, hits: int, every: str | None, wait: str | None, method: Method) -> None:
+    """Refuse a question that cannot be simulated."""
     if method.exact:
         raise Refused(
             "a simulation is sampled. For exact odds of one attack, ",
             Advice("attack-odds", "use `attack_odds`"),
             ".",
         )
-    if not 1 <= trial.hits <= MOST_HITS:
+    if not 1 <= hits <= MOST_HITS:
         raise Refused(f"hits can be 1 to {MOST_HITS:,}.")
-    if not trial.action and (not trial.wait or trial.hits > 1 or trial.every):
+    if not attacks and (not wait or hits > 1 or every):
         raise Refused(
             "name an attack and its targets, or give only a time, as in ",
             Key("wait", "1 minute"),
             ".",
         )
-    for duration in filter(None, (trial.every, trial.wait)):
-        rounds_in(duration, rules=trial.scene.rules)
-    if not trial.action:
-        return f"Waiting {tidy(trial.wait or '')}."
-    name = trial.action.resolve_targets(trial.scene).name
-    title = f"{spoken(name)}, {counted(trial.hits, 'time') if trial.hits > 1 else 'once'}"
-    title += f", every {tidy(trial.every)}" if trial.every else ""
-    title += f", then waiting {tidy(trial.wait)}." if trial.wait else "."
-    return title
 
 
-def _summed(trial: Trial, tally: Tally, title: str, certainty: Certainty) -> SceneOdds:
-    scene, trials = trial.scene, certainty.trials or 1
-    counts: dict[tuple[str, str], Counter[Any]] = {}
-    for (kind, name, fate), count in tally.items():
-        counts.setdefault((kind, name), Counter())[fate] = count
+def _schedule(
+    scene: Scene, hits: int, every: str | None, wait: str | None
+) -> tuple[list[int], int]:
+    """Return the rounds that pass before each hit, and those after the last."""
+    now, pauses = scene.round, []
+    for hit in range(hits):
+        rounds = rounds_in(every, now, scene.rules) if every else 0
+        pauses.append(rounds if hit else 0)
+        now += pauses[-1]
+    return pauses, rounds_in(wait, now, scene.rules) if wait else 0
 
-    fates = {}
-    for name in (name for kind in TARGETS for name in scene.things(kind)):
-        if seen := counts.get(("fate", name)):
-            seen[_fate(scene, scene, name, False)] += trials - seen.total()
+
+def _title(land: Land | None, hits: int, every: str | None, wait: str | None) -> str:
+    if not land:
+        return f"Waiting {tidy(wait or '')}."
+    title = f"{spoken(land.name)}, {counted(hits, 'time') if hits > 1 else 'once'}"
+    title += f", every {tidy(every)}" if every else ""
+    return title + (f", then waiting {tidy(wait)}." if wait else ".")
+
+
+def _answer(
+    title: str, scene: Scene, hits: int, tally: Tally, named: set[str], certainty: Certainty
+) -> SceneOdds:
+    """Return the odds of each `named` thing, from the findings of all the trials."""
+    trials, counts = certainty.trials or 1, dict[tuple[str, str], Counter[Any]]()
+    for (kind, name, value), count in tally.items():
+        counts.setdefault((kind, name), Counter())[value] = count
+
+    fates, by_hit = {}, dict[str, list[Number]]()
+    for kind in TARGETS:
+        for name, thing in scene.things(kind).items():
+            if name not in named:
+                continue
+            seen = counts.get(("fate", name)) or Counter()
+            seen[fate(thing, thing, False)] += trials - seen.total()
             fates[name] = Weights(dict(seen), trials)
-    by_hit: dict[str, list[Number]] = {
-        name: [n / trials for n in accumulate(fell[hit + 1] for hit in range(trial.hits))]
-        for name in (*scene.structures, *scene.creatures)
-        if trial.hits > 1 and (fell := counts.get(("fell", name)))
-    }
-    found = replace(
-        outcomes.scene_odds(title, scene, fates, certainty), by_hit=by_hit, hits=trial.hits
-    )
-    ends: dict[End, Number] = {("falls", name): 0.0 for name in found.zones}
+            fell = Counter({1: trials}) if _has_fallen(scene, name) else counts.get(("fell", name))
+            if hits > 1 and fell:
+                by_hit[name] = [n / trials for n in accumulate(fell[h + 1] for h in range(hits))]
+    found = replace(scene_odds(title, scene, fates, certainty), by_hit=by_hit, hits=hits)
+
     near = Relations(scene).stack(found.zones)
-    every: list[End] = [("falls", name) for name in scene.zones if name in near]
-    every += [
+    possible: list[End] = [("falls", name) for name in scene.zones if name in near]
+    possible += [
         ("buried", name)
         for name, each in scene.creatures.items()
         if each.zone in near or name in found.creatures
     ]
-    return found.ending(
-        ends | {end: counts[end].total() / trials for end in every if end in counts}
-    )
+    ends: dict[End, Number] = {("falls", name): 0.0 for name in found.zones}
+    ends |= {end: counts[end].total() / trials for end in possible if end in counts}
+    return found.ending(ends)
+
+
+def _has_fallen(scene: Scene, name: str) -> bool:
+    if structure := scene.structures.get(name):
+        return not structure.standing
+    return name in scene.creatures and scene.creatures[name].state != "standing"

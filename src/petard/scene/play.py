@@ -1,8 +1,8 @@
 """The working copy of a scene while one action runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
@@ -20,11 +20,15 @@ class Play:
     """Collects an action's changes and events. The scene it started from is never touched."""
 
     watched = True
-    """Someone is at the table. A trial has no use for what can be seen, or who is cut off."""
+    """False in a simulated trial, which needs no working and no record of who sees what."""
+    shortcuts: ClassVar[Mapping[type, Callable[[Any, Any], Sequence[Any]]]] = {}
+    """Functions that take the place of `Step.run` for some types of step. Trials use them."""
 
     def __init__(self, scene: Scene, dice: Dice) -> None:
         self.before = self.scene = scene
         self.events: list[Event] = []
+        self.changed: list[str] = []
+        """The name of each thing that has been replaced, in order and with repeats."""
         self._occupants: dict[str | None, list[str]] | None = None
         self._dice = dice
         self._copied: set[str] = set()
@@ -42,7 +46,7 @@ class Play:
         return Relations(self.scene)
 
     @property
-    def occupied(self) -> Mapping[str | None, list[str]]:
+    def occupied(self) -> dict[str | None, list[str]]:
         """The creatures of each zone that has any, so that no one looks through them all."""
         if self._occupants is None:
             self._occupants = {}
@@ -54,6 +58,16 @@ class Play:
         """Return who is in a zone."""
         creatures = self.scene.creatures
         return [name for name in self.occupied.get(zone, ()) if creatures[name].present]
+
+    def active(self) -> Iterable[str]:
+        """Return the zones and structures that may be on fire or have a clock running."""
+        scene = self.scene
+        zones = [name for name, zone in scene.zones.items() if zone.burning or zone.collapse.due]
+        return zones + [name for name, each in scene.structures.items() if each.strength.alight]
+
+    def next_due(self, zone: str) -> int | None:
+        """Return the next round in which the clock must give a zone a turn."""
+        return self.scene.zones[zone].collapse.due
 
     def dice(self, name: str = "") -> Dice:
         """The dice of an attack, zone or creature. A hidden creature rolls in secret."""
@@ -92,6 +106,7 @@ class Play:
     def put(self, field: str, name: str, thing: object) -> None:
         """Replace one thing whole."""
         self.edit(field)[name] = thing
+        self.changed.append(name)
 
     def start_span(self, first_event: int) -> None:
         """Record that the events from this index on have changed what the players can see."""

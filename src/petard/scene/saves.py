@@ -60,7 +60,7 @@ class Save(Struct, frozen=True):
 def roll_save(save: Save, bonus: int, dice: Dice) -> tuple[Roll, bool]:
     """Return the d20, and whether it passed. A GM may answer with the result instead."""
     what, needed = with_article(f"{save.ability.upper()} save"), save.dc - bonus
-    roll = dice.roll("d20", what, verdicts=("passed", "failed"), against=needed)
+    roll = dice.roll("d20", what, verdicts=("passed", "failed"), against=(needed,))
     return roll, roll.verdict == "passed" if roll.verdict else roll.total >= needed
 
 

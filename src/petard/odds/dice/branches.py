@@ -1,6 +1,7 @@
 """Sources of rolls for the odds: every result in turn, or quick random results."""
 
 import random
+from bisect import bisect
 from collections.abc import Callable, Hashable
 
 from petard.dice import Ask, Dice, Roll, Throw, parse
@@ -82,7 +83,7 @@ class Branches:
             for (total, maxima), ways in results.of.items():
                 roll = Roll(ask.dice, total, [Throw(size, [size], [size]) for size in maxima])
                 reading = self.reads(ask, roll) if self.reads else (total, maxima)
-                reading = reading if ask.against is None else total >= ask.against
+                reading = bisect(ask.against, total) if ask.against else reading
                 roll, more = alike.get(reading, (roll, 0))
                 alike[reading] = roll, ways + more
             self._forks[key] = list(alike.values()), results.total

@@ -28,9 +28,9 @@ def played_out(play: Play, zones: Iterable[str]) -> Iterator[End]:
     """
     relations, zones = play.relations, set(zones)
     if stacked := [zone for zone in zones if relations.stacked(zone)]:
-        told = len(play.events)
+        changes = len(play.changed)
         let_fall(play, stacked)
-        zones |= {each.name for each in play.events[told:] if each.name in play.scene.zones}
+        zones.update(name for name in play.changed[changes:] if name in play.scene.zones)
     for zone in zones:
         if doomed(play.scene, zone):
             yield "falls", zone

@@ -27,10 +27,10 @@ class Outcome(Struct, eq=False):
 class _Probe(Play):
     """Notes what a step changes, and leaves the scene as it was for the next one."""
 
-    changed: dict[str, Any]
+    changes: dict[str, Any]
 
     def put(self, field: str, name: str, thing: object) -> None:
-        self.changed[name] = field, thing
+        self.changes[name] = field, thing
 
 
 class _Decisive(Exception):
@@ -102,11 +102,11 @@ class Consequences:
 
     def _run(self, step: Step) -> Outcome:
         probe = self.probe
-        probe.changed = {}
+        probe.changes = {}
         probe.events.clear()
         steps = step.run(probe)
         fallout, fates = {event.name for event in probe.events if event.fallout}, {}
-        for name, (field, after) in probe.changed.items():
+        for name, (field, after) in probe.changes.items():
             fates[name] = fate(getattr(self.scene, field)[name], after, name in fallout)
         return Outcome(fates, steps and [step for step in steps if step.matters(probe)])
 

@@ -17,7 +17,7 @@ from petard.scene.kinds import AnyStrength
 from petard.scene.kinds.base import Force, Impact
 from petard.scene.resolution.damage import Dealt
 from petard.scene.resolution.landing import Strike
-from petard.scene.resolution.passage import roll_d20s, ways_from
+from petard.scene.resolution.passage import checked_structures, roll_d20s, ways_from
 from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
 
@@ -102,7 +102,7 @@ class _Counting:
 def groups(consequences: Consequences, attack: Attack, targets: tuple[Target, ...]) -> list[Group]:
     """Return the targets in as many groups as can be, with no structure in two of them."""
     scene = consequences.scene
-    dice = roll_d20s(scene, attack, targets, Dice(_Counting()))
+    dice = roll_d20s(scene, checked_structures(scene, attack, targets), Dice(_Counting()))
     examples: dict[frozenset[Soaking], dict[Hashable, Dealt]] = {}
 
     @cache

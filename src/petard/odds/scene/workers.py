@@ -15,7 +15,7 @@ _FEWEST_TO_SHARE = 5
 _job: list[Callable[..., Any]] = []
 
 
-def apportion(
+def run_batches(
     job: Callable[..., T], batches: Sequence[tuple[Any, ...]], workers: int | None
 ) -> Generator[T, None, None]:
     """`job(*batch)` for each batch, in order. The job is sent to each worker only once."""

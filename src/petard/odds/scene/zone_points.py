@@ -16,7 +16,7 @@ from petard.rules import collapse
 from petard.rules.collapse import Loss
 from petard.scene.play import Play
 from petard.scene.resolution.damage import Dealt
-from petard.scene.resolution.giving_way import GiveWay, losses, strain_on
+from petard.scene.resolution.giving_way import GiveWay, losses, points_context
 from petard.scene.resolution.landing import Land
 
 Examples = tuple[Dealt | None, ...]
@@ -52,7 +52,7 @@ class ZonePoints:
             [self.groups[place] for place in self.beside[zone]],
             self.play.relations.support(zone),
         )
-        unstrained = strain_on(self.scene, zone, support, Loss(), self.blast(None))
+        unstrained = points_context(self.scene, zone, support, Loss(), self.blast(None))
         self.work.spend((10 + len(groups)) * len(damage.of))
 
         # Faces that no group here can tell apart share their work.

@@ -9,7 +9,8 @@ MOST_CHANCES = 30
 def catches(in_six: int, fires: int, dice: Dice) -> bool:
     """Return whether something catches this minute. Each nearby fire has `in_six` chances in 6."""
     lowest = "d6" if fires == 1 else f"{min(fires, MOST_CHANCES)}d6kl1"
-    return in_six >= 6 or dice.secret().roll(lowest, "the chance of catching fire").total <= in_six
+    what = "the chance of catching fire"
+    return in_six >= 6 or dice.secret().roll(lowest, what, against=(in_six + 1,)).total <= in_six
 
 
 def room_catches(burning: float, walls: float) -> bool:

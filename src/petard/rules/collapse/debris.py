@@ -64,7 +64,7 @@ def to_collapse_scale(score: int, rules: Rules = RULES) -> int:
 def roll_on(stat: int, notation: str, what: str, dice: Dice, can_pin: bool = False) -> Save:
     """Return a save against a stat. The GM may give its verdict in place of the dice."""
     verdicts = VERDICTS if can_pin else VERDICTS[:2]
-    roll = dice.roll(notation, what, verdicts=verdicts)
+    roll = dice.roll(notation, what, verdicts=verdicts, against=(stat + 1, stat + PINNED_BY))
     if roll.verdict:
         return Save(roll, stat, next(word for word in verdicts if word == roll.verdict))
     if roll.total <= stat:

@@ -103,7 +103,7 @@ def shift(result: Result, track: Track, volatility: Volatility | None, dice: Dic
         return None
     stress = min(track.stress, volatility.die - 1)
     highest = f"{volatility}kh1" if volatility.count > 1 else f"d{volatility.die}"
-    roll = dice.roll(highest, "Volatility", against=stress + 1)
+    roll = dice.roll(highest, "Volatility", against=(stress + 1,))
     step = 0 if result in ("crit", "miff") else -1 if roll.total > stress else 1
     return Shift(roll, stress, result, BEST_FIRST[BEST_FIRST.index(result) + step])
 

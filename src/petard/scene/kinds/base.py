@@ -180,9 +180,13 @@ class Strength(Kind):
         """Return the event of a hit, updated to say that what passed harmed the structure `to`."""
         return hit
 
-    def d20_effects(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
-        """Return a value for each face of the d20. The odds merge faces whose values are equal."""
+    def d20_results(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
+        """Return a value for each face of the d20. Faces with equal values do just the same."""
         return range(20)
+
+    def d20_effects(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
+        """Return `d20_results`, with equal values for faces that give one attack the same odds."""
+        return self.d20_results(attack, rules)
 
     def hazard(self, name: str, before: Self, rules: Rules) -> Event | None:
         """Return the game's own warning of a fall. It is used where Collapse does not apply."""
@@ -250,6 +254,8 @@ class Body(Kind):
     has_potentials: ClassVar[bool] = False
     """Whether critical dice and a target Potential affect it."""
     vehicle: ClassVar[bool] = False
+    downed_by_damage: ClassVar[bool] = True
+    """False if only the GM can rule it out of the fight, however much damage it takes."""
 
     @property
     @abstractmethod

@@ -20,6 +20,8 @@ class Injured(Event, frozen=True):
 class _Injurable(Body):
     __slots__ = ()
 
+    downed_by_damage: ClassVar[bool] = False
+
     @property
     def _value(self) -> collapse.Character | collapse.Vehicle:
         return cast("collapse.Character | collapse.Vehicle", self)

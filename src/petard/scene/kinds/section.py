@@ -124,12 +124,14 @@ class Section(ruin.Section, Strength, frozen=True, tag="ruin"):
             return replace(hit, passes_to=(*hit.passes_to, to))
         return hit
 
+    def d20_results(self, attack: Attack, rules: Rules) -> list[int]:
+        return ruin.ruin_by_face(self._demolition(attack, rules), self.made_of(rules.ruin))
+
     def d20_effects(self, attack: Attack, rules: Rules) -> Sequence[Hashable]:
-        dealt = ruin.ruin_by_face(self._demolition(attack, rules), self.made_of(rules.ruin))
         # Faces differ only in whether they harm or breach it, and in the Ruin left over.
         return [
             (total > self.ruin, total >= ruin.BREACHED, total >= ruin.RAZED and total)
-            for total in (self.ruin + levels for levels in dealt)
+            for total in (self.ruin + levels for levels in self.d20_results(attack, rules))
         ]
 
     def hazard(self, name: str, before: Self, rules: Rules) -> Event | None:

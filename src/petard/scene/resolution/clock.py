@@ -1,6 +1,6 @@
 """Time passing. Each round starts with fire, and then comes each zone's strike or failure."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -24,6 +24,7 @@ from petard.scene.resolution.steps import Step
 from petard.scene.resolution.upkeep import keep_up
 from petard.scene.visibility import sees_creature
 
+_NEVER = 10**15
 _CHANGES_SIGHT = Fell, ObjectFell, SeenThrough
 
 
@@ -33,20 +34,19 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
     Without `through`, it ends with the first round in which anything befalls anyone.
     """
     start, told = play.scene.round, len(play.events)
-    end, agenda = start + rounds, _Agenda(play)
+    now, end, agenda = start, start + rounds, _Agenda(play)
     play.tell(passed := TimePassed("", start, end, play.rules.collapse.minute))
-    while play.scene.round < end:
-        if len(play.events) > MOST_EVENTS // 2:
+    while (now := agenda.next_busy_round(now)) <= end:
+        if (before := len(play.events)) > MOST_EVENTS // 2:
             raise Refused(
                 f"over {MOST_EVENTS // 2:,} things would happen in that time. Wait in parts."
             )
-        before = len(play.events)
-        agenda.play_round(min(end, agenda.next_busy_round()))
-        events = play.events[before:]
-        if play.watched and any(isinstance(each, _CHANGES_SIGHT) for each in events):
+        agenda.play_round(now)
+        if play.watched and any(isinstance(e, _CHANGES_SIGHT) for e in play.events[before:]):
             play.start_span(before)
-        if not through and _alarming(play, events):
+        if not through and _alarming(play, play.events[before:]):
             break
+    play.set(round=min(now, end))
     if play.scene.round < end:
         play.events[told] = replace(passed, after=play.scene.round)
         play.tell(ClockStopped("", end - play.scene.round, play.rules.collapse.minute))
@@ -58,24 +58,24 @@ def let_fall(play: Play, zones: Iterable[str]) -> None:
 
     No other time passes, so no debris falls first and no fire spreads.
     """
-    watched = set(zones)
+    candidates = set(zones)
     while due := {
         name: round
-        for name in watched
+        for name in candidates
         if (round := play.scene.zones[name].collapse.fails_in) and play.scene.takes_points(name)
     }:
         first = min(due, key=lambda name: (due[name], play.relations.order[name]))
-        told = len(play.events)
+        changes = len(play.changed)
         play.set(round=max(play.scene.round, due[first]))
         resolve(play, Fail(first))
-        watched |= {each.name for each in play.events[told:] if each.name in play.scene.zones}
+        candidates.update(name for name in play.changed[changes:] if name in play.scene.zones)
 
 
 class _Agenda:
     """What is astir, so that a wait looks at nothing else and skips the rounds between."""
 
     def __init__(self, play: Play) -> None:
-        self.play, scene = play, play.scene
+        self.play = play
         self.due: dict[str, int] = {}
         """The round in which each zone next needs a look."""
         self.fires: dict[str, int] = {}
@@ -86,19 +86,19 @@ class _Agenda:
         """The rooms on fire."""
         self.holes: set[str] = set()
         """The structures that are known to have given way, which may open a way or a view."""
-        self._note_zones(n for n, z in scene.zones.items() if z.burning or z.collapse.due)
-        self._note_structures(n for n, each in scene.structures.items() if each.strength.alight)
+        self._note(play.active())
 
-    def next_busy_round(self) -> int:
-        play, now = self.play, self.play.scene.round
-        rounds = list(self.due.values())
+    def next_busy_round(self, now: int) -> int:
+        """Return the first round after `now` in which anything can happen."""
+        first = min(self.due.values()) if self.due else _NEVER
         if self.fires or self.rooms:
+            play = self.play
             if self._in_the_flames():
                 return now + 1
             spreading = self.rooms or play.rules.buildings.fire_spreads
             periods = {*self.fires.values(), *[play.rules.collapse.minute] * bool(spreading)}
-            rounds += [next_multiple(now, every) for every in periods]
-        return max(now + 1, min(rounds, default=10**15))
+            first = min(first, *[next_multiple(now, every) for every in periods])
+        return first if first > now else now + 1
 
     def play_round(self, now: int) -> None:
         play = self.play
@@ -108,14 +108,14 @@ class _Agenda:
             self._fire(now)
         due = [name for name, round in self.due.items() if round <= now]
         failed = False
-        for name in self._in_order(due):
+        for name in self._in_order(due) if due[1:] else due:
             # An earlier zone's fall may have brought this one down, or changed its clock.
             if self.due.get(name, now + 1) <= now:
                 failed |= self._shake(name, now)
-        if failed or len(self.holes) > holes:
-            told = len(play.events)
+        if (failed or len(self.holes) > holes) and (play.watched or relations.riders):
+            changes = len(play.changed)
             keep_up(play)
-            self._note(play.events[told:])
+            self._note(play.changed[changes:])
         if play.relations is not relations:  # What has fallen may be in reach of a spent fire.
             self.spent.clear()
 
@@ -137,53 +137,48 @@ class _Agenda:
     def _shake(self, name: str, now: int) -> bool:
         """Give a zone its turn, and return whether it failed."""
         play, state = self.play, self.play.scene.zones[name].collapse
+        changes = len(play.changed)
         if state.air_ends is not None and state.air_ends <= now:
             state = replace(state, air_ends=None, airless=True)
             play.change("zones", name, collapse=state)
             play.tell(AirRanOut(name, now, _short_of_air(play, name)))
         fails = state.fails_by(now)
         if fails:
-            self._resolve(Fail(name))
+            resolve(play, Fail(name))
         elif not state.failed:
             after, strike = collapse.start_round(state, now, play.dice(name), play.rules.collapse)
             play.change("zones", name, collapse=after)
             if strike:
-                self._resolve(DropDebris(name))
-        self._note_zones([name])
+                resolve(play, DropDebris(name))
+        self._note(dict.fromkeys([name, *play.changed[changes:]]))
         return fails
 
     def _resolve(self, *steps: Step) -> None:
-        told = len(self.play.events)
+        changes = len(self.play.changed)
         resolve(self.play, *steps)
-        self._note(self.play.events[told:])
+        if len(self.play.changed) > changes:
+            self._note(self.play.changed[changes:])
 
-    def _note(self, events: Sequence[Event]) -> None:
-        scene, names = self.play.scene, {event.name: None for event in events}
-        self._note_zones(name for name in names if name in scene.zones)
-        self._note_structures(name for name in names if name in scene.structures)
-
-    def _note_zones(self, names: Iterable[str]) -> None:
-        scene = self.play.scene
+    def _note(self, names: Iterable[str]) -> None:
+        """Bring the agenda up to date for some things, of which creatures are ignored."""
+        play, scene = self.play, self.play.scene
         for name in names:
-            zone = scene.zones[name]
-            if (round := zone.collapse.due) is not None and scene.can_collapse(name):
-                self.due[name] = round
-            else:
-                self.due.pop(name, None)
-            if zone.burning:
-                self.rooms[name] = None
-            else:
-                self.rooms.pop(name, None)
-
-    def _note_structures(self, names: Iterable[str]) -> None:
-        scene = self.play.scene
-        for name in names:
-            if (strength := scene.structures[name].strength).alight:
-                self.fires[name] = strength.burns_every(scene.rules)
-            else:
-                self.fires.pop(name, None)
-            if strength.times_given_way:
-                self.holes.add(name)
+            if zone := scene.zones.get(name):
+                if (round := play.next_due(name)) is not None and scene.can_collapse(name):
+                    self.due[name] = round
+                else:
+                    self.due.pop(name, None)
+                if zone.burning:
+                    self.rooms[name] = None
+                elif self.rooms:
+                    self.rooms.pop(name, None)
+            elif structure := scene.structures.get(name):
+                if (strength := structure.strength).alight:
+                    self.fires[name] = strength.burns_every(scene.rules)
+                else:
+                    self.fires.pop(name, None)
+                if strength.times_given_way:
+                    self.holes.add(name)
 
     def _in_order(self, names: Iterable[str]) -> tuple[str, ...]:
         # Whatever order they were noted in, a long wait must go as single rounds would.

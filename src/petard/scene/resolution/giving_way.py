@@ -1,7 +1,7 @@
 """From structures that give way, and from blasts, to collapse points."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +12,9 @@ from petard.scene.play import Play
 from petard.scene.relations import MEMBERS
 from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
+
+_NO_SUPPORT = collapse.counted_support({})
+_UNTOLD = PointsWorking()
 
 
 class Blast(Struct, frozen=True):
@@ -24,40 +27,67 @@ class Blast(Struct, frozen=True):
 
 
 class GiveWay(Step, frozen=True):
-    """Roll once for each kind that gave way, and give each zone its points in one sum."""
+    """Find what each zone has lost by some structures giving way. It makes no roll."""
 
     times: Mapping[str, int]
     """How many times each structure has just given way."""
     blast: Blast
 
     def run(self, play: Play) -> Sequence[Step]:
-        scene, blows = play.scene, self.blast.blows
-        lost = losses(play, self.times)
-        rolled = self._roll_members(play, lost)
-        areas = {zone: _roll_blow(play, zone, blow) for zone, blow in blows.items()}
-        zones = [*lost.keys() | {zone for zone, area in areas.items() if area}]
+        scene, lost = play.scene, losses(play, self.times)
+        shaking = [n for n in self.times if any(z in lost for z in scene.structures[n].zones)]
+        members = {
+            member: names
+            for kind, member in MEMBERS.items()
+            if (names := tuple(name for name in shaking if scene.structures[name].kind == kind))
+        }
+        zones, zone_losses = [*lost.keys() | self.blast.blows.keys()], []
+        for zone in sorted(zones, key=play.relations.order.__getitem__) if zones[1:] else zones:
+            support = play.relations.support(zone) if zone in lost else _NO_SUPPORT
+            loss = lost.get(zone, collapse.Loss())
+            context = points_context(scene, zone, support, loss, self.blast)
+            zone_losses.append(_ZoneLoss(zone, context, collapse.weights_in_force(loss, support)))
+        return [RollPoints(members, self.blast.blows, zone_losses)]
+
+
+class _ZoneLoss(NamedTuple):
+    zone: str
+    context: collapse.PointsContext
+    weights: Mapping[collapse.Member, int]
+    """The percentage at which each kind's dice count. It is empty if only a blast hit the zone."""
+
+
+class RollPoints(Step, frozen=True):
+    """Roll once for each kind that gave way, and give each zone its points in one sum."""
+
+    members: Mapping[collapse.Member, tuple[str, ...]]
+    blows: Mapping[str, collapse.Blow]
+    losses: Sequence[_ZoneLoss]
+
+    def run(self, play: Play) -> Sequence[Step]:
+        rules, rolled = play.rules.collapse, {}
+        for member, names in self.members.items():
+            what = f"collapse points from a {member} giving way"
+            roll = play.dice().roll(rules.giving_way[member], what)
+            rolled[member] = roll.total
+            if play.watched:
+                play.tell(GaveWay(member, names, roll))
+        areas = {zone: _roll_blow(play, zone, blow) for zone, blow in self.blows.items()}
         steps = []
-        for zone in (
-            sorted(zones, key=play.relations.zone_order.__getitem__) if zones[1:] else zones
-        ):
-            support = play.relations.support(zone) if zone in lost else NO_SUPPORT
-            strain = strain_on(scene, zone, support, lost.get(zone, collapse.Loss()), self.blast)
-            points, working = _worked_out(
-                strain, support, rolled, areas.get(zone, 0), play.rules.collapse
-            )
+        for zone, context, weights in self.losses:
+            if not ((area := areas.get(zone, 0)) or weights):
+                continue
+            highest, counted = None, (0, collapse.IN_FULL)
+            for member, weight in weights.items():
+                weighted = collapse.weighted_roll(rolled[member], weight)
+                if highest is None or weighted > highest:
+                    highest, counted = weighted, (rolled[member], weight)
+            # Trials reuse this step for zones that have different points.
+            context = replace(context, had=play.scene.zones[zone].collapse.points)
+            points, limit = context.points(highest or 0, area, rules)
+            working = _working(context, *counted, area, limit, rules) if play.watched else _UNTOLD
             steps.append(AddPoints(zone, points, working))
         return steps
-
-    def _roll_members(self, play: Play, lost: Collection[str]) -> dict[collapse.Member, int]:
-        rolled, structures = {}, play.scene.structures
-        shaking = [name for name in self.times if any(z in lost for z in structures[name].zones)]
-        for kind, member in MEMBERS.items():
-            if names := tuple(name for name in shaking if structures[name].kind == kind):
-                dice = play.rules.collapse.giving_way[member]
-                roll = play.dice().roll(dice, f"collapse points from a {member} giving way")
-                rolled[member] = roll.total
-                play.tell(GaveWay(member, names, roll))
-        return rolled
 
 
 class AddPoints(Step, frozen=True):
@@ -73,12 +103,10 @@ class AddPoints(Step, frozen=True):
         before = play.scene.zones[name].collapse
         after = collapse.add_points(before, self.points, play.scene.round, play.dice(name), rules)
         play.change("zones", name, collapse=after)
-        told = points_added(name, self.points, before, after, rules, self.working)
-        play.tell(replace(told, deck=True) if play.scene.zones[name].deck else told)
+        if play.watched:
+            told = points_added(name, self.points, before, after, rules, self.working)
+            play.tell(replace(told, deck=True) if play.scene.zones[name].deck else told)
         return ()
-
-
-NO_SUPPORT = collapse.counted_support({})
 
 
 def losses(play: Play, times: Mapping[str, int]) -> dict[str, collapse.Loss]:
@@ -95,10 +123,10 @@ def losses(play: Play, times: Mapping[str, int]) -> dict[str, collapse.Loss]:
     return found
 
 
-def strain_on(
+def points_context(
     scene: Scene, zone: str, support: collapse.Support, loss: collapse.Loss, blast: Blast
 ) -> collapse.PointsContext:
-    """Return the strain on a zone whose structures are as they stand in the scene."""
+    """Return all that decides a zone's points except the dice, for the scene as it stands."""
     times = {name: scene.structures[name].strength.times_given_way for name in support.parts}
     had, dropped = scene.zones[zone].collapse.points, support.dropped(times)
     return collapse.PointsContext(
@@ -118,29 +146,24 @@ def points_added(
     return PointsAdded(name, points, before, after, word, working or PointsWorking())
 
 
-def _worked_out(
-    strain: collapse.PointsContext,
-    support: collapse.Support,
-    rolled: Mapping[collapse.Member, int],
+def _working(
+    context: collapse.PointsContext,
+    roll: int,
+    weight: int,
     area: int,
+    limit: Literal["doors", "unsupported"] | None,
     rules: collapse.Rules,
-) -> tuple[int, PointsWorking]:
-    weights = collapse.weights_in_force(strain.loss, support)
-    rolls = [(rolled[member], weight) for member, weight in weights.items()]
-    roll, weight = max(
-        rolls, key=lambda each: collapse.weighted_roll(*each), default=(0, collapse.IN_FULL)
-    )
-    points, limit = strain.points(collapse.weighted_roll(roll, weight), area, rules)
-    used = filter(None, (strain.distance if area else None, strain.technique))
-    return points, PointsWorking(
+) -> PointsWorking:
+    used = filter(None, (context.distance if area else None, context.technique))
+    return PointsWorking(
         roll,
         weight,
-        max(0, strain.loss.times - 1),
+        max(0, context.loss.times - 1),
         area,
         tuple((word, rules.factors[word]) for word in used),
         limit,
-        strain.loss.load / strain.whole,
-        strain.dropped / strain.whole,
+        context.loss.load / context.whole,
+        context.dropped / context.whole,
     )
 
 

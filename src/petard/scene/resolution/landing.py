@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from petard.dice import Dice
 from petard.geometry.area import Line
 from petard.rules import collapse, stress
 from petard.rules.resistance import DamageDice
@@ -16,7 +17,7 @@ from petard.scene.resolution.changes import can_catch, change_structures
 from petard.scene.resolution.damage import Dealt, bonus_of, maxima, roll_damage
 from petard.scene.resolution.giving_way import Blast
 from petard.scene.resolution.harm import Harm, arrival
-from petard.scene.resolution.passage import pass_through, roll_d20s, ways_from
+from petard.scene.resolution.passage import checked_structures, pass_through, roll_d20s, ways_from
 from petard.scene.resolution.reach import Reach, Shield, Target, with_onward
 from petard.scene.resolution.roofs import with_structures
 from petard.scene.resolution.steps import Step
@@ -68,39 +69,51 @@ class Land(Step, frozen=True):
         if (ready := self.ready(play.scene)) is not play.scene:
             play.set(structures=ready.structures)
             play.relations = Relations(ready)
-        scene, dealt = play.scene, None
-        dice = play.dice().of(self.name, "others" if self.by_itself else "party")
+        scene, targets = play.scene, self.reach.targets
         if not self.by_itself:
             play.tell(AttackLanded(self.name, self.attack, self.reach, self.doubled))
-        faces = roll_d20s(scene, self.attack, self.reach.targets, dice)
+        faces = roll_d20s(scene, checked_structures(scene, self.attack, targets), self.dice(play))
+        dealt = None
         if self.rolls_damage(scene):
-            critical = takes_critical(scene, self.reach.targets)
-            dealt, rolled = roll_damage(self.attack, dice, critical)
-            if not self.attack.only_stress:
-                play.tell(replace(rolled, unseen=self._unseen(scene)) if play.watched else rolled)
-            if critical and self.attack.damage:
-                explosions = stress.critical(maxima(rolled), dice, scene.rules.stress)
-                dealt = replace(dealt, bonus=bonus_of(explosions))
-                play.tell(DiceExploded(self.name, explosions))
-        return [Strike(self.attack, self.reach.targets, faces, dealt, self.blast(scene, dealt))]
+            dealt = self.damage(play, takes_critical(scene, targets))
+        return [Strike(self.attack, targets, faces, dealt, self.blast(scene, dealt))]
+
+    def dice(self, play: Play) -> Dice:
+        """Return the dice that the attack's own rolls are made with."""
+        return play.dice().of(self.name, "others" if self.by_itself else "party")
+
+    def damage(self, play: Play, critical: bool) -> Dealt:
+        """Roll the damage and, if it is `critical`, the rerolls that add Stress."""
+        dice = self.dice(play)
+        dealt, rolled = roll_damage(self.attack, dice, critical)
+        if not self.attack.only_stress:
+            play.tell(replace(rolled, unseen=self._unseen(play.scene)) if play.watched else rolled)
+        if critical and self.attack.damage:
+            explosions = stress.critical(maxima(rolled), dice, play.rules.stress)
+            dealt = replace(dealt, bonus=bonus_of(explosions))
+            play.tell(DiceExploded(self.name, explosions))
+        return dealt
 
     def rolls_damage(self, scene: Scene) -> bool:
         """Return whether anything could take damage, even if a wall then stops it."""
-        return bool(self.attack.parts) and any(self._takers(scene))
+        return bool(self.attack.parts) and any(self._damageable(scene))
 
-    def _takers(self, scene: Scene) -> Iterator[str]:
-        """Yield the zones, creatures and structures that could take the damage."""
-        targets = self.reach.targets
-        yield from filter(scene.takes_points, self.reach.zones)
-        yield from (each.name for each in with_onward(targets) if each.name in scene.creatures)
-        for target in targets:
+    def soaking(self, scene: Scene) -> Iterator[str]:
+        """Yield the structures in its way that read the damage roll."""
+        for target in self.reach.targets:
             for way, _ in ways_from(scene, target):
                 yield from (each.name for each in way if scene.structures[each.name].strength.soaks)
 
+    def _damageable(self, scene: Scene) -> Iterator[str]:
+        """Yield the zones, creatures and structures that could take the damage."""
+        yield from filter(scene.takes_points, self.reach.zones)
+        yield from (t.name for t in with_onward(self.reach.targets) if t.name in scene.creatures)
+        yield from self.soaking(scene)
+
     def _unseen(self, scene: Scene) -> tuple[str, ...]:
         """Return all that could take the damage if the players see none of it, and else nothing."""
-        secret = all(is_secret(scene, name) for name in self._takers(scene))
-        return tuple(dict.fromkeys(self._takers(scene))) if secret else ()
+        secret = all(is_secret(scene, name) for name in self._damageable(scene))
+        return tuple(dict.fromkeys(self._damageable(scene))) if secret else ()
 
     def blast(self, scene: Scene, dealt: Dealt | None) -> Blast:
         """Return what it does to the supports of each standing indoor zone that it goes off in."""

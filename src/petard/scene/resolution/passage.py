@@ -47,25 +47,26 @@ def ways_from(scene: Scene, target: Target) -> Iterator[tuple[list[Shield], Targ
         yield from ((way + rest, end) for rest, end in ways_from(scene, later))
 
 
-def roll_d20s(
-    scene: Scene, attack: Attack, targets: Iterable[Target], dice: Dice
-) -> dict[str, int]:
-    """Return the face of the d20 for each standing structure that could take a check."""
-    faces: dict[str, int] = {}
-    if attack.demolition is None:
-        return faces
-    d20 = ruin.d20_for(dice, scene.rules.ruin)
-    for target in targets:
+def checked_structures(scene: Scene, attack: Attack, targets: Iterable[Target]) -> list[str]:
+    """Return the standing structures that could take a Demolition check, in the order met."""
+    names: dict[str, None] = {}
+    for target in targets if attack.demolition is not None else ():
         for way, _ in ways_from(scene, target):
             exposed = True
             for shield in way:
                 if shield.cover_only:
                     continue
                 takes_check = scene.structures[shield.name].strength.takes_check
-                if takes_check and exposed and shield.caught and shield.name not in faces:
-                    faces[shield.name] = d20()
+                if takes_check and exposed and shield.caught:
+                    names[shield.name] = None
                 exposed = not takes_check
-    return faces
+    return list(names)
+
+
+def roll_d20s(scene: Scene, checked: Iterable[str], dice: Dice) -> dict[str, int]:
+    """Return the face of the d20 for each of the `checked` structures."""
+    d20 = ruin.d20_for(dice, scene.rules.ruin)
+    return {name: d20() for name in checked}
 
 
 def pass_through(

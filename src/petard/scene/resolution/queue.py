@@ -1,7 +1,8 @@
 """The queue of consequences. Play and simulation run it whole, and exact odds step by step."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from petard.parsing.refusals import Refused
 from petard.scene.play import Play
@@ -11,22 +12,27 @@ from petard.scene.resolution.steps import CaughtFire, SetOff, Step
 
 MOST_EVENTS = 200_000
 
+# These steps lead back to the modules that create them, so they cannot have their own `run`.
+_RUN_HERE: dict[type, Callable[[Play, Any], Sequence[Step]]] = {
+    SetOff: lambda play, step: set_off(play, step.names),
+    CaughtFire: lambda play, step: fill_rooms(play, step.names),
+}
+
 
 def resolve(play: Play, *steps: Step) -> None:
     """Run steps in order. All that follows from one comes before the next, unless it `waits`."""
-    queue = deque(steps)
+    queue, shortcuts = deque(steps), play.shortcuts
     while queue:
-        if following := _run(queue.popleft(), play):
-            queue.extendleft([step for step in reversed(following) if not step.waits])
-            queue.extend([step for step in following if step.waits])
+        step = queue.popleft()
+        run = shortcuts.get(type(step)) or _RUN_HERE.get(type(step))
+        following = run(play, step) if run else step.run(play)
+        if not following:
+            continue
+        for later in following:
+            if later.waits:
+                queue.append(later)
+        for later in reversed(following):
+            if not later.waits:
+                queue.appendleft(later)
         if len(play.events) > MOST_EVENTS:
             raise Refused(f"over {MOST_EVENTS:,} things would happen at once. Do it in parts.")
-
-
-def _run(step: Step, play: Play) -> Sequence[Step]:
-    # These two lead back to the modules that raise them, so they are joined up here.
-    if isinstance(step, SetOff):
-        return set_off(play, step.names)
-    if isinstance(step, CaughtFire):
-        return fill_rooms(play, step.names)
-    return step.run(play)

@@ -31,7 +31,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
     """It is a vehicle whose armor is in the way, and whose own body is not hit."""
 
 
-class Reach(Struct, frozen=True, omit_defaults=True):
+class Reach(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     """Everything that one attack catches, and the zones that it goes off in."""
 
     targets: tuple[Target, ...] = ()
