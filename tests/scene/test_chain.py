@@ -234,6 +234,7 @@ def test_an_attack_can_be_improvised_without_a_name(game):
         (Attack("shot", ["ann", "bob"]), "one target"),
         (Attack("shot", ["hall"]), "one target"),
         (Attack("blast"), "name a target"),
+        (Attack("zed", damage="3"), 'nothing here is called "zed"'),
         (Attack("blast", ["hall"], "cellar"), "Leave out `inside`"),
         (Attack("blast", ["wall:half"]), "only a creature"),
         (Attack("blast", ["ann:hlaf"]), 'Did you mean "half"'),

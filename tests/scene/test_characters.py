@@ -162,3 +162,17 @@ def test_the_gm_is_asked_as_injuries_mount_up(game):
     assert owed(game.do(Down(["scout"]))) == ["Scout is down; death is your call."]
     assert game.do(Down(["scout"], fights_on=True)).conditions("scout") == []
     assert "3 Structural Failures" in owed(game.do(Attack("cart", damage="30")))[0]
+
+
+def test_direct_stress_passes_armor_and_a_bare_mount_but_not_an_armored_hull():
+    game = Game("""
+        [creatures]
+        horse = { hp = 9 }
+        tank = { hp = 9, armor = "9 MSR" }
+        knight = { nerve = 4, armor = "9 MSR", armor_range = "chainmail", aboard = "horse" }
+        driver = { nerve = 4, aboard = "tank" }
+    """)
+    assert game.do(Attack("knight", stress=2)).body("knight").stress == {"nerve": 2}
+    assert game.do(Attack("driver", stress=2)).body("driver").stress == {}
+    game.do(Set(["knight"], {"aboard": "none"})).do(Attack("knight", stress=1))
+    assert game.text.endswith("Track 2 → 3, 1 free.")

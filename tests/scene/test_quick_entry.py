@@ -88,6 +88,9 @@ def group(name, count):
         ('Ilse 34 hp armor="5 LSR" 3 MSR', ["Ilse"], {"armor": ["5 LSR", "3 MSR"]}),
         ("Ilse 34 hp saves=con=1 DEX +2", ["Ilse"], {"saves": {"con": 1, "dex": 2}}),
         ("Ilse party hp 34", ["Ilse"], {"side": "party"}),
+        ("Ilse 34 hp party chainmail", ["Ilse"], {"side": "party"}),
+        ("Ilse 34 hp party alias=Red", ["Ilse"], {"side": "party", "alias": "Red"}),
+        ("Ilse 34 hp hidden party", ["Ilse"], {"side": "party", "hidden": True}),
         *(
             (f"Ilse 34 hp {types}", ["Ilse"], {"resists": ["fire", "cold"], "notes": ""})
             for types in [

@@ -9,7 +9,7 @@ from petard.parsing.loose import Many, default
 from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused
 from petard.parsing.values import Name, about, fields
-from petard.parsing.words import match, nearest, unknown
+from petard.parsing.words import match, nearest, quoted, unknown
 from petard.rules import collapse
 from petard.scene import attacks, things
 from petard.scene.actions.base import Action
@@ -160,6 +160,11 @@ class Attack(attacks.Attack, Action, frozen=True, tag_field="action", tag="attac
         known = [*attacks_known, *targets]
         if nearest(self.attack.partition(":")[0], known, cutoff=0.8):
             raise unknown(self.attack, known, "attack or target")
+        if not (self.targets or self.at or self.inside or self.by):
+            raise Refused(
+                f"nothing here is called {quoted(self.attack)}. If that is a new attack, name a "
+                "target after it."
+            )
         return self.attack, self.targets
 
     def _check_no_one_owns_it(self, scene: Scene) -> None:

@@ -75,6 +75,8 @@ _KEY, _COLON, _NUMBER_END = any_of([*NUMERIC_KEYS, *_NOTED]), r" *:? *", r"(?![\
 _TYPE, _LIST = any_of(DAMAGE_TYPES), any_of(LIST_KEYS)
 _LIST_GAP = r"(?:,? (?:and|&) |[,;/] ?| )"
 _LINK = "(?a:like|in|behind|aboard)"
+_ARMOR = any_of([*collapse.ARMORS, "chain mail"])
+_STARTS_A_FIGURE = f"(?:hidden|armou?r|{any_of(SIDES)}|{_ARMOR}|{_LINK}|{_LIST}|{_KEY})"
 _FIGURE = re.compile(
     "|".join(
         [
@@ -88,9 +90,9 @@ _FIGURE = re.compile(
             rf"(?:damage )?(?P<list>{_LIST})\b(?: to)?{_COLON}"
             rf"(?P<types>[a-z]+(?:{_LIST_GAP}{_TYPE}\b)*)\b(?: damage\b(?! *\d))?",
             rf"(?P<type>{_TYPE})[ -](?P<trait>resistan(?:t|ce)|immunity|vulnerability)\b",
-            rf"(?P<armor>{any_of([*collapse.ARMORS, 'chain mail'])})\b",
+            rf"(?P<armor>{_ARMOR})\b",
             rf"(?P<flag>hidden|{any_of(SIDES)})"
-            rf"(?= *(?:$|[.,;|\t()\]\d—•·])| +(?:[-–/] |(?:hidden|{_LINK}|{_LIST}|{_KEY})\b))",
+            rf"(?= *(?:$|[.,;|\t()\]\d—•·])| +(?:[-–/] |[\w.]+=|{_STARTS_A_FIGURE}\b))",
             rf"(?P<link>{_LINK}) +(?:(?:an?|the) )?(?=\w)",
         ]
     ),

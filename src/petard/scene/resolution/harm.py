@@ -107,7 +107,8 @@ class Arrive(DamageStep, frozen=True):
         return self.terms.on_save if passed else None
 
     def _onto(self, rider: Target, passed: Damage, mix: Parts, scene: Scene) -> Step:
-        if not passed.points:
+        vehicle = scene.creatures[self.name]
+        if not passed.points and (vehicle.armor or vehicle.armor_range or not self.terms.stress):
             return Spare(Unharmed(rider.name, "shielded", self.name))
         return _arrive(scene, rider, self.dealt, (passed, mix), self.terms, False)
 

@@ -62,6 +62,8 @@ def _reason(scene: Scene, attack: Attack, most: Dealt, target: Target) -> str | 
     creature = scene.creatures[target.name]
     if why := attack.why_it_spares("creatures"):
         return why
+    if attack.stress and creature.body.has_potentials:
+        return None  # No armor stops Stress that is given directly.
     if creature.armor_range and not collapse.through_armor(
         2, drive := most.drive(attack.drive), creature.armor_range
     ):
