@@ -78,7 +78,7 @@ def test_same_dice_same_result_undo_restores_and_a_refusal_changes_nothing(name,
                 try:
                     result = table.do(action)
                 except Refused:
-                    assert (table.scene, table.revision) == (before, revision)
+                    assert table.snapshot() == (revision, before)
                     continue
                 done += 1
                 with Table(tmp_path / "b.petard") as twin:
