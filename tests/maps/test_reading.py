@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from petard.formats import battlemap, picture
-from petard.formats.drawing import Reading
+from petard.formats.drawing import ReadOptions
 from petard.formats.options import LARGEST_FILE
 from petard.geometry.ground_by_evidence import Hints
 from petard.geometry.sections import sections
@@ -16,10 +16,10 @@ from tests.maps.builders import HOUSE, SIZE, encoded, foundry, png, uvtt, wall, 
 
 
 def read(document, **reading):
-    return battlemap.read(encoded(document), Reading(**reading))
+    return battlemap.read(encoded(document), ReadOptions(**reading))
 
 
-def cut_up(drawing):
+def split_into_sections(drawing):
     return sections(drawing.strokes, drawing.size, drawing.grid).found
 
 
@@ -27,7 +27,9 @@ def grounds(drawing):
     signs = Hints(dividers=drawing.dividers, solid=drawing.solid)
     return [
         each.ground
-        for each in lay_out_zones(cut_up(drawing), drawing.size, drawing.grid, signs).guesses
+        for each in lay_out_zones(
+            split_into_sections(drawing), drawing.size, drawing.grid, signs
+        ).guesses
     ]
 
 
@@ -58,7 +60,7 @@ def foundry_07():
 def test_every_format_gives_the_same_house(document):
     drawing = read(document)
     assert drawing.size == SIZE
-    assert cut_up(drawing) == sections(HOUSE, SIZE, 5).found
+    assert split_into_sections(drawing) == sections(HOUSE, SIZE, 5).found
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -125,7 +127,7 @@ def test_one_storey_is_read_and_the_others_are_named(how):
 @pytest.mark.parametrize(("door", "doors", "dividers"), [(1, 1, 0), (2, 0, 1)])
 def test_watabou_rooms_lie_in_rock_and_part_at_their_doorways(door, doors, dividers):
     drawing = read(watabou(door))
-    kinds = [each.kind for each in cut_up(drawing)]
+    kinds = [each.kind for each in split_into_sections(drawing)]
     assert (kinds.count("door"), kinds.count("support"), len(drawing.dividers)) == (
         doors,
         1,
@@ -149,11 +151,11 @@ def test_a_rotunda_opens_onto_its_doorway():
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP"])
 def test_a_plain_picture_needs_only_its_grid_size(format):
     data = png(700, 350, format=format)
-    assert battlemap.read(data, Reading(grid=70)).size == (50, 25)
+    assert battlemap.read(data, ReadOptions(grid=70)).size == (50, 25)
     with pytest.raises(Refused, match="grid=70"):
         battlemap.read(data)
     with pytest.raises(Refused, match="cut off"):
-        battlemap.read(data[: len(data) * 3 // 4], Reading(grid=70))
+        battlemap.read(data[: len(data) * 3 // 4], ReadOptions(grid=70))
 
 
 def test_a_photo_is_measured_the_way_up_that_it_is_shown():

@@ -11,7 +11,7 @@ from PIL import Image
 from petard import Refused, Table, actions
 from petard.cli import cli
 from petard.formats import battlemap
-from petard.formats.drawing import Reading
+from petard.formats.drawing import ReadOptions
 from petard.formats.options import MapOptions
 from petard.geometry.lines import middle
 from petard.scene.storeys import map_of, on_storey, storeys_of
@@ -71,7 +71,7 @@ def section(scene, storey, x, y):
 
 
 def lines_at(data, height):
-    return {each.line for each in battlemap.read(data, Reading(height=height)).strokes}
+    return {each.line for each in battlemap.read(data, ReadOptions(height=height)).strokes}
 
 
 def color(data, *pixel):

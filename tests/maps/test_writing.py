@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PIL import ImageChops
 
 from petard.formats import battlemap, picture
-from petard.formats.drawing import Reading
+from petard.formats.drawing import ReadOptions
 from petard.formats.export import export
 from petard.geometry.lines import middle
 from petard.geometry.sections import sections
@@ -21,7 +21,7 @@ BETWEEN, DOOR = "40,15", "40,32.5"
 
 
 def read(document, **reading):
-    return battlemap.read(encoded(document), Reading(**reading))
+    return battlemap.read(encoded(document), ReadOptions(**reading))
 
 
 def board_of(drawing, **stages):

@@ -25,7 +25,7 @@ class Archive:
     def __init__(self, data: bytes) -> None:
         if data.count(_ENTRY) > MOST_FILES:
             raise Refused(f"the zip holds over {MOST_FILES:,} files. {_UNPACK}")
-        with _explained():
+        with _damage_as_refusal():
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._files = {
             path: entry
@@ -34,7 +34,7 @@ class Archive:
             # A Mac adds a hidden twin of each file.
             if entry.file_size and not path.name.startswith(".") and "__MACOSX" not in path.parts
         }
-        self._room = LARGEST_FILE
+        self._bytes_left = LARGEST_FILE
 
     def paths(self, *suffixes: str) -> list[PurePosixPath]:
         """Return the files whose names end in one of some ways, or all of them."""
@@ -48,10 +48,10 @@ class Archive:
         # With any other method, there is no stopping a file that is larger than it claims.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refused(f"the zip is packed in an unusual way. {_UNPACK}")
-        self._room -= entry.file_size
-        if self._room < 0:
+        self._bytes_left -= entry.file_size
+        if self._bytes_left < 0:
             raise Refused(f"the zip's maps come to over {LARGEST_FILE // 10**6} MB. {_UNPACK}")
-        with _explained(), self._zip.open(entry) as file:
+        with _damage_as_refusal(), self._zip.open(entry) as file:
             return file.read(entry.file_size)
 
     def picture_for(self, named: str, source: PurePosixPath, alone: bool) -> PurePosixPath | None:
@@ -62,22 +62,26 @@ class Archive:
         pictures, wanted = self.paths(*PICTURES), PurePosixPath(named.replace("\\", "/"))
 
         def likeness(path: PurePosixPath) -> tuple[int, bool, bool]:
-            steps = zip(_backward(path), _backward(wanted), strict=False)
+            steps = zip(_folded_parts_reversed(path), _folded_parts_reversed(wanted), strict=False)
             shared = len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
             return shared, path.suffix == wanted.suffix, path.parent == source.parent
 
         if wanted.name and pictures and likeness(best := max(pictures, key=likeness))[0]:
             return best
-        twins = [path for path in pictures if _backward(path) == _backward(source)]
-        return next(iter(twins or (pictures if alone and len(pictures) == 1 else [])), None)
+        same_name = [
+            path
+            for path in pictures
+            if _folded_parts_reversed(path) == _folded_parts_reversed(source)
+        ]
+        return next(iter(same_name or (pictures if alone and len(pictures) == 1 else [])), None)
 
 
-def _backward(path: PurePosixPath) -> list[str]:
+def _folded_parts_reversed(path: PurePosixPath) -> list[str]:
     return [fold(part) for part in (path.stem, *reversed(path.parent.parts))]
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _damage_as_refusal() -> Iterator[None]:
     try:
         yield
     except _DAMAGE:

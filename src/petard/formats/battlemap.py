@@ -5,7 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from petard.formats import documents, foundry, own_key, picture, uvtt, watabou
-from petard.formats.drawing import Drawing, Format, Json, Reading
+from petard.formats.drawing import Drawing, Format, Json, ReadOptions
 from petard.formats.file_types import READS, check_text
 from petard.formats.foundry.packs import is_scene
 from petard.formats.options import check_size
@@ -15,8 +15,8 @@ from petard.parsing.words import sample
 from petard.scene.map import SET_PICTURE, fits
 
 
-def read(data: bytes, reading: Reading | None = None) -> Drawing:
-    reading = reading or Reading()
+def read(data: bytes, reading: ReadOptions | None = None) -> Drawing:
+    reading = reading or ReadOptions()
     check_size(max(len(data), len(reading.picture or b"")))
     if reading.scale is not None and not reading.scale > 0:
         raise Refused("the scale is feet to a square, and must be above 0.")
@@ -44,23 +44,23 @@ def format_of(document: object) -> Format | None:
     return "Foundry" if is_scene(document) else None
 
 
-def _read_with_key(document: Json, data: bytes, reading: Reading) -> Drawing:
+def _read_with_key(document: Json, data: bytes, reading: ReadOptions) -> Drawing:
     """Read a map. One that Petard wrote says how, wherever the GM does not."""
-    carried = own_key.found_in(document)
-    if not carried:
+    embedded = own_key.found_in(document)
+    if not embedded:
         return _read_json(document, data, reading)
-    height = carried.height if reading.height is None else reading.height
+    height = embedded.height if reading.height is None else reading.height
     try:
-        as_written = replace(reading, scale=reading.scale or carried.grid, height=height)
-        as_written = replace(as_written, stack=reading.stack and bool(carried.others))
+        as_written = replace(reading, scale=reading.scale or embedded.grid, height=height)
+        as_written = replace(as_written, stack=reading.stack and bool(embedded.others))
         drawing = _read_json(document, data, as_written)
-        drawing = replace(drawing, others=carried.others if as_written.stack else ())
+        drawing = replace(drawing, others=embedded.others if as_written.stack else ())
     except Refused:  # That storey may be gone since.
         drawing = _read_json(document, data, reading)
-    return own_key.with_key(drawing, carried)
+    return own_key.with_key(drawing, embedded)
 
 
-def _read_json(document: Json, data: bytes, reading: Reading) -> Drawing:
+def _read_json(document: Json, data: bytes, reading: ReadOptions) -> Drawing:
     match format_of(document):
         case "Universal VTT":
             return uvtt.read(document, reading)

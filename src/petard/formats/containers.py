@@ -10,7 +10,7 @@ from typing import NamedTuple
 from petard.formats import documents, file_types, picture
 from petard.formats.archive import PICTURES, Archive
 from petard.formats.battlemap import format_of
-from petard.formats.drawing import Json, dig
+from petard.formats.drawing import Json, value_at
 from petard.formats.file_types import READS
 from petard.formats.foundry.packs import picture_path, scenes_in
 from petard.formats.options import UNIVERSAL, YAML, MapOptions, NeedsChoice
@@ -115,10 +115,10 @@ def _by_name(found: list[_Found]) -> dict[str, _Found]:
 def _from_zip(archive: Archive, options: MapOptions) -> Contents:
     found = _maps_in_zip(archive)
     ground, *others = sorted(found, key=lambda each: len(each.name))
-    its_storey = re.compile(rf"{re.escape(ground.name)}-(storey-\d+|cellar(-\d+)?)")
+    storey_suffix = re.compile(rf"{re.escape(ground.name)}-(storey-\d+|cellar(-\d+)?)")
     if others and not (options.pick or ground.scene):
         data = archive.read(ground.path)
-        if all(its_storey.fullmatch(each.name) for each in others) and b'"petard"' in data:
+        if all(storey_suffix.fullmatch(each.name) for each in others) and b'"petard"' in data:
             files = tuple(archive.read(each.path) for each in others)
             return Contents(ground.path.name, data, other_files=files)
     chosen = _choose(found, options.pick)
@@ -126,7 +126,10 @@ def _from_zip(archive: Archive, options: MapOptions) -> Contents:
         return Contents(chosen.path.name, archive.read(chosen.path))
     named = picture_path(chosen.scene, options.height)
     # The only picture in the zip may be another storey's.
-    levels, written = chosen.scene.get("levels"), dig(chosen.scene, "flags", "petard", "others")
+    levels, written = (
+        chosen.scene.get("levels"),
+        value_at(chosen.scene, "flags", "petard", "others"),
+    )
     stacked = written or (isinstance(levels, list) and len(levels) > 1)
     path = archive.picture_for(named, chosen.path, alone=len(found) == 1 and not stacked)
     image = archive.read(path) if path else None
@@ -141,18 +144,18 @@ def _from_zip(archive: Archive, options: MapOptions) -> Contents:
 def _maps_in_zip(archive: Archive) -> list[_Found]:
     """Return the maps with walls, or failing those the scene files, or failing those pictures."""
     found = [_Found(path.stem, path) for path in archive.paths(*UNIVERSAL)]
-    troubles = []
+    refusals = []
     for path in archive.paths(".json", ".db", *YAML):
         data = archive.read(path)
         try:
             with at(printable(str(path))):
                 found += _maps_in(path, data)
         except Refused as refusal:  # A module has many files that are not maps.
-            troubles.append(refusal)
+            refusals.append(refusal)
     if found:
         return found
-    if troubles:
-        raise troubles[0]
+    if refusals:
+        raise refusals[0]
     if any(path.name == "CURRENT" for path in archive.paths()) and archive.paths(".ldb", ".log"):
         raise Refused(f"the zip's packs are folders of LevelDB files. {file_types.LEVEL_DB}")
     if others := archive.paths(".toml") or archive.paths(*PICTURES):

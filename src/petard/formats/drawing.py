@@ -28,7 +28,7 @@ T = TypeVar("T")
 _UNFIT = msgspec.ValidationError, UnicodeError
 
 
-class Reading(Struct, frozen=True):
+class ReadOptions(Struct, frozen=True):
     """What the GM says about a map that the file cannot."""
 
     picture: bytes | None = None
@@ -63,7 +63,7 @@ class Token(Struct, frozen=True):
     storey: int = 0
 
 
-class Carried(Struct, frozen=True, omit_defaults=True):
+class EmbeddedScene(Struct, frozen=True, omit_defaults=True):
     """Petard's own key in a map that it exported."""
 
     scene: str
@@ -113,7 +113,7 @@ class Drawing(Struct, frozen=True):
     others: tuple[tuple[int, float], ...] = ()
     """The number and the height of each other storey that is to be read."""
     picture: bytes | None = None
-    carried: Carried | None = None
+    embedded: EmbeddedScene | None = None
     original: bytes | None = None
     """The file, less its picture."""
     guessed: tuple[str, ...] = ()
@@ -130,7 +130,7 @@ class Drawing(Struct, frozen=True):
         return Lattice(self.grid, self.grid_type, self.grid_offset)
 
 
-def unframed(drawing: Drawing) -> Drawing:
+def without_frame(drawing: Drawing) -> Drawing:
     """Return a drawing without the frame round its picture. The file keeps it, for exports."""
     from petard.geometry.line_kinds import frame_lines
 
@@ -147,7 +147,7 @@ def unframed(drawing: Drawing) -> Drawing:
     )
 
 
-def checked(raw: object, shape: type[T], format: Format) -> T:
+def convert_or_refuse(raw: object, shape: type[T], format: Format) -> T:
     """The part of a file without which nothing else in it can be read."""
     try:
         return msgspec.convert(raw, shape, strict=False)
@@ -156,7 +156,7 @@ def checked(raw: object, shape: type[T], format: Format) -> T:
         raise Refused(f"this {format} map is damaged ({problem}). Export it again.") from None
 
 
-def sound(raw: object, shape: type[T]) -> T | None:
+def convert_or_none(raw: object, shape: type[T]) -> T | None:
     """One entry of many, or None if it is not what it should be."""
     try:
         return msgspec.convert(raw, shape, strict=False)
@@ -164,14 +164,14 @@ def sound(raw: object, shape: type[T]) -> T | None:
         return None
 
 
-def dig(raw: Any, *keys: str) -> Any:
+def value_at(raw: Any, *keys: str) -> Any:
     """What lies under some keys, or None."""
     for key in keys:
         raw = raw.get(key) if isinstance(raw, dict) else None
     return raw
 
 
-def skipped(places: Sequence[str]) -> list[str]:
+def skipped_note(places: Sequence[str]) -> list[str]:
     if not places:
         return []
     return [
@@ -184,7 +184,7 @@ def check_segments(count: float) -> None:
         raise Refused(f"it has {count:,.0f} segments, and the limit is {MOST_SEGMENTS:,}. Crop it.")
 
 
-def measured(columns: float, rows: float, grid: float) -> Point:
+def size_in_feet(columns: float, rows: float, grid: float) -> Point:
     """A map's size in feet."""
     if not SMALLEST_SQUARE <= grid <= LARGEST_SQUARE:
         raise Refused(

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from petard.formats import foundry, own_key, picture, uvtt_writing
-from petard.formats.drawing import Carried, Drawing
+from petard.formats.drawing import Drawing, EmbeddedScene
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.formats.revision import with_new_pieces_marked
 from petard.parsing.messages import Advice, Message
@@ -23,11 +23,11 @@ def export(
     name: str,
     gm: bool = False,
     fog: bool = True,
-    carried: Carried | None = None,
+    embedded: EmbeddedScene | None = None,
 ) -> Export:
     """Return the files for a name, by its extension. `drawing` is the map as it was first read.
 
-    `carried` is Petard's own key, which goes into a virtual tabletop's file but never a picture.
+    `embedded` is Petard's own key, which goes into a virtual tabletop's file but never a picture.
     """
     suffix = PurePath(name).suffix.lower()
     if suffix == ".png":
@@ -38,10 +38,10 @@ def export(
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, drawing, whole_squares=not fits)
-        carried = _with_plan(carried, None if drawing and drawing.picture else image)
-        return Export({name: uvtt_writing.write(board, drawing, image, carried)})
+        embedded = _with_plan(embedded, None if drawing and drawing.picture else image)
+        return Export({name: uvtt_writing.write(board, drawing, image, embedded)})
     if suffix == ".json":
-        return _foundry(board, drawing, name, carried)
+        return _foundry(board, drawing, name, embedded)
     raise Refused(f"a map is exported as {listed(MAP_SUFFIXES, 'or')}.")
 
 
@@ -60,8 +60,8 @@ def _with_new_pieces(board: Board, drawing: Drawing | None) -> Board:
     return with_new_pieces_marked(drawing, board) if drawing and drawing.picture else board
 
 
-def _with_plan(carried: Carried | None, plan: bytes | None) -> Carried | None:
-    return replace(carried, plan=own_key.digest(plan)) if carried and plan else carried
+def _with_plan(embedded: EmbeddedScene | None, plan: bytes | None) -> EmbeddedScene | None:
+    return replace(embedded, plan=own_key.digest(plan)) if embedded and plan else embedded
 
 
 def _painted(
@@ -125,18 +125,20 @@ def _players_picture(board: Board, drawing: Drawing | None, name: str, fog: bool
     return Export({name: picture.encode(image)}, (note,) if dark and fog else ())
 
 
-def _foundry(board: Board, drawing: Drawing | None, name: str, carried: Carried | None) -> Export:
+def _foundry(
+    board: Board, drawing: Drawing | None, name: str, embedded: EmbeddedScene | None
+) -> Export:
     original = drawing.picture if drawing else None
     redrawn = original and (board.differs_from_picture or (drawing and drawing.repainted))
-    drawn_as_plan = not original and drawing and drawing.carried and drawing.carried.plan
+    drawn_as_plan = not original and drawing and drawing.embedded and drawing.embedded.plan
     if drawing and drawing.format == "Foundry" and not (redrawn or drawn_as_plan):
         note = "The scene keeps its own picture, with the walls whole: Petard was not given it."
         return Export(
-            {name: foundry.write(board, drawing, carried)}, (note,) if board.damaged else ()
+            {name: foundry.write(board, drawing, embedded)}, (note,) if board.damaged else ()
         )
     image = _redrawn(board, drawing)
     beside = _picture_name(name, image)
     note = f"Put {beside} in Foundry's Data folder, or choose it as the scene's background."
-    carried = _with_plan(carried, None if original else image)
-    scene = foundry.write(board, drawing, carried, image, beside)
+    embedded = _with_plan(embedded, None if original else image)
+    scene = foundry.write(board, drawing, embedded, image, beside)
     return Export({name: scene, beside: image}, (note,))

@@ -57,14 +57,14 @@ def identities(
     """Return what each section is, given the zones around it."""
     caves, rocky = _caves(sections, layout)
     outdoors = {zone for zone, guess in enumerate(layout.guesses) if guess.ground == "outdoor"}
-    pillars, built = set(_in_rows(sections, layout, grid)), _fences(sections)
+    pillars, built = set(_pillars_in_rows(sections, layout, grid)), _fences(sections)
 
     def identity(number: int, section: Stroke) -> Identity:
         zones, line = layout.sides[number], section.line
         if section.kind == "wall" or section.secret:
             natural = layout.rough[number] and rocky.issuperset(zones)
             if not (natural or caves.isdisjoint(zones)):
-                natural = section.secret or layout.rough[number] or not _is_level(line)
+                natural = section.secret or layout.rough[number] or not _follows_grid(line)
             wall = _CAVE_WALL if natural else _PLAIN["wall"]
             return wall._replace(kind="door", stem="door") if section.secret else wall
         if section.parts_zones:
@@ -75,7 +75,7 @@ def identities(
                 return _RIDGE if outside or in_a_cave or layout.rough[number] else _PLAIN["object"]
             return _RAIL if number in built and not layout.rough[number] else _LEDGE
         if outside:
-            return _in_the_open(section, size, grid)
+            return _outdoor_identity(section, size, grid)
         if section.kind == "support" or number in pillars:
             return _CAVE_PILLAR if in_a_cave else _PLAIN["support"]
         return _BOULDER if in_a_cave and not _is_rectangle(line) else _PLAIN["object"]
@@ -94,12 +94,12 @@ def _caves(sections: Sequence[Stroke], layout: Layout) -> tuple[set[int], set[in
     return caves, {zone for zone, count in counts[True].items() if count >= FEWEST_NATURAL}
 
 
-def _in_the_open(section: Stroke, size: Point, grid: float) -> Identity:
+def _outdoor_identity(section: Stroke, size: Point, grid: float) -> Identity:
     line, squares = section.line, width(section.line) / grid
-    if section.kind == "support" and _is_level(line):
+    if section.kind == "support" and _follows_grid(line):
         return _PLAIN["support"]
     # A trunk is often drawn as a small diamond.
-    if squares > (1 if _is_level(line) else WIDEST_TRUNK) and _is_rectangle(line):
+    if squares > (1 if _follows_grid(line) else WIDEST_TRUNK) and _is_rectangle(line):
         is_cart = min(map(abs, _steps(line))) < WIDEST_CART * grid
         return _PLAIN["object"] if is_cart else _BOULDER
     cut_off = any(min(x, y, size[0] - x, size[1] - y) < grid / 2 for x, y in line)
@@ -111,7 +111,7 @@ def _steps(line: Line) -> list[complex]:
     return [complex(*b) - complex(*a) for a, b in pairwise(line)]
 
 
-def _is_level(line: Line) -> bool:
+def _follows_grid(line: Line) -> bool:
     """Return whether a line follows the grid."""
     return all(min(abs(step.real), abs(step.imag)) < 0.03 * abs(step) for step in _steps(line))
 
@@ -149,7 +149,7 @@ def _fences(sections: Sequence[Stroke]) -> set[int]:
     return found
 
 
-def _in_rows(sections: Sequence[Stroke], layout: Layout, grid: float) -> Iterator[int]:
+def _pillars_in_rows(sections: Sequence[Stroke], layout: Layout, grid: float) -> Iterator[int]:
     """Yield the objects that stand as pillars do: alike, well apart and in rows."""
     rooms = defaultdict(list)
     for number, (section, zones) in enumerate(zip(sections, layout.sides, strict=True)):

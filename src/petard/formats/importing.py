@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.formats import battlemap
-from petard.formats.drawing import Drawing, Reading, Token, check_segments
+from petard.formats.drawing import Drawing, ReadOptions, Token, check_segments
 from petard.formats.identifying import Identity, identities
 from petard.formats.options import MapOptions
 from petard.formats.restoring import restore
@@ -62,7 +62,7 @@ class Imported(NamedTuple):
     """The storeys that the file shows, the `drawing`'s first, each with its height there."""
 
 
-class _Part(NamedTuple):
+class _Storey(NamedTuple):
     """What is guessed of one storey, as a scene by itself."""
 
     drawing: Drawing
@@ -87,8 +87,12 @@ def import_map(
     """
     options, blank = options or MapOptions(), blank or Scene()
     stack = options.height is None and as_storey is None
-    drawings = _drawings(data, Reading(picture, options.grid, options.scale, options.height, stack))
-    parts = {n: _part(each, options, blank, as_storey or n) for n, each in drawings.items()}
+    drawings = _drawings(
+        data, ReadOptions(picture, options.grid, options.scale, options.height, stack)
+    )
+    parts = {
+        n: _import_storey(each, options, blank, as_storey or n) for n, each in drawings.items()
+    }
     drawing, scene = drawings[0], parts[0].scene
     identified = [each for part in parts.values() for each in part.identified]
     outside = sum(part.outside for part in parts.values())
@@ -97,18 +101,18 @@ def import_map(
     scene = replace(scene, preset=blank.preset, attacks=blank.attacks)
     title = read(Text, printable(drawing.title or title)[:200])
     play = Play(replace(scene, title=title, secret_title=bool(title), rules=rules), Dice.seeded())
-    _reveal(play, drawing)
+    _reveal_ways_in(play, drawing)
     others = {n: (part.scene, part.drawing) for n, part in parts.items() if n}
-    if drawing.carried:
+    if drawing.embedded:
         play, drawing = restore(play, drawing, options, others)
-    if drawing.carried:
-        drawings = {n or drawing.carried.storey: each for n, each in drawings.items()}
+    if drawing.embedded:
+        drawings = {n or drawing.embedded.storey: each for n, each in drawings.items()}
     elif others:
         for storey, (part, _) in others.items():
             play.scene = with_storey(play.scene, part, storey)
         restack(play, Scene())
     every = [replace(token, storey=n) for n, each in drawings.items() for token in each.tokens]
-    tokens = [token for token in every if _is_on(drawing, token)]
+    tokens = [token for token in every if _is_on_map(drawing, token)]
     if options.tokens:
         _add_tokens(play, tokens)
 
@@ -121,13 +125,16 @@ def import_map(
         )
     if options.tokens and len(tokens) < len(every):
         left_out.append(f"{counted(len(every) - len(tokens), 'token')} outside the picture")
-    guesses = () if drawing.carried else _guesses(play.scene, options, identified)
+    guesses = () if drawing.embedded else _guesses(play.scene, options, identified)
     guessed = (*drawing.guessed, *guesses, *_token_guesses(blank, tokens if options.tokens else []))
-    found, heights = tuple(_found(play.scene)), {n: each.height for n, each in drawings.items()}
+    found, heights = (
+        tuple(_counts_found(play.scene)),
+        {n: each.height for n, each in drawings.items()},
+    )
     return Imported(play.finish(), drawing, found, guessed, tuple(left_out), heights)
 
 
-def _drawings(data: bytes, reading: Reading) -> dict[int, Drawing]:
+def _drawings(data: bytes, reading: ReadOptions) -> dict[int, Drawing]:
     """Return a drawing of each storey that is to be read, the ground first."""
     found = {0: battlemap.read(data, reading)}
     for storey, height in found[0].others:
@@ -137,22 +144,22 @@ def _drawings(data: bytes, reading: Reading) -> dict[int, Drawing]:
     return found
 
 
-def _part(drawing: Drawing, options: MapOptions, blank: Scene, storey: int) -> _Part:
+def _import_storey(drawing: Drawing, options: MapOptions, blank: Scene, storey: int) -> _Storey:
     strengths, zone_state = _strengths(options, blank), _collapse(options, blank.rules)
     cut, outside = sections(drawing.strokes, drawing.size, drawing.grid)
-    signs = _signs(drawing, options)
+    hints = _hints(drawing, options)
     # Round an upper storey there is air, and round a cellar there is earth.
     if storey and not options.setting:
-        signs = replace(signs, setting="buildings" if storey > 0 else "underground")
-    layout = lay_out_zones(cut, drawing.size, drawing.grid, signs)
+        hints = replace(hints, setting="buildings" if storey > 0 else "underground")
+    layout = lay_out_zones(cut, drawing.size, drawing.grid, hints)
     identified = identities(cut, layout, drawing.size, drawing.grid)
-    identified = [_as_usual(each, blank) for each in identified]
+    identified = [_with_game_material(each, blank) for each in identified]
     map = checked_map(_map(drawing, options, layout.dividers), blank)
     scene = _scene(map, cut, layout, identified, strengths, zone_state)
-    return _Part(drawing, scene, identified, outside)
+    return _Storey(drawing, scene, identified, outside)
 
 
-def _as_usual(identity: Identity, game: Scene) -> Identity:
+def _with_game_material(identity: Identity, game: Scene) -> Identity:
     kind = "wall" if identity.masonry else identity.kind
     word = identity.material == USUAL[kind] and game.preset.usual.get(kind)
     return identity._replace(material=word) if word else identity
@@ -182,7 +189,7 @@ def _collapse(options: MapOptions, rules: Rules) -> collapse.Zone:
     )
 
 
-def _signs(drawing: Drawing, options: MapOptions) -> Hints:
+def _hints(drawing: Drawing, options: MapOptions) -> Hints:
     occupied = [*(light.at for light in drawing.lights), *(token.at for token in drawing.tokens)]
     return Hints(
         options.setting,
@@ -236,25 +243,29 @@ def _scene(
     return Scene(map=map, structures=structures, zones=zones, lines=lines, outlines=outlines)
 
 
-def _reveal(play: Play, drawing: Drawing) -> None:
+def _reveal_ways_in(play: Play, drawing: Drawing) -> None:
     """Show the ways in. "Outdoors" with no door may be rock, whose shape gives the rooms away."""
     scene = play.scene
     outdoors = {name for name in open_country(scene) if not scene.zones[name].doubt}
     indoors = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
-    seen = outdoors & (_entered(scene) | _with_objects(scene)) if indoors and outdoors else outdoors
+    seen = (
+        outdoors & (_outdoors_with_a_way_in(scene) | _zones_with_objects(scene))
+        if indoors and outdoors
+        else outdoors
+    )
     for name in (*seen, *(placing.zone_at(scene, point) for point in drawing.entrances)):
         if name:
             play.change("zones", name, revealed=True)
 
 
-def _with_objects(scene: Scene) -> set[str]:
+def _zones_with_objects(scene: Scene) -> set[str]:
     """The zones that hold several objects, as rock does not."""
     objects = (each for each in scene.structures.values() if each.kind == "object")
     counts = Counter(zone for each in objects for zone in each.zones)
     return {zone for zone, count in counts.items() if count > 2}
 
 
-def _entered(scene: Scene) -> set[str]:
+def _outdoors_with_a_way_in(scene: Scene) -> set[str]:
     """The outdoor zones with a door or window onto them, or failing any, a room's doorway."""
     outdoors = {name for name, zone in scene.zones.items() if zone.kind == "outdoor"}
     openings = (each for each in scene.structures.values() if each.kind in ("door", "window"))
@@ -267,7 +278,7 @@ def _entered(scene: Scene) -> set[str]:
     return outdoors & {zone for zones in beside if rooms.intersection(zones) for zone in zones}
 
 
-def _is_on(drawing: Drawing, token: Token) -> bool:
+def _is_on_map(drawing: Drawing, token: Token) -> bool:
     return all(0 <= at <= side for at, side in zip(token.at, drawing.size, strict=True))
 
 
@@ -303,7 +314,7 @@ def _figures(game: Scene, token: Token) -> dict[str, object]:
     return {"hp": token.hp or TOKEN_HP}
 
 
-def _found(scene: Scene) -> Iterator[str]:
+def _counts_found(scene: Scene) -> Iterator[str]:
     kinds = Counter(
         "secret door" if each.secret else each.kind for each in scene.structures.values()
     )

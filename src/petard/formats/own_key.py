@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from petard.formats.drawing import Carried, Drawing, Json, dig, sound
+from petard.formats.drawing import Drawing, EmbeddedScene, Json, convert_or_none, value_at
 from petard.formats.public_record import without_secrets
 from petard.geometry.area import Line
 from petard.parsing.refusals import Refused
@@ -23,7 +23,7 @@ from petard.parsing.values import table_of
 from petard.parsing.words import match
 from petard.scene.document.building import Document, to_document
 from petard.scene.document.entries import keys_of, to_entry
-from petard.scene.document.patterns import spelled_out
+from petard.scene.document.game_defaults import with_explicit_keys
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of
 from petard.scene.visibility import HIDDEN_TIMING
@@ -36,7 +36,7 @@ _NOT_THE_MAP = "title", "secret_title", "round", "creatures"
 _UNIVERSAL_WALLS = "line_of_sight", "objects_line_of_sight", "portals"
 
 
-def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Carried:
+def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> EmbeddedScene:
     """Return the key that records a scene in the exported file of one storey.
 
     For a Foundry scene, `in_flags` are the storeys that its flags describe.
@@ -45,7 +45,7 @@ def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Ca
         key for key, field in keys_of("structure").items() if field.hints.get("names") == "attack"
     ]
     entry_of = cache(
-        lambda structure: _exported_keys(spelled_out(scene, structure, to_entry(structure)))
+        lambda structure: _exported_keys(with_explicit_keys(scene, structure, to_entry(structure)))
     )
     structures = {}
     for name, each in scene.structures.items():
@@ -62,18 +62,18 @@ def key_for(scene: Scene, storey: int = 0, in_flags: Collection[int] = ()) -> Ca
     )
     record = _map_part(rest) | {"structures": structures}
     public = without_secrets(record, scene, in_flags) if in_flags else record
-    carried = Carried(_text(record), map_of(scene, storey).grid, storey=storey)
-    return carried if public == record else replace(carried, public=_text(public))
+    embedded = EmbeddedScene(_text(record), map_of(scene, storey).grid, storey=storey)
+    return embedded if public == record else replace(embedded, public=_text(public))
 
 
 def _text(record: Document) -> str:
     return msgspec.json.encode(record).decode()
 
 
-def document_in(carried: Carried) -> Document:
+def document_in(embedded: EmbeddedScene) -> Document:
     """Return the scene file's document in a key, without any part that is not of the map."""
     try:
-        return _map_part(table_of(msgspec.json.decode(carried.scene)))
+        return _map_part(table_of(msgspec.json.decode(embedded.scene)))
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise Refused("it is damaged, or from a later release.") from None
 
@@ -92,41 +92,41 @@ def _exported_keys(entry: object) -> Json:
     return {key: value for key, value in table_of(entry).items() if key not in NOT_EXPORTED}
 
 
-def put(document: Json, carried: Carried | None) -> None:
+def put(document: Json, embedded: EmbeddedScene | None) -> None:
     """Put the key into a finished map, in place of any that it came with."""
     holder = document
     document.pop(KEY, None)
     if not _is_universal(document):
-        holder = sound(document.get("flags"), Json) or {}
-        if carried or KEY in holder:
+        holder = convert_or_none(document.get("flags"), Json) or {}
+        if embedded or KEY in holder:
             document["flags"] = holder
     holder.pop(KEY, None)
-    if carried and carried.public:
-        document[KEY] = carried.scene
-        carried = replace(carried, scene=carried.public, public="")
-    if carried:
-        holder[KEY] = msgspec.to_builtins(replace(carried, walls=_walls(document)))
+    if embedded and embedded.public:
+        document[KEY] = embedded.scene
+        embedded = replace(embedded, scene=embedded.public, public="")
+    if embedded:
+        holder[KEY] = msgspec.to_builtins(replace(embedded, walls=_walls(document)))
 
 
-def found_in(document: Json) -> Carried | None:
+def found_in(document: Json) -> EmbeddedScene | None:
     """Return a map's key, if it has one. A key that cannot be read has an empty scene."""
-    raw = document.get(KEY) if _is_universal(document) else dig(document, "flags", KEY)
+    raw = document.get(KEY) if _is_universal(document) else value_at(document, "flags", KEY)
     if raw is None:
         return None
-    carried = sound(raw, Carried) or Carried("")
-    if isinstance(whole := document.get(KEY), str) and carried.scene:
-        carried = replace(carried, scene=whole, public=carried.scene)
-    return carried if carried.walls == _walls(document) else replace(carried, walls="")
+    embedded = convert_or_none(raw, EmbeddedScene) or EmbeddedScene("")
+    if isinstance(whole := document.get(KEY), str) and embedded.scene:
+        embedded = replace(embedded, scene=whole, public=embedded.scene)
+    return embedded if embedded.walls == _walls(document) else replace(embedded, walls="")
 
 
-def with_curtains(carried: Carried, lines: Iterable[Line], grid: float) -> Carried:
+def with_curtains(embedded: EmbeddedScene, lines: Iterable[Line], grid: float) -> EmbeddedScene:
     """Return the key with some lines marked as curtains, for a format that has only walls."""
-    return replace(carried, curtains=tuple(_line_digest(line, grid) for line in lines))
+    return replace(embedded, curtains=tuple(_line_digest(line, grid) for line in lines))
 
 
-def with_key(drawing: Drawing, carried: Carried) -> Drawing:
+def with_key(drawing: Drawing, embedded: EmbeddedScene) -> Drawing:
     """Return a drawing with its key, and with the walls that are really curtains set apart."""
-    drawing, marked = replace(drawing, carried=carried), set(carried.curtains)
+    drawing, marked = replace(drawing, embedded=embedded), set(embedded.curtains)
     if not marked:
         return drawing
     solid = [_line_digest(each.line, drawing.grid) not in marked for each in drawing.strokes]

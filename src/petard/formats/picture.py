@@ -15,7 +15,7 @@ from typing import Any
 
 from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
-from petard.formats.drawing import Drawing, Reading, measured
+from petard.formats.drawing import Drawing, ReadOptions, size_in_feet
 from petard.formats.file_types import what_is
 from petard.formats.options import LARGEST_FILE, memory_errors
 from petard.geometry.lines import SQUARE
@@ -200,7 +200,7 @@ def encode(image: Image.Image, kind: str = "PNG") -> bytes:
     return out.getvalue()
 
 
-def read(data: bytes, reading: Reading) -> Drawing:
+def read(data: bytes, reading: ReadOptions) -> Drawing:
     width, height = size(data)
     if not reading.grid or not reading.grid >= 1:
         raise Refused(
@@ -210,6 +210,6 @@ def read(data: bytes, reading: Reading) -> Drawing:
             ".",
         )
     grid = reading.scale or SQUARE
-    feet = measured(width / reading.grid, height / reading.grid, grid)
+    feet = size_in_feet(width / reading.grid, height / reading.grid, grid)
     guessed = () if reading.scale else (f"that a square is {grid:g} ft",)
     return Drawing("picture", feet, grid, picture=data, guessed=guessed)

@@ -30,7 +30,7 @@ class _Lines:
         self._lines, self._slack = list(lines), 1.05 * GAP * grid
         self._tree = shapely.STRtree(linestrings(self._lines))
 
-    def bare(self, line: Line) -> list[Line]:
+    def uncovered(self, line: Line) -> list[Line]:
         """Return the stretches of a line along which none of them runs."""
         near = self._tree.query(shapely.LineString(line), "dwithin", self._slack)
         left = without(line, [self._lines[n] for n in near], self._slack) if len(near) else [line]
@@ -38,7 +38,7 @@ class _Lines:
 
     def cover(self, line: Line) -> bool:
         """Return whether they run along most of a line."""
-        return sum(map(length, self.bare(line))) < length(line) / 2
+        return sum(map(length, self.uncovered(line))) < length(line) / 2
 
     def reach(self, line: Line) -> bool:
         """Return whether they come to every corner of a line."""
@@ -52,14 +52,14 @@ class _Lines:
         return bool(shapely.covers(shapely.buffer(hulls, self._slack), shape).any())
 
 
-def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing, storey: int) -> list[str]:
+def apply_wall_edits(play: Play, guessed: Scene, drawing: Drawing, storey: int) -> list[str]:
     """Make a storey's sections a file's, which are `guessed`. Return the changes in words."""
     before = play.snapshot()
     found = strokes(guessed, guessed.lines)
     pieces = board_of(on_storey(before, storey)).without_hidden_objects().pieces
     if drawing.format == "Universal VTT":  # Low objects are not written there.
         pieces = {name: each for name, each in pieces.items() if not each.stroke.low}
-    left = _what_is_left(pieces, [*found.values(), *drawing.strokes], drawing)
+    left = _remaining_parts(pieces, [*found.values(), *drawing.strokes], drawing)
 
     new_name = Namer(before, storey=storey)
     for name, lines in left.items():
@@ -70,15 +70,17 @@ def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing, storey: int) 
             replace_name(play, "structure", name, None)
 
     kept = board_of(on_storey(play.scene, storey)).pieces.values()
-    standing = _standing(kept, drawing.grid)
+    standing = _standing_lines(kept, drawing.grid)
     # A pillar that is drawn as a cross is read as walls once a wall touches it.
-    pillars = _standing((each for each in kept if each.stroke.kind == "support"), drawing.grid)
+    pillars = _standing_lines(
+        (each for each in kept if each.stroke.kind == "support"), drawing.grid
+    )
     added = []
     for name, stroke in found.items():
-        bare = [line for line in standing.bare(stroke.line) if not pillars.enclose(line)]
+        uncovered = [line for line in standing.uncovered(stroke.line) if not pillars.enclose(line)]
         if stroke.kind != "wall":
-            bare = [] if not bare or standing.cover(stroke.line) else [stroke.line]
-        for line in bare:
+            uncovered = [] if not uncovered or standing.cover(stroke.line) else [stroke.line]
+        for line in uncovered:
             added.append(part := new_name.section(stroke.kind))
             play.edit("structures")[part] = replace(
                 guessed.structures[name], zones=(), storey=storey
@@ -86,13 +88,13 @@ def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing, storey: int) 
             play.edit("lines")[part] = line
     if left or added:
         rezone(play, before)
-    swung = _follow_the_doors(play, pieces, drawing) if drawing.format == "Foundry" else []
+    changed_doors = _apply_door_states(play, pieces, drawing) if drawing.format == "Foundry" else []
 
     changes = {
         "new": added,
         "gone or mended": [name for name, lines in left.items() if not lines],
         "shorter": [name for name, lines in left.items() if lines],
-        "opened, closed, hidden or found": swung,
+        "opened, closed, hidden or found": changed_doors,
     }
     return [
         f"{counted(len(names), 'section')} {how} ({sample(names, 4)})"
@@ -101,11 +103,11 @@ def follow_the_walls(play: Play, guessed: Scene, drawing: Drawing, storey: int) 
     ]
 
 
-def _standing(pieces: Iterable[Piece], grid: float) -> _Lines:
+def _standing_lines(pieces: Iterable[Piece], grid: float) -> _Lines:
     return _Lines((stroke.line for each in pieces for stroke in each.vtt_parts()[1]), grid)
 
 
-def _what_is_left(
+def _remaining_parts(
     pieces: dict[str, Piece], drawn: Sequence[Stroke], drawing: Drawing
 ) -> dict[str, list[Line]]:
     """Return what the file still has of each piece that it no longer shows as it was."""
@@ -113,26 +115,26 @@ def _what_is_left(
     anything = _Lines([*drawing.frame, *(each.line for each in drawn)], grid)
     doors = _Lines((each.line for each in drawn if is_opening(each)), grid)
     walls = _Lines([*drawing.frame, *(each.line for each in drawn if not is_opening(each))], grid)
-    own = _standing(pieces.values(), grid)
+    own = _standing_lines(pieces.values(), grid)
     left: dict[str, list[Line]] = {}
     for name, piece in pieces.items():
         stroke, (gap, standing) = piece.stroke, piece.vtt_parts()
         # A window may be read as a rail, and a secret door may have been written as wall.
         either = stroke.secret or stroke.kind == "window"
-        like = anything if either else doors if stroke.kind == "door" else walls
+        same_kind = anything if either else doors if stroke.kind == "door" else walls
         if gap and anything.cover(gap) and not own.cover(gap):
             left[name] = []
-        elif bare := [part for each in standing for part in like.bare(each.line)]:
+        elif uncovered := [part for each in standing for part in same_kind.uncovered(each.line)]:
             if stroke.kind == "wall" and not gap:
-                left[name] = without(stroke.line, bare, GAP * grid / 4)
+                left[name] = without(stroke.line, uncovered, GAP * grid / 4)
             elif stroke.kind == "support" and anything.reach(stroke.line):
                 continue
-            elif not all(like.cover(each.line) for each in standing):
+            elif not all(same_kind.cover(each.line) for each in standing):
                 left[name] = []
     return left
 
 
-def _follow_the_doors(play: Play, pieces: dict[str, Piece], drawing: Drawing) -> list[str]:
+def _apply_door_states(play: Play, pieces: dict[str, Piece], drawing: Drawing) -> list[str]:
     """Open, close, hide and show doors as the file does. Return those that changed."""
     doors = [each for each in drawing.strokes if each.kind == "door"]
     are_open = _Lines((each.line for each in doors if each.open), drawing.grid)

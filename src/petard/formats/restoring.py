@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.formats import own_key
-from petard.formats.drawing import Carried, Drawing
+from petard.formats.drawing import Drawing, EmbeddedScene
 from petard.formats.options import MapOptions
-from petard.formats.reconciling import follow_the_walls
+from petard.formats.reconciling import apply_wall_edits
 from petard.parsing.refusals import Refused
 from petard.parsing.values import read
 from petard.parsing.words import listed
@@ -37,42 +37,42 @@ def restore(
     `play` holds what was guessed from the walls alone. That stands, all dark, if the key is unfit.
     `others` holds the same for each other storey that the file shows.
     """
-    carried, guessed = drawing.carried, play.scene
-    assert carried
+    embedded, guessed = drawing.embedded, play.scene
+    assert embedded
     try:
-        scene = _carried_scene(carried, drawing)
+        scene = _embedded_scene(embedded, drawing)
         restored = Play(replace(scene, title=guessed.title, secret_title=True), Dice.seeded())
-        shown = {**others, carried.storey: (guessed, drawing)}
+        shown = {**others, embedded.storey: (guessed, drawing)}
         if not shown.keys() <= set(storeys_of(scene)):
             raise Refused("it does not hold the storey that the file shows.")
         changes = [
             change
-            for storey, (walls, read) in ({} if carried.walls else shown).items()
-            for change in follow_the_walls(restored, walls, read, storey)
+            for storey, (walls, read) in ({} if embedded.walls else shown).items()
+            for change in apply_wall_edits(restored, walls, read, storey)
         ]
     except Refused as refusal:
         for name in guessed.zones:
             play.change("zones", name, revealed=False)
         why = f"Petard's record of the zones and damage, so every zone is dark: {refusal}"
-        return play, replace(drawing, carried=None, left_out=(why.rstrip("."), *drawing.left_out))
+        return play, replace(drawing, embedded=None, left_out=(why.rstrip("."), *drawing.left_out))
     restored.set(secret_title=guessed.secret_title)
-    _overrule(restored, guessed, options)
-    told = [f"that the walls were edited after Petard wrote the file: {listed(changes)}"]
-    if drawing.picture and own_key.digest(drawing.picture) == carried.plan:
+    _apply_options(restored, guessed, options)
+    notes = [f"that the walls were edited after Petard wrote the file: {listed(changes)}"]
+    if drawing.picture and own_key.digest(drawing.picture) == embedded.plan:
         drawing = replace(drawing, picture=None)  # Drawn afresh, it follows repairs and secrets.
-    if drawing.format == "Foundry" and not (carried.walls or carried.public):
+    if drawing.format == "Foundry" and not (embedded.walls or embedded.public):
         drawing = replace(drawing, left_out=(*drawing.left_out, _NOT_KEPT_BY_FOUNDRY))
-    return restored, replace(drawing, guessed=tuple(told if changes else ()))
+    return restored, replace(drawing, guessed=tuple(notes if changes else ()))
 
 
-def _carried_scene(carried: Carried, drawing: Drawing) -> Scene:
+def _embedded_scene(embedded: EmbeddedScene, drawing: Drawing) -> Scene:
     """Return the scene in a key, at the scale that the file was read at."""
-    if carried.height != drawing.height and None not in (carried.height, drawing.height):
+    if embedded.height != drawing.height and None not in (embedded.height, drawing.height):
         raise Refused("it is of another storey.")
-    scene = building.build(own_key.document_in(carried))
+    scene = building.build(own_key.document_in(embedded))
     if not scene.map or (scene.lines and not scene.zones):
         raise Refused("it holds no map.")
-    shown = map_of(scene, carried.storey)
+    shown = map_of(scene, embedded.storey)
     factor = drawing.grid / shown.grid
     if dist([side * factor for side in shown.size], drawing.size) > drawing.grid / 2:
         raise Refused("the map has been given another size since.")
@@ -83,7 +83,7 @@ def _carried_scene(carried: Carried, drawing: Drawing) -> Scene:
     return scene
 
 
-def _overrule(play: Play, guessed: Scene, options: MapOptions) -> None:
+def _apply_options(play: Play, guessed: Scene, options: MapOptions) -> None:
     """Apply the options that the GM gave, which go before what the file says."""
     if guessed.game:
         adopt(play, guessed)
@@ -92,17 +92,17 @@ def _overrule(play: Play, guessed: Scene, options: MapOptions) -> None:
             n: read(Attack, without_source(each)) for n, each in play.scene.preset.attacks.items()
         }
         play.set(attacks=ready | play.scene.attacks)
-    said, scene = guessed.mapped(), play.scene
-    if word := said.material or (said.resistance and str(said.resistance)):
-        play.set(map=replace(scene.mapped(), material=said.material, resistance=said.resistance))
+    given, scene = guessed.mapped(), play.scene
+    if word := given.material or (given.resistance and str(given.resistance)):
+        play.set(map=replace(scene.mapped(), material=given.material, resistance=given.resistance))
         names = tuple(
             name
             for name, each in scene.structures.items()
-            if each.standing and said.material_of(each.built_as)
+            if each.standing and given.material_of(each.built_as)
         )
         if names:
             Material(word, names).run(play)
-    if built := {key: value for key in ("weight", "supports") if (value := getattr(said, key))}:
+    if built := {key: value for key in ("weight", "supports") if (value := getattr(given, key))}:
         play.set(map=replace(play.scene.mapped(), **built))
         for name, zone in scene.zones.items():
             play.change("zones", name, collapse=replace(zone.collapse, **built))

@@ -29,7 +29,7 @@ class Revision(NamedTuple):
     added: list[Stroke]
 
 
-def as_it_came(original: bytes) -> Json:
+def original_document(original: bytes) -> Json:
     """Return a file's document, with null for NaN and infinity, which JSON does not allow."""
 
     def finite(text: str) -> float | None:
@@ -44,7 +44,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
     now = {_key(piece.stroke): piece for piece in board.pieces.values()}
     gone = [section for key, section in before.items() if key not in now]
     new = [piece.stroke for key, piece in now.items() if key not in before]
-    gone, same = _read_otherwise(drawing, gone, new)
+    gone, same = _match_reclassified(drawing, gone, new)
     before |= {_key(stroke): stroke for stroke in same}
     added: list[Stroke] = []
     doors: list[Stroke] = []
@@ -54,21 +54,21 @@ def revision(drawing: Drawing, board: Board) -> Revision:
             added += standing
         elif gap:
             gone.append(replace(before[key], line=gap))
-        elif piece.stroke.kind == "door" and _state(standing[0]) != _state(before[key]):
+        elif piece.stroke.kind == "door" and _door_state(standing[0]) != _door_state(before[key]):
             doors.append(standing[0])
 
     replaced: dict[int, list[Stroke]] = {}
     slack = 1.2 * WELD * drawing.grid
     # A file with breaches in it is cut into other sections than those that were breached.
-    gone, added = _less(gone, added, slack), _less(added, gone, slack)
-    tidy = snap_loose_ends(drawing.strokes, drawing.grid)  # The sections lie along these.
-    for number, near in _beside(tidy, doors, slack):
+    gone, added = _subtract(gone, added, slack), _subtract(added, gone, slack)
+    snapped = snap_loose_ends(drawing.strokes, drawing.grid)  # The sections lie along these.
+    for number, near in _nearby(snapped, doors, slack):
         stroke = drawing.strokes[number]
         for door in near:
-            if stroke.kind == door.kind and _mostly_along(tidy[number].line, door.line, slack):
+            if stroke.kind == door.kind and _mostly_along(snapped[number].line, door.line, slack):
                 replaced[number] = [replace(stroke, open=door.open, secret=door.secret)]
-    for number, near in _beside(tidy, gone, GAP * drawing.grid):
-        [stroke], line = replaced.get(number, [drawing.strokes[number]]), tidy[number].line
+    for number, near in _nearby(snapped, gone, GAP * drawing.grid):
+        [stroke], line = replaced.get(number, [drawing.strokes[number]]), snapped[number].line
         # A wall just off the map was moved onto its edge, so its sections lie farther from it.
         off = any(
             not 0 <= at <= side
@@ -77,7 +77,7 @@ def revision(drawing: Drawing, board: Board) -> Revision:
         )
         if stroke.parts_zones:  # A tree that is felled takes no wall with it.
             near = [each for each in near if each.kind != "object"]
-        left = _what_is_left(line, near, GAP * drawing.grid if off else slack)
+        left = _remaining_parts(line, near, GAP * drawing.grid if off else slack)
         if left != [line]:
             as_drawn = {line[0]: stroke.line[0], line[-1]: stroke.line[-1]}
             replaced[number] = [
@@ -123,7 +123,7 @@ def _key(stroke: Stroke) -> tuple[Line, str]:
     return stroke.line, stroke.kind if stroke.parts_zones else "support"
 
 
-def _read_otherwise(
+def _match_reclassified(
     drawing: Drawing, gone: list[Stroke], new: list[Stroke]
 ) -> tuple[list[Stroke], list[Stroke]]:
     """Return the sections that really are gone, and the new ones that the file holds already.
@@ -133,7 +133,7 @@ def _read_otherwise(
     """
     built = [each for each in new if each.kind in ("wall", "window", "support")]
     # An object is not gone if it is only cut into other pieces, as after a change of scale.
-    objects = _less([each for each in gone if each.kind == "object"], new, GAP * drawing.grid)
+    objects = _subtract([each for each in gone if each.kind == "object"], new, GAP * drawing.grid)
     if not (built and (objects or drawing.frame)):
         return gone, []
     lines = [*(each.line for each in objects), *drawing.frame]
@@ -145,27 +145,29 @@ def _read_otherwise(
     return [each for each in gone if each.line not in standing], [built[n] for n in set(own)]
 
 
-def _less(strokes: list[Stroke], others: list[Stroke], slack: float) -> list[Stroke]:
+def _subtract(strokes: list[Stroke], others: list[Stroke], slack: float) -> list[Stroke]:
     """Return what is left of some strokes where none of the others says just the same."""
     left = [[each] for each in strokes]
-    for number, near in _beside(strokes, others, slack):
+    for number, near in _nearby(strokes, others, slack):
         stroke = strokes[number]
-        same = [each.line for each in near if _manner(each) == _manner(stroke)]
+        same = [each.line for each in near if _traits(each) == _traits(stroke)]
         parts = without(stroke.line, same, slack) if same else [stroke.line]
         if stroke.kind == "wall" or not parts:
             left[number] = [replace(stroke, line=part) for part in parts]
     return [part for parts in left for part in parts]
 
 
-def _manner(stroke: Stroke) -> object:
-    return stroke.kind, _state(stroke), stroke.low, stroke.blocks_from
+def _traits(stroke: Stroke) -> object:
+    return stroke.kind, _door_state(stroke), stroke.low, stroke.blocks_from
 
 
-def _state(door: Stroke) -> str:
+def _door_state(door: Stroke) -> str:
     return "open" if door.open else "secret" if door.secret else "closed"
 
 
-def afresh(drawing: Drawing | None, board: Board, secret_doors: bool = True) -> list[Stroke]:
+def standing_strokes(
+    drawing: Drawing | None, board: Board, secret_doors: bool = True
+) -> list[Stroke]:
     """All that stands, for a file of another format than the one read."""
     locked = {key for key, section in _sections(drawing).items() if section.locked}
     walls: list[Line] = []
@@ -185,7 +187,7 @@ def _sections(drawing: Drawing | None) -> dict[tuple[Line, str], Stroke]:
     return {_key(section): section for section in found}
 
 
-def _beside(
+def _nearby(
     strokes: Sequence[Stroke], others: Sequence[Stroke], slack: float
 ) -> Iterator[tuple[int, list[Stroke]]]:
     """The number of each stroke that some of the others come near, and those others."""
@@ -205,7 +207,7 @@ def _mostly_along(line: Line, other: Line, slack: float) -> bool:
     return sum(map(length, without(line, [other], slack))) < length(line) / 2
 
 
-def _what_is_left(line: Line, gone: Sequence[Stroke], slack: float) -> list[Line]:
+def _remaining_parts(line: Line, gone: Sequence[Stroke], slack: float) -> list[Line]:
     for support in (each for each in gone if each.filled):
         footprint = shapely.MultiPoint(support.line).convex_hull.buffer(2 * slack)
         if footprint.covers(shapely.LineString(line)):

@@ -53,7 +53,7 @@ def parse(data: bytes) -> Document:
         document = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         check_text(data, "a scene file")
-        raise Refused(_fault(data, error)) from None
+        raise Refused(_syntax_message(data, error)) from None
     if not any(map(_holds_anything, document.values())):
         raise Refused(
             "this file holds nothing but comments or headings. "
@@ -66,7 +66,7 @@ def _holds_anything(value: object) -> bool:
     return value not in ({}, [], "")
 
 
-def _fault(data: bytes, error: Exception) -> str:
+def _syntax_message(data: bytes, error: Exception) -> str:
     start = data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1]
     if start in b"{<" or not (b"=" in data or b"[" in data):
         what = {b"{": "JSON", b"<": "a web page or XML"}.get(start, "plain text")

@@ -18,14 +18,14 @@ from petard.formats.drawing import (
     Json,
     Light,
     Measure,
-    Reading,
+    ReadOptions,
     check_segments,
-    checked,
-    dig,
-    measured,
-    skipped,
-    sound,
-    unframed,
+    convert_or_none,
+    convert_or_refuse,
+    size_in_feet,
+    skipped_note,
+    value_at,
+    without_frame,
 )
 from petard.geometry.area import Line
 from petard.geometry.line_kinds import SLIT, with_walls
@@ -86,10 +86,10 @@ class _Frame(Struct):
         return tuple([((point.x - left) * grid, (point.y - top) * grid) for point in points])
 
 
-def read(document: Json, reading: Reading) -> Drawing:
-    file = checked(document, _File, "Universal VTT")
+def read(document: Json, reading: ReadOptions) -> Drawing:
+    file = convert_or_refuse(document, _File, "Universal VTT")
     frame = _Frame(file.resolution.map_origin, reading.scale or SQUARE)
-    size = measured(file.resolution.map_size.x, file.resolution.map_size.y, frame.grid)
+    size = size_in_feet(file.resolution.map_size.x, file.resolution.map_size.y, frame.grid)
     outlines = {WALLS: file.line_of_sight or [], OBJECTS: file.objects_line_of_sight or []}
     lines = [line for lines in outlines.values() for line in lines]
     segments = sum(max(1, len(line) - 1) if isinstance(line, list) else 1 for line in lines)
@@ -98,9 +98,9 @@ def read(document: Json, reading: Reading) -> Drawing:
     strokes, sources, bad = [], [], []
     for key, entries in outlines.items():
         kind: Kind = "wall" if key == WALLS else "object"
-        whole = sound(entries, list[list[_Point]])
+        whole = convert_or_none(entries, list[list[_Point]])
         for number, entry in enumerate(entries):
-            stretches = [whole[number]] if whole else list(_unbroken(entry))
+            stretches = [whole[number]] if whole else list(_readable_stretches(entry))
             if not stretches or len(stretches[0]) < max(2, len(entry)):
                 bad.append(f"{key}[{number}]")
             for points in stretches:
@@ -108,7 +108,7 @@ def read(document: Json, reading: Reading) -> Drawing:
                     strokes.append(Stroke(frame.line(points), kind))
                     sources.append((key, number))
     for number, entry in enumerate(file.portals or ()):
-        if portal := sound(entry, _Portal):
+        if portal := convert_or_none(entry, _Portal):
             line = frame.line(portal.bounds)
             strokes.append(Stroke(line, "door" if portal.closed else "window"))
             sources.append((PORTALS, number))
@@ -120,7 +120,7 @@ def read(document: Json, reading: Reading) -> Drawing:
     if windows := sum(stroke.kind == "window" for stroke in strokes):
         guessed.append(f"window, not door, for {counted(windows, 'narrow or see-through portal')}")
     image = _image(file.image or "")
-    left_out = skipped(bad)
+    left_out = skipped_note(bad)
     if file.image and not image and not reading.picture:
         left_out.append(
             Message("the picture, which is not in the file: give it with ", Key("picture"))
@@ -138,7 +138,7 @@ def read(document: Json, reading: Reading) -> Drawing:
         guessed=tuple(guessed),
         left_out=tuple(left_out),
     )
-    return unframed(drawing)
+    return without_frame(drawing)
 
 
 def _without_picture(document: Json) -> bytes:
@@ -149,9 +149,9 @@ def _without_picture(document: Json) -> bytes:
         return json.dumps(rest).encode()
 
 
-def _unbroken(entry: object) -> Iterator[list[_Point]]:
+def _readable_stretches(entry: object) -> Iterator[list[_Point]]:
     """The stretches of a line between its unreadable points."""
-    points = [sound(each, _Point) for each in entry] if isinstance(entry, list) else []
+    points = [convert_or_none(each, _Point) for each in entry] if isinstance(entry, list) else []
     for _, run in groupby(points, lambda point: point is None):
         if len(stretch := list(filter(None, run))) > 1:
             yield stretch
@@ -176,14 +176,14 @@ def _with_narrow_windows(strokes: list[Stroke], grid: float) -> list[Stroke]:
 
 def _lighting(document: Json) -> Lighting | None:
     """Return "dark" if the ambient light is dim. Full light is only the default."""
-    color = str(dig(document, "environment", "ambient_light"))[-6:]
+    color = str(value_at(document, "environment", "ambient_light"))[-6:]
     dim = re.fullmatch("[0-9a-fA-F]{6}", color) and max(bytes.fromhex(color)) < DIM
     return "dark" if dim else None
 
 
 def _lights(entries: list[Any], frame: _Frame) -> Iterator[Light]:
     for entry in entries:
-        if light := sound(entry, _Light):
+        if light := convert_or_none(entry, _Light):
             color = light.color[-6:] if re.fullmatch("[0-9a-fA-F]{6,8}", light.color) else "ffffff"
             yield Light(frame.line([light.position])[0], light.range * frame.grid, color)
 
@@ -199,17 +199,17 @@ def _image(text: str) -> bytes | None:
 
 def shift_to_origin(document: Json) -> None:
     """Move all that is on a cropped map so that its picture starts at 0,0."""
-    origin = checked(document, _File, "Universal VTT").resolution.map_origin
+    origin = convert_or_refuse(document, _File, "Universal VTT").resolution.map_origin
     document["resolution"]["map_origin"] = {"x": 0, "y": 0}
 
     def shift(part: object) -> None:
-        if isinstance(part, dict) and (point := sound(part, _Point)):
+        if isinstance(part, dict) and (point := convert_or_none(part, _Point)):
             part |= {"x": round(point.x - origin.x, 6), "y": round(point.y - origin.y, 6)}
 
     for key in (WALLS, OBJECTS, PORTALS, "lights") if origin.x or origin.y else ():
         for entry in document.get(key) or ():
-            shift(dig(entry, "position"))
-            points = dig(entry, "bounds") or entry
+            shift(value_at(entry, "position"))
+            points = value_at(entry, "bounds") or entry
             for point in points if isinstance(points, list) else ():
                 shift(point)
 
@@ -217,8 +217,8 @@ def shift_to_origin(document: Json) -> None:
 def drop_unreadable(document: Json) -> None:
     """Take out the points, portals and lights that `read` skips, since others crash on them."""
     for key in WALLS, OBJECTS:
-        if not sound(document[key], list[Annotated[list[_Point], Meta(min_length=2)]]):
-            stretches = (each for entry in document[key] for each in _unbroken(entry))
+        if not convert_or_none(document[key], list[Annotated[list[_Point], Meta(min_length=2)]]):
+            stretches = (each for entry in document[key] for each in _readable_stretches(entry))
             document[key] = to_builtins(list(stretches))
-    document[PORTALS] = [each for each in document[PORTALS] if sound(each, _Portal)]
-    document["lights"] = [each for each in document["lights"] if sound(each, _Light)]
+    document[PORTALS] = [each for each in document[PORTALS] if convert_or_none(each, _Portal)]
+    document["lights"] = [each for each in document["lights"] if convert_or_none(each, _Light)]

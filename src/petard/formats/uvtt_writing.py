@@ -7,19 +7,21 @@ from math import atan2
 from typing import Any
 
 from petard.formats import own_key, picture
-from petard.formats.drawing import Carried, Drawing, Json
-from petard.formats.revision import afresh, as_it_came, revision
+from petard.formats.drawing import Drawing, EmbeddedScene, Json
+from petard.formats.revision import original_document, revision, standing_strokes
 from petard.formats.uvtt import OBJECTS, PORTALS, WALLS, drop_unreadable, shift_to_origin
 from petard.geometry.area import Point
 from petard.geometry.lines import Stroke, middle
 from petard.render.board import Board
 
 
-def write(board: Board, drawing: Drawing | None, image: bytes, carried: Carried | None) -> bytes:
+def write(
+    board: Board, drawing: Drawing | None, image: bytes, embedded: EmbeddedScene | None
+) -> bytes:
     """Return the board as a .dd2vtt file: the file that it came from revised, or else a new one."""
     grid = board.grid
     if drawing and drawing.format == "Universal VTT" and drawing.original:
-        document = as_it_came(drawing.original)
+        document = original_document(drawing.original)
         shift_to_origin(document)  # Some importers take no notice of any other origin.
         document |= {key: document.get(key) or [] for key in (WALLS, OBJECTS, PORTALS, "lights")}
         replaced, added = revision(drawing, board)
@@ -27,7 +29,7 @@ def write(board: Board, drawing: Drawing | None, image: bytes, carried: Carried 
         drop_unreadable(document)
     else:
         document = _blank(board, drawing, grid)
-        added = afresh(drawing, board, secret_doors=False)
+        added = standing_strokes(drawing, board, secret_doors=False)
         added += map(Stroke, drawing.curtains if drawing else ())
     for stroke in added:
         key = PORTALS if _is_portal(stroke) else OBJECTS if stroke.kind == "object" else WALLS
@@ -38,9 +40,9 @@ def write(board: Board, drawing: Drawing | None, image: bytes, carried: Carried 
         pixels = picture.size(image)[0] * board.grid / board.size[0]
         document["resolution"]["pixels_per_grid"] = max(1, round(pixels))
     document |= {"format": 0.3, "image": base64.b64encode(image).decode()}
-    if carried and drawing:
-        carried = own_key.with_curtains(carried, drawing.curtains, grid)
-    own_key.put(document, carried)
+    if embedded and drawing:
+        embedded = own_key.with_curtains(embedded, drawing.curtains, grid)
+    own_key.put(document, embedded)
     return json.dumps(document, separators=(",", ":")).encode()
 
 

@@ -13,13 +13,13 @@ from petard.formats.drawing import (
     Drawing,
     Json,
     Measure,
-    Reading,
+    ReadOptions,
     T,
     check_segments,
-    checked,
-    measured,
-    skipped,
-    sound,
+    convert_or_none,
+    convert_or_refuse,
+    size_in_feet,
+    skipped_note,
 )
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import as_lines
@@ -58,14 +58,14 @@ class _Door(_Point):
     type: int = 1
 
 
-def read(document: Json, reading: Reading) -> Drawing:
-    file = checked(document, _File, "Watabou")
+def read(document: Json, reading: ReadOptions) -> Drawing:
+    file = convert_or_refuse(document, _File, "Watabou")
     check_segments(4 * len(file.rects) + len(file.doors or ()) + 12 * len(file.columns or ()))
     bad: list[str] = []
 
     def entries(key: str, shape: type[T]) -> Iterator[T]:
         for number, entry in enumerate(document.get(key) or ()):
-            if (found := sound(entry, shape)) is not None:
+            if (found := convert_or_none(entry, shape)) is not None:
                 yield found
             else:
                 bad.append(f"{key}[{number}]")
@@ -79,7 +79,7 @@ def read(document: Json, reading: Reading) -> Drawing:
     columns = ceil(max(rect.x + rect.w for rect in rects)) + MARGIN - left
     rows = ceil(max(rect.y + rect.h for rect in rects)) + MARGIN - top
     grid = reading.scale or SQUARE
-    size = measured(columns, rows, grid)
+    size = size_in_feet(columns, rows, grid)
 
     def feet(line: Line) -> Line:
         return tuple(((x - left) * grid, (y - top) * grid) for x, y in line)
@@ -99,7 +99,7 @@ def read(document: Json, reading: Reading) -> Drawing:
         ring = _circle(column.x, column.y, COLUMN, [tau * n / 12 for n in range(12)])
         strokes.append(Stroke(feet(ring), "support"))
 
-    left_out = skipped(bad)
+    left_out = skipped_note(bad)
     if file.story or file.notes:
         left_out.append("the story and notes, which are for the GM's eyes")
     return Drawing(

@@ -10,7 +10,7 @@ from petard.parsing.refusals import Refused
 _ACCENT = re.compile("[\u0300-\u036f]")
 _GAP = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff]+")
 # A gap between digits means something: "goblin-1-2" is not "goblin-12".
-_IDLE_GAP = re.compile(r"(?<!\d)-|-(?!\d)")
+_IGNORED_GAP = re.compile(r"(?<!\d)-|-(?!\d)")
 _TWO_DIGITS = frozenset(f"{number:02}" for number in range(100))
 """Folding keeps these endings, which rules out most of a map's names without folding them."""
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -33,7 +33,7 @@ def fold(word: str) -> str:
     (True, 'eowyn')
     """
     bare = word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", word))
-    return _IDLE_GAP.sub("", _GAP.sub("-", bare.casefold()))
+    return _IGNORED_GAP.sub("", _GAP.sub("-", bare.casefold()))
 
 
 def tidy(name: str) -> str:

@@ -90,8 +90,8 @@ def _one_storey(
         scene = with_map(scene, storey, replace(map_of(scene, storey), picture=None))
     scene, drawing = for_export(stored, scene, suffix, storey)
     in_flags = (storey, *others) if suffix == ".json" else ()
-    carried = own_key.key_for(scene, storey, in_flags) if key and suffix != ".png" else None
-    return map_files.export(board_of(on_storey(scene, storey)), drawing, name, gm, fog, carried)
+    embedded = own_key.key_for(scene, storey, in_flags) if key and suffix != ".png" else None
+    return map_files.export(board_of(on_storey(scene, storey)), drawing, name, gm, fog, embedded)
 
 
 def _foundry(scene: Scene, stored: Files, name: str, storeys: Sequence[int]) -> Export:
@@ -99,9 +99,9 @@ def _foundry(scene: Scene, stored: Files, name: str, storeys: Sequence[int]) -> 
     files = dict(_one_storey(scene, stored, name, 0, others=storeys[1:]).files)
     first = scene.mapped().original
     document: Json = json.loads(files[name])
-    carried = own_key.found_in(document)
-    assert carried
-    in_the_file, new = {0: carried.height}, {}
+    embedded = own_key.found_in(document)
+    assert embedded
+    in_the_file, new = {0: embedded.height}, {}
     for storey in storeys[1:]:
         own, own_name = map_of(scene, storey).original, _name_for(name, storey)
         if first and own and own.file == first.file and None not in (own.height, first.height):
@@ -109,12 +109,12 @@ def _foundry(scene: Scene, stored: Files, name: str, storeys: Sequence[int]) -> 
             document = _revised(document, scene, stored, storey, own_name, files)
         else:
             new[storey] = _level(scene, stored, storey, own_name, files)
-    if new and len(Storeys(document, carried.height).others()) >= len(in_the_file):
+    if new and len(Storeys(document, embedded.height).others()) >= len(in_the_file):
         # The scene has storeys that are not on the table, and no room among them for new ones.
         return _a_file_for_each(scene, stored, name, storeys, gm=False, fog=True)
     heights = add_levels(document, scene.mapped().grid, in_the_file, new) if new else in_the_file
     others = tuple((storey, height or 0) for storey, height in heights.items() if storey)
-    own_key.put(document, replace(carried, height=heights[0], others=others))
+    own_key.put(document, replace(embedded, height=heights[0], others=others))
     files[name] = json.dumps(document, indent=2).encode()
 
     notes: list[str] = []

@@ -188,7 +188,7 @@ def _with_files(imported: "Imported", file: "Contents", lines: list[Line]) -> So
             read_with = FIRST_PICTURE if first.picture else None
             map = replace(map, original=MapFile(FIRST_FILE, read_with, height))
         scene = with_map(scene, storey, map)
-    for data in file.other_files if first.carried else ():
+    for data in file.other_files if first.embedded else ():
         scene = _with_storey_picture(scene, data, files)
     if without_picture:
         others = "The other storeys are drawn as plans. Give each its picture with "
@@ -202,10 +202,10 @@ def _with_storey_picture(scene: Scene, data: bytes, files: dict[str, bytes]) -> 
     from petard.formats.picture import size
 
     drawing = battlemap.read(data)
-    carried, image = drawing.carried, drawing.picture
-    if not (carried and image and carried.storey in storeys_of(scene)):
+    embedded, image = drawing.embedded, drawing.picture
+    if not (embedded and image and embedded.storey in storeys_of(scene)):
         return scene
-    if own_key.digest(image) == carried.plan:
+    if own_key.digest(image) == embedded.plan:
         return scene
     shown = fits(size(image), drawing.size, drawing.grid)
     picture = MapPicture(file_name(FIRST_PICTURE, image), *size(image), shown=shown)
@@ -213,5 +213,5 @@ def _with_storey_picture(scene: Scene, data: bytes, files: dict[str, bytes]) -> 
     if drawing.original:
         original = MapFile(file_name(FIRST_FILE, drawing.original), picture.file)
         files[original.file] = drawing.original
-    map = replace(map_of(scene, carried.storey), picture=picture, original=original)
-    return with_map(scene, carried.storey, map)
+    map = replace(map_of(scene, embedded.storey), picture=picture, original=original)
+    return with_map(scene, embedded.storey, map)

@@ -6,7 +6,7 @@ from math import isclose
 from msgspec.structs import replace
 
 from petard.formats import battlemap, picture
-from petard.formats.drawing import Drawing, Reading
+from petard.formats.drawing import Drawing, ReadOptions
 from petard.formats.options import check_size
 from petard.geometry.area import Line, Point
 from petard.scene.map import FIRST_PICTURE, Map, MapPicture, file_name
@@ -56,7 +56,7 @@ def _original_drawing(files: Files, map: Map) -> Drawing | None:
     if not (own and (data := files(own.file))):
         return None
     x, y = own.corner[0] * map.width, own.corner[1] * map.height
-    reading = Reading(files(own.picture or ""), scale=map.grid, height=own.height)
+    reading = ReadOptions(files(own.picture or ""), scale=map.grid, height=own.height)
     drawing = battlemap.read(data, reading)
     if not isclose(drawing.size[0], map.width - x, rel_tol=1e-4):
         scale = map.grid * (map.width - x) / drawing.size[0]

@@ -22,9 +22,9 @@ from petard.dice import RollNeeded
 from petard.formats.options import NeedsChoice
 from petard.parsing.refusals import Refused
 from petard.table import Stale
-from petard.web.api.asking import AskedMidway
 from petard.web.api.openapi import description
 from petard.web.api.payloads import NeededRoll
+from petard.web.api.phone_handlers import RollNeededWithAnswers
 from petard.web.api.routes import ENDPOINTS
 from petard.web.pages import gm_pages, odds_pages, personal_pages, players_pages
 from petard.web.screens.tiles import ground
@@ -109,7 +109,7 @@ async def _error_response(request: Request, error: Exception) -> Response:
     match error:
         case RollNeeded():
             details: dict[str, object] = {"roll": NeededRoll.of(error)}
-            if isinstance(error, AskedMidway):
+            if isinstance(error, RollNeededWithAnswers):
                 details["answers"] = error.answers
             return error_response(request, 428, f"roll {error}, and send it in answers.", **details)
         case HTTPException():

@@ -12,10 +12,10 @@ from petard.formats.drawing import (
     Drawing,
     Json,
     Measure,
-    Reading,
-    checked,
-    dig,
-    measured,
+    ReadOptions,
+    convert_or_refuse,
+    size_in_feet,
+    value_at,
 )
 from petard.geometry.area import FEET_PER_METER, Point
 from petard.geometry.lattice import GridType, Lattice
@@ -141,7 +141,7 @@ class Frame(Struct):
         return width * self.pixels, height * self.pixels
 
 
-def framed(scene: Canvas, reading: Reading) -> tuple[Frame, Point, list[str]]:
+def read_frame(scene: Canvas, reading: ReadOptions) -> tuple[Frame, Point, list[str]]:
     """Return a scene's frame, its size in feet, and what had to be guessed."""
     grid, guessed = scene.cells, []
     feet = reading.scale or scene.feet
@@ -162,24 +162,28 @@ def framed(scene: Canvas, reading: Reading) -> tuple[Frame, Point, list[str]]:
         )
     if scene.saved_frame:
         left, top, pixels = scene.saved_frame
-        return Frame(left, top, pixels, feet), measured(width / pixels, height / pixels, feet), []
+        return (
+            Frame(left, top, pixels, feet),
+            size_in_feet(width / pixels, height / pixels, feet),
+            [],
+        )
     background = scene.background or _Background()
     left, top = _padding(scene, width, height)
     left -= scene.shift_x or background.offset_x or 0
     top -= scene.shift_y or background.offset_y or 0
-    size = measured(width / grid.size, height / grid.size, feet)
+    size = size_in_feet(width / grid.size, height / grid.size, feet)
     return Frame(left, top, grid.size, feet, grid.type or 1), size, guessed
 
 
 def frame_of(document: Json, drawing: Drawing) -> Frame:
     """Return the frame that a scene was read in. One that has a new picture is given its size."""
-    scene = checked(document, Canvas, drawing.format)
+    scene = convert_or_refuse(document, Canvas, drawing.format)
     document.pop(SAVED_FRAME, None)
     if drawing.repainted and not (scene.width and scene.height):
         per_foot = scene.cells.size / drawing.grid
         scene.width, scene.height = (round(side * per_foot) for side in drawing.size)
         document.update(width=scene.width, height=scene.height)
-    return framed(scene, Reading(drawing.picture, scale=drawing.grid))[0]
+    return read_frame(scene, ReadOptions(drawing.picture, scale=drawing.grid))[0]
 
 
 def _padding(scene: Canvas, width: float, height: float) -> Point:
@@ -191,7 +195,7 @@ def _padding(scene: Canvas, width: float, height: float) -> Point:
         return ceil((share * side) * (1 / step))
 
     if scene.type != "squares":
-        if isinstance(scene.grid, _Grid) and not dig(scene.flags, "core", "legacyHex"):
+        if isinstance(scene.grid, _Grid) and not value_at(scene.flags, "core", "legacyHex"):
             rows, stride = scene.type == "hex-rows", 0.75 * (2 * size / sqrt(3))
             along, across = (width, height) if rows else (height, width)
             lines = steps(across, stride)

@@ -4,8 +4,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from petard.formats.drawing import Drawing, Json, Reading, checked, dig, sound
-from petard.formats.foundry.canvas import Canvas, framed
+from petard.formats.drawing import (
+    Drawing,
+    Json,
+    ReadOptions,
+    convert_or_none,
+    convert_or_refuse,
+    value_at,
+)
+from petard.formats.foundry.canvas import Canvas, read_frame
 from petard.formats.foundry.storeys import Storeys
 from petard.formats.foundry.writing import id_for, new_scene
 from petard.render.board import Board
@@ -27,8 +34,8 @@ def add_levels(
     document: Json, grid: float, held: Mapping[int, float | None], new: Mapping[int, Level]
 ) -> dict[int, float]:
     """Add storeys to a scene, given the heights of those that it holds. Return every height."""
-    canvas = checked(document, Canvas, "Foundry")
-    frame, unit = framed(canvas, Reading(scale=grid))[0], canvas.distance / grid
+    canvas = convert_or_refuse(document, Canvas, "Foundry")
+    frame, unit = read_frame(canvas, ReadOptions(scale=grid))[0], canvas.distance / grid
     heights = {storey: height or 0 for storey, height in held.items()}
     for storey in sorted(new, key=abs):
         nearest = min(heights, key=lambda other: abs(storey - other))
@@ -66,7 +73,7 @@ def add_levels(
 def _give_levels(document: Json, held: Mapping[int, float | None], made: dict[int, Json]) -> None:
     """Put all that is in a scene on the levels that are `made` for its storeys."""
     storeys = {storey: Storeys(document, height) for storey, height in held.items()}
-    picture = dig(document, "background", "src") or document.get("img")
+    picture = value_at(document, "background", "src") or document.get("img")
     made[0]["background"] = {"src": picture}
     for own in _listed(document, "levels"):
         made[0] = made[0] | own | {"elevation": made[0]["elevation"]}
@@ -82,4 +89,8 @@ def _give_levels(document: Json, held: Mapping[int, float | None], made: dict[in
 
 
 def _listed(document: Json, key: str) -> list[Any]:
-    return [each for each in sound(document.get(key), list[Any]) or () if isinstance(each, dict)]
+    return [
+        each
+        for each in convert_or_none(document.get(key), list[Any]) or ()
+        if isinstance(each, dict)
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
-from petard.formats.drawing import Json, dig
+from petard.formats.drawing import Json, value_at
 from petard.formats.foundry.storeys import Storeys
 
 
@@ -20,7 +20,7 @@ def scenes_in(documents: Iterable[Any]) -> list[Json]:
     # A pack is a journal: a later line with the same id replaces or deletes an earlier one.
     latest: dict[object, list[Json]] = {}
     for number, document in enumerate(documents):
-        id = dig(document, "_id")
+        id = value_at(document, "_id")
         latest[id if id and isinstance(id, str) else number] = [
             scene
             for each in (document if isinstance(document, list) else [document])
@@ -31,12 +31,16 @@ def scenes_in(documents: Iterable[Any]) -> list[Json]:
 
 
 def _held(document: Any) -> list[Any]:
-    scenes = dig(document, "scenes")
+    scenes = value_at(document, "scenes")
     return scenes if isinstance(scenes, list) and not is_scene(document) else [document]
 
 
 def picture_path(scene: Json, height: float | None) -> str:
     """Return where a scene says that its picture is, or "" if it names none."""
     holder = Storeys(scene, height).level() if isinstance(scene.get("walls"), list) else None
-    paths = (dig(holder, "background", "src"), dig(scene, "background", "src"), scene.get("img"))
+    paths = (
+        value_at(holder, "background", "src"),
+        value_at(scene, "background", "src"),
+        scene.get("img"),
+    )
     return next((unquote(path.partition("?")[0]) for path in paths if isinstance(path, str)), "")

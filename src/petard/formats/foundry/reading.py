@@ -12,16 +12,16 @@ from petard.formats.drawing import (
     Json,
     Light,
     Measure,
-    Reading,
+    ReadOptions,
     Token,
     check_segments,
-    checked,
-    dig,
-    skipped,
-    sound,
-    unframed,
+    convert_or_none,
+    convert_or_refuse,
+    skipped_note,
+    value_at,
+    without_frame,
 )
-from petard.formats.foundry.canvas import Canvas, Frame, framed
+from petard.formats.foundry.canvas import Canvas, Frame, read_frame
 from petard.formats.foundry.storeys import Storeys
 from petard.geometry.area import Line
 from petard.geometry.line_kinds import with_windows
@@ -73,15 +73,15 @@ class _Token(Struct, rename="camel"):
     actor_link: bool = False
 
 
-def read(document: Json, reading: Reading) -> Drawing:
-    scene = checked(document, Scene, "Foundry")
+def read(document: Json, reading: ReadOptions) -> Drawing:
+    scene = convert_or_refuse(document, Scene, "Foundry")
     check_segments(len(scene.walls or ()))
-    frame, size, guessed = framed(scene, reading)
+    frame, size, guessed = read_frame(scene, reading)
     storeys = Storeys(document, reading.height)
 
     strokes, sources, curtains, bad, open_air = [], [], [], [], 0
     for number, entry in enumerate(scene.walls or ()):
-        wall = sound(entry, _Wall)
+        wall = convert_or_none(entry, _Wall)
         if wall is None:
             bad.append(f"walls[{number}]")
         elif storeys.has_wall(entry):
@@ -94,8 +94,12 @@ def read(document: Json, reading: Reading) -> Drawing:
                 open_air += 1
                 curtains += [] if sight in (*SEEN_THROUGH, *TERRAIN) else [line]
 
-    bad += (f"tokens[{n}]" for n, each in enumerate(scene.tokens or ()) if not sound(each, _Token))
-    left_out = [*skipped(bad), *storeys.left_out(reading.stack)]
+    bad += (
+        f"tokens[{n}]"
+        for n, each in enumerate(scene.tokens or ())
+        if not convert_or_none(each, _Token)
+    )
+    left_out = [*skipped_note(bad), *storeys.left_out(reading.stack)]
     if open_air:
         left_out.append(f"{counted(open_air, 'line')} that can be walked through, such as curtains")
     if not reading.picture:
@@ -121,7 +125,7 @@ def read(document: Json, reading: Reading) -> Drawing:
         grid_type=frame.lattice.type,
         grid_offset=frame.lattice.offset,
     )
-    return unframed(drawing)
+    return without_frame(drawing)
 
 
 def _stroke(wall: _Wall, line: Line, sight: int | None) -> Stroke:
@@ -136,10 +140,10 @@ def _stroke(wall: _Wall, line: Line, sight: int | None) -> Stroke:
 
 def _lighting(document: Json) -> Lighting | None:
     """Return what a scene's light and weather suggest. Version 12 moved them to `environment`."""
-    lit = sound(dig(document, "environment", "globalLight", "enabled"), bool)
-    lit = sound(document.get("globalLight"), bool) if lit is None else lit
-    level = dig(document, "environment", "darknessLevel") or document.get("darkness")
-    darkness = sound(level, float) or 0
+    lit = convert_or_none(value_at(document, "environment", "globalLight", "enabled"), bool)
+    lit = convert_or_none(document.get("globalLight"), bool) if lit is None else lit
+    level = value_at(document, "environment", "darknessLevel") or document.get("darkness")
+    darkness = convert_or_none(level, float) or 0
     if document.get("weather") not in (None, "", "fog") or (lit and darkness < DUSK):
         return "daylight"
     if darkness >= DUSK or (darkness and not lit):
@@ -149,7 +153,7 @@ def _lighting(document: Json) -> Lighting | None:
 
 def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:
     for number, entry in enumerate(scene.tokens or ()):
-        token = sound(entry, _Token)
+        token = convert_or_none(entry, _Token)
         if token and storeys.has_token(entry):
             across, down = frame.token_box(token.width, token.height)
             x, y = token.x + across / 2, token.y + down / 2
@@ -164,7 +168,7 @@ def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:
 def _hp(token: Json) -> int | None:
     """The hit points that a token carries itself, as the common d20 systems keep them."""
     for actor, system in ("delta", "system"), ("actorData", "system"), ("actorData", "data"):
-        hp = dig(token, actor, system, "attributes", "hp", "value")
+        hp = value_at(token, actor, system, "attributes", "hp", "value")
         if isinstance(hp, int) and 0 < hp < 10**6:
             return hp
     return None
@@ -173,17 +177,18 @@ def _hp(token: Json) -> int | None:
 def _lights(scene: Scene, frame: Frame) -> Iterator[Light]:
     per_unit = frame.grid / scene.distance
     for entry in scene.lights or ():
-        settings = dig(entry, "config") or entry
+        settings = value_at(entry, "config") or entry
         numbers = [
-            dig(entry, "x"),
-            dig(entry, "y"),
-            dig(settings, "dim") or 0,
-            dig(settings, "bright") or 0,
+            value_at(entry, "x"),
+            value_at(entry, "y"),
+            value_at(settings, "dim") or 0,
+            value_at(settings, "bright") or 0,
         ]
-        light = sound(numbers, tuple[Coordinate, Coordinate, Coordinate, Coordinate])
+        light = convert_or_none(numbers, tuple[Coordinate, Coordinate, Coordinate, Coordinate])
         if light and max(light[2:]) > 0 and not entry.get("hidden"):
             color = re.fullmatch(
-                "#([0-9a-fA-F]{6})", str(dig(settings, "color") or dig(entry, "tintColor"))
+                "#([0-9a-fA-F]{6})",
+                str(value_at(settings, "color") or value_at(entry, "tintColor")),
             )
             yield Light(
                 frame.feet(*light[:2]), max(light[2:]) * per_unit, color[1] if color else "ffffff"

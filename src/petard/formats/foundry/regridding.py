@@ -3,8 +3,16 @@
 from math import dist, isclose
 from typing import Any
 
-from petard.formats.drawing import Coordinate, Json, Measure, Reading, checked, dig, sound
-from petard.formats.foundry.canvas import GRID_TYPES, POINT_TO_POINT, Canvas, Frame, framed
+from petard.formats.drawing import (
+    Coordinate,
+    Json,
+    Measure,
+    ReadOptions,
+    convert_or_none,
+    convert_or_refuse,
+    value_at,
+)
+from petard.formats.foundry.canvas import GRID_TYPES, POINT_TO_POINT, Canvas, Frame, read_frame
 from petard.geometry.area import Point
 from petard.geometry.lattice import Lattice
 from petard.geometry.lines import SQUARE
@@ -24,7 +32,7 @@ def regrid(document: Json, old: Frame, size: Point, lattice: Lattice) -> None:
     resized = not isclose(was.size, lattice.size, rel_tol=1e-4)
     if resized or was.type != lattice.type or dist(was.offset, lattice.offset) > 0.002:
         _move_everything(document, old, _new_frame(document, old, size, lattice))
-    canvas = checked(document, Canvas, "Foundry")
+    canvas = convert_or_refuse(document, Canvas, "Foundry")
     feet = canvas.feet if canvas.cells.distance else SQUARE
     # A scene in meters or yards that is played as 5 ft squares keeps its own figure.
     if feet and not isclose(feet, lattice.size, rel_tol=0.2):
@@ -41,16 +49,18 @@ def _new_frame(document: Json, old: Frame, size: Point, lattice: Lattice) -> Fra
         pixels *= POINT_TO_POINT
     _set(document, "grid", "size", max(SMALLEST_GRID, round(pixels)))
     # A cell has whole pixels, so the scene is stretched a little to make up the difference.
-    per_foot = checked(document, Canvas, "Foundry").cells.size / lattice.size
+    per_foot = convert_or_refuse(document, Canvas, "Foundry").cells.size / lattice.size
     document["width"], document["height"] = (round(side * per_foot) for side in size)
 
     def shifted(x: int, y: int) -> Frame:
         if "shiftX" in document or "levels" in document or not isinstance(document["grid"], dict):
             document.update(shiftX=x, shiftY=y)
         else:
-            background = sound(document.get("background"), Json) or {}
+            background = convert_or_none(document.get("background"), Json) or {}
             document["background"] = background | {"offsetX": x, "offsetY": y}
-        return framed(checked(document, Canvas, "Foundry"), Reading(scale=lattice.size))[0]
+        return read_frame(
+            convert_or_refuse(document, Canvas, "Foundry"), ReadOptions(scale=lattice.size)
+        )[0]
 
     if document.get("padding") == 0 and shifted(0, 0).lattice != lattice:
         document["padding"] = PADDING  # Or the shift would push an edge off the canvas.
@@ -72,27 +82,27 @@ def _move_everything(document: Json, old: Frame, new: Frame) -> None:
     placed = [(key, each) for key in _PLACED for each in _listed(document, key)]
     for kind, thing in [*placed, *(("shapes", each) for each in shapes)]:
         path = "points" if kind == "shapes" else "c"
-        if numbers := sound(thing.get(path), list[Coordinate]):
+        if numbers := convert_or_none(thing.get(path), list[Coordinate]):
             pairs = zip(numbers[::2], numbers[1::2], strict=False)
             thing[path] = [at for pair in pairs for at in new.canvas(old.feet(*pair))]
-        corner = sound([thing.get("x"), thing.get("y")], tuple[Coordinate, Coordinate])
+        corner = convert_or_none([thing.get("x"), thing.get("y")], tuple[Coordinate, Coordinate])
         if corner and kind == "tokens":
             thing["x"], thing["y"] = _token_corner(thing, corner, old, new)
         elif corner:
             thing["x"], thing["y"] = new.canvas(old.feet(*corner))
             for key in _SIZES if kind in ("tiles", "shapes") else ():
-                if length := sound(thing.get(key), Coordinate):
+                if length := convert_or_none(thing.get(key), Coordinate):
                     thing[key] = round(length * scale)
 
 
 def _token_corner(token: Json, corner: Point, old: Frame, new: Frame) -> list[int]:
     """A token's size is in cells, so it is its center that stays where it was."""
-    width, height = (sound(token.get(key), Measure) or 1 for key in ("width", "height"))
+    width, height = (convert_or_none(token.get(key), Measure) or 1 for key in ("width", "height"))
     before, after = old.token_box(width, height), new.token_box(width, height)
     center = new.canvas(old.feet(corner[0] + before[0] / 2, corner[1] + before[1] / 2))
     return [round(at - side / 2) for at, side in zip(center, after, strict=True)]
 
 
 def _listed(holder: Any, key: str) -> list[Json]:
-    things = dig(holder, key)
+    things = value_at(holder, key)
     return [each for each in things if isinstance(each, dict)] if isinstance(things, list) else []

@@ -7,7 +7,7 @@ from itertools import compress
 from math import inf, isfinite
 from typing import Any
 
-from petard.formats.drawing import Json, dig
+from petard.formats.drawing import Json, value_at
 from petard.parsing.messages import Key, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import sample
@@ -26,7 +26,10 @@ class Storeys:
     def __init__(self, scene: Json, height: float | None) -> None:
         levels = scene.get("levels")
         self._levels = {
-            str(dig(level, "_id")): (level, _span(dig(level, "elevation"), "bottom", "top"))
+            str(value_at(level, "_id")): (
+                level,
+                _span(value_at(level, "elevation"), "bottom", "top"),
+            )
             for level in (levels if isinstance(levels, list) else ())
         }
         # A level that is left open at the top ends where the next begins.
@@ -39,44 +42,44 @@ class Storeys:
             )
         walls = scene.get("walls") or ()
         # The module has renamed its flag. Where a scene carries both, the newer counts.
-        used = (flag for flag in _FLAGS if any(dig(wall, "flags", flag[0]) for wall in walls))
+        used = (flag for flag in _FLAGS if any(value_at(wall, "flags", flag[0]) for wall in walls))
         self._flag = next(used, _FLAGS[0])
-        self._uses = Counter(span for wall in walls for span in self._of(wall))
-        self._spans = set(self._uses) - {ANY_HEIGHT}
+        self._wall_counts = Counter(span for wall in walls for span in self._spans_of(wall))
+        self._spans = set(self._wall_counts) - {ANY_HEIGHT}
         if len(self._levels) > 1:
             self._spans |= {span for _, span in self._levels.values()} - {ANY_HEIGHT}
-        elif self._spans and self._uses[ANY_HEIGHT] and not self._at(0):
+        elif self._spans and self._wall_counts[ANY_HEIGHT] and not self._spans_at(0):
             # Walls with no heights stand on the ground, though none may say so.
             self._spans.add((0, min((low for low, _ in self._spans if low > 0), default=inf)))
         if len(self._spans) > MOST_SPANS:
             raise Refused(f"its walls and levels stand at over {MOST_SPANS:,} different heights.")
         self._floors = sorted({_floor(span) for span in self._spans})
-        square = _number(dig(scene, "grid", "distance") or scene.get("gridDistance"), 5)
+        square = _number(value_at(scene, "grid", "distance") or scene.get("gridDistance"), 5)
         self._headroom = HEADROOM * square
         if height is None and self._floors:
-            height = 0 if self._at(0) else min(self._floors, key=abs)
-        elif height is not None and not self._at(height):
+            height = 0 if self._spans_at(0) else min(self._floors, key=abs)
+        elif height is not None and not self._spans_at(height):
             if not self._floors:
                 raise Refused("this scene has only one storey, so leave the height out.")
             raise Refused(
-                f"no walls stand at height {height:g}. Choose from {self._listed(self._floors)}."
+                f"no walls stand at height {height:g}. Choose from {self._heights_text(self._floors)}."
             )
         self.height = height
-        self._here = set() if height is None else self._at(height)
+        self._spans_here = set() if height is None else self._spans_at(height)
 
-    def _of(self, wall: Any) -> list[Span]:
-        levels = dig(wall, "levels")
+    def _spans_of(self, wall: Any) -> list[Span]:
+        levels = value_at(wall, "levels")
         if isinstance(levels, list) and levels and len(self._levels) > 1:
             return [self._levels[id][1] for id in map(str, levels) if id in self._levels]
         for name, *keys in _FLAGS:
-            if limits := dig(wall, "flags", name):
+            if limits := value_at(wall, "flags", name):
                 return [_span(limits, *keys)]
         return [ANY_HEIGHT]
 
-    def _at(self, height: float) -> set[Span]:
+    def _spans_at(self, height: float) -> set[Span]:
         return {span for span in self._spans if _holds(span, height)}
 
-    def _listed(self, floors: list[float]) -> str:
+    def _heights_text(self, floors: list[float]) -> str:
         return sample([f"{floor:g}" for floor in floors], 12)
 
     @cached_property
@@ -85,11 +88,13 @@ class Storeys:
         if self.height is None:
             return []
         if len(self._levels) > 1:
-            floors = {_floor(span) for _, span in self._levels.values() if span not in self._here}
+            floors = {
+                _floor(span) for _, span in self._levels.values() if span not in self._spans_here
+            }
             return sorted(floors & set(self._floors) | {self.height})
         walls = Counter[float]()
-        for span in self._spans - self._here:
-            walls[_floor(span)] += self._uses[span] * (span[1] - span[0] >= self._headroom)
+        for span in self._spans - self._spans_here:
+            walls[_floor(span)] += self._wall_counts[span] * (span[1] - span[0] >= self._headroom)
         found = [self.height]
         for floor, count in sorted(walls.items(), key=lambda each: (-each[1], each[0])):
             apart = all(abs(floor - other) >= self._headroom for other in found)
@@ -122,7 +127,7 @@ class Storeys:
 
     def has_wall(self, wall: Json) -> bool:
         height = self.height
-        return height is None or any(_holds(span, height) for span in self._of(wall))
+        return height is None or any(_holds(span, height) for span in self._spans_of(wall))
 
     def has_token(self, token: Json) -> bool:
         if self.height is None:
@@ -145,11 +150,13 @@ class Storeys:
             return wall
         if len(self._levels) > 1:
             return wall | {"levels": self._level_ids(wall, here=True)}
-        (bottom, top), (floor, ceiling) = self._of(wall)[0], self._storey()
+        (bottom, top), (floor, ceiling) = self._spans_of(wall)[0], self._floor_and_ceiling()
         if (bottom, top) == ANY_HEIGHT:
-            return self._spanning(wall, floor, min(ceiling, max(top for _, top in self._here)))
-        below, above = self._reaches(wall)
-        return self._spanning(wall, floor if below else bottom, ceiling if above else top)
+            return self._with_span(
+                wall, floor, min(ceiling, max(top for _, top in self._spans_here))
+            )
+        below, above = self._extends_beyond(wall)
+        return self._with_span(wall, floor if below else bottom, ceiling if above else top)
 
     def elsewhere(self, wall: Json) -> list[Json]:
         """The parts of a wall that stand on other storeys, which damage here must leave whole."""
@@ -158,18 +165,18 @@ class Storeys:
         if len(self._levels) > 1:
             others = self._level_ids(wall, here=False)
             return [wall | {"levels": others}] if others else []
-        (bottom, top), (floor, ceiling) = self._of(wall)[0], self._storey()
-        spans = compress([(bottom, floor), (ceiling, top)], self._reaches(wall))
-        return [self._spanning(wall, *span) for span in spans]
+        (bottom, top), (floor, ceiling) = self._spans_of(wall)[0], self._floor_and_ceiling()
+        spans = compress([(bottom, floor), (ceiling, top)], self._extends_beyond(wall))
+        return [self._with_span(wall, *span) for span in spans]
 
-    def _storey(self) -> Span:
+    def _floor_and_ceiling(self) -> Span:
         assert self.height is not None
         above = bisect(self._floors, self.height)
         return self._floors[max(0, above - 1)], min(self._floors[above:], default=inf)
 
-    def _reaches(self, wall: Json) -> tuple[bool, bool]:
+    def _extends_beyond(self, wall: Json) -> tuple[bool, bool]:
         """Whether a wall goes down to a storey below, and up to one above."""
-        (bottom, top), (floor, ceiling) = self._of(wall)[0], self._storey()
+        (bottom, top), (floor, ceiling) = self._spans_of(wall)[0], self._floor_and_ceiling()
         return max(bottom, self._floors[0]) < floor, top > ceiling
 
     def _level_ids(self, wall: Json, here: bool) -> list[str]:
@@ -181,7 +188,7 @@ class Storeys:
             if id in self._levels and _holds(self._levels[id][1], self.height or 0) == here
         ]
 
-    def _spanning(self, wall: Json, *span: float) -> Json:
+    def _with_span(self, wall: Json, *span: float) -> Json:
         flags = wall["flags"] if isinstance(wall.get("flags"), dict) else {}
         name, *keys = self._flag
         limits = {key: end if isfinite(end) else None for key, end in zip(keys, span, strict=True)}
@@ -191,15 +198,17 @@ class Storeys:
         """Return a note of the walls that are not on this storey, or on any if all are read."""
         if self.height is None:
             return []
-        read = set().union(*map(self._at, self._storeys)) if stacked else self._here
-        others = sorted({_floor(span) for span in self._spans - read if self._uses[span]})
+        read = set().union(*map(self._spans_at, self._storeys)) if stacked else self._spans_here
+        others = sorted({_floor(span) for span in self._spans - read if self._wall_counts[span]})
         if not others:
             return []
         if stacked:
-            return [f"the walls at height {self._listed(others)}, which stand on no storey's floor"]
+            return [
+                f"the walls at height {self._heights_text(others)}, which stand on no storey's floor"
+            ]
         return [
             Message(
-                f"the walls at height {self._listed(others)}: this is the storey at "
+                f"the walls at height {self._heights_text(others)}: this is the storey at "
                 f"{self.height:g}, and ",
                 Key("height"),
                 " picks another",
@@ -218,7 +227,7 @@ def _number(value: object, otherwise: float) -> float:
 def _span(limits: Any, bottom: str, top: str) -> Span:
     if not limits:
         return ANY_HEIGHT
-    return _number(dig(limits, bottom), -inf), _number(dig(limits, top), inf)
+    return _number(value_at(limits, bottom), -inf), _number(value_at(limits, top), inf)
 
 
 def _floor(span: Span) -> float:

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from petard.formats import own_key, picture
 from petard.formats.drawing import (
-    Carried,
     Coordinate,
     Drawing,
+    EmbeddedScene,
     Json,
-    dig,
-    sound,
+    convert_or_none,
+    value_at,
 )
 from petard.formats.foundry.canvas import Frame, frame_of
 from petard.formats.foundry.reading import (
@@ -30,7 +30,7 @@ from petard.formats.foundry.reading import (
 )
 from petard.formats.foundry.regridding import SMALLEST_GRID, regrid
 from petard.formats.foundry.storeys import Storeys
-from petard.formats.revision import afresh, as_it_came, revision
+from petard.formats.revision import original_document, revision, standing_strokes
 from petard.geometry.lines import Stroke
 from petard.render.board import Board
 
@@ -40,7 +40,7 @@ BLOCKS = 20
 def write(
     board: Board,
     drawing: Drawing | None,
-    carried: Carried | None,
+    embedded: EmbeddedScene | None,
     image: bytes | None = None,
     path: str = "",
 ) -> bytes:
@@ -49,7 +49,7 @@ def write(
     If there is an image to go with it, the scene looks for that at `path`.
     """
     if drawing and drawing.format == "Foundry" and drawing.original:
-        document = as_it_came(drawing.original)
+        document = original_document(drawing.original)
         frame = frame_of(document, drawing)
         _revise(document, drawing, board, frame)
     else:
@@ -63,9 +63,11 @@ def write(
         if "img" in holder or not isinstance(document["grid"], dict):
             holder["img"] = quote(path)
         else:
-            background = sound(holder.get("background"), Json) or {}
+            background = convert_or_none(holder.get("background"), Json) or {}
             holder["background"] = background | {"src": quote(path)}
-    own_key.put(document, carried and replace(carried, height=drawing.height if drawing else None))
+    own_key.put(
+        document, embedded and replace(embedded, height=drawing.height if drawing else None)
+    )
     return json.dumps(document, indent=2).encode()
 
 
@@ -79,13 +81,13 @@ def _revise(document: Json, drawing: Drawing, board: Board, frame: Frame) -> Non
         wall = walls[place]
         others = storeys.elsewhere(wall) if [each.line for each in left] != [was.line] else []
         walls[place : place + 1] = [
-            *_remains(storeys.confined(wall) if others else wall, was, left, frame),
+            *_remaining_walls(storeys.confined(wall) if others else wall, was, left, frame),
             *(each | _new_id(wall, each) for each in others),
         ]
     walls += (storeys.confined(wall) for stroke in added for wall in _walls(stroke, frame, old))
     if walls:  # Foundry refuses a whole scene for one wall that has lost an end.
         document["walls"] = [
-            wall for wall in walls if sound(dig(wall, "c"), tuple[Coordinate, ...])
+            wall for wall in walls if convert_or_none(value_at(wall, "c"), tuple[Coordinate, ...])
         ]
 
     came_from = {token.number: token.at for token in drawing.tokens}
@@ -99,7 +101,7 @@ def _revise(document: Json, drawing: Drawing, board: Board, frame: Frame) -> Non
                 token["hidden"] = figure.hidden
 
 
-def _remains(wall: Json, was: Stroke, left: list[Stroke], frame: Frame) -> Iterator[Json]:
+def _remaining_walls(wall: Json, was: Stroke, left: list[Stroke], frame: Frame) -> Iterator[Json]:
     for number, stroke in enumerate(left):
         changes: Json = {}
         if stroke.line != was.line:
@@ -159,6 +161,8 @@ def new_scene(board: Board, drawing: Drawing | None, frame: Frame) -> Json:
         "padding": 0,
         "grid": {"type": 1, "size": int(frame.pixels), "distance": board.grid, "units": "ft"},
         "tokenVision": True,
-        "walls": [wall for stroke in afresh(drawing, board) for wall in _walls(stroke, frame)],
+        "walls": [
+            wall for stroke in standing_strokes(drawing, board) for wall in _walls(stroke, frame)
+        ],
         "lights": lights,
     }

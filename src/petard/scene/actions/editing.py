@@ -11,8 +11,8 @@ from petard.parsing.values import Name, Round, Text, about, keyed, nested, read
 from petard.parsing.words import fold, listed, match
 from petard.scene.actions.base import Action, Several
 from petard.scene.document import building
-from petard.scene.document.entries import from_entry, spelled, to_entry, values_of
-from petard.scene.document.patterns import changed_by
+from petard.scene.document.entries import from_entry, normalize_keys, to_entry, values_of
+from petard.scene.document.game_defaults import prepare_change
 from petard.scene.document.presets import adopt, blank_scene
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import MapAdded, Overruled, Removed, Renamed
@@ -234,9 +234,9 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
     with at(name):
         if kind == "structure" and "line" in keys:
             raise Refused("a line cannot be changed. Remove it, and ", Use("draw"), " it again.")
-        entry = spelled(kind, values, *(["new_body"] if kind == "creature" else []))
+        entry = normalize_keys(kind, values, *(["new_body"] if kind == "creature" else []))
         new_body = read(bool, entry.pop("new_body", False))
-        entry, over = changed_by(scene, before, entry)
+        entry, over = prepare_change(scene, before, entry)
         after = play.edit(f"{kind}s")[name] = from_entry(kind, entry, over)
         if kind == "creature" and type(after.body) is not type(before.body) and not new_body:
             has = listed(before.body.chosen_by)
@@ -270,7 +270,7 @@ def overrule(play: Play, kind: Kind, name: str, values: dict[str, Any]) -> None:
 
 def _claim_a_room(play: Play, name: str, values: dict[str, Any]) -> None:
     """Put a zone on the map, as the room that contains the point in `values`."""
-    entry = spelled("zone", values, "at")
+    entry = normalize_keys("zone", values, "at")
     with at(name), at(Key("at")):
         point = read(Position, entry.pop("at"))
     if entry:

@@ -20,8 +20,8 @@ from petard.parsing.words import match, with_article
 from petard.scene.actions.base import Action, Several, Structures
 from petard.scene.actions.editing import overrule, replace_name
 from petard.scene.document.building import Names
+from petard.scene.document.game_defaults import preset_object
 from petard.scene.document.layout import line_of
-from petard.scene.document.patterns import ready_object
 from petard.scene.document.validation import check_shields
 from petard.scene.events import Drawn, Guessed, Opened, Remade
 from petard.scene.kinds import AnyStrength
@@ -226,7 +226,7 @@ class Draw(Action, frozen=True):
             return self.name, None
         if self.kind != "object":
             raise Refused(Key("like"), " is only for an object.")
-        name, structure = ready_object(scene, self.like)
+        name, structure = preset_object(scene, self.like)
         return self.name or name, structure
 
     def _line(self, usual_size: float | None) -> Line:

@@ -12,7 +12,7 @@ from petard.rules import collapse
 from petard.scene.actions.base import Action
 from petard.scene.actions.editing import replace_name
 from petard.scene.document.building import Names
-from petard.scene.document.entries import from_entry, spelled, to_entry
+from petard.scene.document.entries import from_entry, normalize_keys, to_entry
 from petard.scene.document.validation import check_shields
 from petard.scene.events import Added, Brought
 from petard.scene.mapping.placing import reveal_hero_zone
@@ -49,14 +49,14 @@ class Bring(Action, frozen=True):
                 replace_name(play, "creature", old, name)
         for name, entry in self.creatures.items():
             with at(name):
-                creature = from_entry("creature", spelled("creature", entry))
+                creature = from_entry("creature", normalize_keys("creature", entry))
             if was := play.scene.creatures.get(name):
                 creature = self._in_place_of(was, creature)
             play.put("creatures", name, creature)
             reveal_hero_zone(play, name)
         check_shields(play.scene)
         for name, entry in self.attacks.items():
-            attack = from_entry("attack", spelled("attack", entry))
+            attack = from_entry("attack", normalize_keys("attack", entry))
             play.put("attacks", match(name, scene.attacks) or name, attack)
         # Each has its own event, so that only a hidden member's line is kept from the players.
         for name, old in old_names.items():

@@ -15,7 +15,7 @@ from petard.scene import preset_lookup
 from petard.scene.actions.base import Action
 from petard.scene.actions.editing import add_creatures
 from petard.scene.document.entries import kinds_of
-from petard.scene.document.patterns import filled_in
+from petard.scene.document.game_defaults import with_game_defaults
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.things import PARTY, Creature
@@ -130,7 +130,7 @@ def _check_needs_no_figures(scene: Scene, name: str) -> None:
         raise Refused(f'say what {number[1]} is, as in "{number[1]} hp".')
     if not scene.game:
         raise Refused('give its figures, such as "7 hp", or give the table a game that has them.')
-    filled_in(scene, "creature", name, {})
+    with_game_defaults(scene, "creature", name, {})
 
 
 def _check_is_singular(name: str, like: preset_lookup.PresetEntry) -> None:

@@ -12,9 +12,9 @@ from petard.parsing.messages import Key
 from petard.parsing.refusals import Refused, at
 from petard.parsing.values import Name, Round, Text, keyed, read, table_of, written
 from petard.parsing.words import Spellings, fold, match, quoted
-from petard.scene.document.entries import from_entry, spelled, to_entry
-from petard.scene.document.layout import KEYS, Layout, cut_up, geometry_of
-from petard.scene.document.patterns import filled_in, spelled_out
+from petard.scene.document.entries import from_entry, normalize_keys, to_entry
+from petard.scene.document.game_defaults import with_explicit_keys, with_game_defaults
+from petard.scene.document.layout import KEYS, Layout, geometry_of, split_into_sections
 from petard.scene.document.presets import adopt, blank_scene, read_preset, source_of
 from petard.scene.document.validation import check_shields, validate
 from petard.scene.events import Added, Overruled
@@ -72,12 +72,12 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         play.set(round=play.scene.round or round)
         if not play.scene.title:
             play.set(title=title, secret_title=secret_title)
-    _take_the_game(play, parts.get("game"), parts.get("preset"))
+    _apply_game(play, parts.get("game"), parts.get("preset"))
     if "rules" in parts:
         overrule(play, parts["rules"])
     with at("attacks"):
         for word in table_of(parts.get("attacks", {})):
-            _make_way(play, str(word))
+            _replace_preset_attack(play, str(word))
     taken, layout = Names(play.scene), Layout(play, parts.get("map"), parts.get("storeys", {}))
     added: list[tuple[Kind, str, str, Entry]] = []
     for kind in KINDS:
@@ -87,7 +87,9 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         expanded = []
         for word, raw in entries.items():
             with at(place := f"{kind}s.{str(word)[:60]}"):
-                expanded.append((place, _members(play.scene, kind, read(Name, word), raw, taken)))
+                expanded.append(
+                    (place, _expand_entry(play.scene, kind, read(Name, word), raw, taken))
+                )
         for place, members in expanded:
             with at(place):
                 for name, entry in members:
@@ -105,7 +107,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
         reveal_hero_zone(play, rider)
 
 
-def _take_the_game(play: Play, game: object, preset: object) -> None:
+def _apply_game(play: Play, game: object, preset: object) -> None:
     """Take a document's `game`, and any `[preset]` that changes it or, if it has a name, is it."""
     with at("preset"):
         written_out = preset is not None and match("name", table_of(preset))
@@ -128,7 +130,7 @@ def _take_the_game(play: Play, game: object, preset: object) -> None:
             play.tell(Overruled("scene", {"preset": (None, "changed")}))
 
 
-def _make_way(play: Play, word: str) -> None:
+def _replace_preset_attack(play: Play, word: str) -> None:
     """Let the GM's own attack take the name of a ready one."""
     if (name := match(word, play.scene.attacks)) and source_of(play.scene, name):
         used = (each.explodes == name for each in play.scene.structures.values())
@@ -158,7 +160,7 @@ def to_document(scene: Scene) -> Document:
     }
 
     def entry_of(thing: Any) -> dict[str, Any]:
-        return spelled_out(scene, thing, _entry(thing))
+        return with_explicit_keys(scene, thing, _exported_entry(thing))
 
     for kind in KINDS:
         # Most of a map's rooms differ only in their outlines.
@@ -238,14 +240,14 @@ def _note_number(last_numbers: Counter[str], name: str) -> None:
         last_numbers[fold(stem)] = max(number, last_numbers[fold(stem)])
 
 
-def _members(
+def _expand_entry(
     scene: Scene, kind: Kind, name: str, raw: object, taken: Names
 ) -> list[tuple[str, Entry]]:
     """The things that an entry stands for: itself, a wall's sections, or a `count` of creatures."""
-    entry = spelled(kind, raw, *(["count"] if kind == "creature" else KEYS.get(kind, ())))
-    entry = filled_in(scene, kind, name, entry)
+    entry = normalize_keys(kind, raw, *(["count"] if kind == "creature" else KEYS.get(kind, ())))
+    entry = with_game_defaults(scene, kind, name, entry)
     if kind == "structure":
-        pieces = cut_up(name, entry)
+        pieces = split_into_sections(name, entry)
         taken.cut_sections += len(pieces) if name not in pieces else 0
         if taken.cut_sections > MOST_CUT_SECTIONS:
             raise Refused(
@@ -267,7 +269,7 @@ def _members(
     return [(member, entry | {"group": name}) for member in names]
 
 
-def _entry(thing: Any) -> Entry:
+def _exported_entry(thing: Any) -> Entry:
     entry = to_entry(thing)
     if isinstance(thing, Zone) and thing.collapse.degree:
         # Without these keys, a clock that has stopped would start again when it is read back.

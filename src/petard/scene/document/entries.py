@@ -30,13 +30,13 @@ _OFF = ("false", "no", "off")
 @cache
 def kinds_of(kind: Kind) -> tuple[Any, ...]:
     """Return the kinds of structure, or of body, that one of these things can be."""
-    forms = (
-        form
+    variants = (
+        variant
         for name, field in fields(TYPES[kind]).items()
         if name in _PARTS
-        for form in _forms(field)
+        for variant in _variants(field)
     )
-    return tuple(form for form in forms if issubclass(form, base.Kind))
+    return tuple(variant for variant in variants if issubclass(variant, base.Kind))
 
 
 @cache
@@ -44,7 +44,7 @@ def keys_of(kind: Kind) -> dict[str, Field]:
     """Every key that a kind of thing can have, whichever rules it follows."""
     keys: dict[str, Field] = {}
     for name, field in fields(TYPES[kind]).items():
-        for part in _forms(field) if name in _PARTS else ():
+        for part in _variants(field) if name in _PARTS else ():
             keys |= fields(part)
         keys |= {} if name in _PARTS else {name: field}
     return keys
@@ -52,11 +52,13 @@ def keys_of(kind: Kind) -> dict[str, Field]:
 
 def rule_keys(kind: Kind, entry: Entry) -> set[str]:
     """Return the keys of an entry that say which rules it follows."""
-    choosing = (key for form in kinds_of(kind) for key in (*form.chosen_by, *form.shorthands))
+    choosing = (
+        key for variant in kinds_of(kind) for key in (*variant.chosen_by, *variant.shorthands)
+    )
     return entry.keys() & choosing
 
 
-def spelled(kind: Kind, raw: object, *others: str) -> Entry:
+def normalize_keys(kind: Kind, raw: object, *others: str) -> Entry:
     """An entry with its keys in their proper spelling. `others` are keys for the caller."""
     shorthands = [key for each in kinds_of(kind) for key in each.shorthands] + ["indoor"] * (
         kind == "zone"
@@ -65,16 +67,18 @@ def spelled(kind: Kind, raw: object, *others: str) -> Entry:
 
 
 def from_entry(kind: Kind, entry: Entry, over: Any = None) -> Any:
-    """Read a thing from an entry that is `spelled`, laid over the thing as it was."""
+    """Read a thing from an entry that is `normalize_keys`, laid over the thing as it was."""
     entry = _expanded(entry)
     own = fields(TYPES[kind])
     parts = {
-        name: _part(field, entry, getattr(over, name, None))
+        name: _read_part(field, entry, getattr(over, name, None))
         for name, field in own.items()
         if name in _PARTS
     }
     for key in entry.keys() - own.keys():
-        needs = [k for form in kinds_of(kind) if key in fields(form) for k in form.chosen_by]
+        needs = [
+            k for variant in kinds_of(kind) if key in fields(variant) for k in variant.chosen_by
+        ]
         raise Refused(f"{key} only goes with {listed(needs, 'or')}. Leave it out.")
     bare = TYPES[kind](**parts) if over is None else structs.replace(over, **parts)
     return read(TYPES[kind], entry, bare)
@@ -87,9 +91,9 @@ def to_entry(thing: Struct) -> Entry:
         value = getattr(thing, name)
         if name in _PARTS:
             part = written(value)
-            telling = value.chosen_by if isinstance(value, base.Kind) else ()
-            if telling and part.keys().isdisjoint(telling):
-                part[telling[-1]] = written(getattr(value, telling[-1]))
+            choosing_keys = value.chosen_by if isinstance(value, base.Kind) else ()
+            if choosing_keys and part.keys().isdisjoint(choosing_keys):
+                part[choosing_keys[-1]] = written(getattr(value, choosing_keys[-1]))
             entry |= part
         elif value != field.default:
             entry[name] = written(value)
@@ -107,41 +111,43 @@ def values_of(thing: Struct) -> Entry:
     return values
 
 
-def _forms(field: Field) -> tuple[type[Struct], ...]:
+def _variants(field: Field) -> tuple[type[Struct], ...]:
     return get_args(field.type) or (field.type,)
 
 
-def _part(field: Field, entry: Entry, over: Any) -> Any:
+def _read_part(field: Field, entry: Entry, over: Any) -> Any:
     """Take one part's keys out of the entry, and return the part that they make."""
-    forms = _forms(field)
-    form: Any = _chosen(forms, entry, over) if len(forms) > 1 else forms[0]
-    values = {key: entry.pop(key) for key in keys_in_form(form) if key in entry}
-    was: Any = over if isinstance(over, form) else None
-    return read(form, form.expanded(values, was) if issubclass(form, base.Kind) else values, was)
+    variants = _variants(field)
+    variant: Any = _chosen_variant(variants, entry, over) if len(variants) > 1 else variants[0]
+    values = {key: entry.pop(key) for key in keys_of_variant(variant) if key in entry}
+    was: Any = over if isinstance(over, variant) else None
+    return read(
+        variant, variant.expanded(values, was) if issubclass(variant, base.Kind) else values, was
+    )
 
 
-def keys_in_form(form: Any) -> list[str]:
+def keys_of_variant(variant: Any) -> list[str]:
     """Return every key that one kind of body or strength takes, its shorthands included."""
-    return [*fields(form), *getattr(form, "shorthands", ())]
+    return [*fields(variant), *getattr(variant, "shorthands", ())]
 
 
-def _chosen(kinds: tuple[Any, ...], entry: Entry, over: Any) -> Any:
+def _chosen_variant(kinds: tuple[Any, ...], entry: Entry, over: Any) -> Any:
     """Return the kind that an entry's keys ask for. A thing keeps its kind if it can."""
-    asking = {
+    requested = {
         key: kind for kind in kinds for key in (*kind.chosen_by, *kind.shorthands) if key in entry
     }
     # A key that is switched off, as in indestructible=false, gives way to those of another kind.
-    for key in [key for key in asking if fold(str(entry[key])) in _OFF]:
-        if set(asking.values()) - {asking[key]}:
-            del entry[key], asking[key]
-    if not asking and over is None:
+    for key in [key for key in requested if fold(str(entry[key])) in _OFF]:
+        if set(requested.values()) - {requested[key]}:
+            del entry[key], requested[key]
+    if not requested and over is None:
         raise Refused(
             f"it needs one of {listed([key for kind in kinds for key in kind.chosen_by], 'or')}."
         )
-    for kind in [type(over)] * (over is not None) + [*asking.values()]:
-        if asking.keys() <= set(keys_in_form(kind)):
+    for kind in [type(over)] * (over is not None) + [*requested.values()]:
+        if requested.keys() <= set(keys_of_variant(kind)):
             return kind
-    raise Refused(f"{listed(asking)} belong to different rules. Keep one.")
+    raise Refused(f"{listed(requested)} belong to different rules. Keep one.")
 
 
 def _expanded(entry: Entry) -> Entry:

@@ -93,13 +93,13 @@ class Layout:
         if self._outlines:
             play.edit("outlines").update(self._outlines)
         if not play.scene.map and (self._lines or self._outlines or self._claims):
-            play.set(map=_around(play.scene, self._claims.values()))
+            play.set(map=_map_around(play.scene, self._claims.values()))
         for word, raw in self._storeys.items():
             with at(f"storeys.{str(word)[:60]}"):
                 self._add_storey(read(Storey, word), raw)
         if play.scene.map and (self._lines or self._outlines or self._claims or self._new_maps()):
             self._find_zones()
-        self._place()
+        self._place_creatures()
 
     def _add_storey(self, storey: int, raw: object) -> None:
         scene = self._play.scene
@@ -133,9 +133,9 @@ class Layout:
             borders.update_borders(play, self._before, lines, written=zoned)
         restack(play, self._before, given)
 
-    def _place(self) -> None:
+    def _place_creatures(self) -> None:
         play, names = self._play, self._given["creature"]
-        waiting = defaultdict(list)
+        unplaced = defaultdict(list)
         for name in names:
             creature = play.scene.creatures[name]
             if creature.zone and not (creature.at and "storey" in names[name]):
@@ -146,11 +146,11 @@ class Layout:
             if creature.at:
                 placing.put(play, name, creature.at)
             elif creature.zone in play.scene.outlines and "at" not in names[name]:
-                waiting[creature.zone].append(name)
+                unplaced[creature.zone].append(name)
         for members in self._groups.values():
             if start := play.scene.creatures[members[0]].at:
                 placing.spread(play, members, start)
-        for zone, members in waiting.items():
+        for zone, members in unplaced.items():
             placing.enter(play, members, zone)
         for name in names:
             creature = play.scene.creatures[name]
@@ -177,7 +177,7 @@ def checked_map(map: Map, scene: Scene) -> Map:
     )
 
 
-def cut_up(name: str, entry: Entry) -> dict[str, Entry]:
+def split_into_sections(name: str, entry: Entry) -> dict[str, Entry]:
     """The structures that an entry stands for: itself, or the `sections` of a long wall."""
     with at(Key("sections")):
         if not read(bool, entry.pop("sections", False)):
@@ -214,7 +214,7 @@ def _closed(ring: Line) -> Line:
     return ring if ring[0] == ring[-1] else (*ring, ring[0])
 
 
-def _around(scene: Scene, claims: Iterable[Point]) -> Map:
+def _map_around(scene: Scene, claims: Iterable[Point]) -> Map:
     """A map with two squares to spare beyond all that is on it."""
     points = [point for line in scene.lines.values() for point in line]
     points += [point for outline in scene.outlines.values() for point in outline[0]]

@@ -12,8 +12,8 @@ from petard.parsing.values import Name, Text, keyed, read, table_of, written
 from petard.parsing.words import find, match, quoted
 from petard.rules.common import Source
 from petard.scene.attacks import Attack
-from petard.scene.document.entries import from_entry, keys_of, spelled, to_entry
-from petard.scene.document.patterns import with_like, with_material
+from petard.scene.document.entries import from_entry, keys_of, normalize_keys, to_entry
+from petard.scene.document.game_defaults import with_like, with_material
 from petard.scene.document.validation import validated_attack
 from petard.scene.kinds.base import Entry
 from petard.scene.materials import for_new_game, made_of, material_row, strength_from, unharmed
@@ -23,8 +23,8 @@ from petard.scene.rules import RULES, Rules
 from petard.scene.scene import Kind, Scene
 from petard.scene.things import Structure, StructureKind
 
-_READY: tuple[Kind, ...] = ("attack", "structure", "creature")
-_PARTS = ("game", "title", "rules", "preset", *(f"{kind}s" for kind in _READY))
+_PRESET_KINDS: tuple[Kind, ...] = ("attack", "structure", "creature")
+_PARTS = ("game", "title", "rules", "preset", *(f"{kind}s" for kind in _PRESET_KINDS))
 
 
 def blank_scene(game: object = None) -> Scene:
@@ -88,7 +88,7 @@ def _from_document(document: Mapping[str, Any], name: str) -> Scene:
         rules = read(Rules, parts.get("rules", {}), base.rules)
     with at("preset"):
         own = {"name": name} | keyed(parts.get("preset", {}), Preset.__struct_fields__)
-    own |= {f"{kind}s": parts[f"{kind}s"] for kind in _READY if f"{kind}s" in parts}
+    own |= {f"{kind}s": parts[f"{kind}s"] for kind in _PRESET_KINDS if f"{kind}s" in parts}
     own.setdefault("title", parts.get("title") or own["name"])
     own["rules"] = written(rules, RULES)
     preset, attacks = _checked(own, replace(base, rules=rules))
@@ -99,7 +99,9 @@ def _from_document(document: Mapping[str, Any], name: str) -> Scene:
 def _checked(raw: object, scene: Scene) -> tuple[Preset, dict[str, Attack]]:
     """Return a preset, and the attacks that it adds to those of the scene's."""
     was, given = scene.preset, keyed(raw, Preset.__struct_fields__)
-    things = {key: given.pop(key, {}) for key in ("materials", *(f"{kind}s" for kind in _READY))}
+    things = {
+        key: given.pop(key, {}) for key in ("materials", *(f"{kind}s" for kind in _PRESET_KINDS))
+    }
     preset = read(Preset, given, was)
     with at("rules"):
         read(Rules, preset.rules, RULES)
@@ -118,7 +120,7 @@ def _checked(raw: object, scene: Scene) -> tuple[Preset, dict[str, Attack]]:
                 with at(Key("source")):
                     source = read(Source, entry.pop("source", "ours"))
                 if part == "attacks":
-                    attack = from_entry("attack", spelled("attack", entry))
+                    attack = from_entry("attack", normalize_keys("attack", entry))
                     attacks[name] = validated_attack(attack)
                     entry = to_entry(attacks[name])
                 else:
@@ -136,18 +138,18 @@ def _checked(raw: object, scene: Scene) -> tuple[Preset, dict[str, Attack]]:
 
 def _material(scene: Scene, raw: Entry) -> Entry:
     kinds = get_args(StructureKind)
-    entry = spelled("structure", raw, *kinds)
+    entry = normalize_keys("structure", raw, *kinds)
     plain = {key: value for key, value in entry.items() if key not in kinds}
     strength_from(plain)
     for kind in entry.keys() - plain.keys():
         with at(kind):
-            entry[kind] = spelled("structure", entry[kind])
+            entry[kind] = normalize_keys("structure", entry[kind])
             strength_from(plain | entry[kind])
     return entry
 
 
 def _structure(scene: Scene, raw: Entry) -> Entry:
-    entry = spelled("structure", raw)
+    entry = normalize_keys("structure", raw)
     structure = from_entry("structure", with_material(scene, entry, "object"))
     if structure.explodes:
         with at(Key("explodes")):
@@ -156,7 +158,7 @@ def _structure(scene: Scene, raw: Entry) -> Entry:
 
 
 def _creature(scene: Scene, raw: Entry) -> Entry:
-    entry = with_like(scene, spelled("creature", raw))
+    entry = with_like(scene, normalize_keys("creature", raw))
     from_entry("creature", entry)
     return {key: value for key, value in entry.items() if key != "like"}
 

@@ -55,7 +55,7 @@ async def bring_party(call: Call) -> Response:
 
     def bring() -> Result:
         if files:
-            with _saved(files["file"].data) as path:
+            with _temporary_file(files["file"].data) as path:
                 return opened.table.bring_party(path, **retry)
         if not (id or (others := catalog.parties(exclude=opened.id))):
             raise Refused("no other table has a party.")
@@ -65,7 +65,7 @@ async def bring_party(call: Call) -> Response:
 
 
 @contextmanager
-def _saved(table: bytes) -> Iterator[Path]:
+def _temporary_file(table: bytes) -> Iterator[Path]:
     """Keep an uploaded table in a file for a while. Refusals do not name that file."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "upload.petard")

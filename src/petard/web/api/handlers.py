@@ -34,7 +34,6 @@ from petard.table import Result, exports, gm_view, players_view
 from petard.table.sources import Source, from_bytes
 from petard.views.quick_entry_lines import read_line
 from petard.web.api import odds_jobs
-from petard.web.api.asking import with_players
 from petard.web.api.calls import Call, Inputs
 from petard.web.api.payloads import (
     DiceOptions,
@@ -52,6 +51,7 @@ from petard.web.api.payloads import (
     ViewOptions,
     WhichTables,
 )
+from petard.web.api.phone_handlers import with_players
 from petard.web.server.catalog import OpenTable
 from petard.web.server.guard import set_token_cookie
 from petard.web.server.replies import body_of, json_response
@@ -120,17 +120,17 @@ def links_of(site: Site, opened: OpenTable) -> Links:
     return Links(opened.id, opened.url, site.players_link(opened))
 
 
-async def _read_table(call: Call, look: Callable[[OpenTable], object]) -> Response:
+async def _read_table(call: Call, view: Callable[[OpenTable], object]) -> Response:
     opened = await open_table_of(call.request)
-    return await to_thread.run_sync(lambda: json_response(look(opened)))
+    return await to_thread.run_sync(lambda: json_response(view(opened)))
 
 
 async def show_gm(call: Call) -> Response:
-    def look(opened: OpenTable) -> object:
+    def view(opened: OpenTable) -> object:
         revision, scene = opened.table.snapshot()
         return {"revision": revision, **gm_view(scene)}
 
-    return await _read_table(call, look)
+    return await _read_table(call, view)
 
 
 async def show_players(call: Call) -> Response:
@@ -149,20 +149,20 @@ async def show_links(call: Call) -> Response:
 async def show_log(call: Call) -> Response:
     page, wording = (await call.inputs()).read(LogPage), wording_for(call.request)
 
-    def look(opened: OpenTable) -> object:
+    def view(opened: OpenTable) -> object:
         return [entry.worded(wording) for entry in opened.table.log(page.last, page.before)]
 
-    return await _read_table(call, look)
+    return await _read_table(call, view)
 
 
 async def read_lines(call: Call) -> Response:
     action, wording = (await call.inputs()).read(Enter), wording_for(call.request)
 
-    def look(opened: OpenTable) -> object:
+    def view(opened: OpenTable) -> object:
         scene = opened.table.scene
         return [read_line(each, scene.rules, wording) for each in action.previews(scene)]
 
-    return await _read_table(call, look)
+    return await _read_table(call, view)
 
 
 async def act(call: Call) -> Response:
@@ -182,7 +182,7 @@ async def act(call: Call) -> Response:
     if not given.read(PhoneOptions).players:
         return await change_table(request, opened, do)
     result = await with_players(request, opened, do, given.read(DiceOptions).answers)
-    return _done(request, opened, result)
+    return _entry_response(request, opened, result)
 
 
 async def set_picture(call: Call) -> Response:
@@ -219,10 +219,10 @@ async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
 async def change_table(
     request: Request, opened: OpenTable, change: Callable[[], Result]
 ) -> Response:
-    return _done(request, opened, await site_of(request).priority.run_urgent(change))
+    return _entry_response(request, opened, await site_of(request).priority.run_urgent(change))
 
 
-def _done(request: Request, opened: OpenTable, result: Result) -> Response:
+def _entry_response(request: Request, opened: OpenTable, result: Result) -> Response:
     opened.refresh_soon()
     entry = result.entry.worded(wording_for(request))
     return json_response({**structs.asdict(entry), "decisions": result.decisions})
@@ -263,7 +263,7 @@ async def export(call: Call) -> Response:
     @memory_errors()
     def download() -> Response:
         files, notes = exports.exported(opened.table, name, **structs.asdict(options))
-        filename, data = _one_file(files)
+        filename, data = _as_one_file(files)
         headers = {
             "Content-Disposition": f"attachment; filename*=UTF-8''{quote(filename, safe='')}",
             "Petard-Notes": quote(" ".join(map(wording.text, notes))),
@@ -274,7 +274,7 @@ async def export(call: Call) -> Response:
     return await to_thread.run_sync(download)
 
 
-def _one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
+def _as_one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
     """Several files, such as a Foundry scene and its picture, come as a zip."""
     (name, data), *others = files.items()
     if not others:

@@ -10,7 +10,7 @@ from petard.scene.actions.map_setup import PictureOptions, Placement
 from petard.scene.settings import Setting
 from petard.table import Entry, PlayersView, Table
 from petard.views.quick_entry_lines import ReadLine
-from petard.web.api import asking, campaigns, handlers
+from petard.web.api import campaigns, handlers, phone_handlers
 from petard.web.api.calls import Endpoint
 from petard.web.api.payloads import (
     Character,
@@ -230,14 +230,14 @@ ENDPOINTS = [
     ),
     _GET(
         f"{_TABLE}/links/personal",
-        asking.show_links,
+        phone_handlers.show_links,
         "Links",
         "Show each character's link.",
         returns=dict[str, str],
     ),
     _POST(
         f"{_TABLE}/links/personal/renew",
-        asking.renew_link,
+        phone_handlers.renew_link,
         "Links",
         "Replace one character's link.",
         takes=(Character,),
@@ -245,14 +245,14 @@ ENDPOINTS = [
     ),
     _GET(
         f"{_TABLE}/switches",
-        asking.show_switches,
+        phone_handlers.show_switches,
         "Players",
         "Show what players may do.",
         returns=dict[str, bool],
     ),
     _POST(
         f"{_TABLE}/switches",
-        asking.set_switches,
+        phone_handlers.set_switches,
         "Players",
         "Change what players may do. A switch that is left out stays as it is.",
         takes=(Switches,),
@@ -260,14 +260,14 @@ ENDPOINTS = [
     ),
     _GET(
         f"{_TABLE}/rolls",
-        asking.show_rolls,
+        phone_handlers.show_rolls,
         "Players",
         "List the rolls that players are being asked for.",
         returns=list[WaitingRoll],
     ),
     _POST(
         f"{_TABLE}/rolls",
-        asking.roll_for,
+        phone_handlers.answer_rolls,
         "Players",
         "Roll for a player, or for all of them.",
         takes=(RollAnswer,),
@@ -275,7 +275,7 @@ ENDPOINTS = [
     ),
     _POST(
         f"{_TABLE}/rolls/cancel",
-        asking.call_off,
+        phone_handlers.cancel_rolls,
         "Players",
         "Call off the action that is waiting for rolls.",
         returns=list[WaitingRoll],

@@ -11,10 +11,10 @@ from petard.parsing.words import match, nearest
 from petard.scene import preset_lookup
 from petard.scene.document.entries import (
     from_entry,
-    keys_in_form,
+    keys_of_variant,
     kinds_of,
+    normalize_keys,
     rule_keys,
-    spelled,
     values_of,
 )
 from petard.scene.kinds.base import Entry
@@ -23,14 +23,14 @@ from petard.scene.scene import Kind, Scene
 from petard.scene.things import Creature, Structure, StructureKind
 
 
-def filled_in(scene: Scene, kind: Kind, name: str, entry: Entry) -> Entry:
-    """Return a new thing's entry, which is `spelled`, with what its game supplies."""
+def with_game_defaults(scene: Scene, kind: Kind, name: str, entry: Entry) -> Entry:
+    """Return a new thing's entry, which is `normalize_keys`, with what its game supplies."""
     if kind == "creature":
         return _creature(scene, name, entry)
     return _structure(scene, name, entry) if kind == "structure" else entry
 
 
-def changed_by(scene: Scene, thing: Any, entry: Entry) -> tuple[Entry, Any]:
+def prepare_change(scene: Scene, thing: Any, entry: Entry) -> tuple[Entry, Any]:
     """Return the GM's changes with what the game supplies, and the thing to lay them over."""
     if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
         strength = made_of(read(Name, entry["material"]), scene, thing.built_as, thing.strength)
@@ -53,7 +53,7 @@ def with_like(scene: Scene, entry: Entry) -> Entry:
         if word is None:
             return entry
         name, keys = preset_lookup.find_creature(scene, word)
-    return _over("creature", keys, entry) | {"like": name}
+    return _laid_over("creature", keys, entry) | {"like": name}
 
 
 def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
@@ -67,10 +67,10 @@ def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
         return entry
     own = {key: value for key, value in entry.items() if key != "material"}
     # A key such as ruin asks for other rules than the game's.
-    return entry if own.keys() & _foreign("structure", figures) else figures | own
+    return entry if own.keys() & _keys_of_other_rules("structure", figures) else figures | own
 
 
-def ready_object(scene: Scene, word: str) -> tuple[str, Structure]:
+def preset_object(scene: Scene, word: str) -> tuple[str, Structure]:
     """Return the proper name of one of the game's objects, and a whole new one."""
     with at(Key("like")):
         name, _ = preset_lookup.find_structure(scene, word)
@@ -80,7 +80,7 @@ def ready_object(scene: Scene, word: str) -> tuple[str, Structure]:
     return name, replace(structure, explodes=explodes)
 
 
-def spelled_out(scene: Scene, thing: object, entry: Entry) -> Entry:
+def with_explicit_keys(scene: Scene, thing: object, entry: Entry) -> Entry:
     """Return a thing's entry with the keys that stop its game from filling it in otherwise."""
     if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
         return entry | {"ruin": values_of(thing)["ruin"]}
@@ -104,7 +104,7 @@ def _creature(scene: Scene, name: str, entry: Entry) -> Entry:
     # With a usual body to give, only a likely typo is refused, and "tank crew" is not one.
     if known and (not usual or nearest(name, known, cutoff=0.85)):
         preset_lookup.find_creature(scene, name)
-    return _over("creature", usual, entry)
+    return _laid_over("creature", usual, entry)
 
 
 def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
@@ -115,7 +115,7 @@ def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
         return entry
     bare = not rule_keys("structure", entry)
     if like := like or (preset_lookup.match_structure(scene, name) if bare else None):
-        entry = _over("structure", like.keys, entry)
+        entry = _laid_over("structure", like.keys, entry)
     with at(Key("kind")):
         kind = read(StructureKind, entry.get("kind", "wall"))
     if not rule_keys("structure", entry):
@@ -123,18 +123,18 @@ def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
     return with_material(scene, entry, kind)
 
 
-def _over(kind: Kind, pattern: Entry, entry: Entry) -> Entry:
+def _laid_over(kind: Kind, defaults: Entry, entry: Entry) -> Entry:
     """Return an entry laid over a pattern, whose body or strength gives way to another kind."""
-    pattern = spelled(kind, pattern)
-    if rule_keys(kind, entry) & _foreign(kind, pattern):
-        parts = {key for form in kinds_of(kind) for key in keys_in_form(form)}
-        pattern = {key: value for key, value in pattern.items() if key not in parts}
-    if "max_hp" in entry and "hp" in pattern:
-        pattern["hp"] = entry["max_hp"]
+    defaults = normalize_keys(kind, defaults)
+    if rule_keys(kind, entry) & _keys_of_other_rules(kind, defaults):
+        parts = {key for variant in kinds_of(kind) for key in keys_of_variant(variant)}
+        defaults = {key: value for key, value in defaults.items() if key not in parts}
+    if "max_hp" in entry and "hp" in defaults:
+        defaults["hp"] = entry["max_hp"]
     elif "hp" in entry and kind == "creature":
-        pattern.pop("max_hp", None)
-    tables = (key for key in pattern if isinstance(entry.get(key), dict))
-    return pattern | entry | {key: _merged(pattern[key], entry[key]) for key in tables}
+        defaults.pop("max_hp", None)
+    tables = (key for key in defaults if isinstance(entry.get(key), dict))
+    return defaults | entry | {key: _merged(defaults[key], entry[key]) for key in tables}
 
 
 def _merged(under: Any, over: Any) -> Any:
@@ -144,8 +144,12 @@ def _merged(under: Any, over: Any) -> Any:
     return under | {key: _merged(under.get(key), value) for key, value in spelling.items()}
 
 
-def _foreign(kind: Kind, entry: Entry) -> set[str]:
+def _keys_of_other_rules(kind: Kind, entry: Entry) -> set[str]:
     """Return the keys that belong only to other rules than an entry's."""
-    forms, chosen = kinds_of(kind), rule_keys(kind, entry)
-    own = next((form for form in forms if chosen <= set(keys_in_form(form))), forms[0])
-    return {key for form in forms for key in keys_in_form(form)} - set(keys_in_form(own))
+    variants, chosen = kinds_of(kind), rule_keys(kind, entry)
+    own = next(
+        (variant for variant in variants if chosen <= set(keys_of_variant(variant))), variants[0]
+    )
+    return {key for variant in variants for key in keys_of_variant(variant)} - set(
+        keys_of_variant(own)
+    )

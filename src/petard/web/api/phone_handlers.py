@@ -24,7 +24,7 @@ from petard.web.server.replies import json_response
 from petard.web.server.site import open_table_of, site_of
 
 
-class AskedMidway(RollNeeded):
+class RollNeededWithAnswers(RollNeeded):
     """The GM's own roll is needed, and the players' `answers` so far must come back with it."""
 
     def __init__(self, needed: RollNeeded, answers: dict[str, str]) -> None:
@@ -46,7 +46,7 @@ async def with_players(
         except PlayersAsked as asked:
             questions = phones.ask(asked.rolls, holders)
         except RollNeeded as needed:
-            raise AskedMidway(needed, answers) from None
+            raise RollNeededWithAnswers(needed, answers) from None
         else:
             phones.rolled.clear()
             return result
@@ -76,7 +76,7 @@ async def show_rolls(call: Call) -> Response:
     return _waiting(await open_table_of(call.request))
 
 
-async def roll_for(call: Call) -> Response:
+async def answer_rolls(call: Call) -> Response:
     opened, given = await open_table_of(call.request), (await call.inputs()).read(RollAnswer)
     questions = opened.phones.unanswered()
     if given.who:
@@ -93,7 +93,7 @@ async def roll_for(call: Call) -> Response:
     return _waiting(opened)
 
 
-async def call_off(call: Call) -> Response:
+async def cancel_rolls(call: Call) -> Response:
     opened = await open_table_of(call.request)
     for each in opened.phones.unanswered():
         each.answer.set_result(None)
