@@ -173,6 +173,8 @@ def test_one_file_cannot_cut_walls_without_end(monkeypatch):
         (lambda count: build({"creatures": {"rat": {"hp": 1, "count": count}}}), 1000),
         (lambda hp: build({"creatures": {"titan": {"hp": hp}}}), 1_000_000),
         (lambda length: build({"zones": {"z" * length: {}}}), 200),
+        (lambda size: read(dict[str, int], dict.fromkeys(map(str, range(size)), 1)), 100_000),
+        (lambda length: read(Area, "5 ft cone" + "," * (length - 9)), 2000),
         (lambda feet: Area.parse(f"{feet} ft cone"), 10_000),
         (lambda days: rounds_in(f"{days} days"), 365),
         (lambda size: scene_file.parse(b"a = 1" + b"\n#".ljust(size - 5)), 20_000_000),

@@ -22,6 +22,8 @@ _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImpl
 
 
 class Archive:
+    """The files in a zip, without the hidden and the empty ones."""
+
     def __init__(self, data: bytes) -> None:
         if data.count(_ENTRY) > MOST_FILES:
             raise Refused(f"the zip holds over {MOST_FILES:,} files. {_UNPACK}")
@@ -31,13 +33,13 @@ class Archive:
             path: entry
             for entry in self._zip.infolist()
             for path in [PurePosixPath(entry.filename.replace("\\", "/"))]
-            # A Mac adds a hidden twin of each file.
+            # A Mac adds a hidden companion of each file.
             if entry.file_size and not path.name.startswith(".") and "__MACOSX" not in path.parts
         }
         self._bytes_left = LARGEST_FILE
 
     def paths(self, *suffixes: str) -> list[PurePosixPath]:
-        """Return the files whose names end in one of some ways, or all of them."""
+        """Return the paths that have one of the suffixes, or every path if none is given."""
         return sorted(p for p in self._files if not suffixes or p.suffix.lower() in suffixes)
 
     def read(self, path: PurePosixPath) -> bytes:
@@ -45,7 +47,7 @@ class Archive:
         entry = self._files[path]
         if entry.flag_bits & _ENCRYPTED:
             raise Refused(f"the zip is locked with a password. {_UNPACK}")
-        # With any other method, there is no stopping a file that is larger than it claims.
+        # Other methods cannot stop unpacking a file that is larger than it claims to be.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refused(f"the zip is packed in an unusual way. {_UNPACK}")
         self._bytes_left -= entry.file_size
@@ -55,9 +57,9 @@ class Archive:
             return file.read(entry.file_size)
 
     def picture_for(self, named: str, source: PurePosixPath, alone: bool) -> PurePosixPath | None:
-        """Return the picture that a map names, or that is named like it, or else the only one.
+        """Return the picture that a map names, or one with the map's name, or None.
 
-        The only one serves just a map that is `alone` in the zip.
+        A map that is `alone` in the zip may also take the zip's only picture.
         """
         pictures, wanted = self.paths(*PICTURES), PurePosixPath(named.replace("\\", "/"))
 

@@ -16,6 +16,7 @@ from petard.scene.map import SET_PICTURE, fits
 
 
 def read(data: bytes, reading: ReadOptions | None = None) -> Drawing:
+    """Return the drawing of a map file or a picture, or refuse a file that is neither."""
     reading = reading or ReadOptions()
     check_size(max(len(data), len(reading.picture or b"")))
     if reading.scale is not None and not reading.scale > 0:
@@ -45,7 +46,7 @@ def format_of(document: object) -> Format | None:
 
 
 def _read_with_key(document: Json, data: bytes, reading: ReadOptions) -> Drawing:
-    """Read a map. One that Petard wrote says how, wherever the GM does not."""
+    """Read a map. If Petard exported it, its stored scale and height are the defaults."""
     embedded = own_key.found_in(document)
     if not embedded:
         return _read_json(document, data, reading)
@@ -55,7 +56,7 @@ def _read_with_key(document: Json, data: bytes, reading: ReadOptions) -> Drawing
         as_written = replace(as_written, stack=reading.stack and bool(embedded.others))
         drawing = _read_json(document, data, as_written)
         drawing = replace(drawing, others=embedded.others if as_written.stack else ())
-    except Refused:  # That storey may be gone since.
+    except Refused:  # The storey may have been deleted since the export.
         drawing = _read_json(document, data, reading)
     return own_key.with_key(drawing, embedded)
 

@@ -30,9 +30,9 @@ class Contents(NamedTuple):
     data: bytes
     picture: bytes | None = None
     other_picture: Callable[[float | None], bytes | None] = lambda height: None
-    """Gives the picture of the level at a height, if that has one of its own."""
+    """Returns the picture of the level at a height, or None if the level has no picture."""
     other_files: tuple[bytes, ...] = ()
-    """The files that Petard wrote with it, for its other storeys."""
+    """The map files for the other storeys, if Petard exported them together."""
 
 
 class _Found(NamedTuple):
@@ -68,7 +68,7 @@ def _is_yaml(path: PurePosixPath, data: bytes) -> bool:
 
 
 def _may_hold_several(path: PurePosixPath, data: bytes) -> bool:
-    """Take a quick look, so that a large file with one map is not parsed twice."""
+    """Return whether a file looks like a container, so that no large map is parsed twice."""
     if _is_yaml(path, data) or path.suffix.lower() == ".db":
         return True
     text = documents.text_of(data)
@@ -97,7 +97,7 @@ def _choose(found: list[_Found], pick: str | None) -> _Found:
 
 
 def _by_name(found: list[_Found]) -> dict[str, _Found]:
-    """Return maps by names that can be typed, and that are all different."""
+    """Return the maps keyed by unique names that can be typed."""
     names = [printable(tidy(each.name))[:LONGEST_NAME] or "Unnamed" for each in found]
     files = Counter((name, each.path.name) for name, each in zip(names, found, strict=True))
     uses, choices, numbers = Counter(names), dict[str, _Found](), Counter[str]()

@@ -25,11 +25,11 @@ Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 Measure = Annotated[float, Meta(ge=1e-3, le=1e7)]
 T = TypeVar("T")
 
-_UNFIT = msgspec.ValidationError, UnicodeError
+_INVALID = msgspec.ValidationError, UnicodeError
 
 
 class ReadOptions(Struct, frozen=True):
-    """What the GM says about a map that the file cannot."""
+    """What the GM says about a map that its file does not say."""
 
     picture: bytes | None = None
     grid: float | None = None
@@ -39,10 +39,12 @@ class ReadOptions(Struct, frozen=True):
     height: float | None = None
     """Which storey of a Foundry scene."""
     stack: bool = False
-    """Its other storeys will be read too."""
+    """Whether the scene's other storeys will be read too."""
 
 
 class Light(Struct, frozen=True):
+    """A light source, with its reach in feet."""
+
     at: Point
     reach: float
     color: str
@@ -50,8 +52,10 @@ class Light(Struct, frozen=True):
 
 
 class Token(Struct, frozen=True):
+    """A Foundry token, which may become a creature."""
+
     number: int
-    """Its place in the file."""
+    """Its index in the file's list of tokens."""
     name: str
     at: Point
     size: float
@@ -64,15 +68,15 @@ class Token(Struct, frozen=True):
 
 
 class EmbeddedScene(Struct, frozen=True, omit_defaults=True):
-    """Petard's own key in a map that it exported."""
+    """The scene that Petard stores under its own key in a map that it exports."""
 
     scene: str
     """The scene file's entries, as JSON."""
     grid: Annotated[float, Meta(ge=SMALLEST_SQUARE, le=LARGEST_SQUARE)] | None = None
     storey: int = 0
-    """The one that the file shows."""
+    """The storey that the file shows."""
     height: Coordinate | None = None
-    """Where that lies in a Foundry scene of several."""
+    """The height of that storey, in a Foundry scene that has several."""
     others: tuple[tuple[int, Coordinate], ...] = ()
     """The other storeys that such a scene shows, each with its height."""
     curtains: tuple[str, ...] = ()
@@ -82,11 +86,11 @@ class EmbeddedScene(Struct, frozen=True, omit_defaults=True):
     plan: str = ""
     """A digest of the file's picture, if Petard drew all of it."""
     public: str = ""
-    """The same as `scene` less the GM's secrets, if it has any, for a Foundry scene's flags."""
+    """The same as `scene` without the GM's secrets, if it has any, for a Foundry scene's flags."""
 
 
 class Drawing(Struct, frozen=True):
-    """Everything is in feet from the picture's top left corner, and nothing is clipped yet."""
+    """A map as read, in feet from the picture's top left corner. Nothing is clipped yet."""
 
     format: Format
     size: Point
@@ -109,13 +113,13 @@ class Drawing(Struct, frozen=True):
     lighting: Lighting | None = None
     height: float | None = None
     elevation: float | None = None
-    """The same in feet."""
+    """The storey's `height`, in feet."""
     others: tuple[tuple[int, float], ...] = ()
     """The number and the height of each other storey that is to be read."""
     picture: bytes | None = None
     embedded: EmbeddedScene | None = None
     original: bytes | None = None
-    """The file, less its picture."""
+    """The file, without its picture."""
     guessed: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     grid_type: GridType = "squares"
@@ -127,6 +131,7 @@ class Drawing(Struct, frozen=True):
 
     @property
     def lattice(self) -> Lattice:
+        """Return the map's grid."""
         return Lattice(self.grid, self.grid_type, self.grid_offset)
 
 
@@ -148,30 +153,37 @@ def without_frame(drawing: Drawing) -> Drawing:
 
 
 def convert_or_refuse(raw: object, shape: type[T], format: Format) -> T:
-    """The part of a file without which nothing else in it can be read."""
+    """Return an essential part of a file as a typed value, or refuse the map as damaged."""
     try:
         return msgspec.convert(raw, shape, strict=False)
-    except _UNFIT as error:
+    except _INVALID as error:
         problem = str(error).replace("`", "").replace("$.", "")
         raise Refused(f"this {format} map is damaged ({problem}). Export it again.") from None
 
 
 def convert_or_none(raw: object, shape: type[T]) -> T | None:
-    """One entry of many, or None if it is not what it should be."""
+    """Return one entry of a file as a typed value, or None if it has the wrong shape."""
     try:
         return msgspec.convert(raw, shape, strict=False)
-    except _UNFIT:
+    except _INVALID:
         return None
 
 
 def value_at(raw: Any, *keys: str) -> Any:
-    """What lies under some keys, or None."""
+    """Return the value under a path of keys, or None if any of them is missing."""
     for key in keys:
         raw = raw.get(key) if isinstance(raw, dict) else None
     return raw
 
 
+def objects_at(raw: Any, key: str) -> list[Json]:
+    """Return the JSON objects in the list under a key, and ignore anything else that is there."""
+    items = value_at(raw, key)
+    return [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+
+
 def skipped_note(places: Sequence[str]) -> list[str]:
+    """Return a list that holds a note of the unreadable entries, if there were any."""
     if not places:
         return []
     return [
@@ -180,12 +192,13 @@ def skipped_note(places: Sequence[str]) -> list[str]:
 
 
 def check_segments(count: float) -> None:
+    """Refuse a map that has too many segments."""
     if count > MOST_SEGMENTS:
         raise Refused(f"it has {count:,.0f} segments, and the limit is {MOST_SEGMENTS:,}. Crop it.")
 
 
 def size_in_feet(columns: float, rows: float, grid: float) -> Point:
-    """A map's size in feet."""
+    """Return a map's size in feet, or refuse one that is too small or too large."""
     if not SMALLEST_SQUARE <= grid <= LARGEST_SQUARE:
         raise Refused(
             f"a square must be {SMALLEST_SQUARE} to {LARGEST_SQUARE:,} ft, not {grid:g}. "

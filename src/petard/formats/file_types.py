@@ -1,4 +1,4 @@
-"""Saying what a file is, when it is not one that Petard reads."""
+"""Recognizing a file's type, so that a refusal can say what the file is."""
 
 import re
 

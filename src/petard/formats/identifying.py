@@ -1,4 +1,4 @@
-"""What each section of a real map probably is, and so what it is called and made of."""
+"""Guessing what each section of an imported map is, which decides its name and material."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,16 +20,18 @@ WIDEST_TRUNK, WIDEST_CROWN, WIDEST_CART = 2.0, 5.0, 2.5
 FEWEST_NATURAL = 4
 """Fewer crooked sections than this round a zone are only a careless drawing."""
 FEWEST_PILLARS, MOST_PILLARS = 4, 500
-"""In the rows of one room."""
+"""How many objects in one room can be taken for rows of pillars."""
 
 
 class Identity(NamedTuple):
+    """What a section is taken to be, such as a cave wall or a tree."""
+
     kind: Kind
     stem: str
     """What its name starts with."""
     material: str
     plural: str
-    """What the summary calls its like."""
+    """What the import's summary calls several of them."""
     masonry: bool = False
     """It is made of whatever the GM says that the walls are."""
 
@@ -84,7 +86,7 @@ def identities(
 
 
 def _caves(sections: Sequence[Stroke], layout: Layout) -> tuple[set[int], set[int]]:
-    """Return the zones whose walls are mostly natural, and those with more than a stray few."""
+    """Return the zones whose walls are mostly natural, and the zones that have several such."""
     counts: dict[bool, Counter[int]] = {False: Counter(), True: Counter()}
     if any(layout.rough):
         for section, zones, rough in zip(sections, layout.sides, layout.rough, strict=True):
@@ -117,7 +119,7 @@ def _follows_grid(line: Line) -> bool:
 
 
 def _is_square(turn: complex) -> bool:
-    """Return whether a turn is about straight on or a right angle."""
+    """Return whether a turn is roughly straight on or roughly a right angle."""
     return min(abs(turn.real), abs(turn.imag)) < 0.15 * abs(turn)
 
 

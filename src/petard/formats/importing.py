@@ -1,4 +1,4 @@
-"""From a battle map to a scene."""
+"""Turning a battle map into a scene."""
 
 import re
 from collections import Counter, defaultdict
@@ -53,6 +53,8 @@ NAMELESS = "figure"
 
 
 class Imported(NamedTuple):
+    """An imported scene, with the phrases that say what was found, guessed and left out."""
+
     scene: Scene
     drawing: Drawing
     found: tuple[str, ...]
@@ -63,7 +65,7 @@ class Imported(NamedTuple):
 
 
 class _Storey(NamedTuple):
-    """What is guessed of one storey, as a scene by itself."""
+    """One storey's drawing, and the scene that is guessed from that drawing alone."""
 
     drawing: Drawing
     scene: Scene
@@ -80,9 +82,9 @@ def import_map(
     blank: Scene | None = None,
     as_storey: int | None = None,
 ) -> Imported:
-    """Return the scene that a map gives. `title` serves if the map has none of its own.
+    """Return the scene that a map gives. `title` is used if the map has no title.
 
-    It has all of the file's storeys, unless one is picked or it is to be added `as_storey`.
+    The scene has all of the file's storeys, unless one is picked or it is to be added `as_storey`.
     A `blank` scene gives the game.
     """
     options, blank = options or MapOptions(), blank or Scene()
@@ -138,7 +140,7 @@ def _drawings(data: bytes, reading: ReadOptions) -> dict[int, Drawing]:
     """Return a drawing of each storey that is to be read, the ground first."""
     found = {0: battlemap.read(data, reading)}
     for storey, height in found[0].others:
-        with suppress(Refused):  # Its walls may be gone, since Petard wrote the file.
+        with suppress(Refused):  # Its walls may have been deleted since the export.
             found[storey] = battlemap.read(data, replace(reading, height=height, stack=False))
         check_segments(sum(len(each.strokes) for each in found.values()))
     return found
@@ -166,7 +168,7 @@ def _with_game_material(identity: Identity, game: Scene) -> Identity:
 
 
 def _strengths(options: MapOptions, game: Scene) -> Callable[[Identity], AnyStrength]:
-    """Return what gives each section its strength: the GM's word, or else the guess."""
+    """Return a function that gives a section its strength, by the options or the guess."""
     if options.material and options.resistance:
         raise Refused("give a material or a resistance, not both.")
     masonry = made_of(options.material, game) if options.material else None
@@ -202,7 +204,7 @@ def _hints(drawing: Drawing, options: MapOptions) -> Hints:
 
 
 def _map(drawing: Drawing, options: MapOptions, dividers: Sequence[Line]) -> Map:
-    """Return the map with the options that were given, which hold for what is drawn later."""
+    """Return the map with the GM's options, which also apply to whatever is drawn later."""
     keys = "material", "resistance", "weight", "supports", "setting"
     given = {key: v for key in keys if (v := getattr(options, key)) != getattr(MapOptions(), key)}
     map = Map(*drawing.size, drawing.grid, tuple(dividers), drawing.elevation, **given)
@@ -244,7 +246,7 @@ def _scene(
 
 
 def _reveal_ways_in(play: Play, drawing: Drawing) -> None:
-    """Show the ways in. "Outdoors" with no door may be rock, whose shape gives the rooms away."""
+    """Reveal the approaches. Outdoors with no door stays dark, as it may be rock round rooms."""
     scene = play.scene
     outdoors = {name for name in open_country(scene) if not scene.zones[name].doubt}
     indoors = [name for name, zone in scene.zones.items() if zone.kind == "indoor"]
@@ -259,14 +261,14 @@ def _reveal_ways_in(play: Play, drawing: Drawing) -> None:
 
 
 def _zones_with_objects(scene: Scene) -> set[str]:
-    """The zones that hold several objects, as rock does not."""
+    """Return the zones that hold several objects, and so are not solid rock."""
     objects = (each for each in scene.structures.values() if each.kind == "object")
     counts = Counter(zone for each in objects for zone in each.zones)
     return {zone for zone, count in counts.items() if count > 2}
 
 
 def _outdoors_with_a_way_in(scene: Scene) -> set[str]:
-    """The outdoor zones with a door or window onto them, or failing any, a room's doorway."""
+    """Return the outdoor zones that a door or window opens onto, or else a room's doorway."""
     outdoors = {name for name, zone in scene.zones.items() if zone.kind == "outdoor"}
     openings = (each for each in scene.structures.values() if each.kind in ("door", "window"))
     found = outdoors & {zone for each in openings if not each.secret for zone in each.zones}
@@ -283,7 +285,7 @@ def _is_on_map(drawing: Drawing, token: Token) -> bool:
 
 
 def _add_tokens(play: Play, tokens: list[Token]) -> None:
-    # Those on show come first, so that the GM and the players mostly share their numbers.
+    # Visible tokens come first, so that the GM and the players mostly see the same numbers.
     tokens = sorted(tokens, key=lambda token: token.hidden)
     stems = [
         "-".join(re.findall(r"[^\W_]+", token.name.lower()))[:40] or "token" for token in tokens

@@ -9,7 +9,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|&~!]|^[-+=]|(?<=^\d)[.)]|(?<=\w):(?=//)")
 
 
 def dump(title: str, sections: Iterable[tuple[str, Iterable[str]]]) -> str:
-    """A title, then a heading and a list for each entry. Names stay text, whatever they hold."""
+    """Return a title, and then a heading and a list for each entry, with any markup escaped."""
     parts = [f"# {_plain(title)}"]
     for heading, lines in sections:
         parts += [f"## {_plain(heading)}", "\n".join(f"- {_plain(line)}" for line in lines)]

@@ -1,4 +1,4 @@
-"""What goes in and out with a map. Commands and forms use this, so it loads nothing heavy."""
+"""The options and results of importing and exporting maps. This module imports nothing heavy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,26 +25,27 @@ MAP_SUFFIXES = (*UNIVERSAL, ".json", ".png")
 
 class MapOptions(Struct, frozen=True, omit_defaults=True):
     material: Annotated[
-        Name | None, about("Of walls and supports, else brick", names="material")
+        Name | None,
+        about("What walls and supports are made of; brick by default", names="material"),
     ] = None
     resistance: Annotated[
         Loose[Layer | None, str], about('A rating for every structure, such as "10 MSR"')
     ] = default(None)
     weight: Annotated[
-        Name, about("Of the rooms: light, medium, heavy or massive", names="weight")
+        Name, about("The rooms' weight: light, medium, heavy or massive", names="weight")
     ] = "medium"
-    supports: Annotated[Name, about("Of the rooms: wood, stone or steel", names="supports")] = (
-        "stone"
-    )
+    supports: Annotated[
+        Name, about("The rooms' supports: wood, stone or steel", names="supports")
+    ] = "stone"
     collapse: Annotated[bool, about("Whether rooms can collapse")] = True
-    scale: Annotated[Square | None, about("Feet to a square, else the file's, or 5")] = None
+    scale: Annotated[Square | None, about("Feet to a square; by default the file's, or 5")] = None
     grid: Annotated[Pixels | None, about("Pixels to a square, for a plain picture")] = None
     height: Annotated[Feet | None, about("Which storey of a Foundry scene")] = None
     tokens: Annotated[bool, about("Bring in Foundry's tokens as creatures")] = False
     pick: Annotated[
         Text | None, about("Which scene of a pack, adventure or zip", flag="scene", metavar="NAME")
     ] = None
-    setting: Annotated[Setting | None, about("What kind of place it is, else guessed")] = None
+    setting: Annotated[Setting | None, about("What kind of place it is; guessed by default")] = None
 
 
 class NeedsChoice(Refused):
@@ -58,12 +59,15 @@ class NeedsChoice(Refused):
 
 
 class Export(NamedTuple):
+    """The files that an export makes, and any notes for the GM."""
+
     files: dict[str, bytes]
-    """By name, the one that was asked for first. They belong in one folder."""
+    """The files by name, beginning with the one that was asked for. They belong in one folder."""
     notes: tuple[str, ...] = ()
 
 
 def check_size(size: int) -> None:
+    """Refuse a file whose size in bytes is over the limit."""
     if size > LARGEST_FILE:
         raise Refused(f"the file is over {LARGEST_FILE // 10**6} MB. Export a smaller picture.")
 

@@ -1,4 +1,4 @@
-"""Pictures in and out, and the map that is only a picture.
+"""Reading and writing pictures, and reading a map that is only a picture.
 
 A decoded picture takes 4 bytes a pixel. It is cropped and resized a band at a time, so there are
 never more than two copies of it, and of a lossy WebP barely more than one.
@@ -33,7 +33,7 @@ BAND = 256
 Image.MAX_IMAGE_PIXELS = LONGEST_SIDE**2
 # Image editors leave megabytes of history in a PNG, and Pillow's own limit is one.
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = LARGEST_FILE // 3
-# The C library keeps smaller blocks for itself once they are freed, in each of a server's threads.
+# Large blocks go back to the system when freed. Each of a server's threads would keep small ones.
 Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
 # A flaw in a picture's metadata is of no concern to a GM.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
@@ -46,8 +46,8 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 _TOO_LARGE = f"the picture is over {LONGEST_SIDE:,} pixels a side. Export it smaller."
 _DAMAGED = "the picture is cut off or damaged. Export it again."
 _OUT_OF_MEMORY = re.compile(r"(?i)memory|encoding error [12]\b")
-"""How the codecs say it. The numbers are libwebp's."""
-_WORKING = threading.RLock()
+"""How the codecs report running out of memory. The error numbers are libwebp's."""
+_PICTURE_LOCK = threading.RLock()
 
 
 def kind(data: bytes) -> str | None:
@@ -61,8 +61,8 @@ def kind(data: bytes) -> str | None:
 
 @contextmanager
 def in_memory() -> Iterator[None]:
-    """Work on one whole picture at a time, and refuse one that there is no room for."""
-    with _WORKING, memory_errors():
+    """Allow work on only one whole picture at a time, and refuse one that exhausts memory."""
+    with _PICTURE_LOCK, memory_errors():
         yield
 
 
@@ -85,7 +85,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
 
 
 def size(data: bytes) -> tuple[int, int]:
-    """Return a picture's pixels as it is shown. It is checked, but not decoded in full."""
+    """Return a picture's width and height as it is shown, without decoding it in full."""
     if kind(data) == "WEBP":
         return _webp_size(data)
     with memory_errors(), _opened(data) as image:
@@ -120,7 +120,7 @@ def _webp_size(data: bytes) -> tuple[int, int]:
 def decode(
     data: bytes, size: tuple[int, int] | None = None, part: Box | None = None
 ) -> Image.Image:
-    """Return a picture as RGB, or as RGBA if it may be seen through, with no metadata.
+    """Return a picture as RGB, or as RGBA if it has transparency, with no metadata.
 
     It is the whole picture at its own size, unless another `size` or a `part` is asked for.
     """
@@ -129,7 +129,7 @@ def decode(
         if isinstance(source, _WebpPixels) or part or size not in (None, source.size):
             left, top, right, bottom = part = part or (0, 0, *source.size)
             return _copied(source, part, size or (right - left, bottom - top))
-    # A thumbnail of the whole map must not ride along with what the players are given.
+    # The metadata may hold a thumbnail of the whole map, which the players must not get.
     source.info.clear()
     return source
 
@@ -146,7 +146,7 @@ def _decode_other(data: bytes) -> Image.Image:
 
 
 class _WebpPixels:
-    """A decoded WebP, to be taken once from the bottom up. Pillow would hold four copies."""
+    """A decoded WebP that is read once, from the bottom up. Pillow would hold four copies."""
 
     def __init__(self, data: bytes) -> None:
         from imagecodecs import WebpError, webp_decode
@@ -159,7 +159,7 @@ class _WebpPixels:
         self.mode = "RGBA" if rows.shape[2] == 4 and rows[..., 3].min() < 255 else "RGB"
 
     def crop(self, box: Box) -> Image.Image:
-        """Return a part, and give back the memory of all the rows below it."""
+        """Return a part of the picture, and free the memory of all the rows below that part."""
         (left, top, right, bottom), rows = box, self._rows
         first, last = (min(max(0, row), len(rows)) for row in (top, bottom))
         if first == last:
@@ -186,7 +186,7 @@ def _copied(source: Image.Image | _WebpPixels, part: Box, size: tuple[int, int])
 
 
 def encode(image: Image.Image, kind: str = "PNG") -> bytes:
-    """Return a picture's file. One that is too large for WebP is a JPEG, or a PNG if it must be."""
+    """Return a picture's file. One too large for WebP is a JPEG, or a PNG if transparent."""
     fits = image.width * image.height <= LARGEST_WEBP and max(image.size) <= LONGEST_WEBP
     if kind == "WEBP" and not fits:
         kind = "PNG" if image.has_transparency_data else "JPEG"
@@ -201,6 +201,7 @@ def encode(image: Image.Image, kind: str = "PNG") -> bytes:
 
 
 def read(data: bytes, reading: ReadOptions) -> Drawing:
+    """Return the drawing of a plain picture, which has no walls."""
     width, height = size(data)
     if not reading.grid or not reading.grid >= 1:
         raise Refused(

@@ -1,4 +1,4 @@
-"""Making the scene that a file carries agree with walls that were edited in another program."""
+"""Making a file's embedded scene agree with walls that were edited in another program."""
 
 from collections.abc import Iterable, Sequence
 
@@ -24,36 +24,36 @@ from petard.scene.storeys import on_storey
 
 
 class _Lines:
-    """Some lines, to be asked what they leave uncovered of another."""
+    """An index of lines, for asking how much of another line they run along."""
 
     def __init__(self, lines: Iterable[Line], grid: float) -> None:
         self._lines, self._slack = list(lines), 1.05 * GAP * grid
         self._tree = shapely.STRtree(linestrings(self._lines))
 
     def uncovered(self, line: Line) -> list[Line]:
-        """Return the stretches of a line along which none of them runs."""
+        """Return the stretches of a line along which none of these lines runs."""
         near = self._tree.query(shapely.LineString(line), "dwithin", self._slack)
         left = without(line, [self._lines[n] for n in near], self._slack) if len(near) else [line]
         return [part for part in left if length(part) > self._slack]
 
     def cover(self, line: Line) -> bool:
-        """Return whether they run along most of a line."""
+        """Return whether these lines run along most of a line."""
         return sum(map(length, self.uncovered(line))) < length(line) / 2
 
     def reach(self, line: Line) -> bool:
-        """Return whether they come to every corner of a line."""
+        """Return whether these lines touch every corner of a line."""
         reached = self._tree.query(shapely.points(line), "dwithin", self._slack)[0]
         return len(set(reached)) == len(line)
 
     def enclose(self, line: Line) -> bool:
-        """Return whether one of them is a ring that holds all of a line."""
+        """Return whether one of these lines is a ring that holds all of a line."""
         shape = shapely.LineString(line)
         hulls = shapely.convex_hull(self._tree.geometries[self._tree.query(shape)])
         return bool(shapely.covers(shapely.buffer(hulls, self._slack), shape).any())
 
 
 def apply_wall_edits(play: Play, guessed: Scene, drawing: Drawing, storey: int) -> list[str]:
-    """Make a storey's sections a file's, which are `guessed`. Return the changes in words."""
+    """Make a storey's sections match those `guessed` from a file. Return the changes in words."""
     before = play.snapshot()
     found = strokes(guessed, guessed.lines)
     pieces = board_of(on_storey(before, storey)).without_hidden_objects().pieces
@@ -110,7 +110,7 @@ def _standing_lines(pieces: Iterable[Piece], grid: float) -> _Lines:
 def _remaining_parts(
     pieces: dict[str, Piece], drawn: Sequence[Stroke], drawing: Drawing
 ) -> dict[str, list[Line]]:
-    """Return what the file still has of each piece that it no longer shows as it was."""
+    """Return the lines that remain in the file of each piece that was shortened or removed."""
     grid = drawing.grid
     anything = _Lines([*drawing.frame, *(each.line for each in drawn)], grid)
     doors = _Lines((each.line for each in drawn if is_opening(each)), grid)
@@ -135,7 +135,7 @@ def _remaining_parts(
 
 
 def _apply_door_states(play: Play, pieces: dict[str, Piece], drawing: Drawing) -> list[str]:
-    """Open, close, hide and show doors as the file does. Return those that changed."""
+    """Open, close, hide and reveal doors as the file does. Return the names that changed."""
     doors = [each for each in drawing.strokes if each.kind == "door"]
     are_open = _Lines((each.line for each in doors if each.open), drawing.grid)
     are_secret = _Lines((each.line for each in doors if each.secret), drawing.grid)

@@ -1,4 +1,4 @@
-"""Importing Petard's own export: the scene that the file carries takes the place of the guesses."""
+"""Importing Petard's own export, whose embedded scene takes the place of the guesses."""
 
 from collections.abc import Mapping
 from math import dist
@@ -32,10 +32,10 @@ _NOT_KEPT_BY_FOUNDRY = (
 def restore(
     play: Play, drawing: Drawing, options: MapOptions, others: Mapping[int, tuple[Scene, Drawing]]
 ) -> tuple[Play, Drawing]:
-    """Return the scene that a file carries, and its drawing with what there is to tell.
+    """Return a file's embedded scene, and its drawing with notes for the GM.
 
-    `play` holds what was guessed from the walls alone. That stands, all dark, if the key is unfit.
-    `others` holds the same for each other storey that the file shows.
+    `play` holds what was guessed from the walls alone. It is returned instead, with every zone
+    dark, if the embedded scene cannot be used. `others` holds the guesses for each other storey.
     """
     embedded, guessed = drawing.embedded, play.scene
     assert embedded
@@ -59,14 +59,14 @@ def restore(
     _apply_options(restored, guessed, options)
     notes = [f"that the walls were edited after Petard wrote the file: {listed(changes)}"]
     if drawing.picture and own_key.digest(drawing.picture) == embedded.plan:
-        drawing = replace(drawing, picture=None)  # Drawn afresh, it follows repairs and secrets.
+        drawing = replace(drawing, picture=None)  # A redrawn plan can show later changes.
     if drawing.format == "Foundry" and not (embedded.walls or embedded.public):
         drawing = replace(drawing, left_out=(*drawing.left_out, _NOT_KEPT_BY_FOUNDRY))
     return restored, replace(drawing, guessed=tuple(notes if changes else ()))
 
 
 def _embedded_scene(embedded: EmbeddedScene, drawing: Drawing) -> Scene:
-    """Return the scene in a key, at the scale that the file was read at."""
+    """Return the embedded scene, at the scale that the file was read at."""
     if embedded.height != drawing.height and None not in (embedded.height, drawing.height):
         raise Refused("it is of another storey.")
     scene = building.build(own_key.document_in(embedded))
@@ -84,7 +84,7 @@ def _embedded_scene(embedded: EmbeddedScene, drawing: Drawing) -> Scene:
 
 
 def _apply_options(play: Play, guessed: Scene, options: MapOptions) -> None:
-    """Apply the options that the GM gave, which go before what the file says."""
+    """Apply the options that the GM gave, which override what the file says."""
     if guessed.game:
         adopt(play, guessed)
     else:

@@ -25,7 +25,7 @@ class Revision(NamedTuple):
     """What to change in a file so that it shows a board."""
 
     replaced: dict[int, list[Stroke]]
-    """What is left of the strokes that were touched, by their number."""
+    """What is left of each stroke that changed, by its index."""
     added: list[Stroke]
 
 
@@ -40,6 +40,7 @@ def original_document(original: bytes) -> Json:
 
 
 def revision(drawing: Drawing, board: Board) -> Revision:
+    """Return the changes that make the file of a drawing show the board."""
     before = _sections(drawing)
     now = {_key(piece.stroke): piece for piece in board.pieces.values()}
     gone = [section for key, section in before.items() if key not in now]
@@ -88,9 +89,9 @@ def revision(drawing: Drawing, board: Board) -> Revision:
 
 
 def with_new_pieces_marked(drawing: Drawing, board: Board) -> Board:
-    """Return the board with all that its file lacks marked as missing from the picture.
+    """Return the board, with each piece that its file lacks marked as not in the picture.
 
-    A secret door that is cut into an old wall lies along that, and so stays out of sight.
+    A secret door that is cut into an old wall lies along that wall, and so stays out of sight.
     """
     spots: dict[bool, dict[str, Point]] = defaultdict(dict)
     for name, piece in board.pieces.items():
@@ -119,7 +120,7 @@ def is_opening(stroke: Stroke) -> bool:
 
 
 def _key(stroke: Stroke) -> tuple[Line, str]:
-    """Whether a ring is a support or an object is a guess, which no file records."""
+    """Return what identifies a section. Supports and objects match, as no file tells them apart."""
     return stroke.line, stroke.kind if stroke.parts_zones else "support"
 
 
@@ -129,7 +130,7 @@ def _match_reclassified(
     """Return the sections that really are gone, and the new ones that the file holds already.
 
     A table may have walls where the file has objects or a frame: the GM may have said so, and
-    release 0.1.0 read all of those as walls. The file's own lines then serve for them.
+    release 0.1.0 read all of those as walls. The file's own lines are kept for them.
     """
     built = [each for each in new if each.kind in ("wall", "window", "support")]
     # An object is not gone if it is only cut into other pieces, as after a change of scale.
@@ -146,7 +147,7 @@ def _match_reclassified(
 
 
 def _subtract(strokes: list[Stroke], others: list[Stroke], slack: float) -> list[Stroke]:
-    """Return what is left of some strokes where none of the others says just the same."""
+    """Return the strokes without the stretches along which an equivalent stroke runs."""
     left = [[each] for each in strokes]
     for number, near in _nearby(strokes, others, slack):
         stroke = strokes[number]
@@ -168,7 +169,7 @@ def _door_state(door: Stroke) -> str:
 def standing_strokes(
     drawing: Drawing | None, board: Board, secret_doors: bool = True
 ) -> list[Stroke]:
-    """All that stands, for a file of another format than the one read."""
+    """Return the strokes of everything that stands, for writing a new file."""
     locked = {key for key, section in _sections(drawing).items() if section.locked}
     walls: list[Line] = []
     others: list[Stroke] = []
@@ -190,7 +191,7 @@ def _sections(drawing: Drawing | None) -> dict[tuple[Line, str], Stroke]:
 def _nearby(
     strokes: Sequence[Stroke], others: Sequence[Stroke], slack: float
 ) -> Iterator[tuple[int, list[Stroke]]]:
-    """The number of each stroke that some of the others come near, and those others."""
+    """Yield the index of each stroke that any of the others come near, and those others."""
     if not strokes or not others:
         return
     shapes = linestrings([other.line for other in others])

@@ -14,6 +14,7 @@ LARGEST_SCENE = 20_000_000
 
 
 def read_file(path: Path) -> Document:
+    """Return a scene file's document, with the contents of any preset file that it names."""
     return with_preset(_contents(path), path.parent)
 
 
@@ -80,6 +81,7 @@ def _syntax_message(data: bytes, error: Exception) -> str:
 
 
 def dump(scene: Scene) -> str:
+    """Return a scene as the text of a scene file."""
     import tomli_w
 
     return tomli_w.dumps(to_document(scene))

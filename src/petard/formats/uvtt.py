@@ -37,7 +37,7 @@ WALLS, OBJECTS, PORTALS = "line_of_sight", "objects_line_of_sight", "portals"
 NARROWEST_DOOR = 0.8
 """In squares. Dungeondraft's doors fill a square, and its windows about three quarters."""
 DIM = 180
-"""Of 255."""
+"""Ambient light is dim if no channel of its color reaches this, out of 255."""
 
 
 class _Point(Struct, frozen=True):
@@ -76,7 +76,7 @@ class _Light(Struct):
 
 
 class _Frame(Struct):
-    """From the file's squares to feet."""
+    """Converts the file's squares to feet."""
 
     origin: _Point
     grid: float
@@ -87,6 +87,7 @@ class _Frame(Struct):
 
 
 def read(document: Json, reading: ReadOptions) -> Drawing:
+    """Return the drawing of a Universal VTT document."""
     file = convert_or_refuse(document, _File, "Universal VTT")
     frame = _Frame(file.resolution.map_origin, reading.scale or SQUARE)
     size = size_in_feet(file.resolution.map_size.x, file.resolution.map_size.y, frame.grid)
@@ -150,7 +151,7 @@ def _without_picture(document: Json) -> bytes:
 
 
 def _readable_stretches(entry: object) -> Iterator[list[_Point]]:
-    """The stretches of a line between its unreadable points."""
+    """Yield the stretches of a line between its unreadable points."""
     points = [convert_or_none(each, _Point) for each in entry] if isinstance(entry, list) else []
     for _, run in groupby(points, lambda point: point is None):
         if len(stretch := list(filter(None, run))) > 1:
@@ -189,7 +190,7 @@ def _lights(entries: list[Any], frame: _Frame) -> Iterator[Light]:
 
 
 def _image(text: str) -> bytes | None:
-    """The picture, unless the text is something else, such as a path."""
+    """Return the picture's bytes, or None if the text is something else, such as a path."""
     try:
         data = base64.b64decode(text.rpartition(",")[2] + "==")
     except (binascii.Error, ValueError):
@@ -215,7 +216,7 @@ def shift_to_origin(document: Json) -> None:
 
 
 def drop_unreadable(document: Json) -> None:
-    """Take out the points, portals and lights that `read` skips, since others crash on them."""
+    """Remove the points, portals and lights that `read` skips, since they crash other programs."""
     for key in WALLS, OBJECTS:
         if not convert_or_none(document[key], list[Annotated[list[_Point], Meta(min_length=2)]]):
             stretches = (each for entry in document[key] for each in _readable_stretches(entry))

@@ -1,4 +1,4 @@
-"""Writing Universal VTT, with all that was not touched left as it came."""
+"""Writing Universal VTT. Whatever has not changed is written as it was read."""
 
 import base64
 import json
@@ -18,7 +18,7 @@ from petard.render.board import Board
 def write(
     board: Board, drawing: Drawing | None, image: bytes, embedded: EmbeddedScene | None
 ) -> bytes:
-    """Return the board as a .dd2vtt file: the file that it came from revised, or else a new one."""
+    """Return the board as a .dd2vtt file, by revising its original file if it has one."""
     grid = board.grid
     if drawing and drawing.format == "Universal VTT" and drawing.original:
         document = original_document(drawing.original)
@@ -49,7 +49,7 @@ def write(
 def _revise(
     document: Json, drawing: Drawing, replaced: dict[int, list[Stroke]], grid: float
 ) -> list[Stroke]:
-    """Rewrite the entries that were touched, and give back what now belongs in another list."""
+    """Rewrite the entries that changed, and return the strokes that belong in another list."""
     touched = {drawing.sources[number] for number in replaced}
     entries: dict[tuple[str, int], list[Any]] = defaultdict(list)
     moved = []
@@ -72,12 +72,12 @@ def _revise(
 
 
 def _is_portal(stroke: Stroke) -> bool:
-    """The format has no secret doors, so they go out as wall."""
+    """Return whether a stroke is written as a portal. A closed secret door is written as wall."""
     return stroke.kind in ("door", "window") and (stroke.open or not stroke.secret)
 
 
 def _is_shut(stroke: Stroke) -> bool:
-    """An open door counts too: importers make any other portal a window that cannot be passed."""
+    """Return a portal's `closed`. Open doors are closed too, or importers make them windows."""
     return stroke.kind == "door"
 
 

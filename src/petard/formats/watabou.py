@@ -59,6 +59,7 @@ class _Door(_Point):
 
 
 def read(document: Json, reading: ReadOptions) -> Drawing:
+    """Return the drawing of a One Page Dungeon document."""
     file = convert_or_refuse(document, _File, "Watabou")
     check_segments(4 * len(file.rects) + len(file.doors or ()) + 12 * len(file.columns or ()))
     bad: list[str] = []
@@ -129,7 +130,7 @@ def _floor(rects: list[_Rect]) -> BaseGeometry:
 
 
 def _rotunda(rect: _Rect) -> Line:
-    """A circle through the corners of the doorways that may open at its four sides."""
+    """Return a circle through the corners of the doorways that may open at a room's four sides."""
     half = min(rect.w, rect.h) / 2
     jamb, steps = atan2(0.5, half), min(16, max(3, round(2 * half)))
     arc = [jamb + (tau / 4 - 2 * jamb) * step / steps for step in range(steps + 1)]
@@ -143,7 +144,7 @@ def _circle(x: float, y: float, radius: float, angles: list[float]) -> Line:
 
 
 def _faces(door: _Door, floors: BaseGeometry) -> list[Line]:
-    """A secret door fills its square, flush with the wall on each side: an alcove would show."""
+    """Return a secret door's lines, flush with the wall on each side so that no alcove shows."""
     sides = [
         side
         for side in (-1, 1)

@@ -1,9 +1,10 @@
 """Annotations for fields that a program may write as a person would.
 
-`Attack(damage="2d6")` holds text until `read` turns it into dice, which whatever takes an action
-or a ruling does first. So a type checker should accept the text in the constructor, and find dice
-in the field. It treats a descriptor in just that way, so to it `Loose` is one. (On a subclass
-that only inherits the field, mypy finds the constructor's type.)
+`Attack(damage="2d6")` holds text until `read` turns it into dice, and every function that takes
+an action or a ruling calls `read` first. A type checker should therefore accept text in the
+constructor and see dice in the field. It treats descriptors that way, so `Loose` is declared as a
+descriptor for type checking only. (On a subclass that only inherits the field, mypy sees the
+constructor's type.)
 """
 
 from collections.abc import Sequence
@@ -36,5 +37,5 @@ else:
 
 
 def default(value: object) -> Any:
-    """Return the value, as the default of a loose field, where a descriptor is expected."""
+    """Return the value unchanged, typed so that it can be the default of a `Loose` field."""
     return value

@@ -28,7 +28,7 @@ class Use(_Reference, frozen=True):
 
 
 class Advice(_Reference, frozen=True):
-    """A step that is taken differently in each front end. One that knows no better says `text`."""
+    """Advice that each front end can word in its own way. `text` is the default wording."""
 
     topic: str
     text: str
@@ -61,12 +61,12 @@ class Message(str):
 
     @property
     def fields(self) -> list[str]:
-        """The names of the fields that it refers to."""
+        """Return the names of the fields that the message refers to."""
         return [part.name for part in self.parts if isinstance(part, Key)]
 
 
 class Wording:
-    """How Python names things. Each front end has a subclass."""
+    """Names fields and actions as Python does. Each front end has a subclass."""
 
     advice: ClassVar[Mapping[str, str]] = {}
     """The text for each topic of `Advice`, in which {subject} is filled in."""
@@ -76,9 +76,11 @@ class Wording:
         return "".join(map(self._part, parts))
 
     def key(self, key: Key) -> str:
+        """Return what to call a field inside a message."""
         return f"`{_keyword(key)}`"
 
     def use(self, use: Use) -> str:
+        """Return what to call another action inside a message."""
         return f"`{use.action.title()}{f'({_keyword(use.key)})' if use.key else ''}`"
 
     def field(self, name: str) -> str:

@@ -28,18 +28,18 @@ class Refused(ValueError):
 
     @property
     def field(self) -> str:
-        """The dotted path of the faulty field, or "" if no one field is at fault."""
+        """Return the dotted path of the faulty field, or "" if no one field is at fault."""
         return ".".join(place.name for place in self.path if isinstance(place, Key))
 
     @property
     def fields(self) -> list[str]:
-        """The faulty field, and then any others that the message refers to."""
+        """Return the faulty field, and then any others that the message refers to."""
         return list(dict.fromkeys(filter(None, [self.field, *self.message.fields])))
 
     def worded(self, wording: Wording) -> str:
         """Return the path and the message in one front end's terms."""
         places = [place.name if isinstance(place, Key) else place for place in self.path]
-        # Only the outermost can be an option or an input. The rest are keys that the user wrote.
+        # Only the outermost place can be an option or an input. The user wrote the other keys.
         if self.path and isinstance(self.path[0], Key):
             places[0] = wording.field(places[0])
         return ": ".join([*places, wording.text(self.message)])
@@ -57,7 +57,7 @@ def at(place: object) -> Iterator[None]:
 
 @contextmanager
 def file_errors() -> Iterator[None]:
-    """Turn the operating system's complaints about a file into refusals."""
+    """Turn the operating system's errors about a file into refusals."""
     try:
         yield
     except OSError as error:

@@ -6,7 +6,7 @@ matches keys in any spelling, takes "5" for 5, and says how to fix what it refus
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sized
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, overload
@@ -60,6 +60,7 @@ class Field(Struct, frozen=True):
 
     @property
     def required(self) -> bool:
+        """Return whether the field has no default."""
         return self.default is NODEFAULT
 
 
@@ -101,7 +102,7 @@ def read(kind: object, raw: object, over: object = None) -> Any:
 
 
 def written(value: Any, over: Any = None) -> Any:
-    """Return the plain data that `read` turns back into `value`, less what `over` already has."""
+    """Return the plain data that `read` turns back into `value`, omitting what `over` has."""
     if isinstance(value, Struct):
         if hasattr(value, "parse"):
             return str(value)
@@ -216,10 +217,15 @@ def _limited(value: Any, notes: tuple[Meta, ...]) -> Any:
             too_few = f"needs at least {note.min_length} items." if value else "cannot be empty."
             raise Refused(too_few)
         if note.max_length and len(value) > note.max_length:
-            raise Refused(f"is too long: {len(value):,}, and the limit is {note.max_length:,}.")
+            raise _too_long(value, note.max_length)
         if note.extra and "check" in note.extra:
             value = note.extra["check"](value)
     return value
+
+
+def _too_long(value: Sized, limit: int) -> Refused:
+    unit = "characters" if isinstance(value, str) else "items"
+    return Refused(f"has {len(value):,} {unit}, and the limit is {limit:,}.")
 
 
 def _tuple(parts: tuple[Any, ...], raw: Any) -> tuple[Any, ...]:
@@ -232,7 +238,7 @@ def _tuple(parts: tuple[Any, ...], raw: Any) -> tuple[Any, ...]:
     if any_length and (separator := getattr(parts[0], "separator", None)):
         items = [piece for item in items for piece in _pieces(item, separator)]
     if len(items) > LONGEST_LIST:
-        raise Refused(f"has {len(items):,} items, and the limit is {LONGEST_LIST:,}.")
+        raise _too_long(items, LONGEST_LIST)
     if any_length:
         return tuple(_read(parts[0], item, None) for item in items)
     if len(items) != len(parts):
@@ -250,7 +256,9 @@ def _pieces(item: Any, separator: str) -> list[Any]:
 
 def _dict(parts: tuple[Any, ...], raw: Any, over: Mapping[Any, Any]) -> dict[Any, Any]:
     found: dict[Any, Any] = {}
-    for spelling, value in table_of(raw).items():
+    if len(table := table_of(raw)) > LONGEST_LIST:
+        raise _too_long(table, LONGEST_LIST)
+    for spelling, value in table.items():
         key = _read(parts[0], spelling, None)
         key = match(key, over) or key
         with at(Key(str(key))):
@@ -262,7 +270,7 @@ def _dict(parts: tuple[Any, ...], raw: Any, over: Mapping[Any, Any]) -> dict[Any
 
 def _struct(kind: Any, raw: Any, over: Any) -> Any:
     if hasattr(kind, "parse") and not isinstance(raw, Mapping | Struct):
-        return kind.parse(_text(raw))
+        return kind.parse(_read(Text, raw, None))
     known = fields(kind)
     values = _defaults(kind) if over is None else structs.asdict(over)
     if type(raw) is kind:

@@ -81,9 +81,9 @@ def nearest(word: str, known: Iterable[str], cutoff: float | None = None) -> str
     spellings = {fold(name): name for name in known}
     typed = fold(word[:100])
     close = get_close_matches(typed, spellings, 1, cutoff or 0.75)
-    if not (close or cutoff):  # A looser likeness is chance, unless the two start alike.
+    if not (close or cutoff):  # A weaker match counts only if the first letters agree.
         close = get_close_matches(typed, [s for s in spellings if s[:1] == typed[:1]], 1, 0.6)
-    if not close and len(typed) > 3:  # Two letters swapped make a short word look unlike itself.
+    if not close and len(typed) > 3:  # Two swapped letters score poorly in a short word.
         swaps = (typed[:n] + typed[n : n + 2][::-1] + typed[n + 2 :] for n in range(len(typed)))
         close = [each for each in swaps if each in spellings]
     return spellings[close[0]] if close else None
@@ -150,7 +150,7 @@ def with_article(noun: str) -> str:
 
 
 def singular(name: str) -> str:
-    """Return a name with its chief word in the singular, if it looks like an English plural.
+    """Return a name with its main noun in the singular, if it looks like an English plural.
 
     >>> singular("dire wolves"), singular("men-at-arms"), singular("boss")
     ('dire wolf', 'man-at-arms', 'boss')

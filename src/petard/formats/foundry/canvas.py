@@ -75,7 +75,7 @@ class Canvas(Struct, rename="camel"):
 
     @property
     def cells(self) -> _Grid:
-        """The grid as Foundry has kept it since v10. Before, it measured a hex between points."""
+        """Return the grid in the form of v10 and later. Older hexes are sized point to point."""
         if isinstance(self.grid, _Grid):
             return self.grid
         size = self.grid / POINT_TO_POINT if self.grid_type in GRID_TYPES else self.grid
@@ -83,19 +83,20 @@ class Canvas(Struct, rename="camel"):
 
     @property
     def type(self) -> GridType:
+        """Return whether the grid is of squares, or of rows or columns of hexes."""
         return GRID_TYPES.get(self.cells.type or 0, "squares")
 
     @property
     def distance(self) -> float:
-        """The side of a square in the scene's own units, which its lights are measured in."""
+        """Return the side of a square in the scene's own units, which its lights also use."""
         return self.cells.distance or SQUARE
 
     @property
     def feet(self) -> float | None:
-        """The side of a square in feet, unless the scene's units are unknown or not a battle's."""
+        """Return the side of a square in feet, or None if it is unknown or out of range."""
         distance, units = self.cells.distance or 0, fold(self.cells.units or "").removesuffix(".")
         for spellings, feet in _FEET_PER_UNIT.items():
-            # A distance of 1 is what Foundry starts with, so in feet it says nothing.
+            # A distance of 1 is Foundry's default, so 1 ft is not taken as the GM's choice.
             if re.fullmatch(spellings, units) and (distance > 1 or feet > 1):
                 side = round(distance * feet, 3)
                 return side if SMALLEST_SQUARE <= side <= LARGEST_SQUARE else None
@@ -103,7 +104,7 @@ class Canvas(Struct, rename="camel"):
 
 
 class Frame(Struct):
-    """Between the canvas's pixels and feet. The picture's corner is at `left` and `top`."""
+    """Converts between canvas pixels and feet. The picture's corner is at `left` and `top`."""
 
     left: float
     top: float
@@ -112,16 +113,18 @@ class Frame(Struct):
     foundry_type: int = 1
 
     def feet(self, x: float, y: float) -> Point:
+        """Return a point of the canvas in feet."""
         scale = self.grid / self.pixels
         return (x - self.left) * scale, (y - self.top) * scale
 
     def canvas(self, point: Point) -> list[int]:
+        """Return a point in feet as pixels of the canvas."""
         scale = self.pixels / self.grid
         return [round(point[0] * scale + self.left), round(point[1] * scale + self.top)]
 
     @property
     def lattice(self) -> Lattice:
-        """The grid in feet. It starts at the canvas's corner, wherever the picture does."""
+        """Return the grid in feet. It starts at the canvas's corner, not the picture's."""
         type = GRID_TYPES.get(self.foundry_type, "squares")
         half = self.pixels / 2 if self.foundry_type in _ODD else 0
         corner = (0, half) if type == "hex-columns" else (half, 0)
@@ -176,7 +179,7 @@ def read_frame(scene: Canvas, reading: ReadOptions) -> tuple[Frame, Point, list[
 
 
 def frame_of(document: Json, drawing: Drawing) -> Frame:
-    """Return the frame that a scene was read in. One that has a new picture is given its size."""
+    """Return the frame that a scene was read in. A repainted scene gets an explicit size."""
     scene = convert_or_refuse(document, Canvas, drawing.format)
     document.pop(SAVED_FRAME, None)
     if drawing.repainted and not (scene.width and scene.height):
@@ -191,7 +194,7 @@ def _padding(scene: Canvas, width: float, height: float) -> Point:
     share, size = 0.25 if scene.padding is None else scene.padding, scene.cells.size
 
     def steps(side: float, step: float) -> int:
-        # These are Foundry's very sums. Dividing rounds another way, and is then a square off.
+        # This is Foundry's exact arithmetic. A plain division can round to one square more or less.
         return ceil((share * side) * (1 / step))
 
     if scene.type != "squares":

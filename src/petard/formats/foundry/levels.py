@@ -1,15 +1,15 @@
 """Writing storeys that a Foundry scene did not come with, as v14's levels."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 from petard.formats.drawing import (
     Drawing,
     Json,
     ReadOptions,
-    convert_or_none,
     convert_or_refuse,
+    objects_at,
     value_at,
 )
 from petard.formats.foundry.canvas import Canvas, read_frame
@@ -23,6 +23,8 @@ ONE_STOREY = 10
 
 
 class Level(NamedTuple):
+    """A storey to add, with the path of its picture."""
+
     board: Board
     drawing: Drawing | None
     picture: str
@@ -52,12 +54,12 @@ def add_levels(
             "background": {"src": picture},
         }
 
-    if len(_listed(document, "levels")) < 2:
+    if len(objects_at(document, "levels")) < 2:
         _give_levels(document, held, {storey: level(storey, None) for storey in held})
-    else:  # What names no level stands on all, and must not stand on the new ones.
-        for each in (*_listed(document, "walls"), *_listed(document, "lights")):
+    else:  # A wall or light with no levels is on all of them, and must stay off the new ones.
+        for each in (*objects_at(document, "walls"), *objects_at(document, "lights")):
             each["levels"] = each.get("levels") or [
-                it.get("_id") for it in _listed(document, "levels")
+                it.get("_id") for it in objects_at(document, "levels")
             ]
     for storey, (board, drawing, picture, _) in new.items():
         made, scene = level(storey, quote(picture)), new_scene(board, drawing, frame)
@@ -65,32 +67,24 @@ def add_levels(
         place = {"levels": [made["_id"]]}
         walls = [w | place | {"_id": id_for(w["_id"], storey)} for w in scene["walls"]]
         lights = [light | place | {"elevation": heights[storey]} for light in scene["lights"]]
-        document["walls"] = [*_listed(document, "walls"), *walls]
-        document["lights"] = [*_listed(document, "lights"), *lights]
+        document["walls"] = [*objects_at(document, "walls"), *walls]
+        document["lights"] = [*objects_at(document, "lights"), *lights]
     return heights
 
 
 def _give_levels(document: Json, held: Mapping[int, float | None], made: dict[int, Json]) -> None:
-    """Put all that is in a scene on the levels that are `made` for its storeys."""
+    """Assign a scene's walls, tokens and lights to the levels that were `made` for it."""
     storeys = {storey: Storeys(document, height) for storey, height in held.items()}
     picture = value_at(document, "background", "src") or document.get("img")
     made[0]["background"] = {"src": picture}
-    for own in _listed(document, "levels"):
+    for own in objects_at(document, "levels"):
         made[0] = made[0] | own | {"elevation": made[0]["elevation"]}
-    for wall in _listed(document, "walls"):
+    for wall in objects_at(document, "walls"):
         on = [storey for storey, each in storeys.items() if each.has_wall(wall)]
         wall["levels"] = [made[storey]["_id"] for storey in on or [0]]
-    for token in _listed(document, "tokens"):
+    for token in objects_at(document, "tokens"):
         on = [storey for storey, each in storeys.items() if each.has_token(token)]
         token["level"] = made[on[0] if on else 0]["_id"]
-    for light in _listed(document, "lights"):
+    for light in objects_at(document, "lights"):
         light["levels"] = [each["_id"] for each in made.values()]
     document |= {"levels": list(made.values()), "initialLevel": made[0]["_id"]}
-
-
-def _listed(document: Json, key: str) -> list[Any]:
-    return [
-        each
-        for each in convert_or_none(document.get(key), list[Any]) or ()
-        if isinstance(each, dict)
-    ]

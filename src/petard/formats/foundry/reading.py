@@ -45,6 +45,8 @@ NAME_SHOWN = 30, 50
 
 
 class Scene(Canvas):
+    """The keys of a Foundry scene that Petard reads."""
+
     name: str | None = None
     walls: list[Any] | None = None
     tokens: list[Any] | None = None
@@ -74,6 +76,7 @@ class _Token(Struct, rename="camel"):
 
 
 def read(document: Json, reading: ReadOptions) -> Drawing:
+    """Return the drawing of one storey of a Foundry scene."""
     scene = convert_or_refuse(document, Scene, "Foundry")
     check_segments(len(scene.walls or ()))
     frame, size, guessed = read_frame(scene, reading)
@@ -158,7 +161,7 @@ def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:
             across, down = frame.token_box(token.width, token.height)
             x, y = token.x + across / 2, token.y + down / 2
             size = max(token.width, token.height) * frame.grid
-            # Player characters are linked to their sheets. A friendly extra must not light rooms.
+            # Player characters are linked to their sheets. A friendly NPC must not reveal rooms.
             party = token.disposition == FRIENDLY and token.actor_link and not token.hidden
             named = party or (token.display_name in NAME_SHOWN and token.disposition != SECRET)
             name, at = token.name or "token", frame.feet(x, y)
@@ -166,7 +169,7 @@ def _tokens(scene: Scene, frame: Frame, storeys: Storeys) -> Iterator[Token]:
 
 
 def _hp(token: Json) -> int | None:
-    """The hit points that a token carries itself, as the common d20 systems keep them."""
+    """Return the hit points that a token holds itself, where the common d20 systems keep them."""
     for actor, system in ("delta", "system"), ("actorData", "system"), ("actorData", "data"):
         hp = value_at(token, actor, system, "attributes", "hp", "value")
         if isinstance(hp, int) and 0 < hp < 10**6:

@@ -1,7 +1,6 @@
 """Giving a Foundry scene another grid, with all that is on it staying in place on the picture."""
 
 from math import dist, isclose
-from typing import Any
 
 from petard.formats.drawing import (
     Coordinate,
@@ -10,7 +9,7 @@ from petard.formats.drawing import (
     ReadOptions,
     convert_or_none,
     convert_or_refuse,
-    value_at,
+    objects_at,
 )
 from petard.formats.foundry.canvas import GRID_TYPES, POINT_TO_POINT, Canvas, Frame, read_frame
 from petard.geometry.area import Point
@@ -27,7 +26,7 @@ _SIZES = "width", "height", "radius", "radiusX", "radiusY"
 
 
 def regrid(document: Json, old: Frame, size: Point, lattice: Lattice) -> None:
-    """Change a scene, whose frame is `old`, so that its grid is that of a map of some size."""
+    """Give a scene the grid `lattice`. `old` is its present frame, and `size` is in feet."""
     was = old.lattice
     resized = not isclose(was.size, lattice.size, rel_tol=1e-4)
     if resized or was.type != lattice.type or dist(was.offset, lattice.offset) > 0.002:
@@ -69,7 +68,7 @@ def _new_frame(document: Json, old: Frame, size: Point, lattice: Lattice) -> Fra
 
 
 def _set(document: Json, old_key: str, key: str, value: object) -> None:
-    """Set something about the grid, where this scene's release of Foundry keeps it."""
+    """Set one of the grid's values, under the key that the scene's release of Foundry uses."""
     if isinstance(document["grid"], dict):
         document["grid"][key] = value
     else:
@@ -78,8 +77,10 @@ def _set(document: Json, old_key: str, key: str, value: object) -> None:
 
 def _move_everything(document: Json, old: Frame, new: Frame) -> None:
     scale = (new.pixels / new.grid) / (old.pixels / old.grid)
-    shapes = [each for region in _listed(document, "regions") for each in _listed(region, "shapes")]
-    placed = [(key, each) for key in _PLACED for each in _listed(document, key)]
+    shapes = [
+        each for region in objects_at(document, "regions") for each in objects_at(region, "shapes")
+    ]
+    placed = [(key, each) for key in _PLACED for each in objects_at(document, key)]
     for kind, thing in [*placed, *(("shapes", each) for each in shapes)]:
         path = "points" if kind == "shapes" else "c"
         if numbers := convert_or_none(thing.get(path), list[Coordinate]):
@@ -96,13 +97,8 @@ def _move_everything(document: Json, old: Frame, new: Frame) -> None:
 
 
 def _token_corner(token: Json, corner: Point, old: Frame, new: Frame) -> list[int]:
-    """A token's size is in cells, so it is its center that stays where it was."""
+    """Return a token's new corner. Its size is in cells, so only its center stays put."""
     width, height = (convert_or_none(token.get(key), Measure) or 1 for key in ("width", "height"))
     before, after = old.token_box(width, height), new.token_box(width, height)
     center = new.canvas(old.feet(corner[0] + before[0] / 2, corner[1] + before[1] / 2))
     return [round(at - side / 2) for at, side in zip(center, after, strict=True)]
-
-
-def _listed(holder: Any, key: str) -> list[Json]:
-    things = value_at(holder, key)
-    return [each for each in things if isinstance(each, dict)] if isinstance(things, list) else []

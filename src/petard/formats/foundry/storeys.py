@@ -23,6 +23,8 @@ _FLAGS = ("wall-height", "bottom", "top"), ("wallHeight", "wallHeightBottom", "w
 
 
 class Storeys:
+    """A scene's storeys, of which the one at `height` is chosen. By default it is the ground."""
+
     def __init__(self, scene: Json, height: float | None) -> None:
         levels = scene.get("levels")
         self._levels = {
@@ -49,7 +51,7 @@ class Storeys:
         if len(self._levels) > 1:
             self._spans |= {span for _, span in self._levels.values()} - {ANY_HEIGHT}
         elif self._spans and self._wall_counts[ANY_HEIGHT] and not self._spans_at(0):
-            # Walls with no heights stand on the ground, though none may say so.
+            # Walls with no heights stand on the ground, even if no wall names that height.
             self._spans.add((0, min((low for low, _ in self._spans if low > 0), default=inf)))
         if len(self._spans) > MOST_SPANS:
             raise Refused(f"its walls and levels stand at over {MOST_SPANS:,} different heights.")
@@ -61,9 +63,8 @@ class Storeys:
         elif height is not None and not self._spans_at(height):
             if not self._floors:
                 raise Refused("this scene has only one storey, so leave the height out.")
-            raise Refused(
-                f"no walls stand at height {height:g}. Choose from {self._heights_text(self._floors)}."
-            )
+            choices = self._heights_text(self._floors)
+            raise Refused(f"no walls stand at height {height:g}. Choose from {choices}.")
         self.height = height
         self._spans_here = set() if height is None else self._spans_at(height)
 
@@ -84,7 +85,7 @@ class Storeys:
 
     @cached_property
     def _storeys(self) -> list[float]:
-        """The heights of the floors, less those of walls that only start part of the way up."""
+        """Return the floors' heights, ignoring walls that only start part of the way up."""
         if self.height is None:
             return []
         if len(self._levels) > 1:
@@ -103,7 +104,7 @@ class Storeys:
         return sorted(found)
 
     def _is_stated(self, floor: float) -> bool:
-        """Return whether a floor's height is in the file, as that of a bottomless cellar is not."""
+        """Return whether the file gives a floor's height. A cellar with no bottom has none."""
         return floor == 0 or any(low == floor for low, _ in self._spans)
 
     def others(self) -> tuple[tuple[int, float], ...]:
@@ -126,10 +127,12 @@ class Storeys:
         return feet if abs(feet) <= 1_000_000 else None
 
     def has_wall(self, wall: Json) -> bool:
+        """Return whether a wall stands on the chosen storey."""
         height = self.height
         return height is None or any(_holds(span, height) for span in self._spans_of(wall))
 
     def has_token(self, token: Json) -> bool:
+        """Return whether a token is on the chosen storey."""
         if self.height is None:
             return True
         level = self._levels.get(str(token.get("level")))
@@ -139,13 +142,13 @@ class Storeys:
         return self._storeys[max(0, bisect(self._storeys, elevation) - 1)] == self.height
 
     def level(self) -> Any:
-        """The v14 level that holds this storey's picture, if the scene has levels."""
+        """Return the v14 level that holds the chosen storey's picture, or None."""
         levels = list(self._levels.values())
         here = [each for each in levels if _holds(each[1], self.height or 0)]
         return next((level for level, _ in here + levels), None)
 
     def confined(self, wall: Json) -> Json:
-        """A wall as it stands on this storey alone."""
+        """Return a copy of a wall that stands only on the chosen storey."""
         if self.height is None:
             return wall
         if len(self._levels) > 1:
@@ -159,7 +162,7 @@ class Storeys:
         return self._with_span(wall, floor if below else bottom, ceiling if above else top)
 
     def elsewhere(self, wall: Json) -> list[Json]:
-        """The parts of a wall that stand on other storeys, which damage here must leave whole."""
+        """Return the parts of a wall on other storeys, which damage here must leave whole."""
         if self.height is None:
             return []
         if len(self._levels) > 1:
@@ -175,7 +178,7 @@ class Storeys:
         return self._floors[max(0, above - 1)], min(self._floors[above:], default=inf)
 
     def _extends_beyond(self, wall: Json) -> tuple[bool, bool]:
-        """Whether a wall goes down to a storey below, and up to one above."""
+        """Return whether a wall reaches the storey below, and whether the one above."""
         (bottom, top), (floor, ceiling) = self._spans_of(wall)[0], self._floor_and_ceiling()
         return max(bottom, self._floors[0]) < floor, top > ceiling
 
@@ -195,21 +198,19 @@ class Storeys:
         return wall | {"flags": flags | {name: limits}}
 
     def left_out(self, stacked: bool) -> list[str]:
-        """Return a note of the walls that are not on this storey, or on any if all are read."""
+        """Return a note of the walls that are on no storey that is being read."""
         if self.height is None:
             return []
         read = set().union(*map(self._spans_at, self._storeys)) if stacked else self._spans_here
         others = sorted({_floor(span) for span in self._spans - read if self._wall_counts[span]})
         if not others:
             return []
+        walls = f"the walls at height {self._heights_text(others)}"
         if stacked:
-            return [
-                f"the walls at height {self._heights_text(others)}, which stand on no storey's floor"
-            ]
+            return [f"{walls}, which stand on no storey's floor"]
         return [
             Message(
-                f"the walls at height {self._heights_text(others)}: this is the storey at "
-                f"{self.height:g}, and ",
+                f"{walls}: this is the storey at {self.height:g}, and ",
                 Key("height"),
                 " picks another",
             )

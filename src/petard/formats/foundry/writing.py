@@ -1,4 +1,4 @@
-"""Writing a Foundry scene, with all that was not touched left as it came."""
+"""Writing a Foundry scene. Whatever has not changed is written as it was read."""
 
 import hashlib
 import json
@@ -44,9 +44,9 @@ def write(
     image: bytes | None = None,
     path: str = "",
 ) -> bytes:
-    """The board as a scene: the one that it came from revised, or else a new one.
+    """Return the board as a Foundry scene, by revising its original scene if it has one.
 
-    If there is an image to go with it, the scene looks for that at `path`.
+    If there is an `image`, the scene refers to it by `path`.
     """
     if drawing and drawing.format == "Foundry" and drawing.original:
         document = original_document(drawing.original)

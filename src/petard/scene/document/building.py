@@ -49,7 +49,7 @@ Count = Annotated[int, Meta(ge=1, le=1000)]
 def build(
     document: Mapping[str, Any], dice: Dice | None = None, blank: Scene | None = None
 ) -> Scene:
-    """A new scene. The dice roll the hidden timing of zones that start with points.
+    """Return a new scene. The dice roll the hidden timing of zones that start with points.
 
     >>> build({"creatures": {"goblin": {"hp": 7, "count": 2}}}).creatures.keys()
     dict_keys(['goblin-1', 'goblin-2'])
@@ -108,7 +108,7 @@ def add(play: Play, document: Mapping[str, Any]) -> None:
 
 
 def _apply_game(play: Play, game: object, preset: object) -> None:
-    """Take a document's `game`, and any `[preset]` that changes it or, if it has a name, is it."""
+    """Apply a document's `game` and `[preset]`. A `[preset]` with a name is a whole game."""
     with at("preset"):
         written_out = preset is not None and match("name", table_of(preset))
         blank = Scene(preset=read_preset(preset, Scene())) if written_out else None
@@ -131,7 +131,7 @@ def _apply_game(play: Play, game: object, preset: object) -> None:
 
 
 def _replace_preset_attack(play: Play, word: str) -> None:
-    """Let the GM's own attack take the name of a ready one."""
+    """Remove the preset's attack of this name, so that the GM's own can have the name."""
     if (name := match(word, play.scene.attacks)) and source_of(play.scene, name):
         used = (each.explodes == name for each in play.scene.structures.values())
         if name == word or not any(used):
@@ -139,7 +139,7 @@ def _replace_preset_attack(play: Play, word: str) -> None:
 
 
 def overrule(play: Play, changes: object) -> None:
-    """Change settings and tables."""
+    """Change the rules' settings and tables, and record what changed."""
     before = play.rules
     with at("rules"):
         after: Rules = read(Rules, changes, before)
@@ -149,7 +149,7 @@ def overrule(play: Play, changes: object) -> None:
 
 
 def to_document(scene: Scene) -> Document:
-    """The document that builds this scene again, hidden timing and all."""
+    """Return the document that builds this scene again, including its hidden timing."""
     document: Document = {key: getattr(scene, key) for key in ("title", "secret_title", "round")}
     document |= {"game": scene.game, "preset": written(scene.preset)}
     document["rules"] = written(scene.rules, read(Rules, scene.preset.rules, RULES))
@@ -174,7 +174,8 @@ def to_document(scene: Scene) -> Document:
 
 
 def flat(table: Mapping[str, Any]) -> dict[str, Any]:
-    """
+    """Return nested tables as one table with dotted keys.
+
     >>> flat({"a": {"b": 1}})
     {'a.b': 1}
     """
@@ -200,6 +201,7 @@ class Names:
         self._used: dict[tuple[bool, str], str] = {}
 
     def claim(self, kind: Kind, name: str) -> None:
+        """Take a name for a new thing, or refuse one that is reserved or in use."""
         key = (kind in TARGETS, fold(name))
         if key[1] in ("", "none", "scene", "rules"):
             raise Refused(f"{quoted(name)} cannot be a name. Choose another.")
@@ -243,12 +245,12 @@ def _note_number(last_numbers: Counter[str], name: str) -> None:
 def _expand_entry(
     scene: Scene, kind: Kind, name: str, raw: object, taken: Names
 ) -> list[tuple[str, Entry]]:
-    """The things that an entry stands for: itself, a wall's sections, or a `count` of creatures."""
+    """Return the things that an entry makes: itself, a wall's sections, or a group's members."""
     entry = normalize_keys(kind, raw, *(["count"] if kind == "creature" else KEYS.get(kind, ())))
     entry = with_game_defaults(scene, kind, name, entry)
     if kind == "structure":
         pieces = split_into_sections(name, entry)
-        taken.cut_sections += len(pieces) if name not in pieces else 0
+        taken.cut_sections += len(pieces.keys() - {name})
         if taken.cut_sections > MOST_CUT_SECTIONS:
             raise Refused(
                 f"one file's walls can be cut into at most {MOST_CUT_SECTIONS:,} sections."
@@ -275,7 +277,9 @@ def _exported_entry(thing: Any) -> Entry:
         # Without these keys, a clock that has stopped would start again when it is read back.
         entry.setdefault("next_check", written(None))
     if isinstance(thing, Zone) and "kind" in entry:
-        entry.setdefault("keep_kind", False)  # Or a guess would be read back as the GM's choice.
+        entry.setdefault(
+            "keep_kind", False
+        )  # Otherwise a guess would be read back as the GM's choice.
     if isinstance(thing, Zone) and thing.collapse.failed:
         entry.setdefault("air_ends", written(None))
     return entry

@@ -135,6 +135,7 @@ class CreatureLine(Struct):
 
     @property
     def has_body(self) -> bool:
+        """Return whether the line gives a body of its own, such as hit points."""
         return bool(rule_keys("creature", self.keys))
 
 

@@ -41,7 +41,7 @@ def kinds_of(kind: Kind) -> tuple[Any, ...]:
 
 @cache
 def keys_of(kind: Kind) -> dict[str, Field]:
-    """Every key that a kind of thing can have, whichever rules it follows."""
+    """Return every key that a kind of thing can have, whichever rules it follows."""
     keys: dict[str, Field] = {}
     for name, field in fields(TYPES[kind]).items():
         for part in _variants(field) if name in _PARTS else ():
@@ -59,7 +59,7 @@ def rule_keys(kind: Kind, entry: Entry) -> set[str]:
 
 
 def normalize_keys(kind: Kind, raw: object, *others: str) -> Entry:
-    """An entry with its keys in their proper spelling. `others` are keys for the caller."""
+    """Return an entry with its keys properly spelled. `others` are extra keys to allow."""
     shorthands = [key for each in kinds_of(kind) for key in each.shorthands] + ["indoor"] * (
         kind == "zone"
     )
@@ -67,7 +67,7 @@ def normalize_keys(kind: Kind, raw: object, *others: str) -> Entry:
 
 
 def from_entry(kind: Kind, entry: Entry, over: Any = None) -> Any:
-    """Read a thing from an entry that is `normalize_keys`, laid over the thing as it was."""
+    """Return the thing that a normalized entry makes, or `over` with the entry's changes."""
     entry = _expanded(entry)
     own = fields(TYPES[kind])
     parts = {
@@ -85,7 +85,7 @@ def from_entry(kind: Kind, entry: Entry, over: Any = None) -> Any:
 
 
 def to_entry(thing: Struct) -> Entry:
-    """The keys that `from_entry` needs to make this thing again."""
+    """Return the keys that `from_entry` needs to make this thing again."""
     entry: Entry = {}
     for name, field in fields(type(thing)).items():
         value = getattr(thing, name)
@@ -101,7 +101,7 @@ def to_entry(thing: Struct) -> Entry:
 
 
 def values_of(thing: Struct) -> Entry:
-    """Every key of a thing with its value, the usual ones included."""
+    """Return every key of a thing with its value, including the defaults."""
     values: Entry = {}
     for name, value in structs.asdict(thing).items():
         if name in _PARTS:

@@ -24,20 +24,20 @@ from petard.scene.things import Creature, Structure, StructureKind
 
 
 def with_game_defaults(scene: Scene, kind: Kind, name: str, entry: Entry) -> Entry:
-    """Return a new thing's entry, which is `normalize_keys`, with what its game supplies."""
+    """Return a new thing's normalized entry, with the keys that its game supplies."""
     if kind == "creature":
         return _creature(scene, name, entry)
     return _structure(scene, name, entry) if kind == "structure" else entry
 
 
 def prepare_change(scene: Scene, thing: Any, entry: Entry) -> tuple[Entry, Any]:
-    """Return the GM's changes with what the game supplies, and the thing to lay them over."""
+    """Return the GM's changes with the game's figures, and the thing to apply them to."""
     if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
         strength = made_of(read(Name, entry["material"]), scene, thing.built_as, thing.strength)
         rest = {key: value for key, value in entry.items() if key != "material"}
         return rest, replace(thing, strength=strength)
     if isinstance(thing, Creature) and (filled := with_like(scene, entry)) is not entry:
-        # Nothing of its old figures may show through the new.
+        # The old body, attacks and saves are dropped, so that none of them is left over.
         body = from_entry("creature", filled).body
         old = thing.like and preset_lookup.match_creature(scene, thing.like)
         notes = "" if old and old.keys.get("notes") == thing.notes else thing.notes
@@ -71,7 +71,7 @@ def with_material(scene: Scene, entry: Entry, kind: StructureKind) -> Entry:
 
 
 def preset_object(scene: Scene, word: str) -> tuple[str, Structure]:
-    """Return the proper name of one of the game's objects, and a whole new one."""
+    """Return the proper name of one of the game's objects, and an undamaged copy of it."""
     with at(Key("like")):
         name, _ = preset_lookup.find_structure(scene, word)
     entry = _structure(scene, name, {"like": name, "kind": "object"})
@@ -81,7 +81,7 @@ def preset_object(scene: Scene, word: str) -> tuple[str, Structure]:
 
 
 def with_explicit_keys(scene: Scene, thing: object, entry: Entry) -> Entry:
-    """Return a thing's entry with the keys that stop its game from filling it in otherwise."""
+    """Return an entry to export, with the keys that stop the game's defaults from changing it."""
     if isinstance(thing, Structure) and with_material(scene, entry, thing.kind) != entry:
         return entry | {"ruin": values_of(thing)["ruin"]}
     if isinstance(thing, Creature) and thing.like:
@@ -89,7 +89,7 @@ def with_explicit_keys(scene: Scene, thing: object, entry: Entry) -> Entry:
             return entry | {"like": None}
         values = values_of(thing)
         full = entry | {k: written(values[k]) for k in like.keys if k in values and k not in entry}
-        # What was taken out of a table, such as one of its attacks, would come back with `like`.
+        # `like` would bring back anything that the GM removed, such as one of its attacks.
         filled = with_like(scene, full)
         return full if all(filled[k] == full[k] for k in full) else entry | {"like": None}
     return entry
@@ -124,7 +124,7 @@ def _structure(scene: Scene, name: str, entry: Entry) -> Entry:
 
 
 def _laid_over(kind: Kind, defaults: Entry, entry: Entry) -> Entry:
-    """Return an entry laid over a pattern, whose body or strength gives way to another kind."""
+    """Return an entry laid over defaults. Its own kind of body or strength replaces theirs."""
     defaults = normalize_keys(kind, defaults)
     if rule_keys(kind, entry) & _keys_of_other_rules(kind, defaults):
         parts = {key for variant in kinds_of(kind) for key in keys_of_variant(variant)}

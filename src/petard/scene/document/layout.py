@@ -59,7 +59,7 @@ class Layout:
             self._storeys = table_of(storeys)
 
     def take(self, kind: Kind, name: str, entry: Entry, counted: bool) -> None:
-        """Take the geometry out of one thing's entry. Those written with a count share a place."""
+        """Remove the geometry from an entry, and keep it. `counted` creatures share one place."""
         if counted and kind == "creature":
             self._groups[entry["group"]].append(name)
         self._given[kind][name] = entry
@@ -81,6 +81,7 @@ class Layout:
             raise Refused("give it either at, or an outline with any holes.")
 
     def finish(self) -> None:
+        """Put the geometry on the map, find the zones, and place the creatures."""
         play = self._play
         for name, keys in self._given["structure"].items():
             structure = play.scene.structures[name]
@@ -178,7 +179,7 @@ def checked_map(map: Map, scene: Scene) -> Map:
 
 
 def split_into_sections(name: str, entry: Entry) -> dict[str, Entry]:
-    """The structures that an entry stands for: itself, or the `sections` of a long wall."""
+    """Return the entries that an entry makes: itself, or a long wall's `sections`."""
     with at(Key("sections")):
         if not read(bool, entry.pop("sections", False)):
             return {name: entry}
@@ -194,7 +195,7 @@ def split_into_sections(name: str, entry: Entry) -> dict[str, Entry]:
 
 
 def line_of(points: tuple[Point, ...], support: bool) -> Line:
-    """A structure's line. A support may be given as just its center."""
+    """Return a structure's line. A support may be given as just its center."""
     if support and len(points) == 1:
         return box(points[0], PILLAR)
     line = tuple(point for point, _ in groupby(points))
@@ -204,7 +205,7 @@ def line_of(points: tuple[Point, ...], support: bool) -> Line:
 
 
 def _points(raw: object) -> object:
-    """Points as they are typed on one line: "0,0 10,0"."""
+    """Return points that are typed on one line, such as "0,0 10,0", as a list."""
     return _BETWEEN_POINTS.split(raw.strip()) if isinstance(raw, str) else raw
 
 
@@ -215,7 +216,7 @@ def _closed(ring: Line) -> Line:
 
 
 def _map_around(scene: Scene, claims: Iterable[Point]) -> Map:
-    """A map with two squares to spare beyond all that is on it."""
+    """Return a map with two squares to spare beyond everything that is on it."""
     points = [point for line in scene.lines.values() for point in line]
     points += [point for outline in scene.outlines.values() for point in outline[0]]
     points += [*claims, *(each.at for each in scene.creatures.values() if each.at)]
@@ -227,9 +228,9 @@ def _map_around(scene: Scene, claims: Iterable[Point]) -> Map:
 
 
 def geometry_of(scene: Scene, name: str, kind: Kind) -> Entry:
-    """The keys that put a thing back exactly where it is, with nothing left to be worked out.
+    """Return the keys that put a thing back exactly where it is.
 
-    A key with the value None is one that the others make needless.
+    A key whose value is None is redundant, and is to be left out of the entry.
     """
     if kind == "structure" and name in scene.lines:
         structure, line = scene.structures[name], scene.lines[name]

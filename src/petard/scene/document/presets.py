@@ -76,7 +76,7 @@ def strength_source(scene: Scene, structure: Structure) -> Source | None:
 
 
 def read_preset(raw: object, scene: Scene) -> Preset:
-    """Return a `[preset]` table laid over a scene's own, with all that is in it checked."""
+    """Return a `[preset]` table laid over a scene's own preset, with every entry checked."""
     return _checked(raw, scene)[0]
 
 
@@ -97,7 +97,7 @@ def _from_document(document: Mapping[str, Any], name: str) -> Scene:
 
 
 def _checked(raw: object, scene: Scene) -> tuple[Preset, dict[str, Attack]]:
-    """Return a preset, and the attacks that it adds to those of the scene's."""
+    """Return a checked preset, and the attacks that it adds to the scene's."""
     was, given = scene.preset, keyed(raw, Preset.__struct_fields__)
     things = {
         key: given.pop(key, {}) for key in ("materials", *(f"{kind}s" for kind in _PRESET_KINDS))

@@ -42,6 +42,7 @@ def validate(play: Play, kind: Kind, name: str, before: Any, given: Collection[s
 
 
 def validated_attack(attack: Attack) -> Attack:
+    """Return an attack with its default `on_save`, or refuse one that can do no harm."""
     if attack.demolition is None and attack.damage is None and attack.stress is None:
         raise Refused("an attack needs a demolition bonus, damage or stress.")
     return replace(attack, on_save="half") if attack.save and not attack.on_save else attack

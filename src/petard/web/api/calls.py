@@ -30,9 +30,11 @@ class Inputs:
 
 
 class Call(NamedTuple):
+    """One request, with the structs that its inputs are read into."""
+
     request: Request
     takes: tuple[type[Any], ...]
-    """The structs that the inputs stand for. One that the path names comes first."""
+    """If the path names an action, a ruling or a question, its struct comes first."""
 
     async def inputs(self) -> Inputs:
         """Return the JSON body of a POST, or the query of a GET."""
@@ -59,10 +61,12 @@ class Endpoint(NamedTuple):
 
     @property
     def chooser(self) -> str:
-        """The name of the path's last parameter."""
+        """Return the name of the path's last parameter."""
         return self.path.rpartition("/")[2].strip("{}")
 
     def route(self) -> Route:
+        """Return the server's route for this endpoint."""
+
         async def respond(request: Request) -> Response:
             takes = self.takes
             if self.choices:

@@ -1,4 +1,4 @@
-"""The endpoints that look after a GM's tables, and take the party from one to the next."""
+"""The handlers that rename, copy, delete and restore tables, and bring a party to a table."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,7 +66,7 @@ async def bring_party(call: Call) -> Response:
 
 @contextmanager
 def _temporary_file(table: bytes) -> Iterator[Path]:
-    """Keep an uploaded table in a file for a while. Refusals do not name that file."""
+    """Yield a temporary file that holds an uploaded table. Refusals leave out its path."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "upload.petard")
         path.write_bytes(table)

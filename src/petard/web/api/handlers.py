@@ -1,4 +1,4 @@
-"""What each endpoint of the API does."""
+"""The handlers of the API's main endpoints. The route table in `routes` describes each one."""
 
 import io
 import mimetypes
@@ -82,6 +82,7 @@ async def create_table(call: Call) -> Response:
 
 
 def is_form(request: Request) -> bool:
+    """Return whether a request's body is a multipart form."""
     return request.headers.get("content-type", "").startswith("multipart/")
 
 
@@ -117,6 +118,7 @@ def _from_upload(
 
 
 def links_of(site: Site, opened: OpenTable) -> Links:
+    """Return a table's id, its GM's page and its players' link."""
     return Links(opened.id, opened.url, site.players_link(opened))
 
 
@@ -219,6 +221,7 @@ async def undo_or_redo(step: Callable[..., Result], call: Call) -> Response:
 async def change_table(
     request: Request, opened: OpenTable, change: Callable[[], Result]
 ) -> Response:
+    """Run a change to a table ahead of any background work, and answer with its log entry."""
     return _entry_response(request, opened, await site_of(request).priority.run_urgent(change))
 
 
@@ -275,7 +278,7 @@ async def export(call: Call) -> Response:
 
 
 def _as_one_file(files: dict[str, bytes]) -> tuple[str, bytes]:
-    """Several files, such as a Foundry scene and its picture, come as a zip."""
+    """Return one file's name and bytes. Several files come as a zip."""
     (name, data), *others = files.items()
     if not others:
         return name, data

@@ -40,6 +40,7 @@ _FAILURES = {
 
 
 def description(_: Request) -> Response:
+    """Answer with the OpenAPI document."""
     return json_response(document())
 
 

@@ -1,4 +1,4 @@
-"""The API's own inputs, which go beside an action or a question, and its replies."""
+"""The options that the API takes beside an action or a question, and the API's replies."""
 
 from typing import Annotated, Any, Self
 
@@ -20,7 +20,10 @@ from petard.scene.scene import Scene
 from petard.scene.things import Storey
 from petard.table import Entry
 
-Seed = Annotated[Annotated[int, Meta(ge=-(10**18), le=10**18)] | None, about("To repeat the rolls")]
+Seed = Annotated[
+    Annotated[int, Meta(ge=-(10**18), le=10**18)] | None,
+    about("The same seed gives the same rolls"),
+]
 
 
 class RetryOptions(Struct, frozen=True):
@@ -42,9 +45,11 @@ class PhoneOptions(Struct, frozen=True):
 
 
 class RollAnswer(Struct, frozen=True):
-    who: Annotated[Name | None, about("Whose roll it is, else Petard rolls for everyone")] = None
-    number: Annotated[Round | None, about("Which of their rolls, else the next")] = None
-    answer: Annotated[Text, about("Faces, a total or a verdict, else Petard rolls")] = ""
+    who: Annotated[
+        Name | None, about("Whose roll it is; if left out, Petard rolls for everyone")
+    ] = None
+    number: Annotated[Round | None, about("Which of their rolls; the next by default")] = None
+    answer: Annotated[Text, about("Faces, a total or a verdict; if empty, Petard rolls")] = ""
 
 
 class Character(Struct, frozen=True):
@@ -55,6 +60,7 @@ class HouseRules(Struct, frozen=True):
     rules: Annotated[dict[str, Any], about('Settings, as {"resistance.rating": "original"}')] = {}
 
     def in_force(self) -> Rules:
+        """Return the default rules with these settings applied."""
         return read(Rules, nested(self.rules), RULES)
 
 
@@ -66,6 +72,7 @@ class MethodOptions(Struct, frozen=True):
     seed: Seed = None
 
     def method(self, progress: Progress | None = None) -> Method:
+        """Return how the odds are to be worked out."""
         return Method(self.exact, self.trials, self.seed, progress)
 
 
@@ -113,15 +120,17 @@ class NewTitle(Struct, frozen=True):
 
 
 class CopyOptions(Struct, frozen=True):
-    as_it_began: Annotated[bool, about("Leave out all that was done at it")] = False
+    as_it_began: Annotated[bool, about("Copy the table as it was made, with no play")] = False
 
 
 class OtherTable(Struct, frozen=True):
-    table: Annotated[Name | None, about("Its id, else the last played that has a party")] = None
+    table: Annotated[
+        Name | None, about("The other table's id; by default, the last played with a party")
+    ] = None
 
 
 class Deleted(Struct, frozen=True):
-    id: Annotated[str, about("What to restore it by")]
+    id: Annotated[str, about("The id to restore the table by")]
 
 
 class LogPage(Struct, frozen=True):
@@ -137,7 +146,9 @@ class ExportOptions(Struct, frozen=True):
 
 
 class ViewOptions(Struct, frozen=True):
-    storey: Annotated[Storey | None, about("One that they have reached, else the party's")] = None
+    storey: Annotated[
+        Storey | None, about("A storey that the players have reached; the party's by default")
+    ] = None
 
 
 class NeededRoll(Struct, frozen=True):
@@ -151,11 +162,14 @@ class NeededRoll(Struct, frozen=True):
     needs_faces: bool
     lone_die: Annotated[
         tuple[int, int] | None,
-        about('The faces of one die with a bonus, from and to. Then a total is written "=11"'),
+        about(
+            'For one die with a bonus, its lowest and highest face. A total is then written "=11"'
+        ),
     ] = None
 
     @classmethod
     def of(cls, needed: RollNeeded) -> Self:
+        """Return the description of the roll that an action stopped for."""
         ask = needed.ask
         faces = (die[0], die[-1]) if (die := ask.lone_die) else None
         return cls(needed.key, ask.dice, ask.what, ask.who, ask.verdicts, ask.needs_faces, faces)

@@ -1,4 +1,4 @@
-"""The GM's side of the players' phones: their links, their switches, and waiting for rolls."""
+"""The GM's handlers for the players' phones: personal links, switches and awaited rolls."""
 
 import asyncio
 from collections.abc import Callable
@@ -35,7 +35,7 @@ class RollNeededWithAnswers(RollNeeded):
 async def with_players(
     request: Request, opened: OpenTable, do: Callable[..., Result], answers: dict[str, str]
 ) -> Result:
-    """Return the result of `do`, once the players have made those of its rolls that are theirs."""
+    """Return the result of `do`, once the players have made their own rolls for it."""
     phones, run = opened.phones, site_of(request).priority.run_urgent
     while True:
         holders = await run(phones.holders_to_ask)

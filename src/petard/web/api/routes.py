@@ -87,7 +87,9 @@ ENDPOINTS = [
         "Delete the table. Its file is kept, to be restored.",
         returns=Deleted,
     ),
-    _POST(f"{_TABLE}/restore", campaigns.restore, "Tables", "Undo its deletion.", returns=Links),
+    _POST(
+        f"{_TABLE}/restore", campaigns.restore, "Tables", "Restore a deleted table.", returns=Links
+    ),
     _GET(
         f"{_TABLE}/thumbnail",
         campaigns.thumbnail,
@@ -131,7 +133,7 @@ ENDPOINTS = [
         f"{_TABLE}/export/{{name}}",
         handlers.export,
         "Tables",
-        "Export, by the name's extension.",
+        "Export the table, in the format of the name's extension.",
         takes=(ExportOptions,),
         returns=bytes,
     ),
