@@ -148,7 +148,7 @@ def test_what_was_shown_as_the_outdoors_is_hidden_unless_the_party_is_there(
         farm.do(
             "create", kind="creature", name="ilse", values={"hp": 9, "side": "party", "at": FIELD}
         )
-        expect(gm.locator("#review")).to_have_attribute("data-in-the-open", "[]")
+        expect(gm.locator("#review")).to_have_attribute("data-seen-as-outdoors", "[]")
     click_at(gm, *FIELD)
     expect_key(gm, 3, 0, 1)
     assert revealed(farm) == left
