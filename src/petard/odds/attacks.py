@@ -1,10 +1,10 @@
 """The odds of one attack on a scene as it stands. It uses none of the table's dice."""
 
+from collections.abc import Hashable
 from functools import cache, partial
 from operator import add
 from typing import Any
 
-from msgspec import json
 from msgspec.structs import replace
 
 from petard.odds.certainty import USUAL, Method, share, short_by
@@ -12,7 +12,7 @@ from petard.odds.dice.damage import damages
 from petard.odds.scene.aftermath import worked_out
 from petard.odds.scene.consequences import Consequences, Outcome, independent
 from petard.odds.scene.groups import ANY_DAMAGE, Group, groups
-from petard.odds.scene.outcomes import SceneOdds, fate, is_doomed, scene_odds
+from petard.odds.scene.outcomes import SceneOdds, doomed_flag, fate, likeness, scene_odds
 from petard.odds.scene.zone_points import ZonePoints
 from petard.odds.simulation import simulate
 from petard.odds.weights import Weights, certain, mixture, paired
@@ -21,8 +21,9 @@ from petard.parsing.values import read
 from petard.parsing.words import spoken
 from petard.rules.collapse import degree
 from petard.scene.actions.attack import Attack
+from petard.scene.garbage import collector_paused
 from petard.scene.kinds.base import Kind
-from petard.scene.resolution.damage import DamageStep, Dealt
+from petard.scene.resolution.damage import Dealt
 from petard.scene.resolution.giving_way import AddPoints, GiveWay
 from petard.scene.resolution.landing import Land, takes_critical
 from petard.scene.resolution.reach import with_onward
@@ -53,6 +54,7 @@ def attack_odds(
 
     scene = landing.ready(scene)
 
+    @collector_paused()
     def worked() -> SceneOdds:
         seconds = 3 + _SECONDS_A_TARGET * len(landing.reach.targets)
         odds = _AttackOdds(scene, landing, method.work(seconds))
@@ -63,7 +65,7 @@ def attack_odds(
         missing = (share(each.missing, each.total, method.exact) for each in fates.values())
         certainty = short_by(max(missing, default=0))
         found = scene_odds(f"{spoken(landing.name)}, once.", scene, fates, certainty, method.exact)
-        doom = {name: fates[name].map(is_doomed) for name in found.zones}
+        doom = {name: fates[name].map(doomed_flag) for name in found.zones}
         ends = worked_out(scene, doom, method.work(3 if method.exact else 0.1))
         return found.ending(
             {end: share(p.of.get(True, 0), p.total, method.exact) for end, p in ends.items()}
@@ -112,14 +114,13 @@ class _AttackOdds:
 
     def creatures(self) -> Fates:
         creatures, found = self.scene.creatures, Fates()
-        firsts: dict[bytes, str] = {}
+        firsts: dict[Hashable, str] = {}
         for group in self.groups:
             names = [each.name for each in with_onward(group.targets) if each.name in creatures]
             if len(names) == 1 and not group.structures:
                 # Like creatures with nothing in front of them fare alike, wherever they stand.
-                target = replace(group.targets[0], name="")
-                creature = replace(creatures[names[0]], at=None, token=None, number=None)
-                if (first := firsts.setdefault(json.encode((target, creature)), names[0])) in found:
+                alike = replace(group.targets[0], name=""), likeness(creatures[names[0]])
+                if (first := firsts.setdefault(alike, names[0])) in found:
                     found[names[0]] = found[first]
                     continue
             if names:
@@ -175,8 +176,11 @@ class _AttackOdds:
     def _steps(self, group: Group, rolled: Weights[Any]) -> Weights[Step]:
         """Return the chance of each step that follows a group's strike, but for giving way."""
         alike: dict[Dealt | None, dict[Any, int]] = {}
-        for dealt, weight in rolled.of.items():
-            alike.setdefault(group.example(dealt, passing=True), {})[dealt] = weight
+        if group.soaking:
+            for dealt, weight in rolled.of.items():
+                alike.setdefault(group.example(dealt, passing=True), {})[dealt] = weight
+        else:
+            alike[group.example(next(iter(rolled.of)))] = rolled.of
         parts = []
         for example, rolls in alike.items():
             outcomes = self._strikes(group, certain(example))
@@ -185,15 +189,9 @@ class _AttackOdds:
                 for step in outcome.steps:
                     if not isinstance(step, GiveWay):
                         found[step] = found.get(step, 0) + weight
-            each_roll = partial(_for_each_roll, Weights(rolls, rolled.total))
+            each_roll = partial(self.consequences.for_each_roll, Weights(rolls, rolled.total))
             parts.append((1, Weights(found, outcomes.total).then(each_roll)))
         return mixture(parts)
-
-
-def _for_each_roll(rolls: Weights[Any], step: Step) -> Weights[Step]:
-    if isinstance(step, DamageStep):
-        return rolls.map(step.with_roll)
-    return Weights({step: sum(rolls.of.values())}, rolls.total)
 
 
 def _unchanged(thing: Any) -> Any:

@@ -25,6 +25,7 @@ from petard.parsing.values import read
 from petard.parsing.words import counted, spoken, tidy
 from petard.scene.actions.attack import Attack
 from petard.scene.duration import rounds_in
+from petard.scene.garbage import collector_paused
 from petard.scene.play import Play
 from petard.scene.relations import Relations
 from petard.scene.resolution.clock import advance
@@ -62,6 +63,7 @@ class _Trials:
         """Send a worker only the script, since shared states are compared by identity."""
         return _Trials, (self.scene, self.action, self.pauses, self.wait)
 
+    @collector_paused()
     def batch(self, seed: str, trials: int) -> tuple[Tally, set[str]]:
         """Return the findings of so many trials, and the names of the things that they touched."""
         rolls, results, named = TrialRolls(seed), [], set[str]()
@@ -93,9 +95,12 @@ class _Trials:
             play.events.clear()
         if self.wait:
             advance(play, self.wait, through=True)
-        zones = play.scene.zones
+        zones, creatures = play.scene.zones, play.scene.creatures
         found += play.structures().findings
-        found += [state.finding for state in play.creatures.values()]
+        found += [
+            ("fate", name, fate(start.creatures[name], creatures[name], state.fallout))
+            for name, state in play.bodies.items()
+        ]
         found += [("fate", n, fate(start.zones[n], zones[n], False)) for n in play.zones]
         if play.zones or self.doomed:
             # What falls only after the last round is no part of the list of things touched.
@@ -117,7 +122,8 @@ class _Trials:
             except Refused:  # Its only target is gone.
                 land = None
             self.states.size += len(land.reach.targets) if land else 1
-            self.aims[key] = land
+            # Equal aims share one object, which is quicker to compare.
+            self.aims[key] = land and self.aims.setdefault((land.reach, *land.built), land)
         return self.aims[key]
 
     def _forget(self) -> None:

@@ -82,7 +82,7 @@ class Play:
     def set(self, **fields: Any) -> None:
         """Replace whole fields of the scene."""
         self.scene = replace(self.scene, **fields)
-        self._copied -= fields.keys()
+        self._copied.difference_update(fields)
 
     def edit(self, field: str) -> dict[str, Any]:
         """One of the scene's dicts, to change in place. It is copied once, when first asked for."""

@@ -1,9 +1,7 @@
 """Turning pages of JSON into a scene's values, at once or as they are needed."""
 
-import gc
 import threading
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
-from contextlib import contextmanager
 from functools import cache
 from itertools import repeat
 from typing import Any, get_args
@@ -13,6 +11,7 @@ import msgspec
 from petard.parsing.refusals import Refused
 from petard.parsing.values import fields
 from petard.scene.freezing import FrozenDict, frozen
+from petard.scene.garbage import collector_paused
 from petard.scene.scene import Scene
 from petard.table.rows import DAMAGED, Page
 
@@ -37,18 +36,6 @@ def values_in(page: Page) -> Iterator[Any]:
     if page.field not in _NO_DICTS:
         choices = list(map(frozen, choices))
     return map(choices.__getitem__, page.decoded_picks())
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pause garbage collection. A scene has no cycles, and a big one is slow to search for them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class LazyRows(Mapping[str, Any]):

@@ -9,8 +9,9 @@ from msgspec.structs import asdict
 
 from petard.parsing.refusals import Refused
 from petard.scene.freezing import FrozenDict, frozen, replaced_keys
+from petard.scene.garbage import collector_paused
 from petard.scene.scene import Scene
-from petard.table.decoding import BY_NAME, FIELDS, LazyRows, collector_paused, decoder, values_in
+from petard.table.decoding import BY_NAME, FIELDS, LazyRows, decoder, values_in
 from petard.table.rows import PAGE_SIZE, Change, Page, Pages, Rows, add_pages
 
 MOST_PAGES_AT_ONCE = 32

@@ -25,6 +25,7 @@ from petard.scene.actions import Action, Next
 from petard.scene.actions.map_setup import Picture, PictureOptions, Placement
 from petard.scene.decisions import Decision, decisions
 from petard.scene.events import Event
+from petard.scene.garbage import collector_paused
 from petard.scene.play import Play
 from petard.scene.scene import Scene
 from petard.scene.storeys import map_of, with_map
@@ -163,6 +164,7 @@ class Table:
         with self._storage.transaction() as db:
             return history.head(db) if earlier is None or history.contains(db, earlier) else None
 
+    @collector_paused()
     def do(
         self,
         action: Action,
@@ -354,6 +356,7 @@ class Table:
             row = db.execute("SELECT data FROM files WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
+    @collector_paused()
     def _undo_or_redo(
         self, step: Literal["undo", "redo"], revision: int | None, request: str | None
     ) -> Result:

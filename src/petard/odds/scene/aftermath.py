@@ -14,6 +14,7 @@ from petard.odds.work import TooLarge, Work
 from petard.scene.play import Play
 from petard.scene.resolution.clock import let_fall
 from petard.scene.scene import Scene
+from petard.scene.things import Zone
 
 End = tuple[Literal["falls", "buried"], str]
 """A zone that falls, or a creature that is buried."""
@@ -27,32 +28,28 @@ def played_out(play: Play, zones: Iterable[str]) -> Iterator[End]:
     Where they rest on one another this plays their falls, and so changes the scene.
     """
     relations, zones = play.relations, set(zones)
-    if stacked := [zone for zone in zones if relations.stacked(zone)]:
+    if relations.bearing and (stacked := [zone for zone in zones if relations.stacked(zone)]):
         changes = len(play.changed)
         let_fall(play, stacked)
         zones.update(name for name in play.changed[changes:] if name in play.scene.zones)
-    for zone in zones:
-        if doomed(play.scene, zone):
-            yield "falls", zone
-            for name in play.occupants(zone):
-                if buried_by(play.scene, zone, name):
-                    yield "buried", name
+    scene = play.scene
+    for name in zones:
+        zone = scene.zones[name]
+        if (fallen := zone.collapse.failed) or (is_doomed(zone) and scene.can_collapse(name)):
+            yield "falls", name
+            for each in play.occupants(name) if name in play.occupied else ():
+                if not fallen or scene.creatures[each].plight.buried:
+                    yield "buried", each
+
+
+def is_doomed(zone: Zone) -> bool:
+    """Return whether a zone has come down, or has a round set in which it will."""
+    return zone.collapse.failed or zone.collapse.fails_in is not None
 
 
 def bound_to_fall(scene: Scene, zones: Iterable[str]) -> tuple[str, ...]:
-    """Return those of some zones that still stand, and are doomed."""
-    return tuple(zone for zone in zones if scene.takes_points(zone) and doomed(scene, zone))
-
-
-def doomed(scene: Scene, zone: str) -> bool:
-    """Return whether a zone has come down or is bound to."""
-    state = scene.zones[zone].collapse
-    return state.failed or (state.fails_in is not None and scene.can_collapse(zone))
-
-
-def buried_by(scene: Scene, zone: str, name: str) -> bool:
-    """Return whether a creature in a doomed room is buried, or will be if it stays."""
-    return scene.creatures[name].plight.buried or not scene.zones[zone].collapse.failed
+    """Return the names of the zones that still stand, and are bound to fall."""
+    return tuple(n for n in zones if scene.takes_points(n) and is_doomed(scene.zones[n]))
 
 
 def worked_out(
@@ -89,7 +86,7 @@ def _holds(end: End, ends: frozenset[End]) -> bool:
 def _ends(start: Play, zone: str, work: Work) -> Weights[frozenset[End]]:
     """Return the odds of all that follows if one zone is bound to fall."""
     scene, branches = start.scene, Branches(work)
-    if not doomed(scene, zone):
+    if not is_doomed(scene.zones[zone]):
         start.change("zones", zone, collapse=replace(scene.zones[zone].collapse, fails_in=1))
     dice = Dice(_RubbleOnly(scene, branches))
 

@@ -1,6 +1,8 @@
 """Running the queue of consequences over every way that the dice can fall."""
 
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -11,6 +13,8 @@ from petard.odds.scene.outcomes import Flags, fate
 from petard.odds.weights import Weights, certain, mixture
 from petard.odds.work import TooLarge, Work
 from petard.scene.play import Play
+from petard.scene.resolution.damage import DamageStep, Dealt
+from petard.scene.resolution.harm import Arrive
 from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
 
@@ -93,6 +97,35 @@ class Consequences:
             steps = Weights(following, outcomes.total)
         return {name: mixture((1, each) for each in parts) for name, parts in rounds.items()}
 
+    def for_each_roll(self, rolls: Weights[Any], step: Step) -> Weights[Step]:
+        """Return the odds of a step for each damage roll, with one step for rolls that end alike.
+
+        More damage of one type never does a creature less harm. So if two totals give the same
+        fates, every total between them does too, and need not be tried.
+        """
+        if not isinstance(step, DamageStep):
+            return Weights({step: sum(rolls.of.values())}, rolls.total)
+        if not isinstance(step, Arrive) or step.riders:
+            return rolls.map(step.with_roll)
+
+        def fates(dealt: Dealt) -> list[Any]:
+            outcomes = self._remembered(step.with_roll(dealt))
+            return [(each.fates, weight) for each, weight in outcomes.of.items()]
+
+        series: dict[Hashable, list[Dealt]] = {}
+        for dealt in sorted(rolls.of, key=attrgetter("damage.points")):
+            series.setdefault(dealt if dealt.mix[1:] else (dealt.mix, dealt.bonus), []).append(
+                dealt
+            )
+        found: dict[Step, int] = {}
+        for rest in series.values():
+            while rest:
+                count = _leading_alike(rest, fates)
+                alike = step.with_roll(rest[0])
+                found[alike] = found.get(alike, 0) + sum(map(rolls.of.__getitem__, rest[:count]))
+                del rest[:count]
+        return Weights(found, rolls.total)
+
     def _remembered(self, step: Step) -> Weights[Outcome]:
         if (known := self._known.get(independent(step))) is None:
             known = self._known[step] = self.outcomes(step)
@@ -109,6 +142,13 @@ class Consequences:
         for name, (field, after) in probe.changes.items():
             fates[name] = fate(getattr(self.scene, field)[name], after, name in fallout)
         return Outcome(fates, steps and [step for step in steps if step.matters(probe)])
+
+
+def _leading_alike(rolls: list[Dealt], fates: Callable[[Dealt], object]) -> int:
+    """Return how many rolls at the start of a sorted list have the same fates as the first."""
+    if len(rolls) == 1 or (first := fates(rolls[0])) == fates(rolls[-1]):
+        return len(rolls)
+    return bisect(rolls, False, 1, key=lambda dealt: fates(dealt) != first)
 
 
 def independent(step: Step) -> Step:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from petard.odds.answers import Answer
 from petard.odds.certainty import Certainty, Number, share
 from petard.odds.markov.findings import median
 from petard.odds.report.contents import STAND_IN, Series
-from petard.odds.scene.aftermath import End
+from petard.odds.scene.aftermath import End, is_doomed
 from petard.odds.weights import Weights
 from petard.rules import collapse
 from petard.scene.kinds.base import Strength
@@ -54,22 +54,25 @@ _AT_DEGREE = [tuple(n == degree for n in DEGREES) for degree in DEGREES]
 
 def fate(before: Any, after: Structure | Zone | Creature, fallout: bool) -> Flags:
     """Return what has become of a thing, as a flag for each of its odds."""
-    match after:
-        case Structure(strength):
-            times = strength.times_given_way
-            return _unlit(strength) != _unlit(before.strength), times > 0, times > 1
-        case Zone(state):
-            degree = state.degree
-            doomed = state.failed or state.fails_in is not None
-            return degree > before.collapse.degree, state.failed, doomed, *_AT_DEGREE[degree]
-        case Creature(body, plight):
-            hurt = fallout or body != before.body
-            return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
+    if isinstance(after, Creature):
+        hurt, plight = fallout or after.body != before.body, after.plight
+        return hurt, fallout, after.state != "standing", plight.pinned, plight.buried
+    if isinstance(after, Zone):
+        degree = after.collapse.degree
+        worse = degree > before.collapse.degree
+        return worse, after.collapse.failed, is_doomed(after), *_AT_DEGREE[degree]
+    times = after.strength.times_given_way
+    return _unlit(after.strength) != _unlit(before.strength), times > 0, times > 1
 
 
-def is_doomed(zone: Flags) -> bool:
-    """Return whether a zone with this fate has come down or is bound to."""
-    return zone[2]
+def likeness(creature: Creature) -> bytes:
+    """Return a value that is equal for creatures that differ only in their place and number."""
+    return msgpack.encode(structs.replace(creature, at=None, token=None, number=None))
+
+
+def doomed_flag(zone_fate: Flags) -> bool:
+    """Return the flag of a zone's fate that says whether it has come down or is bound to."""
+    return zone_fate[2]
 
 
 def _unlit(strength: Strength) -> Strength:

@@ -1,24 +1,33 @@
 """One trial's play. It runs the usual steps, but looks up any that another trial has run."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.odds.dice.damage import merged_faces
 from petard.odds.dice.roll_tree import Trees, TrialRolls
-from petard.odds.scene.trial_states import CreatureState, Part, States, StructuresState
+from petard.odds.scene.trial_states import BodyState, States, StructuresState
+from petard.rules.collapse import Plight
 from petard.scene.events import Event
 from petard.scene.play import Play
 from petard.scene.resolution.damage import DamageStep, Dealt
-from petard.scene.resolution.falling import FallOn
+from petard.scene.resolution.falling import DropDebris, FallOn
 from petard.scene.resolution.fire import Burn, Scorch, Spread, fill_rooms
 from petard.scene.resolution.giving_way import Blast, GiveWay
 from petard.scene.resolution.harm import Arrive, Hurt
 from petard.scene.resolution.landing import Land, Strike, takes_critical
 from petard.scene.resolution.passage import checked_structures, roll_d20s
 from petard.scene.resolution.steps import CaughtFire, Step
+from petard.scene.things import Creature
+
+_ALL_BUT_THE_NAME = {
+    kind: attrgetter(*(field for field in kind.__struct_fields__ if field != "name"))
+    for kind in (Arrive, Hurt)
+}
 
 
 class _Attack(Struct, eq=False):
@@ -63,8 +72,8 @@ class TrialPlay(Play):
         super().__init__(start.scene, Dice(rolls))
         self.relations, self._occupants = start.relations, start.occupied
         self.states, self.rolls, self.last_round = states, rolls, last_round
-        self.creatures: dict[str, CreatureState] = {}
-        """The state of each creature that has been changed."""
+        self.bodies: dict[str, BodyState] = {}
+        """The state of the body of each creature that has been reached."""
         self.zones: dict[str, None] = {}
         """The zones that have been changed."""
         self.downed: list[str] = []
@@ -72,8 +81,9 @@ class TrialPlay(Play):
         self._structures = states.first_structures
         self._edited: list[str] = []
         self._failed: frozenset[str] = frozenset()
+        self._has_floors = bool(self.relations.bearing)
         self._burning = states.burning_rooms
-        self._aims: dict[str, Hashable] = {}
+        self._aims: dict[Hashable, Hashable] = {}
         self._fallout: set[str] = set()
 
     def structures(self) -> StructuresState:
@@ -87,6 +97,9 @@ class TrialPlay(Play):
         """Return a value that is equal in any two trials in which an attack catches the same."""
         return self.structures().aim, self._failed, frozenset(self._aims.items())
 
+    def dice(self, name: str = "") -> Dice:
+        return Dice(self.rolls, name)
+
     def tell(self, *events: Event) -> None:
         self.events += events
         for event in events:
@@ -96,10 +109,7 @@ class TrialPlay(Play):
 
     def put(self, field: str, name: str, thing: Any) -> None:
         if field == "creatures":
-            before = self._creature(name)
-            fallout = before.fallout or name in self._fallout
-            if (after := self.states.creature(name, thing, fallout)) is not before:
-                self._move(name, before, after)
+            self._put_creature(name, thing)
         else:
             self.edit(field)[name] = thing
             self.changed.append(name)
@@ -122,24 +132,39 @@ class TrialPlay(Play):
         check, fails = state.next_check, state.fails_in
         if check is None or (fails is not None and fails <= check):
             return fails
-        if self.relations.bearing:  # Someone may yet fall into it.
+        if self._has_floors:  # Someone may yet fall into it.
             return check
-        buries = fails is not None and fails <= self.last_round
         for name in self.occupied.get(zone, ()):
-            each = self.creatures.get(name)
-            if not (each and each.settled) or each.creature.aboard:
-                return check
-            # Only those who stand can be pinned, and burial ends a pin.
-            if not (buries or each.down or each.creature.plight.pinned):
+            if self._minds_debris(name, fails):
                 return check
         return fails
 
-    def _creature(self, name: str) -> CreatureState:
-        return self.creatures.get(name) or self.states.first_creature(name)
+    def _minds_debris(self, name: str, fails: int | None) -> bool:
+        """Return whether debris could change the fate of a creature in a zone that `fails` then."""
+        state, creature = self.bodies.get(name), self.scene.creatures[name]
+        if not (state and state.settled) or creature.aboard:
+            return True
+        # Only those who stand can be pinned, and burial ends a pin.
+        buried_later = fails is not None and fails <= self.last_round
+        return not (buried_later or state.down or creature.plight.pinned)
 
-    def _move(self, name: str, before: CreatureState, after: CreatureState) -> None:
-        self.creatures[name] = after
-        self.edit("creatures")[name] = after.creature
+    def _put_creature(self, name: str, now: Creature) -> None:
+        creatures, before = self.edit("creatures"), self._body(name)
+        was, creatures[name] = creatures[name], now
+        if now.zone != was.zone or now.at != was.at:
+            self._aims[name, "place"] = now.zone, now.at
+        fallout = before.fallout or name in self._fallout
+        if now.body is not was.body or now.armor is not was.armor or fallout != before.fallout:
+            self._note_body(name, before, self.states.body(name, now, before.likeness, fallout))
+
+    def _body(self, name: str) -> BodyState:
+        if name not in self.bodies:
+            self.bodies[name] = self.states.first_body(name)
+            self.states.named.add(name)
+        return self.bodies[name]
+
+    def _note_body(self, name: str, before: BodyState, after: BodyState) -> None:
+        self.bodies[name] = after
         if after.down is not before.down:
             self.downed.append(name)
         if after.aim != before.aim:
@@ -150,33 +175,48 @@ class TrialPlay(Play):
         self.set(structures=state.structures)
 
     def _harm(self, step: Arrive | Hurt) -> Sequence[Step]:
-        before = self.creatures.get(step.name) or self.states.first_creature(step.name)
-        return () if before.settled else self._on_creature(step, before, before.body)
-
-    def _fall_on(self, step: FallOn) -> Sequence[Step]:
-        if step.name in self.relations.riders:
-            return step.run(self)
-        before = self.creatures.get(step.name) or self.states.first_creature(step.name)
-        return self._on_creature(step, before, before.plight)
-
-    def _scorch(self, step: Scorch) -> Sequence[Step]:
-        if (state := self.creatures.get(step.name)) and state.settled:
+        """Look up a step that reads and changes only one creature's body and armor."""
+        name = step.name
+        before = self.bodies.get(name) or self._body(name)
+        if before.settled:
             return ()
-        return step.run(self)
-
-    def _on_creature(
-        self, step: Arrive | Hurt | FallOn, before: CreatureState, part: Part
-    ) -> Sequence[Step]:
-        """Look up a step that depends on only one part of a creature, and changes only that."""
-        new, steps = self.rolls.recall(part.steps, step, self._run_on_creature, step)
-        if new is not part and self.creatures.get(step.name, before) is before:
-            after = before.with_part.get(new) or self.states.with_part(step.name, before, new)
-            self._move(step.name, before, after)
+        key = _ALL_BUT_THE_NAME[type(step)](step)
+        after, steps = self.rolls.recall(before.steps, key, self._run_harm, step)
+        if after is not self.bodies[name]:
+            creatures = self.edit("creatures")
+            creatures[name] = replace(creatures[name], body=after.body, armor=after.armor)
+            self._note_body(name, before, after)
         return steps
 
-    def _run_on_creature(self, step: Arrive | Hurt | FallOn) -> tuple[Part, Sequence[Step]]:
-        steps, after = step.run(self), self._creature(step.name)
-        return after.plight if isinstance(step, FallOn) else after.body, steps
+    def _run_harm(self, step: Arrive | Hurt) -> tuple[BodyState, Sequence[Step]]:
+        steps = step.run(self)
+        return self.bodies[step.name], steps
+
+    def _fall_on(self, step: FallOn) -> Sequence[Step]:
+        """Look up debris, which changes only the plight of a creature that has no riders."""
+        name = step.name
+        if name in self.relations.riders:
+            return step.run(self)
+        creature = self.scene.creatures[name]
+        key = step, creature.plight, (self.bodies.get(name) or self._body(name)).down
+        plight, steps = self.rolls.recall(self.states.trees, key, self._run_fall, step)
+        if plight != creature.plight:
+            self.edit("creatures")[name] = replace(creature, plight=plight)
+        return steps
+
+    def _run_fall(self, step: FallOn) -> tuple[Plight, Sequence[Step]]:
+        steps = step.run(self)
+        return self.scene.creatures[step.name].plight, steps
+
+    def _drop_debris(self, step: DropDebris) -> Sequence[Step]:
+        falls, fails = step.run(self), self.scene.zones[step.zone].collapse.fails_in
+        if self._has_floors:
+            return falls
+        return [f for f in falls if type(f) is not FallOn or self._minds_debris(f.name, fails)]
+
+    def _scorch(self, step: Scorch) -> Sequence[Step]:
+        state = self.bodies.get(step.name)
+        return () if state and state.settled else step.run(self)
 
     def _fire(self, step: Burn | Spread | CaughtFire) -> Sequence[Step]:
         """Look up a step that depends only on the structures, and on which zones burn or stand."""
@@ -244,6 +284,7 @@ class TrialPlay(Play):
         Arrive: _harm,
         Hurt: _harm,
         FallOn: _fall_on,
+        DropDebris: _drop_debris,
         Scorch: _scorch,
         Burn: _fire,
         Spread: _fire,

@@ -56,7 +56,7 @@ class Zone(Struct, frozen=True, omit_defaults=True):
 
 def degree(points: int) -> int:
     """Return the degree of collapse for some points, from 0 to 5."""
-    return min(points, MOST_POINTS) // POINTS_PER_DEGREE
+    return (points if points < MOST_POINTS else MOST_POINTS) // POINTS_PER_DEGREE
 
 
 def timing(degree: int, rules: Rules = RULES) -> Degree:
@@ -78,16 +78,16 @@ def add_points(zone: Zone, points: int, now: int, dice: Dice, rules: Rules = RUL
     """
     if zone.failed or points <= 0:
         return zone
-    after = replace(zone, points=min(MOST_POINTS, zone.points + points))
-    if not after.degree:
-        return after
-    after = replace(after, quiet_in=now + rules.quiet_after if after.degree == 1 else None)
-    if after.degree > zone.degree:
-        rounds = timing(after.degree, rules).fails_after
-        due = [zone.fails_in] if zone.fails_in is not None else []
-        if rounds is not None:
-            due.append(now + 1 + max(0, _secret_time(rounds, "rounds to failure", dice)))
-        return replace(after, next_check=now + 1, first_check=True, fails_in=min(due, default=None))
+    total = min(MOST_POINTS, zone.points + points)
+    if not (reached := degree(total)):
+        return replace(zone, points=total)
+    after = replace(zone, points=total, quiet_in=now + rules.quiet_after if reached == 1 else None)
+    if reached > degree(zone.points):
+        fails_in = zone.fails_in
+        if (rounds := timing(reached, rules).fails_after) is not None:
+            due = now + 1 + max(0, _secret_time(rounds, "rounds to failure", dice))
+            fails_in = due if fails_in is None else min(fails_in, due)
+        return replace(after, next_check=now + 1, first_check=True, fails_in=fails_in)
     return after if zone.next_check is not None else _schedule_check(after, now, dice, rules)
 
 

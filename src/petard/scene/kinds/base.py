@@ -269,7 +269,10 @@ class Body(Kind):
 
     @abstractmethod
     def hurt(self, wound: Wound, dice: Dice, rules: Rules) -> tuple[Self, Event]:
-        """Return the body after a wound, and the event."""
+        """Return the body after a wound, and the event.
+
+        The odds rely on more damage of one type never doing less harm.
+        """
 
     @abstractmethod
     def healed(self, amount: int, potential: stress.Potential | None) -> tuple[Self, Healing]:

@@ -1,7 +1,6 @@
 """Structures that explode. Each goes off once, and is then gone."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -22,8 +21,8 @@ LEAST_BLAST = Area("radius", 5)
 MOST_REMEMBERED = 2000
 
 
-def set_off(play: Play, names: Iterable[str]) -> Sequence[Step]:
-    """Take away the structures that are about to explode, and return their explosions."""
+def set_off(play: Play, names: Iterable[str]) -> tuple[Sequence[Step], Sequence[Step]]:
+    """Raze the structures that explode. Return the steps that follow at once, and the blasts."""
     blasts, gone = [], {}
     for name in names:
         structure = play.scene.structures[name]
@@ -33,13 +32,12 @@ def set_off(play: Play, names: Iterable[str]) -> Sequence[Step]:
             strength = strength.extinguished(name)[0] if strength.alight else strength
             gone[name] = strength.damaged_to("razed")
             play.change("structures", name, explodes=None)
-    return [*change_structures(play, gone), *blasts]
+    return change_structures(play, gone), blasts
 
 
 class Explode(Step, frozen=True):
     """Set off an attack at a structure, against the scene as the last blast left it."""
 
-    waits: ClassVar[bool] = True
     name: str
     attack: str
 

@@ -43,20 +43,17 @@ class Fail(Step, frozen=True):
         name, relations = self.zone, play.relations
         inside = play.occupants(name)
         self._fail(play, name, None)
-        fallen, shaken = self._floors_above(play)
         zone = play.scene.zones[name]
-        steps: list[Step] = (
-            [] if zone.deck else _onto(play, inside, "failure", zone.collapse.weight)
-        )
+        steps = _onto(play, inside, "failure", zone.collapse.weight) if not zone.deck else []
+        if not relations.stacked(name):
+            return steps
+        fallen, shaken = self._floors_above(play)
         for upper, roofed in (({name: False} if zone.deck else {}) | fallen).items():
             steps += _fall_from(play, upper, roofed)
         for upper, share in shaken.items():
             steps += [*_fall_through(play, upper), Unfoot(upper, share)]
-        if relations.stacked(name):
-            steps.append(
-                LoadRubble(name, (name, *(upper for upper, roofed in fallen.items() if roofed)))
-            )
-        return steps
+        rubble = name, *(upper for upper, roofed in fallen.items() if roofed)
+        return [*steps, LoadRubble(name, rubble)]
 
     def _floors_above(self, play: Play) -> tuple[dict[str, bool], dict[str, Fraction]]:
         """Fail what rests on this zone. Return the floors that go, each with whether a roof comes
@@ -228,7 +225,7 @@ def _onto(play: Play, names: Iterable[str], fall: collapse.Fall, weight: str) ->
     scene = play.scene
     return [
         (FallOn if name in scene.creatures else FallOnObject)(name, fall, weight)
-        for name in exposed(scene, names)
+        for name in (exposed(scene, names) if play.relations.riders else names)
     ]
 
 

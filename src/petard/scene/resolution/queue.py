@@ -1,8 +1,6 @@
 """The queue of consequences. Play and simulation run it whole, and exact odds step by step."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
-from typing import Any
 
 from petard.parsing.refusals import Refused
 from petard.scene.play import Play
@@ -12,27 +10,24 @@ from petard.scene.resolution.steps import CaughtFire, SetOff, Step
 
 MOST_EVENTS = 200_000
 
-# These steps lead back to the modules that create them, so they cannot have their own `run`.
-_RUN_HERE: dict[type, Callable[[Play, Any], Sequence[Step]]] = {
-    SetOff: lambda play, step: set_off(play, step.names),
-    CaughtFire: lambda play, step: fill_rooms(play, step.names),
-}
-
 
 def resolve(play: Play, *steps: Step) -> None:
-    """Run steps in order. All that follows from one comes before the next, unless it `waits`."""
+    """Run steps in order, each with all that follows from it. Explosions wait for their turn."""
     queue, shortcuts = deque(steps), play.shortcuts
     while queue:
         step = queue.popleft()
-        run = shortcuts.get(type(step)) or _RUN_HERE.get(type(step))
-        following = run(play, step) if run else step.run(play)
+        # `SetOff` and `CaughtFire` have no `run`, since that would make imports circular.
+        if shortcut := shortcuts.get(type(step)):
+            following = shortcut(play, step)
+        elif type(step) is SetOff:
+            following, blasts = set_off(play, step.names)
+            queue += blasts
+        elif type(step) is CaughtFire:
+            following = fill_rooms(play, step.names)
+        else:
+            following = step.run(play)
         if not following:
             continue
-        for later in following:
-            if later.waits:
-                queue.append(later)
-        for later in reversed(following):
-            if not later.waits:
-                queue.appendleft(later)
+        queue.extendleft(reversed(following))
         if len(play.events) > MOST_EVENTS:
             raise Refused(f"over {MOST_EVENTS:,} things would happen at once. Do it in parts.")

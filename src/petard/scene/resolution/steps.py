@@ -17,9 +17,6 @@ class Step(Struct, frozen=True):
     Exact odds can then run it on the scene as it was. Any other step makes them sample.
     """
 
-    waits: ClassVar[bool] = False
-    """It goes to the back of the queue, so that all that is under way finishes first."""
-
     def run(self, play: Play) -> Sequence["Step"]:
         """Change the scene, and return the steps that follow from that."""
         raise NotImplementedError

@@ -32,8 +32,6 @@ def exposed(scene: Scene, names: Iterable[str]) -> list[str]:
     """Return what debris or flames strike first: each creature, or the vehicle that it is in."""
 
     def hull(name: str) -> str:
-        if not scene.creatures[name].aboard:
-            return name
         *inner, outermost = name, *carriers(scene, name)
         wrecked = outermost in scene.structures and not scene.structures[outermost].standing
         return inner[-1] if wrecked else outermost

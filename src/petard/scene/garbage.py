@@ -1,0 +1,17 @@
+"""Keeping the garbage collector out of work on big scenes."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause garbage collection. A scene has no cycles, and a big one is slow to search for them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
