@@ -5,18 +5,25 @@ import json
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image, ImageDraw
 
 from petard.formats import picture
 from petard.formats.export import export
 from petard.formats.importing import import_map
 from petard.formats.options import MapOptions
 from petard.narration import narrate
+from petard.parsing.values import read
 from petard.render.from_scene import board_of
+from petard.scene.actions import ACTIONS
 from petard.scene.events import Drawn
 from petard.scene.mapping.placing import zone_at
-from petard.scene.visibility import public_name, sees_structure
+from petard.scene.visibility import public_name, sees_picture, sees_structure
+from petard.table import Table
+from petard.table.sources import from_bytes
 from petard.views.players_map import SectionsInSight
-from tests.maps.builders import encoded, png, uvtt, watabou
+from petard.web.screens.players_screen import PlayersScreen
+from petard.web.screens.tiles import SIDE, Tiles
+from tests.maps.builders import HOUSE, encoded, foundry, png, uvtt, watabou
 from tests.maps.playing import do, imported, section_at
 
 FLOOR = 200, 190, 170
@@ -64,6 +71,58 @@ def test_a_secret_door_that_is_cut_into_a_painted_wall_leaves_no_mark(how):
     plain = do(scene, "draw", kind="door", points=["22,10", "27,10"])
     assert exported_picture(secret, drawing, *how) == exported_picture(scene, drawing, *how)
     assert exported_picture(plain, drawing, *how) != exported_picture(scene, drawing, *how)
+
+
+MASONRY, OAK = (70, 70, 80), (170, 90, 20)
+DOOR = 40 * 20, 650
+
+
+def painted_house():
+    """The house at 20 pixels to a foot, with its walls and its door painted."""
+    image = Image.new("RGB", (1600, 1000), FLOOR)
+    for stroke in HOUSE:
+        pixels = [(20 * x, 20 * y) for x, y in stroke.line]
+        ImageDraw.Draw(image).line(pixels, OAK if stroke.kind == "door" else MASONRY, 20)
+    return picture.encode(image)
+
+
+@pytest.mark.parametrize("how", PICTURES)
+def test_a_painted_door_is_covered_with_wall_while_it_is_secret(how):
+    scene, drawing, *_ = import_map(encoded(uvtt()), picture=painted_house())
+    scene = lit(scene, (20, 20))
+    hidden = do(scene, "hide", names=["door-1"])
+    assert exported_picture(scene, drawing, *how).getpixel(DOOR) == OAK
+    assert exported_picture(hidden, drawing, *how).getpixel(DOOR) == MASONRY
+    assert exported_picture(hidden, drawing, "gm.png", True).getpixel((792, 610)) == OAK
+
+
+def test_a_door_that_a_foundry_scene_has_as_secret_is_covered_only_in_the_players_picture():
+    walls = [replace(each, secret=each.kind == "door") for each in HOUSE]
+    scene, drawing, *_ = import_map(encoded(foundry(walls)), picture=painted_house())
+    scene = lit(scene, (20, 20))
+    assert exported_picture(scene, drawing, "a.png").getpixel(DOOR) == MASONRY
+    assert list(export(board_of(scene), drawing, "a.json").files) == ["a.json"]
+
+
+def test_the_players_tiles_cover_a_secret_door_and_their_names_do_not_tell(tmp_path):
+    def seen(*action):
+        if action:
+            table.do(read(*action))
+        screen.draw()
+        tiles = screen._storeys[0].tiles
+        [(name, tile)] = [(n, each) for n, each in tiles.items() if n.startswith("1-1-")]
+        image = picture.decode(Tiles(table.file).image(tile))
+        return name, image.getpixel((DOOR[0] - SIDE - 4, DOOR[1] - SIDE + 20))
+
+    source = from_bytes("a.uvtt", encoded(uvtt()), picture=painted_house())
+    with Table.new(tmp_path / "a.petard", source) as table:
+        screen = PlayersScreen(table)
+        door_name, door = seen(ACTIONS["reveal"], {"names": ["room-f6"]})
+        secret_name, secret = seen(ACTIONS["hide"], {"names": ["door-1"]})
+        wall_name, _ = seen(ACTIONS["set"], {"names": ["door-1"], "values": {"kind": "wall"}})
+    assert door == pytest.approx(OAK, abs=12)
+    assert secret == pytest.approx(MASONRY, abs=12)
+    assert door_name != secret_name == wall_name
 
 
 @pytest.mark.parametrize("how", PICTURES)
@@ -122,3 +181,13 @@ def test_a_wall_is_seen_from_the_rooms_beside_it_whatever_zones_it_is_given():
 def test_drawing_an_object_is_told_in_good_english():
     [line] = narrate([Drawn("object", ("barrel",))], {})
     assert "Drew an object: barrel." in str(line)
+
+
+def test_a_picture_of_the_wrong_shape_is_withheld_even_while_every_room_is_lit(tmp_path):
+    (tmp_path / "whole-keep.png").write_bytes(png(300, 300))
+    with Table.new(tmp_path / "a.petard", from_bytes("a.uvtt", encoded(uvtt()))) as table:
+        table.do(read(ACTIONS["reveal"], {"names": list(table.scene.zones)}))
+        table.set_picture(tmp_path / "whole-keep.png")
+        assert not sees_picture(table.scene)
+        table.set_picture(show=True)
+        assert sees_picture(table.scene)

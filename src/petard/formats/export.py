@@ -1,5 +1,6 @@
 """Exporting a map in its present state, for a virtual tabletop or as a picture."""
 
+from math import dist
 from pathlib import PurePath
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from petard.formats import foundry, own_key, picture, uvtt_writing
 from petard.formats.drawing import Drawing, EmbeddedScene
 from petard.formats.options import MAP_SUFFIXES, UNIVERSAL, Export
 from petard.formats.revision import with_new_pieces_marked
+from petard.geometry.lines import middle
 from petard.parsing.messages import Advice, Message
 from petard.parsing.refusals import Refused
 from petard.parsing.words import counted, listed, sample
@@ -34,7 +36,7 @@ def export(
         return (
             _gm_picture(board, drawing, name) if gm else _players_picture(board, drawing, name, fog)
         )
-    board = _with_new_pieces(board.without_hidden_objects(), drawing)
+    board = _for_a_tabletop(board, drawing)
     if suffix in UNIVERSAL:
         fits = drawing is not None and drawing.format == "Universal VTT" and not drawing.repainted
         image = _redrawn(board, drawing, whole_squares=not fits)
@@ -47,13 +49,24 @@ def export(
 
 def background(board: Board, drawing: Drawing | None, name: str) -> tuple[Board, str, bytes]:
     """Return the board to give a virtual tabletop, and the name and bytes of its picture."""
-    board = _with_new_pieces(board.without_hidden_objects(), drawing)
+    board = _for_a_tabletop(board, drawing)
     image = _redrawn(board, drawing)
     return board, _picture_name(name, image), image
 
 
 def _picture_name(name: str, image: bytes) -> str:
     return f"{PurePath(name).stem}-map.{str(picture.kind(image)).lower()}"
+
+
+def _for_a_tabletop(board: Board, drawing: Drawing | None) -> Board:
+    """Return the board to export. A door that the file has as secret keeps its author's art."""
+    known = [middle(each.line) for each in drawing.strokes if each.secret] if drawing else []
+    disguises = tuple(
+        each
+        for each in board.disguises
+        if all(dist(middle(each.line), spot) > board.grid / 2 for spot in known)
+    )
+    return _with_new_pieces(replace(board.without_hidden_objects(), disguises=disguises), drawing)
 
 
 def _with_new_pieces(board: Board, drawing: Drawing | None) -> Board:
@@ -93,7 +106,7 @@ def _redrawn(board: Board, drawing: Drawing | None, whole_squares: bool = False)
 
 
 def _gm_picture(board: Board, drawing: Drawing | None, name: str) -> Export:
-    image = _painted(_with_new_pieces(board, drawing), drawing)
+    image = _painted(_with_new_pieces(replace(board, disguises=()), drawing), drawing)
     canvas = Canvas(image, board.size, board.grid)
     legible = labels.names(canvas, board)
     labels.tokens(canvas, board)

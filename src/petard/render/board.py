@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from petard.geometry.area import Line, Outline, Point
 from petard.geometry.lattice import GridType, Lattice
 from petard.geometry.lines import Ground, Stroke, cut, length
+from petard.render.painted_doors import Disguise
 from petard.rules.ruin import Stage
 from petard.scene.kinds.sheet import Look
 
@@ -165,6 +166,7 @@ class Board(Struct, frozen=True):
     grid_offset: Point = (0, 0)
     wall_shown: float = 1
     """How much of a wall's usual thickness shows round a lit room of the picture."""
+    disguises: tuple[Disguise, ...] = ()
 
     @property
     def lattice(self) -> Lattice:
@@ -179,7 +181,8 @@ class Board(Struct, frozen=True):
             name: each if each.revealed else Room(each.outline, "solid", revealed=False)
             for name, each in self.rooms.items()
         }
-        return replace(self, pieces=pieces, rooms=rooms, figures=figures)
+        disguises = tuple(each for each in self.disguises if each.revealed)
+        return replace(self, pieces=pieces, rooms=rooms, figures=figures, disguises=disguises)
 
     def as_a_background(self) -> "Board":
         """Return the board with no fires and shut doors, for a virtual tabletop's picture."""
@@ -217,7 +220,8 @@ class Board(Struct, frozen=True):
     @property
     def differs_from_picture(self) -> bool:
         """Whether the map's own picture needs anything drawn on it."""
-        return self.damaged or not all(piece.painted for piece in self.pieces.values())
+        painted = all(piece.painted for piece in self.pieces.values())
+        return self.damaged or not painted or bool(self.disguises)
 
     @property
     def damaged(self) -> bool:

@@ -2,6 +2,7 @@
 
 from petard.parsing.refusals import Refused
 from petard.render.board import Board, Figure, Piece, Room
+from petard.render.painted_doors import disguises
 from petard.render.secret_passages import secret_passages
 from petard.scene.mapping.changed_regions import strokes
 from petard.scene.materials import looks
@@ -59,4 +60,5 @@ def board_of(scene: Scene) -> Board:
     }
     map = scene.map
     grid = map.grid_type, map.grid_offset, map.picture.wall_shown if map.picture else 1
-    return Board(scene.title or "Petard map", map.size, map.grid, pieces, rooms, figures, *grid)
+    title = scene.title or "Petard map"
+    return Board(title, map.size, map.grid, pieces, rooms, figures, *grid, disguises(scene))

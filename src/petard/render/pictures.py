@@ -13,6 +13,7 @@ from petard.geometry.lines import area
 from petard.geometry.outlines import merged
 from petard.render import damage_shapes, painted_walls, structure_shapes
 from petard.render.board import Board, Piece, Room
+from petard.render.painted_doors import Painting, cover_doors
 from petard.render.palette import DARK, DEBRIS, GRID, mixed
 from petard.render.pillow import Canvas, Pen
 from petard.render.shapes import Shape, Style, path
@@ -54,8 +55,10 @@ def plan(board: Board, most_pixels: int = MOST_PIXELS) -> Image.Image:
 
 
 def bring_up_to_date(image: Image.Image, board: Board) -> None:
-    """Draw new structures and all damage on the map's own picture."""
+    """Cover secret doors, and draw new structures and all damage, on the map's own picture."""
     canvas, style = Canvas(image, board.size, board.grid), Style(board.grid, fine=True)
+    whole = Painting(image, (0, 0), (canvas.across, canvas.down))
+    cover_doors(whole, whole, board.disguises, board.grid)
     damaged = _disguised(p for p in board.pieces.values() if p.stage != "undamaged" or p.burning)
     colors = [
         painted_walls.painted_color(canvas, each.stroke.line, each.look) if each.painted else None

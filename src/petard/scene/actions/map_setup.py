@@ -137,9 +137,10 @@ class Picture(Action, frozen=True):
         self._check(map)
         picture = None if options.remove else self._positioned(map)
         if picture:
-            # A picture that is out of line with the walls could show part of a dark room.
-            zones = (zone for zone in scene.zones.values() if zone.storey == options.storey)
-            lined_up = picture.shown or all(zone.revealed for zone in zones)
+            # A picture that is out of line with the walls could show a room that is dark, that
+            # goes dark later, or that is not on the map at all.
+            zones = [zone for zone in scene.zones.values() if zone.storey == options.storey]
+            lined_up = picture.shown or (len(zones) < 2 and all(zone.revealed for zone in zones))
             picture = replace(picture, shown=lined_up if options.show is None else options.show)
         play.scene = with_map(scene, options.storey, replace(map, picture=picture))
         if picture is None:

@@ -4,13 +4,13 @@ import hashlib
 import threading
 from collections import Counter
 
-from petard.geometry.area import Outline, Point
+from petard.geometry.area import Point
 from petard.geometry.lattice import Lattice
 from petard.geometry.lines import SQUARE, Ground, Stroke
 from petard.render import svg
 from petard.render.board import Piece, Room, TokenSpot, arrange_tokens
+from petard.render.painted_doors import disguises
 from petard.render.shapes import Style
-from petard.scene.map import Map
 from petard.scene.scene import Scene
 from petard.scene.storeys import plan_only
 from petard.scene.visibility import sees_picture
@@ -92,7 +92,7 @@ class PlayersScreen:
         for storey, drawer in self._storeys.items():
             view = usual if storey == usual.storey else self._views.view(scene, storey)
             here = plan_only(scene, storey)
-            drawn[storey] = drawer.layers(view, here.map if sees_picture(here) else None)
+            drawn[storey] = drawer.layers(view, here if sees_picture(here) else None)
             party |= {storey for each in view.creatures.values() if each.party and each.at}
         fires = {zone.storey for zone in usual.zones.values() if zone.burning}
         return map_layers.merge_storeys(drawn, usual.storey, {"party": party, "fire": fires})
@@ -103,23 +103,21 @@ class _PlayersStorey:
 
     def __init__(self) -> None:
         self.tiles: dict[str, Tile] = {}
-        self._lit: tuple[object, list[Outline]] | None = None
+        self._tiled: object = None
         self._tokens = PieceCache[str]()
         self._zones = PieceCache[tuple[str, str, str, str]]()
         self._sections = PieceCache[tuple[str, tuple[map_layers.Wall, ...]]]()
         self._wall_layers, self._walls = map_layers.WallLayers(Style(SQUARE)), LayerCache()
 
-    def layers(self, view: PlayersView, pictured: Map | None) -> Screen:
-        """Return the storey's layers. `pictured` is its map, if players may see the picture."""
+    def layers(self, view: PlayersView, pictured: Scene | None) -> Screen:
+        """Return the storey's layers. `pictured` is its scene, if players may see the picture."""
         map = view.map
         assert map
         size, style = (map.width, map.height), Style(map.grid, traced=bool(pictured))
         if self._wall_layers.style != style:
             self._wall_layers = map_layers.WallLayers(style)
         scale = size, style
-        lit = [zone.outline for zone in view.zones.values() if zone.outline]
-        if self._lit != (pictured, lit):
-            self._lit, self.tiles = (pictured, lit), masked(pictured, lit) if pictured else {}
+        self._update_tiles(view, pictured)
         tokens = map_layers.tokens_by_zone((each.zone, each.at) for each in view.creatures.values())
         zones = self._zones(
             {
@@ -152,6 +150,20 @@ class _PlayersStorey:
             "sections": {name: section for name, (section, _) in sections.items()},
             "tokens": self._token_layer(view.creatures),
         }
+
+    def _update_tiles(self, view: PlayersView, pictured: Scene | None) -> None:
+        if not pictured:
+            self._tiled, self.tiles = None, {}
+            return
+        seen = view.structures.values()
+        wanted = (
+            pictured.mapped(),
+            [zone.outline for zone in view.zones.values() if zone.outline],
+            [each.line for each in seen if each.line and each.kind in ("door", "window")],
+            [each for each in disguises(pictured) if each.revealed],
+        )
+        if self._tiled != wanted:
+            self._tiled, self.tiles = wanted, masked(*wanted)
 
     def _token_layer(self, creatures: dict[str, SeenCreature]) -> Layer:
         placed = arrange_tokens(

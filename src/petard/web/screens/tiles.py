@@ -3,17 +3,18 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
 from math import ceil
-from typing import NamedTuple, get_args
+from typing import NamedTuple, TypeVar, get_args
 
 from PIL import Image
 
 from petard.formats import picture
 from petard.formats.options import memory_errors
-from petard.geometry.area import Outline, Point
+from petard.geometry.area import Line, Outline, Point
 from petard.parsing.values import read
+from petard.render.painted_doors import Disguise, Painting, cover_doors
 from petard.render.palette import Surface
 from petard.render.pictures import darken
 from petard.render.pillow import Canvas
@@ -24,6 +25,8 @@ SIDE = 640
 LONGEST_SIDE = 6400
 OVERLAP = 2
 """Tiles overlap by this many pixels, or a hairline would show between them."""
+
+T = TypeVar("T")
 
 _DECODING = threading.Lock()
 
@@ -42,6 +45,8 @@ class Tile(NamedTuple):
     """The size of a square, which sets how much wall shows round a lit room."""
     lit: tuple[Outline, ...] | None = None
     """The rooms that show in it, or None for the GM, who sees it all."""
+    disguises: tuple[Disguise, ...] = ()
+    """The secret doors to cover. They are left out of the tile's name."""
 
 
 class Tiles:
@@ -58,7 +63,12 @@ class Tiles:
     @memory_errors()
     def _image(self, tile: Tile) -> bytes:
         with _DECODING:
-            part = _decoded(self, tile.file, tile.size).crop(tile.pixels)
+            image = _decoded(self, tile.file, tile.size)
+        part = image.crop(tile.pixels)
+        scale = across, down = part.width / tile.width, part.height / tile.height
+        corner = tile.x - tile.pixels[0] / across, tile.y - tile.pixels[1] / down
+        source, target = Painting(image, corner, scale), Painting(part, (tile.x, tile.y), scale)
+        cover_doors(source, target, tile.disguises, tile.grid)
         if tile.lit is not None:
             lit = (
                 tuple(tuple((x - tile.x, y - tile.y) for x, y in ring) for ring in outline)
@@ -73,21 +83,36 @@ def whole(map: Map) -> dict[str, Tile]:
     return {f"{tile.file}-{column}-{row}": tile for (column, row), tile in _cut(map).items()}
 
 
-def masked(map: Map, lit: Collection[Outline]) -> dict[str, Tile]:
-    """Return the tiles that show some lit rooms. A tile's name changes when what it shows does."""
+def masked(
+    map: Map, lit: Collection[Outline], openings: Collection[Line], disguises: Collection[Disguise]
+) -> dict[str, Tile]:
+    """Return the tiles that show some lit rooms, by their names.
+
+    A name tells no secret. It changes with the rooms and the known `openings` in the tile, and so
+    whenever a door is hidden or found.
+    """
     tiles = _cut(map)
     if not tiles:
         return {}
     first, (columns, rows) = tiles[0, 0], max(tiles)
     across, down = SIDE * first.width / first.pixels[2], SIDE * first.height / first.pixels[3]
-    rooms: dict[tuple[int, int], list[Outline]] = defaultdict(list)
-    for outline in lit:
-        xs, ys = zip(*outline[0], strict=True)
-        for column in _steps(min(xs) - first.x, max(xs) - first.x, map.grid, across, columns):
-            for row in _steps(min(ys) - first.y, max(ys) - first.y, map.grid, down, rows):
-                rooms[column, row].append(outline)
-    shown = {at: tiles[at]._replace(lit=tuple(sorted(rooms[at]))) for at in sorted(rooms)}
-    return {f"{column}-{row}-{_digest(tile)}": tile for (column, row), tile in shown.items()}
+
+    def by_tile(things: Iterable[T], line: Callable[[T], Line]) -> dict[tuple[int, int], list[T]]:
+        found = defaultdict(list)
+        for thing in things:
+            xs, ys = zip(*line(thing), strict=True)
+            for column in _steps(min(xs) - first.x, max(xs) - first.x, map.grid, across, columns):
+                for row in _steps(min(ys) - first.y, max(ys) - first.y, map.grid, down, rows):
+                    found[column, row].append(thing)
+        return found
+
+    rooms, known = by_tile(lit, lambda outline: outline[0]), by_tile(openings, lambda line: line)
+    secret, named = by_tile(disguises, lambda each: each.line), {}
+    for at in sorted(rooms):
+        tile = tiles[at]._replace(lit=tuple(sorted(rooms[at])))
+        name = f"{at[0]}-{at[1]}-{_digest(tile, tuple(sorted(known[at])))}"
+        named[name] = tile._replace(disguises=tuple(secret[at]))
+    return named
 
 
 def _cut(map: Map) -> dict[tuple[int, int], Tile]:
@@ -120,8 +145,8 @@ def _steps(low: float, high: float, margin: float, step: float, last: int) -> ra
 
 
 @lru_cache(1024)
-def _digest(tile: Tile) -> str:
-    return hashlib.sha256(repr(tile).encode()).hexdigest()[:12]
+def _digest(tile: Tile, openings: tuple[Line, ...]) -> str:
+    return hashlib.sha256(repr((tile, openings)).encode()).hexdigest()[:12]
 
 
 SURFACES: tuple[Surface, ...] = get_args(Surface)
