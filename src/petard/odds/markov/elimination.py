@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Container
 from fractions import Fraction
 from heapq import heappop, heappush
-from operator import truediv
 from typing import Any
 
 from petard.odds.certainty import Number
@@ -28,23 +27,23 @@ def solve_to_end(
     >>> solve_to_end({0: [(0, 1), (1, 3)], 1: [(0, 2), (2, 2)]}.get, {2}, 4, Work(1))
     ({2: Fraction(1, 1)}, 4.666666666666667)
     """
-    divide: Callable[[Any, Any], Any] = truediv if total is None else Fraction
     kept = _without_loops(row_of, done, total, work)
-    arriving: dict[int, Any] = dict.fromkeys(kept, 0 if total else 0.0)
-    arriving[0] = divide(1, 1)
+    # No path passes a state twice, so whole weights out of this product always divide evenly.
+    whole: Any = math.prod([out or 1 for _, out, _ in kept.values()]) if total else 1.0
+    arriving: dict[int, Any] = dict.fromkeys(kept, 0 * whole) | {0: whole}
     ends: dict[int, Number] = {}
-    mean, stuck = 0, False
+    all_steps, stuck = 0, False
     for state, (row, out, steps) in reversed(kept.items()):
         if state in done:
-            ends[state] = arriving[state]
+            ends[state] = Fraction(arriving[state], whole) if total else arriving[state]
         elif out:
-            scale = divide(arriving[state], out)
-            mean += scale * steps
+            scale = arriving[state] // out if total else arriving[state] / out
+            all_steps += scale * steps
             for after, weight in row.items():
                 arriving[after] += scale * weight
         else:
             stuck = True
-    return ends, None if stuck else float(mean)
+    return ends, None if stuck else all_steps / whole
 
 
 def _without_loops(

@@ -2,7 +2,6 @@
 
 import math
 from functools import cache, partial
-from operator import itemgetter
 from typing import get_args
 
 from msgspec import Struct
@@ -118,9 +117,8 @@ class Evacuation(Struct, frozen=True):
         # A zone counts its rounds from the last one played, so that equal states share results.
         @cache
         def last_falls(zone: collapse.Zone) -> Weights[collapse.Fall | None]:
-            return branches.walk(partial(self._next_round, replace(zone, fails_in=1))).map(
-                itemgetter(1)
-            )
+            ticks = branches.walk(partial(self._next_round, replace(zone, fails_in=1)))
+            return ticks.map(lambda tick: tick[1])
 
         @cache
         def next_zones(zone: collapse.Zone) -> dict[collapse.Fall | None, Weights[collapse.Zone]]:
