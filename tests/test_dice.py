@@ -81,6 +81,7 @@ def test_every_spelling_of_one_meaning(spellings, faces, total):
         *[(text, "critical range") for text in ("1d8+3/×3", "1d12/x3")],
         *[(text, "what is multiplied") for text in ("1d8+3 x3", "1d4+1 × 10")],
         ("1d20+7/+2", "list of bonuses"),
+        *[(text, "half a die") for text in ("1/2d6", "2d6 + 1/2d6")],
         ("2-12", "range.*2d6"),
         ("2 – 7", r"range.*1d6\+1"),
         ("3-18+2", "range.*3d6"),

@@ -33,6 +33,7 @@ _NOT_ARITHMETIC = {
     r"/ ?1\d ?- ?20(?!\d| ?[dw])|/ ?[x×*]|[-+] ?\d+/20(?!\d| ?[dw])": (
         "that is a critical range or multiplier. Leave it out, and give only the dice."
     ),
+    r"(?<![\w)])1/2 ?[dw]\d": "that is half a die. Write it like 1d3, or 1d6/2.",
     r"\d ?/ ?\+": "that is a list of bonuses. Give one at a time.",
     r"[dw][\d%]*(?: ?[-+] ?\d+ [x×]|[-+]\d+ [x×] )\d+(?!\d| ?[dw])": (
         "it is unclear what is multiplied. Use brackets and *, as in (1d4+1)*10, "
