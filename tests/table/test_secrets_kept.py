@@ -252,6 +252,7 @@ def test_an_undo_does_not_name_what_it_hides(ambush):
         Move("sella", behind="cellar-door"),
         Set(["sella"], {"behind": "cask"}),
         Set(["sella"], {"notes": "cursed"}),
+        Set(["sella"], {"side": "cultists"}),
         Set(["barracks"], {"fails_in": 9}),
     ],
     ids=repr,

@@ -24,6 +24,8 @@ SECRET_KEYS = frozenset(
         "cut_off_secret",
         "above",
         "alias",
+        "like",
+        "side",
         "number",
         "group",
         "token",
