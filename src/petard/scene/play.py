@@ -69,6 +69,10 @@ class Play:
         """Return the next round in which the clock must give a zone a turn."""
         return self.scene.zones[zone].collapse.due
 
+    def beyond_harm(self, name: str) -> bool:
+        """Return whether further harm to a thing can be skipped, as it can only in a trial."""
+        return False
+
     def dice(self, name: str = "") -> Dice:
         """The dice of an attack, zone or creature. A hidden creature rolls in secret."""
         roller: Roller = "party"

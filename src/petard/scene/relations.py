@@ -1,12 +1,15 @@
 """How a scene's things stand to one another. Damage changes none of it, so it is found once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any
 
+from msgspec.structs import replace
+
+from petard.geometry.area import Line
 from petard.geometry.lines import Stroke, length, middle
 from petard.rules import collapse
 from petard.scene.scene import Scene
@@ -24,6 +27,7 @@ UNDRAWN_FEET = 10
 """The length of a wall that borders a room on a map, and has no line."""
 TOUCHING = 1.0
 """Feet. Sections and objects this close can set each other alight."""
+_MOST_ARRANGEMENTS = 100
 
 
 class Relations:
@@ -33,14 +37,30 @@ class Relations:
         self._shares: dict[str, dict[str, Fraction]] = {}
         self._touching: dict[str, list[str]] = {}
         self._within: dict[tuple[str, float], list[str]] = {}
+        self._arrangements: dict[Hashable, Relations] = {}
         self.reaches: dict[object, Any] = {}
         """What explosions have been found to catch."""
 
     def rearranged(self, scene: Scene) -> "Relations":
-        """Return the relations of the same scene once some of its objects have moved."""
-        moved = Relations(scene)
-        moved._supports, moved._shares = self._supports, self._shares
-        return moved
+        """Return the relations of the same scene once some of its objects have moved.
+
+        Trials move the same objects again and again, so each arrangement is remembered.
+        """
+        objects = ((name, scene.structures[name]) for name in self._objects)
+        key = tuple([(each.zones, each.storey, scene.lines.get(name)) for name, each in objects])
+        if key not in self._arrangements:
+            if len(self._arrangements) > _MOST_ARRANGEMENTS:
+                self._arrangements.clear()
+            # Each storey's plan is cached for as long as `lines` is the same dict.
+            moved = self._arrangements[key] = Relations(replace(scene, lines=dict(scene.lines)))
+            moved._supports, moved._shares = self._supports, self._shares
+            moved._objects, moved._arrangements = self._objects, self._arrangements
+        return self._arrangements[key]
+
+    @property
+    def lines(self) -> dict[str, Line]:
+        """The lines of the scene that these are the relations of."""
+        return self._scene.lines
 
     def border(self, zone: str) -> list[str]:
         """Return the structures that are in a zone or on its border."""
@@ -145,6 +165,10 @@ class Relations:
     def zone_order(self) -> dict[str, int]:
         """Each zone's place in the scene. On a big map this is far cheaper than `order`."""
         return _numbered(tuple(self._scene.zones))
+
+    @cached_property
+    def _objects(self) -> list[str]:
+        return [name for name, each in self._scene.structures.items() if each.kind == "object"]
 
     @cached_property
     def _borders(self) -> dict[str, list[str]]:

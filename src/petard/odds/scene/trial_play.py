@@ -16,7 +16,7 @@ from petard.scene.events import Event
 from petard.scene.play import Play
 from petard.scene.resolution.damage import DamageStep, Dealt
 from petard.scene.resolution.falling import DropDebris, FallOn
-from petard.scene.resolution.fire import Burn, Scorch, Spread, fill_rooms
+from petard.scene.resolution.fire import Burn, Spread, fill_rooms
 from petard.scene.resolution.giving_way import Blast, GiveWay
 from petard.scene.resolution.harm import Arrive, Hurt
 from petard.scene.resolution.landing import Land, Strike, takes_critical
@@ -139,14 +139,20 @@ class TrialPlay(Play):
                 return check
         return fails
 
+    def beyond_harm(self, name: str) -> bool:
+        # Harm to a rider strikes its vehicle first.
+        state = self.bodies.get(name)
+        return state is not None and state.settled and not self.scene.creatures[name].aboard
+
     def _minds_debris(self, name: str, fails: int | None) -> bool:
         """Return whether debris could change the fate of a creature in a zone that `fails` then."""
-        state, creature = self.bodies.get(name), self.scene.creatures[name]
-        if not (state and state.settled) or creature.aboard:
+        if not self.beyond_harm(name):
             return True
         # Only those who stand can be pinned, and burial ends a pin.
         buried_later = fails is not None and fails <= self.last_round
-        return not (buried_later or state.down or creature.plight.pinned)
+        return not (
+            buried_later or self.bodies[name].down or self.scene.creatures[name].plight.pinned
+        )
 
     def _put_creature(self, name: str, now: Creature) -> None:
         creatures, before = self.edit("creatures"), self._body(name)
@@ -213,10 +219,6 @@ class TrialPlay(Play):
         if self._has_floors:
             return falls
         return [f for f in falls if type(f) is not FallOn or self._minds_debris(f.name, fails)]
-
-    def _scorch(self, step: Scorch) -> Sequence[Step]:
-        state = self.bodies.get(step.name)
-        return () if state and state.settled else step.run(self)
 
     def _fire(self, step: Burn | Spread | CaughtFire) -> Sequence[Step]:
         """Look up a step that depends only on the structures, and on which zones burn or stand."""
@@ -285,7 +287,6 @@ class TrialPlay(Play):
         Hurt: _harm,
         FallOn: _fall_on,
         DropDebris: _drop_debris,
-        Scorch: _scorch,
         Burn: _fire,
         Spread: _fire,
         CaughtFire: _fire,

@@ -167,9 +167,8 @@ class ObjectsFall(Step, frozen=True):
             objects.bring_into(play, name, zone)
             if play.scene.structures[name].standing:
                 play.tell(ObjectFell(name, feet, zone))
-        # What lies on each storey is remembered for as long as `lines` is the same dict.
-        play.set(lines=dict(play.scene.lines))
-        play.relations = play.relations.rearranged(play.scene)
+        play.relations = play.relations.rearranged(play.snapshot())
+        play.set(lines=play.relations.lines)
         carry(play)
         return ()
 
