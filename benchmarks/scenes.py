@@ -14,7 +14,7 @@ from benchmarks.maps import ROOMS_ACROSS, as_file
 from benchmarks.measure import BASELINE_ENV, PETARD, heading, process, row, seconds
 from tests.maps.builders import HOUSE, SIZE, warren
 
-LONG = 3
+LONG = 2
 """Seconds. Work that takes longer is timed only once."""
 
 
@@ -29,19 +29,30 @@ def run(petard, program, *words):
 
 
 def compare(label, timed, releases):
+    """Print one row, and return each release's least time."""
     turns = [[*map(timed, releases)]]
     turns += [[*map(timed, releases)] for _ in range(2 if max(turns[0]) < LONG else 0)]
     now, *was = map(min, zip(*turns, strict=True))
     row(label, seconds(now), *(f"{seconds(each)} | {now / each:.2g}" for each in was))
+    return now, *was
 
 
 def library(releases):
+    times = {}
     for name in workloads.WORKLOADS:
 
         def timed(petard, name=name):
             return float(run(petard, "python", workloads.__file__, name)[0])
 
-        compare(name, timed, releases)
+        times[name] = compare(name, timed, releases)
+    return times
+
+
+def growth(times, releases):
+    heading("Ten times the size takes", *["Now", "Baseline"][: len(releases)])
+    for label, (small, large) in workloads.TENFOLD.items():
+        pairs = zip(times[small], times[large], strict=True)
+        row(label, *(f"{long / short:.1f}×" for short, long in pairs))
 
 
 def commands(releases, folder):
@@ -64,9 +75,10 @@ def main():
     releases = [PETARD, *filter(None, [os.environ.get("PETARD_BASELINE")])]
     process(sys.executable, "-c", "", repeat=1)  # This gives Petard its bytecode.
     heading("Work", "Now", *(["Baseline", "Ratio"] if releases[1:] else []))
-    library(releases)
+    times = library(releases)
     with TemporaryDirectory() as folder:
         commands(releases, Path(folder))
+    growth(times, releases)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,21 @@ KEEP = {
     "structures": {"wall": {"material": "brick", "zones": ["hall"]}},
     "creatures": {"guard": {"hp": 50, "count": 5, "zone": "hall", "behind": "wall"}},
 }
+HALL = {
+    "zones": {"hall": {}},
+    "structures": {
+        "wall": {"material": "brick", "zones": ["hall"]},
+        "post": {"material": "oak", "kind": "support", "zones": ["hall"]},
+    },
+    "creatures": {
+        "ada": {"hp": 40, "zone": "hall"},
+        "bo": {"hp": 60, "zone": "hall", "behind": "wall"},
+        "cy": {"side": "party", "threshold": 3, "zone": "hall"},
+        "di": {"con": 6, "wgt": 7, "zone": "hall"},
+    },
+}
+DUEL = {"creatures": {"cy": {"side": "party", "threshold": 4}}}
+TANK = {"creatures": {"tank": {"hp": 60, "armor": ["30 MSR", "20 LSR"]}}}
 
 
 def crowd(size, kinds=10):
@@ -49,14 +65,19 @@ def fireball_odds(size, kinds=10):
     return prepare
 
 
-def simulated(scene, attack, *plan, trials=200):
-    method = Method(trials=trials, seed=1)
-    return lambda: simulate(scene, read(Attack, attack), *plan, method=method, workers=1)
+def simulated(scene, attack, *script, trials):
+    """`scene` is a function, so that only the workload that is run builds its scene."""
+
+    def prepare(_):
+        question = scene(), read(Attack, attack), *script
+        return lambda: simulate(*question, method=Method(trials=trials, seed=1), workers=1)
+
+    return prepare
 
 
-def bombardment(_):
+def bombardment(trials):
     shot = {"attack": "trebuchet", "at": [50, 32], "origin": [0, 30]}
-    return simulated(siege(), shot, 3, "1 minute", "10 minutes")
+    return simulated(siege, shot, 3, "1 minute", "10 minutes", trials=trials)
 
 
 def shaking(rooms):
@@ -73,22 +94,47 @@ def collapse_sweep(_):
     return lambda: odds.sweep("collapse", points=range(10, 51), rounds=range(1, 21), seed=1)
 
 
+BOULDER = KEEP["attacks"]["boulder"] | {"targets": ["wall", "post"], "inside": "hall"}
 WORKLOADS = {
     "`do` and `undo`, saved": do_and_undo,
     "`odds attack`, fire-pot at 15 points of the siege": fire_pots,
     "`odds attack`, 8d6 on 10 creatures": fireball_odds(10),
-    "`odds attack`, 8d6 on 2,000 creatures of 10 kinds": fireball_odds(2000),
     "`odds attack`, 8d6 on 4,000 creatures of 10 kinds": fireball_odds(4000),
-    "`simulate`, 8d6 on 10 creatures, 200 trials": lambda _: simulated(crowd(10), FIREBALL),
-    "`simulate`, three trebuchet shots and 10 minutes": bombardment,
+    "`odds attack`, 8d6 on 400 unlike creatures": fireball_odds(400, 400),
+    "`odds attack`, 8d6 on 4,000 unlike creatures": fireball_odds(4000, 4000),
+    "`simulate` the siege, 200 trials": bombardment(200),
+    "`simulate` the siege, 2,000 trials": bombardment(2000),
+    "`simulate` the siege, 10,000 trials": bombardment(10_000),
+    **{
+        f"`simulate` 8d6 on 10 creatures, {trials:,} trials": simulated(
+            partial(crowd, 10), FIREBALL, trials=trials
+        )
+        for trials in (200, 10_000)
+    },
+    "`simulate` 20 hits on a hero, 2,000 trials": simulated(
+        partial(build, DUEL), {"targets": ["cy"], "damage": "2d6"}, 20, trials=2000
+    ),
+    "`simulate` 10 hits on a tank, 10,000 trials": simulated(
+        partial(build, TANK), {"targets": ["tank"], "damage": "6d10 MSD"}, 10, trials=10_000
+    ),
+    "`simulate` a hall falling on four, 2,000 trials": simulated(
+        partial(build, HALL), BOULDER, 3, "1 minute", "10 minutes", trials=2000
+    ),
     "`next` and `undo`, 300 shaking rooms and 1,000 creatures": shaking(300),
     "`next` and `undo`, 3,000 shaking rooms and 10,000 creatures": shaking(3000),
     "a sweep of 820 `collapse` questions": collapse_sweep,
-    "`odds attack`, 8d6 on 4,000 unlike creatures": fireball_odds(4000, 4000),
-    "`simulate`, 8d6 on 10 creatures, 10,000 trials": lambda _: simulated(
-        crowd(10), FIREBALL, trials=10_000
+}
+TENFOLD = {
+    "`odds attack`, 400 to 4,000 unlike creatures": (
+        "`odds attack`, 8d6 on 400 unlike creatures",
+        "`odds attack`, 8d6 on 4,000 unlike creatures",
+    ),
+    "`next` and `undo`, 300 to 3,000 shaking rooms": (
+        "`next` and `undo`, 300 shaking rooms and 1,000 creatures",
+        "`next` and `undo`, 3,000 shaking rooms and 10,000 creatures",
     ),
 }
+"""Pairs of workloads, the second of which is ten times as large."""
 
 
 def least_cpu_time(work, budget=0.5):

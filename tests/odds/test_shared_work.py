@@ -63,7 +63,7 @@ def test_each_creature_in_a_crowd_has_the_odds_that_it_would_have_alone():
 
 
 def test_the_odds_of_thousands_of_unlike_creatures_are_exact():
-    scene = field({f"c{n}": {"hp": 1 + n % 50, "max_hp": 50 + n} for n in range(3000)})
+    scene = field({f"c{n}": {"hp": 1 + n % 50, "max_hp": 50 + n} for n in range(4000)})
     found = attack_odds(scene, blast("field", damage="8d6"))
     assert found.certainty.method == "exact"
     assert found.creatures["c2997"].down == pytest.approx(6**-8)

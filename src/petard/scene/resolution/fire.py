@@ -16,7 +16,7 @@ from petard.scene.resolution.harm import Harm, Hurt
 from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import CaughtFire, SetOff, Step
 from petard.scene.resolution.vehicles import exposed, stowaways
-from petard.scene.things import Structure, Zone
+from petard.scene.things import Creature, Structure, Zone
 from petard.scene.visibility import is_secret
 
 FIRE = (("fire", 1),)
@@ -141,9 +141,11 @@ def in_the_flames(play: Play, room: str) -> list[str]:
     scene, creatures = play.scene, play.scene.creatures
     alive = [
         name
-        for name in play.occupants(room)
-        if (each := creatures[name]).state == "standing" or (each.hero and each.state != "dead")
+        for name in play.occupied.get(room, ())
+        if not play.beyond_harm(name) and _can_burn(creatures[name])
     ]
+    if not alive:
+        return []
     if not any(creatures[name].hidden and creatures[name].aboard for name in alive):
         return exposed(scene, alive)
     struck = set(exposed(scene, (name for name in alive if not creatures[name].hidden)))
@@ -155,6 +157,12 @@ def in_the_flames(play: Play, room: str) -> list[str]:
         return hull if hull in struck or unnoticed else name
 
     return list(dict.fromkeys(map(first_struck, alive)))
+
+
+def _can_burn(creature: Creature) -> bool:
+    """Return whether fire still harms a creature. Of the fallen, only heroes are tracked."""
+    state = creature.state
+    return state == "standing" or (creature.hero and state not in ("dead", "away"))
 
 
 def fill_rooms(play: Play, burning: Iterable[str]) -> Sequence[Step]:
