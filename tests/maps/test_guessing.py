@@ -15,6 +15,8 @@ from petard.render.from_scene import board_of
 from petard.scene.document.building import build, to_document
 from petard.scene.mapping.doubts import doubts
 from petard.scene.mapping.placing import zone_at
+from petard.scene.materials import look
+from petard.table.sources import blank_for
 from tests.maps.builders import HOUSE, caverns, encoded, foundry, jagged, ring, uvtt, wall, warren
 from tests.maps.playing import BOULDER, do, imported, section_at, with_creatures
 from tests.maps.test_objects import caught
@@ -229,6 +231,91 @@ def test_darkness_turns_a_doorless_surround_to_rock():
 def test_a_village_at_night_is_still_outdoors():
     door = wall((10, 20), (10, 25), kind="door")
     assert kinds(imported(foundry([*HOUSE, door], **DARK))) == {"indoor": 2, "outdoor": 1}
+
+
+def window(*points):
+    return wall(*points, kind="window")
+
+
+def door(*points):
+    return wall(*points, kind="door")
+
+
+# A house at x 10 to 30, and a space at x 30 to 70 with a gate.
+FARM = [ring(10, 10, 70, 40), wall((30, 10), (30, 40)), door((30, 23), (30, 28))]
+GATE = door((70, 20), (70, 30))
+ONTO_THE_YARD = [window((30, 13), (30, 17)), window((30, 33), (30, 37))]
+
+
+@pytest.mark.parametrize(
+    ("more", "kind", "doubted"),
+    [
+        ([GATE, *ONTO_THE_YARD], "outdoor", True),
+        ([GATE, *ONTO_THE_YARD, window((50, 10), (51, 10))], "indoor", True),
+        ([GATE, *ONTO_THE_YARD, window((50, 10), (54, 10))], "indoor", False),
+        ([GATE, window((10, 13), (10, 17))], "indoor", True),
+        ([GATE], "indoor", False),
+    ],
+    ids=["overlooked", "with a slit", "with a window of its own", "beside a house", "no windows"],
+)
+def test_a_space_that_only_receives_windows_is_a_yard(more, kind, doubted):
+    scene = imported(uvtt([*FARM, *more]))
+    space = zone(scene, 50, 25)
+    assert (space.kind, bool(space.doubt), space.revealed) == (kind, doubted, False)
+    assert zone(scene, 20, 25).kind == "indoor"
+
+
+def test_a_court_with_no_gate_is_a_yard_if_several_rooms_look_onto_it():
+    wings = [wall((x, 10), (x, 70)) for x in (25, 55)] + [wall((25, y), (55, y)) for y in (25, 55)]
+    windows = [window((25, 30), (25, 34)), window((55, 30), (55, 34)), window((30, 25), (34, 25))]
+    cloister = [ring(10, 10, 70, 70), *wings, *windows, door((40, 55), (45, 55))]
+    scene = imported(uvtt([*cloister, door((40, 70), (45, 70))], (80, 80)))
+    assert (zone(scene, 40, 40).kind, kinds(scene)["indoor"]) == ("outdoor", 4)
+
+
+def test_a_guardroom_with_barred_cells_has_a_roof():
+    cells = [wall((20, 10), (20, 40)), wall((10, 20), (20, 20)), wall((10, 30), (20, 30))]
+    bars = [window((20, y), (20, y + 6)) for y in (12, 22, 32)]
+    assert (
+        zone(imported(uvtt([ring(10, 10, 70, 40), GATE, *cells, *bars])), 50, 25).kind == "indoor"
+    )
+
+
+def test_a_palisade_round_huts_has_no_roof_though_the_file_tells_of_no_daylight():
+    huts = [each for x in (25, 60) for each in (ring(x, 25, x + 15, 40), door((x, 30), (x, 35)))]
+    scene = imported(uvtt([ring(10, 10, 90, 80), door((40, 80), (50, 80)), *huts], (100, 90)))
+    assert (zone(scene, 50, 60).kind, kinds(scene)["indoor"]) == ("outdoor", 2)
+
+
+def shelter(x, y, corners, radius=8, turn=0.3):
+    """A regular polygon with a gap in its first side, and the two ends of that gap."""
+    angles = [turn + tau * n / corners for n in range(corners)]
+    first, *rest = [(x + radius * cos(angle), y + radius * sin(angle)) for angle in angles]
+    side = shapely.LineString([first, rest[0]])
+    jambs = [side.interpolate(side.length / 2 + off).coords[0] for off in (-2.3, 2.3)]
+    return wall(jambs[1], *rest, first, jambs[0]), jambs
+
+
+@pytest.mark.parametrize("game", [None, "dnd5e", "resistance"])
+def test_a_camp_is_tents_of_cloth_that_fall_lightly(game):
+    (square, _), (round_tent, flap) = shelter(20, 25, 4), shelter(55, 25, 8, 10)
+    data = encoded(uvtt([square, round_tent, door(*flap)]))
+    scene = import_map(data, blank=blank_for(game)).scene
+    assert {look(each) for each in scene.structures.values()} == {"cloth"}
+    assert zone(scene, 20, 25).collapse.weight == zone(scene, 55, 25).collapse.weight == "light"
+    assert materials(imported(json.loads(data), material="oak"), "wall") == {"oak"}
+
+
+def test_open_fronted_tents_in_a_row_are_closed_and_the_alleys_between_them_are_not():
+    scene = imported(uvtt([wall((x, 15), (x, 30), (x + 9, 30), (x + 9, 15)) for x in (15, 29, 43)]))
+    assert [zone(scene, x, 20).kind for x in (19, 26, 33)] == ["indoor", "outdoor", "indoor"]
+    assert materials(scene, "wall") == {"cloth"}
+
+
+def test_one_shed_and_huts_with_doors_are_no_tents():
+    (shed, _), *huts = (shelter(x, 25, 4) for x in (15, 40, 65))
+    scene = imported(uvtt([shed, *(hut for hut, _ in huts), *(door(*ends) for _, ends in huts)]))
+    assert (materials(scene, "wall"), kinds(scene)["indoor"]) == ({"brick"}, 3)
 
 
 def test_edits_keep_the_guesses():

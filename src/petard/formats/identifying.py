@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from petard.geometry.area import Line, Point
-from petard.geometry.lines import Kind, Stroke, area, length, middle, width
+from petard.geometry.lines import Kind, Stroke, area, follows_grid, length, middle, width
 from petard.geometry.sections import WIDEST_SUPPORT
 from petard.geometry.zone_layout import Layout
 from petard.scene.materials import USUAL
@@ -46,6 +46,8 @@ _PLAIN = {
 _CAVE_WALL = Identity("wall", "wall", ROCK, "natural walls", True)
 _CAVE_PILLAR = Identity("support", "pillar", ROCK, "natural walls", True)
 _SLIT = Identity("window", "slit", USUAL["wall"], "arrow slits", True)
+_TENT_WALL = Identity("wall", "wall", "cloth", "tents", True)
+_TENT_FLAP = Identity("door", "door", "cloth", "tents")
 _TREE = Identity("object", "tree", TIMBER, "trees")
 _BOULDER = Identity("object", "boulder", ROCK, "boulders")
 _RAIL = Identity("object", "rail", USUAL["object"], "rails")
@@ -54,19 +56,21 @@ _RIDGE = Identity("object", "ridge", ROCK, "ridges")
 
 
 def identities(
-    sections: Sequence[Stroke], layout: Layout, size: Point, grid: float
+    sections: Sequence[Stroke], layout: Layout, tents: set[int], size: Point, grid: float
 ) -> list[Identity]:
-    """Return what each section is, given the zones around it."""
+    """Return what each section is, given the zones around it and which of those are tents."""
     caves, rocky = _caves(sections, layout)
     outdoors = {zone for zone, guess in enumerate(layout.guesses) if guess.ground == "outdoor"}
     pillars, built = set(_pillars_in_rows(sections, layout, grid)), _fences(sections)
 
     def identity(number: int, section: Stroke) -> Identity:
         zones, line = layout.sides[number], section.line
+        if tents and section.parts_zones and not tents.isdisjoint(zones):
+            return _TENT_FLAP if section.kind == "door" else _TENT_WALL
         if section.kind == "wall" or section.secret:
             natural = layout.rough[number] and rocky.issuperset(zones)
             if not (natural or caves.isdisjoint(zones)):
-                natural = section.secret or layout.rough[number] or not _follows_grid(line)
+                natural = section.secret or layout.rough[number] or not follows_grid(line)
             wall = _CAVE_WALL if natural else _PLAIN["wall"]
             return wall._replace(kind="door", stem="door") if section.secret else wall
         if section.parts_zones:
@@ -98,10 +102,10 @@ def _caves(sections: Sequence[Stroke], layout: Layout) -> tuple[set[int], set[in
 
 def _outdoor_identity(section: Stroke, size: Point, grid: float) -> Identity:
     line, squares = section.line, width(section.line) / grid
-    if section.kind == "support" and _follows_grid(line):
+    if section.kind == "support" and follows_grid(line):
         return _PLAIN["support"]
     # A trunk is often drawn as a small diamond.
-    if squares > (1 if _follows_grid(line) else WIDEST_TRUNK) and _is_rectangle(line):
+    if squares > (1 if follows_grid(line) else WIDEST_TRUNK) and _is_rectangle(line):
         is_cart = min(map(abs, _steps(line))) < WIDEST_CART * grid
         return _PLAIN["object"] if is_cart else _BOULDER
     cut_off = any(min(x, y, size[0] - x, size[1] - y) < grid / 2 for x, y in line)
@@ -111,11 +115,6 @@ def _outdoor_identity(section: Stroke, size: Point, grid: float) -> Identity:
 
 def _steps(line: Line) -> list[complex]:
     return [complex(*b) - complex(*a) for a, b in pairwise(line)]
-
-
-def _follows_grid(line: Line) -> bool:
-    """Return whether a line follows the grid."""
-    return all(min(abs(step.real), abs(step.imag)) < 0.03 * abs(step) for step in _steps(line))
 
 
 def _is_square(turn: complex) -> bool:

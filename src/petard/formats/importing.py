@@ -19,6 +19,7 @@ from petard.geometry.area import Line
 from petard.geometry.ground_by_evidence import Hints
 from petard.geometry.lines import Stroke, rounded
 from petard.geometry.sections import sections
+from petard.geometry.tents import tents
 from petard.geometry.zone_layout import Layout, lay_out_zones
 from petard.geometry.zones import sides
 from petard.parsing.messages import Advice, Key, Message
@@ -47,6 +48,7 @@ from petard.scene.scene import Scene
 from petard.scene.storeys import storeys_of
 from petard.scene.things import PARTY, Structure, Zone
 
+TENT = MapOptions(weight="light", supports="wood")
 TOKEN_HP = 10
 NAMELESS = "figure"
 """What the players call a token whose name the map conceals."""
@@ -154,10 +156,14 @@ def _import_storey(drawing: Drawing, options: MapOptions, blank: Scene, storey: 
     if storey and not options.setting:
         hints = replace(hints, setting="buildings" if storey > 0 else "underground")
     layout = lay_out_zones(cut, drawing.size, drawing.grid, hints)
-    identified = identities(cut, layout, drawing.size, drawing.grid)
+    camp = set() if storey or options.material else tents(cut, layout, drawing.grid)
+    identified = identities(cut, layout, camp, drawing.size, drawing.grid)
     identified = [_with_game_material(each, blank) for each in identified]
     map = checked_map(_map(drawing, options, layout.dividers), blank)
-    scene = _scene(map, cut, layout, identified, strengths, zone_state)
+    states = [zone_state] * len(layout.outlines)
+    for zone in () if map.weight or map.supports else camp:
+        states[zone] = _collapse(TENT, blank.rules)
+    scene = _scene(map, cut, layout, identified, strengths, states)
     return _Storey(drawing, scene, identified, outside)
 
 
@@ -217,12 +223,12 @@ def _scene(
     layout: Layout,
     identified: list[Identity],
     strength: Callable[[Identity], AnyStrength],
-    zone_state: collapse.Zone,
+    states: list[collapse.Zone],
 ) -> Scene:
     new_name, zones = Namer(Scene()), {}
-    for outline, (kind, doubt) in zip(layout.outlines, layout.guesses, strict=True):
+    for outline, (kind, doubt), state in zip(layout.outlines, layout.guesses, states, strict=True):
         name = new_name.zone(kind, outline, map.grid)
-        zones[name] = Zone(zone_state, kind, revealed=False, doubt=doubt)
+        zones[name] = Zone(state, kind, revealed=False, doubt=doubt)
     zone_names, structures, lines = list(zones), {}, {}
     named = {beside: tuple(zone_names[n] for n in beside) for beside in set(layout.sides)}
     for each, identity, beside in zip(cut, identified, layout.sides, strict=True):

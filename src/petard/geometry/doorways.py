@@ -10,6 +10,7 @@ from petard.geometry.area import Line, Point
 from petard.geometry.arrays import (
     Indices,
     Linework,
+    Numbers,
     Points,
     Segments,
     Shapes,
@@ -74,7 +75,7 @@ def doorways(
     ]
     tips, outward = tips[~at_the_edge], outward[~at_the_edge]
 
-    one, other = _pairs(tips, outward, grid)
+    one, other = _pairs(tips, outward, walls, grid)
     free = _unobstructed(Segments(tips[one], tips[other], one), tree)
     taken: set[int] = set()
     for pair in zip(one[free].tolist(), other[free].tolist(), strict=True):
@@ -91,15 +92,21 @@ def doorways(
     return found + [Doorway(_line(a, b), True) for a, b in zip(gaps.a, gaps.b, strict=True)]
 
 
-def _wide_mouths(tips: Points, walls: Shapes) -> Segments:
-    """Return the gaps between the ends of each wall that goes nearly all the way round."""
+def _runs(walls: Shapes) -> tuple[Points, Points, Numbers]:
+    """Return the two ends and the length of each stretch of wall between junctions."""
     runs = line_merged(walls)
     a, b = (coordinates(shapely.get_point(runs, end)) for end in (0, -1))
-    fits = np.isin(a, tips) & np.isin(b, tips) & (abs(a - b) < WIDEST_SHARE * shapely.length(runs))
-    return Segments(a, b, np.arange(len(runs))).only(fits)
+    return a, b, shapely.length(runs)
 
 
-def _pairs(tips: Points, outward: Points, grid: float) -> tuple[Indices, Indices]:
+def _wide_mouths(tips: Points, walls: Shapes) -> Segments:
+    """Return the gaps between the ends of each wall that goes nearly all the way round."""
+    a, b, feet = _runs(walls)
+    fits = np.isin(a, tips) & np.isin(b, tips) & (abs(a - b) < WIDEST_SHARE * feet)
+    return Segments(a, b, np.arange(len(a))).only(fits)
+
+
+def _pairs(tips: Points, outward: Points, walls: Shapes, grid: float) -> tuple[Indices, Indices]:
     """Return the pairs of ends that could be a doorway's two sides, narrowest first."""
     spots = np.asarray(shapely.points(xy(tips)))
     one, other = neighbors(shapely.STRtree(spots), boxes_around(tips, tips, WIDEST_GATE * grid))
@@ -115,6 +122,12 @@ def _pairs(tips: Points, outward: Points, grid: float) -> tuple[Indices, Indices
         squares <= WIDEST_GATE,
         (squares <= WIDEST_DOORWAY) & (abreast | (worst > -0.2) & (best > 0.6)),
     )
+    if (fits & abreast).any():
+        # Where open-fronted stalls stand in a row, the alleys between them are no doorways.
+        a, b, _ = _runs(walls)
+        own = fits & np.isin(tips[one] + tips[other], a + b)
+        closed = np.append(one[own], other[own])
+        fits &= own | ~(abreast & (np.isin(one, closed) | np.isin(other, closed)))
     order = np.flatnonzero(fits)[np.argsort(squares[fits], kind="stable")]
     order = order[: MOST_NEARBY * len(tips)]
     return one[order], other[order]

@@ -123,6 +123,13 @@ class FloorPlan:
                 found[other][one] += feet
         return found
 
+    def through(self, kind: str) -> tuple[Indices, Indices, Numbers]:
+        """Return the face on each side of each door or window, the face beyond, and its width."""
+        numbers = np.flatnonzero((self._kinds == kind) & (self._across[:, 0] != self._across[:, 1]))
+        pairs = self._across[numbers]
+        face, beyond, feet = pairs.ravel(), pairs[:, ::-1].ravel(), self._feet[numbers].repeat(2)
+        return face[face >= 0], beyond[face >= 0], feet[face >= 0]
+
     def backed_by(self, others: Flags) -> Numbers:
         """Return the feet of each face's wall that border any of the `others`."""
         return self._total(self._across, self._feet * np.append(others, False)[self._across].any(1))

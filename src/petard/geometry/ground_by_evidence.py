@@ -16,13 +16,14 @@ from petard.geometry.arrays import Flags
 from petard.geometry.floor_plan import FloorPlan
 from petard.geometry.ground_by_shape import OPEN_SHARE, filled_in, narrow, outcrops
 from petard.geometry.lines import Ground, Lighting, Setting
+from petard.geometry.yards import houses_in, yards
 from petard.geometry.zones import containing_faces
 
 # Lengths and areas are in squares.
 THICKEST_WALL = 1.3
 WIDEST_FURNITURE = 2.0
 WIDEST_OUTCROP = 5.0
-SMALLEST_YARD, NARROWEST_YARD = 144, 8
+SMALLEST_COMPOUND, NARROWEST_COMPOUND = 144, 8
 INTRICATE = 1.2
 """Buildings have simple outlines. Walls with a greater `intricacy` were dug out of rock."""
 GORGE_SHARE = 0.15
@@ -39,6 +40,7 @@ MAYBE_A_ROOM = "it has no way in, yet it may be a room"
 MAYBE_OUTSIDE = "no door leads to it, yet it may be open ground"
 CUT_OFF = "it runs off the picture, so it may be open ground"
 MAYBE_A_YARD = "it is large and in daylight, so it may be a yard"
+BLIND = "it has no window onto the outdoors, so it may be a yard"
 MAYBE_A_GORGE = "it is in daylight, so it may be open ground between cliffs"
 MAYBE_ROOFED = "it may have a roof"
 CAVE_MOUTH = "it opens onto the outdoors, so it may have no roof"
@@ -106,6 +108,7 @@ class _Evidence:
             > 0,
         )
         self.blank = ~(self.entered | self.furnished)
+        self.maybe_yards = np.zeros_like(self.blank)
 
     def rock(self) -> tuple[Flags, bool]:
         """Return which faces are solid, and whether the rest were dug out of them."""
@@ -203,6 +206,8 @@ class _Evidence:
                 sky[face] = plan.turning(face) < STREET_TURNING and plan.edge[face] > 3 * plan.grid
         for face in np.flatnonzero(~rock & ~sky & self._large()).tolist():
             sky[face] = self._is_yard(face)
+        found, self.maybe_yards = yards(plan, ~rock & ~sky, sky)
+        sky |= found
         sky |= plan.natural & (plan.one_way > plan.walled / 2)  # A terrace between cliffs.
         # A face whose outline is largely open to the outdoors is outdoors too.
         for pair in plan.across_dividers[(plan.across_dividers >= 0).all(axis=1)].tolist():
@@ -211,15 +216,15 @@ class _Evidence:
         return np.asarray(sky & ~rock)
 
     def _large(self) -> Flags:
-        return np.asarray(self.plan.area > SMALLEST_YARD * self.square)
+        return np.asarray(self.plan.area > SMALLEST_COMPOUND * self.square)
 
     def _is_yard(self, face: int) -> bool:
         """Return whether an enclosed face has houses standing in it, or a whole sunlit wood."""
         plan = self.plan
-        holes = np.array([shapely.Polygon(ring).area for ring in plan.faces[face].interiors])
-        houses = holes[holes >= 6 * self.square]
-        if len(houses) and plan.area[face] > 2 * houses.sum() and plan.doors[face]:
-            return self.daylight or (plan.windows[face] > 0 and len(houses) > 1)
+        houses = houses_in(plan.faces[face], plan.grid)
+        if houses and plan.area[face] > 2 * sum(houses) and plan.doors[face]:
+            lived_in = plan.windows[face] > 0 or (plan.doors[face] > len(houses) and not self.dim)
+            return self.daylight or (lived_in and len(houses) > 1)
         whole_map = plan.area[face] > 0.7 * plan.size[0] * plan.size[1]
         return bool(self.daylight and whole_map and not self.entered[face])
 
@@ -236,7 +241,8 @@ class _Evidence:
             reasons |= {
                 MAYBE_OUTSIDE: built & self.exposed & (not self.dark),
                 CUT_OFF: room & self.exposed,
-                MAYBE_A_YARD: wide & ~self._narrow(wide, NARROWEST_YARD),
+                BLIND: room & self.maybe_yards,
+                MAYBE_A_YARD: wide & ~self._narrow(wide, NARROWEST_COMPOUND),
                 MAYBE_A_GORGE: room & plan.natural & (plan.doors == 0) & self.daylight,
                 MAYBE_ROOFED: sky & (~self.exposed | self.dark & (plan.windows == 0)),
             }

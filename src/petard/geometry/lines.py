@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from math import dist
+from math import dist, hypot
 from typing import Literal
 
 from msgspec import Struct
@@ -111,6 +111,12 @@ def width(line: Line) -> float:
     """Return the longer side of the box around a line."""
     xs, ys = zip(*line, strict=True)
     return float(max(max(xs) - min(xs), max(ys) - min(ys)))
+
+
+def follows_grid(line: Line) -> bool:
+    """Return whether every stretch of a line runs along the grid."""
+    steps = ((abs(x1 - x0), abs(y1 - y0)) for (x0, y0), (x1, y1) in pairwise(line))
+    return all(min(step) < 0.03 * hypot(*step) for step in steps)
 
 
 def fitted(line: Line, center: Point, side: float) -> Line:
