@@ -158,8 +158,8 @@ def news(db: sqlite3.Connection) -> Generator[SavedNews, None, None]:
         "WHERE news IS NOT NULL AND status = 'done' ORDER BY number DESC"
     )
     with closing(db.execute(query)) as rows:
-        for (text,) in rows:
-            yield msgspec.json.decode(text, type=SavedNews)
+        for (text,) in rows:  # In a damaged file it may be null, which then fails to decode.
+            yield msgspec.json.decode(text or "", type=SavedNews)
 
 
 def name_changes(db: sqlite3.Connection, revision: int) -> dict[int, SavedNews]:
@@ -174,7 +174,7 @@ def name_changes(db: sqlite3.Connection, revision: int) -> dict[int, SavedNews]:
         """OR instr(news, '"joined":')) ORDER BY number DESC"""
     )
     rows = db.execute(query, (revision,))
-    return {number: msgspec.json.decode(text, type=SavedNews) for number, text in rows}
+    return {number: msgspec.json.decode(text or "", type=SavedNews) for number, text in rows}
 
 
 def news_json(news: object) -> str | None:
