@@ -11,7 +11,7 @@ from petard.dice.notation import parse
 from petard.parsing.refusals import Refused
 
 Thrower = Callable[[int, range], list[int]]
-"""Gives the faces of so many dice."""
+"""A function that takes a count of dice and their range of faces, and returns the faces rolled."""
 
 
 class Throw(Struct, frozen=True):
@@ -32,7 +32,7 @@ class Roll(Struct, frozen=True, omit_defaults=True):
 
     @property
     def maxima(self) -> list[int]:
-        """The size of each kept die that shows its highest face."""
+        """The number of sides of each kept die that shows its highest face."""
         return [t.sides for t in self.throws for face in t.kept if face == t.sides]
 
     def __str__(self) -> str:
@@ -42,17 +42,18 @@ class Roll(Struct, frozen=True, omit_defaults=True):
             return f"{self.dice} = {self.total}"
         if self.verdict or isinstance(term, int):
             return self.verdict or str(self.total)
-        shown = _shown(term, iter(self.throws))
+        shown = _format(term, iter(self.throws))
         one_die = isinstance(term, Pool) and self.throws and self.throws[0].rolled == [self.total]
         return shown if one_die else f"{shown} = {self.total}"
 
 
 def thrower(source: random.Random) -> Thrower:
+    """Return a `Thrower` that draws its faces from a random number generator."""
     fraction = source.random
 
     def throw(count: int, faces: range) -> list[int]:
         sides, lowest = len(faces), faces.start
-        if count == 1:  # the commonest roll of all, spared the cost of a loop
+        if count == 1:  # One die is the commonest roll, and is quicker with no loop.
             return [floor(fraction() * sides) + lowest]
         return [floor(fraction() * sides) + lowest for _ in range(count)]
 
@@ -60,6 +61,7 @@ def thrower(source: random.Random) -> Thrower:
 
 
 def roll_with(dice: str, throw: Thrower) -> Roll:
+    """Return a roll of some notation, with the faces that `throw` gives."""
     throws: list[Throw] = []
     return Roll(dice, _total(parse(dice), throw, throws), throws)
 
@@ -108,12 +110,12 @@ def _throw(pool: Pool, throw: Thrower) -> Throw:
     return Throw(len(pool.faces), rolled, live)
 
 
-def _shown(term: Term, throws: Iterator[Throw], inside_sum: bool = True) -> str:
+def _format(term: Term, throws: Iterator[Throw], inside_sum: bool = True) -> str:
     if isinstance(term, Chain):
         is_sum = term.rest[0][0] in "+-"
-        text = _shown(term.first, throws, is_sum)
+        text = _format(term.first, throws, is_sum)
         for sign, part in term.rest:
-            text += f" {_SIGNS[sign]} {_shown(part, throws, is_sum and _is_product(part))}"
+            text += f" {_SIGNS[sign]} {_format(part, throws, is_sum and _is_product(part))}"
         return text if inside_sum else f"({text})"
     if isinstance(term, int):
         return str(term)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from petard.odds.certainty import USUAL, Method, share, short_by
 from petard.odds.dice.damage import damages
-from petard.odds.scene.aftermath import worked_out
+from petard.odds.scene.aftermath import fall_odds
 from petard.odds.scene.consequences import Consequences, Outcome, independent
 from petard.odds.scene.groups import ANY_DAMAGE, Group, groups
 from petard.odds.scene.outcomes import SceneOdds, doomed_flag, fate, likeness, scene_odds
@@ -55,7 +55,7 @@ def attack_odds(
     scene = landing.ready(scene)
 
     @collector_paused()
-    def worked() -> SceneOdds:
+    def worked_exactly() -> SceneOdds:
         seconds = 3 + _SECONDS_A_TARGET * len(landing.reach.targets)
         odds = _AttackOdds(scene, landing, method.work(seconds))
         fates = odds.structures()
@@ -66,19 +66,21 @@ def attack_odds(
         certainty = short_by(max(missing, default=0))
         found = scene_odds(f"{spoken(landing.name)}, once.", scene, fates, certainty, method.exact)
         doom = {name: fates[name].map(doomed_flag) for name in found.zones}
-        ends = worked_out(scene, doom, method.work(3 if method.exact else 0.1))
+        ends = fall_odds(scene, doom, method.work(3 if method.exact else 0.1))
         return found.ending(
             {end: share(p.of.get(True, 0), p.total, method.exact) for end, p in ends.items()}
         )
 
-    return method.best(worked, sampled=lambda: simulate(scene, action, method=method, workers=1))
+    return method.best(
+        worked_exactly, sampled=lambda: simulate(scene, action, method=method, workers=1)
+    )
 
 
 class _AttackOdds:
-    """Play's own steps, each run once for every case that it can tell apart.
+    """Runs the steps of real play, each once for every case that the step can tell apart.
 
-    `Land` and `GiveWay` only roll dice that many things share, so their results are taken from
-    the dice's distributions. Every other step is run as it is.
+    `Land` and `GiveWay` lead only to dice that many things share, so their results are taken
+    from the dice's distributions. Every other step is run as it is.
     """
 
     def __init__(self, scene: Scene, land: Land, work: Work) -> None:
@@ -105,7 +107,7 @@ class _AttackOdds:
         } | found
 
     def check_nothing_is_set_off(self) -> None:
-        """Give up if any strike could lead to a step that depends on what others have changed."""
+        """Raise `TooLarge` if a strike could lead to a step that is not `independent`."""
         for group in self.groups:
             for outcomes in group.strikes.values():
                 for step in (step for outcome in outcomes.of for step in outcome.steps):
@@ -132,16 +134,14 @@ class _AttackOdds:
         return {name: found[name] for name in order if name in found}
 
     def zones(self) -> Fates:
-        points, found = (
-            ZonePoints(self.consequences.probe, self.land, self.groups, self.work),
-            Fates(),
-        )
+        points = ZonePoints(self.consequences.probe, self.land, self.groups, self.work)
+        found = Fates()
         for zone, places in points.beside.items():
             typed = zone in self.land.reach.zones or any(
                 self._typed(self.groups[n]) for n in places
             )
             odds = points.of(zone, self.damage(False, typed))
-            # Totals that leave it at one degree have one fate, so any of them serves for all.
+            # Totals that give the same degree give the same fate, so only one is run.
             had = self.scene.zones[zone].collapse.points
             alike = {degree(had + added): AddPoints(zone, added) for added in odds.of}
             steps: Weights[Step] = odds.map(partial(add, had)).map(degree).map(alike.__getitem__)
@@ -174,7 +174,7 @@ class _AttackOdds:
         return cases.then(lambda case: group.strike(*case))
 
     def _steps(self, group: Group, rolled: Weights[Any]) -> Weights[Step]:
-        """Return the chance of each step that follows a group's strike, but for giving way."""
+        """Return the chance of each step that follows a group's strike, except `GiveWay`."""
         alike: dict[Dealt | None, dict[Any, int]] = {}
         if group.soaking:
             for dealt, weight in rolled.of.items():

@@ -12,7 +12,7 @@ from petard.dice import Ask, Dice, Roll
 from petard.odds.certainty import USUAL, Certainty, Method, Number
 from petard.odds.dice.roll_tree import Trees, TrialRolls
 from petard.odds.dice.trials import cost_of, how_many
-from petard.odds.scene.aftermath import End, bound_to_fall, played_out
+from petard.odds.scene.aftermath import End, bound_to_fall, falls_and_burials
 from petard.odds.scene.outcomes import SceneOdds, fate, scene_odds
 from petard.odds.scene.trial_play import TrialPlay
 from petard.odds.scene.trial_states import Finding, States
@@ -103,9 +103,9 @@ class _Trials:
         ]
         found += [("fate", n, fate(start.zones[n], zones[n], False)) for n in play.zones]
         if play.zones or self.doomed:
-            # What falls only after the last round is no part of the list of things touched.
+            # Things that are touched only after the last round get no row of their own.
             named, self.states.named = self.states.named, set()
-            ends = played_out(play, [*play.zones, *self.doomed])
+            ends = falls_and_burials(play, [*play.zones, *self.doomed])
             found += [(outcome, name, True) for outcome, name in ends]
             self.states.named = named
         return found, happened + len(play.events)
@@ -238,7 +238,7 @@ def _answer(
     fates, by_hit = {}, dict[str, list[Number]]()
     for kind in TARGETS:
         for name, thing in scene.things(kind).items():
-            if name not in named:
+            if name not in named and ("fate", name) not in counts:
                 continue
             seen = counts.get(("fate", name)) or Counter()
             seen[fate(thing, thing, False)] += trials - seen.total()

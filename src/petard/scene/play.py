@@ -42,12 +42,12 @@ class Play:
 
     @cached_property
     def relations(self) -> Relations:
-        """How things stand to one another. Ask for this only once the map is as it will stay."""
+        """What borders, bears and touches what. Read it only after any change to the map."""
         return Relations(self.scene)
 
     @property
     def occupied(self) -> dict[str | None, list[str]]:
-        """The creatures of each zone that has any, so that no one looks through them all."""
+        """The creatures in each zone that has any. It spares a search of all creatures."""
         if self._occupants is None:
             self._occupants = {}
             for name, creature in self.scene.creatures.items():
@@ -55,7 +55,7 @@ class Play:
         return self._occupants
 
     def occupants(self, zone: str) -> list[str]:
-        """Return who is in a zone."""
+        """Return the creatures that are in a zone and have not left the scene."""
         creatures = self.scene.creatures
         return [name for name in self.occupied.get(zone, ()) if creatures[name].present]
 
@@ -74,13 +74,14 @@ class Play:
         return False
 
     def dice(self, name: str = "") -> Dice:
-        """The dice of an attack, zone or creature. A hidden creature rolls in secret."""
+        """Return the dice of an attack, zone or creature. A hidden creature rolls in secret."""
         roller: Roller = "party"
         if creature := self.scene.creatures.get(name):
             roller = "secret" if creature.hidden else "party" if creature.hero else "others"
         return Dice(self._dice.chance, name, roller, self.scene.round)
 
     def tell(self, *events: Event) -> None:
+        """Record some events."""
         self.events += events
 
     def set(self, **fields: Any) -> None:
@@ -89,7 +90,7 @@ class Play:
         self._copied.difference_update(fields)
 
     def edit(self, field: str) -> dict[str, Any]:
-        """One of the scene's dicts, to change in place. It is copied once, when first asked for."""
+        """Return one of the scene's dicts to change in place. It is copied on first use."""
         if field not in self._copied:
             self.set(**{field: getattr(self.scene, field).copy()})
             self._copied.add(field)

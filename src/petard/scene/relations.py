@@ -1,4 +1,4 @@
-"""How a scene's things stand to one another. Damage changes none of it, so it is found once."""
+"""What borders, bears and touches what in a scene. Damage does not change it, so it is cached."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
@@ -31,6 +31,8 @@ _MOST_ARRANGEMENTS = 100
 
 
 class Relations:
+    """Answers questions about one scene's layout, working each out when it is first asked."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._supports: dict[str, collapse.Support] = {}
@@ -67,11 +69,11 @@ class Relations:
         return self._borders.get(zone, [])
 
     def resting_on(self, zone: str) -> list[str]:
-        """Return the zones that are directly above one."""
+        """Return the zones that are directly above a zone."""
         return self._uppers.get(zone, [])
 
     def stacked(self, zone: str) -> bool:
-        """Return whether a zone rests on another, or bears one."""
+        """Return whether a zone rests on another zone, or another rests on it."""
         return bool(self._scene.zones[zone].above) or zone in self._uppers
 
     def stack(self, zones: Iterable[str]) -> set[str]:
@@ -108,7 +110,10 @@ class Relations:
         return self._shares[zone]
 
     def touching(self, name: str) -> list[str]:
-        """Return the structures that touch one. Those with no line touch all that share a zone."""
+        """Return the structures that touch a structure.
+
+        A structure with no line touches every structure that shares a zone with it.
+        """
         if name not in self._touching:
             scene, own = self._scene, self._scene.structures[name]
             drawn = name in scene.lines
@@ -120,7 +125,7 @@ class Relations:
         return self._touching[name]
 
     def within(self, name: str, feet: float) -> list[str]:
-        """Return the sections near one that is on the map, on its own storey and any other."""
+        """Return the sections within some feet of a drawn structure, on every storey."""
         if (name, feet) not in self._within:
             spot = middle(self._scene.lines[name])
             indexes = (index_of(self._scene, storey) for storey in plans(self._scene))
@@ -136,7 +141,7 @@ class Relations:
 
     @cached_property
     def riders(self) -> dict[str, list[str]]:
-        """Those who are directly aboard each vehicle."""
+        """The creatures that are directly aboard each vehicle."""
         found: dict[str, list[str]] = {}
         for name, creature in self._scene.creatures.items():
             if creature.aboard:

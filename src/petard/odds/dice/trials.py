@@ -1,4 +1,4 @@
-"""Playing something many times, with the rules as they are. It works for anything."""
+"""Sampling: how many trials to play, and playing a rule that many times."""
 
 import math
 from collections import Counter
@@ -18,7 +18,7 @@ FEWEST_TRIALS = 100
 
 
 def cost_of(*notations: str | None) -> float:
-    """About how many microseconds these dice take to roll."""
+    """Return about how many microseconds some dice take to roll."""
     cost = 0.0
     for pool in (pool for dice in notations if dice for pool in pools(parse(dice))):
         sides = len(pool.faces)
@@ -28,7 +28,10 @@ def cost_of(*notations: str | None) -> float:
 
 
 def how_many(method: Method, cost: float, usual: int = 1_000_000) -> int:
-    """The trials asked for, or else as many as a few seconds allow at `cost` each."""
+    """Return the number of trials asked for, or else as many as fit in a few seconds.
+
+    `cost` is the microseconds that one trial takes.
+    """
     most = int(LONGEST_SECONDS * SECOND / cost)
     if method.trials is not None:
         if method.trials > most:
@@ -43,6 +46,7 @@ def how_many(method: Method, cost: float, usual: int = 1_000_000) -> int:
 
 
 def sampled(play: Callable[[Dice], T], cost: float, method: Method) -> tuple[Weights[T], Certainty]:
+    """Return the count of each result of `play` over many trials, and how certain that is."""
     trials, seed = how_many(method, cost), method.some_seed()
     dice, work = Dice(RandomFaces(seed)), Work(1.001 * trials * cost / SECOND, method.progress)
     counts: Counter[T] = Counter()

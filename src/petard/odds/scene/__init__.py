@@ -1,1 +1,1 @@
-"""The parts of `attacks` and `simulation`, which ask about a whole scene."""
+"""The machinery behind `attacks` and `simulation`, which give the odds on a whole scene."""

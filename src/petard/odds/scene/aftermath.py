@@ -22,10 +22,10 @@ End = tuple[Literal["falls", "buried"], str]
 _FALL_COST = 400
 
 
-def played_out(play: Play, zones: Iterable[str]) -> Iterator[End]:
-    """Yield the falls and burials that come of these zones' points.
+def falls_and_burials(play: Play, zones: Iterable[str]) -> Iterator[End]:
+    """Yield each fall and burial that will follow from the points that some zones have.
 
-    Where they rest on one another this plays their falls, and so changes the scene.
+    Where zones rest on one another this plays their falls, and so changes the scene.
     """
     relations, zones = play.relations, set(zones)
     if relations.bearing and (stacked := [zone for zone in zones if relations.stacked(zone)]):
@@ -52,12 +52,12 @@ def bound_to_fall(scene: Scene, zones: Iterable[str]) -> tuple[str, ...]:
     return tuple(n for n in zones if scene.takes_points(n) and is_doomed(scene.zones[n]))
 
 
-def worked_out(
+def fall_odds(
     scene: Scene, doom: Mapping[str, Weights[bool]], work: Work
 ) -> dict[End, Weights[bool]]:
     """Return the odds of each fall and burial, from the odds that each zone is doomed.
 
-    Where zones rest on one another, it gives up unless just one of them starts the fall.
+    Where zones rest on one another, it raises `TooLarge` unless just one starts the fall.
     """
     play = Play(scene, Dice(RandomFaces(0)))
     stacked = [zone for zone in doom if play.relations.stacked(zone)]
@@ -73,17 +73,17 @@ def worked_out(
         elif stacked[1:] or any(each.above[1:] for each in scene.zones.values()):
             raise TooLarge
         else:
-            ends = _ends(play, zone, work)
+            ends = _ends_from(play, zone, work)
             for end in sorted(frozenset().union(*ends.of)):
-                found[end] = paired(odds, ends.map(partial(_holds, end)), and_, work)
+                found[end] = paired(odds, ends.map(partial(_contains, end)), and_, work)
     return found
 
 
-def _holds(end: End, ends: frozenset[End]) -> bool:
+def _contains(end: End, ends: frozenset[End]) -> bool:
     return end in ends
 
 
-def _ends(start: Play, zone: str, work: Work) -> Weights[frozenset[End]]:
+def _ends_from(start: Play, zone: str, work: Work) -> Weights[frozenset[End]]:
     """Return the odds of all that follows if one zone is bound to fall."""
     scene, branches = start.scene, Branches(work)
     if not is_doomed(scene.zones[zone]):
@@ -93,13 +93,13 @@ def _ends(start: Play, zone: str, work: Work) -> Weights[frozenset[End]]:
     def fall(_: Dice) -> frozenset[End]:
         play = Play(start.scene, dice)
         play.relations = start.relations
-        return frozenset(played_out(play, [zone]))
+        return frozenset(falls_and_burials(play, [zone]))
 
     return branches.walk(fall, _FALL_COST)
 
 
 class _RubbleOnly:
-    """Follows every roll for a zone's points. No other roll changes what falls or who is buried."""
+    """Branches on the rolls for zones' points only. No other roll changes a fall or a burial."""
 
     def __init__(self, scene: Scene, branches: Branches) -> None:
         self.zones, self.branches, self.others = scene.zones, branches, RandomFaces(0)

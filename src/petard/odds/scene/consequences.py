@@ -29,7 +29,7 @@ class Outcome(Struct, eq=False):
 
 
 class _Probe(Play):
-    """Notes what a step changes, and leaves the scene as it was for the next one."""
+    """A play that records a step's changes without making them."""
 
     changes: dict[str, Any]
 
@@ -37,12 +37,12 @@ class _Probe(Play):
         self.changes[name] = field, thing
 
 
-class _Decisive(Exception):
-    """A step needs a roll whose every result must be followed."""
+class _MustBranch(Exception):
+    """Raised when a step needs a roll that can change a fate, so that it must branch."""
 
 
-class _DetailsApart:
-    """Answers the rolls that change no fate at random, and leaves the rest to `branches`."""
+class _RandomDetails:
+    """A `Chance` that rolls details at random, and leaves other rolls to `branches`."""
 
     def __init__(self) -> None:
         self.details = RandomFaces(0)
@@ -52,7 +52,7 @@ class _DetailsApart:
         if ask.detail:
             return self.details.answer(ask)
         if self.branches is None:
-            raise _Decisive
+            raise _MustBranch
         return self.branches.answer(ask)
 
 
@@ -61,9 +61,9 @@ class Consequences:
 
     def __init__(self, scene: Scene, work: Work) -> None:
         self.scene, self.work = scene, work
-        self._chance = _DetailsApart()
+        self._chance = _RandomDetails()
         self.probe = _Probe(scene, Dice(self._chance))
-        self._known: dict[Step, Weights[Outcome]] = {}
+        self._cache: dict[Step, Weights[Outcome]] = {}
 
     def outcomes(self, step: Step, cost: float = _STEP_COST) -> Weights[Outcome]:
         """Return every way that one step can go, on the scene as it stands."""
@@ -71,7 +71,7 @@ class Consequences:
         self._chance.branches = None
         try:
             return certain(self._run(step))
-        except _Decisive:
+        except _MustBranch:
             branches = self._chance.branches = Branches(self.work)
             return branches.walk(lambda _: self._run(step), cost)
 
@@ -81,9 +81,9 @@ class Consequences:
         Each weight is the chance that its step happens, so they need not add up to 1. Equal steps
         are run once. A thing's weights leave out the chance that nothing changes it.
         """
-        rounds: dict[str, list[Weights[Any]]] = {}
+        by_depth: dict[str, list[Weights[Any]]] = {}
         while steps.of:
-            outcomes = steps.then(self._remembered)
+            outcomes = steps.then(self._cached_outcomes)
             found: dict[str, dict[Flags, int]] = {}
             following: dict[Step, int] = {}
             for outcome, weight in outcomes.of.items():
@@ -93,9 +93,9 @@ class Consequences:
                 for step in outcome.steps:
                     following[step] = following.get(step, 0) + weight
             for name, own in found.items():
-                rounds.setdefault(name, []).append(Weights(own, outcomes.total))
+                by_depth.setdefault(name, []).append(Weights(own, outcomes.total))
             steps = Weights(following, outcomes.total)
-        return {name: mixture((1, each) for each in parts) for name, parts in rounds.items()}
+        return {name: mixture((1, each) for each in parts) for name, parts in by_depth.items()}
 
     def for_each_roll(self, rolls: Weights[Any], step: Step) -> Weights[Step]:
         """Return the odds of a step for each damage roll, with one step for rolls that end alike.
@@ -109,7 +109,7 @@ class Consequences:
             return rolls.map(step.with_roll)
 
         def fates(dealt: Dealt) -> list[Any]:
-            outcomes = self._remembered(step.with_roll(dealt))
+            outcomes = self._cached_outcomes(step.with_roll(dealt))
             return [(each.fates, weight) for each, weight in outcomes.of.items()]
 
         series: dict[Hashable, list[Dealt]] = {}
@@ -126,10 +126,10 @@ class Consequences:
                 del rest[:count]
         return Weights(found, rolls.total)
 
-    def _remembered(self, step: Step) -> Weights[Outcome]:
-        if (known := self._known.get(independent(step))) is None:
-            known = self._known[step] = self.outcomes(step)
-            if known.missing:  # Its own dice explode without end, so no bound is known.
+    def _cached_outcomes(self, step: Step) -> Weights[Outcome]:
+        if (known := self._cache.get(independent(step))) is None:
+            known = self._cache[step] = self.outcomes(step)
+            if known.missing:  # The step's dice explode without end, so no bound is known.
                 raise TooLarge
         return known
 
@@ -152,7 +152,7 @@ def _leading_alike(rolls: list[Dealt], fates: Callable[[Dealt], object]) -> int:
 
 
 def independent(step: Step) -> Step:
-    """Return a step that exact odds can run, and give up on any other."""
+    """Return the step if exact odds can run it, and otherwise raise `TooLarge`."""
     if not step.independent:
         raise TooLarge
     return step

@@ -22,7 +22,7 @@ from petard.scene.resolution.reach import Target
 from petard.scene.scene import Scene
 
 ANY_DAMAGE = Dealt(Damage(1), ((None, 1),))
-"""Serves for every roll where no structure soaks damage, so that all of it passes or none."""
+"""Stands for every damage roll where no structure soaks damage, since all of it passes or none."""
 
 Faces = tuple[int, ...]
 Soaking = tuple[tuple[AnyStrength, bool], ...]
@@ -30,7 +30,7 @@ Soaking = tuple[tuple[AnyStrength, bool], ...]
 
 
 class Group(Struct):
-    """Targets with the structures on their ways, and the d20s that those structures take."""
+    """Some targets, the structures in front of them, and the d20s that those structures take."""
 
     consequences: Consequences
     attack: Attack
@@ -42,13 +42,13 @@ class Group(Struct):
     """For each of those d20s, the lowest face with the same effect as each face."""
     soaking: frozenset[Soaking]
     examples: dict[Hashable, Dealt]
-    """Shared with the groups whose structures soak damage alike."""
+    """The cache of `example`, shared with other groups whose structures soak damage alike."""
     strikes: dict[tuple[Faces, Dealt | None], Weights[Outcome]] = {}
 
     def example(self, dealt: Dealt | None, passing: bool = False) -> Dealt | None:
-        """Return one damage roll for all that leave the structures with the same fates.
+        """Return one damage roll that stands for all rolls with the same effect on the structures.
 
-        With `passing`, they must also let the same damage through.
+        With `passing`, those rolls must also let the same damage through.
         """
         if dealt is None or not self.soaking:
             return dealt and ANY_DAMAGE
@@ -59,7 +59,7 @@ class Group(Struct):
         return self.examples[dealt, passing]
 
     def rolls(self, shared: int | None = None) -> Weights[Faces]:
-        """Return the odds of its d20s' faces, given the `shared` one if that serves all."""
+        """Return the odds of the faces of the group's d20s. `shared` fixes the face of them all."""
         if shared is not None:
             return certain(tuple(faces[shared] for faces in self.faces.values()))
         dice = [weighed(faces).of for faces in self.faces.values()]
@@ -100,7 +100,7 @@ class _Counting:
 
 
 def groups(consequences: Consequences, attack: Attack, targets: tuple[Target, ...]) -> list[Group]:
-    """Return the targets in as many groups as can be, with no structure in two of them."""
+    """Return the targets in as many groups as possible, with no structure in two groups."""
     scene = consequences.scene
     dice = roll_d20s(scene, checked_structures(scene, attack, targets), Dice(_Counting()))
     examples: dict[frozenset[Soaking], dict[Hashable, Dealt]] = {}

@@ -21,7 +21,7 @@ DEGREES = range(collapse.degree(collapse.MOST_POINTS) + 1)
 
 
 class StructureOdds(Struct, frozen=True):
-    """`breached` counts anything worse too. Both count what it already was."""
+    """A structure's chances. `breached` includes razed, and both include earlier damage."""
 
     harmed: Number
     breached: Number
@@ -29,7 +29,7 @@ class StructureOdds(Struct, frozen=True):
 
 
 class ZoneOdds(Struct, frozen=True):
-    """`degrees[n]` is the chance that it is left at degree n."""
+    """A zone's chances. `degrees[n]` is the chance that it is left at degree n."""
 
     degrees: list[Number]
     worse: Number
@@ -37,7 +37,7 @@ class ZoneOdds(Struct, frozen=True):
 
 
 class CreatureOdds(Struct, frozen=True):
-    """`down` is any way of being out of the fight, and counts one who already was."""
+    """A creature's chances. `down` is any way of being out of the fight, old or new."""
 
     hurt: Number
     fallout: Number
@@ -47,7 +47,7 @@ class CreatureOdds(Struct, frozen=True):
 
 
 Flags = tuple[bool, ...]
-
+"""A thing's fate: whether each outcome that the odds report has happened to it."""
 
 _AT_DEGREE = [tuple(n == degree for n in DEGREES) for degree in DEGREES]
 
@@ -76,12 +76,12 @@ def doomed_flag(zone_fate: Flags) -> bool:
 
 
 def _unlit(strength: Strength) -> Strength:
-    """Return it with any fire out. To be set alight is not yet to be harmed."""
+    """Return a strength with its fire put out, since being set alight does not count as harm."""
     return strength.extinguished("")[0] if strength.alight else strength
 
 
 def _on_stand_ins(rules: collapse.Rules) -> bool:
-    """Whether any table that gives a zone its points or its timing is still Petard's own."""
+    """Return whether any table of collapse points or timing is still Petard's stand-in."""
     tables = ("giving_way", "blast", "degrees")
     return any(getattr(rules, table) == getattr(collapse.RULES, table) for table in tables)
 
@@ -116,7 +116,7 @@ class SceneOdds(Answer, frozen=True):
         return [self.title] + ["Nothing is touched."] * (not touched) + [STAND_IN] * self.stand_in
 
     def chances(self) -> Iterator[tuple[str, str, dict[str, Number]]]:
-        """Each thing's kind, its name, and its chances by what they are of."""
+        """Yield each thing's kind, its name, and the chance of each of its outcomes."""
         for name, structure in self.structures.items():
             yield "structure", name, structs.asdict(structure)
         for name, zone in self.zones.items():
@@ -160,7 +160,7 @@ class SceneOdds(Answer, frozen=True):
         ]
 
     def tables(self) -> dict[str, dict[str, dict[str, Number]]]:
-        """Chances by kind, name and outcome, without the outcomes that befall none of a kind."""
+        """Return chances by kind, name and outcome, without rare outcomes that no one has."""
         tables: dict[str, dict[str, dict[str, Number]]] = {}
         for kind, name, chances in self.chances():
             tables.setdefault(kind, {})[name] = chances
@@ -198,7 +198,7 @@ def scene_odds(
     certainty: Certainty,
     exact: bool = False,
 ) -> SceneOdds:
-    """Return the answer that the odds of some things' fates make."""
+    """Return a `SceneOdds` made from the odds of each thing's fate."""
     structures, zones, creatures = {}, {}, {}
     for name, own in fates.items():
         if name in scene.structures:

@@ -51,19 +51,14 @@ class _Result(Struct, eq=False):
     changed: list[str]
     steps: Sequence[Step]
     by_damage: dict[Dealt | None, Sequence[Step]] = {}
-    """The same steps for each damage roll."""
-
-    def steps_for(self, dealt: Dealt | None) -> Sequence[Step]:
-        if (steps := self.by_damage.get(dealt)) is None:
-            steps = self.by_damage[dealt] = [
-                step.with_roll(dealt) if dealt and isinstance(step, DamageStep) else step
-                for step in self.steps
-            ]
-        return steps
+    """The same steps for each of an attack's damage rolls."""
 
 
 class TrialPlay(Play):
-    """A play that shares its work through `States`, and skips what cannot change a fate."""
+    """A play that shares its work through `States`, and skips what cannot change a fate.
+
+    Each of its `shortcuts` looks a step up by a key, which must hold all that the step reads.
+    """
 
     watched = False
 
@@ -135,7 +130,7 @@ class TrialPlay(Play):
         if self._has_floors:  # Someone may yet fall into it.
             return check
         for name in self.occupied.get(zone, ()):
-            if self._minds_debris(name, fails):
+            if self._debris_matters(name, fails):
                 return check
         return fails
 
@@ -144,15 +139,14 @@ class TrialPlay(Play):
         state = self.bodies.get(name)
         return state is not None and state.settled and not self.scene.creatures[name].aboard
 
-    def _minds_debris(self, name: str, fails: int | None) -> bool:
+    def _debris_matters(self, name: str, fails: int | None) -> bool:
         """Return whether debris could change the fate of a creature in a zone that `fails` then."""
         if not self.beyond_harm(name):
             return True
-        # Only those who stand can be pinned, and burial ends a pin.
+        # Only a standing creature can be pinned, and burial ends a pin.
         buried_later = fails is not None and fails <= self.last_round
-        return not (
-            buried_later or self.bodies[name].down or self.scene.creatures[name].plight.pinned
-        )
+        pinned = self.scene.creatures[name].plight.pinned
+        return not (buried_later or pinned or self.bodies[name].down)
 
     def _put_creature(self, name: str, now: Creature) -> None:
         creatures, before = self.edit("creatures"), self._body(name)
@@ -218,7 +212,7 @@ class TrialPlay(Play):
         falls, fails = step.run(self), self.scene.zones[step.zone].collapse.fails_in
         if self._has_floors:
             return falls
-        return [f for f in falls if type(f) is not FallOn or self._minds_debris(f.name, fails)]
+        return [f for f in falls if type(f) is not FallOn or self._debris_matters(f.name, fails)]
 
     def _fire(self, step: Burn | Spread | CaughtFire) -> Sequence[Step]:
         """Look up a step that depends only on the structures, and on which zones burn or stand."""
@@ -226,6 +220,7 @@ class TrialPlay(Play):
         return self._apply(self.rolls.recall(self.structures().steps, key, self._run, step)).steps
 
     def _run(self, step: Step) -> _Result:
+        """Run a step on the structures, and also its `GiveWay`, which depends on no more."""
         changes, steps = len(self.changed), list[Step]()
         for later in fill_rooms(self, step.names) if type(step) is CaughtFire else step.run(self):
             steps += later.run(self) if isinstance(later, GiveWay) else [later]
@@ -250,7 +245,13 @@ class TrialPlay(Play):
         # Unless a structure soaks damage, one strike serves for every damage roll.
         case = faces, blows, attack.soaked and dealt
         struck = recall(attack.trees, case, self._strike, attack, faces, dealt, blast)
-        return self._apply(struck).steps_for(dealt)
+        if (steps := self._apply(struck).by_damage.get(dealt)) is None:
+            steps = struck.by_damage[dealt] = [
+                step.with_roll(dealt) if dealt and isinstance(step, DamageStep) else step
+                for step in struck.steps
+            ]
+            self.states.size += len(steps)
+        return steps
 
     def _prepare(self, land: Land) -> _Attack:
         scene, reach, trees = self.scene, land.reach, self.states.trees

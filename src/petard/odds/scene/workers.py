@@ -1,4 +1,4 @@
-"""Sharing batches of trials among processes, and leaving none behind."""
+"""Runs batches of trials in worker processes, and leaves no process running afterwards."""
 
 import os
 import signal
@@ -18,7 +18,7 @@ _job: list[Callable[..., Any]] = []
 def run_batches(
     job: Callable[..., T], batches: Sequence[tuple[Any, ...]], workers: int | None
 ) -> Generator[T, None, None]:
-    """`job(*batch)` for each batch, in order. The job is sent to each worker only once."""
+    """Yield `job(*batch)` for each batch, in order. The job is sent to each worker once."""
     workers = 1 if len(batches) < _FEWEST_TO_SHARE else workers or _default_workers()
     if workers == 1:
         yield from (job(*batch) for batch in batches)
@@ -52,7 +52,7 @@ def _start(job: Callable[..., Any]) -> None:
 
 
 def _leave_with_parent() -> None:
-    """A pool's workers would wait for ever if the process that made it were killed."""
+    """Exit when the parent does, since a worker would otherwise wait for ever."""
     from multiprocessing import parent_process
 
     if parent := parent_process():

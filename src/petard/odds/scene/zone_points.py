@@ -20,13 +20,16 @@ from petard.scene.resolution.giving_way import GiveWay, losses, points_context
 from petard.scene.resolution.landing import Land
 
 Examples = tuple[Dealt | None, ...]
-"""The damage, as far as it matters to each group on a zone's border."""
+"""For each group on a zone's border, the roll that stands for the damage."""
 
 _NO_LOSS = certain(Loss())
 
 
 class ZonePoints:
-    """Groups are independent once the shared d20 and the damage are known, so their losses add."""
+    """Works out the odds of each zone's points.
+
+    Once the shared d20 and the damage are known the groups are independent, so their losses add.
+    """
 
     def __init__(self, play: Play, land: Land, groups: list[Group], work: Work) -> None:
         self.play, scene = play, play.scene
@@ -48,11 +51,9 @@ class ZonePoints:
 
     def of(self, zone: str, damage: Weights[Dealt | None]) -> Weights[int]:
         """Return the odds of one zone's points."""
-        groups, support = (
-            [self.groups[place] for place in self.beside[zone]],
-            self.play.relations.support(zone),
-        )
-        unstrained = points_context(self.scene, zone, support, Loss(), self.blast(None))
+        groups = [self.groups[place] for place in self.beside[zone]]
+        support = self.play.relations.support(zone)
+        no_loss = points_context(self.scene, zone, support, Loss(), self.blast(None))
         self.work.spend((10 + len(groups)) * len(damage.of))
 
         # Faces that no group here can tell apart share their work.
@@ -68,10 +69,12 @@ class ZonePoints:
 
         def points(cause: tuple[Loss, str | None]) -> Weights[int]:
             loss, area = cause[0], totals(parse(cause[1] or "0"), self.work)
-            strain = replace(unstrained, loss=loss, dropped=unstrained.dropped + loss.load)
+            context = replace(no_loss, loss=loss, dropped=no_loss.dropped + loss.load)
             highest = self.highest(tuple(collapse.weights_in_force(loss, support).items()))
             self.work.spend(2 * len(highest.of) * len(area.of))
-            return paired(highest, area, lambda a, b: strain.points(a, b, self.rules)[0], self.work)
+            return paired(
+                highest, area, lambda a, b: context.points(a, b, self.rules)[0], self.work
+            )
 
         return damage.map(reading).then(causes).then(points)
 

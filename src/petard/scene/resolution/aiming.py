@@ -17,8 +17,8 @@ from petard.scene.relations import Relations
 from petard.scene.resolution.reach import Reach, Shield, Target
 from petard.scene.resolution.roofs import Roofs, ceiling_gone
 from petard.scene.resolution.shelter import Shelter
-from petard.scene.resolution.targets import marked, named, under_roofs, with_spill, zone_of
-from petard.scene.resolution.vehicles import boarded, carriers
+from petard.scene.resolution.targets import named, under_roofs, with_marks, with_spill, zone_of
+from petard.scene.resolution.vehicles import carriers, with_riders_behind_armor
 from petard.scene.scene import Scene
 from petard.scene.storeys import index_of, plans
 
@@ -47,7 +47,7 @@ def aim(
     storey: int = 0,
     roofs: Roofs | None = None,
 ) -> Aimed:
-    """Return what an attack aimed at a point reaches. `words` such as `ilse:half` mark those.
+    """Return what an attack aimed at a point reaches. `words` such as `ilse:half` mark targets.
 
     `origin` is a point, or the name of the creature that attacks. `inside` is the zone that the
     GM says it goes off in.
@@ -61,7 +61,7 @@ def aim(
     zones: tuple[str, ...] = (zone,) if zone else ()
     if aiming.from_overhead(storey):
         targets, zones = aiming.through_the_roof(targets, storey)
-        # It follows those whom the GM names down through the floors.
+        # The attack goes down through the floors to any targets that the GM names.
         for lower in reversed([n for n in plans(scene) if asked <= n < storey and words]):
             targets = aiming.through_the_roof(aiming.on_storey(lower, None)[0], lower)[0] | targets
     for other in _open_storeys(scene, aiming.roofs.relations, at, storey) if attack.area else ():
@@ -77,7 +77,7 @@ def aim(
     targets = with_spill(shelter, attack, targets)
     for word in words:
         _mark(scene, targets, word)
-    targets = boarded(scene, attack, targets, aiming.attacker)
+    targets = with_riders_behind_armor(scene, attack, targets, aiming.attacker)
     reach = Reach(tuple(targets.values()), zones, found.fills and zones == (found.zone,))
     return Aimed(reach, found.outline, found.holes)
 
@@ -145,7 +145,7 @@ class _Aiming:
             return (caught or strength.soaks) and not strength.immunity(attack)
 
         def in_danger(each: "Caught") -> bool:
-            """What no path reaches is left out, unless the blast could break through to it."""
+            """Return whether a path reaches a thing, or the blast could break through to it."""
             if not each.beyond:
                 return True
             walls = [name for name in each.shields if not leaks(name)]
@@ -181,7 +181,7 @@ class _Aiming:
         return [name for name in riders if scene.creatures[name].present and name != spared]
 
     def made_under_the_roof(self, storey: int) -> bool:
-        """Return whether it comes from inside the room that it is aimed into."""
+        """Return whether the attack comes from inside the room that it is aimed into."""
         zone = index_of(self.scene, storey).zone_at(self.at)
         made_in = self.made_in or (
             [index_of(self.scene, storey).zone_at(self.source)] if self.source else []
@@ -330,7 +330,10 @@ def _field(scene: Scene, storey: int, passed_by: Collection[str]) -> "Battlefiel
 
 
 def _take_riders(shelter: Shelter, attack: Attack, targets: dict[str, Target], word: str) -> None:
-    """Add any riders that a word names, if their vehicle is caught. A shot is then for them."""
+    """Add any riders that a word names, if their vehicle is caught.
+
+    A single shot then targets the rider in place of the vehicle.
+    """
     scene = shelter.scene
     if not any(each.aboard for each in scene.creatures.values()):
         return
@@ -345,14 +348,14 @@ def _take_riders(shelter: Shelter, attack: Attack, targets: dict[str, Target], w
 
 def _mark(scene: Scene, targets: dict[str, Target], word: str) -> None:
     hit = {name: scene.structures[name] for name in targets if name in scene.structures}
-    try:  # Looking among the few that are caught spares a search of the whole map.
+    try:  # Search the caught structures first, since the whole map may be large.
         things, marks = named(replace(scene, structures=hit, zones={}), word)
     except Refused:
         things, marks = named(scene, word)
     caught = [name for _, name in things if name in targets]
     if not caught:
         raise Refused(f"this aim does not catch {things[0][1]}. Aim elsewhere or leave it out.")
-    targets |= {name: marked(scene, targets[name], marks) for name in caught}
+    targets |= {name: with_marks(scene, targets[name], marks) for name in caught}
 
 
 class _Shot(NamedTuple):

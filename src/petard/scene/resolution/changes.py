@@ -17,7 +17,10 @@ _NO_BLAST = Blast()
 def change_structures(
     play: Play, strengths: Mapping[str, AnyStrength], blast: Blast = _NO_BLAST, fire: bool = False
 ) -> list[Step]:
-    """Change structures at one stroke, and return what follows. `fire` is whether that did it."""
+    """Give some structures new strengths all at once, and return the steps that follow.
+
+    `fire` is whether fire made the change.
+    """
     steps: list[Step] = []
     gave_way, lit, set_off = {}, [], []
     for name, now in strengths.items():
@@ -47,7 +50,7 @@ def can_catch(strength: Strength, rules: Rules) -> int:
 
 
 class WarnOfFall(Step, frozen=True):
-    """Where Collapse has no say, a structure's own game may have a table for what falls."""
+    """Tell a structure's own game's warning of a fall. It is used where Collapse does not apply."""
 
     independent: ClassVar[bool] = True
     name: str

@@ -29,9 +29,9 @@ _CHANGES_SIGHT = Fell, ObjectFell, SeenThrough
 
 
 def advance(play: Play, rounds: int, through: bool = False) -> bool:
-    """Let time pass, and return whether it all did.
+    """Let some rounds pass, and return whether they all did.
 
-    Without `through`, it ends with the first round in which anything befalls anyone.
+    Without `through`, it stops after the first round in which something happens to a creature.
     """
     start, told = play.scene.round, len(play.events)
     now, end, agenda = start, start + rounds, _Agenda(play)
@@ -44,7 +44,7 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
         agenda.play_round(now)
         if play.watched and any(isinstance(e, _CHANGES_SIGHT) for e in play.events[before:]):
             play.start_span(before)
-        if not through and _alarming(play, play.events[before:]):
+        if not through and _stops_the_wait(play, play.events[before:]):
             break
     play.set(round=min(now, end))
     if play.scene.round < end:
@@ -54,9 +54,9 @@ def advance(play: Play, rounds: int, through: bool = False) -> bool:
 
 
 def let_fall(play: Play, zones: Iterable[str]) -> None:
-    """Bring down, each in its turn, those zones that are bound to fall, and all that they doom.
+    """Bring down the zones that are bound to fall, in order, with any that their falls doom.
 
-    No other time passes, so no debris falls first and no fire spreads.
+    Nothing else happens in that time, so no debris falls first and no fire spreads.
     """
     candidates = set(zones)
     while due := {
@@ -72,16 +72,16 @@ def let_fall(play: Play, zones: Iterable[str]) -> None:
 
 
 class _Agenda:
-    """What is astir, so that a wait looks at nothing else and skips the rounds between."""
+    """Tracks what burns or shakes, so that a wait can ignore the rest and skip quiet rounds."""
 
     def __init__(self, play: Play) -> None:
         self.play = play
         self.due: dict[str, int] = {}
-        """The round in which each zone next needs a look."""
+        """The round of each zone's next turn."""
         self.fires: dict[str, int] = {}
         """The structures that burn, each with the rounds between the harms of its fire."""
-        self.spent: set[str] = set()
-        """Those of them that have nothing left to light."""
+        self.contained: set[str] = set()
+        """The burning structures that have nothing left to set alight."""
         self.rooms: dict[str, None] = {}
         """The rooms on fire."""
         self.holes: set[str] = set()
@@ -111,21 +111,23 @@ class _Agenda:
         for name in self._in_order(due) if due[1:] else due:
             # An earlier zone's fall may have brought this one down, or changed its clock.
             if self.due.get(name, now + 1) <= now:
-                failed |= self._shake(name, now)
+                failed |= self._play_zone(name, now)
         if (failed or len(self.holes) > holes) and (play.watched or relations.riders):
             changes = len(play.changed)
             keep_up(play)
             self._note(play.changed[changes:])
-        if play.relations is not relations:  # What has fallen may be in reach of a spent fire.
-            self.spent.clear()
+        if play.relations is not relations:  # A fallen object may be in reach of a fire.
+            self.contained.clear()
 
     def _fire(self, now: int) -> None:
         play = self.play
         if now % play.rules.collapse.minute == 0:
             if names := [name for name, every in self.fires.items() if now % every == 0]:
                 self._resolve(Burn(self._in_order(names)))
-            self.spent.update(n for n in self.fires.keys() - self.spent if not can_spread(play, n))
-            sparks = self._in_order(self.fires.keys() - self.spent)
+            self.contained.update(
+                n for n in self.fires.keys() - self.contained if not can_spread(play, n)
+            )
+            sparks = self._in_order(self.fires.keys() - self.contained)
             self._resolve(Spread(sparks, self._in_order(self.rooms)))
         self._resolve(*map(Scorch, self._in_the_flames()))
 
@@ -134,7 +136,7 @@ class _Agenda:
         rooms = self._in_order(self.rooms.keys() & play.occupied) if self.rooms else ()
         return [name for room in rooms for name in in_the_flames(play, room)]
 
-    def _shake(self, name: str, now: int) -> bool:
+    def _play_zone(self, name: str, now: int) -> bool:
         """Give a zone its turn, and return whether it failed."""
         play, state = self.play, self.play.scene.zones[name].collapse
         changes = len(play.changed)
@@ -160,7 +162,7 @@ class _Agenda:
             self._note(self.play.changed[changes:])
 
     def _note(self, names: Iterable[str]) -> None:
-        """Bring the agenda up to date for some things, of which creatures are ignored."""
+        """Bring the agenda up to date for some zones and structures. Other names are ignored."""
         play, scene = self.play, self.play.scene
         for name in names:
             if zone := scene.zones.get(name):
@@ -181,12 +183,14 @@ class _Agenda:
                     self.holes.add(name)
 
     def _in_order(self, names: Iterable[str]) -> tuple[str, ...]:
-        # Whatever order they were noted in, a long wait must go as single rounds would.
+        # The order must not depend on when they were noted, or a long wait would differ from
+        # the same rounds played one by one.
         some = tuple(names)
         return tuple(sorted(some, key=self.play.relations.order.__getitem__)) if some[1:] else some
 
 
 def buried_in(play: Play, zone: str) -> tuple[str, ...]:
+    """Return the creatures that are buried in a zone."""
     return tuple(name for name in play.occupants(zone) if play.scene.creatures[name].plight.buried)
 
 
@@ -194,12 +198,14 @@ def _short_of_air(play: Play, zone: str) -> tuple[str, ...]:
     return tuple(play.occupants(zone)) if play.scene.zones[zone].cut_off else buried_in(play, zone)
 
 
-def _alarming(play: Play, events: Iterable[Event]) -> bool:
-    def minds(name: str) -> bool:
+def _stops_the_wait(play: Play, events: Iterable[Event]) -> bool:
+    """Return whether any of these events should stop a wait."""
+
+    def is_watched(name: str) -> bool:
         creature = play.scene.creatures.get(name)
         # Players see the round, so a clock that stopped for a secret creature would give it away.
         if creature and creature.state != "dead" and sees_creature(play.scene, name):
             return True
-        return any(map(minds, play.relations.riders.get(name, ())))
+        return any(map(is_watched, play.relations.riders.get(name, ())))
 
-    return any(event.stops_clock and minds(event.name) for event in events)
+    return any(event.stops_clock and is_watched(event.name) for event in events)

@@ -23,7 +23,7 @@ def roll_test(
     rules: stress.Rules,
     volatility: stress.Volatility | None = None,
 ) -> tuple[stress.Character, Tested]:
-    """Roll the Test, unless the GM gives its `result`, and move the counters."""
+    """Return a dying character after one Test, and the event. The GM may give its `result`."""
     before = character.countdown
     if before is None:
         raise Refused(f"{name} is not dying.")

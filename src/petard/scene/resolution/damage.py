@@ -21,12 +21,12 @@ class Dealt(Struct, frozen=True, cache_hash=True):
 
     damage: Damage
     mix: Parts
-    """The proportions of its types."""
+    """The proportions of the damage's types."""
     bonus: int = 0
     """Stress from critical dice."""
 
     def drive(self, given: int | None) -> int:
-        """Return the `given` drive, or else its own. Nothing on the way reduces that."""
+        """Return the `given` drive, or else the damage in TSD. No structure or armor reduces it."""
         return self.damage.to("T").points if given is None else given
 
 
@@ -36,7 +36,7 @@ class DamageStep(Step, frozen=True, cache_hash=True):
     dealt: Dealt
 
     def with_roll(self, dealt: Dealt) -> Self:
-        """Return the same step for another roll, less any of the roll that it does not read."""
+        """Return the same step for another roll. Parts that it does not read are dropped."""
         return replace(self, dealt=dealt)
 
 
@@ -56,7 +56,7 @@ def summed(totals: Iterable[tuple[str | None, int]], tier: Tier, bonus: int = 0)
 
 
 def tier_of(attack: Attack) -> Tier:
-    """Return the tier of all of its damage, extra damage included."""
+    """Return the tier of an attack's damage, which its extra damage shares."""
     return attack.damage.tier if attack.damage else "T"
 
 
@@ -76,4 +76,5 @@ def maxima(rolled: DamageRolled) -> tuple[int, ...]:
 
 
 def bonus_of(explosions: Iterable[stress.Explosion]) -> int:
+    """Return the Stress that some critical dice add."""
     return sum(explosion.stress for explosion in explosions)

@@ -14,7 +14,7 @@ from petard.scene.resolution.landing import Land
 from petard.scene.resolution.reach import Reach
 from petard.scene.resolution.roofs import ceiling_gone
 from petard.scene.resolution.steps import Step
-from petard.scene.resolution.targets import filling
+from petard.scene.resolution.targets import zone_wide_reach
 
 LEAST_BLAST = Area("radius", 5)
 """The area of an explosion whose attack has none, or one that must be pointed somewhere."""
@@ -51,7 +51,7 @@ class Explode(Step, frozen=True):
     def _reach(self, play: Play, attack: Attack) -> Reach:
         scene = play.scene
         if self.name not in scene.lines:
-            return filling(play, attack, self.name)
+            return zone_wide_reach(play, attack, self.name)
         # Simulation sets off the same blast many times, and aiming it is most of the work.
         known = play.relations.reaches
         key = self.name, _surroundings(play, self.name, attack)
@@ -65,7 +65,7 @@ class Explode(Step, frozen=True):
 
 
 def _surroundings(play: Play, name: str, attack: Attack) -> object:
-    """Return all that play can change, and that what a blast catches depends on."""
+    """Return a key made of everything that play can change and that a blast's reach depends on."""
     assert attack.area
     scene = play.scene
     near = play.relations.within(name, attack.area.size + attack.area.width)

@@ -1,4 +1,4 @@
-"""A zone comes down: on those in it, with the floors above it, and onto the zone below."""
+"""A zone's fall: onto the creatures in it, with the floors above it, and onto the zone below."""
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -15,7 +15,7 @@ from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt, hurt
 from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import Step
-from petard.scene.resolution.vehicles import carry, exposed, stowaways
+from petard.scene.resolution.vehicles import carry, first_exposed, stowaways
 from petard.scene.storeys import index_of
 
 DEBRIS = (("bludgeoning", 1),)
@@ -31,7 +31,7 @@ class DropDebris(Step, frozen=True):
         if zone.deck:
             return ()
         play.tell(ZoneFell(self.zone, "strike", play.scene.round))
-        return _onto(play, play.occupants(self.zone), "strike", zone.collapse.weight)
+        return _debris_on(play, play.occupants(self.zone), "strike", zone.collapse.weight)
 
 
 class Fail(Step, frozen=True):
@@ -44,20 +44,23 @@ class Fail(Step, frozen=True):
         inside = play.occupants(name)
         self._fail(play, name, None)
         zone = play.scene.zones[name]
-        steps = _onto(play, inside, "failure", zone.collapse.weight) if not zone.deck else []
+        steps = _debris_on(play, inside, "failure", zone.collapse.weight) if not zone.deck else []
         if not relations.stacked(name):
             return steps
         fallen, shaken = self._floors_above(play)
         for upper, roofed in (({name: False} if zone.deck else {}) | fallen).items():
             steps += _fall_from(play, upper, roofed)
         for upper, share in shaken.items():
-            steps += [*_fall_through(play, upper), Unfoot(upper, share)]
+            steps += [*_fall_through(play, upper), LoseFooting(upper, share)]
         rubble = name, *(upper for upper, roofed in fallen.items() if roofed)
         return [*steps, LoadRubble(name, rubble)]
 
     def _floors_above(self, play: Play) -> tuple[dict[str, bool], dict[str, Fraction]]:
-        """Fail what rests on this zone. Return the floors that go, each with whether a roof comes
-        down with it, and the zones that stand, each with the share that has lost its footing."""
+        """Fail the zones that rest on this one, and return two dicts of zones.
+
+        The first has those whose floors go, each with whether its roof comes down too. The second
+        has those that still stand, each with the share of it that has lost its support.
+        """
         fallen: dict[str, bool] = {}
         shaken: dict[str, Fraction] = {}
         waiting = [self.zone]
@@ -85,8 +88,8 @@ class Fail(Step, frozen=True):
         )
 
 
-class Unfoot(Step, frozen=True):
-    """Give points to a zone that stands, though a share of what it rested on has failed."""
+class LoseFooting(Step, frozen=True):
+    """Give points to a zone that still stands, though part of what it rested on has failed."""
 
     zone: str
     share: Fraction
@@ -155,7 +158,7 @@ class Fall(Step, frozen=True):
 class ObjectsFall(Step, frozen=True):
     """Drop some objects from a zone whose floor has gone. The GM judges what that does to them.
 
-    Wrecks fall too, untold, whether or not anyone is aboard.
+    Wrecks fall too, with no event, whether or not anyone is aboard.
     """
 
     zone: str
@@ -188,7 +191,7 @@ class FallOn(Step, frozen=True):
         debris = collapse.fall_on(self.fall, victim, dex, self.weight, play.dice(name), rules)
         play.tell(DebrisFell(name, debris, victim))
         play.change("creatures", name, plight=collapse.after_fall(creature.plight, debris, victim))
-        _shut_in(play, name, debris)
+        _bury_riders(play, name, debris)
         return [Hurt(name, Harm(Damage(debris.damage), DEBRIS, debris.drive))]
 
 
@@ -204,7 +207,7 @@ class FallOnObject(Step, frozen=True):
         dice = play.dice().of(self.name, "secret" if hidden else "others")
         debris = collapse.fall_on(self.fall, "vehicle", 0, self.weight, dice, play.rules.collapse)
         play.tell(DebrisFell(self.name, debris, "vehicle", hidden))
-        _shut_in(play, self.name, debris)
+        _bury_riders(play, self.name, debris)
         return [through_object(play, self.name, Harm(Damage(debris.damage), DEBRIS, debris.drive))]
 
 
@@ -219,23 +222,23 @@ def floor_gone(play: Play, zone: str) -> bool:
     )
 
 
-def _onto(play: Play, names: Iterable[str], fall: collapse.Fall, weight: str) -> list[Step]:
-    """Return a step for each of these, or for the vehicle that it is in."""
+def _debris_on(play: Play, names: Iterable[str], fall: collapse.Fall, weight: str) -> list[Step]:
+    """Return a step that drops debris on each of these creatures, or on the vehicle it is in."""
     scene = play.scene
     return [
         (FallOn if name in scene.creatures else FallOnObject)(name, fall, weight)
-        for name in (exposed(scene, names) if play.relations.riders else names)
+        for name in (first_exposed(scene, names) if play.relations.riders else names)
     ]
 
 
 def _fall_from(play: Play, zone: str, roofed: bool) -> list[Step]:
     names, weight = play.occupants(zone), play.scene.zones[zone].collapse.weight
     falls = _falls(play, zone, lambda _: True)
-    return falls + _onto(play, names, "failure", weight) if roofed else falls
+    return falls + _debris_on(play, names, "failure", weight) if roofed else falls
 
 
 def _fall_through(play: Play, zone: str) -> list[Step]:
-    """Return the falls of all that stands, on a map, over the part of a floor that has gone."""
+    """Return the falls of the things that stand, on a map, over a part of a floor that has gone."""
 
     def over_the_hole(at: Point | None) -> bool:
         lower = _drawn_under(play, zone, at)
@@ -272,12 +275,12 @@ def _drawn_under(play: Play, zone: str, at: Point | None) -> str | None:
     return found if found and scene.zones[found].floored else None
 
 
-def _shut_in(play: Play, vehicle: str, debris: collapse.Debris) -> None:
-    """Bury those who are aboard something that is buried."""
+def _bury_riders(play: Play, vehicle: str, debris: collapse.Debris) -> None:
+    """Bury the creatures that are aboard a vehicle that is buried."""
     for name in play.relations.riders.get(vehicle, ()) if debris.fall == "failure" else ():
         rider = play.scene.creatures[name]
         if rider.aboard == vehicle:
             play.change(
                 "creatures", name, plight=collapse.after_fall(rider.plight, debris, "vehicle")
             )
-            _shut_in(play, name, debris)
+            _bury_riders(play, name, debris)

@@ -15,7 +15,7 @@ from petard.scene.resolution.giving_way import AddPoints
 from petard.scene.resolution.harm import Harm, Hurt
 from petard.scene.resolution.landing import through_object
 from petard.scene.resolution.steps import CaughtFire, SetOff, Step
-from petard.scene.resolution.vehicles import exposed, stowaways
+from petard.scene.resolution.vehicles import first_exposed, stowaways
 from petard.scene.things import Creature, Structure, Zone
 from petard.scene.visibility import is_secret
 
@@ -40,7 +40,7 @@ class Burn(Step, frozen=True):
 
 
 class Spread(Step, frozen=True):
-    """A minute of fire. Only what was burning as it began can light anything."""
+    """Spread fire for one minute. Only what was burning as it began can set anything alight."""
 
     structures: tuple[str, ...]
     rooms: tuple[str, ...]
@@ -65,7 +65,12 @@ class Spread(Step, frozen=True):
             and not (zone.burning or zone.collapse.failed)
             and buildings.catches(rules.buildings.fire_above, count, play.dice(name))
         ]
-        return [*light(play, lit), CaughtFire((*self.structures, *lit)), *upstairs, *steps]
+        return [
+            *light_structures(play, lit),
+            CaughtFire((*self.structures, *lit)),
+            *upstairs,
+            *steps,
+        ]
 
 
 class SetRoomAlight(Step, frozen=True):
@@ -83,7 +88,7 @@ class SetRoomAlight(Step, frozen=True):
 
 
 class FeedRoom(Step, frozen=True):
-    """A minute in a room on fire: it lights what it can, eats its supports, or runs low on fuel."""
+    """Burn a room for one minute: light its contents, eat at its supports, or use up its fuel."""
 
     zone: str
 
@@ -137,7 +142,7 @@ def can_spread(play: Play, name: str) -> bool:
 
 
 def in_the_flames(play: Play, room: str) -> list[str]:
-    """Return those whom a room's fire still burns. Riders take only what passes their vehicle."""
+    """Return the creatures that a room's fire burns. A rider's vehicle is burnt first."""
     scene, creatures = play.scene, play.scene.creatures
     alive = [
         name
@@ -147,11 +152,11 @@ def in_the_flames(play: Play, room: str) -> list[str]:
     if not alive:
         return []
     if not any(creatures[name].hidden and creatures[name].aboard for name in alive):
-        return exposed(scene, alive)
-    struck = set(exposed(scene, (name for name in alive if not creatures[name].hidden)))
+        return first_exposed(scene, alive)
+    struck = set(first_exposed(scene, (name for name in alive if not creatures[name].hidden)))
 
     def first_struck(name: str) -> str:
-        [hull] = exposed(scene, [name])
+        [hull] = first_exposed(scene, [name])
         unnoticed = is_secret(scene, hull) or (hull in scene.structures and stowaways(play, hull))
         # A downed mount that burned only for its hidden rider's sake would give the rider away.
         return hull if hull in struck or unnoticed else name
@@ -180,7 +185,7 @@ def _unlit(zone: Zone) -> bool:
     return zone.kind == "indoor" and not (zone.burning or zone.collapse.failed)
 
 
-def light(play: Play, names: Iterable[str]) -> list[Step]:
+def light_structures(play: Play, names: Iterable[str]) -> list[Step]:
     """Set structures alight from a fire nearby, and return what follows at once.
 
     The rooms on their far sides catch in the next minute, or one spark would take a whole town.
@@ -195,14 +200,16 @@ def light(play: Play, names: Iterable[str]) -> list[Step]:
 def _light_contents(play: Play, room: str) -> list[Step]:
     structures, rules = play.scene.structures, play.rules
     inside = play.relations.border(room) if rules.buildings.fire_spreads else ()
-    steps = light(play, [name for name in inside if can_catch(structures[name].strength, rules)])
+    steps = light_structures(
+        play, [name for name in inside if can_catch(structures[name].strength, rules)]
+    )
     if bare := tuple(name for name in inside if is_bare_charge(structures[name])):
         steps.append(SetOff(bare))
     return steps
 
 
 def is_bare_charge(structure: Structure) -> bool:
-    """Return whether it explodes, and is made of nothing that would keep flames from doing it."""
+    """Return whether a structure is an explosive with no casing to keep flames from it."""
     strength = structure.strength
     bare = isinstance(strength, Object) and not (strength.material or "fire" in strength.immune)
     return bare and structure.standing and structure.explodes is not None

@@ -1,4 +1,4 @@
-"""From structures that give way, and from blasts, to collapse points."""
+"""Collapse points from structures that give way and from blasts."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal, NamedTuple
@@ -14,14 +14,14 @@ from petard.scene.resolution.steps import Step
 from petard.scene.scene import Scene
 
 _NO_SUPPORT = collapse.counted_support({})
-_UNTOLD = PointsWorking()
+_NO_WORKING = PointsWorking()
 
 
 class Blast(Struct, frozen=True):
-    """What an attack adds to the points of the structures that it makes give way."""
+    """What an attack adds to the collapse points from the structures that give way."""
 
     blows: Mapping[str, collapse.Blow] = {}
-    """Its damage on the supports of each zone that it goes off in."""
+    """The attack's damage on the supports of each zone that it goes off in."""
     technique: collapse.Technique | None = None
     distance: collapse.Distance | None = None
 
@@ -85,13 +85,15 @@ class RollPoints(Step, frozen=True):
             # Trials reuse this step for zones that have different points.
             context = replace(context, had=play.scene.zones[zone].collapse.points)
             points, limit = context.points(highest or 0, area, rules)
-            working = _working(context, *counted, area, limit, rules) if play.watched else _UNTOLD
+            working = (
+                _working(context, *counted, area, limit, rules) if play.watched else _NO_WORKING
+            )
             steps.append(AddPoints(zone, points, working))
         return steps
 
 
 class AddPoints(Step, frozen=True):
-    """Give a zone collapse points, and raise its degree once."""
+    """Give a zone collapse points. Its clock is set once, for the degree that it reaches."""
 
     independent: ClassVar[bool] = True
     zone: str
@@ -110,7 +112,7 @@ class AddPoints(Step, frozen=True):
 
 
 def losses(play: Play, times: Mapping[str, int]) -> dict[str, collapse.Loss]:
-    """Return the loss to each zone that takes points when structures give way so many times."""
+    """Return each zone's loss of support, given how many times each structure has given way."""
     found: dict[str, collapse.Loss] = {}
     scene, rules = play.scene, play.rules.collapse
     for name, count in times.items():
@@ -142,6 +144,7 @@ def points_added(
     rules: collapse.Rules,
     working: PointsWorking | None = None,
 ) -> PointsAdded:
+    """Return the event for a zone that has been given points."""
     word = collapse.degree_name(after.degree, rules)
     return PointsAdded(name, points, before, after, word, working or PointsWorking())
 

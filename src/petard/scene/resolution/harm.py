@@ -1,4 +1,4 @@
-"""Damage's way into one creature: its save, armor layers, the armor range, then the body."""
+"""Damage to one creature. It meets the save, armor layers, the armor range and then the body."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Self
@@ -38,7 +38,7 @@ class Harm(Struct, frozen=True):
     potential: Potential = "nerve"
     bonus: int = 0
     direct: int = 0
-    """Stress that is given as such, which no armor stops."""
+    """Stress that is given directly, which no armor stops."""
 
 
 class Spare(Step, frozen=True):
@@ -53,7 +53,7 @@ class Spare(Step, frozen=True):
 
 
 class Terms(Struct, frozen=True, cache_hash=True):
-    """What a creature meets of an attack, besides its damage."""
+    """The parts of an attack that matter to a creature, other than its damage."""
 
     drive: int | None
     potential: Potential
@@ -85,8 +85,8 @@ class Arrive(DamageStep, frozen=True):
         arrived, mix = self.reduced or (dealt.damage, dealt.mix)
         share = self.mark or (self._saved(play, terms.save) if terms.save else None)
         left = Damage(share_of(arrived.points, share), arrived.tier) if share else arrived
-        minds = terms.stress and play.scene.creatures[self.name].body.has_potentials
-        direct = terms.stress if minds else 0
+        takes_stress = terms.stress and play.scene.creatures[self.name].body.has_potentials
+        direct = terms.stress if takes_stress else 0
         play.tell(CreatureReached(self.name, arrived, share, left, self.cover, direct))
         bonus = dealt.bonus * self.critical
         harm = Harm(
@@ -114,7 +114,7 @@ class Arrive(DamageStep, frozen=True):
 
 
 class Hurt(Step, frozen=True):
-    """Bring harm that is no attack's to a creature, and through it to everyone aboard."""
+    """Bring damage from debris or fire to a creature, and through it to everyone aboard."""
 
     name: str
     harm: Harm
@@ -128,7 +128,7 @@ class Hurt(Step, frozen=True):
 def arrival(
     scene: Scene, target: Target, attack: Attack, dealt: Dealt | None, force: Force
 ) -> Step:
-    """Return the step for a creature that so much of an attack has reached."""
+    """Return the step for a creature, given the `force` that is left when the attack reaches it."""
     name = target.name
     if (why := attack.spares("creatures")) or dealt is None:
         return Spare(Unharmed(name, why or "no damage"))
@@ -156,7 +156,7 @@ def _arrive(
 
 
 def makes_saves(creature: Creature) -> bool:
-    """Return whether an attack's save applies to it. A vehicle has none unless it is given some."""
+    """Return whether a creature rolls saves. A vehicle does only if it is given bonuses."""
     return bool(creature.saves) or not creature.body.vehicle
 
 

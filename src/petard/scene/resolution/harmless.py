@@ -20,12 +20,12 @@ MOST_REASONS = 3
 
 class CannotHarm(Event, frozen=True):
     why: str
-    """A sentence that reads on from its name."""
+    """The rest of a sentence that starts with the thing's name."""
 
 
 def reasons(scene: Scene, land: Land) -> dict[str, list[str]]:
-    """Return each reason why an attack cannot harm what it is aimed at, with those it holds for."""
-    most, found = _most(land.attack), dict[str, list[str]]()
+    """Return each reason why an attack cannot harm a target, with the targets it applies to."""
+    most, found = _best_roll(land.attack), dict[str, list[str]]()
     for target in _aimed_at(land):
         if why := _reason(scene, land.attack, most, target):
             found.setdefault(why, []).append(target.name)
@@ -33,8 +33,8 @@ def reasons(scene: Scene, land: Land) -> dict[str, list[str]]:
 
 
 def if_harmless(scene: Scene, land: Land) -> Iterator[Event]:
-    """Yield the reasons for an attack that can harm nothing that it is aimed at."""
-    most = _most(land.attack)
+    """Yield events that give the reasons, if an attack can harm none of its targets."""
+    most = _best_roll(land.attack)
     if all(_reason(scene, land.attack, most, target) for target in _aimed_at(land)):
         for why, names in list(reasons(scene, land).items())[:MOST_REASONS]:
             yield CannotHarm(names[0], why)
@@ -44,7 +44,7 @@ def _aimed_at(land: Land) -> Iterator[Target]:
     return (target for target in land.reach.targets if not target.spilled)
 
 
-def _most(attack: Attack) -> Dealt:
+def _best_roll(attack: Attack) -> Dealt:
     highest = [(p.type, int(min(LARGEST, bounds(parse(p.dice))[1]))) for p in attack.parts]
     return summed(highest or [(None, 0)], tier_of(attack))
 

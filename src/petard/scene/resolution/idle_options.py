@@ -1,4 +1,4 @@
-"""Options that were given for one attack, and that nothing it reaches could be changed by."""
+"""Finding the options that the GM gave for one attack, and that can have no effect on it."""
 
 from collections.abc import Collection, Iterator
 

@@ -1,4 +1,4 @@
-"""An attack that has landed: its rolls, then structures, creatures and zones in turn."""
+"""An attack that has landed: its rolls, and its way through the structures to its targets."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -55,14 +55,14 @@ class Land(Step, frozen=True):
     built: Mapping[str, Structure] = {}
     """The roofs and floors in its way that the scene does not hold yet."""
     by_itself: bool = False
-    """It is an explosion, so no one at the table is asked for its dice."""
+    """Whether it is an explosion, so that no one at the table is asked for its dice."""
     holes: tuple[Line, ...] = ()
     """The ground inside its outline that it does not reach, if it spreads."""
     doubled: bool = False
-    """It is a critical hit, and its attack has twice its usual dice."""
+    """Whether it is a critical hit, so that its attack has twice its usual dice."""
 
     def ready(self, scene: Scene) -> Scene:
-        """Return the scene with everything that it meets in it."""
+        """Return the scene with the `built` roofs and floors added."""
         return with_structures(scene, self.built)
 
     def run(self, play: Play) -> Sequence[Step]:
@@ -116,7 +116,7 @@ class Land(Step, frozen=True):
         return tuple(dict.fromkeys(self._damageable(scene))) if secret else ()
 
     def blast(self, scene: Scene, dealt: Dealt | None) -> Blast:
-        """Return what it does to the supports of each standing indoor zone that it goes off in."""
+        """Return what the attack does to the supports of each zone that it goes off in."""
         blows = {
             zone: collapse.blow(
                 scene.zones[zone].collapse.supports,
@@ -141,7 +141,7 @@ class Strike(Step, frozen=True):
     dealt: Dealt | None
     blast: Blast = Blast()
     leaves_no_mark: bool = False
-    """The structures shield as usual, but are left as they were."""
+    """Whether the structures are left unchanged, though they shield as usual."""
 
     def run(self, play: Play) -> Sequence[Step]:
         dealt = self.dealt
@@ -167,7 +167,7 @@ class Strike(Step, frozen=True):
 
 
 def through_object(play: Play, name: str, harm: Harm) -> Step:
-    """Return the step that takes harm that is no attack's through an object, to those aboard."""
+    """Return the step that takes debris or fire through an object to the creatures aboard."""
     [(type, _)] = harm.mix
     attack = Attack(damage=DamageDice(str(harm.damage.points)), type=type, drive=harm.drive)
 

@@ -72,7 +72,7 @@ def roll_d20s(scene: Scene, checked: Iterable[str], dice: Dice) -> dict[str, int
 def pass_through(
     play: Play, attack: Attack, targets: Iterable[Target], faces: Mapping[str, int], force: Force
 ) -> Passage:
-    """Return what comes of hitting each structure once, however many stand behind it.
+    """Return the result of hitting each structure once, however many targets are behind it.
 
     The scene is not changed. The only roll is for which of several things a shot goes on to.
     """

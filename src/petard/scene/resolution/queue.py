@@ -1,4 +1,4 @@
-"""The queue of consequences. Play and simulation run it whole, and exact odds step by step."""
+"""The queue of consequences, which runs steps and everything that follows from them."""
 
 from collections import deque
 

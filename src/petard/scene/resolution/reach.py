@@ -13,10 +13,12 @@ class Shield(Struct, frozen=True):
     name: str
     caught: bool = True
     cover_only: bool = False
-    """It is an object, which stops nothing from reaching those who are only behind it."""
+    """Whether it is an object, which gives Cover to creatures behind it but stops no damage."""
 
 
 class Target(Struct, frozen=True, omit_defaults=True):
+    """A creature or structure that an attack reaches, with the structures in front of it."""
+
     name: str
     shields: tuple[Shield, ...] = ()
     save: Share | None = None
@@ -24,11 +26,11 @@ class Target(Struct, frozen=True, omit_defaults=True):
     critical: bool = False
     cover: bool = False
     spilled: bool = False
-    """It was neither named nor caught, and is reached only by what passes a structure."""
+    """Whether it was neither named nor caught, and is reached only by what passes a structure."""
     onward: tuple["Target", ...] = ()
-    """A shot that passes a structure goes on to one of these, and what passes a vehicle to all."""
+    """A shot that passes a structure hits one of these. Damage that passes a vehicle hits all."""
     passed_through: bool = False
-    """It is a vehicle whose armor is in the way, and whose own body is not hit."""
+    """Whether it is a vehicle whose armor is in the way, and whose own body is not hit."""
 
 
 class Reach(Struct, frozen=True, cache_hash=True, omit_defaults=True):
@@ -40,7 +42,7 @@ class Reach(Struct, frozen=True, cache_hash=True, omit_defaults=True):
 
 
 def with_onward(targets: Iterable[Target]) -> Iterator[Target]:
-    """Yield each target, and after it all that a shot could go on to."""
+    """Yield each target, followed by the targets that a shot could go on to from it."""
     for target in targets:
         yield target
         if target.onward:

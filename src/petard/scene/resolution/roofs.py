@@ -1,4 +1,4 @@
-"""Roofs and floors. A room's roof is the floor of any above it, and is built when first met."""
+"""Roofs and floors. A room's roof is the floor of any room above, and is built when first hit."""
 
 from collections.abc import Iterable, Mapping
 
@@ -13,7 +13,7 @@ from petard.scene.things import Structure
 
 
 def roof_of(scene: Scene, relations: Relations, zone: str) -> str | None:
-    """Return the structure that is a zone's roof, if it has one yet. Of two, the newer counts."""
+    """Return the name of a zone's roof, if it has one yet. If it has two, return the newer."""
     newest_first = reversed(relations.border(zone))
     return next((name for name in newest_first if scene.structures[name].roof), None)
 
@@ -42,7 +42,7 @@ class Roofs:
 
     @property
     def ready(self) -> Scene:
-        """The scene with those in it."""
+        """The scene with the `built` roofs and floors added."""
         return with_structures(self.scene, self.built)
 
     def over(self, zone: str | None) -> tuple[Shield, ...]:
@@ -70,7 +70,7 @@ class Roofs:
         return bool(self._way_down(one, other) or self._way_down(other, one))
 
     def of(self, zones: Iterable[str]) -> tuple[Shield, ...]:
-        """Return the roofs of those zones that are standing rooms."""
+        """Return the roofs of any of these zones that are standing rooms."""
         rooms = (
             n
             for n in zones
@@ -79,7 +79,7 @@ class Roofs:
         return tuple(Shield(self._roof(room)) for room in rooms)
 
     def _way_down(self, upper: str | None, lower: str | None) -> list[str]:
-        """Return the zones below one, down to another, or nothing if it is not above that."""
+        """Return the zones below `upper` down to `lower`, or nothing if no such way exists."""
         ways: dict[str, list[str]] = {upper: []} if upper and lower else {}
         waiting = list(ways)
         for zone in waiting:

@@ -1,4 +1,4 @@
-"""What `behind` means for one attack: whom it shields, and whom it lets the attack go on to."""
+"""What `behind` means for one attack: which things are shielded, and which it can go on to."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
@@ -15,14 +15,14 @@ DEEPEST_SHIELDS = 100
 
 
 class Shelter(Struct, frozen=True):
-    """Which of the structures that things are `behind` stand in one attack's way."""
+    """Decides which of the structures that things are `behind` stand in one attack's way."""
 
     scene: Scene
     attacker: str | None = None
     zones: tuple[str, ...] = ()
-    """Where it is made, and where it goes off."""
+    """The zones that the attack is made in and goes off in."""
     map_decides: bool = False
-    """A structure with a line shields a thing on the map only if the map says so."""
+    """Whether a drawn structure shields a thing on the map only if it lies in the way."""
 
     def shields(self, name: str) -> tuple[Shield, ...]:
         """Return what shields a thing, outermost first."""
@@ -55,7 +55,7 @@ class Shelter(Struct, frozen=True):
                 yield Target(name, ways[row[hit[-1]].name][:-1] + row[hit[-1] :], spilled=True)
 
     def onward(self, structure: str) -> tuple[Target, ...]:
-        """Return the things directly behind a structure, to one of which a shot may go on."""
+        """Return the things directly behind a structure. A shot may go on to one of them."""
         directly: dict[str | None, list[str]] = {}
         for name, thing in self._sheltered():
             # A shot at a vehicle reaches only its body.
@@ -75,7 +75,7 @@ class Shelter(Struct, frozen=True):
         return tuple(behind(structure))
 
     def _outside(self, name: str) -> list[str]:
-        """Return the part of what a thing is behind that the attack starts outside of."""
+        """Return the structures that a thing is behind and that the attack starts outside of."""
         scene, row = self.scene, shields_of(self.scene, name)
         if not (row and (self.attacker or self.zones)):
             return row
@@ -115,7 +115,7 @@ def is_placed(scene: Scene, name: str) -> bool:
 
 
 def shields_of(scene: Scene, name: str) -> list[str]:
-    """Return what a thing is `behind` or in, outermost first."""
+    """Return the structures that a thing is `behind` or rides in, outermost first."""
     row = [name]
     outermost = [name, *carriers(scene, name)][-1]
     if outermost != name and outermost in scene.structures:

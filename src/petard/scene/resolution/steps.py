@@ -1,4 +1,4 @@
-"""A step: one thing that happens, and may set off others."""
+"""The base class of steps, and two steps that several modules create."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -12,7 +12,7 @@ class Step(Struct, frozen=True):
     """One thing that happens, and may set off others."""
 
     independent: ClassVar[bool] = False
-    """Within one attack, no other step changes anything that this one reads or changes.
+    """Whether no other step of the same attack changes anything that this step reads or changes.
 
     Exact odds can then run it on the scene as it was. Any other step makes them sample.
     """
@@ -22,7 +22,7 @@ class Step(Struct, frozen=True):
         raise NotImplementedError
 
     def matters(self, play: Play) -> bool:
-        """Return whether it could lead to any harm that an attack's odds report."""
+        """Return whether the step could lead to any harm that an attack's odds report."""
         return True
 
 

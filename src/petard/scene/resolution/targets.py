@@ -15,7 +15,7 @@ from petard.scene.relations import Relations
 from petard.scene.resolution.reach import Reach, Target
 from petard.scene.resolution.roofs import Roofs
 from petard.scene.resolution.shelter import Shelter
-from petard.scene.resolution.vehicles import boarded
+from petard.scene.resolution.vehicles import with_riders_behind_armor
 from petard.scene.saves import Share
 from petard.scene.scene import TARGETS, Kind, Scene
 from petard.scene.visibility import sees_creature
@@ -38,11 +38,11 @@ def by_name(
     for word in words:
         found, marks = named(scene, word)
         if not attack.area:
-            found = _one_of(scene, found)
+            found = _pick_one(scene, found)
         for kind, name in found:
             zones += [name] if kind == "zone" else []
             for caught in _contents(scene, roofs.relations, name) if kind == "zone" else [name]:
-                targets[caught] = marked(scene, targets.get(caught) or Target(caught), marks)
+                targets[caught] = with_marks(scene, targets.get(caught) or Target(caught), marks)
     if not attack.area and (zones or inside or len(targets) > 1):
         raise Refused(
             "an attack with no area has one target. Add one, as in ",
@@ -67,22 +67,22 @@ def by_name(
             roofs.over(zone) if attack.overhead and zone != made_in else roofs.between(source, zone)
         )
         # From above or below it does not come through the walls.
-        hulls = [
+        walls = [
             each
             for each in shelter.shields(name)
             if not floors or zone not in scene.structures[each.name].zones
         ]
-        targets[name] = replace(target, shields=(*(floors or ()), *hulls))
+        targets[name] = replace(target, shields=(*(floors or ()), *walls))
     if attack.overhead and not attack.ignore_cover:
         targets, where = under_roofs(scene, roofs, targets, where, made_in)
-    targets = boarded(
+    targets = with_riders_behind_armor(
         scene, attack, with_spill(replace(shelter, scene=roofs.ready), attack, targets), attacker
     )
     return Reach(tuple(targets.values()), where, bool(zones))
 
 
-def filling(play: Play, attack: Attack, source: str) -> Reach:
-    """Return the reach of a blast at a structure that has no place: it fills the zone."""
+def zone_wide_reach(play: Play, attack: Attack, source: str) -> Reach:
+    """Return the reach of a blast at a structure that is not on a map. It fills the zone."""
     scene = play.scene
     zones = scene.structures[source].zones
     shelter = Shelter(scene, source, zones)
@@ -93,7 +93,7 @@ def filling(play: Play, attack: Attack, source: str) -> Reach:
     targets = {
         name: Target(name, () if attack.ignore_cover else shelter.shields(name)) for name in names
     }
-    targets = boarded(scene, attack, with_spill(shelter, attack, targets), None)
+    targets = with_riders_behind_armor(scene, attack, with_spill(shelter, attack, targets), None)
     return Reach(tuple(targets.values()), zones, zone_wide=True)
 
 
@@ -112,8 +112,10 @@ def under_roofs(
     zones: tuple[str, ...],
     made_in: str | None,
 ) -> tuple[dict[str, Target], tuple[str, ...]]:
-    """Return an overhead attack's targets, with the roofs over the zones that it is aimed at, and
-    those of the zones that are open enough for it to go off in."""
+    """Return an overhead attack's targets, and the zones that it goes off in.
+
+    The targets gain the roofs over the `zones`. It goes off only where every roof is breached.
+    """
     over = {zone: () if zone == made_in else roofs.over(zone) for zone in zones}
     struck = {row[-1].name: Target(row[-1].name, row[:-1]) for row in over.values() if row}
     # What lands on a flat roof lands on the rooms under it.
@@ -155,7 +157,7 @@ def with_spill(shelter: Shelter, attack: Attack, targets: dict[str, Target]) -> 
 
 
 def named(scene: Scene, word: str) -> tuple[list[tuple[Kind, str]], list[Mark]]:
-    """What a word such as `ilse:half:crit` names, and its marks."""
+    """Return the things that a word such as `ilse:half:crit` names, and its marks."""
     marks: list[Mark] = []
     while ":" in word and not any(match(word, scene.things(kind)) for kind in TARGETS):
         whole, (word, _, mark) = word, word.rpartition(":")
@@ -168,7 +170,8 @@ def named(scene: Scene, word: str) -> tuple[list[tuple[Kind, str]], list[Mark]]:
     return here, marks
 
 
-def marked(scene: Scene, target: Target, marks: list[Mark]) -> Target:
+def with_marks(scene: Scene, target: Target, marks: list[Mark]) -> Target:
+    """Return a target with the GM's marks, such as `half` and `crit`, applied."""
     if marks and target.name not in scene.creatures:
         raise Refused(f"only a creature can be marked :{marks[0]}, and {target.name} is not one.")
     saves = [mark for mark in marks if mark != "crit"]
@@ -178,8 +181,8 @@ def marked(scene: Scene, target: Target, marks: list[Mark]) -> Target:
     return replace(target, save=save, critical=target.critical or "crit" in marks)
 
 
-def _one_of(scene: Scene, found: list[tuple[Kind, str]]) -> list[tuple[Kind, str]]:
-    """A single attack on a group takes the first of them who is still standing and in sight."""
+def _pick_one(scene: Scene, found: list[tuple[Kind, str]]) -> list[tuple[Kind, str]]:
+    """Return the member of a group that a single attack hits: the first who stands in sight."""
     if len(found) == 1:
         return found
     standing = [each for each in found if scene.creatures[each[1]].state == "standing"]

@@ -1,4 +1,4 @@
-"""What follows from any action, whichever it was."""
+"""The updates that follow every action."""
 
 from petard.scene.mapping.placing import reveal_hero_zone
 from petard.scene.play import Play

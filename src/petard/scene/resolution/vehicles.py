@@ -1,4 +1,4 @@
-"""Those who ride in a vehicle: they go where it goes, and are hit only through it."""
+"""Creatures that ride in a vehicle. They go where it goes, and are hit only through it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -28,7 +28,7 @@ def carriers(scene: Scene, name: str) -> list[str]:
     return row[1:]
 
 
-def exposed(scene: Scene, names: Iterable[str]) -> list[str]:
+def first_exposed(scene: Scene, names: Iterable[str]) -> list[str]:
     """Return what debris or flames strike first: each creature, or the vehicle that it is in."""
 
     def hull(name: str) -> str:
@@ -65,7 +65,7 @@ def vehicle_named(scene: Scene, word: str) -> str:
 
 
 def carry(play: Play) -> list[str]:
-    """Put everyone who is aboard something where that is, and return those who moved."""
+    """Move every rider to the place of its vehicle, and return the riders that moved."""
     scene, moved = play.scene, []
     for name, creature in [each for each in scene.creatures.items() if each[1].aboard]:
         outermost = carriers(scene, name)[-1]
@@ -80,7 +80,7 @@ def carry(play: Play) -> list[str]:
     return moved
 
 
-def boarded(
+def with_riders_behind_armor(
     scene: Scene, attack: Attack, targets: Mapping[str, Target], attacker: str | None
 ) -> dict[str, Target]:
     """Return the targets with each rider in a creature put behind that creature's armor.

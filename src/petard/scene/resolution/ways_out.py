@@ -126,7 +126,10 @@ def _in_sight(scene: Scene) -> Iterator[str]:
 
 
 def _is_hole(scene: Scene, structure: Structure) -> bool:
-    """A hole in the outer face of a thick wall leads only into the wall."""
+    """Return whether a structure can be seen or walked through.
+
+    A hole in the outer face of a thick wall does not count, since it leads only into the wall.
+    """
     in_a_wall = structure.kind in ("wall", "door", "window") and not structure.roof
     holed = in_a_wall and (structure.open or structure.strength.times_given_way > 0)
     return holed and all(scene.zones[zone].kind != "solid" for zone in structure.zones)
