@@ -1,7 +1,7 @@
 """What borders, bears and touches what in a scene. Damage does not change it, so it is cached."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -60,7 +60,7 @@ class Relations:
         return self._arrangements[key]
 
     @property
-    def lines(self) -> dict[str, Line]:
+    def lines(self) -> Mapping[str, Line]:
         """The lines of the scene that these are the relations of."""
         return self._scene.lines
 
