@@ -63,6 +63,22 @@ def test_a_framed_meadow_is_outdoors_with_a_tree():
     assert zone(scene, 5, 5).revealed
 
 
+def test_a_tree_against_the_frame_is_no_window_in_a_hall():
+    side, rest = wall((30, 0.2), (35, 0.2)), wall((35.1, 0.3), (37, 5), (28, 5), (30.1, 0.1))
+    scene = imported(with_lines(foundry([ring(0, 0, 80, 50)]), side, rest, sight=10))
+    assert (kinds(scene), stems(scene)) == ({"outdoor": 1}, {"tree": 1})
+
+
+def test_a_see_through_line_over_a_wall_is_a_window():
+    scene = imported(with_lines(foundry(), wall((20, 10), (24, 10)), sight=30))
+    assert stems(scene)["window"] == 1
+
+
+def test_windows_that_a_crop_leaves_out_are_not_reported():
+    beyond = wall((90, 10), (90, 13), kind="window")
+    assert not any("window" in each for each in import_map(encoded(uvtt([*HOUSE, beyond]))).guessed)
+
+
 def test_a_building_that_fills_the_picture_keeps_its_walls():
     door = wall((0, 20), (0, 25), kind="door")
     scene = imported(foundry([ring(0, 0, 80, 50), door]))

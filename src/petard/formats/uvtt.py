@@ -29,7 +29,7 @@ from petard.formats.drawing import (
 )
 from petard.geometry.area import Line
 from petard.geometry.line_kinds import SLIT, with_walls
-from petard.geometry.lines import SQUARE, Kind, Lighting, Stroke, length
+from petard.geometry.lines import SQUARE, Kind, Lighting, Stroke, length, middle
 from petard.parsing.messages import Key, Message
 from petard.parsing.words import counted
 
@@ -118,7 +118,8 @@ def read(document: Json, reading: ReadOptions) -> Drawing:
 
     strokes = with_walls(_with_narrow_windows(strokes, frame.grid), size, frame.grid)
     guessed = [] if reading.scale else [f"that a square is {frame.grid:g} ft"]
-    if windows := sum(stroke.kind == "window" for stroke in strokes):
+    spots = (middle(stroke.line) for stroke in strokes if stroke.kind == "window")
+    if windows := sum(0 <= x <= size[0] and 0 <= y <= size[1] for x, y in spots):
         guessed.append(f"window, not door, for {counted(windows, 'narrow or see-through portal')}")
     image = _image(file.image or "")
     left_out = skipped_note(bad)

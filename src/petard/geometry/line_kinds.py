@@ -8,8 +8,16 @@ import numpy as np
 import shapely
 
 from petard.geometry.area import Line, Point
-from petard.geometry.arrays import Segments, boxes_around, coordinates, linestrings, neighbors, xy
-from petard.geometry.lines import GAP, WELD, Stroke, length, rounded, width
+from petard.geometry.arrays import (
+    Flags,
+    Segments,
+    boxes_around,
+    coordinates,
+    linestrings,
+    neighbors,
+    xy,
+)
+from petard.geometry.lines import GAP, WELD, Stroke, length, middle, rounded, width
 from petard.geometry.weld import WALL, chained
 
 # Lengths are in squares.
@@ -19,6 +27,8 @@ FRAME_SHARE = 0.7
 """A frame covers at least this share of the picture's perimeter."""
 SLIT = 0.4
 """A window no wider than this is an arrow slit, and is left open."""
+PARALLEL = 0.85
+"""The cosine of the widest angle between two lines that run the same way."""
 SHORT_WINDOW = 2.1
 LONG_WINDOW = 8.0
 SLAB = 0.4
@@ -82,6 +92,9 @@ def with_windows(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
         for line, owner in chained(both)
         if owner > WALL and 0.8 * length(line) < dist(line[0], line[-1]) <= LONG_WINDOW * grid
     ]
+    # Map makers do draw a see-through line over a wall for a window, but not a terrain line.
+    backed = _against_a_wall([line for line, _ in runs], walls, grid).tolist()
+    runs = [run for run, hidden in zip(runs, backed, strict=True) if run[1] or not hidden]
     windows: dict[frozenset[Point], float] = {}
     for (line, clear), ends in zip(
         runs, _ends_met([line for line, _ in runs], walls, grid), strict=True
@@ -97,6 +110,20 @@ def with_windows(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
     return found
 
 
+def _against_a_wall(lines: Sequence[Line], walls: Segments, grid: float) -> Flags:
+    """Return whether each line runs along an unbroken wall, as the side of a crate may."""
+    centers = np.array([complex(*middle(line)) for line in lines], np.complex128)
+    ways = np.array([complex(*line[-1]) - complex(*line[0]) for line in lines], np.complex128)
+    boxes = boxes_around(centers, centers, GAP * grid)
+    line, wall = neighbors(shapely.STRtree(walls.shapes()), boxes)
+    near = walls.only(wall)
+    share, turn = near.share(centers[line]), (near.b - near.a) / ways[line]
+    beside = (share > 0) & (share < 1) & (abs(near.at(share) - centers[line]) <= GAP * grid)
+    found = np.zeros(len(lines), np.bool_)
+    found[line[beside & (abs(turn.real) > PARALLEL * abs(turn))]] = True
+    return found
+
+
 def _ends_met(lines: Sequence[Line], walls: Segments, grid: float) -> list[list[int]]:
     """Return for each end of each line: 2 if a wall continues it, 1 if one touches it, or 0."""
     if not lines:
@@ -108,7 +135,7 @@ def _ends_met(lines: Sequence[Line], walls: Segments, grid: float) -> list[list[
     touching = abs(near.nearest(tips[tip]) - tips[tip]) <= GAP * grid
     turn = (near.b - near.a) / outward[tip]
     met = np.zeros(len(tips), np.intp)
-    np.maximum.at(met, tip, touching * (1 + (abs(turn.real) > 0.85 * abs(turn))))
+    np.maximum.at(met, tip, touching * (1 + (abs(turn.real) > PARALLEL * abs(turn))))
     return list(met.reshape(-1, 2).tolist())
 
 

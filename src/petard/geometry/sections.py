@@ -125,6 +125,7 @@ def _objects(lines: Sequence[Line], size: Point, grid: float) -> Iterator[Line]:
     if not lines:
         return
     whole = shapely.box(0, 0, *size)
+    lines = [each.line for each in snap_loose_ends(list(map(Stroke, lines)), grid)]
     shapes = shapely.transform(linestrings(lines), lambda points: points.round(DIGITS))
     joined = line_merged(shapes)
     left, top, right, bottom = shapely.bounds(joined).T
