@@ -69,6 +69,11 @@ def test_a_tree_against_the_frame_is_no_window_in_a_hall():
     assert (kinds(scene), stems(scene)) == ({"outdoor": 1}, {"tree": 1})
 
 
+def test_a_pond_is_no_tree():
+    shore = wall(*shapely.Point(40, 25).buffer(10, quad_segs=3).exterior.coords)
+    assert stems(imported(with_lines(foundry([]), shore, sight=0))) == {"ledge": 1}
+
+
 def test_a_see_through_line_over_a_wall_is_a_window():
     scene = imported(with_lines(foundry(), wall((20, 10), (24, 10)), sight=30))
     assert stems(scene)["window"] == 1

@@ -65,6 +65,17 @@ def opened(tmp_path):
         table.close()
 
 
+@pytest.mark.parametrize("right", [35, 70], ids=["a tower's top", "the whole roof"])
+def test_a_parapet_parts_a_flat_roof_from_the_open_air(right):
+    document = stacked("levels", {0: HOUSE, 15: [ring(10, 10, right, 40)]})
+    for each in document["walls"][-4:]:
+        each["sight"] = 0
+    scene = imported(document)
+    air, roof = (each for each in scene.zones.values() if each.storey == 1)
+    assert (air.open_air, roof.deck, roof.above[0], roof.revealed) == (True, True, "room-f6", False)
+    assert {n.split("-")[2] for n, each in scene.structures.items() if each.storey} == {"rail"}
+
+
 def section(scene, storey, x, y):
     [name] = [n for n, line in on_storey(scene, storey).lines.items() if middle(line) == (x, y)]
     return name

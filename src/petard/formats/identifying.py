@@ -76,7 +76,8 @@ def identities(
         if section.parts_zones:
             return _SLIT if section.kind == "window" and section.open else _PLAIN[section.kind]
         in_a_cave, outside = not caves.isdisjoint(zones), not outdoors.isdisjoint(zones)
-        if line[0] != line[-1]:
+        pen_or_pond = section.low and outside and width(line) > WIDEST_TRUNK * grid
+        if line[0] != line[-1] or pen_or_pond:
             if not section.low:
                 return _RIDGE if outside or in_a_cave or layout.rough[number] else _PLAIN["object"]
             return _RAIL if number in built and not layout.rough[number] else _LEDGE

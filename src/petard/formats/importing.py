@@ -20,7 +20,7 @@ from petard.geometry.ground_by_evidence import Hints
 from petard.geometry.lines import Stroke, rounded
 from petard.geometry.sections import sections
 from petard.geometry.tents import tents
-from petard.geometry.zone_layout import Layout, lay_out_zones
+from petard.geometry.zone_layout import Layout, lay_out_zones, with_terraces
 from petard.geometry.zones import sides
 from petard.parsing.messages import Advice, Key, Message
 from petard.parsing.refusals import Refused, at
@@ -156,6 +156,8 @@ def _import_storey(drawing: Drawing, options: MapOptions, blank: Scene, storey: 
     if storey and not options.setting:
         hints = replace(hints, setting="buildings" if storey > 0 else "underground")
     layout = lay_out_zones(cut, drawing.size, drawing.grid, hints)
+    if storey > 0:
+        layout = with_terraces(cut, layout, drawing.size, drawing.grid)
     camp = set() if storey or options.material else tents(cut, layout, drawing.grid)
     identified = identities(cut, layout, camp, drawing.size, drawing.grid)
     identified = [_with_game_material(each, blank) for each in identified]

@@ -13,10 +13,25 @@ from petard.geometry.area import Line, Outline, Point
 from petard.geometry.arrays import Linework, Shapes, coordinates, distance_inside
 from petard.geometry.doorways import Doorway, doorways
 from petard.geometry.floor_plan import FloorPlan
-from petard.geometry.ground_by_evidence import CAVE_MOUTH, THICKEST_WALL, Guess, Hints, guesses
-from petard.geometry.lines import Stroke, length, middle, rounded
+from petard.geometry.ground_by_evidence import (
+    CAVE_MOUTH,
+    THICKEST_WALL,
+    WIDEST_FURNITURE,
+    Guess,
+    Hints,
+    guesses,
+)
+from petard.geometry.lines import Stroke, length, middle, rounded, width
 from petard.geometry.natural_walls import natural_sections
-from petard.geometry.zones import containing_faces, outlines, reading_order, split
+from petard.geometry.zones import (
+    Sides,
+    containing_faces,
+    faces_of,
+    outlines,
+    overlapped_zones,
+    reading_order,
+    split,
+)
 
 SHORTEST_CAVE_WALL = 8
 """In squares."""
@@ -67,9 +82,7 @@ def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: H
     }
 
     def finished(faces: Shapes, guessed: list[Guess]) -> Layout:
-        beside = plan.sides.each()
-        for number, room in _behind_thick_walls(sections, beside, faces, guessed, grid).items():
-            beside[number] += (room,)
+        beside = _bordering(sections, plan.sides, faces, guessed, grid)
         return Layout(outlines(faces), guessed, dividers, beside, natural.tolist())
 
     if not parts:
@@ -85,6 +98,40 @@ def lay_out_zones(sections: Sequence[Stroke], size: Point, grid: float, hints: H
     renumbered[same] = order.argsort()[: len(same)]
     plan.sides.update_faces(faces[order], renumbered, dividers)
     return finished(faces[order], [guessed[face] for face in order.tolist()])
+
+
+def with_terraces(sections: Sequence[Stroke], layout: Layout, size: Point, grid: float) -> Layout:
+    """Return an upper storey's layout with each railed roof or balcony parted from the open air."""
+    rails = [
+        each.line
+        for each, zones in zip(sections, layout.sides, strict=True)
+        if each.low and each.kind == "object"
+        if not each.filled or width(each.line) > WIDEST_FURNITURE * grid
+        if all(layout.guesses[zone].ground == "outdoor" for zone in zones)
+    ]
+    if not rails:
+        return layout
+    lines = Linework(sections)
+    faces, _ = faces_of(lines, size, grid, [*layout.dividers, *rails])
+    one, other = Sides(Linework(list(map(Stroke, rails))), faces, grid, ()).across().T
+    dividers = [*layout.dividers, *compress(rails, one != other)]
+    rings = outlines(faces)
+    sources = overlapped_zones(rings, {str(n): each for n, each in enumerate(layout.outlines)})
+    if len(faces) == len(layout.outlines) or not all(sources):
+        return layout
+    guessed = [layout.guesses[int(next(iter(each)))] for each in sources]
+    beside = _bordering(sections, Sides(lines, faces, grid, dividers), faces, guessed, grid)
+    return Layout(rings, guessed, dividers, beside, layout.rough)
+
+
+def _bordering(
+    sections: Sequence[Stroke], sides: Sides, faces: Shapes, guessed: Sequence[Guess], grid: float
+) -> list[tuple[int, ...]]:
+    """Return the zones that each section borders, including the room behind a thick wall."""
+    beside = sides.each()
+    for number, room in _behind_thick_walls(sections, beside, faces, guessed, grid).items():
+        beside[number] += (room,)
+    return beside
 
 
 def _behind_thick_walls(
