@@ -67,37 +67,44 @@ class Chain(Struct, frozen=True):
 Term = int | Pool | Chain
 
 _ENDLESS = 10**30
+_FAR = math.isqrt(_ENDLESS)
 
 
 def pools(term: Term) -> list[Pool]:
     """Return the pools of dice in a term, in the order that they are rolled."""
     if isinstance(term, Chain):
-        return [*pools(term.first), *(pool for _, part in term.rest for pool in pools(part))]
+        found = pools(term.first)
+        for _, part in term.rest:
+            found += pools(part)
+        return found
     return [term] if isinstance(term, Pool) else []
 
 
 def bounds(term: Term) -> tuple[float, float]:
     """Return limits on a term's lowest and highest totals. Exploding dice give infinity."""
     low, high = _bounds(term)
-    far = math.isqrt(_ENDLESS)
-    return -math.inf if low < -far else min(low, far), math.inf if high > far else max(high, -far)
+    lowest = -math.inf if low < -_FAR else min(low, _FAR)
+    return lowest, math.inf if high > _FAR else max(high, -_FAR)
 
 
 def _bounds(term: Term) -> tuple[int, int]:
     if isinstance(term, int):
         return term, term
     if isinstance(term, Pool):
-        most = term.count * (2 if term.explode_once else _ENDLESS if term.explode else 1)
-        kept = term.kept(most)
-        counts = len(term.kept(term.count)), max(0, kept.stop - kept.start)
-        each = (0, 1) if term.successes is not None else (term.faces[0], term.faces[-1])
-        worth = each if term.successes is not None else tuple(map(term.clamp, each))
-        ends = [count * value for count in counts for value in worth]
-        return min(ends), max(ends)
+        fewest = most = len(term.kept(term.count))
+        if term.explode or term.explode_once:
+            kept = term.kept(term.count * (2 if term.explode_once else _ENDLESS))
+            most = max(0, kept.stop - kept.start)
+        low, high = 0, 1
+        if term.successes is None:
+            low, high = term.clamp(term.faces[0]), term.clamp(term.faces[-1])
+        return low * (most if low < 0 else fewest), high * (fewest if high < 0 else most)
     low, high = _bounds(term.first)
     for sign, part in term.rest:
-        ends = [OPERATIONS[sign](left, right) for left in (low, high) for right in _bounds(part)]
-        low, high = min(ends), max(ends)
+        join, (least, most) = OPERATIONS[sign], _bounds(part)
+        low, _, _, high = sorted(
+            [join(low, least), join(low, most), join(high, least), join(high, most)]
+        )
     return low, high
 
 

@@ -109,10 +109,12 @@ def _check_meaning(plain: str) -> None:
 
 
 def _check_size(term: Term) -> None:
-    dice = 0.0
+    dice, endless = 0.0, False
     for pool in pools(term):
-        each = 1.0
+        each, endless = 1.0, endless or bool(pool.explode)
         for again, once in (pool.reroll, pool.reroll_once), (pool.explode, pool.explode_once):
+            if not again:
+                continue
             clear = len(pool.faces) - len(again)
             if not clear and not once:
                 raise Refused(f"{pool.text} would never end. Leave it a face that stops it.")
@@ -120,7 +122,6 @@ def _check_size(term: Term) -> None:
         dice += pool.count * each
     if dice > MOST_DICE:
         raise Refused(f"that is about {dice:,.0f} dice, and the limit is {MOST_DICE:,}.")
-    endless = any(pool.explode for pool in pools(term))
     low, high = sorted(map(abs, bounds(term)))
     if low > LARGEST_TOTAL or (high > LARGEST_TOTAL and not (endless and high == math.inf)):
         raise Refused(f"the total could pass the limit of {LARGEST_TOTAL:,}.")
@@ -141,8 +142,8 @@ class _Parser:
         return _token(pattern).match(self.text, self.position)
 
     def take(self, pattern: str) -> str | None:
-        found = self.peek(pattern)
-        if found is None:
+        found = self.position < len(self.text) and _token(pattern).match(self.text, self.position)
+        if not found:
             return None
         self.position = found.end()
         return found[2]
@@ -189,15 +190,15 @@ class _Parser:
         return -term if isinstance(term, int) else Chain(0, (("-", term),))
 
     def atom(self) -> Term:
-        if self.peek(r"\("):
-            return self.bracket()
         start = self.position
         number = self.number()
         if self.take("[dw]"):  # German dice are Würfel.
             return self.pool(start, 1 if number is None else number)
+        if self.peek(r"\("):
+            return self.bracket() if number is None else self.stat_block(number)
         if number is None:
             raise self.error("a number or dice")
-        return self.stat_block(number) if self.peek(r"\(") else number
+        return number
 
     def bracket(self) -> Term:
         self.take(r"\(")
@@ -232,14 +233,13 @@ class _Parser:
         faces = self.faces()
         modifiers: dict[str, Any] = {}
         words = []
-        while (
-            self.position < len(self.text)
-            and not self.multiplies(faces)
-            and not self.peek(r"(?<=\s)d\s*\d")
-        ):
-            word = self.take(_MODIFIER)
-            if word is None:
+        while found := self.peek(_MODIFIER):
+            word = found[2]
+            if word.startswith("x") and self.multiplies(faces):
                 break
+            if word == "d" and self.peek(r"(?<=\s)d\s*\d"):  # These are more dice, not a drop.
+                break
+            self.position = found.end()
             words.append(word)
             for key, value in self.modifier(word, faces).items():
                 modifiers[key] = _joined(key, modifiers[key], value) if key in modifiers else value
@@ -264,11 +264,12 @@ class _Parser:
             )
 
     def faces(self) -> range:
-        if self.take("f"):
-            return FATE
-        sides = 100 if self.take("%") else self.number()
-        if sides is None:
+        word = self.take(r"\d+|[f%]")
+        if word is None:
             raise self.error("the number of sides")
+        if word == "f":
+            return FATE
+        sides = 100 if word == "%" else int(word)
         if not 1 <= sides <= MOST_SIDES:
             raise Refused(f"a die has 1 to {MOST_SIDES:,} sides.")
         return range(1, sides + 1)

@@ -1,8 +1,10 @@
 """The one error that bad input raises."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+
+from msgspec import Struct
 
 from petard.parsing.messages import PYTHON, Key, Message, Part, Wording
 
@@ -45,14 +47,23 @@ class Refused(ValueError):
         return ": ".join([*places, wording.text(self.message)])
 
 
-@contextmanager
-def at(place: object) -> Iterator[None]:
+def at(place: object) -> "AbstractContextManager[None, None]":
     """Add to the path of any refusal raised inside: a `Key` for a field, else a file or a name."""
-    try:
-        yield
-    except Refused as refusal:
-        refusal.path = (place if isinstance(place, Key) else str(place), *refusal.path)
-        raise
+    return _At(place)
+
+
+class _At(Struct):
+    """Every value that is read passes through this, and `contextmanager` would be far slower."""
+
+    place: object
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, Refused):
+            place = self.place if isinstance(self.place, Key) else str(self.place)
+            error.path = (place, *error.path)
 
 
 @contextmanager

@@ -170,6 +170,7 @@ def nested(values: dict[str, Any]) -> dict[str, Any]:
     return table
 
 
+@cache
 def _defaults(kind: type[Struct]) -> dict[str, Any]:
     return {name: field.default for name, field in fields(kind).items() if not field.required}
 
@@ -183,9 +184,14 @@ def _changes(values: Mapping[str, Any], usual: Mapping[str, Any]) -> dict[str, A
 
 
 def _read(kind: Any, raw: Any, over: Any) -> Any:
-    origin, parts = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return raw
+    if isinstance(kind, type):
+        return _SCALARS[kind](raw) if kind in _SCALARS else _struct(kind, raw, over)
+    origin = get_origin(kind)
     if origin is Annotated:
-        return _limited(_read(parts[0], raw, over), parts[1:])
+        return _limited(_read(kind.__origin__, raw, over), kind.__metadata__)
+    parts = kind.__args__
     if origin in (Union, UnionType):
         # "none" clears a key, unless it is one of the key's own choices.
         blanks = ("",) if "none" in get_args(parts[0]) else ("", "none")
@@ -202,11 +208,7 @@ def _read(kind: Any, raw: Any, over: Any) -> Any:
         return _tuple(parts, raw)
     if origin is dict:
         return _dict(parts, raw, over or {})
-    if kind is Any:
-        return raw
-    if issubclass(kind, Struct):
-        return _struct(kind, raw, over)
-    return _SCALARS[kind](raw)
+    raise TypeError(f"{kind} cannot be read")
 
 
 def _limited(value: Any, notes: tuple[Meta, ...]) -> Any:
@@ -272,15 +274,18 @@ def _struct(kind: Any, raw: Any, over: Any) -> Any:
     if hasattr(kind, "parse") and not isinstance(raw, Mapping | Struct):
         return kind.parse(_read(Text, raw, None))
     known = fields(kind)
-    values = _defaults(kind) if over is None else structs.asdict(over)
+    values = dict(_defaults(kind)) if over is None else structs.asdict(over)
     if type(raw) is kind:
         # Most of an action's fields keep their defaults, which need no reading.
-        raw = {k: v for k, v in structs.asdict(raw).items() if v is not values.get(k, NODEFAULT)}
-    for name, value in keyed(raw, known).items():
+        given = {k: v for k, v in structs.asdict(raw).items() if v is not values.get(k, NODEFAULT)}
+    else:
+        given = keyed(raw, known)
+    for name, value in given.items():
         with at(Key(name)):
             values[name] = _read(known[name].type, value, values.get(name))
-    if missing := [name for name in known if name not in values]:
-        raise Refused(f"{missing[0]} is missing. Add it.")
+    if len(values) < len(known):
+        missing = next(name for name in known if name not in values)
+        raise Refused(f"{missing} is missing. Add it.")
     return kind(**values)
 
 
