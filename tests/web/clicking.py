@@ -1,6 +1,7 @@
 """What a GM's hands do."""
 
 import base64
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -76,3 +77,17 @@ def rolls(page, asked, answer):
 
 def latest(page):
     return page.locator(".history .entry").first
+
+
+@contextmanager
+def swiping(page, steps):
+    """Move fingers through some steps, each a list of (x, y), and lift them when the block ends."""
+    screen = page.context.new_cdp_session(page)
+    page.evaluate("lifted = false; addEventListener('touchend', (e) => (lifted = !e.touches[0]))")
+    for number, step in enumerate(steps):
+        points = [{"x": x, "y": y} for x, y in step]
+        kind = "touchMove" if number else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    yield
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("() => lifted")

@@ -1,10 +1,12 @@
 """Each screen on a TV and on a phone, and what a hit looks like."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from petard.render.board import initials
-from tests.web.clicking import latest
+from tests.web.clicking import latest, swiping
 
 TV = {"width": 1920, "height": 1080}
 SIDEWAYS = {"width": 740, "height": 360}
@@ -107,23 +109,21 @@ def test_the_gms_phone_shows_the_map_and_the_result_either_way_up(crowded, visit
 
 def test_a_swipe_scrolls_the_players_phone_and_the_news_stays_in_sight(crowded, visit):
     phone = visit(crowded.players_link, phone=True)
-    touch, world = phone.context.new_cdp_session(phone), phone.locator(".world")
+    world = phone.locator(".world")
 
     def swipe(*xs):
-        for kind, y in [("Start", 330), *(("Move", y) for y in range(322, 90, -8))]:
-            points = [{"x": x, "y": y} for x in xs]
-            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return swiping(phone, [[(x, y) for x in xs] for y in range(330, 90, -8)])
 
     def place():
         return world.evaluate("world => world.style.transform")
 
     fitted = place()
-    swipe(120, 240)
+    with swipe(120, 240):
+        expect(world).not_to_have_attribute("style", re.compile(re.escape(fitted)))
     moved = place()
     assert (moved != fitted, phone.evaluate("scrollY")) == (True, 0)
-    swipe(180)
-    expect(phone.locator(".clock")).not_to_be_in_viewport()
+    with swipe(180):
+        expect(phone.locator(".clock")).not_to_be_in_viewport()
     assert place() == moved
 
     phone.locator(".strangers").scroll_into_view_if_needed()

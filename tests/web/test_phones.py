@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.clicking import button, drag, fill, latest, rolls
+from tests.web.clicking import button, drag, fill, latest, rolls, swiping
 from tests.web.serving import Remote, on_screen, patiently
 from tests.web.test_personal_links import PARTY
 
@@ -14,14 +14,6 @@ def phone_of(visit, table, name):
 def drop_debris(gm):
     gm.click(".card[data-name=hall]")
     button(gm, "Drop debris").click()
-
-
-def swipe_left(phone):
-    screen = phone.context.new_cdp_session(phone)
-    moves = [("touchMove", [x]) for x in range(310, 40, -30)]
-    for kind, places in ("touchStart", [330]), *moves, ("touchEnd", []):
-        points = [{"x": x, "y": 300} for x in places]
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
 
 def show_map(phone):
@@ -42,8 +34,10 @@ def test_share_gives_each_character_a_link_that_opens_on_their_own_sheet(siege, 
     expect(phone.locator("#map")).not_to_be_in_viewport(ratio=0.01)
     assert phone.evaluate("document.documentElement.scrollWidth") == 375
 
-    swipe_left(phone)
-    expect(button(phone, "Map")).to_have_attribute("aria-pressed", "true")
+    # A busy browser scrolls behind the finger, and would snap back if it lifted too soon.
+    with swiping(phone, [[(x, 300)] for x in range(340, 10, -10)]):
+        expect(button(phone, "Map")).to_have_attribute("aria-pressed", "true")
+    expect(phone.locator("#own")).not_to_be_in_viewport(ratio=0.01)
 
     gm.click("#switches summary")
     expect(button(phone, "Spend Resistance…")).to_have_count(1)

@@ -81,7 +81,7 @@ addEventListener("redrawn", ({ detail: changed }) => {
 
 const panes = new IntersectionObserver(
   (entries) => {
-    for (const { target, intersectionRatio } of entries) $(`[data-pane=${target.id}]`).ariaPressed = intersectionRatio > 0.5;
+    for (const { target, intersectionRatio } of entries) $(`[data-pane=${target.id}]`).ariaPressed = intersectionRatio >= 0.5;
   },
   { threshold: 0.5 },
 );
