@@ -91,6 +91,60 @@ def test_a_mark_on_someone_who_is_no_longer_caught_blocks_nothing(field, visit):
     assert hit_points(gm, field) == [35, 40, 40]
 
 
+def test_a_chosen_card_that_is_removed_blocks_nothing(field, visit):
+    gm = visit(field.gm_link)
+    gm.keyboard.press("c")
+    aim(gm, "blast")
+    card(gm, "ana").click()
+    card(gm, "ilse").click()
+    expect(gm.locator("[data-target]")).to_have_count(2)
+    field.do("remove", names="ilse")
+    expect(gm.locator("[data-target]")).to_have_count(1)
+    gm.click("#roll")
+    assert hit_points(gm, field) == [30, 40, 40]
+
+
+def test_the_panel_describes_the_attack_that_will_be_rolled(field, visit):
+    field.do("set", names="cy", values={"attacks": {"axe": {"damage": "17"}}})
+    gm = visit(field.gm_link)
+    summary = gm.locator("#aim-summary")
+    aim(gm, "axe")
+    click_at(gm, *ANA)
+    gm.wait_for_selector("#aim[data-state=held]")
+    field.do("set", names="axe", values={"damage": "5"})
+    expect(summary).to_have_text("5")
+    fill(gm, "#aim", By="cy")
+    expect(summary).to_have_text("17")
+    gm.click("#aim summary")
+    fill(gm, "#aim", Area="10 ft radius")
+    expect(summary).to_have_text("17 · 10 ft radius")
+    expect(gm.locator("[data-target]")).to_have_count(2)
+    gm.click("#roll")
+    assert hit_points(gm, field) == [23, 23, 40]
+
+
+def test_enter_rolls_a_held_aim_after_a_click_on_next_round(field, visit):
+    gm = visit(field.gm_link)
+    aim(gm, "blast")
+    click_at(gm, *ANA)
+    gm.wait_for_selector("#aim[data-state=held]")
+    button(gm, "Next round").click()
+    expect(gm.locator("#clock b")).to_have_text("1")
+    gm.keyboard.press("Enter")
+    assert hit_points(gm, field) == [30, 30, 40]
+
+
+def test_a_tap_brings_those_it_catches_into_view(field, visit):
+    gm = visit(field.gm_link, phone=True)
+    aim(gm, "")
+    fill(gm, "#aim", Damage="5")
+    gm.touchscreen.tap(*on_screen(gm, *ANA))
+    expect(gm.locator("#roll")).to_be_enabled()
+    expect(mark(gm, "ana", "Half")).to_be_in_viewport(ratio=1)
+    half, footer = mark(gm, "ana", "Half").bounding_box(), gm.locator("#aim footer").bounding_box()
+    assert half["y"] + half["height"] <= footer["y"]
+
+
 def test_a_finger_only_ever_moves_the_aim(served, visit):
     table = served.table(FIELD | {"map": {"width": 200, "height": 60}})
     gm = visit(table.gm_link, phone=True)

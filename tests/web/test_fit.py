@@ -95,6 +95,7 @@ def test_the_gms_phone_shows_the_map_and_the_result_either_way_up(crowded, visit
     expect(gm.locator(".owed li").nth(2)).to_be_attached()
     expect(gm.locator(".owed li").first).to_be_in_viewport()
     expect_whole(latest(gm).locator("summary"), 1)
+    assert gm.evaluate("document.documentElement.scrollHeight - innerHeight") == 0
 
     gm.locator(".roster .row").last.scroll_into_view_if_needed()
     expect(latest(gm).locator("summary")).not_to_be_in_viewport()

@@ -10,6 +10,7 @@ from petard.geometry.area import Point
 from petard.parsing.words import spoken
 from petard.rules import collapse, ruin
 from petard.rules.collapse import Zone as Collapse
+from petard.scene.attacks import Attack
 from petard.scene.document.presets import source_of, strength_source
 from petard.scene.kinds.sheet import Gauge, Health, Sheet
 from petard.scene.relations import Relations
@@ -109,7 +110,12 @@ def card_of(
 def attack_card(scene: Scene, name: str, by: str | None = None) -> AttackCard:
     """Return the card for one of the scene's attacks, or for one that a creature can make."""
     attack = scene.attacks_of(by)[name] if by else scene.attacks[name]
-    source = source_of(scene, name) if attack is scene.attacks.get(name) else None
+    return card_of_attack(scene, name, attack)
+
+
+def card_of_attack(scene: Scene, name: str, attack: Attack) -> AttackCard:
+    """Return the card for an attack, which may differ from the scene's attack of that name."""
+    source = source_of(scene, name) if attack == scene.attacks.get(name) else None
     dice = " + ".join(str(part) for part in (attack.damage, attack.extra) if part)
     harms = [f"{dice} {attack.type or ''}".strip(), attack.stress and f"{attack.stress} Stress"]
     save = [f"{str(attack.save).upper()} for {attack.on_save}"] if attack.save else []

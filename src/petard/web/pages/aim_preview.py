@@ -19,6 +19,7 @@ from petard.scene.resolution.harmless import reasons
 from petard.scene.resolution.reach import Reach, with_onward
 from petard.scene.resolution.targets import Mark
 from petard.scene.scene import Scene
+from petard.views.cards import card_of_attack
 from petard.web.templating import macros
 
 EFFORTS = {"quick": 0.05, "full": 0.07, "fine": 0.6}
@@ -31,6 +32,8 @@ It is "quick" while the pointer moves and "full" once it stops. "fine" follows i
 class AimPreview(Struct, frozen=True):
     panel: str = ""
     overlay: str = ""
+    summary: str = ""
+    """The attack as it would be rolled, with this attacker and these options."""
     creatures: bool = False
     """Whether anyone is caught, whose save the GM may want to mark."""
     empty: bool = False
@@ -97,6 +100,7 @@ def preview(scene: Scene, given: dict[str, Any], stage: str, progress: Progress)
             sections,
             tokens,
         ),
+        macros("sheets").attack(card_of_attack(scene, land.name, attack)),
         bool(markable),
         not (reach.targets or reach.zones),
         rough=stage == "full" and odds.certainty.method == "sampled",

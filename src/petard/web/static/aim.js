@@ -10,6 +10,7 @@ import { storeys } from "./storeys.js";
 import { distance } from "./viewport.js";
 
 const SAME_SPOT_PX = 12;
+const TYPING_PAUSE_MS = 400;
 let lastImprovised = new Map();
 
 const catchesSomething = (preview) => Boolean(preview.panel && !preview.empty);
@@ -69,6 +70,8 @@ const STATES = {
 
 export class Aim {
   #state = "loading";
+  #typingTimer;
+  #scrolledFor;
   at = null;
   spot = null; // The click that fixed the aim, as { at, token, byTouch }.
   source = null; // Where a cone or a line comes from, as { by } or { origin }.
@@ -97,7 +100,8 @@ export class Aim {
 
   opened() {
     this.form = $("#aim");
-    this.form.addEventListener("change", () => (this.marks.draw(this.form), this.handle("refresh")));
+    this.form.addEventListener("input", () => this.edited(TYPING_PAUSE_MS));
+    this.form.addEventListener("change", () => this.edited());
     this.form.addEventListener("click", (event) => this.mark(event.target));
     this.form.addEventListener("keydown", (event) => this.enterOnMark(event));
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.enter()));
@@ -117,6 +121,8 @@ export class Aim {
   // The table has changed, or another storey or the cards are shown.
   updated() {
     this.previewer.forget();
+    // A card that was removed or renamed can no longer be clicked to drop it.
+    for (const name of this.chosenCards) if (!$(`.board .card[data-name="${CSS.escape(name)}"]`)) this.chosenCards.delete(name);
     if (STATES[this.state].refresh && this.view !== this.shownView) this.restartOnShownView();
     else this.handle("refresh");
   }
@@ -211,6 +217,14 @@ export class Aim {
     return mayRoll && !preview.creatures ? this.roll() : this.handle("refresh");
   }
 
+  // Previews the form's new values. Typing is given a pause, so that half a word is not refused.
+  edited(pause = 0) {
+    clearTimeout(this.#typingTimer);
+    this.marks.draw(this.form);
+    if (pause) this.#typingTimer = setTimeout(() => this.edited(), pause);
+    else this.handle("refresh");
+  }
+
   release(source = null) {
     this.source = source;
     this.marks.clear();
@@ -271,10 +285,16 @@ export class Aim {
     this.marks.keepingFocus(caught, () => (caught.innerHTML = preview.panel ?? ""));
     this.marks.draw(this.form);
     if (error) caught.append(Object.assign(document.createElement("p"), { className: "error", textContent: error }));
+    if (this.attack && preview.summary) $("#aim-summary").innerHTML = preview.summary;
     $("#overlay").innerHTML = preview.overlay ?? "";
     const ready = catchesSomething(preview) && Boolean(STATES[this.state].ready);
     $("#roll").disabled = !ready;
     this.form.classList.toggle("ready", ready);
+    // A phone's panel is short, and Roll must not show without what it would hit.
+    if (ready && this.spot?.byTouch && this.spot !== this.#scrolledFor) {
+      this.#scrolledFor = this.spot;
+      ($("table:has([data-target])", caught) ?? caught).scrollIntoView({ block: "nearest" });
+    }
     this.drawCards();
     this.screen.hint(error || this.nextStep(preview, ready));
   }

@@ -219,6 +219,8 @@ addEventListener("click", (event) => {
   const node = event.target.closest(CLICKABLE);
   if (!node) return;
   const key = Object.keys(CLICKS).find((each) => each in node.dataset);
+  // After a zoom or a step in time, Enter must still roll the aim or finish the outline.
+  if (event.detail && screen.mode.enter && node.matches(".views *, .time *")) node.blur();
   for (let times = clicksIntended(node, event); times > 0; times--) {
     node.closest("[popover]")?.hidePopover();
     node.closest("#finder")?.close();
