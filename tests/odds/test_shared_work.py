@@ -10,6 +10,7 @@ from petard.dice import Dice
 from petard.odds import Method
 from petard.odds.attacks import attack_odds
 from petard.odds.dice.roll_tree import TrialRolls
+from tests.odds.test_scenes import every_play, flat
 
 MIXED = {
     "ada": {"hp": 9},
@@ -75,3 +76,11 @@ def test_a_sweep_of_collapses_agrees_with_its_questions_asked_alone(trials):
     found = odds.sweep("collapse", points=range(5, 56, 4), rounds=range(2, 4), **same)
     for (points, rounds), answer in found.answers.items():
         assert answer == odds.ask("collapse", points=points, rounds=rounds, **same)
+
+
+@pytest.mark.parametrize("name", MIXED)
+def test_searching_for_the_totals_that_matter_gives_the_odds_of_every_play(name):
+    scene = field({name: MIXED[name]})
+    action = blast("field", damage="d40", type="fire", save="DEX 13")
+    exact, played = flat(attack_odds(scene, action, Method(exact=True))), every_play(scene, action)
+    assert exact == {key: played[key] for key in exact}

@@ -93,6 +93,14 @@ SCRIPTS = {
         *(2, "1", "2 minutes"),
     ),
     "roofs": lambda: (demo.scene("tower"), aimed("mangonel", at=[80, 30]), 5, "4", "1 minute"),
+    "round corners": lambda: (
+        *(demo.siege(), aimed("trebuchet", at=[47, 32], spreads=True, area="25 ft radius")),
+        *(3, "6", None),
+    ),
+    "from overhead": lambda: (
+        *(demo.siege(), aimed("trebuchet", at=[65, 25], overhead=True)),
+        *(5, "1 minute", None),
+    ),
     "a d20 for each": lambda: (
         *(keep('[rules.ruin]\nd20 = "per section"'), attack("inner", "post", "ada", inside="hall")),
         *(3, "3", "1 minute"),

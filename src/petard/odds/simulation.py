@@ -54,8 +54,7 @@ class _Trials:
         self.last_round = scene.round + sum(pauses) + wait
         self.doomed = bound_to_fall(scene, scene.zones)
         """These fall even in trials that leave them alone."""
-        area = action and action.resolve_targets(scene).attack.area
-        self.single_target = action is not None and not area
+        self.attack = action.resolve_targets(scene).attack if action else None
         self.start = Play(scene, Dice.seeded(0))
         self._forget()
 
@@ -127,7 +126,7 @@ class _Trials:
         return self.aims[key]
 
     def _forget(self) -> None:
-        self.states = States(self.start, self.single_target)
+        self.states = States(self.start, self.attack)
         self.aims: dict[Hashable, Land | None] = {}
         self.whole_trials: Trees = {}
 

@@ -76,21 +76,21 @@ class TrialPlay(Play):
         self._structures = states.first_structures
         self._edited: list[str] = []
         self._failed: frozenset[str] = frozenset()
-        self._has_floors = bool(self.relations.bearing)
         self._burning = states.burning_rooms
         self._aims: dict[Hashable, Hashable] = {}
         self._fallout: set[str] = set()
 
     def structures(self) -> StructuresState:
         """Return the state that the structures are in."""
-        state = self._structures
-        if self.scene.structures is not state.structures:
-            self._enter(self.states.structures(self.scene, (*state.changed, *self._edited)))
+        if self.scene.structures is not self._structures.structures:
+            edited = *self._structures.changed, *self._edited
+            self._enter(self.states.structures(self.scene, edited))
         return self._structures
 
     def aim_key(self) -> Hashable:
         """Return a value that is equal in any two trials in which an attack catches the same."""
-        return self.structures().aim, self._failed, frozenset(self._aims.items())
+        failed = self.states.falls_change_aim and self._failed
+        return self.structures().aim, failed, frozenset(self._aims.items()) if self._aims else ()
 
     def dice(self, name: str = "") -> Dice:
         return Dice(self.rolls, name)
@@ -103,20 +103,20 @@ class TrialPlay(Play):
                 self._fallout.add(event.name)
 
     def put(self, field: str, name: str, thing: Any) -> None:
+        self.states.named.add(name)
         if field == "creatures":
             self._put_creature(name, thing)
-        else:
-            self.edit(field)[name] = thing
-            self.changed.append(name)
-        if field == "zones":
+            return
+        self.edit(field)[name] = thing
+        self.changed.append(name)
+        if field == "structures":
+            self._edited.append(name)
+        elif field == "zones":
             self.zones[name] = None
             if thing.collapse.failed:
                 self._failed |= {name}
             if thing.burning is not (name in self._burning):
                 self._burning ^= {name}
-        elif field == "structures":
-            self._edited.append(name)
-        self.states.named.add(name)
 
     def active(self) -> Iterable[str]:
         return *self.states.active_zones, *self.zones, *self.structures().burning
@@ -127,7 +127,7 @@ class TrialPlay(Play):
         check, fails = state.next_check, state.fails_in
         if check is None or (fails is not None and fails <= check):
             return fails
-        if self._has_floors:  # Someone may yet fall into it.
+        if self.states.has_floors:  # Someone may yet fall into it.
             return check
         for name in self.occupied.get(zone, ()):
             if self._debris_matters(name, fails):
@@ -210,7 +210,7 @@ class TrialPlay(Play):
 
     def _drop_debris(self, step: DropDebris) -> Sequence[Step]:
         falls, fails = step.run(self), self.scene.zones[step.zone].collapse.fails_in
-        if self._has_floors:
+        if self.states.has_floors:
             return falls
         return [f for f in falls if type(f) is not FallOn or self._debris_matters(f.name, fails)]
 

@@ -7,6 +7,7 @@ from msgspec import Struct, msgpack
 from petard.odds.dice.roll_tree import Trees
 from petard.odds.scene.outcomes import fate, likeness
 from petard.rules.resistance import Layer
+from petard.scene.attacks import Attack
 from petard.scene.kinds import AnyBody
 from petard.scene.play import Play
 from petard.scene.scene import Scene
@@ -51,10 +52,14 @@ class StructuresState(Struct, eq=False):
 class States:
     """All that the trials of one simulation share."""
 
-    def __init__(self, start: Play, single_target: bool) -> None:
+    def __init__(self, start: Play, attack: Attack | None) -> None:
         self.start = start
         """A play that stays at the first scene, with its relations and occupants."""
-        self._single_target = single_target
+        self._single_target = attack is not None and not attack.area
+        self._spreads = attack is not None and bool(attack.spreads)
+        self.has_floors = bool(start.relations.bearing)
+        """Whether any zone rests on another."""
+        self.falls_change_aim = self.has_floors or bool(attack and attack.overhead)
         self.size = 0
         """A rough count of the entries that are held here."""
         self.named: set[str] = set()
@@ -107,9 +112,9 @@ class States:
         if state := self._structures.get(key):
             return state
         aim = frozenset(
-            (name, _aim(each))
+            (name, self._aim(each))
             for name, each in changed.items()
-            if name not in first or _aim(each) != _aim(first[name])
+            if name not in first or self._aim(each) != self._aim(first[name])
         )
         old = {name: each for name, each in changed.items() if name in first}
         state = self._structures[key] = StructuresState(
@@ -123,6 +128,7 @@ class States:
         self.size += len(changed) + len(now) // _STRUCTURES_PER_ENTRY
         return state
 
-
-def _aim(structure: Structure) -> Hashable:
-    return structure.strength.times_given_way, structure.zones
+    def _aim(self, structure: Structure) -> Hashable:
+        # A breach matters only in a roof, or to an area that spreads through it.
+        breached = (self._spreads or structure.roof) and structure.strength.times_given_way > 0
+        return structure.standing, breached, structure.zones

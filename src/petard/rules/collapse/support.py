@@ -125,12 +125,11 @@ class PointsContext(Struct, frozen=True):
         """
         border = highest + max(0, self.loss.times - 1)
         points = total_points(border, area, self.technique, self.distance, rules)
-        only_doors = [member for member, _ in self.loss.weights] == ["door"]
         if self.loss.load:
             least = MOST_POINTS * self.dropped // self.whole - self.had
             if 2 * self.dropped >= self.whole and least > points:
                 return least, "unsupported"
-        elif only_doors and self.had + points > MOST_FROM_DOORS:
+        elif self.had + points > MOST_FROM_DOORS and dict(self.loss.weights).keys() == {"door"}:
             blast = total_points(0, area, self.technique, self.distance, rules)
             if (most := max(blast, MOST_FROM_DOORS - self.had)) < points:
                 return most, "doors"

@@ -1,16 +1,17 @@
 """A zone's points and degree, and its hidden clock."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from petard.dice import Dice
 from petard.parsing.values import Amount, Name, Positive, Round, about
-from petard.rules.collapse.tables import RULES, Degree, Rules
+from petard.rules.collapse.tables import RULES, Degree, DegreeNumber, Rules
 
 POINTS_PER_DEGREE = 10
 MOST_POINTS = 50
+_DEGREE_NUMBERS: tuple[DegreeNumber, ...] = get_args(DegreeNumber)
 
 Fall = Literal["strike", "failure"]
 
@@ -61,7 +62,7 @@ def degree(points: int) -> int:
 
 def timing(degree: int, rules: Rules = RULES) -> Degree:
     """Return the row of the table of degrees for a degree from 1 to 5."""
-    return list(rules.degrees.values())[degree - 1]
+    return rules.degrees[_DEGREE_NUMBERS[degree - 1]]
 
 
 def degree_name(degree: int, rules: Rules = RULES) -> str:
@@ -103,7 +104,7 @@ def start_round(zone: Zone, now: int, dice: Dice, rules: Rules = RULES) -> tuple
         return fail(zone, now, dice, rules), "failure"
     if zone.next_check is None or zone.next_check > now:
         return zone, None
-    row = timing(zone.degree, rules)
+    row = timing(degree(zone.points), rules)
     chance = row.first_strike if zone.first_check else row.strike
     strikes = chance == 6 or dice.secret().roll("d6", "the chance of debris").total <= chance
     return _schedule_check(zone, now, dice, rules), "strike" if strikes else None
@@ -132,7 +133,9 @@ def _secret_time(notation: str, what: str, dice: Dice) -> int:
 
 
 def _schedule_check(zone: Zone, now: int, dice: Dice, rules: Rules) -> Zone:
-    interval = _secret_time(timing(zone.degree, rules).every, "rounds to the next check", dice)
+    interval = _secret_time(
+        timing(degree(zone.points), rules).every, "rounds to the next check", dice
+    )
     due = now + max(1, interval)
     quiet = zone.quiet_in is not None and due > zone.quiet_in
     return replace(zone, next_check=None if quiet else due, first_check=False)

@@ -152,7 +152,7 @@ class _Agenda:
             play.change("zones", name, collapse=after)
             if strike:
                 resolve(play, DropDebris(name))
-        self._note(dict.fromkeys([name, *play.changed[changes:]]))
+        self._note(play.changed[changes:] or [name])
         return fails
 
     def _resolve(self, *steps: Step) -> None:

@@ -65,7 +65,7 @@ class RollPoints(Step, frozen=True):
     losses: Sequence[_ZoneLoss]
 
     def run(self, play: Play) -> Sequence[Step]:
-        rules, rolled = play.rules.collapse, {}
+        rules, zones, rolled = play.rules.collapse, play.scene.zones, {}
         for member, names in self.members.items():
             what = f"collapse points from a {member} giving way"
             roll = play.dice().roll(rules.giving_way[member], what)
@@ -83,7 +83,7 @@ class RollPoints(Step, frozen=True):
                 if highest is None or weighted > highest:
                     highest, counted = weighted, (rolled[member], weight)
             # Trials reuse this step for zones that have different points.
-            context = replace(context, had=play.scene.zones[zone].collapse.points)
+            context = replace(context, had=zones[zone].collapse.points)
             points, limit = context.points(highest or 0, area, rules)
             working = (
                 _working(context, *counted, area, limit, rules) if play.watched else _NO_WORKING
@@ -101,13 +101,14 @@ class AddPoints(Step, frozen=True):
     working: PointsWorking = PointsWorking()
 
     def run(self, play: Play) -> Sequence[Step]:
-        name, rules = self.zone, play.rules.collapse
-        before = play.scene.zones[name].collapse
-        after = collapse.add_points(before, self.points, play.scene.round, play.dice(name), rules)
-        play.change("zones", name, collapse=after)
+        name, scene = self.zone, play.scene
+        zone, rules = scene.zones[name], scene.rules.collapse
+        before = zone.collapse
+        after = collapse.add_points(before, self.points, scene.round, play.dice(name), rules)
+        play.put("zones", name, replace(zone, collapse=after))
         if play.watched:
             told = points_added(name, self.points, before, after, rules, self.working)
-            play.tell(replace(told, deck=True) if play.scene.zones[name].deck else told)
+            play.tell(replace(told, deck=True) if zone.deck else told)
         return ()
 
 
