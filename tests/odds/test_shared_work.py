@@ -1,10 +1,11 @@
 """Work that is shared must give the answers that it would have given apart."""
 
+import gc
 from collections import Counter
 
 import pytest
 
-from petard import build, odds, read
+from petard import Refused, build, odds, read
 from petard.actions import Attack
 from petard.dice import Dice
 from petard.odds import Method
@@ -84,3 +85,11 @@ def test_searching_for_the_totals_that_matter_gives_the_odds_of_every_play(name)
     action = blast("field", damage="d40", type="fire", save="DEX 13")
     exact, played = flat(attack_odds(scene, action, Method(exact=True))), every_play(scene, action)
     assert exact == {key: played[key] for key in exact}
+
+
+def test_the_garbage_collector_runs_again_after_an_answer_or_a_refusal():
+    odds.simulate(field(MIXED), blast("field"), method=Method(trials=5), workers=1)
+    assert gc.isenabled()
+    with pytest.raises(Refused, match="too large"):
+        attack_odds(field(MIXED), blast("field"), Method(exact=True, effort=1e-6))
+    assert gc.isenabled()

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Pause garbage collection. A scene has no cycles, and a big one is slow to search for them."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # Whoever paused it, perhaps in another thread, will resume it.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
