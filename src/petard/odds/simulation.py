@@ -78,7 +78,7 @@ class _Trials:
 
     def play(self, rolls: TrialRolls) -> tuple[list[Finding], int]:
         """Play once, and return what became of everything that changed, and how much happened."""
-        play, start = TrialPlay(self.states, rolls, self.last_round), self.scene
+        play = TrialPlay(self.states, rolls, self.last_round)
         found: list[Finding] = []
         razed, happened = frozenset[str](), 0
         for hit, pause in enumerate(self.pauses, 1):
@@ -94,20 +94,23 @@ class _Trials:
             play.events.clear()
         if self.wait:
             advance(play, self.wait, through=True)
-        zones, creatures = play.scene.zones, play.scene.creatures
-        found += play.structures().findings
-        found += [
-            ("fate", name, fate(start.creatures[name], creatures[name], state.fallout))
-            for name, state in play.bodies.items()
-        ]
-        found += [("fate", n, fate(start.zones[n], zones[n], False)) for n in play.zones]
+        return found + self._final_findings(play), happened + len(play.events)
+
+    def _final_findings(self, play: TrialPlay) -> list[Finding]:
+        """Return the fate of everything that changed, and the falls and burials still to come."""
+        start, end = self.scene, play.scene
+        found = list(play.structures().findings)
+        for name, body in play.bodies.items():
+            flags = fate(start.creatures[name], end.creatures[name], body.fallout)
+            found.append(("fate", name, flags))
+        found += [("fate", n, fate(start.zones[n], end.zones[n], False)) for n in play.zones]
         if play.zones or self.doomed:
             # Things that are touched only after the last round get no row of their own.
             named, self.states.named = self.states.named, set()
             ends = falls_and_burials(play, [*play.zones, *self.doomed])
             found += [(outcome, name, True) for outcome, name in ends]
             self.states.named = named
-        return found, happened + len(play.events)
+        return found
 
     def _findings(self, rolls: TrialRolls) -> list[Finding]:
         return self.play(rolls)[0]

@@ -114,9 +114,9 @@ class Consequences:
 
         series: dict[Hashable, list[Dealt]] = {}
         for dealt in sorted(rolls.of, key=attrgetter("damage.points")):
-            series.setdefault(dealt if dealt.mix[1:] else (dealt.mix, dealt.bonus), []).append(
-                dealt
-            )
+            # How several types are split depends on the total, so each such roll stands alone.
+            key = dealt if dealt.mix[1:] else (dealt.mix, dealt.bonus)
+            series.setdefault(key, []).append(dealt)
         found: dict[Step, int] = {}
         for rest in series.values():
             while rest:
