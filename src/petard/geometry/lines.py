@@ -136,7 +136,7 @@ def straightened(line: Line) -> Line:
     ((0, 0), (9, 0), (9, 5))
     """
     if len(line) == 2:
-        return min(line, line[::-1])
+        return line if line[0] < line[1] else line[::-1]
     if line[0] == line[-1]:
         first = line.index(min(line))
         line = line[first:-1] + line[: first + 1]

@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 from msgspec.structs import replace
 
-from petard.geometry.arrays import Flags, Points, Segments, boxes_around, neighbors
-from petard.geometry.lines import DIGITS, GAP, Stroke
+from petard.geometry.arrays import Flags, Linework, Points, Segments, boxes_around, neighbors
+from petard.geometry.lines import DIGITS, FREE_STANDING, GAP, Stroke
 from petard.geometry.weld import representatives
 
 
@@ -20,18 +20,29 @@ def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
     >>> [each.line for each in snap_loose_ends(strokes, 5)]
     [((0, 0), (8.5, -0.5)), ((8.5, -0.5), (9, 9))]
     """
-    gap, found = GAP * grid, list(strokes)
-    segments = Segments.of([stroke.line for stroke in strokes])
+    lines, found = Linework(strokes), list(strokes)
+    before, after = lines.segments, snapped_segments(lines, grid)
+    for place, old, new in (0, before.a, after.a), (-1, before.b, after.b):
+        for number, to in zip(
+            after.owner[old != new].tolist(), new[old != new].tolist(), strict=True
+        ):
+            points = list(found[number].line)
+            points[place] = to.real, to.imag
+            found[number] = replace(found[number], line=tuple(points))
+    return found
+
+
+def snapped_segments(lines: Linework, grid: float) -> Segments:
+    """Return the same as `snap_loose_ends`, as segments."""
+    gap, segments = GAP * grid, lines.segments
     owners, first, counts = np.unique(segments.owner, return_index=True, return_counts=True)
     last = first + counts - 1
     ends = np.concatenate([segments.a[first], segments.b[last]])
     inward = np.concatenate([segments.b[first], segments.a[last]]) - ends
-    kinds = np.array([stroke.kind for stroke in strokes], str)[np.tile(owners, 2)]
+    kinds = lines.kinds[np.tile(owners, 2)]
 
     # The short steps of a curve keep their shape, as do objects.
-    loose = np.flatnonzero(
-        _alone(ends) & (abs(inward) > 2 * gap) & ~np.isin(kinds, ("support", "object"))
-    )
+    loose = np.flatnonzero(_alone(ends) & (abs(inward) > 2 * gap) & ~np.isin(kinds, FREE_STANDING))
     loose = loose[np.argsort(ends[loose])]
     points, boxes = ends[loose], boxes_around(ends[loose], ends[loose], gap / 2)
     one, other = neighbors(shapely.STRtree(boxes), boxes)
@@ -43,13 +54,10 @@ def snap_loose_ends(strokes: Sequence[Stroke], grid: float) -> list[Stroke]:
 
     moving = np.flatnonzero(target != np.arange(len(loose)))
     moving = moving[~_on_another_line(points[moving], segments)] if len(moving) else moving
-    numbers = owners.tolist()
-    for end, to in zip(loose[moving].tolist(), points[target[moving]].tolist(), strict=True):
-        at_the_end, place = divmod(end, len(numbers))
-        stroke, point = found[number := numbers[place]], (to.real, to.imag)
-        line = (*stroke.line[:-1], point) if at_the_end else (point, *stroke.line[1:])
-        found[number] = replace(stroke, line=line)
-    return found
+    ends[loose[moving]] = points[target[moving]]
+    a, b = segments.a.copy(), segments.b.copy()
+    a[first], b[last] = np.split(ends, 2)
+    return Segments(a, b, segments.owner)
 
 
 def _alone(ends: Points) -> Flags:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from petard.geometry.area import Line, Point
 from petard.geometry.arrays import (
+    Linework,
     Segments,
     as_lines,
     coordinates,
@@ -34,7 +35,7 @@ from petard.geometry.lines import (
     straightened,
     width,
 )
-from petard.geometry.loose_ends import snap_loose_ends
+from petard.geometry.loose_ends import snap_loose_ends, snapped_segments
 from petard.geometry.weld import ONE_WAY, WALL, Run, runs
 from petard.parsing.refusals import Refused
 
@@ -63,14 +64,14 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
     >>> [section.line for section in sections([wall], (50, 50), 5).found]
     [((0.0, 5.0), (7.5, 5.0)), ((7.5, 5.0), (15.0, 5.0))]
     """
-    strokes = snap_loose_ends(strokes, grid)
-    drawn = Segments.of([stroke.line for stroke in strokes])
+    linework = Linework(strokes)
+    drawn = snapped_segments(linework, grid)
     segments = _clipped(drawn, size, GAP * grid)
     if len(segments.a) + abs(segments.b - segments.a).sum() / LONGEST_WALL > MOST_SECTIONS:
         raise Refused(f"its walls make over {MOST_SECTIONS:,} sections. Is the scale right?")
     outside = len(drawn.a) - len(segments.a)
 
-    free = np.array([not stroke.parts_zones for stroke in strokes], np.bool_)
+    free = ~linework.parts_zones
     standing = [strokes[n] for n in np.unique(segments.owner[free[segments.owner]]).tolist()]
     found = [support([each.line]) for each in standing if each.kind == "support"]
     for low in False, True:

@@ -1,6 +1,6 @@
 """Tells tents from houses."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import shapely
@@ -24,19 +24,19 @@ def tents(sections: Sequence[Stroke], layout: Layout, grid: float) -> set[int]:
     unless the tent is round.
     """
     outdoors = {n for n, guess in enumerate(layout.guesses) if guess.ground == "outdoor"}
-    around: dict[int, list[int]] = defaultdict(list)
-    for number, zones in enumerate(layout.sides) if outdoors else ():
-        if not outdoors.isdisjoint(zones) and sections[number].parts_zones:
-            for zone in zones:
-                around[zone].append(number)
-    ends = defaultdict[Point, int](int)
-    around = {zone: numbers for zone, numbers in around.items() if zone not in outdoors}
-    for each in sections if len(around) >= FEWEST_TENTS else ():
-        ends[each.line[0]] += each.parts_zones
-        ends[each.line[-1]] += each.parts_zones
+    adjoining = (zones for zones in layout.sides if len(zones) > 1 and outdoors.isdisjoint(zones))
+    alone = set(range(len(layout.guesses))).difference(outdoors, *adjoining) if outdoors else set()
+    if len(alone) < FEWEST_TENTS:
+        return set()
+    around, ends = defaultdict(list), Counter[Point]()
+    for each, zones in zip(sections, layout.sides, strict=True):
+        if each.parts_zones and not outdoors.isdisjoint(zones):
+            ends.update((each.line[0], each.line[-1]))
+            for zone in alone.intersection(zones):
+                around[zone].append(each)
 
     def is_tent(zone: int) -> bool:
-        outline, walls = layout.outlines[zone], [sections[number] for number in around[zone]]
+        outline, walls = layout.outlines[zone], around[zone]
         squares, kinds = area(outline) / grid**2, {each.kind for each in walls}
         if layout.guesses[zone].ground != "indoor" or squares > LARGEST_TENT or "window" in kinds:
             return False

@@ -31,16 +31,16 @@ def runs(segments: Segments, weld: float, gap: float) -> list[Run]:
     """Return the runs, with overlaps merged, small gaps closed and small overshoots trimmed."""
     found = chained(_welded(segments, weld))
     degrees = _degrees(found)
-    if 1 not in degrees.values():
-        return found
+    tips = _loose_ends(found, degrees)
 
     def overshoots(run: Run) -> bool:
-        fewer, more = sorted((degrees[run.line[0]], degrees[run.line[-1]]))
-        return fewer == 1 and more > 2 and run.owner >= WALL and length(run.line) <= gap
+        more = max(degrees[run.line[0]], degrees[run.line[-1]])
+        return more > 2 and run.owner >= WALL and length(run.line) <= gap
 
-    kept = [run for run in found if not overshoots(run)]
-    bridges = list(_bridges(kept, degrees if len(kept) == len(found) else _degrees(kept), gap))
-    if not bridges and len(kept) == len(found):
+    trimmed = set(filter(overshoots, tips.values()))
+    kept = [run for run in found if run not in trimmed] if trimmed else found
+    bridges = list(_bridges(kept, _loose_ends(kept, _degrees(kept)) if trimmed else tips, gap))
+    if not (bridges or trimmed):
         return found
     return chained(_welded(_segments(kept + bridges), weld))
 
@@ -60,6 +60,13 @@ def _degrees(found: Sequence[Run]) -> dict[Point, int]:
             for point in line[1:-1]:
                 degrees[point] += 2
     return degrees
+
+
+def _loose_ends(found: Sequence[Run], degrees: dict[Point, int]) -> dict[Point, Run]:
+    """Return each end that meets nothing, with its run."""
+    if 1 not in degrees.values():
+        return {}
+    return {end: run for run in found for end in (run.line[0], run.line[-1]) if degrees[end] == 1}
 
 
 def _welded(segments: Segments, weld: float) -> Segments:
@@ -154,9 +161,8 @@ def chained(segments: Segments) -> list[Run]:
     return found
 
 
-def _bridges(found: Sequence[Run], degrees: dict[Point, int], gap: float) -> Iterator[Run]:
+def _bridges(found: Sequence[Run], loose: dict[Point, Run], gap: float) -> Iterator[Run]:
     """Yield short runs that join each loose end to another, or else to the nearest line."""
-    loose = {end: run for run in found for end in (run.line[0], run.line[-1]) if degrees[end] == 1}
     if not loose:
         return
     ends = list(loose)
