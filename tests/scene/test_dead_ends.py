@@ -44,6 +44,8 @@ def test_a_rest_that_no_one_can_take_gives_the_true_reason():
     ("name", "values", "told"),
     [
         ("ilse", {"stress.might": 2}, "Ilse: Might Stress 0 → 2."),
+        ("ilse", {"potentials.might": 2}, "Ilse: Might set to 2."),
+        ("ilse", {"behind": None}, "Ilse: behind cleared."),
         ("trooper", {"hp": 5}, "Trooper: hit points 20 → 5."),
         ("trooper", {"saves.dex": 2}, "Trooper: DEX save 0 → 2."),
         ("odo", {"knocked_down": True}, "Odo: now knocked down."),

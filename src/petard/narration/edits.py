@@ -6,7 +6,7 @@ from petard.parsing.words import counted, sample, spoken
 from petard.scene import events
 
 _STATES = {"hidden", "secret", "revealed", "open", "burning", "sealed", "flammable", "low"}
-_STATES |= {"knocked_down", "pinned", "buried", "airless"}
+_STATES |= {"knocked_down", "pinned", "buried", "airless", "failed"}
 _FROM_ZERO = "stress.", "spent.", "saves.", "injuries."
 """Keys that start with one of these are absent when their value is 0."""
 
@@ -59,6 +59,9 @@ def _changed(key: str, old: object, new: object) -> str:
         return f"{name} {'cleared' if new is None else 'turned on' if new else 'turned off'}"
     if key.startswith(_FROM_ZERO):
         old, new = old or 0, new or 0
+    # A key with no value often has a default, so "none" would misstate it.
+    if old in (None, "") or new in (None, ""):
+        return f"{name} cleared" if new in (None, "") else f"{name} set to {shown(new)}"
     return f"{name} {shown(old)} → {shown(new)}"
 
 

@@ -33,6 +33,8 @@ def in_words(key: str) -> str:
     table, _, inner = key.partition(".")
     if table in _OF_A_POTENTIAL and inner in POTENTIALS:
         return _OF_A_POTENTIAL[table].format(inner.title())
+    if table == "countdown" and inner in ("hope", "dread"):
+        return inner.title()
     if table == "saves" and inner:
         return f"{inner.upper()} save"
     labels = map(label, key.split("."))
