@@ -14,6 +14,11 @@ KEEP_HINTS = """(hint) => {
     new MutationObserver((changes) => hints.push(...keep(changes).map((node) => node.data)))
         .observe(hint, { childList: true });
 }"""
+KEEP_REQUESTS = """() => {
+    const send = fetch;
+    window.requested = [];
+    window.fetch = (url, options) => (requested.push(url), send(url, options));
+}"""
 
 
 def test_a_late_answer_to_an_earlier_aim_is_not_shown(siege, visit):
@@ -31,6 +36,19 @@ def test_a_late_answer_to_an_earlier_aim_is_not_shown(siege, visit):
     gm.evaluate("hints.length = 0")
     assert json.loads(earlier.deliver())["needs_origin"]
     assert "Click where it comes from." not in gm.evaluate("hints")
+
+
+def test_a_slow_quick_preview_does_not_take_away_the_odds(siege, visit):
+    gm = visit(siege.gm_link)
+    aim(gm, "greataxe")
+    slow = Delayed(gm, "preview?quick")
+    gm.mouse.move(*on_screen(gm, 3, 50))
+    slow.wait()
+    gm.mouse.move(*on_screen(gm, 82.5, 47.5))
+    expect(gm.locator("[data-target=sella] .chance").first).to_contain_text("%")
+    gm.evaluate(KEEP_REQUESTS)
+    slow.deliver()
+    assert "preview?quick" not in gm.evaluate("requested")
 
 
 def test_a_button_that_is_held_through_a_change_still_clicks(board, visit):

@@ -80,6 +80,16 @@ def test_a_refusal_names_a_button_and_not_a_command(board, visit):
     expect(gm.locator("#dialog .error")).to_contain_text("use “Overrule” with “Pinned” off.")
 
 
+def test_a_form_asks_for_names_until_one_is_ticked(board, visit):
+    gm = visit(board.gm_link)
+    gm.keyboard.press("/")
+    gm.click("#found [data-ask=hide]")
+    expect(gm.locator("#dialog input:invalid")).to_have_count(1)
+    gm.locator("#dialog").get_by_label("Trooper").check()
+    submit(gm)
+    expect(latest(gm)).to_contain_text("Trooper")
+
+
 def test_find_knows_the_menus_and_the_tools(siege, visit):
     gm = visit(siege.gm_link)
 

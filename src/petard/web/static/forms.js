@@ -81,6 +81,12 @@ export async function submitting(form, work) {
   }
 }
 
+// Names that are required may be ticked or typed.
+addEventListener("change", ({ target }) => {
+  const typed = target.closest(".chips")?.querySelector("[data-or-ticked]");
+  if (typed) typed.required = !$(":checked", typed.parentElement);
+});
+
 addEventListener("change", ({ target }) => {
   if (!("switch" in target.dataset)) return;
   for (const part of $$("[data-case]", target.form)) {

@@ -40,6 +40,8 @@ export class Previewer {
       return this.show({});
     }
     this.#cancelFull();
+    // A quick preview sent after this one would take its place, and has no creatures' odds.
+    if (this.#state === "behind") this.#state = "busy";
     this.#fullRequest = new AbortController();
     return this.#refined(this.#fullRequest.signal);
   }
