@@ -18,6 +18,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    """Mark the tests that drive a browser, so that `-m "not browser"` leaves them out."""
+    if {"browser", "firefox", "network"} & set(item.fixturenames):
+        item.add_marker("browser")
+
+
 @pytest.fixture
 def table(tmp_path):
     with Table.new(tmp_path / "game.petard", EXAMPLES, seed=1) as table:

@@ -7,12 +7,6 @@ LAPTOP = {"viewport": {"width": 1366, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
-def pytest_itemcollected(item):
-    """Mark the tests that drive a browser, so that `-m "not browser"` leaves them out."""
-    if {"browser", "firefox", "network"} & set(item.fixturenames):
-        item.add_marker("browser")
-
-
 @pytest.fixture(scope="session")
 def served(tmp_path_factory):
     with Served(tmp_path_factory.mktemp("home")) as server:
