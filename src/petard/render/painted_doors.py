@@ -53,7 +53,7 @@ class Disguise(NamedTuple):
     """Whether the players can see into the zone."""
 
 
-def disguises(scene: Scene) -> tuple[Disguise, ...]:
+def disguises(scene: Scene, only_revealed: bool = False) -> tuple[Disguise, ...]:
     """Return a disguise for each side of each secret door or window on a map.
 
     Only walls of the same zone are copied, so that nothing of a dark room comes into view.
@@ -64,6 +64,7 @@ def disguises(scene: Scene) -> tuple[Disguise, ...]:
         if each.secret and each.kind in ("door", "window") and (line := scene.lines.get(name))
         for zone in each.zones
         if zone in scene.outlines and scene.zones[zone].kind != "solid"
+        if scene.zones[zone].revealed or not only_revealed
     ]
     zones, walls = {zone for _, zone in secret}, defaultdict(list)
     for name, each in scene.structures.items() if secret else ():

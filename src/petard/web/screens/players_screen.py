@@ -1,4 +1,7 @@
-"""The players' screen. It is drawn only from their view and their log, so it holds no secrets."""
+"""The players' screen. It is drawn only from their view and their log, so it holds no secrets.
+
+The picture is the exception: its tiles are told where the secret doors are, in order to cover them.
+"""
 
 import hashlib
 import threading
@@ -160,7 +163,7 @@ class _PlayersStorey:
             pictured.mapped(),
             [zone.outline for zone in view.zones.values() if zone.outline],
             [each.line for each in seen if each.line and each.kind in ("door", "window")],
-            [each for each in disguises(pictured) if each.revealed],
+            disguises(pictured, only_revealed=True),
         )
         if self._tiled != wanted:
             self._tiled, self.tiles = wanted, masked(*wanted)
