@@ -198,6 +198,8 @@ def test_one_die_with_a_bonus_takes_its_total_or_a_click_on_its_face(field, visi
         if typed:
             rolls(gm, "Type the total", typed)
         else:
+            rolls(gm, "Type the total", "4+3")
+            expect(gm.locator("#prompt .error")).to_contain_text("is not a total of d8+3")
             rolls(gm, "Type the total", "3")
             expect(gm.locator("#prompt .error")).to_contain_text("It gives 4 to 11")
             button(gm, "4", "#prompt").click()
@@ -269,3 +271,12 @@ def test_odds_and_labels_do_not_cover_each_other(siege, visit):
             a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom));
     }""")
     expect(gm.locator("#caught")).not_to_contain_text("Within")
+
+
+def test_the_conditions_of_neighbors_do_not_cover_each_other(field, visit):
+    gm = visit(field.gm_link)
+    field.do("set", names=["ana", "bo", "cy"], values={"knocked_down": True})
+    expect(gm.locator(".token .tag")).to_have_count(3)
+    expect(gm.locator(".token .tag.covered")).to_have_count(1)
+    field.do("move", creature="bo", to="50,10")
+    expect(gm.locator(".token .tag.covered")).to_have_count(0)

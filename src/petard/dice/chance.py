@@ -235,6 +235,8 @@ def answered(ask: Ask, text: str) -> Roll:
         if not low <= int(words[0]) <= high:
             raise Refused(f"{ask.dice} cannot total {words[0]}. It gives {low} to {high}.")
         return Roll(ask.dice, int(words[0]))
+    if "=" in text and len(words) == 1 and words[0] not in ask.verdicts:
+        raise Refused(f"{quoted(words[0])} is not a total of {ask.dice}. Give one whole number.")
 
     def too_few(count: int, faces: range) -> list[int]:
         if count:

@@ -4,11 +4,14 @@ import { $, $$ } from "./net.js";
 
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
-// In order of priority: an aim's odds, rooms in trouble (those with a countdown first), and names.
+// In order of priority: an aim's odds, rooms in trouble (those with a countdown first), the
+// conditions under tokens (the party's first), and names.
 const LABELS = [
   "#overlay .pill",
   "[data-layer=labels] > .counting",
   "[data-layer=labels] > :not(.calm, .counting)",
+  ".token.party .tag",
+  ".token.other .tag",
   "[data-layer=labels] > .calm",
 ];
 
@@ -32,9 +35,9 @@ export function arrangeLabels() {
 }
 
 export function watchLabels() {
-  const hasWords = (node) => node.matches?.(".pill, g:has(> .name)");
+  const hasWords = (node) => node.matches?.(".pill, g:has(> .name, > .tag)");
   const changes = new MutationObserver((records) => {
     if (records.some((each) => [...each.addedNodes, ...each.removedNodes].some(hasWords))) arrangeLabels();
   });
-  for (const root of [$("#overlay"), $("[data-layer=labels]")]) changes.observe(root, { childList: true });
+  for (const root of [$("#overlay"), $("[data-layer=labels]"), $("[data-layer=tokens]")]) changes.observe(root, { childList: true });
 }

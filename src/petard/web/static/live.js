@@ -1,6 +1,7 @@
 // Applies the server's stream of changes to the page, and reconnects after a restart or sleep.
 
 import { reducedMotion, showHits } from "./effects.js";
+import { arrangeLabels } from "./labels.js";
 import { $, $$, sentence } from "./net.js";
 import { storeys } from "./storeys.js";
 
@@ -86,7 +87,7 @@ function replaceNode(old, node) {
   if (focused) node.focus({ preventScroll: true });
   if (old.style.translate !== node.style.translate && !reducedMotion.matches) {
     const translate = [old.style.translate, node.style.translate];
-    node.animate({ translate }, { duration: 220, easing: "ease-out" });
+    node.animate({ translate }, { duration: 220, easing: "ease-out" }).onfinish = arrangeLabels;
   }
 }
 
