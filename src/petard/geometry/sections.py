@@ -91,7 +91,9 @@ def sections(strokes: Sequence[Stroke], size: Point, grid: float) -> Sections:
             if id(run) not in taken:
                 pieces = _cut_up(run, strokes)
                 found += map(one_way, pieces) if run.owner == ONE_WAY else pieces
-    return Sections(sorted(found, key=lambda section: middle(section.line)[::-1]), outside)
+    centers = np.fromiter(chain.from_iterable([middle(each.line) for each in found]), np.float64)
+    order = np.lexsort(centers.reshape(-1, 2).T)
+    return Sections([found[number] for number in order.tolist()], outside)
 
 
 def _owner(number: int, stroke: Stroke, count: int) -> int:
@@ -221,12 +223,22 @@ def support(lines: Sequence[Line]) -> Stroke:
 def _cut_up(run: Run, strokes: Sequence[Stroke]) -> list[Stroke]:
     line = straightened(run.line)
     if run.owner >= WALL:
-        if len(line) == 2 and dist(*line) <= LONGEST_WALL:
-            return [Stroke(line)]
+        if len(line) == 2:
+            return _straight_sections(*line)
         return [Stroke(min(piece, piece[::-1])) for piece in cut_wall(line)]
     stroke = strokes[run.owner % len(strokes)]
     pieces = _evenly(line, LONGEST_WINDOW) if stroke.kind == "window" else [line]
     return [replace(stroke, line=piece, low=False) for piece in pieces]
+
+
+def _straight_sections(start: Point, end: Point) -> list[Stroke]:
+    """Return the sections of a straight wall. Most walls are, and this is quicker than `cut`."""
+    (x0, y0), (x1, y1), whole, points = start, end, dist(start, end), [start]
+    count = ceil(whole / LONGEST_WALL - 1e-6)
+    for part in range(1, count):
+        share = whole * part / count / whole
+        points.append(rounded(x0 + (x1 - x0) * share, y0 + (y1 - y0) * share))
+    return [Stroke((a, b) if a < b else (b, a)) for a, b in pairwise([*points, end])]
 
 
 def cut_wall(line: Line) -> list[Line]:
