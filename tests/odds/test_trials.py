@@ -77,6 +77,17 @@ def hall(points):
     return build({"zones": {"hall": {"points": points}}, "creatures": inside | riders})
 
 
+def ogre_and_crate():
+    return build(
+        {
+            "rules": {"objects": {"critical_hits": True}},
+            "zones": {"hall": {"kind": "outdoor"}},
+            "structures": {"crate": {"kind": "object", "hp": 5, "zones": ["hall"]}},
+            "creatures": {"ogre": {"hp": 70, "zone": "hall"}},
+        }
+    )
+
+
 def aimed(name, **keys):
     return read(Attack, {"attack": name, **keys})
 
@@ -115,6 +126,11 @@ SCRIPTS = {
     "leaving the scene": lambda: (
         build({"rules": {"stress": {"campaign": "light"}}, "creatures": {"ada": HERO}}),
         *(aimed("axe", targets=["ada:crit"], damage="2d8"), 5, None, None),
+    ),
+    "a critical hit that counts once the crate is gone": lambda: (
+        ogre_and_crate(),
+        aimed("bomb", targets=["hall", "ogre:crit"], damage="4d6", area="10 ft radius"),
+        *(4, None, None),
     ),
     **{f"{n} points": lambda n=n: (hall(n), None, 1, None, "3 minutes") for n in (12, 22, 25, 34)},
     **{f"scene {n}": lambda n=n: (*random_attack(n), 3, "4", "2 minutes") for n in range(12)},

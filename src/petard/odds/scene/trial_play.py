@@ -263,7 +263,8 @@ class TrialPlay(Play):
             lowest.append(trees[key])
         critical, rolls = takes_critical(scene, reach.targets), land.rolls_damage(scene)
         zones = tuple(filter(scene.takes_points, reach.zones))
-        damage_key = land.name, land.by_itself, zones, reach.zone_wide, critical, rolls
+        dice = land.name, land.by_itself, land.doubled
+        damage_key = *dice, zones, reach.zone_wide, critical, rolls
         self.states.size += len(reach.targets)
         return _Attack(land, checked, lowest, critical, rolls, any(land.soaking(scene)), damage_key)
 
