@@ -259,8 +259,10 @@ def test_a_long_simulation_shows_progress_and_leaves_no_worker(table, ending):
         "killed": (os.kill, signal.SIGKILL, -signal.SIGKILL),
     }[ending]
     ours, theirs = os.openpty()
-    line = ["simulate", str(table), "ram", "ada", "--hits", "20", "--trials", "200000"]
+    line = ["simulate", str(table), "ram", "ada", "--hits", "20", "--trials", "800000"]
     options = {"stderr": theirs, "start_new_session": True, "env": os.environ | {"TERM": "xterm"}}
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([*PETARD, *line, "--workers", "2"], **options) as process:
         os.close(theirs)
         shown = b""
