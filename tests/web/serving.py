@@ -8,7 +8,10 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import gettempdir
 from urllib.parse import parse_qs, urlsplit
+from uuid import uuid4
 
 import httpx2
 import pytest
@@ -21,12 +24,7 @@ QUIET = [
     "--disable-sync",
     "--no-proxy-server",
 ]
-# The petard command, with the same seed for every new table, so that no test depends on luck.
-# `secrets` is imported first, so the tokens stay random.
-SEEDED_PETARD = (
-    "import random, secrets; random.SystemRandom = lambda: random.Random(1); "
-    "from petard.cli import main; main()"
-)
+SERVER_PROCESS = Path(__file__).with_name("server_process.py")
 
 
 def need(program, name):
@@ -62,7 +60,9 @@ class Served:
         self.api = self.client(token_in(self.gm_link))
 
     def start(self):
-        command = [*self.within, sys.executable, "-c", SEEDED_PETARD, "serve", *self.arguments]
+        self.stop_flag = Path(gettempdir(), f"petard-stop-{uuid4()}")
+        python = [*self.within, sys.executable, "-P"]
+        command = [*python, SERVER_PROCESS, self.stop_flag, "serve", *self.arguments]
         self.process = subprocess.Popen(
             [*command, "--no-browser", "--port", str(self.port)],
             stdout=subprocess.PIPE,
@@ -74,8 +74,13 @@ class Served:
         self.port = urlsplit(self.gm_link).port
 
     def stop(self):
-        self.process.terminate()
-        self.process.communicate(timeout=20)
+        if sys.platform == "win32":
+            # There `terminate` kills, and Wine may then keep the dead server's port open.
+            self.stop_flag.touch()
+        else:
+            self.process.terminate()
+        self.process.communicate(timeout=60)
+        self.stop_flag.unlink(missing_ok=True)
 
     def __enter__(self):
         return self
